@@ -1,0 +1,3 @@
+"""Offline pump failure diagnosis. Programs use `pumpdiag.api`."""
+
+__version__ = "0.1.0"

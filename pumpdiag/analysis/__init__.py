@@ -1,0 +1,1 @@
+"""Readings to patterns, alarms, health states and reliability figures."""

@@ -1,0 +1,17 @@
+"""What a step noticed, worded once for the window, the terminal and the workbook."""
+
+from datetime import datetime
+from typing import Literal
+
+from pumpdiag.domain.value import Value
+
+
+class Finding(Value):
+    code: str
+    """A stable name for the kind of finding, such as `export_cut_short`."""
+    text: str
+    level: Literal["note", "warning"] = "note"
+    """A warning weakens the diagnosis or needs the engineer to act."""
+    tag: str | None = None
+    start: datetime | None = None
+    end: datetime | None = None

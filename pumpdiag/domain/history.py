@@ -1,0 +1,76 @@
+"""What is known to have happened to a pump. Times are in the plant's clock, with no zone."""
+
+from datetime import datetime
+from typing import Literal, Self
+
+from pydantic import model_validator
+
+from pumpdiag.domain.value import Value
+
+NORMAL = "Normal"
+"""The state of a window that points to no failure mode."""
+UNKNOWN = "Unknown"
+"""The mode of an alarm that matches no learned mode."""
+UNSPECIFIED = "Failure"
+"""The mode of a failure whose record names none."""
+
+
+class Interval(Value):
+    start: datetime
+    end: datetime
+
+    @model_validator(mode="after")
+    def _runs_forward(self) -> Self:
+        if self.end < self.start:
+            raise ValueError("the end is before the start")
+        return self
+
+    def overlaps(self, start: datetime, end: datetime) -> bool:
+        return self.start <= end and start <= self.end
+
+
+class Failure(Value):
+    mode: str
+    start: datetime
+    end: datetime | None = None
+    """When the pump was back in service."""
+    source: Literal["log", "status", "typed", "detected"] = "log"
+    """`detected` is an outage found in the readings and confirmed by the engineer."""
+    date_only: bool = False
+    """The record gives a day but no time, so `start` is that day's midnight."""
+    note: str = ""
+
+
+class Mark(Interval):
+    """A span that the engineer marked on the plot. `excluded` is left out of training."""
+
+    kind: Literal["planned_stop", "excluded", "note"]
+    text: str = ""
+
+
+class AlarmVerdict(Interval):
+    """The engineer's word on the alarm that covered this span."""
+
+    mode: str
+    verdict: Literal["confirmed", "false", "instrument"]
+    note: str = ""
+
+
+class History(Value):
+    failures: tuple[Failure, ...] = ()
+    """In order of start."""
+    marks: tuple[Mark, ...] = ()
+    verdicts: tuple[AlarmVerdict, ...] = ()
+
+    @property
+    def modes(self) -> tuple[str, ...]:
+        return tuple(sorted({failure.mode for failure in self.failures}))
+
+    def verdict_on(self, alarm: Interval) -> AlarmVerdict | None:
+        """Matched by time, since retraining can move an alarm's start."""
+        given = (v for v in self.verdicts if v.start == alarm.start or _share_time(v, alarm))
+        return min(given, key=lambda verdict: abs(verdict.start - alarm.start), default=None)
+
+
+def _share_time(one: Interval, other: Interval) -> bool:
+    return one.start < other.end and other.start < one.end

@@ -1,0 +1,1 @@
+"""Files in, readings and failures out."""

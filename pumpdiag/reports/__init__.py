@@ -1,0 +1,1 @@
+"""Results to workbooks and CSV files."""
