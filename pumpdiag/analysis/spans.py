@@ -1,0 +1,38 @@
+"""Between spans of time and the rows that they cover."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.domain.readings import Times
+
+
+def moment(time: np.datetime64) -> datetime:
+    return time.astype("datetime64[us]").item()
+
+
+def row_at(times: Times, time: datetime) -> int:
+    """The first row at or after `time`."""
+    # Nanosecond times wrap around silently outside 1678 to 2262, and logs hold typing slips.
+    held = min(max(time, datetime(1678, 1, 1)), datetime(2262, 1, 1))
+    return int(np.searchsorted(times, np.datetime64(held, "ns")))
+
+
+def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> NDArray[np.bool_]:
+    """Each span holds its start but not its end."""
+    within = np.zeros(len(times), bool)
+    for start, end in spans:
+        within[row_at(times, start) : row_at(times, end)] = True
+    return within
+
+
+def runs_of(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """A pair per unbroken run of True: its first row, and the row after its last."""
+    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+
+
+def latest(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+    """For each row, the last flagged row up to and including it; -1 before the first."""
+    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))
