@@ -13,11 +13,15 @@ class TagCheck(Value):
     tag: str
     grade: Literal["good", "doubtful", "unusable"]
     reasons: tuple[str, ...]
+    """Gravest first. A good tag can have some too: trouble too small to lower its grade."""
     missing_share: float
     low: float
     median: float
     high: float
     """With `low`, the usual range: what new data is compared with. NaN for an empty tag."""
+    jitter: float = 0.0
+    """The usual change between neighbouring samples. A new unit scales it; a season does not."""
+    unit: str = ""
 
 
 class TimeCorrection(Value):
