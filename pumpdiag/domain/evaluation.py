@@ -58,7 +58,8 @@ class SensitivityOption(Value):
 class TrackRecord(Value):
     """The back-test: held-out failures, forward in time."""
 
-    verdict: Literal["good", "fair", "no_better_than_chance", "too_few_failures"]
+    verdict: Literal["good", "fair", "no_better_than_chance", "too_few_failures", "not_tested"]
+    """`not_tested`: the method in use runs no back-test."""
     outcomes: tuple[FailureOutcome, ...] = ()
     false_alarms: int = 0
     running_years: float = 0.0

@@ -10,8 +10,16 @@ NO_PATTERN = 0
 """Marks a window that was left out, such as a stopped one."""
 
 
+class Scaling(Value):
+    """Each tag's z-score, as fitted on the training samples."""
+
+    means: Array
+    deviations: Array
+
+
 class Clustering(Value):
     k: int
+    scaling: Scaling
     silhouettes: dict[int, float]
     """The mean silhouette for each k tried."""
     centres: Array

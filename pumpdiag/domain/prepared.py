@@ -2,6 +2,9 @@
 
 from datetime import timedelta
 
+import numpy as np
+
+from pumpdiag.domain.baseline import Baseline
 from pumpdiag.domain.bulk import Array
 from pumpdiag.domain.data_check import DataCheck
 from pumpdiag.domain.findings import Finding
@@ -27,7 +30,17 @@ class Windows(Value):
     tags: tuple[str, ...]
     statistics: Array
     """Windows x tags x STATISTICS, in the tags' own units. NaN where nothing was usable."""
+    samples: Array
+    """Windows x tags: how many samples stand behind the statistics."""
     running_share: Array
+
+    @property
+    def ends(self) -> Array:
+        return self.starts + np.timedelta64(self.length)
+
+    def statistic(self, name: str) -> Array:
+        """Windows x tags."""
+        return self.statistics[:, :, STATISTICS.index(name)]
 
 
 class Prepared(Value):
@@ -41,6 +54,7 @@ class Prepared(Value):
     choices: tuple[TagChoice, ...]
     running: RunningRule
     stops: tuple[Interval, ...]
+    baseline: Baseline
     windows: Windows
     window_reason: str
     findings: tuple[Finding, ...] = ()
