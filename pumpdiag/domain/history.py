@@ -61,10 +61,32 @@ class History(Value):
     """In order of start."""
     marks: tuple[Mark, ...] = ()
     verdicts: tuple[AlarmVerdict, ...] = ()
+    mode_names: dict[str, str] = {}
+    """The engineer's name for each mode that was merged or renamed; later logs follow it."""
 
     @property
     def modes(self) -> tuple[str, ...]:
         return tuple(sorted({failure.mode for failure in self.failures}))
+
+    def teaches_as(self, other: "History") -> bool:
+        """Whether training would learn the same from both: notes teach nothing."""
+        return self._lessons() == other._lessons()
+
+    def _lessons(self) -> tuple[object, ...]:
+        return (
+            [failure.replace(note="") for failure in self.failures],
+            [mark.replace(text="") for mark in self.marks if mark.kind != "note"],
+            [verdict.replace(note="") for verdict in self.verdicts],
+        )
+
+    def with_mode_renamed(self, old: str, new: str) -> "History":
+        """Renaming to the name of another mode merges the two."""
+        names = {logged: new if now == old else now for logged, now in self.mode_names.items()}
+        return self.replace(
+            failures=tuple(f.replace(mode=new) if f.mode == old else f for f in self.failures),
+            verdicts=tuple(v.replace(mode=new) if v.mode == old else v for v in self.verdicts),
+            mode_names={old: new, **names},
+        )
 
     def verdict_on(self, alarm: Interval) -> AlarmVerdict | None:
         """Matched by time, since retraining can move an alarm's start."""
@@ -74,3 +96,8 @@ class History(Value):
 
 def _share_time(one: Interval, other: Interval) -> bool:
     return one.start < other.end and other.start < one.end
+
+
+def name_key(name: str) -> str:
+    """Equal for spellings that differ only in case or spacing."""
+    return "".join(name.casefold().split())

@@ -56,6 +56,9 @@ class PumpResults:
     units: dict[str, str] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
     limits: dict[str, Limits] = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+    sisters: tuple[str, ...] = ()
+    """The other pumps in its group."""
     new_since: datetime | None = None
     """Where the data ended before the latest import."""
 

@@ -1,0 +1,58 @@
+"""One function per user action: all that the window and the command line call.
+
+Every function takes the project's folder, and saves its change whole or not at all. Trouble that
+the user can mend raises `InputError`.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pumpdiag.api.adding import FileToAdd as FileToAdd
+    from pumpdiag.api.diagnosing import *  # noqa: F403
+    from pumpdiag.api.editing import *  # noqa: F403
+    from pumpdiag.api.exporting import *  # noqa: F403
+    from pumpdiag.api.inspecting import *  # noqa: F403
+    from pumpdiag.api.learning import *  # noqa: F403
+    from pumpdiag.api.loading import *  # noqa: F403
+    from pumpdiag.api.outcome import Outcome as Outcome
+    from pumpdiag.api.projects import *  # noqa: F403
+    from pumpdiag.api.samples import *  # noqa: F403
+    from pumpdiag.domain.errors import InputError as InputError
+
+# Loaded on first use, so that the window opens before pandas and scikit-learn have loaded.
+_NAMES_BY_MODULE = {
+    "api.adding": "FileToAdd",
+    "api.diagnosing": "diagnose",
+    "api.editing": "set_settings set_history set_decisions set_limits rename_tag remove_file",
+    "api.exporting": "export_report export_states export_readings",
+    "api.inspecting": "inspect_file preview_file kind_of_file export_inspection Inspection",
+    "api.learning": "learn add_files run_steps restore_model study_health",
+    "api.outcome": "Outcome",
+    "api.loading": "open_project load_pump load_readings load_fleet fleet_reliability",
+    "api.projects": (
+        "create_project add_pump rename_pump remove_pump set_site set_checks "
+        "pack_project unpack_project"
+    ),
+    "api.samples": "list_samples copy_sample Sample",
+    "domain.errors": "InputError",
+}
+_MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"pumpdiag.{_MODULE_OF[name]}"), name)
+
+
+def warm_up() -> None:
+    """Load everything now, so that the first job does not wait for it."""
+    for name in _MODULE_OF:
+        __getattr__(name)
+    for library in ("sklearn.cluster", "sklearn.svm", "pumpdiag.reports.workbook"):
+        import_module(library)
+
+
+def __dir__() -> list[str]:
+    return sorted(_MODULE_OF)

@@ -1,0 +1,149 @@
+"""The daily job: new exports in, alarms out, with the saved models."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+from pumpdiag.api.adding import FileToAdd, add_batch, with_names
+from pumpdiag.api.exporting import check_report_target, export_report, export_states
+from pumpdiag.api.fleet import Crew
+from pumpdiag.api.options import changed, sort_options
+from pumpdiag.api.outcome import Outcome
+from pumpdiag.api.paths import AnyPath, check_target
+from pumpdiag.api.updating import updated_results
+from pumpdiag.domain.diagnosis import Diagnosis
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.history import Interval
+from pumpdiag.domain.prepared import Prepared
+from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.results import ReportOptions
+from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.project.folder import Project, editing, open_project
+from pumpdiag.project.manifest import PumpRecord
+
+__all__ = ["diagnose"]
+
+
+def diagnose(
+    project: AnyPath,
+    *,
+    pump: str | None = None,
+    sensors: AnyPath | Iterable[AnyPath | FileToAdd] | None = None,
+    settings: Mapping[str, Any] | None = None,
+    report: AnyPath | None = None,
+    states: AnyPath | None = None,
+    progress: Progress = silent,
+) -> Outcome:
+    """Add the files and apply the saved models to the time that they span. Never retrains.
+
+    With no files, it is applied to everything after the training period.
+    """
+    options = sort_options(settings, with_sensors=True)
+    settings_now = _without_retraining(options.settings)
+    given = sensors if isinstance(sensors, Iterable) and not isinstance(sensors, str) else [sensors]
+    files = [
+        file if isinstance(file, FileToAdd) else FileToAdd(file, "sensors", pump, settings or {})
+        for file in given
+        if file is not None
+    ]
+    sources = [Path(file.path) for file in files]
+    if report is not None:
+        check_report_target(Path(report), sources)
+    if states is not None:
+        check_target(Path(states), sources)
+
+    opened = open_project(Path(project))
+    names = _trained(opened, opened.chosen(pump))
+    spans: dict[str, list[Interval]] = {}
+    findings: list[Finding] = []
+    # With nothing to do, nothing is written, so that a read-only project can still be asked.
+    if files or settings or not all(_is_current(opened, name) for name in names):
+        with editing(Path(project)) as opened:
+            intake = add_batch(opened, files, portion(progress, 0, 0.4), adds_pumps=False)
+            spans, findings = intake.periods, intake.findings
+            names = _trained(opened, list(spans) or names)
+            findings += [_untrained(name) for name in spans if name not in names]
+            for record in map(opened.pump, names):
+                record = record if files else with_names(record, options)
+                opened.put(record.replace(settings=changed(record.settings, settings_now)))
+            with Crew(len(names)) as crew:
+                crew.do(_update, opened, names, portion(progress, 0.4, 0.8))
+    outcome = _diagnosed(opened, names, spans, findings)
+    if states is not None:
+        export_states(project, states, outcome.periods)
+    if report is not None:
+        period = _report_period(opened, outcome.periods)
+        export_report(project, report, names, period, progress=portion(progress, 0.8, 1))
+    return outcome
+
+
+def _without_retraining(settings: Mapping[str, Any]) -> dict[str, Any]:
+    # Here `ignore` only says which of a file's columns to read.
+    settings = {key: value for key, value in settings.items() if key != "ignore"}
+    for key in settings:
+        if Settings.step_of(key) < Step.RESULTS:
+            cause = f"The setting {key} changes the model, and diagnosing never retrains."
+            raise InputError(cause, f"Use `pumpdiag learn PROJECT --set {key}=VALUE`.", setting=key)
+    return settings
+
+
+def _trained(project: Project, names: Sequence[str]) -> list[str]:
+    trained = [name for name in names if project.pump(name).model]
+    if not trained:
+        cause = f"There is no model yet for {', '.join(names)}."
+        raise InputError(cause, "Run all steps first (`pumpdiag learn`).", str(project.folder))
+    return trained
+
+
+def _untrained(name: str) -> Finding:
+    text = f"{name} has no model yet, so its new data was added but not diagnosed."
+    return Finding(code="not_trained", level="warning", text=text)
+
+
+def _is_current(project: Project, name: str) -> bool:
+    record = project.pump(name)
+    results = record.results
+    return (
+        results is not None
+        and results.from_blocks == record.blocks
+        and all(map(project.parts.is_sound, results.parts()))
+    )
+
+
+def _update(project: Project, name: str, progress: Progress) -> PumpRecord:
+    return updated_results(project, project.pump(name), progress)
+
+
+def _diagnosed(
+    project: Project,
+    names: Sequence[str],
+    spans: Mapping[str, Sequence[Interval]],
+    findings: Sequence[Finding],
+) -> Outcome:
+    outcome = Outcome(tuple(names), tuple(findings))
+    for name in names:
+        record = project.pump(name)
+        assert record.model and record.results
+        diagnosis = project.parts.read(Diagnosis, record.results.diagnosis)
+        if files := spans.get(name):
+            start, end = min(file.start for file in files), max(file.end for file in files)
+        else:
+            trained_until = project.parts.read(Prepared, record.model.prepared).period.end
+            start, end = trained_until + timedelta(microseconds=1), diagnosis.period.end
+        outcome.alarms[name] = ()
+        if start <= end:
+            outcome.periods[name] = Interval(start=start, end=end)
+            outcome.alarms[name] = tuple(a for a in diagnosis.alarms if a.overlaps(start, end))
+    return outcome
+
+
+def _report_period(project: Project, periods: Mapping[str, Interval]) -> ReportOptions:
+    """Open-ended where the data ends there too, so that its age is judged from today."""
+    if not periods:
+        return ReportOptions()
+    end = max(period.end for period in periods.values())
+    latest = max(file.period.end for name in periods for file in project.pump(name).sensor_files)
+    start = min(period.start for period in periods.values())
+    return ReportOptions(start=start, end=end if end < latest else None)

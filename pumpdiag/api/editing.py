@@ -1,0 +1,138 @@
+"""The engineer's edits to a pump. Each is saved at once; undo is the same call with the old value."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from pumpdiag.api.adding import with_names
+from pumpdiag.api.failure_history import reconciled
+from pumpdiag.api.options import Options, changed, sort_options
+from pumpdiag.api.paths import AnyPath
+from pumpdiag.api.updating import updated_results
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.history import History
+from pumpdiag.domain.patterns import PatternDecision
+from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.results import Limits
+from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.project.folder import Project, editing
+from pumpdiag.project.manifest import PumpRecord
+from pumpdiag.project.parts import DamagedPartError
+
+__all__ = [
+    "remove_file",
+    "rename_tag",
+    "set_decisions",
+    "set_history",
+    "set_limits",
+    "set_settings",
+]
+
+
+def set_settings(
+    project: AnyPath,
+    pump: str | None,
+    settings: Settings | Mapping[str, Any],
+    *,
+    progress: Progress = silent,
+) -> None:
+    """Replace the settings, or change some of them. The steps that they affect become stale."""
+    with _editing_pump(project, pump) as (opened, record):
+        if not isinstance(settings, Settings):
+            settings = changed(record.settings, _only_settings(settings))
+        step = record.settings.first_changed_step(settings)
+        record = record.replace(settings=settings)
+        if step == Step.RESULTS:
+            _put_refreshed(opened, record, progress)
+        else:
+            opened.put(record.stale_from(step))
+
+
+def set_history(
+    project: AnyPath, pump: str | None, history: History, *, progress: Progress = silent
+) -> None:
+    """Replace failures, marks and verdicts. Results follow at once, the model when next trained."""
+    with _editing_pump(project, pump) as (opened, record):
+        failures = sorted(history.failures, key=lambda failure: (failure.start, failure.mode))
+        for failure in failures:
+            if not failure.mode.strip() or (failure.end or failure.start) < failure.start:
+                cause = f"The failure of {failure.start:%Y-%m-%d %H:%M} cannot be saved."
+                raise InputError(cause, "Give it a mode, and an end that is after its start.")
+        history = history.replace(failures=tuple(failures))
+        stale = None if history.teaches_as(record.history) else Step.PREPROCESS
+        _put_refreshed(opened, record.replace(history=history).stale_from(stale), progress)
+
+
+def set_decisions(
+    project: AnyPath,
+    pump: str | None,
+    decisions: Sequence[PatternDecision],
+    *,
+    progress: Progress = silent,
+) -> None:
+    """Replace the PF-IFF review decisions. `run_steps` then brings them into the model."""
+    with _editing_pump(project, pump) as (opened, record):
+        if record.clustering is None:
+            raise InputError(f"{record.name} has no patterns yet.", "Run the Cluster step first.")
+        if tuple(decisions) != record.decisions:
+            record = record.replace(decisions=tuple(decisions), decision_findings=())
+            opened.put(record.stale_from(Step.REVIEW))
+
+
+def set_limits(
+    project: AnyPath, pump: str | None, limits: Mapping[str, Limits], *, progress: Progress = silent
+) -> None:
+    with _editing_pump(project, pump) as (opened, record):
+        opened.put(record.replace(limits=dict(limits)))
+
+
+def rename_tag(
+    project: AnyPath, pump: str | None, new: str, old: str, *, progress: Progress = silent
+) -> None:
+    """Say that the tag which newer files call `new` is the one that the model knows as `old`."""
+    with _editing_pump(project, pump) as (opened, record):
+        _put_refreshed(opened, with_names(record, Options(tag_names={new: old})), progress)
+
+
+def remove_file(
+    project: AnyPath, pump: str | None, file: str, *, progress: Progress = silent
+) -> None:
+    """Take a sensor file or failure log, given by name or SHA-256, out of a pump."""
+    with _editing_pump(project, pump) as (opened, before):
+        matches = [f for f in (*before.sensor_files, *before.logs) if file in (f.name, f.sha256)]
+        if not matches:
+            raise InputError(f"{before.name} has no file '{file}'.", "Check its name.")
+        latest = max(matches, key=lambda match: match.added)
+        after = before.replace(
+            sensor_files=tuple(kept for kept in before.sensor_files if kept is not latest),
+            logs=tuple(kept for kept in before.logs if kept is not latest),
+        )
+        if after.blocks != before.blocks:
+            after = after.replace(results=None, new_since=None).stale_from(Step.PREPROCESS)
+        after = reconciled(before, after)
+        opened.put(after)
+        # What is left may be too little to diagnose, which is no reason to keep the file.
+        with suppress(InputError):
+            opened.put(updated_results(opened, after, progress))
+
+
+@contextmanager
+def _editing_pump(project: AnyPath, pump: str | None) -> Iterator[tuple[Project, PumpRecord]]:
+    with editing(Path(project)) as opened:
+        yield opened, opened.pump(pump)
+
+
+def _put_refreshed(project: Project, record: PumpRecord, progress: Progress) -> None:
+    """The edit is kept even where a damaged part stops the results from following it."""
+    try:
+        project.put(updated_results(project, record, progress))
+    except DamagedPartError:
+        project.put(record.stale_from(Step.PREPROCESS))
+
+
+def _only_settings(given: Mapping[str, Any]) -> dict[str, Any]:
+    settings = sort_options(given, with_sensors=True).settings
+    if len(settings) < len(given):
+        raise InputError("Some of these keys describe a file.", "Give them when adding the file.")
+    return settings

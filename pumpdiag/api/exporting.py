@@ -1,0 +1,113 @@
+"""What leaves a project: the report and CSV files."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pumpdiag.api.loading import fleet_reliability, load_readings, results_of, summary_of
+from pumpdiag.api.paths import AnyPath, check_target, writing
+from pumpdiag.api.readings import rows_between, stored_readings
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.health import HEALTH_STATES, Health, HealthTrace
+from pumpdiag.domain.history import Interval
+from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.readings import Readings
+from pumpdiag.domain.results import ReportOptions
+from pumpdiag.project.folder import Project, open_project
+from pumpdiag.reports.csv_files import write_csv
+
+__all__ = ["export_readings", "export_report", "export_states"]
+
+
+def export_report(
+    project: AnyPath,
+    report: AnyPath,
+    pumps: str | Sequence[str] | None = None,
+    options: ReportOptions | None = None,
+    *,
+    progress: Progress = silent,
+) -> Path:
+    """Write the Excel report for one pump, several, or the whole fleet."""
+    from pumpdiag.reports.workbook import write_report
+
+    target, options = Path(report), options or ReportOptions()
+    check_report_target(target, ())
+    if options.start and options.end and options.end < options.start:
+        raise InputError("The report's period ends before it starts.", "Swap the two dates.")
+    opened = open_project(Path(project))
+    names = opened.chosen(pumps) if pumps is None or isinstance(pumps, str) else pumps
+    results = {pump.name: pump for pump in (results_of(opened, opened.pump(n)) for n in names)}
+
+    def read(pump: str, tags: Sequence[str]) -> Readings:
+        learned = results[pump].learned
+        sampling = learned.prepared.sampling if learned else None
+        return stored_readings(opened, opened.pump(pump), sampling, tags=tags)
+
+    listed = list(results.values())
+    fleet = fleet_reliability(listed) if len(listed) > 1 else None
+    with writing(target):
+        write_report(target, summary_of(opened), listed, read, fleet, options, progress)
+    return target
+
+
+def check_report_target(target: Path, sources: Iterable[Path]) -> None:
+    check_target(target, sources)
+    if target.suffix.lower() != ".xlsx":
+        cause = "The report is an Excel workbook, which Excel opens only under its own ending."
+        raise InputError(cause, f"Name it {target.stem}.xlsx.", str(target))
+
+
+def export_states(
+    project: AnyPath,
+    target: AnyPath,
+    periods: Mapping[str, Interval | None] | None = None,
+    *,
+    progress: Progress = silent,
+) -> None:
+    """Write each sample's health state: for these pumps and periods, or for everything."""
+    check_target(Path(target))
+    opened = open_project(Path(project))
+    wanted = dict.fromkeys(opened.pump_names) if periods is None else periods
+    with writing(Path(target)):
+        write_csv(Path(target), _states(opened, wanted))
+
+
+def export_readings(
+    project: AnyPath,
+    pump: str | None,
+    target: AnyPath,
+    tags: Sequence[str] | None = None,
+    start: datetime | None = None,
+    end: datetime | None = None,
+    *,
+    progress: Progress = silent,
+) -> None:
+    """Write readings as a wide CSV file."""
+    check_target(Path(target))
+    readings = load_readings(project, pump, tags, start=start, end=end)
+    frame = pd.DataFrame(dict(readings.values), copy=False)
+    frame.insert(0, "time", readings.times, allow_duplicates=True)
+    with writing(Path(target)):
+        write_csv(Path(target), [frame])
+
+
+def _states(project: Project, periods: Mapping[str, Interval | None]) -> Iterator[pd.DataFrame]:
+    yield pd.DataFrame(columns=["time", "pump", "state", "magnitude"])
+    for name, period in periods.items():
+        record = project.pump(name)
+        if record.results is None:
+            continue
+        trace = project.parts.read(HealthTrace, record.results.trace)
+        rows = rows_between(trace.times, period.start, period.end) if period else slice(None)
+        states = project.parts.read(Health, record.results.health).states[rows]
+        yield pd.DataFrame(
+            {
+                "time": trace.times[rows],
+                "pump": pd.Categorical.from_codes(np.zeros(len(states), int), [record.name]),
+                "state": pd.Categorical.from_codes(states, HEALTH_STATES),
+                "magnitude": trace.magnitudes[rows],
+            }
+        )

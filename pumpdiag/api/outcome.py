@@ -1,0 +1,20 @@
+"""What a job that adds files reports back."""
+
+from dataclasses import dataclass, field
+
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.history import Interval
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a job did. `load_pump` gives the full results."""
+
+    pumps: tuple[str, ...]
+    findings: tuple[Finding, ...] = ()
+    """About the files that were added."""
+    periods: dict[str, Interval] = field(default_factory=dict)
+    """From `diagnose`: the time diagnosed, for each pump that had any."""
+    alarms: dict[str, tuple[Alarm, ...]] = field(default_factory=dict)
+    """From `diagnose`: each pump's alarms in that time."""

@@ -1,0 +1,116 @@
+"""A project as a whole: its pumps, its letterhead, and moving it about."""
+
+import io
+from pathlib import Path
+
+from pumpdiag.api.adding import checked_name
+from pumpdiag.api.paths import AnyPath, check_source, check_target, reading, writing
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.presentation.checks import load_catalogue
+from pumpdiag.project import packing
+from pumpdiag.project.folder import Project, editing, is_project, open_project
+from pumpdiag.project.manifest import PumpRecord
+
+__all__ = [
+    "add_pump",
+    "create_project",
+    "pack_project",
+    "remove_pump",
+    "rename_pump",
+    "set_checks",
+    "set_site",
+    "unpack_project",
+]
+
+_LOGO_PIXELS = (800, 400)
+
+
+def create_project(project: AnyPath, name: str = "", *, progress: Progress = silent) -> Path:
+    folder = Path(project)
+    if is_project(folder):
+        raise InputError("There is a project here already.", "Open it instead.", str(folder))
+    with editing(folder, create=True) as opened:
+        opened.manifest = opened.manifest.replace(name=name.strip() or opened.manifest.name)
+    return folder
+
+
+def add_pump(project: AnyPath, name: str, *, progress: Progress = silent) -> None:
+    with editing(Path(project)) as opened:
+        opened.put(PumpRecord(name=_free_name(opened, name)))
+
+
+def rename_pump(project: AnyPath, pump: str, name: str, *, progress: Progress = silent) -> None:
+    """Files that use the old name still find the pump."""
+    with editing(Path(project)) as opened:
+        old = opened.pump(pump)
+        name = checked_name(name) if opened.find(name) is old else _free_name(opened, name)
+        new = old.replace(name=name, aliases=tuple(dict.fromkeys((*old.aliases, old.name))))
+        pumps = tuple(new if record is old else record for record in opened.manifest.pumps)
+        opened.manifest = opened.manifest.replace(pumps=pumps)
+
+
+def remove_pump(project: AnyPath, pump: str, *, progress: Progress = silent) -> None:
+    with editing(Path(project)) as opened:
+        gone = opened.pump(pump)
+        pumps = tuple(record for record in opened.manifest.pumps if record is not gone)
+        opened.manifest = opened.manifest.replace(pumps=pumps)
+
+
+def set_site(
+    project: AnyPath,
+    site: str,
+    logo: AnyPath | bytes | None = None,
+    *,
+    progress: Progress = silent,
+) -> None:
+    """The site name and logo (a picture file, or its bytes) at the head of every report."""
+    image = None if logo is None else _as_png(logo)
+    with editing(Path(project)) as opened:
+        part = opened.parts.write_logo(image) if image else None
+        opened.manifest = opened.manifest.replace(site=site.strip(), logo=part)
+
+
+def set_checks(project: AnyPath, checks: str | None, *, progress: Progress = silent) -> None:
+    """The project's own recommended checks, as TOML text; None for the standard ones alone."""
+    load_catalogue(checks)
+    with editing(Path(project)) as opened:
+        opened.manifest = opened.manifest.replace(checks=checks)
+
+
+def pack_project(project: AnyPath, target: AnyPath, *, progress: Progress = silent) -> Path:
+    check_target(Path(target))
+    opened = open_project(Path(project))
+    with writing(Path(target)):
+        packing.pack(opened, Path(target), progress)
+    return Path(target)
+
+
+def unpack_project(packed: AnyPath, folder: AnyPath, *, progress: Progress = silent) -> Path:
+    check_source(Path(packed))
+    with writing(Path(folder)):
+        packing.unpack(Path(packed), Path(folder), progress)
+    return Path(folder)
+
+
+def _free_name(project: Project, name: str) -> str:
+    if taken := project.find(name):
+        raise InputError(f"That name already stands for {taken.name}.", "Choose another.")
+    return checked_name(name)
+
+
+def _as_png(logo: AnyPath | bytes) -> bytes:
+    from PIL import Image
+
+    file = "" if isinstance(logo, bytes) else str(logo)
+    if not isinstance(logo, bytes):
+        with reading(Path(logo)):
+            logo = Path(logo).read_bytes()
+    png = io.BytesIO()
+    try:
+        with Image.open(io.BytesIO(logo), formats=("PNG", "JPEG", "BMP", "GIF")) as image:
+            image.thumbnail(_LOGO_PIXELS)
+            image.convert("RGBA").save(png, "PNG")
+    except (OSError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError("This is not a picture.", "Choose a PNG or JPEG file.", file) from error
+    return png.getvalue()

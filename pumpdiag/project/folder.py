@@ -1,0 +1,185 @@
+"""Opening a project, and changing it in one step that either happens or does not."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from pumpdiag.domain.atomic import write_atomically
+from pumpdiag.domain.errors import InputError, ProjectError
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.history import name_key
+from pumpdiag.project.manifest import Manifest, PumpRecord, parse_manifest
+from pumpdiag.project.parts import Parts
+
+MANIFEST = "project.json"
+PARTS = "parts"
+_SPARE_MANIFEST = f"{PARTS}/project.spare.json"
+_LOCK = ".pumpdiag.lock"
+_LOCK_WAIT_SECONDS = 10
+
+
+@dataclass
+class Project:
+    folder: Path
+    manifest: Manifest
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def parts(self) -> Parts:
+        return Parts(self.folder / PARTS)
+
+    @property
+    def pump_names(self) -> tuple[str, ...]:
+        return tuple(pump.name for pump in self.manifest.pumps)
+
+    def find(self, name: str) -> PumpRecord | None:
+        """By name or alias, whatever the case and spacing."""
+        pumps, key = self.manifest.pumps, name_key(name)
+        named = (pump for pump in pumps if name_key(pump.name) == key)
+        aliased = (pump for pump in pumps if key in map(name_key, pump.aliases))
+        return next(named, None) or next(aliased, None)
+
+    def pump(self, name: str | None) -> PumpRecord:
+        """The pump of that name, or the only one."""
+        names = self.pump_names
+        if found := self.find(name) if name is not None else None:
+            return found
+        if name is None and len(names) == 1:
+            return self.manifest.pumps[0]
+        if not names:
+            cause, remedy = "The project has no pumps yet.", "Add one with `pumpdiag learn`."
+        else:
+            cause = f"There is no pump '{name}'." if name else "The project has several pumps."
+            remedy = f"Name one with --pump: {', '.join(names)}."
+        raise InputError(cause, remedy, str(self.folder), setting="pump", choices=names)
+
+    def chosen(self, name: str | None) -> tuple[str, ...]:
+        """The pump of that name, or all of them."""
+        return self.pump_names if name is None and self.pump_names else (self.pump(name).name,)
+
+    def sisters_of(self, pump: PumpRecord) -> list[PumpRecord]:
+        group = pump.group
+        others = (other for other in self.manifest.pumps if other.name != pump.name)
+        return [other for other in others if group and other.group == group]
+
+    def put(self, record: PumpRecord) -> None:
+        pumps = {pump.name: pump for pump in self.manifest.pumps} | {record.name: record}
+        self.manifest = self.manifest.replace(pumps=tuple(pumps.values()))
+
+
+def folder_of(path: Path) -> Path:
+    """Users pick the manifest as often as its folder."""
+    return path.parent if path.name == MANIFEST and path.is_file() else path
+
+
+def is_project(path: Path) -> bool:
+    return any((folder_of(path) / name).is_file() for name in (MANIFEST, _SPARE_MANIFEST))
+
+
+def open_project(path: Path) -> Project:
+    folder = folder_of(path)
+    if not is_project(folder):
+        remedy = f"Choose the folder that holds {MANIFEST}, or start one with `pumpdiag learn`."
+        raise ProjectError("This is not a pumpdiag project.", remedy, str(folder))
+    _refuse_links(folder)
+    with suppress(OSError, ValueError):
+        return Project(folder, _read_manifest(folder / MANIFEST))
+    try:
+        manifest = _read_manifest(folder / _SPARE_MANIFEST)
+    except (OSError, ValueError) as error:
+        raise ProjectError(
+            "This file is damaged, or was not written by pumpdiag.",
+            "Restore the project from a copy, or choose another folder.",
+            str(folder / MANIFEST),
+        ) from error
+    text = (
+        f"{MANIFEST} is missing or damaged, so its spare copy was opened. The next save mends it."
+    )
+    return Project(folder, manifest, (Finding(code="damaged_part", level="warning", text=text),))
+
+
+@contextmanager
+def editing(path: Path, *, create: bool = False) -> Iterator[Project]:
+    """Saves the project if the block ends without error, and otherwise leaves it as it was."""
+    folder = folder_of(path)
+    is_new = create and not is_project(folder)
+    if not is_new:
+        open_project(folder)  # One that cannot be opened does not even get a lock file.
+    made = [made for made in (folder / PARTS, folder, *folder.parents) if not made.exists()]
+    try:
+        _refuse_links(folder)
+        (folder / PARTS).mkdir(parents=True, exist_ok=True)
+        with _locked(folder), _transaction(folder) as project:
+            yield project
+    except OSError as error:
+        raise ProjectError(
+            f"The project could not be saved: {error.strerror or error}. It is as it was.",
+            "Free some disk space, or use a folder that you can write to.",
+            str(folder),
+        ) from error
+    finally:
+        if is_new and not is_project(folder):
+            with suppress(OSError):
+                (folder / _LOCK).unlink(missing_ok=True)
+                for empty in made:
+                    empty.rmdir()
+
+
+@contextmanager
+def _transaction(folder: Path) -> Iterator[Project]:
+    exists = is_project(folder)
+    new = Project(folder, Manifest(name=folder.resolve().name))
+    project = open_project(folder) if exists else new
+    saved = project.manifest
+    needed = saved.parts()
+    try:
+        yield project
+        if project.manifest != saved or project.findings or not exists:
+            # An interrupt during the write can leave either manifest on disk.
+            needed |= project.manifest.parts()
+            _save(project)
+            needed = project.manifest.parts()
+    finally:
+        project.parts.sweep(needed)
+
+
+def _save(project: Project) -> None:
+    text = project.manifest.model_dump_json(indent=1).encode()
+    write_atomically(project.folder / MANIFEST, text)
+    with suppress(OSError):  # The project is saved; a full disk must not say otherwise.
+        write_atomically(project.folder / _SPARE_MANIFEST, text)
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    # The operating system holds this lock, and so drops it when a process dies.
+    from filelock import FileLock, Timeout
+
+    lock = FileLock(folder / _LOCK, timeout=_LOCK_WAIT_SECONDS)
+    try:
+        lock.acquire()
+    except Timeout:
+        raise ProjectError(
+            "Another pumpdiag is working on this project.",
+            "Try again when it has finished.",
+            str(folder),
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _read_manifest(path: Path) -> Manifest:
+    return parse_manifest(path.read_bytes(), str(path))
+
+
+def _refuse_links(folder: Path) -> None:
+    for name in (MANIFEST, PARTS, _SPARE_MANIFEST, _LOCK):
+        if (folder / name).resolve() != folder.resolve() / name:
+            raise ProjectError(
+                "This is a link to somewhere else, and a project must hold all of its own files.",
+                "Replace the link with the real file or folder.",
+                str(folder / name),
+            )
