@@ -157,12 +157,17 @@ def _find_stops(
     times: Times, columns: Mapping[str, Floats], failures: tuple[Failure, ...]
 ) -> Flags | None:
     varying = {tag: c for tag, c in columns.items() if np.nanmin(c) < np.nanmax(c)}
-    best, best_merit = None, 0.0
-    for cut in _CUTS:
-        for stopped in _candidates(varying, cut):
-            merit = _merit(times, varying, stopped, failures)
-            if merit > 1.25 * best_merit:
-                best, best_merit = stopped, merit
+    candidates = [stopped for cut in _CUTS for stopped in _candidates(varying, cut)]
+    merits = np.array([_merit(times, varying, stopped, failures) for stopped in candidates])
+    if not merits.any():
+        return None
+    best = candidates[np.argmax(merits >= 0.8 * merits.max())]
+    # Some tags collapse only in the deepest part of a stop. The rest of it must pass by itself.
+    for wider, merit in zip(candidates, merits, strict=True):
+        if merit and wider[best].mean() > 0.8 and wider.sum() > 1.2 * best.sum():
+            others = {tag: column[~best] for tag, column in varying.items()}
+            if _merit(times[~best], others, wider[~best], failures):
+                best = wider
     return best
 
 

@@ -1,6 +1,6 @@
 """Health states (M-CMBI) and outages."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pumpdiag.domain.bulk import Array, Frame
@@ -11,10 +11,42 @@ from pumpdiag.domain.value import Value
 HEALTH_STATES = ("NORMAL", "BROKEN", "RECOVERING", "STOPPED", "NO DATA")
 
 
+class Fusion(Value):
+    """Layers 1 and 2: from readings to one fault magnitude. The arrays follow `tags`."""
+
+    tags: tuple[str, ...]
+    levels: Array
+    spreads: Array
+    weights: Array
+    """Each error's variance over all training data, outages included."""
+    limits: Array
+    """The largest error that counts, so that a spike or a sentinel value cannot swamp the rest."""
+    falling: Array
+    """Whether the tag is known to fall when the pump stops."""
+    block: timedelta
+    """How often the expectation adapts."""
+    usual_error: float = 1.0
+    """The median fused error of healthy running."""
+    steady_error: float = 1.0
+    """The fused error up to which a sample is normal enough to adapt to."""
+
+
 class HealthModel(Value):
     context: int
     onset_threshold: float
     severe_threshold: float
+    restart_threshold: float
+    """Under it, a pump that was fully down is back in service, though still coming up to speed.
+    No higher than the onset threshold unless the pump's history ends its outages that early."""
+    fusion: Fusion
+    sharpness: float
+    """The log odds of an outage that each unit of magnitude adds."""
+    persistence: float
+    """The chance that an outage lasts another sample."""
+    sees_stops: bool
+    """False where no tag can show a stop, so that only the log tells of downtime."""
+    training: Interval
+    step: timedelta
     findings: tuple[Finding, ...] = ()
 
 
@@ -23,6 +55,10 @@ class HealthTrace(Value):
 
     times: Array
     magnitudes: Array
+    """NaN where a sample holds nothing to judge by."""
+    stopped: Array
+    collapsed: Array
+    """Stopped, or with several of the tags that fall in a stop far under their healthy level."""
     resume_from: datetime
     """To carry on with later data, readings are needed from here."""
 
@@ -35,12 +71,24 @@ class Outage(Interval):
     mode: str | None = None
     end_source: Literal["logged", "detected", "ongoing", "unknown"] = "logged"
     worse_than_seen: bool = False
+    ran_for: timedelta = timedelta(0)
+    """How much of a logged failure the pump ran through. That is not downtime."""
+    reason: str = ""
+    """Why it is of this kind, as a short phrase."""
+
+    @property
+    def downtime(self) -> timedelta:
+        return self.end - self.start - self.ran_for
 
 
 class Health(Value):
     states: Array
     """For each time in the trace, an index into HEALTH_STATES."""
     outages: tuple[Outage, ...]
+    """In order of start."""
+    period: Interval
+    gaps: tuple[Interval, ...] = ()
+    """Long stretches without readings, in which nothing is known of the pump."""
     findings: tuple[Finding, ...] = ()
 
 

@@ -1,0 +1,1 @@
+"""Health states by M-CMBI: is the pump normal, broken or recovering?"""

@@ -1,0 +1,100 @@
+"""The stretches in which the readings show the pump down, whatever the cause."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.analysis.health.belief import outage_beliefs
+from pumpdiag.analysis.running import Flags
+from pumpdiag.analysis.spans import latest, moment, runs_of
+from pumpdiag.domain.health import HealthModel, HealthTrace
+from pumpdiag.domain.readings import Times
+
+_SHORTEST_GAP = timedelta(hours=1)
+_GAP_STEPS = 5
+_LONGEST_BRIDGE = timedelta(days=3)
+"""A pump that is down on both sides of a gap no longer than this was down throughout."""
+
+
+@dataclass(frozen=True)
+class Episode:
+    rows: slice
+    start: datetime
+    end: datetime
+    end_source: Literal["detected", "ongoing", "unknown"]
+    peak: float
+    crossed: bool
+    """False for a stop whose magnitude stayed under the first threshold."""
+
+
+@dataclass(frozen=True)
+class Course:
+    """A trace after layer 3."""
+
+    down: Flags
+    """For each row of the trace."""
+    episodes: tuple[Episode, ...]
+    gaps: Times
+    """A start and an end for each long stretch without readings."""
+
+
+def follow(model: HealthModel, trace: HealthTrace) -> Course:
+    rows = np.flatnonzero(~np.isnan(trace.magnitudes))
+    down = np.zeros(len(trace.times), bool)
+    episodes: list[Episode] = []
+    breaks = np.diff(trace.times[rows]) > np.timedelta64(
+        max(_LONGEST_BRIDGE, longest_pause(model.step))
+    )
+    for part in np.split(rows, np.flatnonzero(breaks) + 1):
+        beliefs, onsets = outage_beliefs(model, trace.magnitudes[part], trace.collapsed[part])
+        down[part] = believed = beliefs > 0.5
+        for (first, after), crossed in _stretches(believed, onsets, trace.stopped[part]):
+            following = part[after] if after < len(part) else None
+            covered = slice(int(part[first]), int(part[after - 1]) + 1)
+            episodes.append(_episode(model, trace, covered, following, crossed))
+    episodes.sort(key=lambda episode: episode.start)
+    return Course(down, tuple(episodes), _gaps(trace.times, rows, model.step))
+
+
+def longest_pause(step: timedelta) -> timedelta:
+    """A longer time between readings is a gap."""
+    return max(_SHORTEST_GAP, _GAP_STEPS * step)
+
+
+def _stretches(down: Flags, onsets: Flags, stopped: Flags) -> list[tuple[NDArray[np.intp], bool]]:
+    """Outages from their onset to their last row down, then the stops that touch none."""
+    rows = np.flatnonzero(down)
+    firsts = np.flatnonzero(onsets[rows])
+    lasts = np.append(firsts[1:], len(rows))[: len(firsts)] - 1
+    outages = np.column_stack([rows[firsts], rows[lasts] + 1])
+    edges = np.zeros(len(down) + 1, np.int8)
+    edges[outages[:, 0]] += 1
+    edges[outages[:, 1]] -= 1
+    in_outage = latest(np.cumsum(edges[:-1], dtype=np.int8) > 0)
+    stops = runs_of(stopped)
+    apart = in_outage[stops[:, 1] - 1] < np.maximum(stops[:, 0] - 1, 0)
+    return [(pair, True) for pair in outages] + [(pair, False) for pair in stops[apart]]
+
+
+def _episode(
+    model: HealthModel, trace: HealthTrace, rows: slice, following: int | None, crossed: bool
+) -> Episode:
+    start, last = moment(trace.times[rows.start]), moment(trace.times[rows.stop - 1])
+    peak = float(np.nanmax(trace.magnitudes[rows]))
+    pause = longest_pause(model.step)
+    if following is not None and moment(trace.times[following]) - last <= pause:
+        return Episode(rows, start, moment(trace.times[following]), "detected", peak, crossed)
+    if following is None and moment(trace.times[-1]) - last <= pause:
+        return Episode(rows, start, moment(trace.times[-1]), "ongoing", peak, crossed)
+    return Episode(rows, start, last + model.step, "unknown", peak, crossed)
+
+
+def _gaps(times: Times, known: NDArray[np.intp], step: timedelta) -> Times:
+    starts = np.concatenate([times[:1], times[known] + np.timedelta64(step)])
+    ends = np.concatenate([times[known], times[-1:]])
+    return np.column_stack([starts, ends])[
+        ends - starts > np.timedelta64(longest_pause(step) - step)
+    ]

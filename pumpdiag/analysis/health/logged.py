@@ -1,0 +1,90 @@
+"""Set each logged failure beside what the readings show of it."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Literal
+
+import numpy as np
+
+from pumpdiag.analysis.baseline import logged_end
+from pumpdiag.analysis.health.episodes import Episode
+from pumpdiag.analysis.health.records import reach
+from pumpdiag.analysis.spans import row_at
+from pumpdiag.domain.health import HealthModel, HealthTrace, Outage
+from pumpdiag.domain.history import Failure
+
+_NO_TIME = timedelta(0)
+_FEWEST_SAMPLES = 3
+"""A shorter stop can hide between samples, or in their means."""
+
+
+def claims(
+    failures: Sequence[Failure], episodes: Sequence[Episode], step: timedelta
+) -> list[list[int]]:
+    """For each failure, its episodes: those that it overlaps, or else the nearest in its reach."""
+    starts, ends = [e.start for e in episodes], [e.end for e in episodes]
+
+    def claim(failure: Failure) -> list[int]:
+        earliest, latest = reach(failure, step)
+        near = range(bisect_left(ends, earliest), bisect_right(starts, latest))
+        start, end = failure.start, logged_end(failure)
+        overlapping = [index for index in near if starts[index] < end and start < ends[index]]
+        if failure.end and overlapping:
+            return overlapping
+        apart = {index: max(starts[index] - end, start - ends[index]) for index in near}
+        return sorted(apart, key=apart.__getitem__)[:1]
+
+    return [claim(failure) for failure in failures]
+
+
+def logged_outage(
+    failure: Failure, episodes: Sequence[Episode], model: HealthModel, trace: HealthTrace
+) -> Outage:
+    start, end, end_source = _times(failure, episodes)
+    ran_for = _ran_for(start, end, episodes, model, trace)
+    reason = "confirmed by the engineer" if failure.source == "detected" else "in the failure log"
+    return Outage(
+        start=start,
+        end=end,
+        kind="logged",
+        mode=failure.mode,
+        end_source=end_source,
+        worse_than_seen=any(episode.peak > model.severe_threshold for episode in episodes),
+        ran_for=ran_for,
+        reason=f"{reason}; the pump ran on" if ran_for else reason,
+    )
+
+
+def _times(
+    failure: Failure, episodes: Sequence[Episode]
+) -> tuple[datetime, datetime, Literal["logged", "detected", "ongoing", "unknown"]]:
+    """The log's times, with the readings' own where it gives none, or only a day."""
+    start = failure.start
+    if episodes and (failure.date_only or (not failure.end and start >= episodes[-1].end)):
+        start = episodes[0].start
+    if episodes and (failure.date_only or failure.end is None):
+        return start, episodes[-1].end, episodes[-1].end_source
+    if failure.end is None:
+        return start, start, "unknown"
+    return start, max(start, failure.end), "logged"
+
+
+def _ran_for(
+    start: datetime,
+    end: datetime,
+    episodes: Sequence[Episode],
+    model: HealthModel,
+    trace: HealthTrace,
+) -> timedelta:
+    """The log is believed unless the readings show the pump running for most of its span."""
+    rows = slice(row_at(trace.times, start), row_at(trace.times, end))
+    running = int(np.sum(~trace.collapsed[rows] & ~np.isnan(trace.magnitudes[rows])))
+    if (
+        not model.sees_stops
+        or running < _FEWEST_SAMPLES
+        or running * model.step < (end - start) / 2
+    ):
+        return _NO_TIME
+    down = sum((episode.end - episode.start for episode in episodes), _NO_TIME)
+    return max(end - start - down, _NO_TIME)

@@ -1,0 +1,177 @@
+"""Judge each stop as a failure or not, and give every sample its health state."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from datetime import datetime
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.analysis.health.episodes import Course, Episode, follow
+from pumpdiag.analysis.health.logged import claims, logged_outage
+from pumpdiag.analysis.health.records import trials_end
+from pumpdiag.analysis.spans import moment, row_at
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.health import HEALTH_STATES, Health, HealthModel, HealthTrace, Outage
+from pumpdiag.domain.history import UNKNOWN, Failure, History, Interval
+from pumpdiag.domain.settings import Settings
+
+NORMAL, BROKEN, RECOVERING, STOPPED, NO_DATA = range(len(HEALTH_STATES))
+_USUALLY = 0.7
+"""About three in four."""
+
+
+def judge_outages(
+    model: HealthModel,
+    trace: HealthTrace,
+    history: History,
+    alarms: Sequence[Alarm],
+    settings: Settings,
+) -> Health:
+    course = follow(model, trace)
+    period = Interval(start=moment(trace.times[0]), end=moment(trace.times[-1]))
+    claimed = claims(history.failures, course.episodes, model.step)
+    outages = [
+        logged_outage(failure, [course.episodes[index] for index in own], model, trace)
+        for failure, own in zip(history.failures, claimed, strict=True)
+    ]
+    listed = {index for own in claimed for index in own}
+    confirmed = {
+        index
+        for failure, own in zip(history.failures, claimed, strict=True)
+        if not _is_label(failure, model)
+        for index in own
+    }
+    judge = _Judge(model, history, alarms, settings, _tally(course.episodes, confirmed, model))
+    states = np.where(trace.stopped | course.down, STOPPED, NORMAL).astype(np.int8)
+    for index, episode in enumerate(course.episodes):
+        verdict = judge.verdict(episode)
+        if index not in listed:
+            outages.append(verdict)
+        if index in confirmed or verdict.kind == "detected":
+            _show_failure(states, episode, course)
+    for failure, own, outage in zip(history.failures, claimed, outages, strict=False):
+        if not own and not outage.ran_for and not _is_label(failure, model):
+            _show_unseen(states, outage, trace)
+    states[np.isnan(trace.magnitudes)] = NO_DATA
+    return Health(
+        states=states,
+        outages=tuple(sorted(outages, key=lambda outage: outage.start)),
+        period=period,
+        gaps=tuple(Interval(start=moment(start), end=moment(end)) for start, end in course.gaps),
+        findings=(judge.finding, *_unconfirmed(outages)),
+    )
+
+
+def _is_label(failure: Failure, model: HealthModel) -> bool:
+    """A status column in new data is the answer sheet: it is listed, but sets no state."""
+    return failure.source == "status" and failure.start > model.training.end
+
+
+def _tally(episodes: Sequence[Episode], failed: set[int], model: HealthModel) -> tuple[int, int]:
+    """The failures among the stops in training, and those stops, trial runs left out."""
+    failures = stops = 0
+    trials_until = datetime.min
+    for index, episode in enumerate(episodes):
+        if episode.start > model.training.end:
+            break
+        if index in failed:
+            trials_until = trials_end(episode.start, episode.end)
+        failures += index in failed
+        stops += index in failed or episode.start > trials_until
+    return failures, stops
+
+
+class _Judge:
+    """What a stop counts as where the log is silent."""
+
+    def __init__(
+        self,
+        model: HealthModel,
+        history: History,
+        alarms: Sequence[Alarm],
+        settings: Settings,
+        tally: tuple[int, int],
+    ) -> None:
+        self._model = model
+        self._planned = [mark for mark in history.marks if mark.kind == "planned_stop"]
+        standing = (alarm for alarm in alarms if not _dismissed(alarm, history))
+        self._alarms = sorted(standing, key=lambda alarm: alarm.start)
+        self._alarm_starts = [alarm.start for alarm in self._alarms]
+        self._broken, self._reason = _habit(*tally, settings)
+
+    @property
+    def finding(self) -> Finding:
+        counts = "a failure" if self._broken else "planned, unless an alarm came before it"
+        text = f"A stop that is not in the log counts as {counts}: {self._reason}."
+        return Finding(code="unlogged_stops", text=text)
+
+    def verdict(self, episode: Episode) -> Outage:
+        alarm = self._alarm_before(episode)
+        if any(_covers(mark, episode) for mark in self._planned):
+            failed, reason = False, "marked as a planned stop"
+        elif not episode.crossed:
+            failed, reason = False, "the fault magnitude stayed under the onset threshold"
+        elif alarm:
+            failed, reason = True, "an alarm came before it"
+        else:
+            failed, reason = self._broken, self._reason
+        return Outage(
+            start=episode.start,
+            end=episode.end,
+            kind="detected" if failed else "stop",
+            mode=alarm.mode if failed and alarm and alarm.mode != UNKNOWN else None,
+            end_source=episode.end_source,
+            worse_than_seen=failed and episode.peak > self._model.severe_threshold,
+            reason=reason,
+        )
+
+    def _alarm_before(self, episode: Episode) -> Alarm | None:
+        # An alarm ends with the last window that the pump ran through, a little before the stop.
+        lapse = 2 * self._model.fusion.block
+        raised = bisect_right(self._alarm_starts, episode.start)
+        alarm = self._alarms[raised - 1] if raised else None
+        return alarm if alarm and alarm.end + lapse >= episode.start else None
+
+
+def _habit(failures: int, stops: int, settings: Settings) -> tuple[bool, str]:
+    if settings.unlogged_stops:
+        return settings.unlogged_stops == "broken", "the pump's settings say so"
+    if not stops:
+        return True, "the pump never stopped in the training data"
+    return failures >= _USUALLY * stops, f"failures made {failures} of {stops} stops in training"
+
+
+def _dismissed(alarm: Alarm, history: History) -> bool:
+    verdict = history.verdict_on(alarm)
+    return verdict is not None and verdict.verdict != "confirmed"
+
+
+def _covers(mark: Interval, episode: Episode) -> bool:
+    """A mark drawn by hand is rough: it must hold the onset, or lie mostly inside the stop."""
+    shared = min(mark.end, episode.end) - max(mark.start, episode.start)
+    return mark.start <= episode.start < mark.end or 2 * shared >= mark.end - mark.start
+
+
+def _show_failure(states: NDArray[np.int8], episode: Episode, course: Course) -> None:
+    within = states[episode.rows]
+    within[course.down[episode.rows] if episode.crossed else slice(None)] = RECOVERING
+    within[0] = BROKEN
+
+
+def _show_unseen(states: NDArray[np.int8], outage: Outage, trace: HealthTrace) -> None:
+    """Downtime that only the log can tell of."""
+    first, after = row_at(trace.times, outage.start), row_at(trace.times, outage.end)
+    states[first:after] = RECOVERING
+    states[first:after][:1] = BROKEN
+
+
+def _unconfirmed(outages: Sequence[Outage]) -> tuple[Finding, ...]:
+    count = sum(outage.kind == "detected" for outage in outages)
+    subject = "1 detected outage is" if count == 1 else f"{count} detected outages are"
+    text = (
+        f"{subject} not in the failure log. Confirm each as a failure or mark it as a planned "
+        "stop: until then it is left out of the reliability figures."
+    )
+    return (Finding(code="unconfirmed_outages", text=text, level="warning"),) if count else ()
