@@ -19,6 +19,16 @@ if TYPE_CHECKING:
     from pumpdiag.api.projects import *  # noqa: F403
     from pumpdiag.api.samples import *  # noqa: F403
     from pumpdiag.domain.errors import InputError as InputError
+    from pumpdiag.domain.history import AlarmVerdict as AlarmVerdict
+    from pumpdiag.domain.history import Failure as Failure
+    from pumpdiag.domain.history import History as History
+    from pumpdiag.domain.history import Mark as Mark
+    from pumpdiag.domain.patterns import PatternDecision as PatternDecision
+    from pumpdiag.domain.results import Limits as Limits
+    from pumpdiag.domain.results import ReportOptions as ReportOptions
+    from pumpdiag.domain.settings import Settings as Settings
+    from pumpdiag.domain.settings import Step as Step
+    from pumpdiag.presentation.assessment import assess as assess
 
 # Loaded on first use, so that the window opens before pandas and scikit-learn have loaded.
 _NAMES_BY_MODULE = {
@@ -36,6 +46,11 @@ _NAMES_BY_MODULE = {
     ),
     "api.samples": "list_samples copy_sample Sample",
     "domain.errors": "InputError",
+    "domain.history": "AlarmVerdict Failure History Mark",
+    "domain.patterns": "PatternDecision",
+    "domain.results": "Limits ReportOptions",
+    "domain.settings": "Settings Step",
+    "presentation.assessment": "assess",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

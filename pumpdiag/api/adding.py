@@ -119,8 +119,11 @@ def checked_name(name: str) -> str:
 def _note_arrival(
     project: Project, before: PumpRecord | None, after: PumpRecord, marks_stale: bool
 ) -> None:
-    if before is not None and before.blocks == after.blocks:
+    if after.blocks == (before.blocks if before else ()):
         return
     ends: list[datetime] = [file.period.end for file in before.sensor_files] if before else []
     after = after.replace(new_since=max(ends, default=None))
     project.put(after.stale_from(Step.PREPROCESS) if marks_stale else after)
+    if as_of := project.manifest.as_of:
+        latest = max(as_of, *(file.period.end for file in after.sensor_files))
+        project.manifest = project.manifest.replace(as_of=latest)

@@ -1,6 +1,7 @@
 """The daily job: new exports in, alarms out, with the saved models."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -74,7 +75,7 @@ def diagnose(
     if states is not None:
         export_states(project, states, outcome.periods)
     if report is not None:
-        period = _report_period(opened, outcome.periods)
+        period = outcome.report_options
         export_report(project, report, names, period, progress=portion(progress, 0.8, 1))
     return outcome
 
@@ -136,7 +137,7 @@ def _diagnosed(
         if start <= end:
             outcome.periods[name] = Interval(start=start, end=end)
             outcome.alarms[name] = tuple(a for a in diagnosis.alarms if a.overlaps(start, end))
-    return outcome
+    return replace(outcome, report_options=_report_period(project, outcome.periods))
 
 
 def _report_period(project: Project, periods: Mapping[str, Interval]) -> ReportOptions:

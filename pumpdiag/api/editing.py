@@ -1,4 +1,4 @@
-"""The engineer's edits to a pump. Each is saved at once; undo is the same call with the old value."""
+"""The engineer's edits to a pump. Each is saved at once, and undone by setting the old value."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.api.options import sort_options
-from pumpdiag.api.paths import AnyPath, check_target, reading, writing
+from pumpdiag.api.paths import AnyPath, check_target, paths_of, reading, writing
 from pumpdiag.api.remembered import remembered_log_mapping, remembered_sensor_mapping
 from pumpdiag.domain.files import FailureLog, RawPreview, SensorFile
 from pumpdiag.domain.mapping import TableMapping
@@ -65,13 +65,15 @@ def preview_file(file: AnyPath, mapping: TableMapping | None = None) -> RawPrevi
         return preview(Path(file), mapping or TableMapping())
 
 
-def export_inspection(read: Inspection, target: AnyPath | BinaryIO) -> None:
-    """Write each good sample, or each failure, as CSV."""
+def export_inspection(
+    read: Inspection, target: AnyPath | BinaryIO, *, source: AnyPath | None = None
+) -> None:
+    """Write each good sample, or each failure, as CSV, anywhere but over `source`."""
     frames = _samples(read) if isinstance(read, SensorFile) else _failures(read)
     if hasattr(target, "write"):
         write_csv(target, frames)  # type: ignore[arg-type]
         return
-    check_target(Path(target))
+    check_target(Path(target), paths_of(source))
     with writing(Path(target)):
         write_csv(Path(target), frames)
 

@@ -141,10 +141,10 @@ class Intake:
             if record is not None and record.name in shares:
                 shares[record.name] += log.failures[name]
         strangers = [name for name, record in owners.items() if record is None]
-        if strangers and len(strangers) == len(listed):
-            # A pump can be absent because it never failed, or because the log has its own names.
-            if not any(routing.named_alike(name, other) for name in names for other in listed):
-                raise routing.no_such_pump("' or '".join(names), listed, path)
+        # A pump can be absent because it never failed, or because the log has its own names.
+        alike = any(routing.named_alike(name, other) for name in names for other in listed)
+        if strangers and len(strangers) == len(listed) and not alike:
+            raise routing.no_such_pump("' or '".join(names), listed, path)
         if strangers:
             self._note_stranger(path, strangers, "failures")
         return shares

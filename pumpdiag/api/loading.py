@@ -71,7 +71,7 @@ def load_readings(
 
 
 def fleet_reliability(pumps: Sequence[PumpResults]) -> Reliability | None:
-    known = [(pump.period, pump.health.outages) for pump in pumps if pump.period and pump.health]
+    known = [pump.health for pump in pumps if pump.health]
     return reliability(known) if known else None
 
 
@@ -80,10 +80,13 @@ def summary_of(project: Project) -> ProjectSummary:
     if manifest.logo:
         with suppress(DamagedPartError):
             logo = project.parts.read_logo(manifest.logo)
+    everyones = (failure for pump in manifest.pumps for failure in pump.history.failures)
+    failures = sorted(everyones, key=lambda failure: failure.start)
     return ProjectSummary(
         folder=project.folder,
         name=manifest.name,
         pumps=project.pump_names,
+        modes=tuple(dict.fromkeys(failure.mode for failure in failures)),
         site=manifest.site,
         logo=logo,
         simulated=manifest.simulated,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import Interval
+from pumpdiag.domain.results import ReportOptions
 
 
 @dataclass(frozen=True)
@@ -18,3 +19,5 @@ class Outcome:
     """From `diagnose`: the time diagnosed, for each pump that had any."""
     alarms: dict[str, tuple[Alarm, ...]] = field(default_factory=dict)
     """From `diagnose`: each pump's alarms in that time."""
+    report_options: ReportOptions = field(default_factory=ReportOptions)
+    """The period that a report on this job covers."""

@@ -23,6 +23,10 @@ class Sample:
     title: str
     description: str
 
+    @property
+    def folder(self) -> Path:
+        return SAMPLE_PROJECTS / self.name
+
 
 def list_samples() -> tuple[Sample, ...]:
     """The main sample comes first."""
@@ -46,7 +50,7 @@ def copy_sample(
     folders = (parent / (name if number == 1 else f"{name}-{number}") for number in count(1))
     folder = next(folder for folder in folders if not folder.exists())
     with writing(folder):
-        # File by file: copying permissions too would make a read-only installation's copy read-only.
+        # Contents only: an installation's files may be read-only, and the copy must not be.
         for source in (SAMPLE_PROJECTS / name).rglob("*"):
             if source.is_file():
                 target = folder / source.relative_to(SAMPLE_PROJECTS / name)

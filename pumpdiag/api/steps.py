@@ -38,6 +38,7 @@ class _Steps:
         self.project, self.record = project, record
         self.cache = PartCache(project.parts)
         self._readings: Readings | None = None
+        self._just_prepared = False
 
     def run(self, first: Step, last: Step, progress: Progress) -> PumpRecord:
         runs = (self._preprocess, self._cluster, self._review, self._train, self._results)
@@ -56,6 +57,7 @@ class _Steps:
             record.name, self._readings, record.history, record.settings, progress
         )
         self.record = record.replace(prepared=self.cache.write(prepared), study=None)
+        self._just_prepared = True
 
     def _cluster(self, progress: Progress) -> None:
         record = self.record
@@ -126,7 +128,12 @@ class _Steps:
 
     def _results(self, progress: Progress) -> None:
         self.record = updated_results(
-            self.project, self.record, progress, cache=self.cache, readings=self._readings
+            self.project,
+            self.record,
+            progress,
+            cache=self.cache,
+            readings=self._readings,
+            just_prepared=self._just_prepared,
         )
 
     @property

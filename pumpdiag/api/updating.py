@@ -5,7 +5,7 @@ from datetime import datetime
 import numpy as np
 
 from pumpdiag.analysis.data_check import compare_new_data
-from pumpdiag.analysis.diagnosing import diagnose, rediagnose
+from pumpdiag.analysis.diagnosing import diagnose, diagnose_prepared, rediagnose
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.reliability import reliability
@@ -31,8 +31,12 @@ def updated_results(
     *,
     cache: PartCache | None = None,
     readings: Readings | None = None,
+    just_prepared: bool = False,
 ) -> PumpRecord:
-    """`readings`, if the caller already holds all of them, saves loading them again."""
+    """`readings`, if the caller already holds all of them, saves loading them again.
+
+    `just_prepared` says that they are the very readings that the model's Preprocess step saw.
+    """
     model, old = record.model, record.results
     if model is None:
         return record
@@ -49,7 +53,10 @@ def updated_results(
         if readings is None:
             readings = stored_readings(project, record, prepared.sampling, since=since)
         rest = between(readings, diagnosis.resume_from if diagnosis else None, None)
-        diagnosis = diagnose(learned, rest, history, diagnosis, portion(progress, 0, 0.6))
+        if just_prepared:
+            diagnosis = diagnose_prepared(learned, history)
+        else:
+            diagnosis = diagnose(learned, rest, history, diagnosis, portion(progress, 0, 0.6))
         progress(0.6, f"{record.name}: following health states")
         rest = between(readings, trace.resume_from if trace else None, None)
         trace = trace_health(learned.health_model, prepared, rest, trace)
@@ -68,7 +75,7 @@ def updated_results(
         diagnosis=cache.write(diagnosis),
         trace=trace_part,
         health=cache.write(health),
-        reliability=cache.write(reliability([(diagnosis.period, health.outages)])),
+        reliability=cache.write(reliability([health])),
         findings=findings,
     )
     return record.replace(results=results)

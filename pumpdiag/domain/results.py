@@ -14,7 +14,7 @@ from pumpdiag.domain.patterns import Clustering, PatternDecision, Review
 from pumpdiag.domain.prepared import Prepared
 from pumpdiag.domain.records import LogRecord, SensorRecord
 from pumpdiag.domain.reliability import Reliability
-from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.domain.settings import Names, Settings, Step
 from pumpdiag.domain.value import Value
 
 
@@ -92,17 +92,19 @@ class ProjectSummary:
     folder: Path
     name: str
     pumps: tuple[str, ...]
+    modes: tuple[str, ...] = ()
+    """Of all the pumps, in order of first appearance, so that a new mode recolours nothing."""
     site: str = ""
     logo: bytes | None = None
     simulated: bool = False
     as_of: datetime | None = None
     """The day on which a sample is set. Other projects judge the age of their data from today."""
     checks: str | None = None
-    """The project's own catalogue of recommended checks (the text of its `checks.toml`)."""
+    """The project's own catalogue of recommended checks (TOML text)."""
 
 
 class ReportOptions(Value):
     start: datetime | None = None
     end: datetime | None = None
-    sections: tuple[str, ...] | None = None
+    sections: Names | None = None
     """The supporting sheets to write; None for all."""

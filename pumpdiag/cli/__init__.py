@@ -1,0 +1,30 @@
+"""The command line: arguments, printing and exit codes."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+
+from pumpdiag.cli.arguments import parse
+from pumpdiag.domain.errors import InputError
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """0 when done, whatever the diagnosis; 2 for input that the user can mend."""
+    for stream in (sys.stdout, sys.stderr):
+        # A Korean pump name must not crash a console whose code page lacks it.
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    arguments = parse(sys.argv[1:] if argv is None else argv)
+    try:
+        return int(arguments.run(arguments) or 0)
+    except InputError as error:
+        print(f"pumpdiag: {error}", file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("pumpdiag: Cancelled.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # `| head` has seen enough. Python would otherwise complain as it flushes on exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0

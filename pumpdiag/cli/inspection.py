@@ -1,0 +1,64 @@
+"""What `inspect` prints."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from pumpdiag.cli.json_output import print_json
+from pumpdiag.cli.text_table import print_rows
+from pumpdiag.domain.files import FailureLog, SensorFile
+
+
+def show(read: SensorFile | FailureLog, file: Path, *, as_json: bool) -> None:
+    mapping = {key: value for key, value in read.mapping if value not in (None, ())}
+    found = _sensors(read) if isinstance(read, SensorFile) else _log(read)
+    if as_json:
+        print_json({"file": str(file), "mapping": mapping, **found, "findings": read.findings})
+        return
+    print(f"{file.name} is read with:")
+    for key, value in mapping.items():
+        print(f"  {key} = {value!r}")
+    if isinstance(read, FailureLog):
+        reasons = Counter(row.reason for row in read.left_out)
+        found["left_out"] = [{"rows left out": n, "reason": why} for why, n in reasons.items()]
+        print(f"\n{len(found['failures'])} failures")
+    for rows in filter(None, found.values()):
+        print()
+        print_rows(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _sensors(read: SensorFile) -> dict[str, list[Any]]:
+    tags: dict[tuple[str | None, str], dict[str, Any]] = {}
+    for samples in read.pumps:
+        for block in samples.blocks:
+            for tag, values in block.values.items():
+                new = {"pump": samples.pump, "tag": tag, "unit": read.units.get(tag)}
+                counts = {"samples": 0, "missing": 0, "start": None, "end": None}
+                _count(tags.setdefault((samples.pump, tag), new | counts), block.times, values)
+    statuses = Counter((each.pump, run.status) for each in read.pumps for run in each.status)
+    return {
+        "tags": list(tags.values()),
+        "status": [{"pump": pump, "status": s, "spans": n} for (pump, s), n in statuses.items()],
+    }
+
+
+def _count(row: dict[str, Any], times: np.ndarray, values: np.ndarray) -> None:
+    good = times[~np.isnan(values)]
+    row["samples"] += len(good)
+    row["missing"] += len(times) - len(good)
+    if len(good):
+        first, last = good[[0, -1]].astype("datetime64[us]").tolist()
+        row["start"], row["end"] = min(row["start"] or first, first), max(row["end"] or last, last)
+
+
+def _log(read: FailureLog) -> dict[str, list[Any]]:
+    return {
+        "failures": [
+            {"pump": pump, "mode": failure.mode, "start": failure.start, "end": failure.end}
+            for pump, failures in read.failures.items()
+            for failure in failures
+        ],
+        "left_out": list(read.left_out),
+    }

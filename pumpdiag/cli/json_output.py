@@ -1,0 +1,73 @@
+"""What `--json` prints. Scripts depend on these keys."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.value import Value
+from pumpdiag.presentation.assessment import Assessment
+
+
+def print_json(content: Mapping[str, Any]) -> None:
+    print(json.dumps(_plain(content), indent=1, allow_nan=False))
+
+
+def alarm_json(pump: str, alarm: Alarm) -> dict[str, Any]:
+    sensors = list(dict.fromkeys(driver.tag for driver in alarm.drivers))
+    return {"pump": pump, **dict(alarm), "sensors": sensors}
+
+
+def pump_json(pump: PumpResults, assessment: Assessment) -> dict[str, Any]:
+    content: dict[str, Any] = {
+        "name": pump.name,
+        "finding": assessment.sentence,
+        "period": pump.period,
+        "failures": pump.history.failures,
+        "outages": pump.health.outages if pump.health else (),
+        "instrument_faults": pump.diagnosis.instrument_faults if pump.diagnosis else (),
+        "reliability": None,
+        "model": None,
+    }
+    if pump.reliability:
+        content["reliability"] = dict(pump.reliability.overall) | {
+            "by_mode": pump.reliability.by_mode
+        }
+    if learned := pump.learned:
+        evaluation = learned.training.evaluation
+        content["model"] = {
+            "method": learned.settings.method,
+            "classifier": learned.settings.classifier,
+            "training_period": learned.prepared.period,
+            "window": learned.prepared.windows.length,
+            "tags": learned.prepared.windows.tags,
+            "patterns": learned.clustering.k,
+            "silhouette": learned.clustering.silhouettes.get(learned.clustering.k),
+            "auc": {curve.state: curve.auc for curve in evaluation.curves} if evaluation else {},
+            "run_ups": learned.training.run_ups,
+            "sisters": learned.training.sisters,
+            "track_record": {"sentence": assessment.track_record}
+            | dict(learned.training.track_record),
+        }
+    return content
+
+
+def _plain(content: Any) -> Any:
+    """Times become ISO 8601, lengths of time become seconds, and NaN becomes null."""
+    match content:
+        case Value() | Mapping():
+            return {key: _plain(value) for key, value in dict(content).items()}
+        case str():
+            return content
+        case Sequence():
+            return [_plain(item) for item in content]
+        case datetime():
+            return content.isoformat()
+        case timedelta():
+            return content.total_seconds()
+        case float():
+            return content if math.isfinite(content) else None
+    return content
