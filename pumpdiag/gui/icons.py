@@ -1,0 +1,30 @@
+"""Line icons, drawn in the theme's colours."""
+
+from functools import cache
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QIcon, QPainter, QPixmap
+from PySide6.QtSvg import QSvgRenderer
+
+from pumpdiag.gui.theme import ICONS, current_theme
+
+_PIXELS = 72
+
+
+def icon(name: str, colour: str | None = None) -> QIcon:
+    return QIcon(_drawn(name, colour or current_theme().muted))
+
+
+def app_icon() -> QIcon:
+    return QIcon(str(ICONS / "pumpdiag.svg"))
+
+
+@cache
+def _drawn(name: str, colour: str) -> QPixmap:
+    pixmap = QPixmap(_PIXELS, _PIXELS)
+    pixmap.fill(Qt.GlobalColor.transparent)
+    with QPainter(pixmap) as painter:
+        QSvgRenderer(str(ICONS / f"{name}.svg")).render(painter)
+        painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+        painter.fillRect(pixmap.rect(), colour)
+    return pixmap

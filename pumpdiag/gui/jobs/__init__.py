@@ -1,0 +1,1 @@
+"""Work that is kept off the thread that draws the window."""

@@ -1,0 +1,261 @@
+"""The open project, as every view sees it."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QUndoCommand, QUndoStack
+
+from pumpdiag import api
+from pumpdiag.domain.history import History
+from pumpdiag.domain.patterns import PatternDecision
+from pumpdiag.domain.results import Limits, ProjectSummary, PumpResults
+from pumpdiag.domain.settings import Settings
+from pumpdiag.gui.jobs.reader import Reader
+from pumpdiag.gui.jobs.runner import Job, JobRunner
+from pumpdiag.gui.widgets.message import Level
+
+Part = Literal["history", "decisions", "limits", "settings"]
+"""What the engineer edits: each is a field of `PumpResults`."""
+
+Done = Callable[[Any], object] | None
+Failed = Callable[[Exception], object] | None
+
+
+@dataclass(frozen=True, eq=False)
+class _Change:
+    pump: str
+    part: Part
+    value: Any
+
+
+@dataclass(eq=False)
+class _Work:
+    """A job from its start until its results are on screen."""
+
+    title: str
+    pumps: Sequence[str] | None
+    rewrites: Collection[Part] = ()
+    saves: _Change | None = None
+
+
+class Workspace(QObject):
+    changed = Signal(str)
+    """A pump's results, with its name."""
+    project_changed = Signal()
+    edited = Signal(str, str)
+    """A pump and its part, whether by an edit, an undo or a redo."""
+    notified = Signal(str, str)
+
+    time_requested = Signal(str, object, object, object)
+    """Pump, start, end and tags."""
+    alarm_requested = Signal(str, object)
+    page_requested = Signal(str, str)
+
+    def __init__(
+        self,
+        summary: ProjectSummary,
+        jobs: JobRunner,
+        reader: Reader,
+        parent: QObject | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self.summary, self.jobs, self._reader = summary, jobs, reader
+        self.undo_stack = QUndoStack(self)
+        self._results: dict[str, PumpResults] = {}
+        self._work: dict[Job, _Work] = {}
+        jobs.ended.connect(self._job_ended)
+        self.reload()
+
+    @property
+    def folder(self) -> Path:
+        return self.summary.folder
+
+    @property
+    def busy(self) -> bool:
+        return self.jobs.busy or self._reader.busy
+
+    def has_loaded(self, pump: str) -> bool:
+        return pump in self._results
+
+    def results(self, pump: str) -> PumpResults:
+        return self._results[pump]
+
+    def fleet(self) -> list[PumpResults]:
+        """The pumps that have loaded so far."""
+        return [self._results[pump] for pump in self.summary.pumps if pump in self._results]
+
+    def notify(self, text: str, level: Level = "note") -> None:
+        self.notified.emit(text, level)
+
+    def run(
+        self,
+        title: str,
+        function: Callable[..., Any],
+        *args: Any,
+        done: Done = None,
+        failed: Failed = None,
+        reloads: Sequence[str] | None = None,
+        rewrites: Collection[Part] = (),
+        **options: Any,
+    ) -> None:
+        """Call `function` in the worker, reload these pumps (or all), and then call `done`.
+
+        Parts that it `rewrites` cannot be edited meanwhile: the edit would undo its work.
+        """
+        job = Job(title, function, args, options, failed=failed)
+        if done:
+            job.done = lambda outcome: self.read(lambda: outcome, done=done)
+        self._work[job] = _Work(title, reloads, rewrites)
+        self.jobs.submit(job)
+
+    def read(
+        self,
+        function: Callable[..., Any],
+        *args: Any,
+        done: Done = None,
+        failed: Failed = None,
+        owner: QObject | None = None,
+        **options: Any,
+    ) -> None:
+        """Call `function` on a thread. Nothing is delivered once `owner` is gone."""
+        self._reader.read(partial(function, *args, **options), done, failed, owner or self)
+
+    def edit_history(self, pump: str, history: History, text: str) -> None:
+        self._edit(_Change(pump, "history", history), text)
+
+    def edit_decisions(self, pump: str, decisions: Sequence[PatternDecision], text: str) -> None:
+        self._edit(_Change(pump, "decisions", tuple(decisions)), text)
+
+    def edit_limits(self, pump: str, limits: dict[str, Limits], text: str) -> None:
+        self._edit(_Change(pump, "limits", dict(limits)), text)
+
+    def edit_settings(self, pump: str, settings: Settings, text: str) -> None:
+        self._edit(_Change(pump, "settings", settings), text)
+
+    def undo(self) -> None:
+        if self._may_replay(self.undo_stack.index() - 1):
+            self.undo_stack.undo()
+
+    def redo(self) -> None:
+        if self._may_replay(self.undo_stack.index()):
+            self.undo_stack.redo()
+
+    def reload(self, pumps: Sequence[str] | None = None, after: Job | None = None) -> None:
+        folder, known = self.folder, self.summary.pumps
+        wanted = known if pumps is None else pumps
+
+        def load() -> tuple[ProjectSummary, list[PumpResults]]:
+            summary = api.open_project(folder)
+            names = [name for name in summary.pumps if name in wanted or name not in known]
+            return summary, [api.load_pump(folder, name) for name in names]
+
+        def failed(error: Exception) -> None:
+            self._work.pop(after, None)  # type: ignore[arg-type]
+            self._reader.failed.emit(error)
+
+        self.read(load, done=lambda loaded: self._adopt(after, *loaded), failed=failed)
+
+    def _job_ended(self, job: Job) -> None:
+        if work := self._work.get(job):
+            if work.pumps is None or work.pumps:
+                self.reload(work.pumps, after=job)
+            else:
+                del self._work[job]
+
+    def _adopt(self, after: Job | None, summary: ProjectSummary, loaded: list[PumpResults]) -> None:
+        work = self._work.pop(after) if after else None
+        loaded = [self._with_unsaved_edits(results) for results in loaded]
+        if self._outdates_undo(summary, loaded, work):
+            self.undo_stack.clear()
+        kept = {name: results for name, results in self._results.items() if name in summary.pumps}
+        self._results = kept | {results.name: results for results in loaded}
+        self.summary = summary
+        self.project_changed.emit()
+        for results in loaded:
+            self.changed.emit(results.name)
+
+    def _with_unsaved_edits(self, results: PumpResults) -> PumpResults:
+        for work in self._work.values():
+            if (change := work.saves) and change.pump == results.name:
+                results = replace(results, **{change.part: change.value})
+        return results
+
+    def _outdates_undo(
+        self, summary: ProjectSummary, loaded: list[PumpResults], work: _Work | None
+    ) -> bool:
+        """An undo puts a whole part back, so it must not reach past an import or new patterns."""
+        edits = {(edit.pump, edit.part) for edit in self._undoable()}
+        if any(pump not in summary.pumps for pump, _ in edits):
+            return True
+        if work and work.saves:
+            return False
+        return any(
+            getattr(results, part) != getattr(self._results[pump], part)
+            or (part == "decisions" and not _same_patterns(results, self._results[pump]))
+            for results in loaded
+            for pump, part in edits
+            if pump == results.name
+        )
+
+    def _undoable(self) -> list[_Change]:
+        commands = map(self.undo_stack.command, range(self.undo_stack.count()))
+        return [command.after for command in commands if isinstance(command, _Edit)]
+
+    def _may_replay(self, place: int) -> bool:
+        return 0 <= place < self.undo_stack.count() and self._may_make(self._undoable()[place])
+
+    def _may_make(self, change: _Change) -> bool:
+        for work in self._work.values():
+            if change.part in work.rewrites and change.pump in (work.pumps or [change.pump]):
+                text = f"That change was not made. Try it again when “{work.title}” has finished."
+                self.notify(text, "warning")
+                self._show(self.results(change.pump))
+                return False
+        return True
+
+    def _edit(self, change: _Change, text: str) -> None:
+        before = replace(change, value=getattr(self.results(change.pump), change.part))
+        if before.value != change.value and self._may_make(change):
+            self.undo_stack.push(_Edit(text, self._make, before, change))
+
+    def _make(self, change: _Change) -> None:
+        """Shown at once, and saved behind."""
+        save = getattr(api, f"set_{change.part}")
+        job = Job("Saving", save, (self.folder, change.pump, change.value), must_finish=True)
+        job.failed = self._save_failed
+        self._work[job] = _Work(job.title, [change.pump], saves=change)
+        self.jobs.submit(job)
+        self._show(self._with_unsaved_edits(self.results(change.pump)))
+        self.edited.emit(change.pump, change.part)
+
+    def _save_failed(self, error: Exception) -> None:
+        self.undo_stack.clear()
+        self.jobs.failed.emit(error)
+
+    def _show(self, results: PumpResults) -> None:
+        self._results[results.name] = replace(results)
+        self.changed.emit(results.name)
+
+
+class _Edit(QUndoCommand):
+    def __init__(
+        self, text: str, make: Callable[[_Change], None], before: _Change, after: _Change
+    ) -> None:
+        super().__init__(text)
+        self._make, self.before, self.after = make, before, after
+
+    def redo(self) -> None:
+        self._make(self.after)
+
+    def undo(self) -> None:
+        self._make(self.before)
+
+
+def _same_patterns(one: PumpResults, other: PumpResults) -> bool:
+    if one.clustering is None or other.clustering is None:
+        return one.clustering is other.clustering
+    return one.clustering.centres.tobytes() == other.clustering.centres.tobytes()
