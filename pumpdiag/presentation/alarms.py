@@ -1,0 +1,201 @@
+"""Alarms in words and in tables."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from pumpdiag.domain.diagnosis import Alarm, Driver, InstrumentFault
+from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.wording import (
+    decimals_for,
+    listed,
+    spell_date,
+    spell_number,
+    spell_percent,
+    spell_range,
+    spell_time,
+)
+
+VERDICT_WORDS = {"confirmed": "Confirmed", "false": "False alarm", "instrument": "Instrument fault"}
+_FAULT_WORDS = {
+    "frozen": "Frozen",
+    "missing": "Missing",
+    "impossible": "Impossible value",
+    "spike": "Single spike",
+}
+_CLEAR = 3.0
+"""In healthy spreads. Healthy running seldom strays further."""
+
+
+def signs_of(mode: str) -> str:
+    """What a pump in this alarm shows, as the object of a sentence."""
+    if mode == UNKNOWN:
+        return "a departure from healthy running that matches no known failure mode"
+    if mode == UNSPECIFIED:
+        return "the signs that came before its earlier failures"
+    # `Bearing damage` reads better in lower case; a code such as `BRG` does not.
+    return f"signs of {mode.lower() if mode.istitle() or mode[1:].islower() else mode}"
+
+
+def direction(driver: Driver) -> str:
+    if driver.aspect == "unsteadiness":
+        return "unsteady" if driver.departure > 0 else "unusually steady"
+    return "high" if driver.departure > 0 else "low"
+
+
+def driver_words(driver: Driver, units: Mapping[str, str]) -> str:
+    """Such as `TT-201 high (71.2 °C, expected 64.0)`."""
+    places = _decimals(driver)
+    sign = "±" if driver.aspect == "unsteadiness" else ""
+    actual = spell_number(driver.actual, units.get(driver.tag, ""), places)
+    expected = spell_number(driver.expected, decimals=places)
+    return f"{driver.tag} {direction(driver)} ({sign}{actual}, expected {sign}{expected})"
+
+
+def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
+    pump, signs, start = results.name, signs_of(alarm.mode), spell_time(alarm.start)
+    if alarm.active:
+        sentence = f"{pump} has shown {signs} since {start}"
+    else:
+        sentence = f"{pump} showed {signs} from {start} to {spell_time(alarm.end)}"
+    drivers = listed(driver_words(driver, results.units) for driver in alarm.drivers[:3])
+    return f"{sentence}: {drivers}." if drivers else f"{sentence}."
+
+
+def confidence_sentence(alarm: Alarm) -> str:
+    """The confidence, and what else it could be."""
+    # A classifier's 100 % is a rounding of its own score, and no certainty.
+    share = "Over 99 %" if alarm.confidence > 0.99 else spell_percent(alarm.confidence)
+    claim = "that it is no known mode" if alarm.mode == UNKNOWN else f"in {alarm.mode}"
+    others = [alarm.runner_up] if alarm.runner_up else []
+    if alarm.check_instrument:
+        tag = alarm.drivers[0].tag if alarm.drivers else "one tag"
+        others.insert(0, f"an instrument fault, as {tag} alone departs: check the instrument")
+    return f"{share} {claim}. " + (
+        f"Alternative: {'; or '.join(others)}." if others else "No other known mode fits."
+    )
+
+
+def time_to_failure_sentence(alarm: Alarm) -> str:
+    if not (left := alarm.time_to_failure):
+        return "There are too few similar failures on record to say how long is left."
+    within = spell_range(left.low, left.high)
+    return f"Failure is likely in {within} from {spell_date(left.as_of)} (80 % range)."
+
+
+def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) -> Table:
+    """Newest first. Without `alarms`, all of the pump's."""
+    if alarms is None:
+        alarms = results.diagnosis.alarms if results.diagnosis else ()
+    shown = sorted(alarms, key=lambda alarm: alarm.start, reverse=True)
+    columns = (
+        Column("Raised", "time", tip="The first moment at which the data showed it."),
+        Column("Cleared", "time", tip="Empty while the alarm stands."),
+        Column("Mode", "mode"),
+        Column("Confidence", "percent", tip="How sure the model is of the mode."),
+        Column("Alternative", tip="What else it could be."),
+        Column("Evidence", tip="The tags that drive it, against what a healthy pump would show."),
+        Column("What followed"),
+        Column("Verdict", tip="The engineer's word on it."),
+        Column("Note"),
+    )
+    rows = []
+    for alarm in shown:
+        verdict = results.history.verdict_on(alarm)
+        others = ["Check the instrument" if alarm.check_instrument else "", alarm.runner_up]
+        rows.append(
+            (
+                *(alarm.start, None if alarm.active else alarm.end, alarm.mode, alarm.confidence),
+                "; ".join(filter(None, others)),
+                "; ".join(driver_words(driver, results.units) for driver in alarm.drivers[:3]),
+                _sequel(alarm, results),
+                *((VERDICT_WORDS[verdict.verdict], verdict.note) if verdict else ("", "")),
+            )
+        )
+    note = ""
+    if results.learned and any(a.start <= results.learned.prepared.period.end for a in shown):
+        note = (
+            f"The model learned from the data up to "
+            f"{spell_date(results.learned.prepared.period.end)}, so alarms before then are "
+            "hindsight. Judge it by its track record."
+        )
+    nothing = "No alarms." if results.diagnosis else "The pump has not been diagnosed."
+    return Table.of("Alarms", columns, rows, note, shown, nothing)
+
+
+def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
+    columns = (
+        Column("Tag"),
+        Column("Reads"),
+        Column("Actual", "number"),
+        Column("Expected", "number", tip="What a healthy pump would show at the same duty."),
+        Column("Unit"),
+        Column("Departure", "number", "spreads", "In multiples of healthy scatter.", decimals=1),
+    )
+    rows = (
+        (
+            " ".join(filter(None, [d.tag, results.descriptions.get(d.tag)])),
+            direction(d).capitalize() if abs(d.departure) >= _CLEAR else _slight(d),
+            *(d.actual, d.expected, results.units.get(d.tag, ""), d.departure),
+        )
+        for d in drivers
+    )
+    note = "A spread is the tag's scatter in healthy running."
+    if any(driver.aspect == "unsteadiness" for driver in drivers):
+        note += " For an unsteady tag, the values are standard deviations."
+    return Table.of("Evidence", columns, rows, note, (d.tag for d in drivers))
+
+
+def similar_table(alarm: Alarm) -> Table:
+    columns = (
+        Column("Pump"),
+        Column("Failure", "time"),
+        Column("Mode", "mode"),
+        Column("Similarity", "percent"),
+    )
+    rows = ((s.pump, s.start, s.mode, s.similarity) for s in alarm.similar)
+    nothing = "No earlier failure resembles it."
+    return Table.of("Most similar earlier failures", columns, rows, "", alarm.similar, nothing)
+
+
+def instrument_faults_table(faults: Iterable[InstrumentFault]) -> Table:
+    shown = sorted(faults, key=lambda fault: fault.start, reverse=True)
+    columns = (
+        Column("Tag"),
+        Column("Fault"),
+        Column("From", "time"),
+        Column("To", "time"),
+        Column("Length", "duration"),
+    )
+    rows = ((f.tag, _FAULT_WORDS[f.kind], f.start, f.end, f.end - f.start) for f in shown)
+    note = "These readings were set aside, and raise no alarm."
+    return Table.of("Instrument faults", columns, rows, note, shown)
+
+
+def _slight(driver: Driver) -> str:
+    return "As expected" if abs(driver.departure) < 2 else f"Slightly {direction(driver)}"
+
+
+def _decimals(driver: Driver) -> int:
+    """Enough to tell the actual value from the expected one."""
+    size = max(abs(driver.actual), abs(driver.expected))
+    apart = decimals_for(driver.actual - driver.expected, 1)
+    return min(max(decimals_for(size), apart), decimals_for(size, 6))
+
+
+def _sequel(alarm: Alarm, results: PumpResults) -> str:
+    if alarm.active:
+        return "Still standing"
+    until = alarm.end + 2 * results.diagnosis.windows.length if results.diagnosis else alarm.end
+    for failure in results.history.failures:
+        if alarm.start <= failure.start <= until:
+            return f"{failure.mode} on {spell_date(failure.start)}"
+        if failure.end and alarm.overlaps(failure.start, failure.end):
+            return f"Raised during the failure of {spell_date(failure.start)}"
+    alarms = results.diagnosis.alarms if results.diagnosis else ()
+    if later := next((a for a in alarms if alarm.start < a.start <= alarm.end), None):
+        return f"Became the {later.mode} alarm"
+    outages = results.health.outages if results.health else ()
+    if stop := next((o for o in outages if alarm.start <= o.start <= until), None):
+        return f"Stopped on {spell_date(stop.start)}; no failure logged"
+    return "Cleared; no failure logged"

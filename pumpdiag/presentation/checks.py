@@ -1,0 +1,70 @@
+"""The catalogue of recommended checks for each failure mode."""
+
+import re
+import tomllib
+from functools import lru_cache
+
+from pydantic import Field, TypeAdapter, ValidationError
+
+from pumpdiag.domain.bundled import RESOURCES
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.value import Value
+
+GENERAL = "General"
+INSTRUMENT = "Instrument"
+
+
+class Advice(Value):
+    action: str = Field(min_length=1)
+    checks: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    """A mode with a word that starts with one of these gets this advice."""
+
+
+def advice_for(mode: str, project_checks: str | None = None) -> Advice:
+    """The entry named as the mode, else the one with the longest word in it, else the general one.
+
+    The project's catalogue is searched before the built-in one.
+    """
+    built_in, own = _built_in(), load_catalogue(project_checks)
+    # A project's entry with no words of its own keeps those of the entry that it replaces.
+    own = {
+        name: advice.replace(words=advice.words or built_in.get(name, advice).words)
+        for name, advice in own.items()
+    }
+    general = (built_in | own)[_folded(GENERAL)]
+    return _match(_folded(mode), own) or _match(_folded(mode), built_in) or general
+
+
+@lru_cache(maxsize=4)
+def load_catalogue(text: str | None) -> dict[str, Advice]:
+    remedy = 'Each entry is a ["Mode"] line, then action = "..." and checks = ["...", "..."].'
+    try:
+        entries = TypeAdapter(dict[str, Advice]).validate_python(tomllib.loads(text or ""))
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{error}.", remedy, file="checks.toml") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ", ".join(map(str, first["loc"]))
+        raise InputError(f"{first['msg']}.", remedy, file="checks.toml", place=place) from error
+    return {_folded(name): advice for name, advice in entries.items()}
+
+
+def _built_in() -> dict[str, Advice]:
+    return load_catalogue((RESOURCES / "checks.toml").read_text("utf-8-sig"))
+
+
+def _match(mode: str, catalogue: dict[str, Advice]) -> Advice | None:
+    if mode in catalogue:
+        return catalogue[mode]
+    found = [
+        (len(word), advice)
+        for advice in catalogue.values()
+        for word in advice.words
+        if f" {_folded(word)}" in f" {mode}"
+    ]
+    return max(found, key=lambda match: match[0])[1] if found else None
+
+
+def _folded(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.casefold()))

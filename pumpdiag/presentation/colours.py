@@ -1,0 +1,86 @@
+"""The colours of modes and states, the same in the window and the workbook.
+
+The hues are from Okabe and Ito's and Paul Tol's colour-blind-safe sets. All are mid-tones, which
+show on light and dark. Neighbouring modes differ in lightness, and each has its own marker, so
+that they can be told apart in greyscale.
+"""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+from pumpdiag.domain.history import NORMAL, UNKNOWN
+
+_MODES = ("#0072B2", "#E69F00", "#CC79A7", "#8C6D31", "#56B4E9", "#7F66D0", "#999933", "#44AA99")
+_MARKERS = ("diamond", "triangle", "square", "circle", "star")
+_GREEN, _RED, _GREY = "#009E73", "#CC3311", "#8A8F98"
+_FIXED_MODES = {NORMAL: _GREEN, UNKNOWN: "#AA4499", "": _GREY}
+
+STATE_COLOURS = {
+    "NORMAL": _GREEN,
+    "BROKEN": _RED,
+    "RECOVERING": "#EE8866",
+    "STOPPED": _GREY,
+    "NO DATA": "#B0B4BA",
+    "Down": _RED,
+    "Alarm": "#D55E00",
+    "Cannot tell": "#DDAA33",
+    "Stopped": _GREY,
+    "No alarm": "#44AA99",
+    "Healthy": _GREEN,
+    "good": _GREEN,
+    "doubtful": "#DDAA33",
+    "unusable": _RED,
+}
+"""Health states, a pump's conditions and a tag's grades."""
+
+
+def mode_colour(mode: str, modes: Sequence[str]) -> str:
+    """`modes` are the whole project's, so that a mode looks the same on every pump."""
+    return _FIXED_MODES.get(mode) or _MODES[_place(mode, modes) % len(_MODES)]
+
+
+def mode_marker(mode: str, modes: Sequence[str]) -> str:
+    """`diamond`, `triangle`, `square`, `circle` or `star`."""
+    return _MARKERS[_place(mode, modes) % len(_MARKERS)]
+
+
+def state_colour(state: str) -> str:
+    return STATE_COLOURS.get(state, _GREY)
+
+
+def pattern_colour(pattern: int) -> str:
+    """Patterns outnumber the colours that can be told apart, so show their numbers too."""
+    hue = _MODES[(pattern - 1) % len(_MODES)]
+    shade = (pattern - 1) // len(_MODES) % 3
+    return (hue, blend(hue, "#FFFFFF", 0.4), blend(hue, "#000000", 0.3))[shade]
+
+
+def heat_colour(share: float, background: str = "#FFFFFF") -> str:
+    """The fill of a heat map's cell, for a value from 0 to 1."""
+    return blend(background, _MODES[0], min(max(share, 0.0), 1.0))
+
+
+def blend(colour: str, other: str, share: float) -> str:
+    """`colour` moved `share` of the way to `other`."""
+    pairs = zip(_channels(colour), _channels(other), strict=True)
+    return "#" + "".join(f"{round(one + (two - one) * share):02X}" for one, two in pairs)
+
+
+def text_colour_on(fill: str) -> str:
+    # Black and white have equal contrast against a luminance of 0.18.
+    return "#000000" if luminance(fill) > 0.18 else "#FFFFFF"
+
+
+def luminance(colour: str) -> float:
+    """Relative luminance as WCAG defines it: how light the colour is in greyscale."""
+    shares = (channel / 255 for channel in _channels(colour))
+    red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares)
+    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+
+def _channels(colour: str) -> bytes:
+    return bytes.fromhex(colour.removeprefix("#"))
+
+
+def _place(mode: str, modes: Sequence[str]) -> int:
+    return modes.index(mode) if mode in modes else crc32(mode.encode())

@@ -1,0 +1,117 @@
+"""What went into a result: tags and their quality, findings, settings and files."""
+
+from collections.abc import Iterable, Mapping
+from datetime import timedelta
+
+from pumpdiag.domain.data_check import DataCheck
+from pumpdiag.domain.durations import parse_duration, spell_duration
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.history import Interval
+from pumpdiag.domain.prepared import Prepared
+from pumpdiag.domain.records import LogRecord, SensorRecord
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.settings import Settings
+from pumpdiag.presentation.table import Cell, Column, Table
+
+
+def tags_table(prepared: Prepared, units: Mapping[str, str]) -> Table:
+    """Each tag: whether the model uses it, and how good its data is."""
+    columns = (
+        Column("Tag"),
+        Column("Unit"),
+        Column("Used", tip="Whether the model learns from it."),
+        Column("Grade", "state"),
+        Column("Missing", "percent", decimals=1),
+        Column("Usual low", "number"),
+        Column("Median", "number"),
+        Column("Usual high", "number"),
+        Column("Reasons"),
+    )
+    choices = {choice.tag: choice for choice in prepared.choices}
+    rows = []
+    for check in prepared.check.tags:
+        choice = choices.get(check.tag)
+        why = choice.reason if choice else ""
+        reasons = [why, *(reason for reason in check.reasons if reason.lower() not in why.lower())]
+        rows.append(
+            (
+                *(check.tag, units.get(check.tag, ""), "Yes" if choice and choice.kept else "No"),
+                *(check.grade, check.missing_share, check.low, check.median, check.high),
+                "; ".join(reason.rstrip(".") for reason in reasons if reason),
+            )
+        )
+    return Table.of("Tags", columns, rows, keys=(check.tag for check in prepared.check.tags))
+
+
+def spans_table(title: str, spans: Iterable[Interval]) -> Table:
+    """Gaps in the data, or stops that the log does not list."""
+    shown = tuple(spans)
+    columns = (Column("From", "time"), Column("To", "time"), Column("Length", "duration"))
+    return Table.of(title, columns, ((s.start, s.end, s.end - s.start) for s in shown), keys=shown)
+
+
+def corrections_table(check: DataCheck) -> Table:
+    columns = (Column("Mode", "mode"), Column("Logged", "time"), Column("Stopped", "time"))
+    rows = ((c.failure.mode, c.failure.start, c.stop) for c in check.corrections)
+    title = "Logged times that differ from the stop"
+    return Table.of(title, columns, rows, keys=check.corrections)
+
+
+def all_findings(results: PumpResults) -> tuple[Finding, ...]:
+    """Everything noticed about the pump's files, its model in use and its diagnosis."""
+    steps = [results.prepared, results.prepared and results.prepared.check]
+    parts: list[object] = [results, results.diagnosis, results.health]
+    if learned := results.learned:
+        steps = [learned.prepared, learned.prepared.check]
+        parts += [learned.clustering, learned.review, learned.training, learned.health_model]
+    parts += [*steps, *results.sensor_files, *results.logs]
+    return tuple(finding for part in parts for finding in getattr(part, "findings", ()))
+
+
+def findings_table(findings: Iterable[Finding]) -> Table:
+    """Warnings first."""
+    distinct = {finding.text: finding for finding in findings}.values()
+    shown = sorted(distinct, key=lambda finding: finding.level != "warning")
+    rows = ((finding.level.capitalize(), finding.text) for finding in shown)
+    return Table.of("Warnings and notes", (Column("Level"), Column("Finding")), rows, keys=shown)
+
+
+def settings_table(settings: Settings) -> Table:
+    columns = (Column("Setting", tip="As typed after --set."), Column("Value"), Column("Meaning"))
+    fields = Settings.model_fields
+    rows = ((key, _spell_setting(value), fields[key].description) for key, value in settings)
+    return Table.of("Settings", columns, rows, keys=fields)
+
+
+def files_table(results: PumpResults) -> Table:
+    columns = (
+        Column("File"),
+        Column("Holds"),
+        Column("Imported", "time"),
+        Column("From", "time"),
+        Column("To", "time"),
+        Column("Rows", "count"),
+        Column("Read as", tip="The settings with which the file was read."),
+        Column("SHA-256", tip="A fingerprint: the same file always gives the same one."),
+    )
+    files: list[SensorRecord | LogRecord] = [*results.sensor_files, *results.logs]
+    rows = []
+    for file in files:
+        if isinstance(file, SensorRecord):
+            holds, extent = "Readings", [file.period.start, file.period.end, file.rows]
+        else:
+            holds, extent = "Failures", [None, None, len(file.failures) + len(file.left_out)]
+        taken = ((key, value) for key, value in file.mapping if value not in (None, ()))
+        reading = "  ".join(f"{key}={_spell_setting(value)}" for key, value in taken)
+        added = file.added.replace(second=0, microsecond=0)
+        rows.append((file.name, holds, added, *extent, reading, file.sha256))
+    return Table.of("Input files", columns, rows, keys=files)
+
+
+def _spell_setting(value: Cell | tuple[str, ...]) -> Cell:
+    if isinstance(value, timedelta):
+        short = spell_duration(value)
+        return short if parse_duration(short) == value else f"{value.total_seconds():.12g} s"
+    if isinstance(value, tuple):
+        return ", ".join(value) or "none"
+    return "automatic" if value is None else value

@@ -1,0 +1,107 @@
+"""Patterns in words, and the tables of the Cluster and Review steps."""
+
+import numpy as np
+
+from pumpdiag.domain.patterns import Clustering, PatternDecision, Review
+from pumpdiag.presentation.table import Column, Table
+
+_NOTABLE = 1.5
+"""In usual spreads: a smaller departure does not describe a pattern."""
+_PATTERN = Column("Pattern", "count", tip="A group of windows in which the tags behave alike.")
+_ACTIONS = {"accept": "Accepted", "veto": "Vetoed", "reassign": "Reassigned", None: ""}
+
+
+def pattern_words(clustering: Clustering, pattern: int, most: int = 3) -> str:
+    """Such as `TT-201 high, ZT-301 unsteady`."""
+    if pattern not in clustering.levels.index:
+        return ""
+    levels = np.nan_to_num(clustering.levels.loc[pattern].to_numpy(float))
+    unsteady = np.nan_to_num(clustering.unsteadiness.loc[pattern].to_numpy(float))
+    sizes = np.maximum(np.abs(levels), unsteady)
+    least = max(_NOTABLE, sizes.max(initial=0) / 4)
+    phrases = []
+    for place in np.argsort(-sizes, kind="stable")[:most]:
+        level = ["high" if levels[place] > 0 else "low"] if abs(levels[place]) >= least else []
+        if words := level + (["unsteady"] if unsteady[place] >= least else []):
+            phrases.append(f"{clustering.levels.columns[place]} {' and '.join(words)}")
+    return ", ".join(phrases) or "All tags near usual"
+
+
+def silhouette_table(clustering: Clustering) -> Table:
+    columns = (
+        Column("Patterns, k", "count"),
+        Column("Silhouette", "number", decimals=3, tip="Near 1, patterns are well apart."),
+        Column("Chosen"),
+    )
+    tried = sorted(clustering.silhouettes.items())
+    rows = ((k, score, "Yes" if k == clustering.k else "") for k, score in tried)
+    note = "The silhouette is near 1 where patterns are well apart, and near 0 where they blend."
+    return Table.of("Number of patterns", columns, rows, note, keys=(k for k, _ in tried))
+
+
+def patterns_table(clustering: Clustering, review: Review) -> Table:
+    columns = (
+        _PATTERN,
+        Column("Name"),
+        Column("What it is", tip="The tags that differ most from usual."),
+        Column("Windows", "count"),
+        Column("Failures", "count", tip="How many separate failures it came before."),
+        Column("Of healthy running", "percent", decimals=1, tip="A common pattern is no warning."),
+        Column("Proposed", "mode", tip="The mode that PF-IFF gives it."),
+        Column("Decision", tip="The engineer's review."),
+        Column("Counts as", "mode", tip="What the model is taught. Empty for normal running."),
+    )
+    rows = []
+    for summary in review.patterns:
+        decision = summary.decision or PatternDecision(pattern=summary.pattern)
+        rows.append(
+            (
+                *(summary.pattern, decision.name, pattern_words(clustering, summary.pattern)),
+                *(summary.windows, summary.failures, summary.healthy_share),
+                *(summary.proposed, _ACTIONS[decision.action], summary.assigned),
+            )
+        )
+    note = "A pattern with nothing under 'Counts as' is treated as normal running."
+    return Table.of("Patterns", columns, rows, note, (s.pattern for s in review.patterns))
+
+
+def pfiff_table(review: Review) -> Table:
+    """The heat map: each pattern's score and count for each mode."""
+    modes = list(review.scores.columns)
+    tip = "High where the pattern is frequent before this mode and rare before the others."
+    columns = (
+        _PATTERN,
+        *(Column(mode, "number", "score", tip, decimals=3, heat=True) for mode in modes),
+        *(Column(mode, "count", "windows") for mode in modes),
+        Column("Decision"),
+        Column("Counts as", "mode"),
+    )
+    scores = dict(zip(review.scores.index, review.scores.to_numpy(), strict=True))
+    counts = dict(zip(review.counts.index, review.counts[modes].to_numpy(), strict=True))
+    shown = [summary for summary in review.patterns if modes and summary.pattern in scores]
+    rows = (
+        (
+            *(s.pattern, *scores[s.pattern], *counts[s.pattern]),
+            *(_ACTIONS[s.decision.action if s.decision else None], s.assigned),
+        )
+        for s in shown
+    )
+    note = (
+        "PF-IFF (pattern frequency, inverse failure frequency) is high where a pattern is frequent "
+        "before one mode and rare before the others. A score with no windows behind it is not used."
+    )
+    nothing = "There are no failures to score the patterns against."
+    return Table.of("PF-IFF", columns, rows, note, (s.pattern for s in shown), nothing)
+
+
+def profile_table(clustering: Clustering, pattern: int) -> Table:
+    """One pattern's tags, those that differ most first."""
+    levels, unsteady = clustering.levels.loc[pattern], clustering.unsteadiness.loc[pattern]
+    tags = np.fmax(levels.abs(), unsteady).sort_values(ascending=False).index
+    columns = (
+        Column("Tag"),
+        Column("Level", "number", "spreads", "How far the mean lies from usual.", decimals=1),
+        Column("Unsteadiness", "number", "spreads", "How much more it varies.", decimals=1),
+    )
+    rows = ((tag, levels[tag], unsteady[tag]) for tag in tags)
+    return Table.of(f"Pattern {pattern}", columns, rows, keys=tags)

@@ -1,0 +1,181 @@
+"""The facts about a pump at one moment, from which its assessment is drawn."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+import numpy as np
+
+from pumpdiag.domain.diagnosis import Alarm, Diagnosis, Driver, InstrumentFault
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.health import HEALTH_STATES, Outage
+from pumpdiag.domain.history import Failure
+from pumpdiag.domain.results import Learned, PumpResults
+
+FRESH_FOR = timedelta(days=7)
+"""A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""
+
+
+@dataclass(frozen=True)
+class Situation:
+    results: PumpResults
+    learned: Learned
+    diagnosis: Diagnosis
+    today: datetime
+    """The moment from which the data's age is judged."""
+    until: datetime
+    """Data after this is left out: the report's end, or else the last sample."""
+
+    @cached_property
+    def data_end(self) -> datetime:
+        """The last diagnosed sample up to `until`."""
+        end = min(self.until, self.diagnosis.period.end)
+        if end < self.diagnosis.period.end and self.results.trace and self._sample >= 0:
+            return self.results.trace.times[self._sample].astype("datetime64[us]").item()
+        return end
+
+    @property
+    def age(self) -> timedelta:
+        return max(self.today - self.data_end, timedelta(0))
+
+    @property
+    def stale(self) -> bool:
+        return self.age > FRESH_FOR + self.learned.prepared.sampling.step
+
+    @property
+    def undiagnosed(self) -> bool:
+        """Newer data was imported, and the model has not been applied to it."""
+        period = self.results.period
+        newest = min(period.end, self.until) if period else self.data_end
+        return newest > self.diagnosis.period.end + self._slack
+
+    @property
+    def by_chance(self) -> bool:
+        return self.learned.training.track_record.verdict == "no_better_than_chance"
+
+    @property
+    def state(self) -> str | None:
+        """The health state at the last sample."""
+        health = self.results.health
+        if health is None or not 0 <= self._sample < len(health.states):
+            return None
+        return HEALTH_STATES[health.states[self._sample]]
+
+    @cached_property
+    def outage(self) -> Outage | None:
+        """The outage or stop that the pump is in."""
+        outages = self.results.health.outages if self.results.health else ()
+        begun = [outage for outage in outages if outage.start <= self.data_end]
+        standing = [o for o in begun if o.end > self.data_end or o.end_source == "ongoing"]
+        return min(standing, key=lambda outage: outage.kind == "stop", default=None)
+
+    @cached_property
+    def alarm(self) -> Alarm | None:
+        """The alarm that stands, dismissed or not."""
+        standing = (a for a in reversed(self._raised) if a.active or a.end > self.data_end)
+        alarm = next(standing, None)
+        if (
+            alarm
+            and alarm.time_to_failure
+            and alarm.time_to_failure.as_of > self.until + self._slack
+        ):
+            return alarm.replace(time_to_failure=None)  # It was worked out from later data.
+        return alarm
+
+    def dismissal(self, alarm: Alarm) -> str | None:
+        verdict = self.results.history.verdict_on(alarm)
+        return verdict.verdict if verdict and verdict.verdict != "confirmed" else None
+
+    def unexplained_alarm(self, since: datetime) -> Alarm | None:
+        """The last alarm to stand after `since`, unless it was dismissed or ended in a repair."""
+        alarm = self._raised[-1] if self._raised else None
+        if not alarm or alarm.end < since - self._slack or self.dismissal(alarm):
+            return None
+        ends = (failure.end or failure.start for failure in self.results.history.failures)
+        return None if any(alarm.start <= end <= self.data_end for end in ends) else alarm
+
+    @property
+    def open_failure(self) -> Failure | None:
+        """A failure that the log has running past the last sample."""
+        begun = (f for f in self.results.history.failures if f.start <= self.data_end)
+        return next((f for f in begun if f.end and f.end > self.data_end + self._step), None)
+
+    @property
+    def later_failure(self) -> Failure | None:
+        """The last failure that the log has after the data's end."""
+        failures = reversed(self.results.history.failures)
+        return next((f for f in failures if self.data_end < f.start <= self.today), None)
+
+    @cached_property
+    def judged_window(self) -> int | None:
+        """The last window that the model could judge, if it is a recent one."""
+        windows = self.diagnosis.windows
+        states = self.diagnosis.timeline["state"].to_numpy()[: self.window_count]
+        judged = np.flatnonzero(states != "")
+        oldest = np.datetime64(self.data_end - windows.length - self._slack)
+        return int(judged[-1]) if len(judged) and windows.starts[judged[-1]] >= oldest else None
+
+    @property
+    def window_count(self) -> int:
+        starts = self.diagnosis.windows.starts
+        return int(np.searchsorted(starts, np.datetime64(self.data_end), "right"))
+
+    def latest_reading(self, tag: str) -> Driver | None:
+        """The tag in the last judged window, against its expected value."""
+        row, diagnosis = self.judged_window, self.diagnosis
+        if row is None or tag not in diagnosis.windows.tags or not diagnosis.spreads.get(tag):
+            return None
+        actual = float(diagnosis.windows.statistics[row, diagnosis.windows.tags.index(tag), 0])
+        expected = float(diagnosis.expected[tag].iloc[row])
+        departure = (actual - expected) / diagnosis.spreads[tag]
+        if not np.isfinite(departure):
+            return None
+        return Driver(tag=tag, actual=actual, expected=expected, departure=departure)
+
+    @cached_property
+    def faulty_instruments(self) -> tuple[InstrumentFault, ...]:
+        """Those that hid at least the last window."""
+        since = self.data_end - self.diagnosis.windows.length
+        return tuple(
+            fault
+            for fault in self.diagnosis.instrument_faults
+            if fault.kind != "spike"
+            and fault.overlaps(since, self.data_end)
+            and fault.end - fault.start >= self.diagnosis.windows.length
+        )
+
+    @cached_property
+    def warnings(self) -> tuple[Finding, ...]:
+        """Those about the pump and its diagnosis that bear on the latest data."""
+        return tuple(
+            finding
+            for finding in (*self.results.findings, *self.diagnosis.findings)
+            if finding.level == "warning"
+            and (finding.start is None or finding.start <= self.data_end)
+            and (finding.end is None or finding.end >= self.data_end - self._slack)
+        )
+
+    @property
+    def _raised(self) -> list[Alarm]:
+        # An alarm is raised as its window closes, which can be a step after the last sample.
+        latest = min(self.until, self.data_end) + self._step
+        return sorted(
+            (a for a in self.diagnosis.alarms if a.start <= latest), key=lambda a: a.start
+        )
+
+    @property
+    def _sample(self) -> int:
+        if self.results.trace is None:
+            return -1
+        return (
+            int(np.searchsorted(self.results.trace.times, np.datetime64(self.until), "right")) - 1
+        )
+
+    @property
+    def _step(self) -> timedelta:
+        return self.learned.prepared.sampling.step
+
+    @property
+    def _slack(self) -> timedelta:
+        """The last window may be unfinished, and the one before it unsettled."""
+        return 2 * self.diagnosis.windows.length

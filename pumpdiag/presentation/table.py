@@ -1,0 +1,97 @@
+"""A result table, as the window, the terminal and the workbook all show it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal
+
+from pumpdiag.domain.durations import spell_duration
+from pumpdiag.presentation.wording import decimals_for, spell_number, spell_percent
+
+Cell = str | int | float | datetime | timedelta | None
+Kind = Literal["text", "mode", "state", "count", "number", "percent", "time", "duration"]
+"""`mode` and `state` are text that has a colour. A `percent` is held as a share of 1."""
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind = "text"
+    unit: str = ""
+    tip: str = ""
+    decimals: int | None = None
+    """None shows three significant digits of a number, and whole percents."""
+    heat: bool = False
+    """Shaded from 0 to the table's `hottest`."""
+
+    @property
+    def heading(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def is_text(self) -> bool:
+        return self.kind in ("text", "mode", "state")
+
+    def spell(self, cell: Cell) -> str:
+        if cell is None or isinstance(cell, str):
+            return cell or ""
+        if isinstance(cell, datetime):
+            return cell.isoformat(" ", "seconds" if cell.second else "minutes")
+        if isinstance(cell, timedelta):
+            return spell_duration(cell)
+        if self.kind == "percent":
+            return spell_percent(cell, self.decimals or 0)
+        return spell_number(cell, decimals=self.decimals_of(cell))
+
+    def decimals_of(self, number: float) -> int:
+        if self.kind == "count" or isinstance(number, int):
+            return 0
+        return decimals_for(number) if self.decimals is None else self.decimals
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: tuple[Column, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    """None is an empty cell. There is no NaN."""
+    note: str = ""
+    keys: tuple[Any, ...] = ()
+    """What each row stands for (an Alarm, a tag, a pattern's number), where one can be selected."""
+    when_empty: str = "None."
+
+    @classmethod
+    def of(
+        cls,
+        title: str,
+        columns: Iterable[Column],
+        rows: Iterable[Iterable[Any]],
+        note: str = "",
+        keys: Iterable[Any] = (),
+        when_empty: str = "None.",
+    ) -> "Table":
+        """Takes NumPy's and pandas' scalars too, and NaN for an empty cell."""
+        plain = tuple(tuple(map(_plain, row)) for row in rows)
+        return cls(title, tuple(columns), plain, note, tuple(keys), when_empty)
+
+    def column(self, name: str) -> list[Cell]:
+        place = [column.name for column in self.columns].index(name)
+        return [row[place] for row in self.rows]
+
+    def spelled(self) -> list[list[str]]:
+        return [list(map(Column.spell, self.columns, row)) for row in self.rows]
+
+    @property
+    def hottest(self) -> float:
+        places = [place for place, column in enumerate(self.columns) if column.heat]
+        cells = (row[place] for row in self.rows for place in places)
+        return max((cell for cell in cells if isinstance(cell, int | float)), default=0) or 1
+
+
+def _plain(cell: Any) -> Cell:
+    if hasattr(cell, "to_pydatetime"):
+        return cell.to_pydatetime(warn=False)
+    if hasattr(cell, "item"):
+        cell = cell.item()
+    return None if isinstance(cell, float) and not math.isfinite(cell) else cell

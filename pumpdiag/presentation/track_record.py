@@ -1,0 +1,174 @@
+"""How well a model has done: its track record in a line, and the tables of the Train step."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+from statistics import median
+
+from pumpdiag.domain.evaluation import Evaluation, FailureOutcome, LabellingScore, TrackRecord
+from pumpdiag.domain.results import EarlierModel, Learned
+from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.wording import (
+    counted,
+    spell_number,
+    spell_percent,
+    spell_roughly,
+)
+
+VERDICTS = {
+    "good": "Good",
+    "fair": "Fair",
+    "no_better_than_chance": "No better than chance",
+    "too_few_failures": "Too few failures to tell",
+    "not_tested": "Not tested",
+}
+_OUTCOMES = {
+    "named": "Warned and named",
+    "warned": "Warned, not named",
+    "missed": "Missed",
+    "not_tested": "Not tested",
+}
+_AUC_TIP = "How well the state is told from the rest: 1 is perfect and 0.5 is chance."
+_AUC_NOTE = "AUC is 1 where a state is always told from the rest, and 0.5 for guessing."
+_BACK_TEST = "Each failure is judged by a model that learned only from what came before it."
+
+
+def track_record_line(record: TrackRecord) -> str:
+    if record.verdict == "not_tested":
+        return "Not tested: the published method is not tried on failures that it has not seen."
+    tested, warned = _tested(record), _warned(record)
+    verdict, false_alarms = VERDICTS[record.verdict], ""
+    if record.running_years:
+        running = spell_roughly(timedelta(days=365.25 * record.running_years))
+        false_alarms = f"{counted(record.false_alarms, 'false alarm')} in {running} of running"
+    if not tested:
+        return f"{verdict}: {'; '.join(filter(None, ['no failure to test on', false_alarms]))}."
+    line = f"{verdict}: warned of {len(warned)} of {counted(len(tested), 'unseen failure')}"
+    if (lead := _median_lead(record)) is not None:
+        line += f", typically {spell_roughly(lead)} ahead"
+    if warned:
+        line += f", and named {_named(record)}"
+    return "; ".join(filter(None, [line, false_alarms])) + "."
+
+
+def outcomes_table(record: TrackRecord) -> Table:
+    columns = (
+        Column("Failure", "time"),
+        Column("Mode", "mode"),
+        Column("Outcome"),
+        Column("Warning", "duration", tip="How long before the failure the alarm was raised."),
+        Column("Called", "mode", tip="The mode that the alarm named."),
+        Column("Note"),
+    )
+    rows = (
+        (o.start, o.mode, _OUTCOMES[o.outcome], o.lead, o.called, o.note) for o in record.outcomes
+    )
+    nothing = "There is no failure to test the model on."
+    return Table.of("Back-test, by failure", columns, rows, _BACK_TEST, record.outcomes, nothing)
+
+
+def track_record_table(learned: Learned, earlier: EarlierModel | None = None) -> Table:
+    """The model's figures, beside those of the model that it replaced."""
+    models = {"Model in use": _figures(learned, learned.training.track_record)}
+    if earlier:
+        models["Earlier model"] = _figures(earlier, earlier.track_record)
+    names = dict.fromkeys(name for figures in models.values() for name in figures)
+    rows = ((name, *(figures.get(name) for figures in models.values())) for name in names)
+    columns = (Column("Figure"), *(Column(name, "number") for name in models))
+    return Table.of("Track record", columns, rows, f"{_BACK_TEST} {_AUC_NOTE}")
+
+
+def sensitivity_table(record: TrackRecord, in_use: float | None = None) -> Table:
+    tested = _tested(record)
+    columns = (
+        Column("Setting", "number", "false alarms a year"),
+        Column("In use"),
+        Column("False alarms", "count", tip="Raised in the back-test at this setting."),
+        Column("Failures caught", "count"),
+        Column("Failures missed"),
+    )
+    rows = (
+        (
+            option.false_alarms_per_year,
+            "Yes" if option.false_alarms_per_year == in_use else "",
+            option.false_alarms,
+            len(option.caught),
+            ", ".join(f"{o.mode} {o.start.date()}" for o in tested if o.start not in option.caught),
+        )
+        for option in record.sensitivity
+    )
+    note = "Accepting more false alarms catches failures earlier, and catches fainter ones."
+    keys = (option.false_alarms_per_year for option in record.sensitivity)
+    return Table.of("Sensitivity", columns, rows, note, keys)
+
+
+def confusion_table(evaluation: Evaluation) -> Table:
+    counts = evaluation.confusion
+    columns = (Column("Actual", "mode"), *(Column(f"Called {s}", "count") for s in counts.columns))
+    note = f"Counts of windows. {evaluation.protocol}"
+    return Table.of("Confusion matrix", columns, counts.itertuples(), note)
+
+
+def combinations_table(evaluation: Evaluation) -> Table:
+    scores = [(score.name, score) for score in evaluation.combinations]
+    return _labelling_table("Combinations of patterns", scores, _AUC_NOTE)
+
+
+def pfiff_comparison_table(evaluation: Evaluation) -> Table:
+    scores = [(f"With PF-IFF: {s.name}", s) for s in evaluation.combinations if s.chosen]
+    scores += [(f"Without: {s.name}", s.replace(chosen=False)) for s in evaluation.without_pfiff]
+    note = f"Without PF-IFF, every window shortly before a failure counts as its mode. {_AUC_NOTE}"
+    return _labelling_table("With and without PF-IFF", scores, note)
+
+
+def run_ups_table(learned: Learned) -> Table:
+    columns = (Column("Mode", "mode"), Column("Run-up", "duration"))
+    note = "How long before a failure of each mode its signs show."
+    return Table.of("Run-ups", columns, learned.training.run_ups.items(), note)
+
+
+def _labelling_table(title: str, scores: Sequence[tuple[str, LabellingScore]], note: str) -> Table:
+    states = list(dict.fromkeys(state for _, score in scores for state in score.aucs))
+    aucs = (Column(name, "number", "AUC", _AUC_TIP, decimals=3) for name in [*states, "Mean"])
+    rows = []
+    for name, score in scores:
+        known = [auc for auc in score.aucs.values() if auc == auc]
+        mean = sum(known) / len(known) if known else None
+        rows.append((name, *map(score.aucs.get, states), mean, "Yes" if score.chosen else ""))
+    return Table.of(title, (Column("Labelling"), *aucs, Column("In use")), rows, note)
+
+
+def _figures(model: Learned | EarlierModel, record: TrackRecord) -> dict[str, object]:
+    years, interval = record.running_years, record.warned_interval
+    return {
+        "Verdict": VERDICTS[record.verdict],
+        "Trained": model.trained_at.replace(second=0, microsecond=0),
+        "Method": f"{model.settings.method}, {model.settings.classifier.replace('_', ' ')}",
+        "Failures tested": len(_tested(record)),
+        "Warned of": len(_warned(record)),
+        "Named rightly": _named(record),
+        "Share warned of, 95 % interval": interval and " to ".join(map(spell_percent, interval)),
+        "Alarms at random would warn of": round(record.warned_by_chance, 1),
+        "Typical warning": _median_lead(record),
+        "Years of running tested": years,
+        "False alarms": record.false_alarms,
+        "False alarms a running year": record.false_alarms / years if years else None,
+        "Running time in alarm": spell_number(100 * record.alarm_share, "%", 1),
+        **{f"AUC, {state}": auc for state, auc in record.aucs.items()},
+    }
+
+
+def _tested(record: TrackRecord) -> list[FailureOutcome]:
+    return [outcome for outcome in record.outcomes if outcome.outcome != "not_tested"]
+
+
+def _warned(record: TrackRecord) -> list[FailureOutcome]:
+    return [outcome for outcome in record.outcomes if outcome.outcome in ("named", "warned")]
+
+
+def _named(record: TrackRecord) -> int:
+    return sum(outcome.outcome == "named" for outcome in record.outcomes)
+
+
+def _median_lead(record: TrackRecord) -> timedelta | None:
+    leads = [o.lead.total_seconds() for o in _warned(record) if o.lead is not None]
+    return timedelta(seconds=median(leads)) if leads else None
