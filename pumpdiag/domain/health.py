@@ -35,9 +35,8 @@ class HealthModel(Value):
     context: int
     onset_threshold: float
     severe_threshold: float
-    restart_threshold: float
-    """Under it, a pump that was fully down is back in service, though still coming up to speed.
-    No higher than the onset threshold unless the pump's history ends its outages that early."""
+    ends_at_restart: bool = False
+    """The pump's history ends an outage once it runs again, before it is back to normal."""
     fusion: Fusion
     sharpness: float
     """The log odds of an outage that each unit of magnitude adds."""

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pumpdiag.analysis.health.magnitude import Signs
 from pumpdiag.analysis.running import Flags
 from pumpdiag.analysis.spans import latest, runs_of
 from pumpdiag.domain.health import HealthModel
@@ -12,27 +13,30 @@ _WITHOUT_COLLAPSE = -1.0
 """The most log odds of an outage that a sample can give while the pump delivers."""
 
 
-def outage_beliefs(
-    model: HealthModel, magnitudes: Floats, collapsed: Flags
-) -> tuple[Floats, Flags]:
+def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
     """Each sample's belief, above a half in an outage, and whether it is an onset.
 
     A collapse over the first threshold is an onset at once, as waiting would lose short outages.
+    The outage lasts while the pump stays stopped, whatever its instruments do in the repair.
     Until Context samples in a row have been normal, another one belongs to the same outage.
     Every sample given must have a magnitude.
     """
-    crossed = collapsed & (magnitudes > model.onset_threshold)
+    crossed = signs.collapsed & (signs.magnitudes > model.onset_threshold)
+    crossed |= signs.stopped & (latest(crossed) >= np.maximum(latest(~signs.stopped), 0))
     rows = np.flatnonzero(crossed)
     first = np.diff(rows, prepend=-np.inf) > model.context
     onsets = np.zeros(len(crossed), bool)
     onsets[rows[first]] = True
-    if model.restart_threshold > model.onset_threshold:
-        deep = magnitudes[rows] > model.restart_threshold
-        crossed[rows[~deep & (latest(deep) >= latest(first))]] = False
-    return _carried_on(model, crossed, magnitudes, collapsed), onsets
+    log_odds = model.sharpness * (signs.magnitudes - model.onset_threshold)
+    log_odds = np.clip(log_odds, -_SUREST, np.where(signs.collapsed, 0, _WITHOUT_COLLAPSE))
+    if model.ends_at_restart:
+        stopped = signs.stopped[rows]
+        restarted = rows[~stopped & (latest(stopped) >= latest(first))]
+        crossed[restarted], log_odds[restarted] = False, -_SUREST
+    return _carried_on(model, crossed, log_odds), onsets
 
 
-def _carried_on(model: HealthModel, crossed: Flags, magnitudes: Floats, collapsed: Flags) -> Floats:
+def _carried_on(model: HealthModel, crossed: Flags, log_odds: Floats) -> Floats:
     """Bayes' rule from each last sample over the threshold, for at most Context samples.
 
     A magnitude that hovers just under the threshold does not end the outage; a clear one does.
@@ -46,14 +50,8 @@ def _carried_on(model: HealthModel, crossed: Flags, magnitudes: Floats, collapse
         rows, prior = rows[undecided], belief[undecided] * model.persistence
         if not len(rows):
             break
-        likelier = np.exp(_log_odds(model, magnitudes[rows], collapsed[rows]))
+        likelier = np.exp(log_odds[rows])
         belief = prior * likelier / (prior * likelier + 1 - prior)
         beliefs[rows] = belief
         rows = rows + 1
     return beliefs
-
-
-def _log_odds(model: HealthModel, magnitudes: Floats, collapsed: Flags) -> Floats:
-    threshold = max(model.onset_threshold, model.restart_threshold)
-    log_odds = model.sharpness * (magnitudes - threshold)
-    return np.clip(log_odds, -_SUREST, np.where(collapsed, 0.0, _WITHOUT_COLLAPSE))

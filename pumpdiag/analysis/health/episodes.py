@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.belief import outage_beliefs
+from pumpdiag.analysis.health.magnitude import Signs
 from pumpdiag.analysis.running import Flags
 from pumpdiag.analysis.spans import latest, moment, runs_of
 from pumpdiag.domain.health import HealthModel, HealthTrace
@@ -45,11 +46,12 @@ def follow(model: HealthModel, trace: HealthTrace) -> Course:
     rows = np.flatnonzero(~np.isnan(trace.magnitudes))
     down = np.zeros(len(trace.times), bool)
     episodes: list[Episode] = []
+    signs = Signs(trace.magnitudes, trace.stopped, trace.collapsed)
     breaks = np.diff(trace.times[rows]) > np.timedelta64(
         max(_LONGEST_BRIDGE, longest_pause(model.step))
     )
     for part in np.split(rows, np.flatnonzero(breaks) + 1):
-        beliefs, onsets = outage_beliefs(model, trace.magnitudes[part], trace.collapsed[part])
+        beliefs, onsets = outage_beliefs(model, signs.at(part))
         down[part] = believed = beliefs > 0.5
         for (first, after), crossed in _stretches(believed, onsets, trace.stopped[part]):
             following = part[after] if after < len(part) else None

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 
 import numpy as np
 
@@ -22,23 +23,28 @@ from pumpdiag.domain.settings import Settings
 
 CONTEXTS = range(2, 23)
 _UNFITTED_CONTEXT = 6
+_LONGEST_CONTEXT = timedelta(days=1)
+_ONSET_WORTH = timedelta(hours=3)
+"""The time in the wrong state that one outage too many or too few counts for."""
 _STEPS = 24
 _MOST_ROWS = 100_000
 _WORTHWHILE = 0.75
-"""An earlier end of outages is adopted only where it leaves at most this share of the errors."""
+"""Ending outages at the restart must leave at most this share of the errors."""
 
 
 @dataclass(frozen=True)
 class _Examples:
     """The training samples in and just after a collapse. No choice can change the others."""
 
-    magnitudes: Floats
-    collapsed: Flags
+    signs: Signs
     down: Flags
 
     def errors(self, model: HealthModel) -> int:
-        beliefs, _ = outage_beliefs(model, self.magnitudes, self.collapsed)
-        return int(np.count_nonzero((beliefs > 0.5) != self.down))
+        """Samples in the wrong state, and outages run together or cut in pieces."""
+        beliefs, onsets = outage_beliefs(model, self.signs)
+        miscount = abs(np.count_nonzero(onsets) - len(runs_of(self.down)))
+        worth = max(_ONSET_WORTH // model.step, 1)
+        return int(np.count_nonzero((beliefs > 0.5) != self.down) + worth * miscount)
 
     def best(self, model: HealthModel, key: str, values: Sequence[float]) -> HealthModel:
         """The middle one of the best values, which leaves the widest margin."""
@@ -55,7 +61,7 @@ def fit_health(readings: Readings, prepared: Prepared, settings: Settings) -> He
     running = is_running(readings, prepared.running)
     healthy = healthy_rows(readings.times, running, prepared.history, prepared.baseline.run_up)
     fusion = learn_fusion(readings, prepared, healthy, running)
-    context = settings.context or _UNFITTED_CONTEXT
+    context = settings.context or min(_UNFITTED_CONTEXT, _contexts(readings.sampling.step)[-1])
     signs = read_signs(readings, fusion, prepared.running, context)
     known = ~np.isnan(signs.magnitudes)
     down = known_down(readings.times, running, prepared.history.failures)
@@ -67,7 +73,6 @@ def fit_health(readings: Readings, prepared: Prepared, settings: Settings) -> He
         context=context,
         onset_threshold=settings.onset_threshold or _quantile(normal, 0.999),
         severe_threshold=0,
-        restart_threshold=0,
         fusion=fusion,
         sharpness=_sharpness(normal, abnormal),
         persistence=1 - (len(runs_of(down)) + 1) / (down.sum() + 2),
@@ -97,12 +102,17 @@ def known_down(times: Times, running: Flags, failures: Sequence[Failure]) -> Fla
     return down | logged
 
 
+def _contexts(step: timedelta) -> Sequence[int]:
+    """With daily samples, a long Context would join stops that lie weeks apart."""
+    return [context for context in CONTEXTS if context * step <= _LONGEST_CONTEXT] or CONTEXTS[:1]
+
+
 def _examples(signs: Signs, down: Flags) -> _Examples:
     rows = np.flatnonzero(~np.isnan(signs.magnitudes))
     last_collapse = latest(signs.collapsed[rows])
     near = (last_collapse >= 0) & (np.arange(len(rows)) - last_collapse <= CONTEXTS[-1])
     rows = rows[near][-_MOST_ROWS:]
-    return _Examples(signs.magnitudes[rows], signs.collapsed[rows], down[rows])
+    return _Examples(signs.at(rows), down[rows])
 
 
 def _search(
@@ -110,22 +120,21 @@ def _search(
 ) -> HealthModel:
     """One choice at a time, twice over, as each moves the best value of the others."""
     # Even steps of the error itself: a midpoint of magnitudes would lie close to normal running.
-    ends = np.array([_quantile(normal, 0.99), _quantile(abnormal, 0.25)])
-    lowest, highest = sorted(fused_at(ends, model.fusion).tolist())
+    # None lies over halfway to rest, as the next outage may look milder than those seen.
+    ends = np.array([_quantile(normal, 0.99), _quantile(abnormal, 0.5)])
+    lowest, highest = sorted((fused_at(ends, model.fusion) / [1, 2]).tolist())
     steps = np.linspace(lowest, highest, _STEPS, endpoint=False)
     levels = magnitude_of(steps, model.fusion).tolist()
 
     def refined(model: HealthModel) -> HealthModel:
         if settings.onset_threshold is None:
             model = examples.best(model, "onset_threshold", levels)
-        return model if settings.context else examples.best(model, "context", CONTEXTS)
+        return model if settings.context else examples.best(model, "context", _contexts(model.step))
 
     plain = refined(model)
     if not examples.errors(plain):
         return plain
-    early = plain.replace(onset_threshold=settings.onset_threshold or levels[0])
-    for _ in range(2):
-        early = refined(examples.best(early, "restart_threshold", levels))
+    early = refined(refined(model.replace(ends_at_restart=True)))
     return early if examples.errors(early) <= _WORTHWHILE * examples.errors(plain) else plain
 
 
@@ -143,7 +152,8 @@ def _sharpness(normal: Floats, abnormal: Floats) -> float:
 
 def _severe_threshold(model: HealthModel, seen: Floats, settings: Settings) -> float:
     if settings.severe_threshold is None:
-        return float(seen.max(initial=model.onset_threshold))
+        # Rounded up, so that noise alone does not set a record.
+        return float(np.ceil(10 * seen.max(initial=model.onset_threshold) + 0.5) / 10)
     if settings.severe_threshold < model.onset_threshold:
         raise InputError(
             f"The severe threshold, {settings.severe_threshold:.3g}, is under the onset "

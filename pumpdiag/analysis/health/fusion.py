@@ -32,7 +32,7 @@ class _Tag:
 def learn_fusion(readings: Readings, prepared: Prepared, healthy: Flags, running: Flags) -> Fusion:
     rows = slice(None, None, len(running) // _MOST_ROWS + 1)
     sample = readings.rows(rows)
-    usual = _usual(readings, prepared, healthy)
+    usual = _usual(readings, prepared, healthy, running)
     described = [_describe(sample, tag, *usual[tag], ~running[rows]) for tag in usual]
     tags = sorted(filter(None, described), key=lambda tag: -tag.size)[:_MOST_TAGS]
     sizes = np.array([tag.size for tag in tags])
@@ -52,16 +52,24 @@ def learn_fusion(readings: Readings, prepared: Prepared, healthy: Flags, running
 
 
 def _usual(
-    readings: Readings, prepared: Prepared, healthy: Flags
+    readings: Readings, prepared: Prepared, healthy: Flags, running: Flags
 ) -> dict[str, tuple[float, float]]:
-    """The shared baseline, and the tags that it drops for being steady but that show a stop."""
-    shared = prepared.baseline
-    telling = prepared.running.thresholds if prepared.running.stops_seen else {}
-    dropped = [tag for tag in telling if tag not in shared.tags]
+    """The healthy level and spread of the tags that show a stop; of all, if none has been seen.
+
+    A tag that swings widely in an outage has a large variance too, but would end it at each swing.
+    """
+    shared, rule = prepared.baseline, prepared.running
+    seen = rule.stops_seen and not running.all()
+    tags = [*rule.thresholds, *rule.fallback] if seen else list(shared.tags)
+    # The shared baseline drops a tag that is steady while running, such as a fixed speed.
+    dropped = learn_baseline(
+        readings, [t for t in tags if t not in shared.tags], healthy, shared.run_up
+    )
     return {
         tag: (float(level), float(spread))
-        for baseline in (shared, learn_baseline(readings, dropped, healthy, shared.run_up))
+        for baseline in (shared, dropped)
         for tag, level, spread in zip(baseline.tags, baseline.levels, baseline.spreads, strict=True)
+        if tag in tags
     }
 
 

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from pumpdiag.analysis.baseline import logged_end
-from pumpdiag.analysis.health.episodes import Episode
+from pumpdiag.analysis.health.episodes import Episode, longest_pause
 from pumpdiag.analysis.health.records import reach
 from pumpdiag.analysis.spans import row_at
 from pumpdiag.domain.health import HealthModel, HealthTrace, Outage
@@ -33,7 +33,11 @@ def claims(
         if failure.end and overlapping:
             return overlapping
         apart = {index: max(starts[index] - end, start - ends[index]) for index in near}
-        return sorted(apart, key=apart.__getitem__)[:1]
+        if not apart:
+            return []
+        # A failing pump can trip, be restarted and trip again within minutes.
+        onset = starts[min(apart, key=apart.__getitem__)]
+        return [index for index in near if onset <= starts[index] <= onset + longest_pause(step)]
 
     return [claim(failure) for failure in failures]
 

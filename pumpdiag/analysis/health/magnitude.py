@@ -25,6 +25,9 @@ class Signs:
     stopped: Flags
     collapsed: Flags
 
+    def at(self, rows: NDArray[np.intp]) -> "Signs":
+        return Signs(self.magnitudes[rows], self.stopped[rows], self.collapsed[rows])
+
 
 def read_signs(readings: Readings, fusion: Fusion, rule: RunningRule, context: int) -> Signs:
     stopped, judged = judge_rows(readings, rule)

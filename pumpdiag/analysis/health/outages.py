@@ -37,13 +37,10 @@ def judge_outages(
         for failure, own in zip(history.failures, claimed, strict=True)
     ]
     listed = {index for own in claimed for index in own}
-    confirmed = {
-        index
-        for failure, own in zip(history.failures, claimed, strict=True)
-        if not _is_label(failure, model)
-        for index in own
-    }
-    judge = _Judge(model, history, alarms, settings, _tally(course.episodes, confirmed, model))
+    known = _without_labels(history.failures, model)
+    confirming = claims(known, course.episodes, model.step)
+    confirmed = {index for own in confirming for index in own}
+    judge = _Judge(model, history, alarms, settings, _tally(course.episodes, confirming, model))
     states = np.where(trace.stopped | course.down, STOPPED, NORMAL).astype(np.int8)
     for index, episode in enumerate(course.episodes):
         verdict = judge.verdict(episode)
@@ -51,9 +48,9 @@ def judge_outages(
             outages.append(verdict)
         if index in confirmed or verdict.kind == "detected":
             _show_failure(states, episode, course)
-    for failure, own, outage in zip(history.failures, claimed, outages, strict=False):
-        if not own and not outage.ran_for and not _is_label(failure, model):
-            _show_unseen(states, outage, trace)
+    for failure, own in zip(known, confirming, strict=True):
+        if not own:
+            _show_unseen(states, logged_outage(failure, (), model, trace), trace)
     states[np.isnan(trace.magnitudes)] = NO_DATA
     return Health(
         states=states,
@@ -64,23 +61,31 @@ def judge_outages(
     )
 
 
-def _is_label(failure: Failure, model: HealthModel) -> bool:
+def _without_labels(failures: Sequence[Failure], model: HealthModel) -> list[Failure]:
     """A status column in new data is the answer sheet: it is listed, but sets no state."""
-    return failure.source == "status" and failure.start > model.training.end
+    known, end = [], model.training.end
+    for failure in failures:
+        if failure.source != "status" or (failure.end and failure.end <= end):
+            known.append(failure)
+        elif failure.start <= end:
+            known.append(failure.replace(end=None))
+    return known
 
 
-def _tally(episodes: Sequence[Episode], failed: set[int], model: HealthModel) -> tuple[int, int]:
+def _tally(
+    episodes: Sequence[Episode], claimed: Sequence[Sequence[int]], model: HealthModel
+) -> tuple[int, int]:
     """The failures among the stops in training, and those stops, trial runs left out."""
-    failures = stops = 0
+    failed, firsts = {i for own in claimed for i in own}, {own[0] for own in claimed if own}
+    failures = others = 0
     trials_until = datetime.min
     for index, episode in enumerate(episodes):
-        if episode.start > model.training.end:
-            break
         if index in failed:
-            trials_until = trials_end(episode.start, episode.end)
-        failures += index in failed
-        stops += index in failed or episode.start > trials_until
-    return failures, stops
+            trials_until = max(trials_until, trials_end(episode.start, episode.end))
+        if model.training.overlaps(episode.start, episode.start):
+            failures += index in firsts
+            others += index not in failed and episode.start > trials_until
+    return failures, failures + others
 
 
 class _Judge:
@@ -163,8 +168,9 @@ def _show_failure(states: NDArray[np.int8], episode: Episode, course: Course) ->
 def _show_unseen(states: NDArray[np.int8], outage: Outage, trace: HealthTrace) -> None:
     """Downtime that only the log can tell of."""
     first, after = row_at(trace.times, outage.start), row_at(trace.times, outage.end)
-    states[first:after] = RECOVERING
-    states[first:after][:1] = BROKEN
+    if not outage.ran_for:
+        states[first:after] = RECOVERING
+        states[first:after][:1] = BROKEN
 
 
 def _unconfirmed(outages: Sequence[Outage]) -> tuple[Finding, ...]:
