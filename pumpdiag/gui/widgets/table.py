@@ -1,0 +1,204 @@
+"""The table that every page uses: it sorts, filters and copies into Excel."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
+from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QTableView, QWidget
+
+from pumpdiag.gui.theme import current_theme
+from pumpdiag.gui.widgets.layout import column
+from pumpdiag.gui.widgets.table_model import TableModel
+from pumpdiag.presentation.table import Table
+
+_FEWEST_ROWS_TO_FILTER = 9
+_ROWS_MEASURED = 60
+_PADDING, _DOT = 18, 20
+_NARROWEST_TEXT, _WIDEST_TEXT = 130, 520
+
+
+class TableView(QWidget):
+    """Rows are numbered as in `table.rows`, however they are sorted."""
+
+    row_selected = Signal(int)
+    """By the user or by `select_row`; not when `set_table` keeps the selection."""
+    row_activated = Signal(int)
+
+    def __init__(self, filterable: bool = True, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.model = TableModel()
+        self.view = _Grid(self.model)
+        self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
+        self.filter.setAccessibleName("Filter rows")
+        self.setLayout(column(self.filter, (self.view, 1), gap=4))
+        self.filter.hide()
+        self._filterable, self._restoring = filterable, False
+        self._selected: int | None = None
+        self.filter.textChanged.connect(self.model.keep_rows_with)
+        self.model.modelReset.connect(self._restore_selection)
+        self.view.selectionModel().selectionChanged.connect(self._selection_changed)
+        self.view.activated.connect(self._activated)
+        self._add_action("Copy", self.copy).setShortcut(QKeySequence.StandardKey.Copy)
+        self._add_action("Copy whole table", self.copy_all)
+        self._add_action("Filter…", self._start_filter)
+
+    @property
+    def table(self) -> Table:
+        return self.model.table
+
+    @property
+    def selected_row(self) -> int | None:
+        return self._selected if self._selected in self.model.order else None
+
+    @property
+    def selected_key(self) -> Any:
+        place = self.selected_row
+        return self.table.keys[place] if place is not None and self.table.keys else None
+
+    def set_table(self, table: Table, modes: Sequence[str] = ()) -> None:
+        """`modes` are the project's, which decide each mode's colour."""
+        key, scrolled = self.selected_key, self.view.verticalScrollBar().value()
+        self._selected = table.keys.index(key) if key in table.keys else None
+        self.model.set_table(table, modes)
+        self.view.setAccessibleName(table.title)
+        self.view.measure_columns()
+        self.view.verticalScrollBar().setValue(scrolled)
+        is_long = self._filterable and len(table.rows) >= _FEWEST_ROWS_TO_FILTER
+        self.filter.setVisible(is_long or bool(self.filter.text()))
+
+    def select_row(self, place: int) -> None:
+        if place not in self.model.order:
+            self.filter.clear()
+        if place in self.model.order:
+            index = self.model.index(self.model.order.index(place), 0)
+            flags = QItemSelectionModel.SelectionFlag
+            self.view.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
+
+    def select_key(self, key: Any) -> None:
+        if key in self.table.keys:
+            self.select_row(self.table.keys.index(key))
+
+    def copy(self) -> None:
+        rows = sorted(index.row() for index in self.view.selectionModel().selectedRows())
+        QApplication.clipboard().setText(self.model.as_text(rows or range(self.model.rowCount())))
+
+    def copy_all(self) -> None:
+        QApplication.clipboard().setText(self.model.as_text(range(self.model.rowCount())))
+
+    def _start_filter(self) -> None:
+        self.filter.show()
+        self.filter.setFocus()
+
+    def _add_action(self, text: str, slot: Any) -> QAction:
+        action = QAction(text, self.view)
+        action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        action.triggered.connect(slot)
+        self.view.addAction(action)
+        return action
+
+    def _activated(self, index: Any) -> None:
+        self.row_activated.emit(self.model.order[index.row()])
+
+    def _selection_changed(self) -> None:
+        if self._restoring:
+            return
+        rows = [index.row() for index in self.view.selectionModel().selectedRows()]
+        current = self.view.currentIndex().row()
+        self._selected = self.model.order[current if current in rows else rows[0]] if rows else None
+        if self._selected is not None:
+            self.row_selected.emit(self._selected)
+
+    def _restore_selection(self) -> None:
+        if (place := self.selected_row) is not None:
+            self._restoring = True
+            self.select_row(place)
+            self._restoring = False
+
+
+class _Grid(QTableView):
+    def __init__(self, model: TableModel) -> None:
+        super().__init__()
+        self._model = model
+        self._widths: list[int] = []
+        self.setModel(model)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.setAlternatingRowColors(True)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.setIconSize(QSize(14, 14))
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        self.setSortingEnabled(True)
+
+    def measure_columns(self) -> None:
+        """From a sample of rows: Qt's own fitting asks the model for every cell, many times."""
+        table, width_of = self._model.table, self.fontMetrics().horizontalAdvance
+        rows = table.rows[:: max(1, len(table.rows) // _ROWS_MEASURED)]
+        self._widths = []
+        for place, kind in enumerate(table.columns):
+            texts = {kind.spell(row[place]) for row in rows}
+            dot = _DOT if kind.kind in ("mode", "state") else 0
+            self._widths.append(min(max(map(width_of, texts), default=0) + dot, _WIDEST_TEXT))
+        self._fit_columns()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit_columns()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self._model.order:
+            table = self._model.table
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(current_theme().muted))
+                flags = Qt.AlignmentFlag.AlignCenter.value | Qt.TextFlag.TextWordWrap.value
+                text = "No row matches the filter." if table.rows else table.when_empty
+                painter.drawText(self.viewport().rect().adjusted(12, 0, -12, 0), flags, text)
+
+    def _fit_columns(self) -> None:
+        """Where room is short, headings take two lines; then long texts are cut short."""
+        columns, room = self._model.table.columns, self.viewport().width()
+        if not columns or len(columns) != len(self._widths):
+            return
+        headings = [kind.heading for kind in columns]
+        if sum(self._needed(headings)) > room:
+            headings = list(map(self._folded, headings, self._widths))
+        widths = self._needed(headings)
+        spare = room - sum(widths)
+        give = [
+            max(width - _NARROWEST_TEXT, 0) if kind.kind == "text" else 0
+            for kind, width in zip(columns, widths, strict=True)
+        ]
+        if spare < 0:
+            cut = min(1.0, -spare / max(sum(give), 1))
+            widths = [int(width - cut * most) for width, most in zip(widths, give, strict=True)]
+        else:
+            widths = [width + spare // len(widths) for width in widths]
+        if headings != self._model.headings:
+            self._model.headings = headings
+            self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, width)
+
+    def _needed(self, headings: Sequence[str]) -> list[int]:
+        pairs = zip(headings, self._widths, strict=True)
+        return [max(self._width_of(heading), cells) + _PADDING for heading, cells in pairs]
+
+    def _folded(self, heading: str, cells: int) -> str:
+        if self._width_of(heading) <= cells:
+            return heading
+        breaks = (place for place, letter in enumerate(heading) if letter == " ")
+        folds = (f"{heading[:place]}\n{heading[place + 1 :]}" for place in breaks)
+        return min(folds, key=self._width_of, default=heading)
+
+    def _width_of(self, text: str) -> int:
+        return max(map(self.fontMetrics().horizontalAdvance, text.split("\n")))
