@@ -110,5 +110,7 @@ class HealthStudy(Value):
     context_sweep: Frame
     """Indexed by Context; columns `training` and `test` hold accuracy."""
     comparison: Frame
-    """Columns: model, state (or `Average`), accuracy, precision, recall, f1, auc."""
+    """Columns: model, state, accuracy, precision, recall, f1, auc. Beside the health states come
+    `Average` and `Outage` (BROKEN or RECOVERING). With too few outages this, `context_sweep` and
+    `ranking` are empty."""
     findings: tuple[Finding, ...] = ()

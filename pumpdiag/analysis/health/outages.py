@@ -15,6 +15,7 @@ from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.health import HEALTH_STATES, Health, HealthModel, HealthTrace, Outage
 from pumpdiag.domain.history import UNKNOWN, Failure, History, Interval
+from pumpdiag.domain.readings import Times
 from pumpdiag.domain.settings import Settings
 
 NORMAL, BROKEN, RECOVERING, STOPPED, NO_DATA = range(len(HEALTH_STATES))
@@ -49,8 +50,8 @@ def judge_outages(
         if index in confirmed or verdict.kind == "detected":
             _show_failure(states, episode, course)
     for failure, own in zip(known, confirming, strict=True):
-        if not own:
-            _show_unseen(states, logged_outage(failure, (), model, trace), trace)
+        if not own:  # Only the log can tell of this downtime.
+            show_downtime(states, trace.times, logged_outage(failure, (), model, trace))
     states[np.isnan(trace.magnitudes)] = NO_DATA
     return Health(
         states=states,
@@ -165,12 +166,10 @@ def _show_failure(states: NDArray[np.int8], episode: Episode, course: Course) ->
     within[0] = BROKEN
 
 
-def _show_unseen(states: NDArray[np.int8], outage: Outage, trace: HealthTrace) -> None:
-    """Downtime that only the log can tell of."""
-    first, after = row_at(trace.times, outage.start), row_at(trace.times, outage.end)
-    if not outage.ran_for:
-        states[first:after] = RECOVERING
-        states[first:after][:1] = BROKEN
+def show_downtime(states: NDArray[np.int8], times: Times, outage: Outage) -> None:
+    within = states[row_at(times, outage.end - outage.downtime) : row_at(times, outage.end)]
+    within[:] = RECOVERING
+    within[:1] = BROKEN
 
 
 def _unconfirmed(outages: Sequence[Outage]) -> tuple[Finding, ...]:
