@@ -15,6 +15,7 @@ from pumpdiag.domain.settings import ClassifierKind
 
 MOST_WINDOWS = 4000
 """The SVM's kernel matrix grows with the square of this: 128 MB."""
+_KERNEL_ROWS = 256
 _HIDDEN_UNITS = 24
 _ITERATIONS = 100
 
@@ -39,6 +40,10 @@ class Trainer:
             warnings.simplefilter("ignore", ConvergenceWarning)
             return fit(shows_mode, weights)
 
+    def release(self) -> None:
+        """Give back the kernel matrix's memory. A later fit works it out again."""
+        vars(self).pop("_kernel_matrix", None)
+
     @cached_property
     def _kernel(self) -> Kernel:
         variance = float(self._features.var()) or 1.0
@@ -46,7 +51,11 @@ class Trainer:
 
     @cached_property
     def _kernel_matrix(self) -> Floats:
-        return similarities(self._features, self._kernel).astype(np.float64)
+        matrix = np.empty((len(self._features),) * 2)
+        for first in range(0, len(matrix), _KERNEL_ROWS):
+            rows = slice(first, first + _KERNEL_ROWS)
+            matrix[rows] = similarities(self._features[rows], self._kernel)
+        return matrix
 
     def _svm(self, shows_mode: Mask, weights: Floats | None) -> Detector:
         from sklearn.svm import SVC

@@ -20,18 +20,16 @@ _SILHOUETTE_ROWS = 256
 def sweep(
     features: Floats, ks: Sequence[int], seed: int, progress: Progress = silent
 ) -> dict[int, Floats]:
-    """The centres for each k, ascending: the better of a fresh start and the last k's, grown."""
+    """The centres for each k, ascending: the best of two fresh starts and the last k's, grown."""
     # The first k seeds of a k-means++ draw are themselves such a draw, so one serves every k.
-    seeds, _ = kmeans_plusplus(features, max(ks), random_state=seed)
+    draws = [kmeans_plusplus(features, max(ks), random_state=seed + n)[0] for n in range(4)]
     rng = np.random.default_rng(seed)
     found: dict[int, Floats] = {}
     for done, k in enumerate(ks):
         progress(done / len(ks), f"Trying {k} patterns")
-        starts = [seeds[:k]]
+        starts = [seeds[:k] for seeds in draws]
         if k - 1 in found:
-            starts.append(_grown(features, found[k - 1], rng))
-        else:
-            starts += [kmeans_plusplus(features, k, random_state=seed + n)[0] for n in (1, 2, 3)]
+            starts = [*starts[k % 2 :: 2], _grown(features, found[k - 1], rng)]
         fits = (_fit(features, start, _SEARCH_TOLERANCE) for start in starts)
         found[k] = min(fits, key=lambda fit: fit.inertia_).cluster_centers_
     return found

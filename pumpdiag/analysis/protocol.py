@@ -16,6 +16,7 @@ from pumpdiag.analysis.windows import Indices, Mask
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.evaluation import RocCurve
 from pumpdiag.domain.history import NORMAL
+from pumpdiag.domain.model import Detector
 from pumpdiag.domain.patterns import NO_PATTERN, Clustering
 from pumpdiag.domain.prepared import Prepared
 from pumpdiag.domain.readings import Floats
@@ -47,7 +48,7 @@ class PaperProtocol:
         tested = self.rows[held_out]
         self.tested = sample_keeping_rare(tested, actual[held_out], MOST_TESTED, settings.seed)
         self._tested_features = features_of(prepared.windows, clustering.scaling, self.tested)
-        self._taught, self._trainer = self.trainer_for(self.rows[~held_out])
+        self._taught, self._trainer = self._trainer_for(self.rows[~held_out])
         self._scores: dict[bytes, Floats] = {}
 
     @property
@@ -65,7 +66,13 @@ class PaperProtocol:
         found = {state: np.count_nonzero(mask[self.tested]) for state, mask in self._truth.items()}
         return [state for state, count in found.items() if 0 < count < len(self.tested)]
 
-    def trainer_for(self, rows: Indices) -> tuple[Indices, Trainer]:
+    def fit_on_all(self, labelling: Labelling) -> dict[str, Detector]:
+        """The model to keep: once testing is over, no window need be held back."""
+        self._trainer.release()
+        taught, trainer = self._trainer_for(self.rows)
+        return {mode: trainer.fit(mask[taught]) for mode, mask in labelling.items()}
+
+    def _trainer_for(self, rows: Indices) -> tuple[Indices, Trainer]:
         """A trainer, and which of `rows` it holds."""
         settings, clustering = self._settings, self._clustering
         groups = self._actual[rows] * (clustering.k + 1) + clustering.labels[rows]

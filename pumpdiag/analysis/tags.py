@@ -23,7 +23,11 @@ def choose_tags(
     rows = np.flatnonzero(running) if running.any() else np.arange(len(running))
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _JUDGED_ROWS)).astype(np.intp)]
     samples = {tag: column[rows] for tag, column in readings.values.items()}
-    unusable = {tag.tag: " ".join(tag.reasons) for tag in check.tags if tag.grade == "unusable"}
+    unusable = {
+        tag.tag: f"The data check found it unusable: {'; '.join(tag.reasons)}."
+        for tag in check.tags
+        if tag.grade == "unusable"
+    }
     reasons = {
         tag: "You left it out." if tag in ignore else unusable.get(tag) or _fault_of(sample)
         for tag, sample in samples.items()

@@ -67,9 +67,7 @@ def train(
         protocol = PaperProtocol(prepared, clustering, horizon, settings)
         sizes, evaluation = _evaluate(prepared, protocol, candidates, portion(progress, 0, 0.85))
         progress(0.85, "Training the classifier")
-        taught, trainer = protocol.trainer_for(protocol.rows)
-        labelling = candidates.labelling(sizes)
-        detectors = {mode: trainer.fit(mask[taught]) for mode, mask in labelling.items()}
+        detectors = protocol.fit_on_all(candidates.labelling(sizes))
     healthy = _healthiest(prepared, clustering, clear_of_failures(prepared, horizon))
     pattern_modes = candidates.pattern_modes(sizes)
     return Training(
