@@ -1,0 +1,155 @@
+"""What every kind of file is turned into."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
+
+HEAD_ROWS = 400
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A stretch of one column. Dates that a file stores as dates are written in ISO 8601."""
+
+    written: pa.Array
+    """Text, never null: empty where the cell is blank or holds a stored number."""
+    stored: NDArray[np.float64] | None = None
+    """Numbers that the file stores as numbers, with NaN elsewhere."""
+
+    @classmethod
+    def blank(cls, count: int) -> "Cells":
+        return cls(pa.repeat("", count))
+
+    @classmethod
+    def of_numbers(cls, numbers: NDArray[np.float64]) -> "Cells":
+        return cls(pa.repeat("", len(numbers)), numbers)
+
+    def __len__(self) -> int:
+        return len(self.written)
+
+    def text(self) -> pa.Array:
+        if self.stored is None:
+            return self.written
+        whole = (self.stored == np.trunc(self.stored)) & (np.abs(self.stored) < 9e18)
+        integers = pa.array(np.where(whole, self.stored, 0).astype(np.int64), mask=~whole)
+        others = pa.array(self.stored, from_pandas=True)
+        return pc.coalesce(integers.cast(pa.string()), others.cast(pa.string()), self.written)
+
+    def part(self, start: int, stop: int) -> "Cells":
+        stored = None if self.stored is None else self.stored[start:stop]
+        return Cells(self.written[start:stop], stored)
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows, by column."""
+
+    columns: Sequence[Cells]
+    ends_abruptly: bool = False
+    """The file stops in the middle of this batch's last row."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0]) if self.columns else 0
+
+    def column(self, index: int) -> Cells:
+        return self.columns[index] if index < len(self.columns) else Cells.blank(len(self))
+
+    def rows(self, start: int = 0, stop: int | None = None) -> list[list[str]]:
+        stop = len(self) if stop is None else stop
+        columns = [cells.part(start, stop).text().to_pylist() for cells in self.columns]
+        return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+
+
+Pending = tuple[float, Callable[[], Batch]]
+"""The share of the table read so far, and the work, safe on any thread, that gives a batch."""
+
+
+class CellTable(ABC):
+    """A text file, a sheet or a Parquet file. Row 0 is what a spreadsheet calls row 1."""
+
+    file: str
+    sheet: str | None = None
+    hidden: bool = False
+    encoding: str | None = None
+    separator: str | None = None
+
+    @abstractmethod
+    def batches(self, first_row: int = 0) -> Iterator[Pending]:
+        """The rows from `first_row`, which lies within `head`, to the end."""
+
+    @abstractmethod
+    def _first_rows(self) -> list[list[str]]: ...
+
+    @cached_property
+    def head(self) -> list[list[str]]:
+        """The first HEAD_ROWS rows as trimmed text, all of one length."""
+        rows = self._first_rows()
+        self.check_width(max(map(len, rows), default=0))
+        return _squared(rows)
+
+    def rows(self) -> list[list[str]]:
+        """Every row, in the form of `head`."""
+        rows: list[list[str]] = []
+        for _, load in self.batches():
+            rows += load().rows()
+            if len(rows) > MAX_WHOLE_TABLE_ROWS:
+                raise self.error(
+                    f"It has more than {MAX_WHOLE_TABLE_ROWS:,} rows.", "Export fewer rows."
+                )
+        return _squared(rows)
+
+    def check_width(self, columns: int) -> None:
+        if columns > MAX_COLUMNS:
+            raise self.error(
+                f"It has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.",
+                "Export only this pump's tags.",
+            )
+
+    def place(self, row: int | None = None) -> str:
+        sheet = f"sheet {self.sheet}" if self.sheet else ""
+        return ", ".join(filter(None, [sheet, "" if row is None else f"row {row + 1}"]))
+
+    def error(
+        self,
+        cause: str,
+        remedy: str = "",
+        row: int | None = None,
+        setting: str = "",
+        choices: Sequence[str] = (),
+    ) -> InputError:
+        return InputError(cause, remedy, self.file, self.place(row), setting, choices)
+
+
+def batch_of_rows(rows: Sequence[Sequence[str]], ends_abruptly: bool = False) -> Batch:
+    columns = zip_longest(*rows, fillvalue="")
+    return Batch([Cells(pa.array(column, pa.string())) for column in columns], ends_abruptly)
+
+
+def text_buffers(text: pa.Array) -> tuple[NDArray[np.int32], bytes]:
+    """Where each cell starts and the last one ends, and the cells' UTF-8 run together."""
+    _, offsets, data = text.buffers()
+    edges = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    return edges - edges[0], data[edges[0] : edges[-1]].to_pybytes() if data else b""
+
+
+def text_from_buffers(
+    edges: NDArray[np.int32], data: bytes, valid: NDArray[np.bool_] | None = None
+) -> pa.Array:
+    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    buffers = [bitmap, pa.py_buffer(edges), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(edges) - 1, buffers)
+
+
+def _squared(rows: list[list[str]]) -> list[list[str]]:
+    width = max(map(len, rows), default=0)
+    return [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]

@@ -1,0 +1,213 @@
+"""CSV, TSV and other text, read a few megabytes at a time."""
+
+import codecs
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.csv
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.mapping import TableMapping
+from pumpdiag.importing.limits import MAX_LINE_BYTES
+from pumpdiag.importing.tables.cells import (
+    HEAD_ROWS,
+    Batch,
+    Cells,
+    CellTable,
+    Pending,
+    batch_of_rows,
+)
+from pumpdiag.importing.tables.encoding import encoding_of
+
+CHUNK_BYTES = 4_000_000
+_SEPARATORS = "\t;|,"
+_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?$', re.IGNORECASE | re.MULTILINE)
+_MARKUP = re.compile(r"\s*<(!doctype|!--|\?xml|html|head|meta|body|table|style|div)", re.IGNORECASE)
+_NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x19\ue000-\uf8ff]")
+_QUOTED = re.compile(r'"[^"]*"')
+
+
+class DelimitedTable(CellTable):
+    def __init__(self, path: Path, mapping: TableMapping, zipped: bool) -> None:
+        self.file, self._path, self._zipped = path.name, path, zipped
+        self.encoding = mapping.encoding
+        self._start = self._first_lines()
+        if not self._start.strip():
+            raise self.error("The file is empty.", "Export it again.")
+        if len(_NOT_TEXT.findall(self._start[:2000])) > len(self._start[:2000]) / 20:
+            raise self._binary_error()
+        self._delimiter = self._chosen(mapping.separator) or _find_separator(self._start)
+        self.separator = {"\t": "tab", " ": "space"}.get(self._delimiter, self._delimiter)
+
+    def batches(self, first_row: int = 0) -> Iterator[Pending]:
+        for fraction, chunk in self._chunks():
+            if first_row:
+                chunk, first_row = chunk[self._bytes_before(first_row) :], 0
+            if chunk:
+                yield fraction, partial(self._parse, chunk)
+
+    @property
+    def is_markup(self) -> bool:
+        return bool(_MARKUP.match(self._start))
+
+    def whole_text(self) -> str:
+        return b"".join(block for _, block in self._blocks()).decode()
+
+    def _first_rows(self) -> list[list[str]]:
+        return self._split(self._start, HEAD_ROWS)
+
+    def _first_lines(self) -> str:
+        block = next(self._blocks(), (1.0, b""))[1]
+        if len(block) > MAX_LINE_BYTES:
+            block = block[: _end_of_last_row(block[:MAX_LINE_BYTES]) or MAX_LINE_BYTES]
+        return block.decode(errors="ignore")
+
+    def _chosen(self, separator: str | None) -> str | None:
+        separator = _NAMED_SEPARATORS.get((separator or "").lower(), separator)
+        if separator and (len(separator.encode()) > 1 or separator in '"\r\n'):
+            remedy = "Give one character or `tab`, as in --set separator=tab."
+            raise self.error(f"`{separator}` cannot separate cells.", remedy, setting="separator")
+        return separator
+
+    def _reader(self, lines: io.StringIO) -> Iterator[list[str]]:
+        return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
+
+    def _split(self, text: str, most: int | None = None) -> list[list[str]]:
+        if self._delimiter == " ":
+            text = re.sub(r"(?m) +(?=\r?$)", "", text)
+        try:
+            return [
+                row or [""] for row in islice(self._reader(io.StringIO(text, newline="")), most)
+            ]
+        except csv.Error as error:
+            cause = "A quotation mark is never closed, or a cell is far too long."
+            raise self.error(cause, "Export the file again.") from error
+
+    def _bytes_before(self, row: int) -> int:
+        lines = io.StringIO(self._start, newline="")
+        list(islice(self._reader(lines), row))
+        return len(self._start[: lines.tell()].encode())
+
+    def _parse(self, chunk: bytes) -> Batch:
+        first = self._split(chunk[: chunk.find(b"\n") + 1 or None].decode(), 1)[0]
+        self.check_width(len(first))
+        padded = self._delimiter == " " or (b'"' in chunk and self._pads_quotes)
+        if not padded:
+            try:
+                return _parse_even_rows(chunk, self._delimiter, len(first))
+            except pa.ArrowInvalid:
+                pass  # Rows differ in length, which Arrow does not allow.
+        rows = self._split(chunk.decode())
+        self.check_width(max(map(len, rows)))
+        cut = len(rows) > 1 and len(rows[-1]) < len(rows[-2]) and chunk[-1:] not in b"\r\n"
+        return batch_of_rows(rows, ends_abruptly=cut)
+
+    @property
+    def _pads_quotes(self) -> bool:
+        return f'{self._delimiter} "' in self._start[:100_000]
+
+    def _chunks(self) -> Iterator[tuple[float, bytes]]:
+        """Whole rows as UTF-8."""
+        rest = b""
+        for fraction, block in self._blocks():
+            block = rest + block
+            end = _end_of_last_row(block)
+            if len(block) - end > MAX_LINE_BYTES:
+                cause = f"A row is longer than {MAX_LINE_BYTES:,} characters."
+                raise self.error(cause, "Export a table with one row per time.")
+            if fraction == 1:
+                end = len(block)
+            if end:
+                yield fraction, block[:end]
+            rest = block[end:]
+
+    def _blocks(self) -> Iterator[tuple[float, bytes]]:
+        size = max(self._path.stat().st_size, 1)
+        decoder = None
+        with self._path.open("rb") as raw:
+            stream = gzip.GzipFile(fileobj=raw) if self._zipped else raw
+            following = self._read(stream)
+            while block := following:
+                fraction = min(raw.tell() / size, 0.999)
+                following = self._read(stream)
+                if decoder or not block.isascii() or b"\0" in block[:1000]:
+                    decoder = decoder or self._decoder(block)
+                    block = decoder.decode(block).replace("\ufeff", "").encode()
+                # Loggers pad with zeros, and DOS programs end a file with Ctrl-Z.
+                yield (fraction, block) if following else (1.0, block.rstrip(b"\0\x1a"))
+
+    def _read(self, stream: io.BufferedIOBase) -> bytes:
+        try:
+            return stream.read(CHUNK_BYTES)
+        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
+            cause = "The compressed file is cut short or damaged."
+            raise self.error(cause, "Copy or export it again.") from error
+
+    def _binary_error(self) -> InputError:
+        remedy = "Export it as CSV or .xlsx, or if it is text use --set encoding=NAME."
+        return self.error("It is a binary file, not a table.", remedy, setting="encoding")
+
+    def _decoder(self, block: bytes) -> codecs.IncrementalDecoder:
+        self.encoding = self.encoding or encoding_of(block)
+        if not self.encoding:
+            raise self._binary_error()
+        try:
+            b"a".decode(self.encoding, "replace")
+        except LookupError as error:
+            cause = f"`{self.encoding}` is not a text encoding."
+            raise self.error(cause, "Try --set encoding=cp1252.", setting="encoding") from error
+        return codecs.getincrementaldecoder(self.encoding)("replace")
+
+
+def _parse_even_rows(chunk: bytes, delimiter: str, width: int) -> Batch:
+    names = [str(index) for index in range(width)]
+    table = pyarrow.csv.read_csv(
+        pa.BufferReader(chunk),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(chunk) + 1),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+        ),
+    )
+    return Batch([Cells(column.chunk(0)) for column in table.combine_chunks().columns])
+
+
+def _end_of_last_row(block: bytes) -> int:
+    """Just past the last line break that is not inside quotation marks."""
+    last = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
+    end, quotes = last, block.count(b'"', 0, last) if b'"' in block else 0
+    for _ in range(200):
+        if quotes % 2 == 0:
+            return end or last
+        previous = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
+        end, quotes = previous, quotes - block.count(b'"', previous, end)
+    return last  # A lone mark, as in 6" pipe.
+
+
+def _find_separator(text: str) -> str:
+    """The character that most rows hold equally often. Numbers hold commas, so they come last."""
+    if hint := _SEPARATOR_HINT.match(text):
+        return hint[1]
+    lines = [line for line in _QUOTED.sub("x", text[:300_000]).splitlines() if line.strip()]
+    lines = lines[:HEAD_ROWS]
+    shares = {}
+    for separator in _SEPARATORS:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        evenly = max(counts.values(), default=0)
+        shares[separator] = (evenly + 3 * counts.total()) / (4 * len(lines))
+    best = max(shares.values())
+    if best < 0.2 and sum(" " in line.strip() for line in lines) > len(lines) / 2:
+        return " "
+    return next(each for each in _SEPARATORS if shares[each] >= 0.85 * best) if best else ","

@@ -1,0 +1,25 @@
+"""Which text encoding some bytes are in."""
+
+from itertools import filterfalse, islice
+
+from charset_normalizer import CharsetMatch, from_bytes
+
+_UNICODE = ["utf_8", "utf_32", "utf_16", "utf_16_le", "utf_16_be"]
+_CODE_PAGES = ["cp1252", "cp1251", "cp949", "cp932", "gb18030"]
+
+
+def encoding_of(data: bytes) -> str | None:
+    """None for bytes that are not text."""
+    if b"\0" in data[:1000]:
+        sample, candidates = data[:20_000], _UNICODE[1:]
+    else:
+        # Rows of digits would drown the few letters that tell encodings apart.
+        lines = islice(filterfalse(bytes.isascii, data.splitlines()), 20)
+        sample, candidates = b"\n".join(lines), ["utf_8", *_CODE_PAGES]
+
+    def rank(match: CharsetMatch) -> tuple[bool, float, int]:
+        place = min(map(candidates.index, match.could_be_from_charset))
+        return match.encoding != "utf_8", round(match.chaos, 1), place
+
+    matches = from_bytes(sample, cp_isolation=candidates, threshold=100, enable_fallback=False)
+    return candidates[min(map(rank, matches))[-1]] if matches else None

@@ -1,0 +1,78 @@
+"""Parquet files, with the column names as their first row."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet
+
+from pumpdiag.importing.tables.cells import (
+    HEAD_ROWS,
+    Batch,
+    Cells,
+    CellTable,
+    Pending,
+    batch_of_rows,
+)
+
+_BATCH_CELLS = 1_000_000
+
+
+class ParquetTable(CellTable):
+    def __init__(self, path: Path) -> None:
+        self.file, self._path = path.name, path
+
+    def batches(self, first_row: int = 0) -> Iterator[Pending]:
+        try:
+            with pyarrow.parquet.ParquetFile(self._path) as file:
+                names, done = file.schema_arrow.names, 0
+                if first_row == 0:
+                    yield 0.0, partial(batch_of_rows, [names])
+                for records in file.iter_batches(_BATCH_CELLS // max(len(names), 1) + HEAD_ROWS):
+                    skipped = max(first_row - 1 - done, 0)
+                    done += len(records)
+                    yield done / file.metadata.num_rows, partial(_batch, records[skipped:])
+        except (pa.ArrowException, OSError) as error:
+            cause = "The Parquet file is cut short or damaged."
+            raise self.error(cause, "Copy or export it again.") from error
+
+    def _first_rows(self) -> list[list[str]]:
+        rows: list[list[str]] = []
+        for _, load in self.batches():
+            rows += load().rows(0, HEAD_ROWS - len(rows))
+            if len(rows) >= HEAD_ROWS:
+                break
+        return rows
+
+
+def _batch(records: pa.RecordBatch) -> Batch:
+    return Batch([_cells(column) for column in records.columns])
+
+
+def _cells(column: pa.Array) -> Cells:
+    kind = column.type
+    if pa.types.is_floating(kind):
+        return Cells.of_numbers(column.cast(pa.float64()).to_numpy(zero_copy_only=False))
+    if pa.types.is_timestamp(kind) and kind.tz:
+        column = _with_offsets(column)
+    try:
+        return Cells(column.cast(pa.string()).fill_null(""))
+    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
+        return Cells.blank(len(column))  # Lists and raw bytes are not readings.
+
+
+def _with_offsets(column: pa.Array) -> pa.Array:
+    """Through pandas, because Arrow finds no time zone database on Windows."""
+    times = column.to_pandas()
+    wall = times.dt.tz_localize(None)
+    minutes = (wall - times.dt.tz_convert(None)).dt.total_seconds().fillna(0) // 60
+    distinct, which = np.unique(minutes.to_numpy(int), return_inverse=True)
+    offsets = [
+        f"{'-' if each < 0 else '+'}{abs(each) // 60:02}:{abs(each) % 60:02}" for each in distinct
+    ]
+    return pc.binary_join_element_wise(
+        pa.array(wall).cast(pa.string()), pa.array(offsets).take(which), ""
+    )

@@ -1,0 +1,135 @@
+"""The sheets of .xlsx, .xls, .xlsb and .ods files."""
+
+import re
+import zipfile
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+from functools import cached_property, partial
+from io import BytesIO
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.importing.limits import MAX_SHEET_CELLS, MAX_UNPACKED_WORKBOOK_BYTES
+from pumpdiag.importing.tables.cells import HEAD_ROWS, Batch, Cells, CellTable, Pending
+
+_BATCH_CELLS = 500_000
+_LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+_DAMAGED = (
+    "The workbook is cut short or damaged.",
+    "Copy it again, or open it in Excel and save it.",
+)
+
+
+class SheetTable(CellTable):
+    def __init__(self, file: str, workbook: CalamineWorkbook, sheet: str, hidden: bool) -> None:
+        self.file, self._workbook, self.sheet, self.hidden = file, workbook, sheet, hidden
+
+    def batches(self, first_row: int = 0) -> Iterator[Pending]:
+        if self._sheet.end is None:
+            return
+        height, width = (last + 1 for last in self._sheet.end)
+        rows = islice(self._sheet.iter_rows(empty_as_none=True), first_row, None)
+        done = first_row
+        while some := list(islice(rows, _BATCH_CELLS // width + 1)):
+            done += len(some)
+            yield done / height, partial(_batch, some, width)
+
+    def _first_rows(self) -> list[list[str]]:
+        rows = self._sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS, empty_as_none=True)
+        return _batch(rows, 0).rows()
+
+    @cached_property
+    def _sheet(self) -> CalamineSheet:
+        try:
+            sheet = self._workbook.get_sheet_by_name(str(self.sheet), load_merged_cells=False)
+        except CalamineError as error:
+            raise self.error(*_DAMAGED) from error
+        self.check_width(sheet.width)
+        return sheet
+
+
+def open_sheets(path: Path) -> list[CellTable]:
+    try:
+        if zipfile.is_zipfile(path):
+            _check_unpacked_size(path)
+        # From memory, so that the content decides the format and Windows holds no lock.
+        workbook = CalamineWorkbook.from_filelike(BytesIO(path.read_bytes()))
+    except PasswordError as error:
+        raise password_error(path) from error
+    except (CalamineError, zipfile.BadZipFile) as error:
+        if "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
+            raise password_error(path) from error
+        raise InputError(*_DAMAGED, path.name) from error
+    return [
+        SheetTable(path.name, workbook, sheet.name, sheet.visible != SheetVisibleEnum.Visible)
+        for sheet in workbook.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet
+    ]
+
+
+def password_error(path: Path) -> InputError:
+    return InputError("It is protected by a password.", "Save a copy without one.", path.name)
+
+
+def _check_unpacked_size(path: Path) -> None:
+    with zipfile.ZipFile(path) as archive:
+        size = sum(part.file_size for part in archive.infolist())
+        if size > MAX_UNPACKED_WORKBOOK_BYTES:
+            limit = MAX_UNPACKED_WORKBOOK_BYTES / 1e9
+            cause = f"The workbook unpacks to {size / 1e9:.1f} GB, and the limit is {limit:g} GB."
+            raise InputError(cause, "Save it as CSV.", path.name)
+        if any(part.flag_bits & 1 for part in archive.infolist()):
+            raise password_error(path)
+        for name in archive.namelist():
+            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+                with archive.open(name) as sheet:
+                    _check_extent(path, sheet.read(4000))
+
+
+def _check_extent(path: Path, start_of_sheet: bytes) -> None:
+    """Calamine allocates the whole rectangle, however few of its cells are used."""
+    if last := _LAST_CELL.search(start_of_sheet):
+        columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
+        if columns * int(last[2]) > MAX_SHEET_CELLS:
+            cell = (last[1] + last[2]).decode()
+            cause = f"A sheet reaches to cell {cell}, and the limit is {MAX_SHEET_CELLS:,} cells."
+            remedy = "Delete the rows and columns beyond the data, or save it as CSV."
+            raise InputError(cause, remedy, path.name)
+
+
+def _batch(rows: Sequence[Sequence[Any]], width: int) -> Batch:
+    columns = [_cells(column) for column in zip(*rows, strict=True)]
+    # Calamine's row iterator leaves out the empty columns on the left.
+    return Batch([Cells.blank(len(rows))] * (width - len(columns)) + columns)
+
+
+def _cells(column: Sequence[Any]) -> Cells:
+    numeric = (float, int)
+    kinds = set(map(type, column))
+    if kinds <= {*numeric, type(None)}:
+        return Cells.of_numbers(np.array(column, np.float64))
+    written = ["" if cell is None or type(cell) in numeric else _text(cell) for cell in column]
+    stored = None
+    if kinds.intersection(numeric):
+        stored = np.array([cell if type(cell) in numeric else None for cell in column], np.float64)
+    return Cells(pa.array(written, pa.string()), stored)
+
+
+def _text(cell: Any) -> str:
+    if type(cell) is timedelta:
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    return str(cell)

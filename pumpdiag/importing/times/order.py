@@ -1,0 +1,125 @@
+"""Whether a column's dates put the day, the month or the year first."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.importing.times.stamps import FORM, Form, full_year
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+_SHORT = (Form.SHORT, Form.DOTTED_SHORT, Form.DASHED_SHORT)
+_DOTTED = (Form.DOTTED_YEAR_LAST, Form.DOTTED_SHORT)
+
+
+def days_of(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.datetime64]:
+    """Packed dates as days, with NaT for those that the calendar lacks."""
+    form, year, first, middle = (
+        dates // FORM,
+        dates // 10_000 % 10_000,
+        dates // 100 % 100,
+        dates % 100,
+    )
+    short = np.isin(form, _SHORT)
+    day_first = (form != Form.YEAR_MONTH_DAY) & (order != "mdy")
+    month, day = np.where(day_first, middle, first), np.where(day_first, first, middle)
+    if order == "ymd":
+        year, day = np.where(short, first, year), np.where(short, year, day)
+    year = np.where(short, full_year(year), year)
+    months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
+    days = months.astype("datetime64[D]") + (day - 1)
+    real = (
+        (form != Form.NONE) & (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months)
+    )
+    return np.where(real, days, np.datetime64("NaT"))
+
+
+def changes(dates: NDArray[np.int32]) -> NDArray[np.intp]:
+    """The rows at which a new date starts."""
+    return np.flatnonzero(np.concatenate([[True], dates[1:] != dates[:-1]])[: len(dates)])
+
+
+def decide_order(
+    dates: NDArray[np.int32],
+    chosen: DateOrder | None = None,
+    remembered: DateOrder | None = None,
+    *,
+    continuous: bool = False,
+    key: str = "date_order",
+) -> DateOrder | None:
+    """By a part over 12, else by continuity, else as remembered, else by asking.
+
+    `dates` are packed, in the file's order. `continuous` says that one day should follow another,
+    as in sensor data. None where no date leaves the order open.
+    """
+    dates = dates[dates // FORM > Form.YEAR_MONTH_DAY]
+    dates = dates[changes(dates)]
+    if not len(dates):
+        return None
+    if chosen:
+        return chosen
+    distinct = np.unique(dates)
+    fitting = _fitting(distinct, key)
+    if continuous and len(fitting) > 1:
+        fitting = _most_continuous(dates, fitting)
+    if remembered in fitting:
+        return remembered
+    fitting = _customary(distinct, fitting)
+    days = [days_of(distinct, order) for order in fitting]
+    differing = np.flatnonzero(
+        np.any([each.view("i8") != days[0].view("i8") for each in days], axis=0)
+    )
+    if not len(differing):
+        return fitting[0]
+    readings = " or ".join(str(each[differing[0]]) for each in days)
+    cause = f"The date {_spelled(distinct[differing[0]])} could be {readings}."
+    raise InputError(cause, _remedy(key, fitting), setting=key, choices=fitting)
+
+
+def _fitting(distinct: NDArray[np.int32], key: str) -> list[DateOrder]:
+    orders: list[DateOrder] = ["dmy", "mdy"]
+    if np.isin(distinct // FORM, _SHORT).all():
+        orders.append("ymd")
+    real = {order: ~np.isnat(days_of(distinct, order)) for order in orders}
+    possible = np.any(list(real.values()), axis=0)
+    misfits = {order: int((possible & ~real[order]).sum()) for order in orders}
+    if fitting := [order for order in orders if not misfits[order]]:
+        return fitting
+    only_day_first, only_month_first = misfits["mdy"], misfits["dmy"]
+    if min(only_day_first, only_month_first) * 20 <= max(only_day_first, only_month_first):
+        return ["dmy" if only_day_first > only_month_first else "mdy"]  # The others are slips.
+    one, other = (_spelled(distinct[possible & ~real[order]][0]) for order in orders[:2])
+    cause = f"Some dates put the month first ({one}) and others the day ({other})."
+    remedy = f"Export it again with one date format. {_remedy(key, orders[:2])}"
+    raise InputError(cause, remedy, setting=key, choices=orders[:2])
+
+
+def _most_continuous(dates: NDArray[np.int32], orders: list[DateOrder]) -> list[DateOrder]:
+    def next_day_steps(order: DateOrder) -> int:
+        days = days_of(dates, order)
+        days = days[~np.isnat(days)].astype(np.int64)
+        as_met = days[np.sort(np.unique(days, return_index=True)[1])]
+        return int((np.abs(np.diff(as_met)) == 1).sum() + (np.diff(np.sort(as_met)) == 1).sum())
+
+    steps = {order: next_day_steps(order) for order in orders}
+    best = max(steps.values())
+    return [order for order in orders if 2 * steps[order] > best] or orders
+
+
+def _customary(distinct: NDArray[np.int32], orders: list[DateOrder]) -> list[DateOrder]:
+    """No country writes the month first with dots, and few put a short year before a slash."""
+    forms = distinct // FORM
+    if "dmy" in orders and np.isin(forms, _DOTTED).all():
+        return ["dmy"]
+    if (forms == Form.DASHED_SHORT).all():
+        return orders
+    return [order for order in orders if order != "ymd"] or orders
+
+
+def _spelled(date: np.int32) -> str:
+    return f"{date // 100 % 100:02}/{date % 100:02}/{date // 10_000 % 10_000:02}"
+
+
+def _remedy(key: str, orders: list[DateOrder]) -> str:
+    return "Choose the order with " + " or ".join(f"--set {key}={order}" for order in orders) + "."
