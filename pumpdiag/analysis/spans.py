@@ -8,6 +8,8 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.readings import Times
 
+Flags = NDArray[np.bool_]
+
 
 def moment(time: np.datetime64) -> datetime:
     return time.astype("datetime64[us]").item()
@@ -20,7 +22,7 @@ def row_at(times: Times, time: datetime) -> int:
     return int(np.searchsorted(times, np.datetime64(held, "ns")))
 
 
-def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> NDArray[np.bool_]:
+def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> Flags:
     """Each span holds its start but not its end."""
     within = np.zeros(len(times), bool)
     for start, end in spans:
@@ -28,11 +30,11 @@ def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> NDA
     return within
 
 
-def runs_of(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+def runs_of(flags: Flags) -> NDArray[np.intp]:
     """A pair per unbroken run of True: its first row, and the row after its last."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
-def latest(flags: NDArray[np.bool_]) -> NDArray[np.intp]:
+def latest(flags: Flags) -> NDArray[np.intp]:
     """For each row, the last flagged row up to and including it; -1 before the first."""
     return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))

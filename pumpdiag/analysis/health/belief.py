@@ -3,14 +3,11 @@
 import numpy as np
 
 from pumpdiag.analysis.health.magnitude import Signs
-from pumpdiag.analysis.running import Flags
-from pumpdiag.analysis.spans import latest, runs_of
+from pumpdiag.analysis.spans import Flags, latest, runs_of
 from pumpdiag.domain.health import HealthModel
 from pumpdiag.domain.readings import Floats
 
 _SUREST = 30.0
-_WITHOUT_COLLAPSE = -1.0
-"""The most log odds of an outage that a sample can give while the pump delivers."""
 
 
 def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
@@ -28,7 +25,7 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
     onsets = np.zeros(len(crossed), bool)
     onsets[rows[first]] = True
     log_odds = model.sharpness * (signs.magnitudes - model.onset_threshold)
-    log_odds = np.clip(log_odds, -_SUREST, np.where(signs.collapsed, 0, _WITHOUT_COLLAPSE))
+    log_odds = np.where(signs.collapsed, np.clip(log_odds, -_SUREST, 0), -_SUREST)
     if model.ends_at_restart:
         stopped = signs.stopped[rows]
         restarted = rows[~stopped & (latest(stopped) >= latest(first))]

@@ -12,8 +12,8 @@ from sklearn.svm import SVC
 
 from pumpdiag.analysis.health.outages import BROKEN, NORMAL, RECOVERING
 from pumpdiag.analysis.roc import roc_curve
-from pumpdiag.analysis.running import Flags
 from pumpdiag.analysis.sampling import sample_keeping_rare, sample_rows
+from pumpdiag.analysis.spans import Flags
 from pumpdiag.domain.health import HEALTH_STATES
 from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.readings import Floats, Readings

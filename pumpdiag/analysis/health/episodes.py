@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.magnitude import Signs
-from pumpdiag.analysis.running import Flags
-from pumpdiag.analysis.spans import latest, moment, runs_of
+from pumpdiag.analysis.spans import Flags, latest, moment, runs_of
 from pumpdiag.domain.health import HealthModel, HealthTrace
 from pumpdiag.domain.readings import Times
 

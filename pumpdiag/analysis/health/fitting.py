@@ -11,8 +11,8 @@ from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.fusion import learn_fusion
 from pumpdiag.analysis.health.magnitude import Signs, fused_at, magnitude_of, read_signs
 from pumpdiag.analysis.health.records import trials_end
-from pumpdiag.analysis.running import Flags, is_running
-from pumpdiag.analysis.spans import latest, row_at, runs_of
+from pumpdiag.analysis.running import is_running
+from pumpdiag.analysis.spans import Flags, latest, row_at, runs_of
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.health import HealthModel

@@ -6,7 +6,7 @@ import numpy as np
 
 from pumpdiag.analysis.baseline import learn_baseline
 from pumpdiag.analysis.health.magnitude import fused_errors
-from pumpdiag.analysis.running import Flags
+from pumpdiag.analysis.spans import Flags
 from pumpdiag.domain.health import Fusion
 from pumpdiag.domain.prepared import Prepared
 from pumpdiag.domain.readings import Floats, Readings

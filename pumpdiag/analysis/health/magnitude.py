@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.running import Flags, judge_rows
-from pumpdiag.analysis.spans import latest
+from pumpdiag.analysis.running import judge_rows
+from pumpdiag.analysis.spans import Flags, latest
 from pumpdiag.domain.health import Fusion
 from pumpdiag.domain.readings import Floats, Readings, Times
 from pumpdiag.domain.running import RunningRule

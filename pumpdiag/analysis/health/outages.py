@@ -58,7 +58,7 @@ def judge_outages(
         outages=tuple(sorted(outages, key=lambda outage: outage.start)),
         period=period,
         gaps=tuple(Interval(start=moment(start), end=moment(end)) for start, end in course.gaps),
-        findings=(judge.finding, *_unconfirmed(outages)),
+        findings=(judge.finding, *_unconfirmed(outages), *_ran_through(outages)),
     )
 
 
@@ -180,3 +180,12 @@ def _unconfirmed(outages: Sequence[Outage]) -> tuple[Finding, ...]:
         "stop: until then it is left out of the reliability figures."
     )
     return (Finding(code="unconfirmed_outages", text=text, level="warning"),) if count else ()
+
+
+def _ran_through(outages: Sequence[Outage]) -> tuple[Finding, ...]:
+    count = sum(bool(outage.ran_for) for outage in outages)
+    text = (
+        f"The readings show the pump running through most of {count} of the logged failures. "
+        "That time counts as uptime. If it was stopped, name the tag that shows a stop."
+    )
+    return (Finding(code="ran_through_failures", text=text),) if count else ()
