@@ -55,6 +55,12 @@ def schedule(rng, days):
     return events
 
 
+def draw_signatures(rng):
+    """How far each mode moves each tag. Some vibration is shared by all modes."""
+    signatures = GROUP_RESPONSE[:, GROUP] * rng.uniform(0.1, 1, (len(MODES), len(GROUP)))
+    return signatures + 0.25 * (GROUP == 0) * rng.uniform(0.3, 1, len(GROUP))
+
+
 def add_instrument_trouble(rng, values, count, per_day):
     """Dropouts, frozen readings and spikes."""
     for _ in range(count):
@@ -69,11 +75,14 @@ def add_instrument_trouble(rng, values, count, per_day):
             values[first, tag] *= 8
 
 
-def simulate(seed, days, step="10min", extra_tags=0, *, events=None, stops=(), start=START):
+def simulate(
+    seed, days, step="10min", extra_tags=0, *, events=None, stops=(), design=None, start=START
+):
     """The readings, the failure log with its truth, and every stop.
 
     `events`, shaped as `schedule` gives them, replace the drawn failures. `stops` adds planned
-    stops, as (first day, last day).
+    stops, as (first day, last day). Pumps given one `design` seed are sisters: their modes look
+    alike.
     """
     rng, step = np.random.default_rng(seed), pd.Timedelta(step)
     drawn = schedule(rng, days)
@@ -81,8 +90,9 @@ def simulate(seed, days, step="10min", extra_tags=0, *, events=None, stops=(), s
     level = TYPICAL_LEVEL * rng.uniform(0.75, 1.25, len(GROUP))
     load_gain = rng.uniform(2, 6, len(GROUP))
     ambient_gain = np.where(GROUP == 1, rng.uniform(2, 5, len(GROUP)), 0)
-    signatures = GROUP_RESPONSE[:, GROUP] * rng.uniform(0.1, 1, (len(MODES), len(GROUP)))
-    signatures += 0.25 * (GROUP == 0) * rng.uniform(0.3, 1, len(GROUP))  # shared by all modes
+    signatures = draw_signatures(rng)
+    if design is not None:
+        signatures = draw_signatures(np.random.default_rng(design))
 
     per_day = pd.Timedelta("1D") / step
     day = np.arange(int(days * per_day)) / per_day
