@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.spans import Flags, latest, moment, rows_within, runs_of
-from pumpdiag.analysis.stop_finding import FEWEST_ROWS, Levels, falling_tags, find_stops
+from pumpdiag.analysis.stop_finding import FEWEST_ROWS, falling_tags, find_stops
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.history import History, Interval
 from pumpdiag.domain.readings import Floats, Readings, Times
@@ -101,10 +101,6 @@ def _sample(
     return readings.times[rows], {t: c for t, c in columns if np.isfinite(c).sum() >= FEWEST_ROWS}
 
 
-def _threshold(level: Levels) -> float:
-    return level.rest_top + _THRESHOLD_HEIGHT * (level.running_floor - level.rest_top)
-
-
 def _rule_from(columns: Mapping[str, Floats], stopped: Flags) -> RunningRule:
     falling = falling_tags(columns, stopped)
     ranked = sorted(falling, key=lambda tag: falling[tag].remainder - falling[tag].clearance)
@@ -112,14 +108,14 @@ def _rule_from(columns: Mapping[str, Floats], stopped: Flags) -> RunningRule:
     collapsing = [tag for tag in clear if falling[tag].remainder < 0.5]
     voters = (collapsing or clear or ranked[:1])[:_MOST_VOTERS]
     others = [tag for tag in clear if tag not in voters][:_MOST_VOTERS]
-    thresholds = {tag: _threshold(falling[tag]) for tag in voters}
+    thresholds = {tag: falling[tag].at_height(_THRESHOLD_HEIGHT) for tag in voters}
     levels = ", ".join(f"{tag} ({threshold:.4g})" for tag, threshold in thresholds.items())
     subject = (
         "most of these tags are at or under their" if voters[1:] else "this tag is at or under its"
     )
     return RunningRule(
         thresholds=thresholds,
-        fallback={tag: _threshold(falling[tag]) for tag in others},
+        fallback={tag: falling[tag].at_height(_THRESHOLD_HEIGHT) for tag in others},
         explanation=f"The pump counts as stopped while {subject} threshold: {levels}.",
     )
 

@@ -46,6 +46,9 @@ class Levels:
         """The share of the way from rest to running on which the tag is seldom found."""
         return (self.running_floor - self.rest_top) / (self.running - self.rest)
 
+    def at_height(self, share: float) -> float:
+        return self.rest_top + share * (self.running_floor - self.rest_top)
+
 
 def falling_tags(
     columns: Mapping[str, Floats], stopped: Flags, floor: float = 0.05

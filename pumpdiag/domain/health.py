@@ -6,6 +6,7 @@ from typing import Literal
 from pumpdiag.domain.bulk import Array, Frame
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import Interval
+from pumpdiag.domain.running import RunningRule
 from pumpdiag.domain.value import Value
 
 HEALTH_STATES = ("NORMAL", "BROKEN", "RECOVERING", "STOPPED", "NO DATA")
@@ -35,8 +36,9 @@ class HealthModel(Value):
     context: int
     onset_threshold: float
     severe_threshold: float
-    ends_at_restart: bool = False
-    """The pump's history ends an outage once it runs again, before it is back to normal."""
+    rest: RunningRule | None = None
+    """Set where the pump's history ends an outage at the restart, before all is back to normal.
+    An outage then ends once the pump is no longer at rest by this rule."""
     fusion: Fusion
     sharpness: float
     """The log odds of an outage that each unit of magnitude adds."""
@@ -56,6 +58,8 @@ class HealthTrace(Value):
     magnitudes: Array
     """NaN where a sample holds nothing to judge by."""
     stopped: Array
+    at_rest: Array
+    """Stopped, with no sign yet of a restart."""
     collapsed: Array
     """Stopped, or with several of the tags that fall in a stop far under their healthy level."""
     resume_from: datetime

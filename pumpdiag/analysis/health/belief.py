@@ -1,5 +1,7 @@
 """Layer 3 of M-CMBI: the belief that the pump is in an outage, from past samples only."""
 
+from datetime import timedelta
+
 import numpy as np
 
 from pumpdiag.analysis.health.magnitude import Signs
@@ -8,6 +10,8 @@ from pumpdiag.domain.health import HealthModel
 from pumpdiag.domain.readings import Floats
 
 _SUREST = 30.0
+_SURE_RESTART = timedelta(hours=1)
+"""Tags flutter during a repair, so a brief sign of a restart is weak evidence of one."""
 
 
 def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
@@ -26,10 +30,11 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
     onsets[rows[first]] = True
     log_odds = model.sharpness * (signs.magnitudes - model.onset_threshold)
     log_odds = np.where(signs.collapsed, np.clip(log_odds, -_SUREST, 0), -_SUREST)
-    if model.ends_at_restart:
-        stopped = signs.stopped[rows]
-        restarted = rows[~stopped & (latest(stopped) >= latest(first))]
-        crossed[restarted], log_odds[restarted] = False, -_SUREST
+    if model.rest:
+        at_rest = signs.at_rest[rows]
+        restarted = rows[~at_rest & (latest(at_rest) >= latest(first))]
+        crossed[restarted] = False
+        log_odds[restarted] = -_SUREST * min(model.step / _SURE_RESTART, 1)
     return _carried_on(model, crossed, log_odds), onsets
 
 

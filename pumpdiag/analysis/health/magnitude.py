@@ -23,13 +23,20 @@ class Signs:
 
     magnitudes: Floats
     stopped: Flags
+    at_rest: Flags
     collapsed: Flags
 
     def at(self, rows: NDArray[np.intp]) -> "Signs":
-        return Signs(self.magnitudes[rows], self.stopped[rows], self.collapsed[rows])
+        return Signs(**{name: column[rows] for name, column in vars(self).items()})
 
 
-def read_signs(readings: Readings, fusion: Fusion, rule: RunningRule, context: int) -> Signs:
+def read_signs(
+    readings: Readings,
+    fusion: Fusion,
+    rule: RunningRule,
+    context: int,
+    rest: RunningRule | None = None,
+) -> Signs:
     stopped, judged = judge_rows(readings, rule)
     scale = _scale(readings, fusion)
     steady = (_weighted_sum(readings, fusion) * scale <= fusion.steady_error) & ~stopped
@@ -38,7 +45,13 @@ def read_signs(readings: Readings, fusion: Fusion, rule: RunningRule, context: i
     if rule.thresholds and rule.stops_seen:
         fused[~judged] = np.nan
     magnitudes = magnitude_of(fused, fusion).astype(np.float32, copy=False)
-    return Signs(magnitudes, stopped, stopped | _sagging(readings, fusion))
+    at_rest = stopped & ~is_restarted(readings, rest) if rest else stopped
+    return Signs(magnitudes, stopped, at_rest, stopped | _sagging(readings, fusion))
+
+
+def is_restarted(readings: Readings, rest: RunningRule) -> Flags:
+    resting, judged = judge_rows(readings, rest)
+    return judged & ~resting
 
 
 def fused_errors(readings: Readings, fusion: Fusion) -> Floats:

@@ -14,7 +14,7 @@ from pumpdiag.analysis.health.comparison import (
     stock_calls,
 )
 from pumpdiag.analysis.health.episodes import follow
-from pumpdiag.analysis.health.fitting import CONTEXTS, fit_health
+from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.analysis.health.outages import (
     BROKEN,
     NO_DATA,
@@ -24,6 +24,7 @@ from pumpdiag.analysis.health.outages import (
     judge_outages,
     show_downtime,
 )
+from pumpdiag.analysis.health.search import CONTEXTS
 from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.preprocessing import preprocess
 from pumpdiag.analysis.sampling import sample_rows

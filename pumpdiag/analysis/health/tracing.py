@@ -13,7 +13,7 @@ def trace_health(
     model: HealthModel, prepared: Prepared, readings: Readings, earlier: HealthTrace | None = None
 ) -> HealthTrace:
     """With `earlier`, readings start at or before its `resume_from`; the result covers all."""
-    signs = read_signs(readings, model.fusion, prepared.running, model.context)
+    signs = read_signs(readings, model.fusion, prepared.running, model.context, model.rest)
     columns = {"times": readings.times, **vars(signs)}
     if earlier is not None:
         # Its last block is redone, as more samples can change the mean in a last resampled row.

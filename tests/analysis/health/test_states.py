@@ -101,7 +101,7 @@ def test_the_belief_outlasts_a_hovering_magnitude_for_at_most_context_samples():
 
     def believed(*magnitudes):
         flags = np.ones(len(magnitudes), bool)
-        beliefs, _ = outage_beliefs(model, Signs(np.array(magnitudes), ~flags, flags))
+        beliefs, _ = outage_beliefs(model, Signs(np.array(magnitudes), ~flags, ~flags, flags))
         return (beliefs > 0.5).astype(int).tolist()
 
     assert believed(4.9, 6, 4.9, 4.9, 4.9, 4.9) == [0, 1, 1, 1, 1, 0]
