@@ -1,0 +1,1 @@
+"""Charts that take domain values and follow the window's palette."""

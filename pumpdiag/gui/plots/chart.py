@@ -1,0 +1,169 @@
+"""What every chart shares: the theme, axis titles, a legend, tooltips and an empty state."""
+
+import html
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import (
+    QColor,
+    QFont,
+    QFontMetrics,
+    QHelpEvent,
+    QPainter,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QFrame, QToolTip
+
+from pumpdiag.gui.plots.ink import CENTRE, Ink, faded
+from pumpdiag.gui.plots.legend import Legend
+from pumpdiag.gui.theme import current_theme
+from pumpdiag.gui.widgets.labels import plain_tooltip
+from pumpdiag.gui.widgets.layout import Item, column
+
+
+class Chart(pg.GraphicsView):
+    margins = (4, 8, 12, 2)
+
+    def __init__(self, empty: str = "") -> None:
+        self.theme = current_theme()
+        self.legend = Legend()
+        self.empty_text = ""
+        self.plot = pg.PlotItem(enableMenu=False)
+        self.small_font = QFont(QApplication.font())
+        self.small_font.setPointSizeF(max(self.small_font.pointSizeF() * 0.9, 8))
+        super().__init__(background=self.theme.surface)
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.setCentralItem(self.plot)
+        self.setMinimumSize(200, 120)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.box = self.plot.getViewBox()
+        self.box.setMouseEnabled(False, False)
+        self.plot.hideButtons()
+        for side in ("left", "bottom"):
+            axis = self.plot.getAxis(side)
+            axis.setPen(self.theme.border)
+            axis.setTextPen(self.theme.muted)
+            axis.setStyle(tickFont=self.small_font, tickLength=3, maxTickLevel=0, maxTextLevel=0)
+            axis.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
+            axis.label.setFont(self.small_font)
+            # Automatic prefixes would turn kW into "kkW".
+            axis.enableAutoSIPrefix(False)
+        self.show_empty(empty)
+
+    def sizeHint(self) -> QSize:
+        return QSize(420, 240)
+
+    def show_empty(self, text: str) -> None:
+        """Show what to do, in place of a plot."""
+        self.plot.clear()
+        self.plot.hide()
+        self.empty_text = text
+        self.set_legend(())
+
+    def begin(self, x_title: str = "", y_title: str = "") -> None:
+        """Start a fresh plot."""
+        self.plot.clear()
+        self.plot.show()
+        self.empty_text = ""
+        for side, title in (("bottom", x_title), ("left", y_title)):
+            self.plot.getAxis(side).setLabel(html.escape(title), color=self.theme.muted)
+        self.setAccessibleName(" against ".join(filter(None, [y_title, x_title])))
+        self.set_legend(())
+
+    def set_legend(self, inks: Iterable[Ink]) -> None:
+        self.legend = Legend(inks)
+        self.make_room()
+
+    def set_ticks(self, side: str, ticks: Iterable[tuple[float, str]], longest: int = 150) -> None:
+        metrics = QFontMetrics(self.small_font)
+        short = [
+            (at, metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, longest))
+            for at, text in ticks
+        ]
+        axis = self.plot.getAxis(side)
+        axis.setTicks([short])
+        if side == "left":
+            # Left to itself, the axis drops labels that are wider than its last ones.
+            widest = max((metrics.horizontalAdvance(text) for _, text in short), default=0)
+            axis.setWidth(widest + 12 + (metrics.height() + 4 if axis.labelText else 0))
+
+    def set_categories(self, names: Sequence[str]) -> None:
+        """Names along the bottom at 0, 1, 2..., each shortened to its share of the width."""
+        share = int(self.box.width() / max(len(names), 1))
+        self.set_ticks("bottom", enumerate(names), longest=share - 4)
+
+    def add_line(self, x: Any, y: Any, ink: Ink, width: float = 2) -> None:
+        pen = ink.pen(1 if ink.style == "dashed" else width)
+        self.plot.addItem(pg.PlotCurveItem(x, y, pen=pen, antialias=True, connect="finite"))
+
+    def add_dots(self, x: Any, y: Any, ink: Ink, size: int = 7, opacity: float = 1) -> None:
+        brush = faded(ink.colour, opacity)
+        self.plot.addItem(pg.ScatterPlotItem(x, y, pen=None, brush=brush, size=size))
+
+    def add_bars(self, ink: Ink, **extent: Any) -> None:
+        """`extent` is as pyqtgraph's BarGraphItem takes it."""
+        self.plot.addItem(pg.BarGraphItem(brush=ink.brush(), pen=ink.pen(), **extent))
+
+    def add_text(
+        self, x: float, y: float, text: str, anchor: tuple[float, float], colour: str = ""
+    ) -> None:
+        item = pg.TextItem(text, color=colour or self.theme.text, anchor=anchor)
+        item.setFont(self.small_font)
+        item.setPos(x, y)
+        self.plot.addItem(item, ignoreBounds=True)
+
+    def fit(self, x: tuple[float, float], y: tuple[float, float]) -> None:
+        self.box.setRange(xRange=x, yRange=y, padding=0)
+
+    def tip_at(self, point: QPointF) -> str:
+        """Plain text about what lies at this point of the widget."""
+        return ""
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            tip = "" if self.empty_text else self.tip_at(QPointF(event.pos()))
+            QToolTip.showText(event.globalPos(), plain_tooltip(tip) if tip else "", self)
+            return True
+        return super().viewportEvent(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        """Left to the page, which may scroll."""
+        event.ignore()
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        # pyqtgraph calls this with no event while it is still being built.
+        if event is not None:
+            self.make_room()
+
+    def make_room(self) -> None:
+        metrics = QFontMetrics(self.small_font)
+        self._legend_height = self.legend.arrange(metrics, self.width() - 20, self.height() / 4)
+        left, top, right, bottom = self.margins
+        self.plot.layout.setContentsMargins(left, top, right, bottom + self._legend_height)
+        self.plot.layout.activate()
+        self.viewport().update()
+
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        if self.empty_text:
+            painter.setPen(QColor(self.theme.muted))
+            room = QRectF(self.rect()).adjusted(16, 4, -16, -4)
+            painter.drawText(room, CENTRE | Qt.TextFlag.TextWordWrap, self.empty_text)
+            return
+        painter.setFont(self.small_font)
+        self.legend.paint(painter, 10, self.height() - self._legend_height, self.theme.text)
+        self.paint_over(painter)
+
+    def paint_over(self, painter: QPainter) -> None:
+        """Draw on top of the plot, in the widget's own coordinates."""
+
+
+def framed(*items: Item) -> QFrame:
+    """A card that its charts fill to the border."""
+    frame = QFrame()
+    frame.setObjectName("card")
+    frame.setLayout(column(*items, gap=0, margin=2))
+    return frame

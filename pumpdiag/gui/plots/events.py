@@ -1,0 +1,107 @@
+"""A pump's failures, outages, marks and alarms as spans, styled alike on every chart."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime, timedelta
+
+from pumpdiag.domain.diagnosis import Alarm, InstrumentFault
+from pumpdiag.domain.health import Outage
+from pumpdiag.domain.history import Failure, Mark
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.gui.plots.clock import seconds
+from pumpdiag.gui.plots.ink import Ink, mode_ink
+from pumpdiag.gui.plots.strips import Span
+from pumpdiag.presentation.alarms import VERDICT_WORDS, alarm_sentence
+from pumpdiag.presentation.colours import state_colour
+from pumpdiag.presentation.wording import capitalised, spell_roughly, spell_time
+
+DETECTED = Ink("Detected outage", state_colour("BROKEN"), "hatched")
+STOP = Ink("Stop", state_colour("STOPPED"), "pale")
+INSTRUMENT_FAULT = Ink("Instrument fault", state_colour("doubtful"), "pale")
+MARK_INKS = {
+    "planned_stop": Ink("Planned stop", state_colour("STOPPED")),
+    "excluded": Ink("Left out of training", state_colour("STOPPED"), "crossed"),
+    "note": Ink("Note", state_colour("No alarm"), "pale"),
+}
+_CORRECTED_BY_AT_MOST = timedelta(days=2)
+_ENDS = {
+    "detected": "The log has no end: the readings gave it.",
+    "ongoing": "Not yet recovered.",
+    "unknown": "Its end is not known.",
+}
+
+
+def _tip(title: str, start: datetime, end: datetime, *remarks: str) -> str:
+    when = spell_time(start)
+    if end > start:
+        when += f" to {spell_time(end)} ({spell_roughly(end - start)})"
+    return "\n".join(filter(None, [title, when, *remarks]))
+
+
+def failure_span(failure: Failure, modes: Sequence[str], outage: Outage | None = None) -> Span:
+    """`outage` gives the times that the record leaves out."""
+    filled = outage if failure.end is None or failure.date_only else None
+    start = filled.start if filled and failure.date_only else failure.start
+    end = max(filled.end if filled else failure.end or start, start)
+    title = f"{'Confirmed' if failure.source == 'detected' else 'Logged'} failure: {failure.mode}"
+    remark = _ENDS.get(filled.end_source, "") if filled else ""
+    tip = _tip(title, start, end, remark, failure.note)
+    ink = mode_ink(failure.mode, modes)
+    return Span(seconds(start), seconds(end), ink, failure.mode, tip, failure, True, True)
+
+
+def mark_span(mark: Mark) -> Span:
+    ink = MARK_INKS[mark.kind]
+    tip = _tip(ink.name, mark.start, mark.end, mark.text)
+    label, shaded = mark.text or ink.name, mark.kind != "note"
+    return Span(seconds(mark.start), seconds(mark.end), ink, label, tip, mark, shaded)
+
+
+def _unlogged_span(outage: Outage) -> Span:
+    failed = outage.kind == "detected"
+    ink = DETECTED if failed else STOP
+    title = "Detected outage, not confirmed" if failed else "Stop, not counted as a failure"
+    remarks = _ENDS["ongoing"] * (outage.end_source == "ongoing"), capitalised(outage.reason)
+    tip = _tip(title, outage.start, outage.end, *remarks)
+    return Span(
+        seconds(outage.start), seconds(outage.end), ink, ink.name, tip, outage, True, failed
+    )
+
+
+def failure_of(outage: Outage, failures: Iterable[Failure]) -> Failure | None:
+    """The record behind a logged outage, whose start the readings may have corrected."""
+    if outage.kind != "logged":
+        return None
+    apart = {f: abs(f.start - outage.start) for f in failures if f.mode == outage.mode}
+    nearest = min(apart, key=apart.__getitem__, default=None)
+    return nearest if nearest and apart[nearest] <= _CORRECTED_BY_AT_MOST else None
+
+
+def outage_spans(results: PumpResults, modes: Sequence[str]) -> list[Span]:
+    """Stops, then detected outages, then the history's failures, which lie on top."""
+    history, outages = results.history, results.health.outages if results.health else ()
+    planned = [mark for mark in history.marks if mark.kind == "planned_stop"]
+    logged = {failure_of(o, history.failures): o for o in outages if o.kind == "logged"}
+    return [
+        *(_unlogged_span(outage) for outage in outages if outage.kind == "stop"),
+        *map(mark_span, planned),
+        *(_unlogged_span(outage) for outage in outages if outage.kind == "detected"),
+        *(failure_span(failure, modes, logged.get(failure)) for failure in history.failures),
+    ]
+
+
+def alarm_span(
+    alarm: Alarm, results: PumpResults, modes: Sequence[str], onset: bool = False
+) -> Span:
+    verdict = results.history.verdict_on(alarm)
+    word = VERDICT_WORDS[verdict.verdict] if verdict else ""
+    ink = mode_ink(alarm.mode, modes)
+    if verdict and verdict.verdict != "confirmed":
+        ink = Ink("Dismissed alarm", state_colour("STOPPED"), "hatched")
+    label = f"{alarm.mode} ({word.lower()})" if word else alarm.mode
+    tip = "\n".join(filter(None, [f"Alarm: {alarm_sentence(alarm, results)}", word]))
+    return Span(seconds(alarm.start), seconds(alarm.end), ink, label, tip, alarm, onset=onset)
+
+
+def fault_span(fault: InstrumentFault) -> Span:
+    tip = _tip(f"Instrument fault: {fault.kind}", fault.start, fault.end)
+    return Span(seconds(fault.start), seconds(fault.end), INSTRUMENT_FAULT, "", tip, fault, True)

@@ -1,0 +1,91 @@
+"""The stretch of time on screen, and the rows that are drawn against it."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.gui.plots.envelope import Columns
+from pumpdiag.gui.plots.ink import Ink
+from pumpdiag.gui.theme import Theme
+
+
+@dataclass
+class Frame:
+    start: float
+    end: float
+    left: float
+    width: float
+    ratio: float
+    """The screen's pixels to one of Qt's."""
+    theme: Theme
+    cursor: float | None = None
+    _columns: dict[int, Columns] = field(default_factory=dict)
+
+    @property
+    def pixels(self) -> int:
+        return max(round(self.width * self.ratio), 1)
+
+    @property
+    def grain(self) -> float:
+        """The seconds in one of Qt's pixels."""
+        return (self.end - self.start) / max(self.width, 1)
+
+    def x(self, position: Any) -> Any:
+        return self.left + (position - self.start) / self.grain
+
+    def position(self, x: float) -> float:
+        return self.start + (x - self.left) * self.grain
+
+    def columns(self, times: Times) -> Columns:
+        if id(times) not in self._columns:
+            self._columns[id(times)] = Columns(times, self.start, self.end, self.pixels)
+        return self._columns[id(times)]
+
+
+class Steps:
+    """A value held over each of many stretches of time, which ascend and do not overlap."""
+
+    def __init__(self, starts: Floats, ends: Floats, values: Floats) -> None:
+        self.starts, self.ends = starts, ends
+        # The spare NaN stands for "no stretch here".
+        self.values = np.append(values.astype(float), np.nan)
+
+    def at(self, position: float) -> float:
+        index = np.searchsorted(self.starts, position, "right") - 1
+        return self.values[index] if index >= 0 and position < self.ends[index] else np.nan
+
+    def extremes(self, frame: Frame) -> tuple[Floats, Floats]:
+        """The lowest and highest value in each pixel column."""
+        edges = np.linspace(frame.start, frame.end, frame.pixels + 1)
+        first = np.searchsorted(self.ends, edges[:-1], "right")
+        beyond = np.searchsorted(self.starts, edges[1:])
+        bounds = np.column_stack([first, beyond]).ravel()
+        values, empty = self.values[: bounds.max() + 1], first >= beyond
+        lows, highs = np.fmin.reduceat(values, bounds)[::2], np.fmax.reduceat(values, bounds)[::2]
+        lows[empty] = highs[empty] = np.nan
+        return lows, highs
+
+
+class Row:
+    """One level of a time chart."""
+
+    height: int | None = None
+    """None for a row that shares out the height left by the others."""
+
+    def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
+        """`box` spans the plot; the row's labels go in the margin to its left."""
+        raise NotImplementedError
+
+    def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
+        return ""
+
+    def inks(self) -> list[Ink]:
+        return []
+
+
+def margin_of(box: QRectF) -> QRectF:
+    return QRectF(2, box.top(), box.left() - 8, box.height())

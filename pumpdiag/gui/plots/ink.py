@@ -1,0 +1,89 @@
+"""How a thing is drawn, and the few strokes that every chart is made of."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QPainter, QPen
+
+from pumpdiag.presentation.colours import mode_colour
+
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+CENTRE = Qt.AlignmentFlag.AlignCenter
+Style = Literal["solid", "pale", "hatched", "crossed", "line", "dashed", "dot"]
+_FILLS = {"hatched": Qt.BrushStyle.BDiagPattern, "crossed": Qt.BrushStyle.DiagCrossPattern}
+
+
+@dataclass(frozen=True)
+class Ink:
+    """A colour and a style, with the name that a legend gives them."""
+
+    name: str
+    colour: str
+    style: Style = "solid"
+
+    def pen(self, width: float = 1) -> QPen:
+        dashed = self.style == "dashed"
+        line = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        return pg.mkPen(self.colour, width=width, style=line)
+
+    def brush(self) -> QBrush:
+        colour = faded(self.colour, 0.35 if self.style == "pale" else 1)
+        return QBrush(colour, _FILLS.get(self.style, Qt.BrushStyle.SolidPattern))
+
+    def fill(self, painter: QPainter, boxes: list[QRectF]) -> None:
+        painter.setPen(Qt.PenStyle.NoPen if self.style == "solid" else self.pen())
+        painter.setBrush(self.brush())
+        painter.drawRects(boxes)
+
+    def swatch(self, painter: QPainter, box: QRectF) -> None:
+        middle = box.center()
+        if self.style in ("line", "dashed"):
+            painter.setPen(self.pen(2))
+            painter.drawLine(QLineF(box.left(), middle.y(), box.right(), middle.y()))
+        elif self.style == "dot":
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(self.brush())
+            painter.drawEllipse(middle, 4, 4)
+        else:
+            self.fill(painter, [box])
+
+
+def mode_ink(mode: str, modes: Sequence[str], style: Style = "solid") -> Ink:
+    return Ink(mode, mode_colour(mode, modes), style)
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def write(
+    painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = LEFT
+) -> float:
+    """Draw one line of plain text, shortened to fit, and return its width."""
+    if not text:
+        return 0
+    metrics = painter.fontMetrics()
+    fitted = metrics.elidedText(
+        " ".join(text.split()), Qt.TextElideMode.ElideRight, int(box.width())
+    )
+    painter.setPen(QColor(colour))
+    painter.drawText(box, align, fitted)
+    return metrics.horizontalAdvance(fitted)
+
+
+def strokes(painter: QPainter, x0: NDArray, y0: NDArray, x1: NDArray, y1: NDArray) -> None:
+    """Draw a straight line for each entry in one call, leaving out those with a NaN."""
+    known = np.isfinite(y0 + y1)
+    if known.any():
+        x = np.column_stack([x0[known], x1[known]]).ravel()
+        y = np.column_stack([y0[known], y1[known]]).ravel()
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawPath(pg.arrayToQPath(x, y, connect="pairs", finiteCheck=False))

@@ -1,0 +1,163 @@
+"""One trace of a time chart, on its own scale, with its expected band and its limits."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.gui.plots.envelope import Columns, Envelope, Pyramid
+from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
+from pumpdiag.gui.plots.ink import RIGHT, Ink, faded, write
+from pumpdiag.gui.plots.line import Line
+from pumpdiag.gui.plots.scale import Scale, spell_reading
+from pumpdiag.gui.plots.strips import Spans
+
+HEADER = 16
+
+
+@dataclass(frozen=True)
+class Trace:
+    times: Times
+    pyramid: Pyramid
+    longest_pause: float
+    """Samples more seconds apart than this have a gap between them, and are not joined."""
+
+    def nearest(self, position: float, within: float) -> float:
+        clock = self.times.view(np.int64)
+        after = int(np.searchsorted(clock, np.int64(position * 1e9)))
+        around = slice(max(after - 1, 0), after + 1)
+        distances = np.abs(clock[around] / 1e9 - position)
+        if not len(distances) or distances.min() > max(within, self.longest_pause / 2):
+            return np.nan
+        return float(self.pyramid.values[around][distances.argmin()])
+
+
+@dataclass(frozen=True)
+class Band:
+    expected: Steps
+    half_width: float
+    ink: Ink
+
+
+@dataclass(frozen=True)
+class Level:
+    value: float
+    ink: Ink
+
+
+@dataclass
+class Lane(Row):
+    title: str
+    trace: Trace | None
+    """None while it loads."""
+    unit: str = ""
+    description: str = ""
+    band: Band | None = None
+    levels: tuple[Level, ...] = ()
+    faults: Spans = field(default_factory=Spans)
+    off_scale: Steps | None = None
+    """Stretches, such as stops, that do not widen the scale: they are drawn at the lane's edge."""
+
+    def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
+        painter.setPen(QColor(frame.theme.border))
+        painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
+        area = box.adjusted(0, HEADER, 0, -3)
+        if self.trace is None:
+            self._paint_header(painter, box, frame, "Loading…")
+            return
+        columns = frame.columns(self.trace.times)
+        envelope = columns.envelope(self.trace.pyramid)
+        band = self._band_edges(frame)
+        scale = Scale.around(self._extent(frame, columns, envelope, band))
+        if scale is None:
+            self._paint_header(painter, box, frame, "No readings in this range")
+            return
+        self._paint_header(painter, box, frame, self.readout(frame, scale))
+        _paint_ticks(painter, area, frame, scale)
+        painter.save()
+        painter.setClipRect(area.adjusted(0, -2, 0, 2))
+        self.faults.shade(painter, area, frame)
+        # From here on, a unit is one of the screen's own pixels.
+        painter.translate(area.topLeft())
+        painter.scale(1 / frame.ratio, 1 / frame.ratio)
+        height = max(round(area.height() * frame.ratio), 2)
+        line = Line(columns, envelope, scale, height, self.trace.longest_pause)
+        edges = (scale.y(band[1], height), scale.y(band[0], height)) if band else None
+        line.paint(painter, frame, edges, self.band.ink if self.band else None)
+        painter.restore()
+        self._paint_levels(painter, area, scale)
+
+    def _band_edges(self, frame: Frame) -> tuple[Floats, Floats] | None:
+        if self.band is None:
+            return None
+        lows, highs = self.band.expected.extremes(frame)
+        return lows - self.band.half_width, highs + self.band.half_width
+
+    def _extent(
+        self, frame: Frame, columns: Columns, envelope: Envelope, band: tuple[Floats, Floats] | None
+    ) -> Floats:
+        """The values that the scale must hold; none where there is nothing to draw."""
+        counted = (columns.x >= 0) & (columns.x < frame.pixels) & np.isfinite(envelope.lows)
+        if counted.sum() < 3 and self.trace:
+            # Zoomed in between samples, the line comes from those beyond the edges.
+            joined = columns.pauses <= self.trace.longest_pause
+            counted[1:] |= joined
+            counted[:-1] |= joined
+        elif self.off_scale:
+            off = np.isfinite(self.off_scale.extremes(frame)[0])
+            off = np.convolve(off, np.ones(3), "same") > 0
+            on_scale = counted & ~off[columns.x.clip(0, frame.pixels - 1).astype(int)]
+            counted = on_scale if on_scale.sum() > counted.sum() / 10 else counted
+        values = envelope.extremes(counted)
+        if not np.isfinite(values).any():
+            return values[:0]
+        return np.concatenate([values, *(band or ()), [level.value for level in self.levels]])
+
+    def readout(self, frame: Frame, scale: Scale) -> str:
+        if frame.cursor is None or self.trace is None:
+            return ""
+        value = self.trace.nearest(frame.cursor, frame.grain)
+        if np.isnan(value):
+            return "no reading"
+        text = f"{spell_reading(value, scale.resolution)} {self.unit}".strip()
+        expected = self.band.expected.at(frame.cursor) if self.band else np.nan
+        if np.isnan(expected):
+            return text
+        return f"{text} (expected {spell_reading(expected, scale.resolution)})"
+
+    def _paint_header(self, painter: QPainter, box: QRectF, frame: Frame, note: str) -> None:
+        line = QRectF(box.left() + 2, box.top() + 1, box.width() - 4, HEADER - 1)
+        line.setRight(line.right() - write(painter, line, note, frame.theme.text, RIGHT) - 12)
+        plain, bold = painter.font(), painter.font()
+        bold.setBold(True)
+        painter.setFont(bold)
+        title = f"{self.title} ({self.unit})" if self.unit else self.title
+        line.setLeft(line.left() + write(painter, line, title, frame.theme.text) + 8)
+        painter.setFont(plain)
+        write(painter, line, self.description, frame.theme.muted)
+
+    def _paint_levels(self, painter: QPainter, area: QRectF, scale: Scale) -> None:
+        for level in self.levels:
+            y = area.top() + float(scale.y(level.value, area.height()))
+            painter.setPen(level.ink.pen())
+            painter.drawLine(QLineF(area.left(), y, area.right(), y))
+
+    def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
+        if point.y() < box.top() + HEADER:
+            levels = (f"{level.ink.name}: {level.value:.6g} {self.unit}" for level in self.levels)
+            return "\n".join(filter(None, [self.title, self.description, *levels]))
+        return "\n".join(s.tip for s in self.faults.near(frame.position(point.x()), frame)[:3])
+
+    def inks(self) -> list[Ink]:
+        band = [self.band.ink] if self.band else []
+        return [*band, *(level.ink for level in self.levels), *(s.ink for s in self.faults.all)]
+
+
+def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) -> None:
+    margin, grid = margin_of(area), faded(frame.theme.muted, 0.14)
+    for value, label in scale.ticks(area.height()):
+        y = round(area.top() + float(scale.y(value, area.height())))
+        painter.fillRect(QRectF(area.left() - 3, y, area.width() + 3, 1 / frame.ratio), grid)
+        write(painter, QRectF(0, y - 8, margin.right(), 16), label, frame.theme.muted, RIGHT)

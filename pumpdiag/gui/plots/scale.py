@@ -1,0 +1,50 @@
+"""A lane's vertical scale, and numbers written to suit it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pumpdiag.domain.readings import Floats
+
+_LABEL_SPACING = 15
+
+
+@dataclass(frozen=True)
+class Scale:
+    low: float
+    high: float
+
+    @classmethod
+    def around(cls, values: Floats) -> "Scale | None":
+        known = values[np.isfinite(values)]
+        if not len(known):
+            return None
+        low, high = float(known.min()), float(known.max())
+        # Single precision resolves about a millionth of the value.
+        flat = high - low <= abs(high) * 1e-6
+        spare = (abs(high) * 0.05 or 1) if flat else (high - low) * 0.04
+        return cls(low - spare, high + spare)
+
+    @property
+    def resolution(self) -> float:
+        return (self.high - self.low) / 200
+
+    def y(self, values: Any, height: float) -> Any:
+        """Pixels from the top. A value beyond the scale lands on its edge."""
+        return np.clip((self.high - values) / (self.high - self.low), 0, 1) * (height - 1)
+
+    def ticks(self, height: float) -> list[tuple[float, str]]:
+        most = min(max(height / _LABEL_SPACING / 1.4, 2.6), height / _LABEL_SPACING, 6)
+        least = (self.high - self.low) / max(most, 1)
+        power = 10 ** math.floor(math.log10(least))
+        step = next(power * size for size in (1, 2, 2.5, 3, 4, 5, 10) if power * size >= least)
+        counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        return [(count * step, f"{count * step:.7g}") for count in counts]
+
+
+def spell_reading(value: float, resolution: float) -> str:
+    if abs(value) >= 1e9 or resolution < 1e-8:
+        return f"{value:.6g}"
+    return f"{value:.{max(-math.floor(math.log10(resolution)), 0)}f}"

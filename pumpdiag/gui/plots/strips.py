@@ -1,0 +1,174 @@
+"""Thin rows that say what was going on: events as bars, and states as a ribbon."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from pumpdiag.domain.readings import Floats
+from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
+from pumpdiag.gui.plots.ink import CENTRE, LEFT, RIGHT, Ink, faded, write
+from pumpdiag.presentation.colours import text_colour_on
+
+STRIP_HEIGHT = 18
+REACH = 5
+"""How many pixels the pointer may be off and still touch a thing."""
+
+
+@dataclass(frozen=True)
+class Span:
+    start: float
+    end: float
+    ink: Ink
+    label: str = ""
+    tip: str = ""
+    source: Any = None
+    """The domain value that it stands for."""
+    shaded: bool = False
+    """Whether it also tints the traces."""
+    onset: bool = False
+    """Whether a line through the traces marks its start."""
+
+
+class Spans:
+    """Later spans lie on top. Those of one ink are drawn in one call, so thousands stay quick."""
+
+    def __init__(self, spans: Sequence[Span] = ()) -> None:
+        self.all = list(spans)
+        self._starts = np.array([span.start for span in spans])
+        self._ends = np.array([span.end for span in spans])
+
+    def boxes(self, box: QRectF, frame: Frame, least: int) -> list[tuple[Span, QRectF]]:
+        seen = np.flatnonzero((self._starts <= frame.end) & (self._ends >= frame.start))
+        lefts = np.maximum(frame.x(self._starts[seen]), box.left()).round()
+        rights = np.minimum(frame.x(self._ends[seen]), box.right()).round()
+        widths = np.maximum(rights - lefts, least)
+        top, height = box.top(), box.height()
+        return [
+            (self.all[index], QRectF(left, top, width, height))
+            for index, left, width in zip(
+                seen.tolist(), lefts.tolist(), widths.tolist(), strict=True
+            )
+        ]
+
+    def near(self, position: float, frame: Frame) -> list[Span]:
+        """The spans under the pointer, shortest first: a long one can be touched elsewhere."""
+        reach = REACH * frame.grain
+        hit = (self._starts - reach <= position) & (position <= self._ends + reach)
+        return sorted((self.all[i] for i in np.flatnonzero(hit)), key=lambda s: s.end - s.start)
+
+    def shade(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
+        placed = self.boxes(box, frame, least=1)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for ink, boxes in _by_ink([pair for pair in placed if pair[0].shaded]).items():
+            painter.setBrush(faded(ink.colour, 0.2 if frame.theme.dark else 0.14))
+            painter.drawRects(boxes)
+        for span, place in placed:
+            if span.onset and span.start >= frame.start:
+                pen = span.ink.pen()
+                if span.ink.style == "hatched":
+                    pen.setStyle(Qt.PenStyle.DashLine)
+                painter.setPen(pen)
+                painter.drawLine(QLineF(place.topLeft(), place.bottomLeft()))
+
+
+def _by_ink(placed: list[tuple[Span, QRectF]]) -> dict[Ink, list[QRectF]]:
+    grouped: dict[Ink, list[QRectF]] = {}
+    for span, box in placed:
+        grouped.setdefault(span.ink, []).append(box)
+    return grouped
+
+
+class Strip(Row):
+    height: int | None = STRIP_HEIGHT
+
+    def __init__(self, title: str, spans: Sequence[Span]) -> None:
+        self.title, self.spans = title, Spans(spans)
+
+    def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
+        write(painter, margin_of(box), self.title, frame.theme.muted, RIGHT)
+        bar = box.adjusted(0, 1, 0, -2)
+        painter.fillRect(bar, faded(frame.theme.muted, 0.07))
+        placed = self.spans.boxes(bar, frame, least=4)
+        for ink, boxes in _by_ink(placed).items():
+            ink.fill(painter, boxes)
+        for span, place in placed:
+            if span.label and place.width() > 48:
+                _label(painter, place.adjusted(4, 0, -2, 0), span, frame)
+
+    def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
+        near = self.spans.near(frame.position(point.x()), frame)
+        return "\n\n".join(span.tip for span in near[:4])
+
+    def inks(self) -> list[Ink]:
+        return [span.ink for span in self.spans.all]
+
+
+def _label(painter: QPainter, box: QRectF, span: Span, frame: Frame) -> None:
+    if span.ink.style in ("hatched", "crossed"):
+        width = min(painter.fontMetrics().horizontalAdvance(span.label) + 4, box.width())
+        backing = QRectF(box.left() - 2, box.top() + 1, width, box.height() - 1)
+        painter.fillRect(backing, QColor(frame.theme.surface))
+    solid = span.ink.style == "solid"
+    write(
+        painter,
+        box,
+        span.label,
+        text_colour_on(span.ink.colour) if solid else frame.theme.text,
+        LEFT,
+    )
+
+
+@dataclass(frozen=True)
+class Shade:
+    """One of the things that a ribbon can show."""
+
+    ink: Ink
+    label: str
+    tip: str
+
+
+class Ribbon(Row):
+    """Where shades share a pixel the later one shows, so a brief fault is seen at any zoom."""
+
+    height: int | None = STRIP_HEIGHT
+
+    def __init__(
+        self, title: str, starts: Floats, ends: Floats, codes: NDArray, shades: Sequence[Shade]
+    ) -> None:
+        """`codes` index `shades`; a negative one leaves its stretch blank."""
+        self.title, self.shades = title, list(shades)
+        self.steps = Steps(starts, ends, np.where(codes < 0, np.nan, codes))
+        colours = [shade.ink.brush().color().rgba() for shade in shades]
+        self._colours = np.array([*colours, 0], np.uint32)
+
+    def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
+        write(painter, margin_of(box), self.title, frame.theme.muted, RIGHT)
+        bar = box.adjusted(0, 1, 0, -2)
+        codes = np.nan_to_num(self.steps.extremes(frame)[1], nan=-1).astype(int)
+        pixels = self._colours[codes]
+        painter.drawImage(bar, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_ARGB32))
+        edges = np.flatnonzero(np.diff(codes, prepend=-2, append=-2))
+        for run in np.flatnonzero(np.diff(edges) > 18 * frame.ratio):
+            if (code := codes[edges[run]]) >= 0:
+                left, right = bar.left() + edges[run : run + 2] / frame.ratio
+                place = QRectF(left, bar.top(), right - left, bar.height())
+                self._name(painter, place, self.shades[code], frame)
+
+    def _name(self, painter: QPainter, box: QRectF, shade: Shade, frame: Frame) -> None:
+        if painter.fontMetrics().horizontalAdvance(shade.label) + 4 < box.width():
+            solid = shade.ink.style == "solid"
+            colour = text_colour_on(shade.ink.colour) if solid else frame.theme.text
+            write(painter, box, shade.label, colour, CENTRE)
+
+    def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
+        column = int(np.clip((point.x() - box.left()) * frame.ratio, 0, frame.pixels - 1))
+        code = self.steps.extremes(frame)[1][column]
+        return "" if np.isnan(code) else self.shades[int(code)].tip
+
+    def inks(self) -> list[Ink]:
+        return [shade.ink for shade in self.shades]

@@ -1,0 +1,263 @@
+"""Rows stacked on one time axis, which the mouse and keyboard pan and zoom."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+
+from pumpdiag.gui.plots.chart import Chart
+from pumpdiag.gui.plots.clock import DAY, HOUR, moment, spell_position, time_ticks
+from pumpdiag.gui.plots.frame import Frame, Row
+from pumpdiag.gui.plots.ink import CENTRE, Ink, faded, write
+from pumpdiag.gui.plots.strips import Span, Spans, Strip
+from pumpdiag.presentation.colours import text_colour_on
+from pumpdiag.presentation.wording import spell_date, spell_time
+
+SHORTEST = 10.0
+"""Seconds: the closest zoom."""
+_TICK_SPACING = 78
+_KEYS = {
+    Qt.Key.Key_Left: (-0.2, 1.0),
+    Qt.Key.Key_Right: (0.2, 1.0),
+    Qt.Key.Key_Plus: (0.0, 0.5),
+    Qt.Key.Key_Equal: (0.0, 0.5),
+    Qt.Key.Key_Minus: (0.0, 2.0),
+}
+
+
+class Gesture:
+    """What a drag does, given the pointer's x in the widget."""
+
+    def move(self, x: float) -> None:
+        raise NotImplementedError
+
+    def finish(self, x: float) -> None:
+        self.move(x)
+
+
+class TimeChart(Chart):
+    range_changed = Signal(float, float)
+    clicked = Signal(QPointF)
+    margins = (70, 4, 12, 0)
+
+    def __init__(self, empty: str = "") -> None:
+        self.rows: list[Row] = []
+        self.data_limits = self.limits = self.span = (0.0, 1.0)
+        self.draft: tuple[float, float] | None = None
+        """The stretch being dragged out."""
+        self._shades = Spans()
+        self._cursor: float | None = None
+        self._gesture: Gesture | None = None
+        self._pressed: QPointF | None = None
+        super().__init__(empty)
+        self.plot.hideAxis("left")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.box.disableAutoRange()
+
+    def set_rows(
+        self, rows: Sequence[Row], limits: tuple[float, float], behind: Iterable[Span] = ()
+    ) -> None:
+        """`behind` tints the traces, as the rows' own strips do. The range on screen is kept."""
+        fresh = not self.rows
+        self.begin()
+        self.rows, behind = list(rows), list(behind)
+        self._shades = Spans([s for s in (*self.spans(), *behind) if s.shaded or s.onset])
+        self.set_legend([*(i for row in rows for i in row.inks()), *(s.ink for s in behind)])
+        spare = max((limits[1] - limits[0]) * 0.01, SHORTEST)
+        self.data_limits = limits
+        self.limits = (limits[0] - spare, limits[1] + spare)
+        self.set_span(*(self.limits if fresh else self.span))
+
+    def show_empty(self, text: str) -> None:
+        self.rows = []
+        super().show_empty(text)
+
+    def set_span(self, start: float, end: float) -> None:
+        """Show this stretch, moved or cut to lie within the limits."""
+        first, last = self.limits
+        length = min(max(end - start, SHORTEST), last - first)
+        start = min(max((start + end - length) / 2, first), last - length)
+        self.span = (start, start + length)
+        self.box.setXRange(*self.span, padding=0)
+        self._retick()
+        self.viewport().update()
+        self.range_changed.emit(*self.span)
+
+    def zoom(self, factor: float, around: float) -> None:
+        start, end = self.span
+        factor = max(factor, SHORTEST / (end - start))
+        self.set_span(around + (start - around) * factor, around + (end - around) * factor)
+
+    def _retick(self) -> None:
+        ticks = time_ticks(*self.span, self.box.width() / _TICK_SPACING)
+        self.plot.getAxis("bottom").setTicks([ticks])
+
+    def frame(self) -> Frame:
+        area = self.area()
+        ratio = self.devicePixelRatioF()
+        return Frame(*self.span, area.left(), area.width(), ratio, self.theme, self._cursor)
+
+    def area(self) -> QRectF:
+        return QRectF(self.box.geometry().toRect())
+
+    def placed_rows(self) -> list[tuple[Row, QRectF]]:
+        area = self.area()
+        shared = area.height() - sum(row.height or 0 for row in self.rows)
+        share = max(shared / max(sum(row.height is None for row in self.rows), 1), 20)
+        placed, top = [], area.top()
+        for row in self.rows:
+            bottom = top + (row.height or share)
+            placed.append(
+                (row, QRectF(area.left(), int(top), area.width(), int(bottom) - int(top)))
+            )
+            top = bottom
+        return placed
+
+    def row_at(self, point: QPointF) -> tuple[Row, QRectF] | None:
+        return next((pair for pair in self.placed_rows() if pair[1].contains(point)), None)
+
+    def spans(self) -> list[Span]:
+        return [span for row in self.rows if isinstance(row, Strip) for span in row.spans.all]
+
+    def spell_span(self) -> str:
+        start, end = max(self.span[0], self.data_limits[0]), min(self.span[1], self.data_limits[1])
+        spell = spell_date if end - start > 3 * DAY else spell_time
+        return f"{spell(moment(start))} to {spell(moment(end))}"
+
+    def spans_at(self, point: QPointF) -> list[Span]:
+        found, frame = self.row_at(point), self.frame()
+        if found and isinstance(found[0], Strip):
+            return found[0].spans.near(frame.position(point.x()), frame)
+        return []
+
+    def tip_at(self, point: QPointF) -> str:
+        found = self.row_at(point)
+        return found[0].tip(point, found[1], self.frame()) if found else ""
+
+    def paint_over(self, painter: QPainter) -> None:
+        frame, placed, area = self.frame(), self.placed_rows(), self.area()
+        top = min((box.top() for row, box in placed if row.height is None), default=area.bottom())
+        self._shades.shade(painter, QRectF(QPointF(area.left(), top), area.bottomRight()), frame)
+        for row, box in placed:
+            row.paint(painter, box, frame)
+        if self.draft:
+            self.outline(painter, *sorted(self.draft))
+        if frame.cursor is not None:
+            self._paint_cursor(painter, frame, frame.cursor)
+
+    def outline(self, painter: QPainter, start: float, end: float) -> None:
+        frame, area = self.frame(), self.area()
+        if end < frame.start or start > frame.end:
+            return
+        left, right = max(frame.x(start), area.left()), min(frame.x(end), area.right())
+        painter.setPen(Ink("", self.theme.accent).pen())
+        painter.setBrush(faded(self.theme.accent, 0.12))
+        painter.drawRect(QRectF(round(left), area.top(), round(right - left), area.height()))
+
+    def _paint_cursor(self, painter: QPainter, frame: Frame, position: float) -> None:
+        area, x = self.area(), frame.x(position)
+        painter.setPen(Ink("", self.theme.muted, "dashed").pen())
+        painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
+        text = spell_position(position, with_seconds=frame.end - frame.start < 12 * HOUR)
+        width = painter.fontMetrics().horizontalAdvance(text) + 12
+        left = min(max(x - width / 2, 0), self.width() - width)
+        label = QRectF(left, area.bottom() + 2, width, painter.fontMetrics().height() + 3)
+        painter.fillRect(label, QColor(self.theme.muted))
+        write(painter, label, text, text_colour_on(self.theme.muted), CENTRE)
+
+    def gesture_for(self, event: QMouseEvent) -> Gesture:
+        x = event.position().x()
+        zooming = event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        return Sweep(self, x) if zooming else _Pan(self, x)
+
+    # The mouse is handled here, as pyqtgraph's scene drops moves that come close together.
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if self.rows and event.button() == Qt.MouseButton.LeftButton:
+            self._pressed, self._gesture = event.position(), self.gesture_for(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position()
+        if self._pressed is not None and abs(point.x() - self._pressed.x()) >= 3:
+            self._pressed = None
+        if self._gesture and self._pressed is None:
+            self._gesture.move(point.x())
+        self._cursor = self.frame().position(point.x()) if self.area().contains(point) else None
+        self.viewport().update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        gesture, unmoved = self._gesture, self._pressed is not None
+        self.drop_gesture()
+        if gesture and unmoved:
+            self.clicked.emit(event.position())
+        elif gesture:
+            gesture.finish(event.position().x())
+
+    def drop_gesture(self) -> None:
+        self._gesture = self._pressed = self.draft = None
+        self.viewport().update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._cursor = None
+        self.viewport().update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn = event.angleDelta()
+        if abs(turn.x()) > abs(turn.y()):
+            self._shift(-turn.x() / 1200)
+        else:
+            self.zoom(0.8 ** (turn.y() / 120), self.frame().position(event.position().x()))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key = Qt.Key(event.key())
+        if key in _KEYS:
+            shift, factor = _KEYS[key]
+            self._shift(shift)
+            self.zoom(factor, sum(self.span) / 2)
+        elif key == Qt.Key.Key_Home:
+            self.set_span(*self.limits)
+        elif key == Qt.Key.Key_Escape and self._gesture:
+            self.drop_gesture()
+        else:
+            event.ignore()
+
+    def _shift(self, screens: float) -> None:
+        start, end = self.span
+        self.set_span(start + (end - start) * screens, end + (end - start) * screens)
+
+    def make_room(self) -> None:
+        super().make_room()
+        self._retick()
+
+
+class _Pan(Gesture):
+    def __init__(self, chart: TimeChart, x: float) -> None:
+        self._chart, self._frame, self._x = chart, chart.frame(), x
+
+    def move(self, x: float) -> None:
+        shift = (self._x - x) * self._frame.grain
+        self._chart.set_span(self._frame.start + shift, self._frame.end + shift)
+
+
+class Sweep(Gesture):
+    """Drags out a stretch of time, and zooms to it."""
+
+    def __init__(self, chart: TimeChart, x: float) -> None:
+        self.chart, self.frame = chart, chart.frame()
+        self.anchor = self.position(x)
+
+    def position(self, x: float) -> float:
+        return min(max(self.frame.position(x), self.frame.start), self.frame.end)
+
+    def move(self, x: float) -> None:
+        self.chart.draft = (self.anchor, self.position(x))
+
+    def finish(self, x: float) -> None:
+        self.swept(*sorted((self.anchor, self.position(x))))
+
+    def swept(self, start: float, end: float) -> None:
+        self.chart.set_span(start, end)
