@@ -1,0 +1,145 @@
+"""One alarm: the finding, its evidence, and the engineer's verdict."""
+
+from datetime import timedelta
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
+
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.history import UNKNOWN
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.gui.alarms.run_up_chart import RunUpChart
+from pumpdiag.gui.alarms.run_ups import earlier_run_ups, run_up
+from pumpdiag.gui.alarms.verdict import VerdictBar
+from pumpdiag.gui.plots.chart import framed
+from pumpdiag.gui.plots.clock import seconds
+from pumpdiag.gui.plots.events import alarm_span, outage_spans
+from pumpdiag.gui.plots.strips import Strip
+from pumpdiag.gui.plots.time_chart import TimeChart
+from pumpdiag.gui.trends import rows
+from pumpdiag.gui.trends.traces import TraceStore
+from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel
+from pumpdiag.gui.widgets.layout import button, column, panel, row
+from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation import alarms as words
+from pumpdiag.presentation.colours import mode_colour
+from pumpdiag.presentation.key_tags import key_tags
+
+_CHARTED = 3
+
+
+class AlarmDetail(QWidget):
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__()
+        self._workspace, self._pump = workspace, pump
+        self.alarm: Alarm | None = None
+        self._store = TraceStore(workspace, pump, self)
+        self.finding, self.outlook = PlainLabel(role="heading"), PlainLabel(role="muted")
+        self.finding.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.chart, self.run_up_chart = TimeChart(), RunUpChart()
+        self.drivers, self.similar = TableView(filterable=False), TableView(filterable=False)
+        self.run_up_tag, self._run_up_words = QComboBox(), ElidedLabel(role="muted")
+        self.run_up_tag.setAccessibleName("Tag to compare")
+        self.run_up_tag.setMaximumWidth(220)
+        self.verdict = VerdictBar(workspace, pump)
+        self.trends_button = button("Show in trends", self._show_in_trends)
+        self.tabs = self._tabs()
+        parts = (self.finding, self.outlook, (self.tabs, 1), self.verdict)
+        self.setLayout(column(*parts, gap=6))
+        self._store.loaded.connect(self._draw_tags)
+        self.run_up_tag.activated.connect(self._draw_run_ups)
+        self.similar.row_activated.connect(self._show_similar)
+        self.verdict.refused.connect(self._refuse)
+
+    def _tabs(self) -> QTabWidget:
+        tabs = QTabWidget()
+        chooser = row(self.run_up_tag, (self._run_up_words, 1), margin=4)
+        tabs.addTab(framed(self.chart), "Driving tags")
+        tabs.addTab(framed(chooser, (self.run_up_chart, 1)), "Earlier failures")
+        tabs.addTab(panel(column((self.drivers, 3), (self.similar, 2))), "Figures")
+        self.trends_button.setFlat(True)
+        tabs.setCornerWidget(self.trends_button)
+        return tabs
+
+    @property
+    def _results(self) -> PumpResults:
+        return self._workspace.results(self._pump)
+
+    def show_alarm(self, alarm: Alarm) -> None:
+        results, modes = self._results, self._workspace.summary.modes
+        another = self.alarm is None or (self.alarm.start, self.alarm.end) != (
+            alarm.start,
+            alarm.end,
+        )
+        self.alarm = alarm
+        self._store.follow(results)
+        self.finding.setText(words.alarm_sentence(alarm, results))
+        outlook = words.time_to_failure_sentence(alarm) if alarm.active else ""
+        self.outlook.setText(f"{outlook} {words.confidence_sentence(alarm)}".strip())
+        self.drivers.set_table(words.drivers_table(alarm.drivers, results))
+        self.similar.set_table(words.similar_table(alarm), modes)
+        self.verdict.show_alarm(alarm)
+        place = 0 if another else self.run_up_tag.currentIndex()
+        self.run_up_tag.clear()
+        self.run_up_tag.addItems([driver.tag for driver in alarm.drivers])
+        self.run_up_tag.setCurrentIndex(min(max(place, 0), len(alarm.drivers) - 1))
+        self._draw_tags()
+        self._draw_run_ups()
+        if another:
+            after = 0.15 * (alarm.end - alarm.start + self._lead_in(alarm))
+            until = min(seconds(alarm.end + after), self.chart.limits[1])
+            self.chart.set_span(seconds(alarm.start - self._lead_in(alarm)), until)
+
+    def _lead_in(self, alarm: Alarm) -> timedelta:
+        """Enough before the alarm to show what healthy looked like."""
+        usual = timedelta(seconds=rows.run_up_seconds(self._results) / 2)
+        return max(alarm.end - alarm.start, usual, timedelta(minutes=1))
+
+    def _draw_tags(self) -> None:
+        if not (self.alarm and self._workspace.has_loaded(self._pump) and self._results.period):
+            return
+        results, modes = self._results, self._workspace.summary.modes
+        stops, lanes = rows.downtime(results), []
+        for tag, trace in self._store.traces(key_tags(results, _CHARTED, self.alarm)).items():
+            lanes.append(rows.tag_lane(results, tag, trace, self.chart.theme))
+            lanes[-1].off_scale = stops
+        alarm = alarm_span(self.alarm, results, modes, onset=True)
+        strips = [Strip("Outages", outage_spans(results, modes)), Strip("Alarm", [alarm])]
+        self.chart.set_rows([*strips, *lanes], rows.data_limits(results))
+
+    def _draw_run_ups(self) -> None:
+        alarm, results, workspace = self.alarm, self._results, self._workspace
+        assert alarm
+        driver = alarm.drivers[self.run_up_tag.currentIndex()] if alarm.drivers else None
+        before = timedelta(seconds=rows.run_up_seconds(results) / 2)
+        this = run_up(results, driver, alarm.start, alarm.end, before) if driver else None
+        self._run_up_words.clear()
+        if not (driver and this):
+            self.run_up_chart.show_empty("This alarm has no tag to follow through its run-up.")
+            return
+        sisters = results.learned.training.sisters if results.learned else ()
+        pumps = [results, *(pump for pump in workspace.fleet() if pump.name in sisters)]
+        earlier = earlier_run_ups(alarm, driver, pumps, before)
+        colour = mode_colour(alarm.mode, workspace.summary.modes)
+        unit = results.units.get(driver.tag, "")
+        self.run_up_chart.show_run_ups(this, earlier, driver, unit, colour)
+        if alarm.mode == UNKNOWN:
+            self._run_up_words.setText("It matches no known mode, so it stands alone.")
+        elif earlier:
+            self._run_up_words.setText(f"Laid over earlier failures of the mode {alarm.mode}.")
+        else:
+            self._run_up_words.setText("No earlier failure of this mode has readings before it.")
+
+    def _show_in_trends(self) -> None:
+        if alarm := self.alarm:
+            tags = tuple(dict.fromkeys(driver.tag for driver in alarm.drivers[:_CHARTED]))
+            self._workspace.time_requested.emit(self._pump, alarm.start, alarm.end, tags)
+
+    def _show_similar(self, place: int) -> None:
+        failure = self.similar.table.keys[place]
+        if failure.pump in self._workspace.summary.pumps:
+            self._workspace.time_requested.emit(failure.pump, failure.start, failure.start, ())
+
+    def _refuse(self, text: str) -> None:
+        self._workspace.notify(text, "warning")

@@ -1,0 +1,75 @@
+"""An alarm's run-up, and those of earlier failures of its mode, lined up at their alarms."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+
+from pumpdiag.domain.diagnosis import Alarm, Driver
+from pumpdiag.domain.prepared import STATISTICS
+from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.results import PumpResults
+
+MOST_EARLIER = 6
+
+
+@dataclass(frozen=True)
+class RunUp:
+    pump: str
+    end: datetime
+    after_alarm: Floats
+    """Seconds from the alarm to the end of each window."""
+    values: Floats
+    """The tag's departure from its expected value or, for unsteadiness, its standard deviation."""
+
+
+def run_up(
+    results: PumpResults, driver: Driver, raised: datetime, end: datetime, before: timedelta
+) -> RunUp | None:
+    diagnosis = results.diagnosis
+    if not diagnosis or driver.tag not in diagnosis.windows.tags:
+        return None
+    windows = diagnosis.windows
+    starts = pd.DatetimeIndex(windows.starts)
+    ends = starts + windows.length
+    # The window that holds the stop would show the collapse, and not what led to it.
+    rows = np.flatnonzero((ends >= raised - before) & (starts < end))
+    judged = diagnosis.timeline["state"].reindex(starts[rows]).fillna("").to_numpy() != ""
+    statistics = windows.statistics[rows, windows.tags.index(driver.tag)]
+    if driver.aspect == "unsteadiness":
+        values = statistics[:, STATISTICS.index("std")]
+    elif driver.tag in diagnosis.expected:
+        expected = diagnosis.expected[driver.tag].reindex(starts[rows]).to_numpy()
+        values = statistics[:, STATISTICS.index("mean")] - expected
+    else:
+        return None
+    values = np.where(judged & (ends[rows] <= end + windows.length / 2), values, np.nan)
+    if not np.isfinite(values).any():
+        return None
+    return RunUp(results.name, end, (ends[rows] - raised).total_seconds().to_numpy(), values)
+
+
+def earlier_run_ups(
+    alarm: Alarm, driver: Driver, pumps: Sequence[PumpResults], before: timedelta
+) -> list[RunUp]:
+    """The pump's own, which comes first in `pumps`, and then its sisters'; newest first."""
+    found = []
+    for pump in pumps:
+        for failure in reversed(pump.history.failures):
+            if failure.mode == alarm.mode and failure.start < alarm.start:
+                raised = _raised_before(pump, failure.start, alarm.mode, before)
+                if earlier := run_up(pump, driver, raised, failure.start, before):
+                    found.append(earlier)
+    return found[:MOST_EARLIER]
+
+
+def _raised_before(pump: PumpResults, failure: datetime, mode: str, usual: timedelta) -> datetime:
+    """When its alarm was raised; where there was none, when one usually is."""
+    if pump.diagnosis:
+        lapse = 2 * pump.diagnosis.windows.length
+        standing = (a for a in pump.diagnosis.alarms if a.start <= failure <= a.end + lapse)
+        if alarm := next(standing, None):
+            return alarm.start
+    return failure - (pump.learned.training.run_ups.get(mode, usual) if pump.learned else usual)

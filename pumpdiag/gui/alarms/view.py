@@ -1,0 +1,120 @@
+"""A pump's alarms and instrument faults."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabWidget, QWidget
+
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.gui.alarms.detail import AlarmDetail
+from pumpdiag.gui.pump_view import PumpView
+from pumpdiag.gui.trends.untrained import untrained
+from pumpdiag.gui.widgets.labels import PlainLabel
+from pumpdiag.gui.widgets.layout import (
+    STRETCH,
+    EmptyState,
+    card,
+    column,
+    panel,
+    scrolling,
+    split,
+)
+from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.alarms import alarms_table, instrument_faults_table
+from pumpdiag.presentation.checks import INSTRUMENT, advice_for
+from pumpdiag.presentation.table import Table
+
+_BESIDE_DETAIL = ("Raised", "Mode", "Verdict")
+
+
+class AlarmsView(PumpView):
+    def __init__(self, workspace: Workspace, pump: str, parent: QWidget | None = None) -> None:
+        super().__init__(workspace, pump, parent)
+        self._wanted: Alarm | None = None
+        self.list, self.every, self.faults = TableView(filterable=False), TableView(), TableView()
+        self.detail = AlarmDetail(workspace, pump)
+        self.action, self.checks = PlainLabel(role="heading"), PlainLabel()
+        self.checks.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self._every_note, self._faults_note = PlainLabel(role="muted"), PlainLabel(role="muted")
+        self._lay_out()
+        self.list.row_selected.connect(self._show_selected)
+        self.every.row_activated.connect(self._open_row)
+        self.faults.row_activated.connect(self._show_fault)
+
+    def _lay_out(self) -> None:
+        advice = card("", scrolling(panel(column(self.action, self.checks, STRETCH, gap=4))))
+        left = split((self.list, 4), (advice, 5), vertical=True)
+        self._alarms = QStackedWidget()
+        hint = "Alarms appear here when a new export shows a developing fault."
+        self._alarms.addWidget(EmptyState("No alarms", hint))
+        self._alarms.addWidget(split((left, 1), (self.detail, 2)))
+        self.tabs = QTabWidget()
+        for title, layout in (
+            ("Alarm detail", column(self._alarms)),
+            ("All alarms", column((self.every, 1), self._every_note)),
+            ("Instrument faults", column((self.faults, 1), self._faults_note)),
+        ):
+            layout.setContentsMargins(0, 6, 0, 0)
+            self.tabs.addTab(panel(layout), title)
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(untrained(self.workspace, self.pump, "alarms"))
+        self._pages.addWidget(self.tabs)
+
+    def show_results(self, results: PumpResults) -> None:
+        self._pages.setCurrentIndex(results.diagnosis is not None)
+        if results.diagnosis is None:
+            return
+        table, modes = alarms_table(results), self.workspace.summary.modes
+        self.every.set_table(table, modes)
+        self._every_note.setText(f"Double-click an alarm to open it. {table.note}")
+        self.list.set_table(_narrowed(table), modes)
+        self.list.setToolTip(table.note)
+        faults = instrument_faults_table(results.diagnosis.instrument_faults)
+        self.faults.set_table(faults)
+        self._faults_note.setText(f"{faults.note} Double-click one to see it in the trends.")
+        self.tabs.setTabText(1, f"All alarms ({len(table.rows)})")
+        self.tabs.setTabText(2, f"Instrument faults ({len(faults.rows)})")
+        self._alarms.setCurrentIndex(bool(table.rows))
+        self._select(self._wanted or self.detail.alarm)
+
+    def select_alarm(self, alarm: Alarm) -> None:
+        self._wanted = alarm
+        self.tabs.setCurrentIndex(0)
+        if self.isVisible():
+            self._select(alarm)
+
+    def _select(self, wanted: Alarm | None) -> None:
+        """By time, since retraining can move an alarm. Failing that, the newest."""
+        if not (alarms := self.list.table.keys):
+            return
+        place = 0
+        if wanted and (same := [a for a in alarms if a.overlaps(wanted.start, wanted.end)]):
+            place = alarms.index(min(same, key=lambda alarm: abs(alarm.start - wanted.start)))
+        self._wanted = None
+        if place == self.list.selected_row:
+            self._show_selected(place)
+        else:
+            self.list.select_row(place)
+
+    def _show_selected(self, place: int) -> None:
+        alarm: Alarm = self.list.table.keys[place]
+        self.detail.show_alarm(alarm)
+        advice = advice_for(alarm.mode, self.workspace.summary.checks)
+        checks = list(advice.checks)
+        if alarm.check_instrument:
+            checks.insert(0, advice_for(INSTRUMENT, self.workspace.summary.checks).action)
+        self.action.setText(advice.action)
+        self.checks.setText("\n".join(f"• {check}" for check in checks))
+
+    def _open_row(self, place: int) -> None:
+        self.select_alarm(self.every.table.keys[place])
+
+    def _show_fault(self, place: int) -> None:
+        fault = self.faults.table.keys[place]
+        self.workspace.time_requested.emit(self.pump, fault.start, fault.end, (fault.tag,))
+
+
+def _narrowed(table: Table) -> Table:
+    columns = [column for column in table.columns if column.name in _BESIDE_DETAIL]
+    rows = zip(*(table.column(column.name) for column in columns), strict=True)
+    return Table.of(table.title, columns, rows, keys=table.keys)

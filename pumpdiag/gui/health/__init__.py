@@ -1,0 +1,1 @@
+"""Health states, outages and reliability figures."""

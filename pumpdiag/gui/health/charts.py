@@ -1,0 +1,133 @@
+"""The charts of outages and reliability."""
+
+import math
+from collections.abc import Sequence
+from datetime import timedelta
+
+import numpy as np
+from PySide6.QtCore import QPointF, Signal
+from PySide6.QtGui import QMouseEvent
+
+from pumpdiag.domain.health import Outage
+from pumpdiag.domain.history import UNSPECIFIED
+from pumpdiag.domain.reliability import Reliability, WeibullFit
+from pumpdiag.gui.plots.chart import Chart
+from pumpdiag.gui.plots.events import DETECTED
+from pumpdiag.gui.plots.ink import Ink, mode_ink
+from pumpdiag.presentation.wording import spell_date, spell_roughly, spell_time
+
+_HOUR = timedelta(hours=1)
+_DATE_WIDTH = 90
+_WEIBULL_PERCENTS = (1, 2, 5, 10, 20, 40, 63, 90, 99)
+
+
+class DurationChart(Chart):
+    """How long each outage lasted, in order of onset."""
+
+    outage_clicked = Signal(object)
+
+    def __init__(self) -> None:
+        self._outages: list[Outage] = []
+        super().__init__()
+
+    def show_outages(self, outages: Sequence[Outage], modes: Sequence[str]) -> None:
+        self._outages = [o for o in outages if o.kind != "stop" and o.end_source != "unknown"]
+        if not self._outages:
+            self.show_empty("No outage has a known duration.")
+            return
+        self.begin("Onset", "Duration (h)")
+        hours = np.array([(outage.end - outage.start) / _HOUR for outage in self._outages])
+        inks = [
+            DETECTED if outage.kind == "detected" else mode_ink(outage.mode or UNSPECIFIED, modes)
+            for outage in self._outages
+        ]
+        for ink in dict.fromkeys(inks):
+            places = np.flatnonzero([each == ink for each in inks])
+            self.add_bars(ink, x=places, height=hours[places], width=0.7)
+        self.fit((-0.7, len(hours) - 0.3), (0, hours.max() * 1.08 or 1))
+        self.set_legend(inks)
+
+    def make_room(self) -> None:
+        super().make_room()
+        every = math.ceil(len(self._outages) * _DATE_WIDTH / max(self.box.width(), 1)) or 1
+        dates = [(place, spell_date(outage.start)) for place, outage in enumerate(self._outages)]
+        self.set_ticks("bottom", dates[(every - 1) // 2 :: every])
+
+    def _outage_at(self, point: QPointF) -> Outage | None:
+        place = round(self.box.mapSceneToView(point).x())
+        return self._outages[place] if 0 <= place < len(self._outages) else None
+
+    def tip_at(self, point: QPointF) -> str:
+        outage = self._outage_at(point)
+        return (
+            f"{spell_time(outage.start)}: {spell_roughly(outage.end - outage.start)}"
+            if outage
+            else ""
+        )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if outage := self._outage_at(event.position()):
+            self.outage_clicked.emit(outage)
+
+
+class ParetoChart(Chart):
+    def __init__(self, by_downtime: bool) -> None:
+        self._by_downtime = by_downtime
+        super().__init__()
+
+    def show_reliability(self, reliability: Reliability, modes: Sequence[str]) -> None:
+        sizes = {
+            mode: figures.downtime / _HOUR if self._by_downtime else figures.failures
+            for mode, figures in reliability.by_mode.items()
+        }
+        if not (total := sum(sizes.values())):
+            self.show_empty(f"No {'downtime' if self._by_downtime else 'failure'} is on record.")
+            return
+        ranked = sorted(sizes.items(), key=lambda item: -item[1])
+        self.begin("Downtime (h)" if self._by_downtime else "Failures")
+        for place, (mode, size) in enumerate(ranked):
+            self.add_bars(mode_ink(mode, modes), x0=[0], x1=[size], y=[-place], height=0.6)
+            self.add_text(size, -place, f"{size / total * 100:.0f} %", anchor=(0, 0.5))
+        self.set_ticks("left", [(-place, mode) for place, (mode, _) in enumerate(ranked)], 120)
+        largest = ranked[0][1]
+        if not self._by_downtime:
+            counts = range(0, int(largest) + 1, math.ceil(largest / 5))
+            self.set_ticks("bottom", [(count, str(count)) for count in counts])
+        self.fit((0, largest * 1.4), (0.3 - len(ranked), 0.7))
+
+
+class WeibullChart(Chart):
+    """On Weibull paper, lives that follow the fit lie along its straight line."""
+
+    def show_fit(self, fit: WeibullFit | None) -> None:
+        if fit is None:
+            self.show_empty("There are too few failures for a Weibull fit.")
+            return
+        self.begin("Running time to failure (days)", "Failed by then (%)")
+        x, y = np.log(fit.lives_days), _weibull_height(fit.probabilities)
+        low, high = min(y.min() - 0.4, -2.5), max(y.max() + 0.4, 1.0)
+        line = np.log(fit.scale_days) + np.array([low, high]) / fit.shape
+        fitted, seen = (
+            Ink("Fit", self.theme.muted, "line"),
+            Ink("Failure", self.theme.accent, "dot"),
+        )
+        self.add_line(line, [low, high], fitted)
+        self.add_dots(x, y, seen, size=8)
+        first, last = min(x.min(), line[0]) - 0.2, max(x.max(), line[1]) + 0.2
+        self.set_ticks("bottom", _round_days(first, last))
+        heights = _weibull_height(np.array(_WEIBULL_PERCENTS) / 100)
+        self.set_ticks("left", zip(heights.tolist(), map(str, _WEIBULL_PERCENTS), strict=True))
+        self.fit((first, last), (low, high))
+        self.set_legend([seen, fitted])
+
+
+def _weibull_height(probabilities: np.ndarray) -> np.ndarray:
+    return np.log(-np.log1p(-probabilities))
+
+
+def _round_days(first: float, last: float) -> list[tuple[float, str]]:
+    """Ticks for an axis that runs between these natural logarithms."""
+    decades = range(math.floor(first / math.log(10)), math.ceil(last / math.log(10)))
+    sizes = (1, 1.5, 2, 3, 5, 7) if last - first < 2 else (1, 2, 5) if last - first < 6 else (1,)
+    days = (size * 10.0**decade for decade in decades for size in sizes)
+    return [(math.log(day), f"{day:g}") for day in days]

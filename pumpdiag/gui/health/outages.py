@@ -1,0 +1,152 @@
+"""Health states over time, and each outage with the engineer's word on it."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+
+from pumpdiag.domain.health import HEALTH_STATES, Outage
+from pumpdiag.domain.history import Failure
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.gui.health.charts import DurationChart
+from pumpdiag.gui.health.thresholds import ThresholdForm
+from pumpdiag.gui.plots.chart import framed
+from pumpdiag.gui.plots.clock import all_seconds, seconds
+from pumpdiag.gui.plots.events import failure_of, outage_spans
+from pumpdiag.gui.plots.ink import Ink
+from pumpdiag.gui.plots.strips import Ribbon, Shade, Strip
+from pumpdiag.gui.plots.time_chart import TimeChart
+from pumpdiag.gui.trends import rows
+from pumpdiag.gui.trends.forms import OutageForm
+from pumpdiag.gui.trends.navigation import show_around
+from pumpdiag.gui.trends.traces import TraceStore
+from pumpdiag.gui.widgets.labels import ElidedLabel
+from pumpdiag.gui.widgets.layout import STRETCH, button, column, fold_toggle, panel, row, split
+from pumpdiag.gui.widgets.message import MessageBar
+from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.colours import state_colour
+from pumpdiag.presentation.outages import outages_table
+
+_STATES = {
+    "NORMAL": "Running normally.",
+    "STOPPED": "Stopped, and not for a failure.",
+    "RECOVERING": "Down after a failure, or not yet back to normal.",
+    "BROKEN": "The onset of a failure.",
+}
+"""The last is the one shown where several share a pixel."""
+
+
+def state_ribbon(results: PumpResults) -> Ribbon:
+    assert results.health and results.trace and results.learned
+    times, states = results.trace.times, results.health.states
+    step = results.learned.prepared.sampling.step.total_seconds()
+    gaps = np.array([gap.end for gap in results.health.gaps], "datetime64[ns]")
+    changes = np.flatnonzero(states[1:] != states[:-1]) + 1
+    firsts = np.unique(np.concatenate([[0], changes, np.searchsorted(times[:-1], gaps)]))
+    starts = all_seconds(times[firsts])
+    ends = all_seconds(times[np.append(firsts[1:], len(times)) - 1]) + step
+    ends[:-1] = np.minimum(ends[:-1], starts[1:])
+    places = np.array([list(_STATES).index(s) if s in _STATES else -1 for s in HEALTH_STATES])
+    shades = [
+        Shade(Ink(s, state_colour(s), "pale" if s == "NORMAL" else "solid"), s, f"{s}: {meaning}")
+        for s, meaning in _STATES.items()
+    ]
+    return Ribbon("State", starts, ends, places[states[firsts]], shades)
+
+
+class OutagesPage(QWidget):
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__()
+        self._workspace, self._pump = workspace, pump
+        self._store = TraceStore(workspace, pump, self)
+        self._selected: Outage | None = None
+        self.findings, self.refusal = MessageBar(), MessageBar(closable=True)
+        self.chart, self.durations, self.table = TimeChart(), DurationChart(), TableView(False)
+        self.stops = QCheckBox("List stops too")
+        self.stops.setChecked(True)
+        self.form, self.thresholds = OutageForm(workspace, pump), ThresholdForm(workspace, pump)
+        self.thresholds_toggle = fold_toggle("Context and thresholds", self.thresholds)
+        self._lay_out()
+        self._store.loaded.connect(self._draw_states)
+        self.stops.toggled.connect(self._list_outages)
+        self.table.row_selected.connect(self._row_selected)
+        self.table.row_activated.connect(self._show_in_trends)
+        self.durations.outage_clicked.connect(self.table.select_key)
+        self.chart.clicked.connect(self._chart_clicked)
+        for refusing in (self.form, self.thresholds):
+            refusing.refused.connect(self._refuse)
+
+    def _lay_out(self) -> None:
+        self._actions = QStackedWidget()
+        hint = "Select an outage to confirm or overrule it. Double-click to see it in the trends."
+        self._actions.addWidget(ElidedLabel(hint, "muted"))
+        self._actions.addWidget(self.form)
+        self._actions.setFixedHeight(self.form.sizeHint().height())
+        self.whole_button = button("Show all", self._show_all)
+        charts = split((framed(self.chart), 2), (framed(self.durations), 1))
+        options = row(self.thresholds_toggle, STRETCH, self.stops, self.whole_button)
+        lower = column(options, self.thresholds, (self.table, 1), gap=4)
+        body = split((charts, 1), (panel(lower), 1), vertical=True)
+        self.setLayout(column(self.findings, (body, 1), self.refusal, self._actions, gap=6))
+
+    @property
+    def _results(self) -> PumpResults:
+        return self._workspace.results(self._pump)
+
+    def show_results(self, results: PumpResults) -> None:
+        assert results.health and results.learned
+        self._store.follow(results)
+        self.findings.show_findings(results.health.findings + results.learned.health_model.findings)
+        self.durations.show_outages(results.health.outages, self._workspace.summary.modes)
+        self.thresholds.show_results(results)
+        self._draw_states()
+        self._list_outages()
+
+    def _draw_states(self) -> None:
+        results = self._results if self._workspace.has_loaded(self._pump) else None
+        if results and results.learned and results.health:
+            magnitude, model = self._store.magnitude(results), results.learned.health_model
+            outages = Strip("Outages", outage_spans(results, self._workspace.summary.modes))
+            lane = rows.magnitude_lane(model, magnitude, self.chart.theme)
+            self.chart.set_rows([outages, state_ribbon(results), lane], rows.data_limits(results))
+
+    def _list_outages(self) -> None:
+        health, before = self._results.health, self._selected
+        assert health
+        listed = [o for o in reversed(health.outages) if self.stops.isChecked() or o.kind != "stop"]
+        self.table.set_table(outages_table(listed), self._workspace.summary.modes)
+        # Once overruled it is another value, but still the same stretch of time.
+        same = (o for o in listed if before and o.overlaps(before.start, before.end))
+        self._selected = next(same, None)
+        self._actions.setCurrentIndex(self._selected is not None)
+        if self._selected:
+            self.table.select_key(self._selected)
+            self.form.show_outage(self._selected)
+
+    def _row_selected(self) -> None:
+        outage = self.table.selected_key
+        if outage != self._selected:
+            show_around(self.chart, seconds(outage.start), seconds(outage.end))
+        self._selected = outage
+        self.form.show_outage(outage)
+        self._actions.setCurrentWidget(self.form)
+        self.refusal.clear()
+
+    def _chart_clicked(self, point: QPointF) -> None:
+        failures = self._results.history.failures
+        for source in (span.source for span in self.chart.spans_at(point)):
+            for outage in self.table.table.keys:
+                logged = failure_of(outage, failures) if isinstance(source, Failure) else None
+                if source in (outage, logged):
+                    self.table.select_key(outage)
+                    return
+
+    def _show_all(self) -> None:
+        self.chart.set_span(*self.chart.limits)
+
+    def _show_in_trends(self, place: int) -> None:
+        outage = self.table.table.keys[place]
+        self._workspace.time_requested.emit(self._pump, outage.start, outage.end, ())
+
+    def _refuse(self, text: str) -> None:
+        self.refusal.show_message(text, "warning")

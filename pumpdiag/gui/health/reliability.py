@@ -1,0 +1,55 @@
+"""Reliability figures, for one pump or for the fleet."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from pumpdiag.domain.reliability import Reliability
+from pumpdiag.gui.health.charts import ParetoChart, WeibullChart
+from pumpdiag.gui.widgets.labels import PlainLabel
+from pumpdiag.gui.widgets.layout import EmptyState, card, column, panel, row, scrolling
+from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.presentation.outages import reliability_table, weibull_table
+from pumpdiag.presentation.wording import spell_number
+
+_MOST_ROWS = 6
+
+
+class ReliabilityPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.figures = TableView(filterable=False)
+        self.rule, self.fit_words = PlainLabel(role="muted"), PlainLabel()
+        self.by_count, self.by_downtime = ParetoChart(False), ParetoChart(True)
+        self.weibull = WeibullChart()
+        self.weibull.setMinimumHeight(170)
+        pareto = card("Pareto of modes", (row(self.by_count, self.by_downtime), 1))
+        weibull = card("Weibull probability plot", (self.weibull, 1), self.fit_words)
+        content = column(self.figures, self.rule, (row((pareto, 3), (weibull, 2)), 1))
+        self._pages = QStackedLayout(self)
+        hint = "They appear once a pump has a model. Open its wizard and choose Run all."
+        self._pages.addWidget(EmptyState("No reliability figures yet", hint))
+        self._pages.addWidget(scrolling(panel(content)))
+
+    def show_reliability(self, reliability: Reliability | None, modes: Sequence[str] = ()) -> None:
+        self._pages.setCurrentIndex(reliability is not None)
+        if reliability is None:
+            return
+        table, grid = reliability_table(reliability), self.figures.view
+        self.figures.set_table(table, modes)
+        rows = min(len(table.rows), _MOST_ROWS) * grid.verticalHeader().defaultSectionSize()
+        self.figures.setFixedHeight(rows + grid.horizontalHeader().sizeHint().height() + 4)
+        self.rule.setText(table.note)
+        self.by_count.show_reliability(reliability, modes)
+        self.by_downtime.show_reliability(reliability, modes)
+        self.weibull.show_fit(reliability.weibull)
+        self.fit_words.setText(_fit_words(reliability))
+
+
+def _fit_words(reliability: Reliability) -> str:
+    table = weibull_table(reliability)
+    sentences = []
+    for name, *figures in table.rows:
+        estimate, low, high = (spell_number(figure) for figure in figures)  # type: ignore[arg-type]
+        sentences.append(f"{name}: {estimate} ({low} to {high}).")
+    return " ".join([*sentences, table.note])

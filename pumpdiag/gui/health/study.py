@@ -1,0 +1,112 @@
+"""The M-CMBI paper's analyses, run on request."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
+
+from pumpdiag import api
+from pumpdiag.domain.health import HealthStudy
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.gui.health.study_charts import ContextChart, HistogramChart, RankingChart
+from pumpdiag.gui.widgets.labels import PlainLabel
+from pumpdiag.gui.widgets.layout import EmptyState, button, card, column, panel, row, scrolling
+from pumpdiag.gui.widgets.message import MessageBar
+from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.study import class_table, comparison_table, ranking_table
+
+_LEADING_STATE = "Outage"
+
+
+class StudyPage(QWidget):
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__()
+        self._workspace, self._pump = workspace, pump
+        self._study: HealthStudy | None = None
+        self._units: dict[str, str] = {}
+        self.findings = MessageBar()
+        self.protocol, self._ranking_note = PlainLabel(role="muted"), PlainLabel(role="muted")
+        self.comparison, self.classes = TableView(filterable=False), TableView(filterable=False)
+        self.state, self.tag = QComboBox(), QComboBox()
+        self.state.setAccessibleName("State to compare")
+        self.tag.setAccessibleName("Tag of the histogram")
+        self.tag.setMaximumWidth(220)
+        self.context, self.ranking, self.histogram = (
+            ContextChart(),
+            RankingChart(),
+            HistogramChart(),
+        )
+        self._lay_out()
+        self.state.currentIndexChanged.connect(self._show_comparison)
+        self.tag.currentIndexChanged.connect(self._show_histogram)
+        self.ranking.tag_clicked.connect(self.tag.setCurrentText)
+
+    def _lay_out(self) -> None:
+        self.comparison.setMinimumHeight(160)
+        compared = card("", row(_heading("Beside other models"), None, self.state), self.comparison)
+        upper = row((compared, 3), (card("Accuracy against Context", self.context), 2))
+        ranked = card("Sensor ranking", self.ranking)
+        spread = card("", row(_heading("Readings by state"), None, self.tag), (self.histogram, 1))
+        lower = row((card("Samples by state", self.classes), 4), (ranked, 4), (spread, 5))
+        again = row((self.protocol, 1), button("Run again", self._run))
+        content = column(again, self.findings, (upper, 1), (lower, 1), self._ranking_note, gap=6)
+        hint = (
+            "It compares the health-state model with stock classifiers on this pump's own "
+            "history, ranks its sensors, and shows each one's readings by state."
+        )
+        self.invitation = EmptyState("The study has not been run", hint, [("Run study", self._run)])
+        self._pages = QStackedLayout(self)
+        self._pages.addWidget(self.invitation)
+        self._pages.addWidget(scrolling(panel(content)))
+
+    def show_results(self, results: PumpResults) -> None:
+        study = self._study = results.study
+        self._units = results.units
+        self._pages.setCurrentIndex(study is not None)
+        if study is None:
+            return
+        self.protocol.setText(study.protocol)
+        self.findings.show_findings([f for f in study.findings if f.text != study.protocol])
+        self.classes.set_table(class_table(study))
+        self.context.show_study(study)
+        self.ranking.show_study(study)
+        self._ranking_note.setText(f"Ranking: {ranking_table(study).note}")
+        states = sorted(study.comparison["state"].unique(), key=lambda s: s != _LEADING_STATE)
+        _offer(self.state, states)
+        drawn = [histogram.tag for histogram in study.histograms]
+        _offer(self.tag, list(dict.fromkeys([*(t for t in study.ranking if t in drawn), *drawn])))
+        self._show_comparison()
+        self._show_histogram()
+
+    def _run(self) -> None:
+        workspace, pump = self._workspace, self._pump
+        workspace.run(f"Studying {pump}", api.study_health, workspace.folder, pump, reloads=[pump])
+
+    def _show_comparison(self) -> None:
+        if self._study:
+            table, state = comparison_table(self._study), self.state.currentText()
+            rows = zip(table.rows, table.column("State"), strict=True)
+            kept = tuple(cells for cells, its in rows if its == state)
+            nothing = "The comparison needs at least two logged outages."
+            self.comparison.set_table(replace(table, rows=kept, when_empty=nothing))
+
+    def _show_histogram(self) -> None:
+        tag, histograms = self.tag.currentText(), self._study.histograms if self._study else ()
+        if histogram := next((each for each in histograms if each.tag == tag), None):
+            self.histogram.show_histogram(histogram, self._units.get(tag, ""))
+        else:
+            self.histogram.show_empty("No tag has readings.")
+
+
+def _heading(text: str) -> PlainLabel:
+    return PlainLabel(text, "heading", wrap=False)
+
+
+def _offer(box: QComboBox, choices: list[str]) -> None:
+    before = box.currentText()
+    box.blockSignals(True)
+    box.clear()
+    box.addItems(choices)
+    box.setCurrentText(before)
+    box.blockSignals(False)
+    box.setVisible(bool(choices))

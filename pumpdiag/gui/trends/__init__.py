@@ -1,0 +1,1 @@
+"""The time-series view, and editing a pump's history on it."""

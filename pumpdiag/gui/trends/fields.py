@@ -1,0 +1,98 @@
+"""Boxes in which a time, a number or a mode is typed."""
+
+import math
+import re
+from collections.abc import Sequence
+from datetime import datetime
+
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.history import UNSPECIFIED
+from pumpdiag.gui.trends.edits import typed_mode
+
+_THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+
+
+class TimeField(QLineEdit):
+    """Not Qt's date editor, which cannot be empty and skips the laptop's daylight-saving hour."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self._shown: tuple[str, datetime | None] = ("", None)
+        self.setAccessibleName(name)
+        self.setPlaceholderText(name)
+        self.setToolTip(f"{name}, such as 2025-03-01 14:00")
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0000-00-00 00:00:00") + 18)
+
+    def set_time(self, time: datetime | None) -> None:
+        text = time.isoformat(" ", "seconds" if time.second else "minutes") if time else ""
+        self._shown = (text, time)
+        self.setText(text)
+
+    def time(self) -> datetime | None:
+        text = " ".join(self.text().split())
+        if text == self._shown[0]:
+            return self._shown[1]
+        for pattern in ("%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d"):
+            try:
+                time = datetime.strptime(text, pattern)
+            except ValueError:
+                continue
+            if 1900 <= time.year <= 2200:
+                return time
+        if text:
+            raise InputError(f"“{text}” is not a time.", "Type it as 2025-03-01 14:00.")
+        return None
+
+
+class NumberField(QLineEdit):
+    def __init__(self, name: str, when_empty: str = "none") -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(when_empty)
+        self.setMinimumWidth(50)
+
+    def set_number(self, number: float | None) -> None:
+        self.setText("" if number is None else f"{number:.10g}")
+
+    def number(self) -> float | None:
+        text = "".join(self.text().split()).replace("−", "-")
+        if _THOUSANDS_OR_DECIMALS.fullmatch(text):
+            remedy = f"Type {text.replace(',', '')} or {text.replace(',', '.')}."
+            raise InputError(f"{self.accessibleName()}: “{text}” can be read in two ways.", remedy)
+        try:
+            number = float(text.replace(",", ".")) if text else None
+        except ValueError:
+            number = math.nan
+        if number is not None and not math.isfinite(number):
+            cause = f"{self.accessibleName()}: “{self.text()}” is not a number."
+            raise InputError(cause, "Type one such as 7.5, without its unit.")
+        return number
+
+
+class ModeField(QComboBox):
+    def __init__(self) -> None:
+        super().__init__()
+        self._modes: Sequence[str] = ()
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setAccessibleName("Failure mode")
+        self.setFixedWidth(160)
+        # Inline completion would turn a new mode, "Seal", into the known "Seal leak".
+        if completer := self.completer():
+            completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+        editor = self.lineEdit()
+        assert editor
+        self.editor = editor
+        editor.setPlaceholderText("Failure mode")
+
+    def offer(self, modes: Sequence[str], mode: str | None) -> None:
+        """No mode is guessed: a wrong one would teach the model the wrong thing."""
+        self._modes = modes
+        self.clear()
+        self.addItems(list(modes))
+        self.setEditText(mode or ("" if set(modes) - {UNSPECIFIED} else UNSPECIFIED))
+
+    def mode(self) -> str:
+        return typed_mode(self.currentText(), self._modes)

@@ -1,0 +1,135 @@
+"""The rows of a time chart, built from a pump's results."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from pumpdiag.domain.diagnosis import Diagnosis
+from pumpdiag.domain.health import HealthModel
+from pumpdiag.domain.history import NORMAL
+from pumpdiag.domain.patterns import NO_PATTERN
+from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.results import Learned, Limits, PumpResults
+from pumpdiag.gui.plots.clock import all_seconds, seconds
+from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans
+from pumpdiag.gui.plots.frame import Row, Steps
+from pumpdiag.gui.plots.ink import Ink, mode_ink
+from pumpdiag.gui.plots.lane import Band, Lane, Level, Trace
+from pumpdiag.gui.plots.patterns import pattern_inks, pattern_tip
+from pumpdiag.gui.plots.strips import Ribbon, Shade, Spans, Strip
+from pumpdiag.gui.theme import Theme, blend
+
+BAND_SPREADS = 3
+
+
+def data_limits(results: PumpResults) -> tuple[float, float]:
+    assert results.period
+    return seconds(results.period.start), seconds(results.period.end)
+
+
+def run_up_seconds(results: PumpResults) -> float:
+    """How far back the signs of a failure can reach."""
+    return results.learned.prepared.baseline.run_up.total_seconds() if results.learned else 0
+
+
+def event_strips(results: PumpResults, modes: Sequence[str]) -> list[Strip]:
+    strips = [Strip("Outages", outage_spans(results, modes))]
+    if marks := [mark for mark in results.history.marks if mark.kind != "planned_stop"]:
+        strips.append(Strip("Marks", [mark_span(mark) for mark in marks]))
+    if results.diagnosis:
+        alarms = results.diagnosis.alarms
+        strips.append(Strip("Alarms", [alarm_span(alarm, results, modes) for alarm in alarms]))
+    return strips
+
+
+def state_ribbons(results: PumpResults, modes: Sequence[str], theme: Theme) -> list[Row]:
+    if not (results.diagnosis and results.learned):
+        return []
+    return [
+        _predicted_states(results.diagnosis, modes),
+        _patterns(results.diagnosis, results.learned, modes, theme),
+    ]
+
+
+def _window_edges(diagnosis: Diagnosis, index: pd.Index) -> tuple[Floats, Floats]:
+    starts = all_seconds(index.to_numpy("datetime64[ns]"))
+    return starts, starts + diagnosis.windows.length.total_seconds()
+
+
+def _predicted_states(diagnosis: Diagnosis, modes: Sequence[str]) -> Ribbon:
+    states = diagnosis.timeline["state"]
+    names = sorted(set(states.unique()) - {""}, key=lambda name: (name != NORMAL, name))
+    shades = [
+        Shade(
+            mode_ink(name, modes, "pale" if name == NORMAL else "solid"),
+            name,
+            f"The model calls this window {name}.",
+        )
+        for name in names
+    ]
+    codes = pd.Index(names).get_indexer(states)
+    return Ribbon("Predicted", *_window_edges(diagnosis, states.index), codes, shades)
+
+
+def _patterns(diagnosis: Diagnosis, learned: Learned, modes: Sequence[str], theme: Theme) -> Ribbon:
+    inks = pattern_inks(learned.clustering, learned.review, modes)
+    summaries = {summary.pattern: summary for summary in learned.review.patterns}
+    faulty = {pattern for pattern, summary in summaries.items() if summary.assigned}
+    order = sorted(inks, key=lambda pattern: pattern in faulty)
+    shades = []
+    for pattern in order:
+        decision = summaries[pattern].decision if pattern in summaries else None
+        name = decision.name if decision else ""
+        # Normal patterns get a few greys, so that a change from one to another shows.
+        grey = Ink("", blend(theme.muted, theme.surface, 0.14 + 0.08 * (pattern % 4)))
+        tip = "\n".join(filter(None, [name, pattern_tip(learned.clustering, pattern)]))
+        shades.append(Shade(inks[pattern] if pattern in faulty else grey, str(pattern), tip))
+    patterns = diagnosis.timeline["pattern"].fillna(NO_PATTERN)
+    codes = pd.Index(order).get_indexer(patterns)
+    return Ribbon("Pattern", *_window_edges(diagnosis, patterns.index), codes, shades)
+
+
+def magnitude_lane(model: HealthModel, trace: Trace | None, theme: Theme) -> Lane:
+    levels = (
+        Level(model.onset_threshold, Ink("Onset threshold", theme.warning, "line")),
+        Level(model.severe_threshold, Ink("Severe threshold", theme.danger, "line")),
+    )
+    about = "How far all tags together lie from healthy running"
+    return Lane("Fault magnitude", trace, description=about, levels=levels)
+
+
+def tag_lane(results: PumpResults, tag: str, trace: Trace | None, theme: Theme) -> Lane:
+    limits, diagnosis = results.limits.get(tag, Limits()), results.diagnosis
+    levels = (
+        (limits.alert, Ink("Alert limit", theme.warning, "dashed")),
+        (limits.trip, Ink("Trip limit", theme.danger, "dashed")),
+    )
+    faults = diagnosis.instrument_faults if diagnosis else ()
+    return Lane(
+        title=tag,
+        trace=trace,
+        unit=results.units.get(tag, ""),
+        description=results.descriptions.get(tag, ""),
+        band=_band(diagnosis, tag, theme) if diagnosis else None,
+        levels=tuple(Level(value, ink) for value, ink in levels if value is not None),
+        faults=Spans([fault_span(fault) for fault in faults if fault.tag == tag]),
+    )
+
+
+def _band(diagnosis: Diagnosis, tag: str, theme: Theme) -> Band | None:
+    if tag not in diagnosis.expected or tag not in diagnosis.spreads:
+        return None
+    expected = diagnosis.expected[tag]
+    steps = Steps(*_window_edges(diagnosis, expected.index), expected.to_numpy())
+    ink = Ink("Expected if healthy", theme.accent, "pale")
+    return Band(steps, BAND_SPREADS * diagnosis.spreads[tag], ink)
+
+
+def downtime(results: PumpResults) -> Steps | None:
+    outages = [o for o in results.health.outages if not o.ran_for] if results.health else []
+    if not outages:
+        return None
+    starts = np.array([seconds(outage.start) for outage in outages])
+    ends = np.maximum.accumulate([seconds(outage.end) for outage in outages])
+    return Steps(starts, ends, np.ones(len(outages)))

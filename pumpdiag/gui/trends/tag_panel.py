@@ -1,0 +1,137 @@
+"""Choosing the tags on the chart, and setting their alert and trip limits."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.history import name_key
+from pumpdiag.domain.results import Limits, PumpResults
+from pumpdiag.gui.trends.fields import NumberField
+from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
+from pumpdiag.gui.widgets.layout import column, panel, row
+
+MOST_TAGS = 12
+_TAG = Qt.ItemDataRole.UserRole
+
+
+class TagPanel(QWidget):
+    chosen = Signal(tuple)
+    limits_set = Signal(str, object)
+    refused = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[str, ...] = ()
+        self._results: PumpResults | None = None
+        self.search = QLineEdit(placeholderText="Find a tag", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a tag")
+        self.search.setToolTip(
+            "Searches names, descriptions and units. Enter shows the first match."
+        )
+        self.list = QListWidget()
+        self.list.setAccessibleName("Tags")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.magnitude = QCheckBox("Fault magnitude")
+        self.running_scale = QCheckBox("Scale to running")
+        self.magnitude.setChecked(True)
+        self.running_scale.setChecked(True)
+        self.running_scale.setToolTip(
+            plain_tooltip(
+                "Stops do not widen a tag's scale, so small changes in running show. "
+                "Readings beyond the scale are drawn along its edge."
+            )
+        )
+        self._limits_title = ElidedLabel(role="muted")
+        self.alert, self.trip = (
+            NumberField("Alert limit", "Alert"),
+            NumberField("Trip limit", "Trip"),
+        )
+        fields = row(self.alert, self.trip, gap=4)
+        self._limits = panel(column(self._limits_title, fields, gap=2))
+        self._limits.setToolTip("Drawn on the tag's trace. They raise no alarm.")
+        self._no_match = PlainLabel("No tag matches.", "muted")
+        self._no_match.hide()
+        options = (self._limits, self.magnitude, self.running_scale)
+        self.setLayout(column(self.search, self._no_match, (self.list, 1), *options, gap=5))
+        self.setMinimumWidth(130)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._show_first_match)
+        self.list.itemChanged.connect(self._ticked)
+        self.list.currentItemChanged.connect(self._show_limits)
+        for field in (self.alert, self.trip):
+            field.editingFinished.connect(self._set_limits)
+
+    def show_tags(self, results: PumpResults, shown: Sequence[str]) -> None:
+        before, self._results, self._shown = self._results, results, tuple(shown)
+        self.list.blockSignals(True)
+        if before is None or before.tags != results.tags:
+            self._fill(results)
+        for item in self._items():
+            ticked = item.data(_TAG) in self._shown
+            item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
+        self.list.blockSignals(False)
+        self.magnitude.setVisible(results.trace is not None)
+        self.running_scale.setVisible(results.health is not None)
+        if before is None or (before.limits, before.tags) != (results.limits, results.tags):
+            self._show_limits()
+
+    def _fill(self, results: PumpResults) -> None:
+        self.list.clear()
+        for tag in dict.fromkeys([*self._shown, *results.tags]):
+            about = results.descriptions.get(tag, ""), results.units.get(tag, "")
+            item = QListWidgetItem(
+                "  ".join(" ".join(part.split()) for part in (tag, about[0])).strip()
+            )
+            item.setData(_TAG, tag)
+            item.setToolTip(plain_tooltip("\n".join(filter(None, [tag, *about]))))
+            self.list.addItem(item)
+        self.list.setCurrentRow(0)
+        self._filter()
+
+    def _items(self) -> list[QListWidgetItem]:
+        return [self.list.item(place) for place in range(self.list.count())]
+
+    def _filter(self) -> None:
+        words = [name_key(word) for word in self.search.text().split()]
+        units = self._results.units if self._results else {}
+        for item in self._items():
+            text = name_key(item.text() + units.get(item.data(_TAG), ""))
+            item.setHidden(not all(word in text for word in words))
+        self._no_match.setVisible(bool(words) and all(item.isHidden() for item in self._items()))
+
+    def _show_first_match(self) -> None:
+        if item := next((item for item in self._items() if not item.isHidden()), None):
+            self.list.setCurrentItem(item)
+            item.setCheckState(Qt.CheckState.Checked)
+
+    def _ticked(self, item: QListWidgetItem) -> None:
+        tag, ticked = item.data(_TAG), item.checkState() == Qt.CheckState.Checked
+        others = tuple(shown for shown in self._shown if shown != tag)
+        if ticked and len(others) >= MOST_TAGS:
+            item.setCheckState(Qt.CheckState.Unchecked)
+            self.refused.emit(f"At most {MOST_TAGS} tags fit on the chart. Untick one first.")
+        else:
+            self.chosen.emit((*others, tag) if ticked else others)
+
+    def _current(self) -> str | None:
+        return item.data(_TAG) if (item := self.list.currentItem()) else None
+
+    def _show_limits(self) -> None:
+        tag = self._current()
+        self._limits.setVisible(tag is not None)
+        if tag is not None and self._results:
+            unit = self._results.units.get(tag)
+            self._limits_title.setText(f"Limits of {tag}" + (f" ({unit})" if unit else ""))
+            limits = self._results.limits.get(tag, Limits())
+            self.alert.set_number(limits.alert)
+            self.trip.set_number(limits.trip)
+
+    def _set_limits(self) -> None:
+        try:
+            limits = Limits(alert=self.alert.number(), trip=self.trip.number())
+        except InputError as error:
+            self.refused.emit(str(error))
+        else:
+            self.limits_set.emit(self._current(), limits)

@@ -1,0 +1,186 @@
+"""The time-series view: a pump's tags, events and states on one time axis."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+from PySide6.QtWidgets import QStackedLayout, QWidget
+
+from pumpdiag.domain.results import Limits, PumpResults
+from pumpdiag.gui.plots.chart import framed
+from pumpdiag.gui.plots.clock import seconds
+from pumpdiag.gui.plots.frame import Row
+from pumpdiag.gui.plots.lane import Lane
+from pumpdiag.gui.pump_view import PumpView
+from pumpdiag.gui.trends import rows
+from pumpdiag.gui.trends.editable_chart import EditableChart
+from pumpdiag.gui.trends.editor import PlotEditor
+from pumpdiag.gui.trends.exporting import Exporter
+from pumpdiag.gui.trends.navigation import neighbour, show_around, show_length
+from pumpdiag.gui.trends.overview import Overview
+from pumpdiag.gui.trends.tag_panel import MOST_TAGS, TagPanel
+from pumpdiag.gui.trends.toolbar import TrendsToolbar
+from pumpdiag.gui.trends.traces import TraceStore
+from pumpdiag.gui.widgets.layout import EmptyState, column, panel, split
+from pumpdiag.gui.widgets.message import MessageBar
+from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.key_tags import key_tags
+
+_HEIGHT_BESIDE_TAGS = 300
+_TAG_HEIGHT = 70
+
+
+class TrendsView(PumpView):
+    def __init__(self, workspace: Workspace, pump: str, parent: QWidget | None = None) -> None:
+        super().__init__(workspace, pump, parent)
+        self.tags: tuple[str, ...] = ()
+        self._tags_chosen = False
+        self._trained: datetime | None = None
+        self._wanted_span: tuple[float, float] | None = None
+        self._store = TraceStore(workspace, pump, self)
+        self.chart = EditableChart()
+        self.overview, self.tag_panel = Overview(self.chart), TagPanel()
+        self.editor = PlotEditor(self.chart, workspace, pump)
+        self.exporter = Exporter(self.chart, workspace, pump)
+        self.toolbar = TrendsToolbar(
+            [
+                ("Copy image", self.exporter.copy_picture),
+                ("Save image…", self.exporter.save_picture),
+                ("Export visible data…", self._export_readings),
+            ]
+        )
+        self.message = MessageBar(closable=True)
+        self._lay_out()
+        self._connect()
+
+    def _lay_out(self) -> None:
+        plots = framed((self.chart, 1), self.overview)
+        body = split((plots, 5), (self.tag_panel, 1))
+        body.setStretchFactor(0, 1)
+        body.setCollapsible(1, True)
+        self._pages = QStackedLayout(self)
+        hint = "Drop a historian export on this window, or choose Import."
+        self._pages.addWidget(EmptyState("No readings yet", hint))
+        self._pages.addWidget(
+            panel(column(self.toolbar, (body, 1), self.message, self.editor, gap=4))
+        )
+
+    def _connect(self) -> None:
+        self._store.loaded.connect(self._redraw)
+        self.chart.range_changed.connect(self._show_dates)
+        self.toolbar.stepped.connect(self._step)
+        self.toolbar.length_chosen.connect(self._show_length)
+        self.toolbar.tool_chosen.connect(self.editor.use)
+        self.editor.tool_changed.connect(self.toolbar.show_tool)
+        self.tag_panel.chosen.connect(self.choose_tags)
+        self.tag_panel.limits_set.connect(self._set_limits)
+        self.tag_panel.magnitude.toggled.connect(self._redraw)
+        self.tag_panel.running_scale.toggled.connect(self._redraw)
+        for refusing in (self.editor, self.tag_panel):
+            refusing.refused.connect(self._refuse)
+        here = Qt.ShortcutContext.WidgetWithChildrenShortcut
+        keys = QKeySequence.StandardKey
+        QShortcut(keys.Find, self, self.tag_panel.search.setFocus, context=here)
+        QShortcut(keys.Copy, self.chart, self.exporter.copy_picture, context=here)
+
+    def show_results(self, results: PumpResults) -> None:
+        self._pages.setCurrentIndex(results.period is not None)
+        if results.period is None:
+            self.chart.show_empty("")
+            return
+        self._store.follow(results)
+        self.tags = tuple(tag for tag in self.tags if tag in results.tags)
+        opening = not self.chart.rows or self.chart.data_limits != rows.data_limits(results)
+        trained = results.learned.trained_at if results.learned else None
+        if not self._tags_chosen and (opening or trained != self._trained):
+            room = (self.height() - _HEIGHT_BESIDE_TAGS) // _TAG_HEIGHT
+            self.tags = key_tags(results, min(max(room, 3), 8))
+        self._trained = trained
+        self._redraw()
+        if opening:
+            self._open_on(results)
+        self._show_wanted_span()
+
+    def show_span(self, start: datetime, end: datetime, tags: Sequence[str] = ()) -> None:
+        """This stretch with some time around it, and these tags at the top."""
+        self._wanted_span = (seconds(start), seconds(end))
+        if tags:
+            count = min(max(len(self.tags), len(tags)), MOST_TAGS)
+            self.choose_tags(tuple(dict.fromkeys([*tags, *self.tags]))[:count])
+        if self.isVisible():
+            self._show_wanted_span()
+
+    def choose_tags(self, tags: Sequence[str]) -> None:
+        self.tags, self._tags_chosen = tuple(tags), True
+        self.message.clear()
+        if self.chart.rows:
+            self._redraw()
+
+    def _show_wanted_span(self) -> None:
+        if self._wanted_span and self.chart.rows:
+            show_around(self.chart, *self._wanted_span)
+            self._wanted_span = None
+
+    def _open_on(self, results: PumpResults) -> None:
+        alarms = results.diagnosis.alarms if results.diagnosis else ()
+        if standing := next((alarm for alarm in alarms if alarm.active), None):
+            start, end = seconds(standing.start), seconds(standing.end)
+            show_around(self.chart, min(start, end - rows.run_up_seconds(results)), end)
+        else:
+            self.chart.set_span(*self.chart.limits)
+
+    def _redraw(self) -> None:
+        if not self.workspace.has_loaded(self.pump) or (results := self.results).period is None:
+            return
+        modes, theme = self.workspace.summary.modes, self.chart.theme
+        strips, lanes = rows.event_strips(results, modes), self._lanes(results)
+        stack: list[Row] = [*strips, *rows.state_ribbons(results, modes, theme), *lanes]
+        self.chart.set_rows(stack, limits := rows.data_limits(results))
+        self.editor.follow_chart()
+        events = [span for strip in reversed(strips) for span in strip.spans.all]
+        trace = lanes[0].trace if lanes else None
+        self.overview.show_events(trace, [s for s in events if s.ink.style != "pale"])
+        self.tag_panel.show_tags(results, self.tags)
+        step = results.prepared.sampling.step.total_seconds() if results.prepared else 0
+        self.toolbar.offer_presets(limits[1] - limits[0], step)
+
+    def _lanes(self, results: PumpResults) -> list[Lane]:
+        theme, traces = self.chart.theme, self._store.traces(self.tags)
+        lanes = [rows.tag_lane(results, tag, trace, theme) for tag, trace in traces.items()]
+        stops = rows.downtime(results) if self.tag_panel.running_scale.isChecked() else None
+        for lane in lanes:
+            lane.off_scale = stops
+        if results.learned and results.trace and self.tag_panel.magnitude.isChecked():
+            magnitude = self._store.magnitude(results)
+            lanes.append(rows.magnitude_lane(results.learned.health_model, magnitude, theme))
+        return lanes
+
+    def _show_dates(self) -> None:
+        self.toolbar.dates.setText(self.chart.spell_span())
+
+    def _show_length(self, length: float) -> None:
+        if length:
+            show_length(self.chart, length)
+        else:
+            self.chart.set_span(*self.chart.limits)
+
+    def _step(self, forward: bool) -> None:
+        if span := neighbour(self.chart, self.chart.selected, forward):
+            show_around(self.chart, span.start, span.end)
+            self.editor.use(None)
+            self.editor.select(span)
+        else:
+            self.message.show_message(f"There is no {'later' if forward else 'earlier'} event.")
+
+    def _set_limits(self, tag: str, limits: Limits) -> None:
+        every = {**self.results.limits, tag: limits}
+        given = {name: levels for name, levels in every.items() if levels != Limits()}
+        self.message.clear()
+        self.workspace.edit_limits(self.pump, given, "Set limits")
+
+    def _refuse(self, text: str) -> None:
+        self.message.show_message(text, "warning")
+
+    def _export_readings(self) -> None:
+        self.exporter.export_readings(self.tags)
