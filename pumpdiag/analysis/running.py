@@ -41,12 +41,12 @@ def is_running(readings: Readings, rule: RunningRule) -> Flags:
 
 def judge_rows(readings: Readings, rule: RunningRule) -> tuple[Flags, Flags]:
     """Which rows show a stop, and which rows hold a tag to tell by."""
-    low, present = _count_low(readings, rule.thresholds)
+    low, present = count_low(readings, rule.thresholds)
     stopped = low > rule.quorum * present
     if not rule.stops_seen:
         stopped &= low >= min(2, len(rule.thresholds))
     if rule.fallback and not present.all():
-        low, others = _count_low(readings, rule.fallback)
+        low, others = count_low(readings, rule.fallback)
         stopped |= (present == 0) & (2 * low > others)
         present += others
     return stopped, present > 0
@@ -58,7 +58,7 @@ def stops_of(times: Times, running: Flags) -> tuple[Interval, ...]:
     return tuple(Interval(start=moment(start), end=moment(end)) for start, end in times[rows])
 
 
-def _count_low(
+def count_low(
     readings: Readings, thresholds: Mapping[str, float]
 ) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
     low, present = np.zeros((2, len(readings.times)), np.int16)

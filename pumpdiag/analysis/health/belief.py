@@ -31,11 +31,15 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
     log_odds = model.sharpness * (signs.magnitudes - model.onset_threshold)
     log_odds = np.where(signs.collapsed, np.clip(log_odds, -_SUREST, 0), -_SUREST)
     if model.rest:
-        at_rest = signs.at_rest[rows]
-        restarted = rows[~at_rest & (latest(at_rest) >= latest(first))]
+        restarted = rows[_left(signs.at_rest[rows], first) | _left(signs.stopped[rows], first)]
         crossed[restarted] = False
         log_odds[restarted] = -_SUREST * min(model.step / _SURE_RESTART, 1)
     return _carried_on(model, crossed, log_odds), onsets
+
+
+def _left(state: Flags, onsets: Flags) -> Flags:
+    """Out of a state that the pump has been in since the latest onset."""
+    return ~state & (latest(state) >= latest(onsets))
 
 
 def _carried_on(model: HealthModel, crossed: Flags, log_odds: Floats) -> Floats:

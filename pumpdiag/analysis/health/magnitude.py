@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.running import judge_rows
+from pumpdiag.analysis.running import count_low, judge_rows
 from pumpdiag.analysis.spans import Flags, latest
 from pumpdiag.domain.health import Fusion
 from pumpdiag.domain.readings import Floats, Readings, Times
@@ -50,8 +50,9 @@ def read_signs(
 
 
 def is_restarted(readings: Readings, rest: RunningRule) -> Flags:
-    resting, judged = judge_rows(readings, rest)
-    return judged & ~resting
+    """Most of the rule's tags have risen. Instruments go blank in a repair, and that is no rise."""
+    low, present = count_low(readings, rest.thresholds)
+    return 2 * (present - low) > len(rest.thresholds)
 
 
 def fused_errors(readings: Readings, fusion: Fusion) -> Floats:

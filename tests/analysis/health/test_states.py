@@ -168,6 +168,19 @@ def test_an_outage_ends_where_the_history_ends_them(logged_until, last_state):
     assert states(fitted(readings, history).health(), 72, 72.25) == {last_state}
 
 
+def test_blank_instruments_in_a_repair_are_no_sign_of_a_restart():
+    readings = pump([*FAILED, NEW])
+    # Start-ups too slow for the running rule, which the log already calls in service.
+    for _, end in FAILED:
+        for tag, level in TAGS.items():
+            readings.values[tag][rows(end, end + 0.25)] = level[1] + 0.1 * (level[0] - level[1])
+    for tag, reading in {"speed": np.nan, "flow": np.nan, "current": 4, "vibration": 0.3}.items():
+        readings.values[tag][rows(71, 72)] = reading
+    health = fitted(readings, logged(FAILED)).health()
+    assert states(health, 11, 11.25) == {"STOPPED"}
+    assert states(health, 71, 72) == {"RECOVERING"}
+
+
 def test_with_no_history_the_thresholds_come_from_healthy_running():
     own = fitted(pump([NEW]), History())
     assert [finding.code for finding in own.model.findings] == ["no_outage_in_training"]
