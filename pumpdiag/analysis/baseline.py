@@ -1,11 +1,12 @@
 """Which running counts as healthy, and what each tag reads then."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pumpdiag.analysis.spans import rows_within
 from pumpdiag.domain.baseline import Baseline
 from pumpdiag.domain.history import Failure, History
 from pumpdiag.domain.readings import Floats, Readings, Times
@@ -33,15 +34,6 @@ def logged_end(failure: Failure) -> datetime:
     return max(failure.end or latest_start, latest_start)
 
 
-def inside(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> NDArray[np.bool_]:
-    """Which of the ascending times lie in any of the spans, ends included."""
-    found = np.zeros(len(times), bool)
-    for start, end in spans:
-        first = np.searchsorted(times, np.datetime64(start, "us"))
-        found[first : np.searchsorted(times, np.datetime64(end, "us"), "right")] = True
-    return found
-
-
 def set_aside(history: History) -> list[tuple[datetime, datetime]]:
     """The spans that the engineer's word keeps out of healthy running."""
     marks = [(mark.start, mark.end) for mark in history.marks if mark.kind != "note"]
@@ -55,11 +47,11 @@ def healthy_rows(
 
     Where run-ups would leave under a tenth of that time, they are shortened until they do not.
     """
-    usable = running & ~inside(times, set_aside(history))
-    usable &= ~inside(times, ((f.start, logged_end(f)) for f in history.failures))
+    usable = running & ~rows_within(times, set_aside(history))
+    usable &= ~rows_within(times, ((f.start, logged_end(f)) for f in history.failures))
     for shortening in (1, 2, 4, 8):
         run_ups = ((f.start - run_up / shortening, f.start) for f in history.failures)
-        healthy = usable & ~inside(times, run_ups)
+        healthy = usable & ~rows_within(times, run_ups)
         if healthy.sum() >= usable.sum() / 10:
             return healthy
     return usable

@@ -1,6 +1,8 @@
 """The Cluster step: windows to patterns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -8,11 +10,14 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from pumpdiag.analysis import kmeans
-from pumpdiag.analysis.features import departures, features_of, fit_scaling, fit_usual
+from pumpdiag.analysis.default.cases import lessons_of, sister_findings
+from pumpdiag.analysis.default.evidence import departure_of, shapes_of
+from pumpdiag.analysis.default.patterns import shapes_to_cluster
+from pumpdiag.analysis.published.features import departures, features_of, fit_scaling, fit_usual
 from pumpdiag.analysis.runs import learnable, run_ups
 from pumpdiag.analysis.sampling import sample_rows
 from pumpdiag.analysis.scoring import chunks, nearest_patterns
-from pumpdiag.analysis.windows import Indices, Mask, mostly_running
+from pumpdiag.analysis.windows import Indices, mostly_running
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.patterns import NO_PATTERN, Clustering, Scaling
@@ -22,56 +27,111 @@ from pumpdiag.domain.readings import Floats
 from pumpdiag.domain.settings import Settings
 
 _LARGEST_K = 20
+_DEFAULT_KS = 8
 _SWEPT_WINDOWS = 4000
 _SETTLED_WINDOWS = 20_000
+
+
+@dataclass(frozen=True)
+class _Space:
+    """How a method sees windows."""
+
+    rows: Indices
+    """The windows that get a pattern."""
+    features: Callable[[Indices], Floats]
+    swept: Floats
+    settled: Floats
+    """The features on which k is chosen, and those on which the patterns are then fitted."""
+    ks: range
+    profile: Callable[[Indices, Floats], tuple[Floats, Floats]]
+    """From a pattern's windows and its centre: each tag's level and unsteadiness."""
+    scaling: Scaling | None
+    findings: tuple[Finding, ...]
 
 
 def cluster(
     prepared: Prepared, sisters: Sequence[Prepared], settings: Settings, progress: Progress = silent
 ) -> Clustering:
-    windows = prepared.windows
-    chosen = learnable(windows, prepared.history)
-    rows = np.flatnonzero(chosen)
-    scaling = fit_scaling(windows, chosen)
-    ks = _ks_to_try(prepared, len(rows), settings.patterns)
     # Threads add up partial sums in any order, and results must repeat exactly.
     with threadpool_limits(1):
-        swept = features_of(windows, scaling, sample_rows(rows, _SWEPT_WINDOWS, settings.seed))
-        found = kmeans.sweep(swept, ks, settings.seed, portion(progress, 0, 0.7))
+        space = (_departures if prepared.healthy else _z_scores)(prepared, sisters, settings)
+        ks = _ks_to_try(prepared.pump, space, settings.patterns)
+        found = kmeans.sweep(space.swept, ks, settings.seed, portion(progress, 0, 0.7))
         progress(0.7, "Measuring silhouettes")
-        labellings = [nearest_patterns(swept, centres) for centres in found.values()]
-        silhouettes = dict(zip(ks, kmeans.mean_silhouettes(swept, labellings), strict=True))
+        labellings = [nearest_patterns(space.swept, centres) for centres in found.values()]
+        silhouettes = dict(zip(ks, kmeans.mean_silhouettes(space.swept, labellings), strict=True))
         k = settings.patterns or max(ks, key=silhouettes.__getitem__)
         progress(0.85, "Sorting windows into patterns")
-        settled = features_of(windows, scaling, sample_rows(rows, _SETTLED_WINDOWS, settings.seed))
-        centres = _commonest_first(settled, kmeans.settle(settled, found[k]))
-        labels, scatter = _place(windows, scaling, rows, centres, swept)
-    levels, unsteadiness = _profiles(windows, chosen, labels, len(centres))
+        centres = _commonest_first(space.settled, kmeans.settle(space.settled, found[k]))
+        labels, scatter = _place(prepared.windows, space, centres)
+    levels, unsteadiness = _profiles(prepared.windows, space, labels, centres)
     return Clustering(
         k=len(centres),
-        scaling=scaling,
+        scaling=space.scaling,
         silhouettes=silhouettes,
         centres=centres,
-        starts=windows.starts,
+        starts=prepared.windows.starts,
         labels=labels,
         scatter=scatter,
         levels=levels,
         unsteadiness=unsteadiness,
-        findings=tuple(_findings(len(rows), k, len(centres), sisters, settings)),
+        findings=(*space.findings, *_fewer_patterns(k, len(centres))),
     )
 
 
-def _ks_to_try(prepared: Prepared, windows: int, wanted: int | None) -> list[int]:
-    """From one more than the number of states, which are the modes and normal."""
-    if wanted and wanted > windows // 2:
+def _departures(prepared: Prepared, sisters: Sequence[Prepared], settings: Settings) -> _Space:
+    """Each mode needs room for a faint and a plain pattern, or a veto would be all or nothing."""
+    assert prepared.healthy
+    lessons, judged = lessons_of(prepared, sisters), prepared.healthy.departures.rows
+    shapes, lowest = shapes_to_cluster(lessons, settings.seed), 3 * len(lessons.modes) + 3
+
+    def profile(_: Indices, centre: Floats) -> tuple[Floats, Floats]:
+        levels, unsteadiness = np.split(departure_of(centre), 2)
+        return levels, unsteadiness
+
+    return _Space(
+        rows=judged[lessons.usable],
+        features=lambda rows: shapes_of(lessons.values[judged.searchsorted(rows)]),
+        swept=shapes,
+        settled=shapes,
+        ks=range(lowest, lowest + _DEFAULT_KS),
+        profile=profile,
+        scaling=None,
+        findings=tuple(sister_findings(prepared, sisters)),
+    )
+
+
+def _z_scores(prepared: Prepared, sisters: Sequence[Prepared], settings: Settings) -> _Space:
+    """k starts from one more than the number of states, which are the modes and normal."""
+    windows, seed = prepared.windows, settings.seed
+    chosen = learnable(windows, prepared.history)
+    rows, scaling = np.flatnonzero(chosen), fit_scaling(windows, chosen)
+    running = chosen & mostly_running(windows)
+    usual = fit_usual(windows, running if running.any() else chosen)
+    lowest = len({run_up.failure.mode for run_up in run_ups(prepared)}) + 2
+    features = partial(features_of, windows, scaling)
+    return _Space(
+        rows=rows,
+        features=features,
+        swept=features(sample_rows(rows, _SWEPT_WINDOWS, seed)),
+        settled=features(sample_rows(rows, _SETTLED_WINDOWS, seed)),
+        ks=range(lowest, max(_LARGEST_K, lowest + 4) + 1),
+        profile=lambda members, _: departures(windows, members, usual),
+        scaling=scaling,
+        findings=tuple(_published_findings(len(rows), sisters, settings)),
+    )
+
+
+def _ks_to_try(pump: str, space: _Space, wanted: int | None) -> list[int]:
+    most = min(len(space.rows) // 2, len(space.swept))
+    if wanted and wanted > most:
         raise InputError(
-            f"{wanted} patterns are too many for the {windows} windows of {prepared.pump}.",
-            f"Ask for at most {windows // 2}, or leave the number unset.",
+            f"{wanted} patterns are too many for the {len(space.rows)} windows of {pump}.",
+            f"Ask for at most {most}, or leave the number unset.",
             setting="patterns",
         )
-    lowest = len({run_up.failure.mode for run_up in run_ups(prepared)}) + 2
-    highest = min(max(_LARGEST_K, lowest + 4), windows // 2)
-    return sorted({*range(min(lowest, highest), highest + 1), wanted or highest})
+    highest = min(space.ks[-1], most)
+    return sorted({*range(min(space.ks[0], highest), highest + 1), wanted or highest})
 
 
 def _commonest_first(features: Floats, centres: Floats) -> Floats:
@@ -79,34 +139,38 @@ def _commonest_first(features: Floats, centres: Floats) -> Floats:
     return centres[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
 
 
-def _place(
-    windows: Windows, scaling: Scaling, rows: Indices, centres: Floats, sample: Floats
-) -> tuple[Indices, Floats]:
+def _place(windows: Windows, space: _Space, centres: Floats) -> tuple[Indices, Floats]:
     """Each window's pattern, and its place along the two directions in which windows vary most."""
-    middle = sample.mean(axis=0)
-    axes = randomized_svd(sample - middle, 2, n_iter=3, random_state=0)[2].T
+    middle = space.swept.mean(axis=0)
+    axes = randomized_svd(space.swept - middle, 2, n_iter=3, random_state=0)[2].T
     labels = np.full(len(windows.starts), NO_PATTERN)
     scatter = np.full((len(windows.starts), 2), np.nan, np.float32)
-    for chunk in chunks(rows):
-        features = features_of(windows, scaling, chunk)
+    for chunk in chunks(space.rows):
+        features = space.features(chunk)
         labels[chunk] = nearest_patterns(features, centres)
         scatter[chunk] = (features - middle) @ axes
     return labels, scatter
 
 
 def _profiles(
-    windows: Windows, chosen: Mask, labels: Indices, k: int
+    windows: Windows, space: _Space, labels: Indices, centres: Floats
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    running = chosen & mostly_running(windows)
-    usual = fit_usual(windows, running if running.any() else chosen)
-    patterns = pd.RangeIndex(1, k + 1, name="pattern")
-    found = np.array([departures(windows, np.flatnonzero(labels == p), usual) for p in patterns])
+    patterns = pd.RangeIndex(1, len(centres) + 1, name="pattern")
+    found = np.array([space.profile(np.flatnonzero(labels == p), centres[p - 1]) for p in patterns])
     levels, unsteadiness = (pd.DataFrame(found[:, n], patterns, list(windows.tags)) for n in (0, 1))
     return levels, unsteadiness
 
 
-def _findings(
-    windows: int, wanted: int, found: int, sisters: Sequence[Prepared], settings: Settings
+def _fewer_patterns(wanted: int, found: int) -> Iterator[Finding]:
+    if found < wanted:
+        yield Finding(
+            code="fewer_patterns",
+            text=f"The windows are so alike that they form only {found} of {wanted} patterns.",
+        )
+
+
+def _published_findings(
+    windows: int, sisters: Sequence[Prepared], settings: Settings
 ) -> Iterator[Finding]:
     if windows > _SWEPT_WINDOWS:
         yield Finding(
@@ -114,11 +178,6 @@ def _findings(
             text=f"Silhouettes were measured on a random {_SWEPT_WINDOWS:,} of the {windows:,} "
             f"windows, and patterns fitted on {min(windows, _SETTLED_WINDOWS):,} "
             f"(seed {settings.seed}). Every window was then given its nearest pattern.",
-        )
-    if found < wanted:
-        yield Finding(
-            code="fewer_patterns",
-            text=f"The windows are so alike that they form only {found} of {wanted} patterns.",
         )
     if sisters:
         yield Finding(

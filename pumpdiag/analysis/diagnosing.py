@@ -4,25 +4,23 @@ Only new windows are summarised, but all are judged again, so that data diagnose
 the same alarms as in one piece.
 """
 
-from collections.abc import Iterator
-
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis.features import features_of
-from pumpdiag.analysis.persistence import find_alarms
-from pumpdiag.analysis.preprocessing import period_of, summarise
+from pumpdiag.analysis.default import judging as default
+from pumpdiag.analysis.default.instruments import join_faults, look_back
+from pumpdiag.analysis.judged import Judged
+from pumpdiag.analysis.published import judging as published
 from pumpdiag.analysis.running import is_running
-from pumpdiag.analysis.scoring import chunks, detector_scores, nearest_patterns, strongest_states
 from pumpdiag.analysis.spans import moment
-from pumpdiag.analysis.windows import Indices, Mask, complete, join_windows, mostly_running
+from pumpdiag.analysis.summarising import period_of, summarise
+from pumpdiag.analysis.windows import join_windows
 from pumpdiag.domain.diagnosis import Diagnosis
-from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import NORMAL, History, Interval
-from pumpdiag.domain.patterns import NO_PATTERN
+from pumpdiag.domain.history import History, Interval
+from pumpdiag.domain.instruments import InstrumentFault
 from pumpdiag.domain.prepared import Windows
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.readings import Floats, Readings
+from pumpdiag.domain.readings import Readings
 from pumpdiag.domain.results import Learned
 
 
@@ -36,80 +34,62 @@ def diagnose(
     """With `earlier`, readings need only run from its `resume_from`."""
     if earlier and not len(readings.times):
         return rediagnose(learned, earlier, history)
-    trained, period = learned.prepared.windows, period_of(readings)
-    running = is_running(readings, learned.prepared.running)
-    if earlier:
-        first = readings.times.searchsorted(earlier.windows.starts[-1])
-        readings, running = readings.rows(slice(first, None)), running[first:]
-    windows = summarise(readings, trained.tags, trained.length, running, portion(progress, 0, 0.8))
+    prepared, period = learned.prepared, period_of(readings)
+    running = is_running(readings, prepared.running)
+    tags, length = prepared.windows.tags, prepared.windows.length
+    summarising = portion(progress, 0, 0.8)
+    windows, faults = summarise(readings, tags, length, running, prepared.screen, summarising)
     if earlier:
         windows = join_windows(earlier.windows, windows)
+        seam = moment(earlier.windows.starts[-1]) - length
+        faults = join_faults(earlier.instrument_faults, faults, seam)
         period = Interval(start=earlier.period.start, end=max(period.end, earlier.period.end))
     progress(0.8, "Diagnosing")
-    return _judge(learned, windows, period, history)
+    return _diagnosis(learned, windows, faults, period, history)
 
 
 def rediagnose(learned: Learned, earlier: Diagnosis, history: History) -> Diagnosis:
     """For a changed model or history, where Preprocess has not run again."""
-    return _judge(learned, earlier.windows, earlier.period, history)
+    return _diagnosis(learned, earlier.windows, earlier.instrument_faults, earlier.period, history)
 
 
 def diagnose_prepared(learned: Learned, history: History) -> Diagnosis:
     """What `diagnose` gives for the very readings that Preprocess saw."""
-    return _judge(learned, learned.prepared.windows, learned.prepared.period, history)
+    seen = learned.prepared
+    return _diagnosis(learned, seen.windows, seen.instrument_faults, seen.period, history)
 
 
-def _judge(learned: Learned, windows: Windows, period: Interval, history: History) -> Diagnosis:
-    model = learned.training.model
+def _diagnosis(
+    learned: Learned,
+    windows: Windows,
+    faults: tuple[InstrumentFault, ...],
+    period: Interval,
+    history: History,
+) -> Diagnosis:
+    screen, step = learned.prepared.screen, learned.prepared.sampling.step
     # A window that is still filling is not judged: more data could change the verdict.
-    finished = windows.ends <= np.datetime64(period.end + learned.prepared.sampling.step)
-    patterns, scores = _classify(learned, windows, np.flatnonzero(complete(windows) & finished))
-    can_judge = bool(model.detectors) or not learned.review.counts.empty
-    judged = np.flatnonzero((patterns != NO_PATTERN) & mostly_running(windows) & can_judge)
+    finished = windows.ends <= np.datetime64(period.end + step)
+    resume_from = moment(windows.starts[-1])
+    if screen:
+        judged = default.judge(learned, windows, finished, period.end)
+        resume_from -= look_back(screen, step, windows.length)
+    else:
+        judged = published.judge(learned, windows, finished, period.end, history)
     index = pd.DatetimeIndex(windows.starts, name="start")
-    expected = np.where(mostly_running(windows)[:, None], model.usual.level, np.nan)
     return Diagnosis(
         period=period,
-        resume_from=moment(windows.starts[-1]),
+        resume_from=max(resume_from, period.start),
         windows=windows,
-        timeline=_timeline(index, list(model.detectors), patterns, scores, judged),
-        expected=pd.DataFrame(expected.astype(np.float32), index, list(windows.tags)),
-        spreads=dict(zip(windows.tags, model.usual.spread.tolist(), strict=True)),
-        alarms=tuple(find_alarms(model, windows, judged, scores[judged], history, period.end)),
-        findings=tuple(_findings(windows, finished, learned.prepared.period)),
+        timeline=_timeline(index, judged),
+        expected=pd.DataFrame(judged.expected.astype(np.float32), index, list(windows.tags)),
+        spreads=dict(zip(windows.tags, judged.spreads.tolist(), strict=True)),
+        alarms=judged.alarms,
+        instrument_faults=faults,
+        findings=judged.findings,
     )
 
 
-def _classify(learned: Learned, windows: Windows, rows: Indices) -> tuple[Indices, Floats]:
-    detectors = learned.training.model.detectors.values()
-    patterns = np.full(len(windows.starts), NO_PATTERN)
-    scores = np.full((len(windows.starts), len(detectors)), np.nan)
-    for chunk in chunks(rows):
-        features = features_of(windows, learned.clustering.scaling, chunk)
-        patterns[chunk] = nearest_patterns(features, learned.clustering.centres)
-        for mode, detector in enumerate(detectors):
-            scores[chunk, mode] = detector_scores(detector, features)
-    return patterns, scores
-
-
-def _timeline(
-    index: pd.DatetimeIndex, modes: list[str], patterns: Indices, scores: Floats, judged: Indices
-) -> pd.DataFrame:
-    states = np.full(len(index), "", object)
-    states[judged] = np.array([NORMAL, *modes], object)[strongest_states(scores[judged])]
-    evidence = np.full(len(index), np.nan)
-    evidence[judged] = 1 + np.tanh(scores[judged].max(axis=1, initial=-np.inf))
-    return pd.DataFrame({"state": states, "pattern": patterns, "score": evidence}, index)
-
-
-def _findings(windows: Windows, finished: Mask, training: Interval) -> Iterator[Finding]:
-    new = finished & mostly_running(windows) & (windows.starts > np.datetime64(training.end))
-    if len(blind := np.flatnonzero(new & ~complete(windows))):
-        yield Finding(
-            code="windows_not_judged",
-            level="warning" if blind[-1] == np.flatnonzero(new)[-1] else "note",
-            text=f"{len(blind):,} of the {np.count_nonzero(new):,} running windows since training "
-            "were not judged, because the published method needs every tag and one was missing.",
-            start=moment(windows.starts[blind[0]]),
-            end=moment(windows.ends[blind[-1]]),
-        )
+def _timeline(index: pd.DatetimeIndex, judged: Judged) -> pd.DataFrame:
+    states, scores = np.full(len(index), "", object), np.full(len(index), np.nan)
+    states[judged.rows], scores[judged.rows] = judged.states, judged.scores
+    return pd.DataFrame({"state": states, "pattern": judged.patterns, "score": scores}, index)

@@ -35,6 +35,12 @@ def sweep(
     return found
 
 
+def fit_once(features: Floats, k: int, seed: int) -> Floats:
+    """One rough start, for the folds of a back-test."""
+    start, _ = kmeans_plusplus(features, min(k, len(features)), random_state=seed)
+    return _fit(features, start, _SEARCH_TOLERANCE).cluster_centers_
+
+
 def settle(features: Floats, centres: Floats) -> Floats:
     """Carry on until no window changes its pattern."""
     return _fit(features, centres, tolerance=0).cluster_centers_

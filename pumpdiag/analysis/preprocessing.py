@@ -1,23 +1,24 @@
 """The Preprocess step: readings to windows."""
 
-from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from collections.abc import Iterator
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from pumpdiag.analysis.baseline import healthy_rows, learn_baseline, longest_run_up
 from pumpdiag.analysis.data_check import check_data
+from pumpdiag.analysis.default.healthy import FEWEST_HEALTHY, learn_healthy, unexplained_findings
+from pumpdiag.analysis.default.screening import learn_screen
 from pumpdiag.analysis.running import is_running, learn_running_rule, stops_of
 from pumpdiag.analysis.runs import learnable
-from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.summarising import period_of, summarise
 from pumpdiag.analysis.tags import choose_tags
 from pumpdiag.analysis.window_length import WANTED_WINDOWS, choose_window
-from pumpdiag.analysis.windows import Mask, window_statistics
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import History, Interval
-from pumpdiag.domain.prepared import Prepared, Windows
+from pumpdiag.domain.history import History
+from pumpdiag.domain.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.readings import Readings
 from pumpdiag.domain.settings import Settings
@@ -39,16 +40,20 @@ def preprocess(
     stops = stops_of(readings.times, running)
     progress(0.15, "Checking the data")
     check = check_data(readings, running, stops, history)
-    choices = choose_tags(readings, running, check, settings.ignore)
+    choices = choose_tags(readings, running, check, settings)
     tags = [choice.tag for choice in choices if choice.kept]
     length, reason = choose_window(
         readings.times, readings.sampling.step, len(tags), settings.window
     )
-    windows = summarise(readings, tags, length, running, portion(progress, 0.4, 1))
-    _require_enough(pump, windows, history, settings)
     run_up = longest_run_up(readings.times, history, settings)
     healthy = healthy_rows(readings.times, running, history, run_up)
-    return Prepared(
+    baseline = learn_baseline(readings, tags, healthy, run_up)
+    published = settings.method == "published"
+    screen = None if published else learn_screen(readings, baseline, running, healthy, length)
+    windows, faults = summarise(
+        readings, tags, length, running, screen, portion(progress, 0.4, 0.9)
+    )
+    prepared = Prepared(
         pump=pump,
         period=period_of(readings),
         history=history,
@@ -57,53 +62,53 @@ def preprocess(
         choices=choices,
         running=rule,
         stops=stops,
-        baseline=learn_baseline(readings, tags, healthy, run_up),
+        baseline=baseline,
         windows=windows,
         window_reason=reason,
-        findings=tuple(_findings(windows, history, len(readings.times))),
+        screen=screen,
+        instrument_faults=faults,
     )
+    if published:
+        return _as_published(prepared, len(readings.times), settings)
+    progress(0.9, "Learning healthy running")
+    return _with_healthy_running(prepared, settings)
 
 
-def summarise(
-    readings: Readings, tags: Sequence[str], length: timedelta, running: Mask, progress: Progress
-) -> Windows:
-    """Windows of the rows in which no tag is missing: for training and for new data alike."""
-    gapped = np.zeros(len(readings.times), bool)
-    for tag in tags:
-        gapped |= np.isnan(readings.values.get(tag, np.nan))
-    return window_statistics(
-        readings.times,
-        readings.values,
-        tags,
-        length,
-        usable=~gapped,
-        running=running,
-        progress=progress,
-    )
+def _as_published(prepared: Prepared, rows: int, settings: Settings) -> Prepared:
+    count = int(np.count_nonzero(learnable(prepared.windows, prepared.history)))
+    if count < _FEWEST_WINDOWS:
+        raise _too_few(
+            prepared, f": {count}, where at least {_FEWEST_WINDOWS} are needed", settings
+        )
+    findings = list(_few_windows(count))
+    if dropped := rows - int(prepared.windows.samples.max(axis=1).sum()):
+        text = f"{dropped:,} of {rows:,} rows were left out because a tag was missing in them."
+        findings.insert(0, Finding(code="rows_with_gaps", text=text))
+    return prepared.replace(findings=tuple(findings))
 
 
-def period_of(readings: Readings) -> Interval:
-    return Interval(start=moment(readings.times[0]), end=moment(readings.times[-1]))
+def _with_healthy_running(prepared: Prepared, settings: Settings) -> Prepared:
+    until = prepared.period.end + prepared.sampling.step
+    with threadpool_limits(1):
+        healthy = learn_healthy(prepared.windows, prepared.history, prepared.baseline.run_up, until)
+    if healthy is None:
+        raise _too_few(prepared, f": under {FEWEST_HEALTHY} show healthy running", settings)
+    count = int(np.count_nonzero(healthy.is_healthy))
+    findings = (*_few_windows(count), *unexplained_findings(prepared, healthy))
+    return prepared.replace(healthy=healthy, findings=findings)
 
 
-def _require_enough(pump: str, windows: Windows, history: History, settings: Settings) -> None:
-    if (count := np.count_nonzero(learnable(windows, history))) >= _FEWEST_WINDOWS:
-        return
-    raise InputError(
-        f"{pump} has too few windows of {spell_duration(windows.length)} to learn from: "
-        f"{count}, where at least {_FEWEST_WINDOWS} are needed.",
+def _too_few(prepared: Prepared, detail: str, settings: Settings) -> InputError:
+    length = spell_duration(prepared.windows.length)
+    return InputError(
+        f"{prepared.pump} has too few windows of {length} to learn from{detail}.",
         "Add a longer export, leave less of it out of training, or set a shorter window.",
         setting="window" if settings.window else "",
     )
 
 
-def _findings(windows: Windows, history: History, rows: int) -> Iterator[Finding]:
-    if dropped := rows - int(windows.samples.max(axis=1).sum()):
-        yield Finding(
-            code="rows_with_gaps",
-            text=f"{dropped:,} of {rows:,} rows were left out because a tag was missing in them.",
-        )
-    if (count := np.count_nonzero(learnable(windows, history))) < WANTED_WINDOWS:
+def _few_windows(count: int) -> Iterator[Finding]:
+    if count < WANTED_WINDOWS:
         yield Finding(
             code="few_windows",
             level="warning",

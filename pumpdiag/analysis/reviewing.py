@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-import numpy as np
-import pandas as pd
-
 from pumpdiag.analysis.decisions import apply_decisions, decided_modes, lapsed
+from pumpdiag.analysis.default import patterns as default
+from pumpdiag.analysis.default.cases import lessons_of
 from pumpdiag.analysis.pfiff import pfiff_scores, rank_patterns, top_patterns
-from pumpdiag.analysis.runs import clear_of_failures, default_horizon, run_ups
-from pumpdiag.analysis.windows import Indices, mostly_running
+from pumpdiag.analysis.published.documents import count_patterns, tally
+from pumpdiag.analysis.runs import clear_of_failures, default_horizon
+from pumpdiag.analysis.windows import mostly_running
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import NORMAL, UNKNOWN, History
 from pumpdiag.domain.patterns import Clustering, PatternDecision, PatternSummary, Review
@@ -26,16 +26,20 @@ def review(
     progress: Progress = silent,
 ) -> Review:
     progress(0, "Scoring patterns")
-    counts, failures = _documents(prepared, clustering, settings)
-    scores = pfiff_scores(counts)
-    sizes = dict.fromkeys(counts.columns, settings.top_patterns)
-    proposed = top_patterns(rank_patterns(counts, scores), sizes)
-    standing, lapses = _sift(decisions, clustering.k, prepared.history)
+    k, labels = clustering.k, clustering.labels
+    if prepared.healthy:
+        counts, failures = default.count_patterns(lessons_of(prepared, sisters), clustering.centres)
+        proposed, healthy = default.propose(counts), counts[NORMAL].to_numpy()
+    else:
+        counts, failures = count_patterns(prepared, labels, k, settings)
+        sizes = dict.fromkeys(counts.columns, settings.top_patterns)
+        proposed = top_patterns(rank_patterns(counts, pfiff_scores(counts)), sizes)
+        clear = clear_of_failures(prepared, settings.run_up or default_horizon(prepared))
+        healthy = tally(labels[clear & mostly_running(prepared.windows)], k)
+    modes = [document for document in counts.columns if document != NORMAL]
+    standing, lapses = _sift(decisions, k, {*prepared.history.modes, *modes})
     assigned = apply_decisions(proposed, decided_modes(standing.values(), proposed))
-    horizon = settings.run_up or default_horizon(prepared)
-    is_healthy = clear_of_failures(prepared, horizon) & mostly_running(prepared.windows)
-    healthy = _tally(clustering.labels[is_healthy], clustering.k)
-    windows = _tally(clustering.labels, clustering.k)
+    windows = tally(labels, k)
     patterns = tuple(
         PatternSummary(
             pattern=pattern,
@@ -48,34 +52,15 @@ def review(
         )
         for place, pattern in enumerate(range(1, clustering.k + 1))
     )
-    findings = (*lapses, *_findings(prepared.history, list(counts.columns), patterns))
-    return Review(counts=counts, scores=scores, patterns=patterns, findings=findings)
-
-
-def _tally(labels: Indices, k: int) -> Indices:
-    return np.bincount(labels, minlength=k + 1)[1:]
-
-
-def _documents(
-    prepared: Prepared, clustering: Clustering, settings: Settings
-) -> tuple[pd.DataFrame, Indices]:
-    """Pattern by mode counts, and how many separate failures each pattern came before."""
-    counts: dict[str, Indices] = {}
-    failures = np.zeros(clustering.k, np.intp)
-    for run_up in run_ups(prepared, settings.run_up):
-        tally = _tally(clustering.labels[run_up.windows], clustering.k)
-        if tally.any():
-            counts[run_up.failure.mode] = tally + counts.get(run_up.failure.mode, 0)
-            failures += tally > 0
-    patterns = pd.RangeIndex(1, clustering.k + 1, name="pattern")
-    return pd.DataFrame(counts, patterns, pd.Index(sorted(counts), dtype=str)), failures
+    findings = (*lapses, *_findings(prepared.history, modes, patterns, settings))
+    return Review(counts=counts, scores=pfiff_scores(counts), patterns=patterns, findings=findings)
 
 
 def _sift(
-    decisions: Sequence[PatternDecision], k: int, history: History
+    decisions: Sequence[PatternDecision], k: int, modes: set[str]
 ) -> tuple[dict[int, PatternDecision], list[Finding]]:
     """The decisions that still make sense, by pattern, and a finding for each that does not."""
-    known = {*history.modes, NORMAL, UNKNOWN, None}
+    known = {*modes, NORMAL, UNKNOWN, None}
     standing, lapses = {}, []
     for decision in decisions:
         if not 1 <= decision.pattern <= k:
@@ -89,7 +74,7 @@ def _sift(
 
 
 def _findings(
-    history: History, modes: Sequence[str], patterns: Sequence[PatternSummary]
+    history: History, modes: Sequence[str], patterns: Sequence[PatternSummary], settings: Settings
 ) -> Iterator[Finding]:
     if unseen := [mode for mode in history.modes if mode not in modes]:
         yield Finding(
@@ -98,7 +83,7 @@ def _findings(
             text=f"No readings lead up to a failure of: {', '.join(unseen)}. "
             "Add the export that covers the time before it.",
         )
-    if len(modes) == 1:
+    if len(modes) == 1 and settings.method == "published":
         yield Finding(
             code="single_mode",
             level="warning",

@@ -1,7 +1,5 @@
 """Which tags to learn from."""
 
-from collections.abc import Collection
-
 import numpy as np
 
 from pumpdiag.analysis.windows import Mask
@@ -9,6 +7,7 @@ from pumpdiag.domain.data_check import DataCheck
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.prepared import TagChoice
 from pumpdiag.domain.readings import Floats, Readings
+from pumpdiag.domain.settings import Settings
 
 _JUDGED_ROWS = 20_000
 # A fixed-speed drive holds its speed closer than this; no bearing holds its temperature so close.
@@ -18,7 +17,7 @@ _STEADY = "It barely varies while the pump runs."
 
 
 def choose_tags(
-    readings: Readings, running: Mask, check: DataCheck, ignore: Collection[str]
+    readings: Readings, running: Mask, check: DataCheck, settings: Settings
 ) -> tuple[TagChoice, ...]:
     rows = np.flatnonzero(running) if running.any() else np.arange(len(running))
     rows = rows[np.linspace(0, len(rows) - 1, min(len(rows), _JUDGED_ROWS)).astype(np.intp)]
@@ -29,7 +28,9 @@ def choose_tags(
         if tag.grade == "unusable"
     }
     reasons = {
-        tag: "You left it out." if tag in ignore else unusable.get(tag) or _fault_of(sample)
+        tag: "You left it out."
+        if tag in settings.ignore
+        else unusable.get(tag) or _fault_of(sample)
         for tag, sample in samples.items()
     }
     candidates = {tag: samples[tag] for tag, reason in reasons.items() if not reason}
@@ -41,7 +42,8 @@ def choose_tags(
     varying = {tag: sample for tag, sample in candidates.items() if not _barely_varies(sample)}
     if varying:
         reasons |= dict.fromkeys(candidates.keys() - varying.keys(), _STEADY)
-    reasons |= _too_patchy(varying or candidates)
+    if settings.method == "published":
+        reasons |= _too_patchy(varying or candidates)
     return tuple(TagChoice(tag=tag, kept=not why, reason=why) for tag, why in reasons.items())
 
 

@@ -78,13 +78,14 @@ def window_statistics(
 
 
 def join_windows(earlier: Windows, later: Windows) -> Windows:
-    """`later` replaces whatever `earlier` holds from its first window on."""
-    if not len(later.starts):
+    """`later` replaces the last window of `earlier`. What it holds before that is only context."""
+    first = np.searchsorted(later.starts, earlier.starts[-1])
+    if first == len(later.starts):
         return earlier
-    kept = np.searchsorted(earlier.starts, later.starts[0])
+    kept = np.searchsorted(earlier.starts, later.starts[first])
     return later.replace(
         **{
-            name: np.concatenate([getattr(earlier, name)[:kept], rows])
+            name: np.concatenate([getattr(earlier, name)[:kept], rows[first:]])
             for name, rows in later
             if isinstance(rows, np.ndarray)
         }

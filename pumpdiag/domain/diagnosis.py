@@ -6,6 +6,7 @@ from typing import Literal
 from pumpdiag.domain.bulk import Frame
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import Interval
+from pumpdiag.domain.instruments import InstrumentFault as InstrumentFault
 from pumpdiag.domain.prepared import Windows
 from pumpdiag.domain.value import Value
 
@@ -42,6 +43,7 @@ class Alarm(Interval):
 
     mode: str
     confidence: float
+    """That there is a fault and it is this mode; for UNKNOWN, that it is no learned mode."""
     runner_up: str | None = None
     drivers: tuple[Driver, ...] = ()
     """Strongest first."""
@@ -52,11 +54,6 @@ class Alarm(Interval):
     time_to_failure: TimeToFailure | None = None
     """None where history is too thin to give a number."""
     similar: tuple[SimilarFailure, ...] = ()
-
-
-class InstrumentFault(Interval):
-    tag: str
-    kind: Literal["frozen", "missing", "impossible", "spike"]
 
 
 class Diagnosis(Value):

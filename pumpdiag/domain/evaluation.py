@@ -6,6 +6,8 @@ from typing import Literal
 from pumpdiag.domain.bulk import Array, Frame
 from pumpdiag.domain.value import Value
 
+Verdict = Literal["good", "fair", "no_better_than_chance", "too_few_failures", "not_tested"]
+
 
 class RocCurve(Value):
     state: str
@@ -58,7 +60,7 @@ class SensitivityOption(Value):
 class TrackRecord(Value):
     """The back-test: held-out failures, forward in time."""
 
-    verdict: Literal["good", "fair", "no_better_than_chance", "too_few_failures", "not_tested"]
+    verdict: Verdict
     """`not_tested`: the method in use runs no back-test."""
     outcomes: tuple[FailureOutcome, ...] = ()
     false_alarms: int = 0

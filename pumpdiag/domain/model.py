@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from pumpdiag.domain.alarm_rule import AlarmRule
 from pumpdiag.domain.bulk import Array
 from pumpdiag.domain.evaluation import Evaluation, TrackRecord
 from pumpdiag.domain.findings import Finding
@@ -46,7 +47,10 @@ class Model(Value):
 
     detectors: dict[str, Detector]
     """By mode. A mode that has no pattern has no detector."""
-    usual: Usual
+    usual: Usual | None = None
+    """In the published method."""
+    rule: AlarmRule | None = None
+    """In the default method."""
 
 
 class Training(Value):

@@ -19,7 +19,8 @@ class Scaling(Value):
 
 class Clustering(Value):
     k: int
-    scaling: Scaling
+    scaling: Scaling | None = None
+    """None in the default method, which clusters departures from healthy running."""
     silhouettes: dict[int, float]
     """The mean silhouette for each k tried."""
     centres: Array

@@ -7,8 +7,10 @@ import numpy as np
 from pumpdiag.domain.baseline import Baseline
 from pumpdiag.domain.bulk import Array
 from pumpdiag.domain.data_check import DataCheck
+from pumpdiag.domain.expectation import Healthy
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import History, Interval
+from pumpdiag.domain.instruments import InstrumentFault, Screen
 from pumpdiag.domain.readings import Sampling
 from pumpdiag.domain.running import RunningRule
 from pumpdiag.domain.value import Value
@@ -33,6 +35,8 @@ class Windows(Value):
     samples: Array
     """Windows x tags: how many samples stand behind the statistics."""
     running_share: Array
+    unsteadiness: Array | None = None
+    """Windows x tags, in the default method: a standard deviation that ignores slow change."""
 
     @property
     def ends(self) -> Array:
@@ -57,4 +61,8 @@ class Prepared(Value):
     baseline: Baseline
     windows: Windows
     window_reason: str
+    screen: Screen | None = None
+    healthy: Healthy | None = None
+    """With `screen`, None in the published method."""
+    instrument_faults: tuple[InstrumentFault, ...] = ()
     findings: tuple[Finding, ...] = ()

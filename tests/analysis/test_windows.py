@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.features import features_of, fit_scaling
+from pumpdiag.analysis.published.features import features_of, fit_scaling
 from pumpdiag.analysis.window_length import choose_window
 from pumpdiag.analysis.windows import complete, window_statistics
 from pumpdiag.domain.errors import InputError

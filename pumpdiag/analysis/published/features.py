@@ -1,10 +1,13 @@
 """Windows to feature vectors, and how far windows lie from usual running."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
+from pumpdiag.analysis.scoring import chunks, detector_scores, nearest_patterns
 from pumpdiag.analysis.windows import Indices, Mask
-from pumpdiag.domain.model import Usual
-from pumpdiag.domain.patterns import Scaling
+from pumpdiag.domain.model import Detector, Usual
+from pumpdiag.domain.patterns import NO_PATTERN, Scaling
 from pumpdiag.domain.prepared import STATISTICS, Windows
 from pumpdiag.domain.readings import Floats
 
@@ -25,6 +28,24 @@ def features_of(windows: Windows, scaling: Scaling, rows: Indices) -> Floats:
     features /= scaling.deviations[:, None].astype(np.float32)
     features.clip(-_LARGEST_FEATURE, _LARGEST_FEATURE, out=features)
     return features.reshape(len(rows), len(windows.tags) * len(STATISTICS))
+
+
+def patterns_and_scores(
+    windows: Windows,
+    scaling: Scaling,
+    centres: Floats,
+    detectors: Mapping[str, Detector],
+    rows: Indices,
+) -> tuple[Indices, Floats]:
+    """For every window its pattern and its score for each mode, where it is among `rows`."""
+    patterns = np.full(len(windows.starts), NO_PATTERN)
+    scores = np.full((len(windows.starts), len(detectors)), np.nan)
+    for chunk in chunks(rows):
+        features = features_of(windows, scaling, chunk)
+        patterns[chunk] = nearest_patterns(features, centres)
+        for mode, detector in enumerate(detectors.values()):
+            scores[chunk, mode] = detector_scores(detector, features)
+    return patterns, scores
 
 
 def fit_usual(windows: Windows, chosen: Mask) -> Usual:

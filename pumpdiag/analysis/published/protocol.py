@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.analysis.classifiers import MOST_WINDOWS, Trainer
-from pumpdiag.analysis.features import features_of
+from pumpdiag.analysis.published.features import features_of
 from pumpdiag.analysis.roc import roc_curve
 from pumpdiag.analysis.runs import clear_of_failures, coming_modes
 from pumpdiag.analysis.sampling import held_out_quarter, sample_keeping_rare
@@ -35,7 +35,8 @@ class PaperProtocol:
         self, prepared: Prepared, clustering: Clustering, horizon: timedelta, settings: Settings
     ) -> None:
         self._prepared, self._clustering, self._settings = prepared, clustering, settings
-        self._horizon = horizon
+        assert clustering.scaling
+        self._horizon, self._scaling = horizon, clustering.scaling
         self._truth = {
             NORMAL: clear_of_failures(prepared, horizon),
             **coming_modes(prepared, horizon),
@@ -47,7 +48,7 @@ class PaperProtocol:
         held_out = held_out_quarter(actual, settings.seed) & (actual > 0)
         tested = self.rows[held_out]
         self.tested = sample_keeping_rare(tested, actual[held_out], MOST_TESTED, settings.seed)
-        self._tested_features = features_of(prepared.windows, clustering.scaling, self.tested)
+        self._tested_features = features_of(prepared.windows, self._scaling, self.tested)
         self._taught, self._trainer = self._trainer_for(self.rows[~held_out])
         self._scores: dict[bytes, Floats] = {}
 
@@ -77,7 +78,7 @@ class PaperProtocol:
         settings, clustering = self._settings, self._clustering
         groups = self._actual[rows] * (clustering.k + 1) + clustering.labels[rows]
         taught = sample_keeping_rare(rows, groups, MOST_WINDOWS, settings.seed)
-        features = features_of(self._prepared.windows, clustering.scaling, taught)
+        features = features_of(self._prepared.windows, self._scaling, taught)
         return taught, Trainer(features, settings.classifier, settings.seed)
 
     def curves(self, labelling: Labelling) -> tuple[RocCurve, ...]:

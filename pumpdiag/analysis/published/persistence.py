@@ -5,7 +5,7 @@ from datetime import datetime
 
 import numpy as np
 
-from pumpdiag.analysis.features import departures
+from pumpdiag.analysis.published.features import departures
 from pumpdiag.analysis.scoring import strongest_states
 from pumpdiag.analysis.windows import Indices
 from pumpdiag.domain.diagnosis import Alarm, Driver
@@ -27,14 +27,12 @@ def find_alarms(
     ends = windows.ends[rows].astype("datetime64[us]")
     repairs = np.sort(np.array([f.end for f in history.failures if f.end], "datetime64[us]"))
     repairs_before = repairs.searchsorted(ends)
-    changes = np.flatnonzero(np.diff(states) | np.diff(repairs_before)) + 1
-    for first, after in zip(np.append(0, changes), np.append(changes, len(rows)), strict=True):
-        if after - first < _WINDOWS_TO_RAISE or not states[first]:
-            continue
-        start = ends[first + _WINDOWS_TO_RAISE - 1].item()
+    assert model.usual
+    for first, raised, after, state in persistent_states(states, repairs_before):
+        start = ends[raised].item()
         next_repair = [r for r in repairs[repairs_before[first] :][:1].tolist() if r <= last]
         cleared = min(ends[after : after + 1].tolist() + next_repair, default=None)
-        mode = modes[states[first] - 1]
+        mode = modes[state - 1]
         confidence, runner_up = _confidence(scores[first:after], modes, mode)
         yield Alarm(
             start=start,
@@ -45,6 +43,16 @@ def find_alarms(
             runner_up=runner_up,
             drivers=_drivers(windows, rows[first:after][-_LATEST_WINDOWS:], model.usual),
         )
+
+
+def persistent_states(
+    states: Indices, repairs_before: Indices
+) -> Iterator[tuple[int, int, int, int]]:
+    """Each run of one mode: its first window, the one that raises it, the one after, its state."""
+    changes = (np.flatnonzero(np.diff(states) | np.diff(repairs_before)) + 1).tolist()
+    for first, after in zip([0, *changes], [*changes, len(states)], strict=True):
+        if after - first >= _WINDOWS_TO_RAISE and states[first]:
+            yield first, first + _WINDOWS_TO_RAISE - 1, after, int(states[first])
 
 
 def _confidence(scores: Floats, modes: Sequence[str], mode: str) -> tuple[float, str | None]:

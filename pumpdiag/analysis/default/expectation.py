@@ -1,0 +1,140 @@
+"""Learning each tag's healthy level and unsteadiness, given the conditions."""
+
+from datetime import timedelta
+
+import numpy as np
+
+from pumpdiag.analysis.default.conditions import conditions_in, learn_conditions, terms_of
+from pumpdiag.analysis.default.following import accumulation_rates
+from pumpdiag.analysis.windows import Indices, Mask
+from pumpdiag.domain.expectation import Expectation
+from pumpdiag.domain.prepared import Windows
+from pumpdiag.domain.readings import Floats
+
+_MOST_WINDOWS = 4000
+_STRETCH = 50
+_FEWEST_WINDOWS = 4
+_LARGEST_DEPARTURE = 1000.0
+_BLOCKS_PER_RUN_UP = 7
+_DRIFT_ALLOWANCE = 15.0
+"""A tag seen in this many independent states may yet stray 1.4 times as far as it has."""
+
+
+def usual_samples(windows: Windows, rows: Indices | slice = slice(None)) -> Floats:
+    counts = windows.samples[rows]
+    return np.array([np.median(c[c > 0]) if c.any() else np.inf for c in counts.T])
+
+
+def judged_rows(windows: Windows, usual: Floats) -> Indices:
+    """The windows in which some tag has half its usual samples."""
+    return np.flatnonzero((windows.samples >= usual / 2).any(axis=1))
+
+
+def aspects_of(windows: Windows, rows: Indices, usual: Floats, floors: Floats) -> Floats:
+    """Windows x aspects: levels, then the logarithm of unsteadiness. NaN where too thin."""
+    filled = windows.samples[rows] / usual
+    # A mean over part of the window saw another load than the other tags did.
+    thin = filled < 0.6 * np.minimum(filled.max(axis=1, keepdims=True), 1)
+    assert windows.unsteadiness is not None
+    found = np.hstack(
+        [windows.statistic("mean")[rows], np.log(windows.unsteadiness[rows] + floors)]
+    )
+    found[np.tile(thin, 2)] = np.nan
+    return found
+
+
+def residuals(expectation: Expectation, windows: Windows, rows: Indices) -> Floats:
+    """Windows x aspects: each window's own departure, in healthy spreads."""
+    aspects = aspects_of(windows, rows, expectation.usual_samples, expectation.floors)
+    tags, conditions = len(windows.tags), expectation.conditions
+    terms = terms_of(conditions, conditions_in(conditions, aspects[:, :tags]))
+    found = ((aspects - terms @ expectation.responses) / expectation.spreads).astype(np.float32)
+    found[:, tags:] *= np.sqrt(np.minimum(windows.samples[rows] / expectation.usual_samples, 1))
+    # Steadier than usual is no fault, and must not outweigh the other tags.
+    np.maximum(found[:, tags:], -3, out=found[:, tags:])
+    return found.clip(-_LARGEST_DEPARTURE, _LARGEST_DEPARTURE, out=found)
+
+
+def fit_expectation(
+    windows: Windows, rows: Indices, usual: Floats, run_up: timedelta, *, robust: bool = False
+) -> Expectation:
+    """From these healthy windows. `robust` spreads ignore a minority that is not healthy."""
+    rows, tags = _sample_stretches(rows), len(windows.tags)
+    floors = _floors(windows, rows)
+    aspects = aspects_of(windows, rows, usual, floors).astype(np.float64)
+    conditions = learn_conditions(aspects[:, :tags])
+    terms = terms_of(conditions, conditions_in(conditions, aspects[:, :tags]))
+    responses = _regress(terms, aspects)
+    errors = aspects - terms @ responses
+    present = np.isfinite(errors)
+    errors[~present] = 0
+    counts = np.maximum(present.sum(axis=0), 1)
+    spreads = np.maximum(np.sqrt(np.sum(errors**2, axis=0) / counts), _resolution(responses, tags))
+    persistence = _persistence(errors / spreads, present)
+    if robust:
+        spreads = np.maximum(1.48 * np.median(np.abs(errors), axis=0), spreads / 4)
+    independent = counts * (1 - persistence) / (1 + persistence)
+    widening = np.hypot(1, _DRIFT_ALLOWANCE / independent) * np.sqrt(
+        1 + 2 * terms.shape[1] / counts
+    )
+    return Expectation(
+        usual_samples=usual,
+        floors=floors,
+        conditions=conditions,
+        responses=responses,
+        spreads=np.where(counts >= _FEWEST_WINDOWS, spreads * widening, np.nan),
+        persistence=persistence,
+        noise=_accumulated_noise(persistence, independent),
+        block=max(4, round(run_up / _BLOCKS_PER_RUN_UP / windows.length)),
+    )
+
+
+def _sample_stretches(rows: Indices) -> Indices:
+    if len(rows) <= _MOST_WINDOWS:
+        return rows
+    firsts = np.linspace(0, len(rows) - _STRETCH, _MOST_WINDOWS // _STRETCH).astype(np.intp)
+    return rows[(firsts[:, None] + np.arange(_STRETCH)).ravel()]
+
+
+def _floors(windows: Windows, rows: Indices) -> Floats:
+    """NaN for a tag that is nearly always still, whose unsteadiness then goes unjudged."""
+    assert windows.unsteadiness is not None
+    unsteadiness = windows.unsteadiness[rows]
+    moving = np.count_nonzero(unsteadiness > 0, axis=0)
+    mean = np.nansum(unsteadiness, axis=0) / np.maximum(moving, 1)
+    return np.where(moving > len(rows) / 5, mean / 5, np.nan).astype(np.float32)
+
+
+def _regress(terms: Floats, aspects: Floats) -> Floats:
+    """Least squares for each aspect, over the windows in which it is present."""
+    present = np.isfinite(aspects)
+    means = np.nansum(aspects, axis=0) / np.maximum(present.sum(axis=0), 1)
+    size = terms.shape[1]
+    products = (terms[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
+    normal = (present.T @ products).reshape(-1, size, size) + 0.1 * np.eye(size)
+    targets = np.where(present, aspects - means, 0).T @ terms
+    responses = np.linalg.solve(normal, targets[:, :, None])[:, :, 0].T
+    responses[0] += means
+    return responses
+
+
+def _resolution(responses: Floats, tags: int) -> Floats:
+    """The least spread believed: 0.01 % of a level, or 1 % of an unsteadiness."""
+    return np.append(1e-4 * np.abs(responses[0, :tags]) + 1e-12, np.full(tags, 0.01))
+
+
+def _persistence(errors: Floats, present: Mask) -> Floats:
+    pairs = present[1:] & present[:-1]
+    changes = np.sum(np.diff(errors, axis=0) ** 2 * pairs, axis=0) / np.maximum(
+        pairs.sum(axis=0), 1
+    )
+    return np.clip(1 - changes / 2, 0, 0.995)
+
+
+def _accumulated_noise(persistence: Floats, independent: Floats) -> Floats:
+    """The spread of a running mean of such windows, plus the doubt about their level."""
+    rate = accumulation_rates(persistence)
+    carried = (1 - rate) * persistence
+    return np.sqrt(
+        rate / (2 - rate) * (1 + carried) / (1 - carried) + 1 / np.maximum(independent, 4)
+    )

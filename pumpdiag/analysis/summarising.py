@@ -1,0 +1,40 @@
+"""Readings to windows: one path, for training and for new data alike."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+import numpy as np
+
+from pumpdiag.analysis.default.instruments import screened_windows
+from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.windows import Mask, window_statistics
+from pumpdiag.domain.history import Interval
+from pumpdiag.domain.instruments import InstrumentFault, Screen
+from pumpdiag.domain.prepared import Windows
+from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.readings import Readings
+
+
+def summarise(
+    readings: Readings,
+    tags: Sequence[str],
+    length: timedelta,
+    running: Mask,
+    screen: Screen | None,
+    progress: Progress,
+) -> tuple[Windows, tuple[InstrumentFault, ...]]:
+    """With no screen, as published: from the rows in which no tag is missing."""
+    if screen:
+        return screened_windows(readings, screen, length, running, progress)
+    gapped = np.zeros(len(readings.times), bool)
+    for tag in tags:
+        gapped |= np.isnan(readings.values.get(tag, np.nan))
+    times, values = readings.times, readings.values
+    windows = window_statistics(
+        times, values, tags, length, usable=~gapped, running=running, progress=progress
+    )
+    return windows, ()
+
+
+def period_of(readings: Readings) -> Interval:
+    return Interval(start=moment(readings.times[0]), end=moment(readings.times[-1]))
