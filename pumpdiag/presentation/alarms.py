@@ -1,6 +1,7 @@
 """Alarms in words and in tables."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import timedelta
 
 from pumpdiag.domain.diagnosis import Alarm, Driver, InstrumentFault
 from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED
@@ -23,6 +24,7 @@ _FAULT_WORDS = {
     "impossible": "Impossible value",
     "spike": "Single spike",
 }
+_SET_ASIDE = "These readings were set aside, and raise no alarm."
 _CLEAR = 3.0
 """In healthy spreads. Healthy running seldom strays further."""
 
@@ -168,8 +170,26 @@ def instrument_faults_table(faults: Iterable[InstrumentFault]) -> Table:
         Column("Length", "duration"),
     )
     rows = ((f.tag, _FAULT_WORDS[f.kind], f.start, f.end, f.end - f.start) for f in shown)
-    note = "These readings were set aside, and raise no alarm."
-    return Table.of("Instrument faults", columns, rows, note, shown)
+    return Table.of("Instrument faults", columns, rows, _SET_ASIDE, shown)
+
+
+def instrument_summary_table(faults: Iterable[InstrumentFault]) -> Table:
+    """A row for each tag and kind of fault."""
+    groups: dict[tuple[str, str], list[InstrumentFault]] = {}
+    for fault in faults:
+        groups.setdefault((fault.tag, _FAULT_WORDS[fault.kind]), []).append(fault)
+    columns = (
+        Column("Tag"),
+        Column("Fault"),
+        Column("Times", "count"),
+        Column("In all", "duration"),
+        Column("Last seen", "time"),
+    )
+    rows = (
+        (*key, len(own), sum((f.end - f.start for f in own), timedelta()), max(f.end for f in own))
+        for key, own in sorted(groups.items())
+    )
+    return Table.of("Instrument faults", columns, rows, _SET_ASIDE)
 
 
 def _slight(driver: Driver) -> str:

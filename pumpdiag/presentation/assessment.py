@@ -146,6 +146,27 @@ def fleet_table(assessments: Iterable[Assessment]) -> Table:
     return Table.of("Pumps, most urgent first", columns, rows, "", keys, nothing)
 
 
+def fleet_actions_table(assessments: Iterable[Assessment]) -> Table:
+    """The same ranking for a reader on paper: what was found, and what to do."""
+    ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
+    columns = (
+        Column("Pump"),
+        Column("State", "state"),
+        Column("Severity"),
+        Column("Finding"),
+        Column("Action"),
+        Column("Act by", "time"),
+        Column("Age of data", "duration"),
+        Column("Track record"),
+    )
+    rows = (
+        (a.pump, a.condition, a.severity, a.sentence, a.action, a.deadline, a.data_age, a.trust)
+        for a in ranked
+    )
+    note = "Most urgent first. 'Act by' is the early end of the time-to-failure range."
+    return Table.of("Pumps", columns, rows, note, (a.pump for a in ranked))
+
+
 def fleet_sentence(assessments: Iterable[Assessment]) -> str:
     ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
     words = {

@@ -10,7 +10,7 @@ from pumpdiag.domain.history import Interval
 from pumpdiag.domain.prepared import Prepared
 from pumpdiag.domain.records import LogRecord, SensorRecord
 from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.settings import Settings, Step
 from pumpdiag.presentation.table import Cell, Column, Table
 
 
@@ -81,6 +81,35 @@ def settings_table(settings: Settings) -> Table:
     fields = Settings.model_fields
     rows = ((key, _spell_setting(value), fields[key].description) for key, value in settings)
     return Table.of("Settings", columns, rows, keys=fields)
+
+
+def settings_in_use(results: PumpResults) -> Settings:
+    """The model's settings, with those that apply without retraining as they are now."""
+    trained = results.learned.settings if results.learned else results.settings
+    later = {key: now for key, now in results.settings if Settings.step_of(key) == Step.RESULTS}
+    return trained.replace(**later)
+
+
+def model_table(results: PumpResults) -> Table | None:
+    if not (learned := results.learned):
+        return None
+    columns = (
+        Column("Method"),
+        Column("Window"),
+        Column("Trained", "time"),
+        Column("Learned from", "time"),
+        Column("Learned to", "time"),
+        Column("Patterns", "count"),
+        Column("Also learned from", tip="Sister pumps."),
+    )
+    prepared = learned.prepared
+    row = (
+        *(learned.settings.method, _spell_setting(prepared.windows.length)),
+        *(learned.trained_at.replace(second=0, microsecond=0), prepared.period.start),
+        *(prepared.period.end, learned.clustering.k),
+        ", ".join(learned.training.sisters) or "No other pump",
+    )
+    return Table.of("Model", columns, [row])
 
 
 def files_table(results: PumpResults) -> Table:

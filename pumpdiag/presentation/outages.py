@@ -58,8 +58,12 @@ def failures_table(failures: Iterable[Failure]) -> Table:
     return Table.of("Failures", columns, rows, "", shown, "No failures are on record.")
 
 
-def outages_table(outages: Iterable[Outage], title: str = "Outages") -> Table:
+def outages_table(
+    outages: Iterable[Outage], title: str = "Outages", failures: Iterable[Failure] = ()
+) -> Table:
+    """`failures` lend their notes."""
     shown = tuple(outages)
+    notes = {(failure.mode, failure.start.date()): failure.note for failure in failures}
     columns = (
         Column("Onset", "time"),
         Column("Recovery", "time"),
@@ -76,7 +80,7 @@ def outages_table(outages: Iterable[Outage], title: str = "Outages") -> Table:
             o.end if o.end_source in ("logged", "detected") else None,
             *((None, None) if o.end_source == "unknown" else (o.end - o.start, o.downtime)),
             *(o.mode, OUTAGE_KINDS[o.kind], _END_SOURCES[o.end_source]),
-            capitalised("; ".join(filter(None, [o.reason, _WORSE if o.worse_than_seen else ""]))),
+            _remarks(o, notes.get((o.mode or "", o.start.date()), "")),
         )
         for o in shown
     )
@@ -153,6 +157,22 @@ def weibull_table(reliability: Reliability) -> Table:
     else:
         note = "The shape's interval includes 1, so the failures could be random in time."
     return Table.of(title, columns, rows, note)
+
+
+def as_logged(failure: Failure) -> Outage:
+    """A failure that has not been set beside the readings."""
+    return Outage(
+        start=failure.start,
+        end=max(failure.end or failure.start, failure.start),
+        kind="logged",
+        mode=failure.mode,
+        end_source="logged" if failure.end else "unknown",
+    )
+
+
+def _remarks(outage: Outage, note: str) -> str:
+    remarks = capitalised("; ".join(filter(None, [outage.reason, _WORSE * outage.worse_than_seen])))
+    return "; ".join(filter(None, [remarks, note if outage.kind == "logged" else ""]))
 
 
 def _cells(f: Figures) -> tuple[object, ...]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 
 from pumpdiag.domain.durations import spell_duration
 
@@ -10,7 +10,7 @@ from pumpdiag.domain.durations import spell_duration
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
-def spell_date(time: datetime) -> str:
+def spell_date(time: date) -> str:
     return f"{time.day} {_MONTHS[time.month - 1]} {time.year}"
 
 

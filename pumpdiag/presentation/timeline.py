@@ -1,0 +1,38 @@
+"""The diagnosis over time, as a table."""
+
+from datetime import datetime
+
+import numpy as np
+
+from pumpdiag.domain.diagnosis import Diagnosis
+from pumpdiag.presentation.table import Column, Table
+
+
+def timeline_table(diagnosis: Diagnosis, start: datetime, end: datetime) -> Table:
+    """Each run of judged windows in one state, of those between `start` and `end`."""
+    starts, ends = (
+        times.astype("datetime64[us]")
+        for times in (diagnosis.windows.starts, diagnosis.windows.ends)
+    )
+    states, scores = (diagnosis.timeline[name].to_numpy() for name in ("state", "score"))
+    shown = (states != "") & (ends > np.datetime64(start)) & (starts <= np.datetime64(end))
+    starts, ends, states, scores = starts[shown], ends[shown], states[shown], scores[shown]
+    firsts = [0, *(np.flatnonzero(states[1:] != states[:-1]) + 1)] if len(states) else []
+    rows = (
+        (
+            starts[first],
+            min(ends[after - 1].item(), diagnosis.period.end),
+            *(states[first], after - first, np.fmax.reduce(scores[first:after])),
+        )
+        for first, after in zip(firsts, [*firsts[1:], len(states)], strict=False)
+    )
+    columns = (
+        Column("From", "time"),
+        Column("To", "time"),
+        Column("Predicted state", "mode"),
+        Column("Windows judged", "count"),
+        Column("Strongest evidence", "number", "× alarm level", decimals=2),
+    )
+    note = "Windows in which the pump was stopped, settling or without readings are not judged."
+    nothing = "No window in the period could be judged."
+    return Table.of("Diagnosis over time", columns, rows, note, when_empty=nothing)

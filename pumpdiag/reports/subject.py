@@ -1,0 +1,65 @@
+"""A pump as one report covers it: its results, its assessment and the period."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import TypeVar
+
+import numpy as np
+
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.health import Outage
+from pumpdiag.domain.history import Interval
+from pumpdiag.domain.readings import Readings, Times
+from pumpdiag.domain.results import PumpResults, ReportOptions
+from pumpdiag.presentation.assessment import Assessment
+
+Read = Callable[[str, Sequence[str]], Readings]
+Span = TypeVar("Span", bound=Interval)
+
+
+@dataclass(frozen=True)
+class Subject:
+    results: PumpResults
+    assessment: Assessment
+    options: ReportOptions
+    read: Read
+
+    @property
+    def name(self) -> str:
+        return self.results.name
+
+    @property
+    def period(self) -> Interval | None:
+        """The part of the report's period that has data."""
+        if not (held := self.results.period):
+            return None
+        start, end = max(held.start, self.start), min(held.end, self.end)
+        return Interval(start=start, end=end) if start <= end else None
+
+    @property
+    def start(self) -> datetime:
+        return self.options.start or datetime.min
+
+    @property
+    def end(self) -> datetime:
+        return self.options.end or datetime.max
+
+    @property
+    def alarms(self) -> list[Alarm]:
+        return self.within(self.results.diagnosis.alarms if self.results.diagnosis else ())
+
+    @property
+    def outages(self) -> list[Outage]:
+        """Stops included."""
+        return self.within(self.results.health.outages if self.results.health else ())
+
+    def within(self, spans: Iterable[Span]) -> list[Span]:
+        return [span for span in spans if span.overlaps(self.start, self.end)]
+
+    def rows(self, times: Times) -> slice:
+        """Those of ascending `times` that lie in the period."""
+        if not (period := self.period):
+            return slice(0, 0)
+        first = np.searchsorted(times, np.datetime64(period.start)) if self.options.start else 0
+        return slice(int(first), int(np.searchsorted(times, np.datetime64(period.end), "right")))

@@ -1,0 +1,171 @@
+"""The sheets that a manager reads: one page for a pump, and the ranking of a fleet."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+from io import BytesIO
+
+from openpyxl.drawing.image import Image
+from openpyxl.drawing.spreadsheet_drawing import OneCellAnchor
+from openpyxl.drawing.xdr import XDRPositiveSize2D
+from openpyxl.utils.units import pixels_to_EMU
+
+from pumpdiag.domain.results import ProjectSummary
+from pumpdiag.presentation.alarms import drivers_table
+from pumpdiag.presentation.assessment import Assessment, fleet_actions_table, fleet_sentence
+from pumpdiag.presentation.colours import blend, state_colour, text_colour_on
+from pumpdiag.presentation.wording import spell_date
+from pumpdiag.reports import styles
+from pumpdiag.reports.book import Book, add_list, stretched
+from pumpdiag.reports.grid import LANDSCAPE, PORTRAIT, Entry, Grid
+from pumpdiag.reports.styles import CELL, HEADING, LABEL, LINK, NOTE, PANEL, TITLE
+from pumpdiag.reports.subject import Subject
+from pumpdiag.reports.tables import cells_of
+from pumpdiag.reports.trends import recent_charts
+
+_WIDTHS = (136, 112, 112, 112, 112, 112)
+_LOGO_WIDTH, _LOGO_HEIGHT = 190, 52
+_MOST_PROBLEMS = 4
+_SIMULATED = "Simulated data: not a real pump"
+
+
+def add_summary(
+    book: Book, name: str, subject: Subject, project: ProjectSummary, links: Sequence[str]
+) -> None:
+    grid, found = book.grid(name, _WIDTHS, PORTRAIT), subject.assessment
+    _masthead(grid, f"Pump diagnosis: {subject.name}", project)
+    _dates(grid, subject)
+    _finding(grid, found)
+    _advice(grid, found)
+    _evidence(book, grid, subject)
+    grid.add_text("How far to trust this", HEADING, 26)
+    _field(grid, "Track record", found.track_record)
+    _field(grid, "Data problems", _problems(found.problems))
+    grid.add_text("To be filled in", HEADING, 26)
+    blank = CELL.but(fill=PANEL, number_format="@")
+    author = [Entry("Author", LABEL), Entry(None, blank, 2)]
+    grid.add_row([*author, Entry("Work order", LABEL), Entry(None, blank, 2)], 26)
+    grid.add_row([Entry("As-found condition", LABEL), Entry(None, blank, 5)], 44)
+    _links(grid, links)
+    grid.finish(book.footer, one_page=True)
+
+
+def add_fleet(
+    book: Book,
+    name: str,
+    subjects: Sequence[Subject],
+    project: ProjectSummary,
+    pages: Mapping[str, str],
+    links: Sequence[str],
+) -> None:
+    """`pages` names each pump's own sheet."""
+    found = [subject.assessment for subject in subjects]
+    table = fleet_actions_table(found)
+    cells = cells_of(table, book.modes)
+    for row, pump in zip(cells.rows, table.keys, strict=True):
+        row[0] = Entry(pump, LINK.but(ruled=True, bold=True), link=pages[pump])
+    grid = book.grid(name, stretched(cells.widths, LANDSCAPE), LANDSCAPE)
+    _masthead(grid, "Fleet diagnosis", project)
+    grid.add_text(_fleet_dates(subjects), NOTE.but(size=10))
+    grid.add_text(fleet_sentence(found), HEADING.but(size=13, colour=styles.INK, down="center"), 32)
+    add_list(grid, cells)
+    _links(grid, links)
+    grid.finish(book.footer)
+
+
+def _masthead(grid: Grid, title: str, project: ProjectSummary) -> None:
+    span = grid.columns - (2 if project.logo and grid.columns > 2 else 0)
+    place = dict.fromkeys([project.site, project.name, _SIMULATED if project.simulated else ""])
+    grid.add_row([Entry(title, TITLE, span)], 34)
+    grid.add_row([Entry("  ·  ".join(filter(None, place)), NOTE.but(size=10), span)], 24)
+    if project.logo:
+        logo = Image(BytesIO(project.logo))
+        scale = min(_LOGO_WIDTH / logo.width, _LOGO_HEIGHT / logo.height)
+        width, height = logo.width * scale, logo.height * scale
+        size = XDRPositiveSize2D(pixels_to_EMU(width), pixels_to_EMU(height))
+        logo.anchor = OneCellAnchor(grid.marker(grid.width - width - 6, 0), size)
+        grid.sheet.add_image(logo)
+
+
+def _dates(grid: Grid, subject: Subject) -> None:
+    period, options, found = subject.period, subject.options, subject.assessment
+    facts = {
+        "Pump": subject.name,
+        "Period from": options.start or (period and period.start),
+        "Period to": options.end or (period and period.end),
+        "Latest data": found.data_end,
+        "Assessed as of": found.as_of.date(),
+        "Report date": date.today(),
+    }
+    panel = CELL.but(fill=PANEL, ruled=False, number_format=styles.DATE_FORMAT)
+    grid.add_row([Entry(label, panel.but(size=8, colour=styles.MUTED)) for label in facts], 18)
+    grid.add_row([Entry(fact or "None", panel.but(bold=True)) for fact in facts.values()])
+    grid.skip(10)
+
+
+def _fleet_dates(subjects: Sequence[Subject]) -> str:
+    written = f"Report date: {spell_date(date.today())}."
+    if not (periods := [subject.period for subject in subjects if subject.period]):
+        return written
+    options, as_of = subjects[0].options, subjects[0].assessment.as_of
+    start = options.start or min(period.start for period in periods)
+    end = options.end or max(period.end for period in periods)
+    period = f"Period: {spell_date(start)} to {spell_date(end)}."
+    return f"{period} Assessed as of {spell_date(as_of)}. {written}"
+
+
+def _finding(grid: Grid, found: Assessment) -> None:
+    colour = state_colour(found.condition)
+    badge = CELL.but(size=14, bold=True, across="center", ruled=False)
+    sentence = badge.but(size=12, across="left", fill=blend(colour, "#FFFFFF", 0.85))
+    entries = [
+        Entry(found.condition, badge.but(fill=colour, colour=text_colour_on(colour))),
+        Entry(found.sentence, sentence, grid.columns - 1),
+    ]
+    grid.add_row(entries, max(grid.height_of(entries) + 12, 56))
+    grid.skip(6)
+
+
+def _advice(grid: Grid, found: Assessment) -> None:
+    _field(grid, "Severity", f"{found.severity}. {found.basis}")
+    _field(grid, "Action", found.action, bold=True)
+    _field(grid, "By when", found.by_when, bold=True)
+    _field(grid, "Checks", "\n".join(f"{n}. {check}" for n, check in enumerate(found.checks, 1)))
+    _field(grid, "Confidence", found.confidence)
+
+
+def _evidence(book: Book, grid: Grid, subject: Subject) -> None:
+    found = subject.assessment
+    charts, caption = recent_charts(book, subject)
+    if not charts and not found.evidence:
+        return
+    grid.add_text("The tags that show it" if found.alarm else "The tags that matter", HEADING, 26)
+    table = cells_of(drivers_table(found.evidence, subject.results), book.modes)
+    for row in filter(None, (table.header, *table.rows)):
+        grid.add_row(row)
+    if charts:
+        grid.skip(4)
+        grid.add_drawings(charts, 180)
+    notes = [caption if charts else "", table.note if table.rows else ""]
+    grid.add_text(" ".join(filter(None, notes)), NOTE.but(size=8))
+
+
+def _field(grid: Grid, label: str, text: str, bold: bool = False) -> None:
+    if text:
+        entries = [Entry(label, LABEL), Entry(text, CELL.but(bold=bold), grid.columns - 1)]
+        grid.add_row(entries, grid.height_of(entries) + 3)
+
+
+def _problems(problems: Sequence[str]) -> str:
+    shown = list(problems[:_MOST_PROBLEMS])
+    if more := len(problems) - len(shown):
+        shown.append(f"And {more} more, on the Data notes sheet.")
+    return "\n".join(shown) or "None found that weakens this finding."
+
+
+def _links(grid: Grid, sheets: Sequence[str]) -> None:
+    if not sheets:
+        return
+    grid.add_text("Supporting sheets", HEADING, 26)
+    for first in range(0, len(sheets), grid.columns):
+        names = sheets[first : first + grid.columns]
+        grid.add_row([Entry(name, LINK.but(size=9), link=name) for name in names], 18)

@@ -1,0 +1,239 @@
+"""What each supporting sheet holds. A fleet's pumps share one sheet of each kind."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from pumpdiag import __version__
+from pumpdiag.domain.history import Interval
+from pumpdiag.domain.reliability import Reliability
+from pumpdiag.domain.results import Learned
+from pumpdiag.presentation import alarms, inputs, outages, patterns, study, track_record
+from pumpdiag.presentation.key_tags import signs_table
+from pumpdiag.presentation.steps import cluster_sentence, preprocess_sentence
+from pumpdiag.presentation.table import Table
+from pumpdiag.presentation.timeline import timeline_table
+from pumpdiag.reports import figure_charts, trends
+from pumpdiag.reports.book import Block, Book, Chapter, Charts
+from pumpdiag.reports.grid import LANDSCAPE, PORTRAIT, Paper
+from pumpdiag.reports.subject import Subject
+from pumpdiag.reports.tables import by_pump, first_rows
+
+_NO_MODEL = "No model has been trained."
+_LONGEST = 15
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What the sheets are drawn from."""
+
+    book: Book
+    subjects: Sequence[Subject]
+    fleet: Reliability | None
+
+    def together(self, table_of: Callable[[Subject], Table | None]) -> Iterator[Block]:
+        """One table for all the pumps."""
+        tables = {s.name: table for s in self.subjects if (table := table_of(s))}
+        yield by_pump(tables, named=len(self.subjects) > 1) if tables else _NO_MODEL
+
+    def in_turn(self, blocks_of: Callable[[Book, Subject], Iterable[Block]]) -> Iterator[Block]:
+        """Each pump on pages of its own."""
+        for subject in self.subjects:
+            if len(self.subjects) > 1:
+                yield Chapter(subject.name)
+            yield from blocks_of(self.book, subject)
+
+    def models(
+        self, blocks_of: Callable[[Book, Subject, Learned], Iterable[Block]]
+    ) -> Iterator[Block]:
+        return self.in_turn(
+            lambda book, s: (
+                blocks_of(book, s, s.results.learned) if s.results.learned else [_NO_MODEL]
+            )
+        )
+
+
+@dataclass(frozen=True)
+class Sheet:
+    section: str
+    name: str
+    blocks: Callable[[Contents], Iterable[Block]]
+    """A sheet with no blocks is left out."""
+    paper: Paper | None = None
+
+
+def _alarms(report: Contents) -> Iterator[Block]:
+    return report.together(lambda s: alarms.alarms_table(s.results, s.alarms))
+
+
+def _notes(report: Contents) -> Iterator[Block]:
+    if any(s.within(s.results.history.marks) for s in report.subjects):
+        yield from report.together(lambda s: outages.marks_table(s.within(s.results.history.marks)))
+
+
+def _trends(report: Contents) -> Iterator[Block]:
+    yield trends.EXPLANATION
+    yield from report.in_turn(trends.trend_blocks)
+
+
+def _timeline(report: Contents) -> Iterator[Block]:
+    return report.together(
+        lambda s: timeline_table(d, s.start, s.end) if (d := s.results.diagnosis) else None
+    )
+
+
+def _failures(report: Contents) -> Iterator[Block]:
+    def table(subject: Subject) -> Table:
+        logged = [
+            f
+            for f in subject.results.history.failures
+            if f.start <= subject.end and (f.end or f.start) >= subject.start
+        ]
+        known = subject.outages if subject.results.health else map(outages.as_logged, logged)
+        return outages.outages_table((o for o in known if o.kind != "stop"), "Failures", logged)
+
+    return report.together(table)
+
+
+def _reliability(report: Contents) -> Iterator[Block]:
+    book, subjects = report.book, report.subjects
+    figures = report.fleet if len(subjects) > 1 else subjects[0].results.reliability
+    if figures is None:
+        yield "There are no reliability figures until a model has been trained."
+        return
+    if subjects[0].options.start or subjects[0].options.end:
+        yield "Recovery durations are those of the report's period. The rest covers all the data."
+    yield outages.reliability_table(figures)
+    if len(subjects) > 1:
+        each = {s.name: s.results.reliability for s in subjects if s.results.reliability}
+        yield outages.pump_reliability_table(each)
+    ended = [o for s in subjects for o in s.outages if o.end_source in ("logged", "detected")]
+    if failed := sorted((o for o in ended if o.kind != "stop"), key=lambda outage: outage.start):
+        yield Charts([figure_charts.recovery_chart(book, failed)], 300)
+    if figures.overall.failures:
+        yield outages.pareto_table(figures)
+        pareto = figure_charts.pareto_chart(book, figures)
+        yield Charts([pareto, figure_charts.downtime_chart(book, figures)])
+        yield outages.weibull_table(figures)
+    if figures.weibull:
+        yield Charts([figure_charts.weibull_chart(book, figures.weibull)], 300)
+
+
+def _patterns(report: Contents) -> Iterator[Block]:
+    return report.together(
+        lambda s: (
+            patterns.patterns_table(m.clustering, m.review) if (m := s.results.learned) else None
+        )
+    )
+
+
+def _pfiff(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
+    yield cluster_sentence(learned.clustering)
+    yield patterns.pfiff_table(learned.review)
+    if learned.clustering.silhouettes:
+        yield Charts([figure_charts.silhouette_chart(book, learned.clustering)], 200)
+
+
+def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
+    record = learned.training.track_record
+    yield track_record.track_record_line(record)
+    tables = [
+        track_record.track_record_table(learned, subject.results.earlier),
+        track_record.outcomes_table(record),
+        track_record.sensitivity_table(record, learned.settings.false_alarms_per_year),
+        track_record.run_ups_table(learned),
+    ]
+    yield from (table for table in tables if table.rows)
+
+
+def _evaluation(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
+    if evaluation := learned.training.evaluation:
+        yield evaluation.protocol
+        if evaluation.curves:
+            yield Charts([figure_charts.roc_chart(book, evaluation)], 320)
+        tables = [
+            track_record.confusion_table(evaluation),
+            track_record.pfiff_comparison_table(evaluation),
+        ]
+        if len(evaluation.combinations) > 1:
+            tables.append(track_record.combinations_table(evaluation))
+        yield from (table for table in tables if table.rows)
+    else:
+        yield "There is no failure against which to compare models."
+    if subject.results.study:
+        yield study.comparison_table(subject.results.study)
+
+
+def _ranking(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
+    studied = subject.results.study
+    table = study.ranking_table(studied) if studied and studied.ranking else signs_table(learned)
+    if table.rows:
+        bars = min(len(table.rows), figure_charts.MOST_RANKED)
+        yield Charts([figure_charts.ranking_chart(book, table)], 100 + 20 * bars)
+    yield table
+
+
+def _tags(report: Contents) -> Iterator[Block]:
+    def table(subject: Subject) -> Table | None:
+        results = subject.results
+        prepared = results.learned.prepared if results.learned else results.prepared
+        return inputs.tags_table(prepared, results.units) if prepared else None
+
+    yield "Each tag in the data that the model learned from."
+    yield from report.together(table)
+
+
+def _data_notes(book: Book, subject: Subject) -> Iterator[Block]:
+    results = subject.results
+    tables = [inputs.findings_table(inputs.all_findings(results))]
+    if results.diagnosis:
+        faults = subject.within(results.diagnosis.instrument_faults)
+        tables.append(alarms.instrument_summary_table(faults))
+    if results.learned:
+        yield preprocess_sentence(results.learned.prepared)
+        tables.append(inputs.corrections_table(results.learned.prepared.check))
+    if results.health:
+        tables.append(_longest("Gaps in the data", subject.within(results.health.gaps)))
+        stops = [outage for outage in subject.outages if outage.kind == "stop"]
+        tables.append(_longest("Stops that were not failures", stops))
+    yield tables[0]
+    yield from (table for table in tables[1:] if table.rows)
+
+
+def _longest(title: str, spans: Iterable[Interval]) -> Table:
+    ranked = sorted(spans, key=lambda span: span.start - span.end)
+    ranked[:_LONGEST] = sorted(ranked[:_LONGEST], key=lambda span: span.start)
+    return first_rows(inputs.spans_table(title, ranked), _LONGEST, "They are the longest.")
+
+
+def _provenance(report: Contents) -> Iterator[Block]:
+    yield (
+        f"Written by pumpdiag {__version__}. To reproduce the result, train on these files with "
+        "the values on the Settings sheet, the failures on the Failures sheet and the decisions "
+        "on the Patterns sheet."
+    )
+    yield from report.together(lambda s: inputs.model_table(s.results))
+    yield from report.together(lambda s: inputs.files_table(s.results))
+
+
+def _settings(report: Contents) -> Iterator[Block]:
+    yield "The settings with which the model in use was trained."
+    yield from report.together(lambda s: inputs.settings_table(inputs.settings_in_use(s.results)))
+
+
+SHEETS = (
+    Sheet("alarms", "Alarms", _alarms, LANDSCAPE),
+    Sheet("alarms", "Notes", _notes),
+    Sheet("trends", "Trends", _trends, LANDSCAPE),
+    Sheet("trends", "Diagnosis", _timeline),
+    Sheet("failures", "Failures", _failures),
+    Sheet("failures", "Reliability", _reliability, PORTRAIT),
+    Sheet("patterns", "Patterns", _patterns),
+    Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff)),
+    Sheet("model", "Track record", lambda report: report.models(_model)),
+    Sheet("model", "Model evaluation", lambda report: report.models(_evaluation)),
+    Sheet("sensors", "Sensor ranking", lambda report: report.models(_ranking)),
+    Sheet("quality", "Data quality", _tags),
+    Sheet("quality", "Data notes", lambda report: report.in_turn(_data_notes)),
+    Sheet("provenance", "Provenance", _provenance, LANDSCAPE),
+    Sheet("provenance", "Settings", _settings),
+)

@@ -1,0 +1,132 @@
+"""A `Table` as cells: numbers as numbers, dates as dates, and the app's colours."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from statistics import median
+
+from pumpdiag.presentation.colours import (
+    blend,
+    heat_colour,
+    mode_colour,
+    state_colour,
+    text_colour_on,
+)
+from pumpdiag.presentation.table import Cell, Column, Table
+from pumpdiag.presentation.wording import decimals_for
+from pumpdiag.reports.grid import Entry
+from pumpdiag.reports.measuring import PADDING, text_width
+from pumpdiag.reports.styles import CELL, HEADER, TIME_FORMAT, Style
+
+MOST_ROWS = 1_048_000
+"""Excel's limit, less room for the title and notes."""
+_WIDEST_COLUMN, _ROWS_MEASURED = 300, 300
+_UNITS = {"days": 86400, "h": 3600, "min": 60, "s": 1}
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A table, ready for a grid."""
+
+    title: str
+    note: str
+    header: list[Entry]
+    rows: list[list[Entry]]
+    widths: list[float]
+
+
+def cells_of(table: Table, modes: Sequence[str]) -> Cells:
+    table = first_rows(table, MOST_ROWS, "Excel holds no more; report a shorter period.")
+    if not table.rows:
+        return Cells(table.title, table.when_empty, [], [], [])
+    header, columns, widths, hottest = [], [], [], table.hottest
+    for column, cells in zip(table.columns, zip(*table.rows, strict=True), strict=True):
+        if column.kind == "duration":
+            column, cells = _in_one_unit(column, cells)
+        across = "left" if column.is_text or column.kind == "time" else "right"
+        style = CELL.but(across=across)
+        header.append(Entry(column.heading, HEADER.but(across=across)))
+        columns.append([_entry(cell, column, style, modes, hottest) for cell in cells])
+        widths.append(_width(column, cells))
+    rows = [list(row) for row in zip(*columns, strict=True)]
+    return Cells(table.title, table.note, header, rows, widths)
+
+
+def first_rows(table: Table, most: int, remedy: str) -> Table:
+    """No row goes missing without the table saying so."""
+    if len(table.rows) <= most:
+        return table
+    note = f"Only {most:,} of {len(table.rows):,} rows are shown. {remedy} {table.note}"
+    return replace(table, rows=table.rows[:most], note=note.strip())
+
+
+def by_pump(tables: Mapping[str, Table], named: bool) -> Table:
+    """Several pumps' tables as one, with a Pump column."""
+    first = next(iter(tables.values()))
+    if not named:
+        return first
+    rows = tuple((pump, *row) for pump, table in tables.items() for row in table.rows)
+    notes = {pump: table.note for pump, table in tables.items() if table.note}
+    note = " ".join(f"{pump}: {note}" for pump, note in notes.items())
+    note = next(iter(notes.values())) if len(set(notes.values())) == 1 else note
+    return Table(first.title, (Column("Pump"), *first.columns), rows, note, (), first.when_empty)
+
+
+def unit_for(lengths: Sequence[timedelta]) -> tuple[str, timedelta]:
+    """The unit that suits most of these lengths, and its size."""
+    usual = median([length.total_seconds() for length in lengths if length] or [3600])
+    unit = next((unit for unit, seconds in _UNITS.items() if usual >= 2 * seconds), "s")
+    return unit, timedelta(seconds=_UNITS[unit])
+
+
+def _in_one_unit(column: Column, cells: tuple[Cell, ...]) -> tuple[Column, tuple[Cell, ...]]:
+    unit, size = unit_for([cell for cell in cells if isinstance(cell, timedelta)])
+    numbers = tuple(cell / size if isinstance(cell, timedelta) else cell for cell in cells)
+    least = min((n for n in numbers if isinstance(n, float) and n), default=1)
+    decimals = min(max(decimals_for(least, 1), 1), 3)
+    return replace(column, kind="number", unit=unit, decimals=decimals), numbers
+
+
+def _entry(cell: Cell, column: Column, style: Style, modes: Sequence[str], hottest: float) -> Entry:
+    if cell is None or cell == "":
+        return Entry(None, style)
+    if isinstance(cell, str):
+        return Entry(cell, _coloured(cell, column, style, modes))
+    if isinstance(cell, datetime):
+        shown = f"{TIME_FORMAT}:ss" if column.decimals else TIME_FORMAT
+        return Entry(cell, style.but(number_format=shown, wrap=False))
+    if isinstance(cell, timedelta):
+        unit, size = unit_for([cell])
+        return Entry(round(cell / size, 1), style.but(number_format=f'0.0 "{unit}"'))
+    if column.kind == "percent":
+        places = column.decimals or 0
+        return Entry(round(cell, places + 3), style.but(number_format=f"0{_point(places)}%"))
+    if column.heat:
+        fill = heat_colour(round(cell / hottest * 16) / 16)
+        style = style.but(fill=fill, colour=text_colour_on(fill))
+    places = column.decimals_of(cell)
+    return Entry(round(cell, places + 1), style.but(number_format=f"#,##0{_point(places)}"))
+
+
+def _coloured(text: str, column: Column, style: Style, modes: Sequence[str]) -> Style:
+    if column.kind not in ("mode", "state"):
+        return style
+    colour = mode_colour(text, modes) if column.kind == "mode" else state_colour(text)
+    return style.but(fill=blend(colour, "#FFFFFF", 0.6))
+
+
+def _point(places: int) -> str:
+    return f".{'0' * places}" if places else ""
+
+
+def _width(column: Column, cells: Sequence[Cell]) -> float:
+    """Headings wrap between words. A number that does not fit would show as ####."""
+    if column.kind == "time":
+        texts = ["0000-00-00 00:00:00" if column.decimals else "0000-00-00 00:00"]
+    else:
+        texts = list(map(column.spell, set(cells[:_ROWS_MEASURED] if column.is_text else cells)))
+    needed = max(text_width(text, CELL) for text in texts)
+    words = [*column.name.split(), f"({column.unit})"]
+    heading = max(text_width(word, HEADER) for word in words)
+    heading = max(heading, text_width(column.heading, HEADER) / 2.2)
+    return min(max(needed, heading, 30), _WIDEST_COLUMN) + PADDING + 2
