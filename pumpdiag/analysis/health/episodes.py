@@ -28,6 +28,8 @@ class Episode:
     peak: float
     crossed: bool
     """False for a stop whose magnitude stayed under the first threshold."""
+    repaired: bool = False
+    """What is left of a stop after the end that the log gives."""
 
 
 @dataclass(frozen=True)

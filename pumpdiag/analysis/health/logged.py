@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -9,14 +10,46 @@ import numpy as np
 
 from pumpdiag.analysis.baseline import logged_end
 from pumpdiag.analysis.health.episodes import Episode, longest_pause
-from pumpdiag.analysis.health.records import reach
-from pumpdiag.analysis.spans import row_at
+from pumpdiag.analysis.health.records import LOG_SLACK, reach
+from pumpdiag.analysis.spans import moment, row_at
 from pumpdiag.domain.health import HealthModel, HealthTrace, Outage
 from pumpdiag.domain.history import Failure
 
 _NO_TIME = timedelta(0)
 _FEWEST_SAMPLES = 3
 """A shorter stop can hide between samples, or in their means."""
+
+
+def cut_to_the_log(
+    episodes: Sequence[Episode], failures: Sequence[Failure], trace: HealthTrace, step: timedelta
+) -> list[Episode]:
+    """Split off what a stop holds beyond a failure: a standby pump stays off after its repair."""
+    pieces = list(episodes)
+    slack = max(step, LOG_SLACK)
+    for failure in sorted(failures, key=lambda failure: failure.start):
+        end = logged_end(failure)
+        index, episode = _holding(pieces, failure.start)
+        if episode and failure.start - episode.start > slack:
+            pieces[index : index + 1] = _split(episode, failure.start, trace, repaired=False)
+        index, episode = _holding(pieces, end)
+        if episode and failure.end and episode.start < end and episode.end - end > slack:
+            pieces[index : index + 1] = _split(episode, end, trace, repaired=True)
+    return pieces
+
+
+def _holding(episodes: Sequence[Episode], time: datetime) -> tuple[int, Episode | None]:
+    index = bisect_right(episodes, time, key=lambda episode: episode.start) - 1
+    return index, episodes[index] if index >= 0 and time < episodes[index].end else None
+
+
+def _split(episode: Episode, time: datetime, trace: HealthTrace, repaired: bool) -> list[Episode]:
+    first, row, after = episode.rows.start, row_at(trace.times, time), episode.rows.stop
+    if not first < row < after:
+        return [episode]
+    return [
+        replace(episode, rows=slice(first, row), end=time, end_source="detected"),
+        replace(episode, rows=slice(row, after), start=time, repaired=repaired),
+    ]
 
 
 def claims(
@@ -36,7 +69,7 @@ def claims(
         if not apart:
             return []
         # A failing pump can trip, be restarted and trip again within minutes.
-        onset = starts[min(apart, key=apart.__getitem__)]
+        onset = starts[min(reversed(apart), key=apart.__getitem__)]
         return [index for index in near if onset <= starts[index] <= onset + longest_pause(step)]
 
     return [claim(failure) for failure in failures]
@@ -84,11 +117,8 @@ def _ran_for(
     """The log is believed unless the readings show the pump running for most of its span."""
     rows = slice(row_at(trace.times, start), row_at(trace.times, end))
     running = int(np.sum(~trace.collapsed[rows] & ~np.isnan(trace.magnitudes[rows])))
-    if (
-        not model.sees_stops
-        or running < _FEWEST_SAMPLES
-        or running * model.step < (end - start) / 2
-    ):
+    watched = min(end, moment(trace.times[-1])) - max(start, moment(trace.times[0]))
+    if not model.sees_stops or running < _FEWEST_SAMPLES or running * model.step < watched / 2:
         return _NO_TIME
     down = sum((episode.end - episode.start for episode in episodes), _NO_TIME)
     return max(end - start - down, _NO_TIME)

@@ -3,12 +3,13 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.episodes import Course, Episode, follow
-from pumpdiag.analysis.health.logged import claims, logged_outage
+from pumpdiag.analysis.health.logged import claims, cut_to_the_log, logged_outage
 from pumpdiag.analysis.health.records import trials_end
 from pumpdiag.analysis.spans import moment, row_at
 from pumpdiag.domain.diagnosis import Alarm
@@ -31,35 +32,47 @@ def judge_outages(
     settings: Settings,
 ) -> Health:
     course = follow(model, trace)
-    period = Interval(start=moment(trace.times[0]), end=moment(trace.times[-1]))
-    claimed = claims(history.failures, course.episodes, model.step)
-    outages = [
-        logged_outage(failure, [course.episodes[index] for index in own], model, trace)
-        for failure, own in zip(history.failures, claimed, strict=True)
-    ]
-    listed = {index for own in claimed for index in own}
     known = _without_labels(history.failures, model)
-    confirming = claims(known, course.episodes, model.step)
-    confirmed = {index for own in confirming for index in own}
-    judge = _Judge(model, history, alarms, settings, _tally(course.episodes, confirming, model))
+    episodes = cut_to_the_log(course.episodes, known, trace, model.step)
+    confirming = claims(known, episodes, model.step)
+    judge = _Judge(model, history, alarms, settings, _tally(episodes, confirming, model))
+    verdicts = [judge.verdict(episode) for episode in episodes]
+
     states = np.where(trace.stopped | course.down, STOPPED, NORMAL).astype(np.int8)
-    for index, episode in enumerate(course.episodes):
-        verdict = judge.verdict(episode)
-        if index not in listed:
-            outages.append(verdict)
-        if index in confirmed or verdict.kind == "detected":
-            _show_failure(states, episode, course)
+    detected = (index for index, verdict in enumerate(verdicts) if verdict.kind == "detected")
+    for index in chain(detected, *confirming):
+        _show_failure(states, episodes[index], course)
     for failure, own in zip(known, confirming, strict=True):
         if not own:  # Only the log can tell of this downtime.
             show_downtime(states, trace.times, logged_outage(failure, (), model, trace))
     states[np.isnan(trace.magnitudes)] = NO_DATA
+
+    outages = _listed(history.failures, episodes, verdicts, model, trace)
     return Health(
         states=states,
-        outages=tuple(sorted(outages, key=lambda outage: outage.start)),
-        period=period,
+        outages=outages,
+        period=Interval(start=moment(trace.times[0]), end=moment(trace.times[-1])),
         gaps=tuple(Interval(start=moment(start), end=moment(end)) for start, end in course.gaps),
         findings=(judge.finding, *_unconfirmed(outages), *_ran_through(outages)),
     )
+
+
+def _listed(
+    failures: Sequence[Failure],
+    episodes: Sequence[Episode],
+    verdicts: Sequence[Outage],
+    model: HealthModel,
+    trace: HealthTrace,
+) -> tuple[Outage, ...]:
+    """Every logged failure, and each stop that belongs to none of them."""
+    claimed = claims(failures, episodes, model.step)
+    outages = [
+        logged_outage(failure, [episodes[index] for index in own], model, trace)
+        for failure, own in zip(failures, claimed, strict=True)
+    ]
+    taken = set(chain(*claimed))
+    outages += (verdict for index, verdict in enumerate(verdicts) if index not in taken)
+    return tuple(sorted(outages, key=lambda outage: outage.start))
 
 
 def _without_labels(failures: Sequence[Failure], model: HealthModel) -> list[Failure]:
@@ -117,6 +130,8 @@ class _Judge:
         alarm = self._alarm_before(episode)
         if any(_covers(mark, episode) for mark in self._planned):
             failed, reason = False, "marked as a planned stop"
+        elif episode.repaired:
+            failed, reason = False, "left standing after the logged repair"
         elif not episode.crossed:
             failed, reason = False, "the fault magnitude stayed under the onset threshold"
         elif alarm:

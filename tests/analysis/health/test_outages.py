@@ -5,7 +5,10 @@ from functools import cache
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from pumpdiag.analysis.reliability import reliability
 from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.history import AlarmVerdict, History, Mark
 from tests.analysis.health.small_pump import (
@@ -133,3 +136,45 @@ def test_a_failure_logged_in_a_gap_keeps_its_downtime():
     readings = without_rows(pump(FAILED), *NEW)
     health = with_planned_stops(0).health(logged(FAILED, failure(*NEW)), readings=readings)
     assert new_outages(health)[0].downtime == timedelta(days=2)
+
+
+def test_a_standby_pump_is_down_only_for_the_logged_part_of_its_stop():
+    own, readings = with_planned_stops(4), pump([*FAILED, *PLANNED, (62, 85)])
+    health = own.health(logged(FAILED, failure(*NEW)), readings=readings)
+    assert [(o.kind, o.start, o.end) for o in new_outages(health)] == [
+        ("stop", day(62), day(70)),
+        ("logged", day(70), day(72)),
+        ("stop", day(72), day(85)),
+    ]
+    assert states(health, 62, 70) == states(health, 72, 85) == {"STOPPED"}
+    assert states(health, *NEW) == DOWN
+
+
+def test_a_mistyped_year_in_the_end_adds_no_downtime():
+    health = with_planned_stops(0).health(logged(FAILED, failure(70, 3720)))
+    assert new_outages(health)[0].downtime == timedelta(days=2)
+
+
+def test_readings_with_nothing_in_them_are_all_no_data():
+    readings = pump()
+    for column in readings.values.values():
+        column[:] = np.nan
+    health = with_planned_stops(0).health(History(), readings=readings)
+    assert (states(health, 0, 90), health.outages, len(health.gaps)) == ({"NO DATA"}, (), 1)
+
+
+spans = st.tuples(st.floats(-5, 95), st.none() | st.floats(0.01, 20), st.booleans())
+
+
+@given(st.lists(spans, max_size=6))
+def test_any_log_is_listed_whole_and_gives_sound_figures(entries):
+    failures = [
+        failure(start, length and start + length, date_only=date_only)
+        for start, length, date_only in sorted(entries, key=lambda entry: entry[0])
+    ]
+    health = with_planned_stops(4).health(History(failures=failures))
+    assert sum(outage.kind == "logged" for outage in health.outages) == len(failures)
+    assert all(outage.downtime >= timedelta(0) for outage in health.outages)
+    figures = reliability([health]).overall
+    assert timedelta(0) <= figures.uptime <= timedelta(days=90)
+    assert 0 <= figures.availability <= 1
