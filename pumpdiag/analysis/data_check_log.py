@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
+from itertools import compress
 
 import numpy as np
 
@@ -43,7 +44,7 @@ def match_stops(
         for index, failure in sorted(claims.items())
         if _needs_correcting(failure, stops[index].start, slack)
     )
-    return corrections, tuple(stops[index] for index in np.flatnonzero(~explained))
+    return corrections, tuple(compress(stops, ~explained))
 
 
 def _last_moment(failure: Failure) -> datetime:
@@ -55,8 +56,10 @@ def _stop_of(failure: Failure, starts: Times, ends: Times, planned: np.ndarray) 
     """Of the stops around the logged start, the one that the entry most likely means."""
     start, last = np.datetime64(failure.start), np.datetime64(_last_moment(failure))
     lag = start - starts
-    under_way = (ends >= start) & (lag <= _LATEST_ENTRY)
-    near = np.flatnonzero((lag >= -_DAY) & (under_way | (lag <= _DAY)) & ~planned)
+    under_way = (
+        (ends >= start) & (lag >= np.timedelta64(0)) & (lag <= np.timedelta64(_LATEST_ENTRY))
+    )
+    near = np.flatnonzero((under_way | (np.abs(lag) <= np.timedelta64(_DAY))) & ~planned)
     if not len(near):
         return None
     shared = np.minimum(ends[near], last) - np.maximum(starts[near], start)

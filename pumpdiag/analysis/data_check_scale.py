@@ -88,15 +88,16 @@ def _rescaling(column: Floats, rows: Indices, check: TagCheck) -> Rescaling | No
     for conversion in _conversions(column, rows[strange], check):
         fits = strange & _steadied(is_usual(conversion.undo(values), check))
         stretches = runs_of(fits)
+        stretches = stretches[stretches[:, 1] - stretches[:, 0] >= _FEWEST_SAMPLES]
         if not len(stretches):
             continue
-        first, end = stretches[np.diff(stretches).argmax()]
-        before = values[max(0, first - 5) : first]
-        sudden = not len(before) or is_usual(before, check).any() or first < 3
-        if end - first >= _FEWEST_SAMPLES and sudden:
-            jitter = jitter_of(changes_at(column, rows[first:end]))
-            if _scales_alike(jitter, check.jitter, conversion):
-                return Rescaling(conversion, rows[first:end])
+        first, end = stretches[0, 0], stretches[-1, 1]
+        sudden = first < 3 or is_usual(values[max(0, first - 3) : first], check, 1).any()
+        lasting = (fits | ~is_usual(values, check))[first:end].mean() > 0.95
+        fitting = rows[first:][fits[first:]]
+        jitter = jitter_of(changes_at(column, fitting))
+        if sudden and lasting and _scales_alike(jitter, check.jitter, conversion):
+            return Rescaling(conversion, fitting)
     return None
 
 
@@ -108,17 +109,22 @@ def _steadied(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
 
 
 def _conversions(column: Floats, strange: Indices, check: TagCheck) -> Iterator[Conversion]:
-    values = column[strange].astype(np.float64)
+    """Only those that would carry the tag well clear of its usual range."""
+    sizes = np.abs(column[strange].astype(np.float64))
+    least, most = sorted([abs(check.low), abs(check.high)])
+    above, below = sizes > 4 * most, (sizes < least / 4) & (sizes > 0)
     if check.low > 0 or check.high < 0:
-        ratios = values / check.median
-        for far in (ratios[ratios > 4], ratios[(ratios > 0) & (ratios < 1 / 4)]):
+        for far in (sizes[above], sizes[below]):
             if len(far) >= _FEWEST_SAMPLES:
-                yield from _factor(float(np.median(far)))
-    elif check.jitter:
+                yield from _factor(float(np.median(far)) / abs(check.median))
+    elif check.jitter and above.mean() > 0.5:
         # A tag that swings about zero has no level to compare.
         yield from _factor(jitter_of(changes_at(column, strange)) / check.jitter)
     if not check.unit or check.unit.strip()[-1:].lower() in ("c", "f", "k", "℃", "℉"):
-        yield from _TEMPERATURES
+        for conversion in _TEMPERATURES:
+            moved = abs(conversion.factor * check.median + conversion.offset - check.median)
+            if moved > 1.5 * max(1, conversion.factor) * (check.high - check.low):
+                yield conversion
 
 
 def _factor(factor: float) -> Iterator[Conversion]:

@@ -25,7 +25,8 @@ _SAMPLE_ROWS = 10_000
 _FEWEST_FROZEN_ROWS = 12
 _FEWEST_RISES = 50
 _SENTINELS = frozenset({-999, -9999, 9999, -99999, 99999, -999999, 999999, -32768, 32767, 65535})
-_LARGEST_REAL_VALUE = 1e30
+_LARGEST_REAL_VALUE = 2.0**100
+"""A power of two, which compares the same in float32 and float64."""
 
 
 @dataclass(frozen=True)

@@ -72,8 +72,8 @@ class _Outage:
         return time - self.end <= max(_UNEVEN_SAMPLING, (self.end - self.first.start) / 10)
 
     def failure(self, sound_again: datetime | None, following: "_Outage | None") -> Failure:
-        later = filter(None, [sound_again, following and following.first.start])
-        over = min(later, default=None)
+        relapse = following.first.start if following else None
+        over = min((time for time in (sound_again, relapse) if time), default=None)
         unseen = self.first.status == "recovering"
         return Failure(
             mode=self.mode or UNSPECIFIED,

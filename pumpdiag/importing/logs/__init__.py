@@ -1,0 +1,1 @@
+"""Failure logs: a row per notification, work order or hand-kept entry."""

@@ -1,0 +1,130 @@
+"""What each row of a log says, and why it is not a failure if it is not."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED, Failure, name_key
+from pumpdiag.importing.logs.columns import Parts
+from pumpdiag.importing.logs.sheet import Column, Sheet
+from pumpdiag.importing.logs.times import RowTimes
+from pumpdiag.importing.logs.words import is_blank, says
+from pumpdiag.importing.logs.work import WorkFilter
+
+_DITTO = ('"', "〃", "''", "”", "ditto")
+
+
+@dataclass
+class Entry:
+    sheet: str | None
+    row: int
+    text: str
+    number: str
+    """Of the notification or work order."""
+    pump: str | None
+    mode: str
+    note: str
+    times: RowTimes
+    doubtful_type: str | None
+    left_out: str | None = None
+    lost: bool = False
+    """It may well be a failure, but cannot be used as it stands."""
+
+    @property
+    def place(self) -> str:
+        return f"row {self.row}" + (f" of sheet {self.sheet}" if self.sheet else "")
+
+    def failure(self) -> Failure | None:
+        times = self.times
+        if times.start is None:
+            return None
+        return Failure(
+            mode=self.mode or UNSPECIFIED,
+            start=times.start,
+            end=times.end,
+            date_only=times.date_only,
+            note=self.note,
+        )
+
+
+def entries_of(
+    sheet: Sheet, parts: Parts, times: Sequence[RowTimes], pump: str | None
+) -> Iterator[Entry]:
+    """`pump` stands for every row of a sheet with no pump column."""
+    count, work = len(sheet.row_numbers), WorkFilter(sheet, parts)
+    pumps, modes = _texts(parts.pump, count), _modes(parts.modes, count)
+    notes, numbers = _texts(parts.description, count), _texts(parts.number, count)
+    for row, number in enumerate(sheet.row_numbers):
+        entry = Entry(
+            sheet=sheet.table.sheet,
+            row=number,
+            text=sheet.text_of(row),
+            number=numbers[row],
+            pump=pumps[row] or pump,
+            # Alarms that match no learned mode are called Unknown, and this one can be learned.
+            mode=f"{UNKNOWN} cause" if says(modes[row], "cells.unknown") else modes[row],
+            note=notes[row],
+            times=times[row],
+            doubtful_type=work.doubtful_type(row),
+            left_out=work.reason_against(row),
+        )
+        if says(entry.mode, "cells.normal"):
+            entry.left_out, entry.mode = f"Says that nothing failed ({entry.mode})", ""
+        elif entry.times.start is None and not entry.left_out:
+            entry.left_out = entry.times.trouble or "No start date"
+            # A lone cell is a footer, a remark or a subheading.
+            entry.lost = " | " in entry.text and bool(entry.mode or entry.times.trouble)
+        yield entry
+
+
+def unify_names(entries: Sequence[Entry]) -> dict[str, list[str]]:
+    """Give each pump and mode its commonest spelling. Returns each mode's other spellings."""
+    usable = sorted(entries, key=lambda entry: bool(entry.left_out))
+    pumps = _commonest([entry.pump for entry in usable if entry.pump])
+    modes = _commonest([entry.mode for entry in usable if entry.mode])
+    respelled: dict[str, list[str]] = {}
+    for spelling in dict.fromkeys(e.mode for e in entries if e.mode and not e.left_out):
+        if modes[spelling] != spelling:
+            respelled.setdefault(modes[spelling], []).append(spelling)
+    for entry in entries:
+        entry.pump, entry.mode = pumps.get(entry.pump or ""), modes.get(entry.mode, "")
+    return respelled
+
+
+def settle_blank_pumps(entries: Sequence[Entry]) -> None:
+    """A blank is the log's only pump, or the pump of its notification. Nothing else is guessed."""
+    dated = [entry for entry in entries if entry.times.start]
+    pumps = {entry.pump for entry in dated if entry.pump}
+    by_number = {entry.number: entry.pump for entry in dated if entry.number and entry.pump}
+    for entry in entries:
+        if entry.times.start is None and entry.pump not in pumps and not entry.lost:
+            entry.pump = None
+        elif pumps and not entry.pump:
+            entry.pump = next(iter(pumps)) if len(pumps) == 1 else by_number.get(entry.number)
+            if not entry.pump and not entry.left_out:
+                entry.left_out, entry.lost = "Names no pump", True
+
+
+def _commonest(names: Sequence[str]) -> dict[str, str]:
+    best: dict[str, str] = {}
+    counted = Counter(names).most_common()
+    return {name: best.setdefault(name_key(name), name) for name, _ in counted}
+
+
+def _texts(column: Column | None, count: int) -> list[str]:
+    if column is None:
+        return [""] * count
+    texts: list[str] = []
+    for cell in column.cells:
+        if texts and cell.casefold() in _DITTO:
+            texts.append(texts[-1])
+        else:
+            texts.append("" if is_blank(cell) else " ".join(cell.split()))
+    return texts
+
+
+def _modes(columns: Sequence[Column], count: int) -> list[str]:
+    """A row with a code but no text takes the text that other rows give that code."""
+    texts, codes = (_texts(column, count) for column in [*columns, None, None][:2])
+    spelled = {code: text for code, text in zip(codes, texts, strict=True) if code and text}
+    return [text or spelled.get(code, code) for code, text in zip(codes, texts, strict=True)]

@@ -1,0 +1,60 @@
+"""A file of sample times and a status column, given where a log was expected."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+from pumpdiag.domain.files import FailureLog, StatusRun
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
+from pumpdiag.domain.progress import Progress
+from pumpdiag.importing.logs.columns import Parts
+from pumpdiag.importing.logs.sheet import Column, Sheet
+from pumpdiag.importing.logs.words import says
+from pumpdiag.importing.status import failures_from_status
+
+
+def status_column(sheet: Sheet, parts: Parts) -> Column | None:
+    """A column that says, row after row, whether the pump is normal."""
+    if parts.end is not None:
+        return None
+    named_modes = [column for column in parts.modes if says(column.heading, "columns.mode")]
+    for column in named_modes[:1] or sheet.columns:
+        normal = sum(says(cell, "cells.normal") for cell in column.filled)
+        down = sum(says(cell, "cells.down") for cell in column.filled)
+        beside_modes = parts.modes and column not in parts.modes and len(column.filled) < 100
+        mostly = 2 * normal >= len(column.filled) or normal + down == len(column.filled)
+        if normal and mostly and not beside_modes:
+            return column
+    return None
+
+
+def read_status_file(
+    path: Path,
+    column: Column,
+    mapping: LogMapping,
+    remembered: LogMapping | None,
+    progress: Progress,
+) -> FailureLog:
+    # The sensor reader is large, and most logs do not need it.
+    from pumpdiag.importing.sensors import read_sensor_file
+
+    read = read_sensor_file(
+        path,
+        SensorMapping(**_shared(mapping), status_column=column.heading or None),
+        remembered=SensorMapping(date_order=remembered.date_order) if remembered else None,
+        progress=progress,
+    )
+    runs: dict[str | None, list[StatusRun]] = defaultdict(list)
+    for samples in read.pumps:
+        runs[samples.pump] += samples.status
+    text = f"The failures were read from the status column {column.name}."
+    return FailureLog(
+        failures={pump: failures_from_status(each) for pump, each in runs.items()},
+        mapping=LogMapping(**_shared(read.mapping)),
+        findings=(Finding(code="log_is_status", text=text), *read.findings),
+    )
+
+
+def _shared(mapping: TableMapping) -> dict[str, Any]:
+    return {key: getattr(mapping, key) for key in TableMapping.model_fields}
