@@ -21,6 +21,8 @@ from pumpdiag.domain.settings import Settings
 
 _UNFITTED_CONTEXT = 6
 _STEPS = 24
+_SHARPEST = 15
+"""Clean stops say nothing of magnitudes near the threshold, which must stay weak evidence."""
 
 
 def fit_health(readings: Readings, prepared: Prepared, settings: Settings) -> HealthModel:
@@ -78,7 +80,10 @@ def _thresholds_to_try(fusion: Fusion, normal: Floats, abnormal: Floats) -> list
     """
     ends = np.array([_quantile(normal, 0.99), _quantile(abnormal, 0.5)])
     lowest, highest = sorted((fused_at(ends, fusion) / [1, 2]).tolist())
-    return magnitude_of(np.linspace(lowest, highest, _STEPS, endpoint=False), fusion).tolist()
+    steps = np.linspace(lowest, highest, _STEPS, endpoint=False)
+    # The last stands for all the way on to rest. Where clean stops make every value as good, it is
+    # then the middle one, and a turndown that training never saw is not taken for an outage.
+    return magnitude_of(np.pad(steps, (0, _STEPS), "edge"), fusion).tolist()
 
 
 def _quantile(magnitudes: Floats, share: float) -> float:
@@ -90,7 +95,7 @@ def _sharpness(normal: Floats, abnormal: Floats) -> float:
     if not len(normal) or not len(abnormal):
         return 1.0
     variance = max(float(normal.var() + abnormal.var()) / 2, 1e-3)
-    return max(float(abnormal.mean() - normal.mean()) / variance, 1.0)
+    return float(np.clip((abnormal.mean() - normal.mean()) / variance, 1, _SHARPEST))
 
 
 def _severe_threshold(model: HealthModel, seen: Floats, settings: Settings) -> float:

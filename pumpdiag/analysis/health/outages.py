@@ -35,7 +35,8 @@ def judge_outages(
     known = _without_labels(history.failures, model)
     episodes = cut_to_the_log(course.episodes, known, trace, model.step)
     confirming = claims(known, episodes, model.step)
-    judge = _Judge(model, history, alarms, settings, _tally(episodes, confirming, model))
+    gaps = tuple(Interval(start=moment(start), end=moment(end)) for start, end in course.gaps)
+    judge = _Judge(model, history, alarms, settings, _tally(episodes, confirming, model, gaps))
     verdicts = [judge.verdict(episode) for episode in episodes]
 
     states = np.where(trace.stopped | course.down, STOPPED, NORMAL).astype(np.int8)
@@ -52,7 +53,7 @@ def judge_outages(
         states=states,
         outages=outages,
         period=Interval(start=moment(trace.times[0]), end=moment(trace.times[-1])),
-        gaps=tuple(Interval(start=moment(start), end=moment(end)) for start, end in course.gaps),
+        gaps=gaps,
         findings=(judge.finding, *_unconfirmed(outages), *_ran_through(outages)),
     )
 
@@ -87,9 +88,16 @@ def _without_labels(failures: Sequence[Failure], model: HealthModel) -> list[Fai
 
 
 def _tally(
-    episodes: Sequence[Episode], claimed: Sequence[Sequence[int]], model: HealthModel
+    episodes: Sequence[Episode],
+    claimed: Sequence[Sequence[int]],
+    model: HealthModel,
+    gaps: Sequence[Interval],
 ) -> tuple[int, int]:
-    """The failures among the stops in training, and those stops, trial runs left out."""
+    """The failures among the stops in training, and those stops.
+
+    Trial runs are left out, and so is a stop that began unseen, as it may be a failure's tail.
+    """
+    unseen = {gap.end for gap in gaps}
     failed, firsts = {i for own in claimed for i in own}, {own[0] for own in claimed if own}
     failures = others = 0
     trials_until = datetime.min
@@ -98,7 +106,8 @@ def _tally(
             trials_until = max(trials_until, trials_end(episode.start, episode.end))
         if model.training.overlaps(episode.start, episode.start):
             failures += index in firsts
-            others += index not in failed and episode.start > trials_until
+            separate = episode.start > trials_until and episode.start not in unseen
+            others += separate and index not in failed
     return failures, failures + others
 
 

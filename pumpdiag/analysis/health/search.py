@@ -42,10 +42,9 @@ class Examples:
 
     def best(self, model: HealthModel, key: str, values: Sequence[float]) -> HealthModel:
         """The middle one of the best values, which leaves the widest margin."""
-        models = [model.replace(**{key: value}) for value in values]
-        errors = np.array([self.errors(candidate) for candidate in models])
-        ties = np.flatnonzero(errors == errors.min())
-        return models[ties[(len(ties) - 1) // 2]]
+        errors = {value: self.errors(model.replace(**{key: value})) for value in set(values)}
+        ties = [value for value in values if errors[value] == min(errors.values())]
+        return model.replace(**{key: ties[(len(ties) - 1) // 2]})
 
     def resting_by(self, rest: RunningRule) -> "Examples":
         at_rest = self.signs.stopped & ~is_restarted(self.readings, rest)

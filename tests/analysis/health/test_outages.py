@@ -57,6 +57,12 @@ def test_trial_runs_after_a_repair_do_not_make_stops_routine():
     assert new_kinds(own.health()) == ["detected"]
 
 
+def test_the_tail_of_an_outage_after_a_gap_does_not_either():
+    readings = without_rows(pump([*FAILED[1:], (10, 16), NEW]), 11, 15)
+    health = fitted(readings, logged(FAILED[1:], failure(10))).health()
+    assert "4 of 4 stops" in new_outages(health)[0].reason
+
+
 def test_a_pump_that_stops_every_night_has_one_stop_a_night():
     nights = [(night + 0.25, night + 1) for night in range(89)]
     assert [o.kind for o in fitted(pump(nights), History()).health().outages] == ["stop"] * 89

@@ -129,10 +129,18 @@ def test_the_expectation_follows_normal_drift_but_never_a_fault():
     assert magnitudes[3][rows(70, 90)].min() > own.model.onset_threshold
 
 
+def test_a_turndown_that_training_never_saw_is_no_outage():
+    readings = pump(FAILED)
+    for tag, share in {"speed": 0.75, "flow": 0.75, "current": 0.45, "vibration": 0.75}.items():
+        readings.values[tag][rows(*NEW)] *= share
+    assert states(fitted(readings, logged(FAILED)).health(), *NEW) == {"NORMAL"}
+
+
 def test_a_collapse_of_output_is_an_outage_though_the_motor_turns():
     readings = pump(FAILED)
-    for tag in ("flow", "current", "speed"):
-        readings.values[tag][rows(*NEW)] *= 0.45
+    for tag in ("flow", "current", "speed", "vibration"):
+        readings.values[tag][rows(*NEW)] *= 0.35
+    readings.values["bearing"][rows(*NEW)] -= 20
     (outage,) = new_outages(fitted(readings, logged(FAILED)).health())
     assert (outage.kind, outage.start, outage.end) == ("detected", day(70), day(72))
 
