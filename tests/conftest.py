@@ -1,8 +1,34 @@
 import os
+import shutil
 
+import pytest
 from hypothesis import settings
+
+from pumpdiag import api
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def small_plant(tmp_path_factory):
+    """A folder with history.csv, failures.csv and future.csv."""
+    from tests.small_plant import write_small_plant
+
+    return write_small_plant(tmp_path_factory.mktemp("plant"))
+
+
+@pytest.fixture(scope="session")
+def learned_once(small_plant, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("learned") / "project"
+    sensors, failures = small_plant / "history.csv", small_plant / "failures.csv"
+    api.learn(folder, pump="P-101", sensors=sensors, failures=failures)
+    return folder
+
+
+@pytest.fixture
+def learned_project(learned_once, tmp_path):
+    """A test's own copy of a project that has learned the small plant's history as P-101."""
+    return shutil.copytree(learned_once, tmp_path / "project")

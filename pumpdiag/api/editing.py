@@ -12,7 +12,7 @@ from pumpdiag.api.paths import AnyPath
 from pumpdiag.api.updating import updated_results
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.history import History
-from pumpdiag.domain.patterns import PatternDecision
+from pumpdiag.domain.patterns import PatternDecision, Review
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.results import Limits
 from pumpdiag.domain.settings import Settings, Step
@@ -75,9 +75,13 @@ def set_decisions(
     with _editing_pump(project, pump) as (opened, record):
         if record.clustering is None:
             raise InputError(f"{record.name} has no patterns yet.", "Run the Cluster step first.")
-        if tuple(decisions) != record.decisions:
-            record = record.replace(decisions=tuple(decisions), decision_findings=())
-            opened.put(record.stale_from(Step.REVIEW))
+        if tuple(decisions) == record.decisions:
+            return
+        decided = record.replace(decisions=tuple(decisions), decision_findings=())
+        if _actions(decisions) == _actions(record.decisions):
+            opened.put(_with_patterns_named(opened, decided))
+        else:
+            opened.put(decided.stale_from(Step.REVIEW))
 
 
 def set_limits(
@@ -115,6 +119,23 @@ def remove_file(
         # What is left may be too little to diagnose, which is no reason to keep the file.
         with suppress(InputError):
             opened.put(updated_results(opened, after, progress))
+
+
+def _actions(decisions: Sequence[PatternDecision]) -> set[PatternDecision]:
+    return {decision.replace(name="") for decision in decisions if decision.action}
+
+
+def _with_patterns_named(project: Project, record: PumpRecord) -> PumpRecord:
+    """A name changes nothing that was learned, so it needs no retraining."""
+    if record.review is None:
+        return record
+    review = project.parts.read(Review, record.review)
+    given = {decision.pattern: decision for decision in record.decisions}
+    patterns = tuple(each.replace(decision=given.get(each.pattern)) for each in review.patterns)
+    part, model = project.parts.write(review.replace(patterns=patterns)), record.model
+    if model and model.review == record.review and record.next_step is None:
+        model = model.replace(review=part, decisions=record.decisions)
+    return record.replace(review=part, model=model)
 
 
 @contextmanager

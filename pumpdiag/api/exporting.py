@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.api.loading import fleet_reliability, load_readings, results_of, summary_of
-from pumpdiag.api.paths import AnyPath, check_target, writing
+from pumpdiag.api.paths import AnyPath, check_target
 from pumpdiag.api.readings import rows_between, stored_readings
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.health import HEALTH_STATES, Health, HealthTrace
@@ -48,8 +48,7 @@ def export_report(
 
     listed = list(results.values())
     fleet = fleet_reliability(listed) if len(listed) > 1 else None
-    with writing(target):
-        write_report(target, summary_of(opened), listed, read, fleet, options, progress)
+    write_report(target, summary_of(opened), listed, read, fleet, options, progress)
     return target
 
 
@@ -71,8 +70,7 @@ def export_states(
     check_target(Path(target))
     opened = open_project(Path(project))
     wanted = dict.fromkeys(opened.pump_names) if periods is None else periods
-    with writing(Path(target)):
-        write_csv(Path(target), _states(opened, wanted))
+    write_csv(Path(target), _states(opened, wanted))
 
 
 def export_readings(
@@ -90,8 +88,7 @@ def export_readings(
     readings = load_readings(project, pump, tags, start=start, end=end)
     frame = pd.DataFrame(dict(readings.values), copy=False)
     frame.insert(0, "time", readings.times, allow_duplicates=True)
-    with writing(Path(target)):
-        write_csv(Path(target), [frame])
+    write_csv(Path(target), [frame])
 
 
 def _states(project: Project, periods: Mapping[str, Interval | None]) -> Iterator[pd.DataFrame]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.api.options import sort_options
-from pumpdiag.api.paths import AnyPath, check_target, paths_of, reading, writing
+from pumpdiag.api.paths import AnyPath, check_target, paths_of, reading
 from pumpdiag.api.remembered import remembered_log_mapping, remembered_sensor_mapping
 from pumpdiag.domain.files import FailureLog, RawPreview, SensorFile
 from pumpdiag.domain.mapping import TableMapping
@@ -74,8 +74,7 @@ def export_inspection(
         write_csv(target, frames)  # type: ignore[arg-type]
         return
     check_target(Path(target), paths_of(source))
-    with writing(Path(target)):
-        write_csv(Path(target), frames)
+    write_csv(Path(target), frames)
 
 
 def _samples(read: SensorFile) -> Iterator[pd.DataFrame]:

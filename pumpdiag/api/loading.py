@@ -66,7 +66,9 @@ def load_readings(
     if part := record.model.prepared if record.model else record.prepared:
         with suppress(DamagedPartError):
             sampling = opened.parts.read(Prepared, part).sampling
-    readings = stored_readings(opened, record, sampling, tags=tags, since=start if sampling else None)
+    readings = stored_readings(
+        opened, record, sampling, tags=tags, since=start if sampling else None
+    )
     return between(readings, start, end)
 
 

@@ -7,7 +7,7 @@ from pumpdiag.api.adding import checked_name
 from pumpdiag.api.paths import AnyPath, check_source, check_target, reading, writing
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.presentation.checks import read_catalogue
+from pumpdiag.presentation.checks import load_catalogue
 from pumpdiag.project import packing
 from pumpdiag.project.folder import Project, editing, is_project, open_project
 from pumpdiag.project.manifest import PumpRecord
@@ -73,7 +73,7 @@ def set_site(
 
 def set_checks(project: AnyPath, checks: str | None, *, progress: Progress = silent) -> None:
     """The project's own recommended checks, as TOML text; None for the standard ones alone."""
-    read_catalogue(checks or "")
+    load_catalogue(checks)
     with editing(Path(project)) as opened:
         opened.manifest = opened.manifest.replace(checks=checks)
 

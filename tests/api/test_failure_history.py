@@ -1,0 +1,81 @@
+"""Logs arrive again and again; the engineer's edits outlive them."""
+
+from datetime import datetime
+
+import pytest
+
+from pumpdiag import api
+
+
+@pytest.fixture
+def project(tmp_path):
+    return api.create_project(tmp_path / "project")
+
+
+def add_log(project, name, *rows):
+    path = project.parent / name
+    path.write_text("\n".join(["Failure mode,Start,End", *rows]) + "\n")
+    api.add_files(project, [api.FileToAdd(path, "failures", "P-1")])
+
+
+def listed(project):
+    return [(f.mode, f"{f.start:%m-%d %H}") for f in api.load_pump(project).history.failures]
+
+
+JANUARY = "Leak,2024-01-05 10:00,2024-01-06 10:00"
+MARCH = "Bearing,2024-03-05 10:00,2024-03-06 10:00"
+
+
+def test_overlapping_logs_count_a_failure_once(project):
+    add_log(project, "a.csv", JANUARY)
+    add_log(project, "b.csv", "LEAK ,2024-01-05 13:00,2024-01-06 10:00", MARCH)
+    assert listed(project) == [("Leak", "01-05 13"), ("Bearing", "03-05 10")]
+
+
+def test_a_log_saved_again_corrects_itself(project):
+    add_log(project, "log.csv", JANUARY, "Noise,2024-02-01 10:00,", MARCH)
+    add_log(project, "log.csv", JANUARY.replace("Leak", "Seal"), MARCH)
+    assert listed(project) == [("Seal", "01-05 10"), ("Bearing", "03-05 10")]
+
+
+def test_monthly_exports_under_one_name_add_up(project):
+    add_log(project, "export.csv", JANUARY)
+    add_log(project, "export.csv", MARCH)
+    assert listed(project) == [("Leak", "01-05 10"), ("Bearing", "03-05 10")]
+
+
+def test_edits_survive_the_next_log(project):
+    add_log(project, "a.csv", JANUARY, MARCH)
+    history = api.load_pump(project).history
+    moved = history.failures[0].replace(start=datetime(2024, 1, 5, 4))
+    api.set_history(
+        project, None, history.replace(failures=(moved,)).with_mode_renamed("Leak", "Seal")
+    )
+    add_log(project, "b.csv", JANUARY, MARCH, "leak,2024-06-01 08:00,")
+    assert listed(project) == [("Seal", "01-05 04"), ("Seal", "06-01 08")]
+
+
+def test_removing_a_log_takes_its_failures_along(project):
+    add_log(project, "a.csv", JANUARY)
+    add_log(project, "b.csv", MARCH)
+    api.remove_file(project, None, "a.csv")
+    assert listed(project) == [("Bearing", "03-05 10")]
+
+
+def test_an_outage_across_two_exports_is_one_failure_and_the_log_names_it(project):
+    statuses = ["NORMAL"] * 9 + ["BROKEN"] + ["RECOVERING"] * 20 + ["NORMAL"] * 18
+    rows = [f"2024-01-0{5 + n // 24} {n % 24:02}:00,{n % 5}.5,{s}" for n, s in enumerate(statuses)]
+    for name, day in (("friday.csv", rows[:24]), ("saturday.csv", rows[24:])):
+        (project.parent / name).write_text("\n".join(["Time,vib,status", *day]))
+        api.add_files(project, [api.FileToAdd(project.parent / name, pump="P-1")])
+    (failure,) = api.load_pump(project).history.failures
+    assert (failure.start, failure.end) == (datetime(2024, 1, 5, 9), datetime(2024, 1, 6, 6))
+    add_log(project, "log.csv", JANUARY)
+    assert listed(project) == [("Leak", "01-05 10")]
+
+
+def test_a_failure_that_ends_before_it_starts_is_refused(project):
+    add_log(project, "a.csv", JANUARY)
+    wrong = api.Failure(mode="Leak", start=datetime(2024, 2, 2), end=datetime(2024, 2, 1))
+    with pytest.raises(api.InputError, match="2024-02-02"):
+        api.set_history(project, None, api.History(failures=(wrong,)))

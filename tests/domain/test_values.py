@@ -1,0 +1,43 @@
+from datetime import timedelta
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from pumpdiag import api
+from pumpdiag.api.options import sort_options
+from pumpdiag.domain.bundled import MANUAL
+from pumpdiag.domain.durations import parse_duration, spell_duration
+
+
+@given(st.integers(1, 10**8))
+def test_a_spelled_duration_reads_back(seconds):
+    read = parse_duration(spell_duration(timedelta(seconds=seconds)))
+    assert read.total_seconds() == pytest.approx(seconds, rel=0.05)
+
+
+@pytest.mark.parametrize("typed", ["6h", "6H", " 6 hours", "360min", "0,25d"])
+def test_durations_as_typed(typed):
+    assert api.Settings(window=typed).window == timedelta(hours=6)
+
+
+@pytest.mark.parametrize(
+    ("key", "value", "said"),
+    [
+        ("window", "6", "a number and a unit"),
+        ("window", "0h", "window"),
+        ("window", "999999999w", "window"),
+        ("windw", "6h", "Did you mean window"),
+        ("method", "magic", "'default' or 'published'"),
+        ("patterns", "1", "patterns"),
+        ("running_threshold", "nan", "running_threshold"),
+    ],
+)
+def test_a_wrong_setting_is_explained(key, value, said):
+    with pytest.raises(api.InputError, match=said):
+        sort_options({key: value}, with_sensors=True)
+
+
+def test_the_manual_lists_every_setting():
+    page = (MANUAL / "command-line.md").read_text(encoding="utf-8")
+    assert [key for key in api.Settings.model_fields if f"`{key}`" not in page] == []

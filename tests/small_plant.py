@@ -1,0 +1,33 @@
+"""A small simulated plant, and the real command line, for tests of whole jobs."""
+
+import hashlib
+import subprocess
+import sys
+
+import pandas as pd
+
+from tests.benchmarks.plant import write_plant
+
+
+def write_small_plant(folder, seed=3):
+    return write_plant(folder, seed, history_days=400, future_days=150, step="1h")
+
+
+def read(path):
+    return pd.read_csv(path, dtype=str, keep_default_na=False)
+
+
+def write(frame, path):
+    frame.to_csv(path, index=False)
+    return path
+
+
+def pumpdiag(*arguments, **options):
+    command = [sys.executable, "-m", "pumpdiag", *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+
+def contents(folder):
+    """Every file's hash, to show that a folder has not changed."""
+    files = (p for p in folder.rglob("*") if p.is_file() and p.name != ".pumpdiag.lock")
+    return {p.relative_to(folder): hashlib.sha256(p.read_bytes()).hexdigest() for p in files}
