@@ -31,6 +31,8 @@ class Sampling(Value):
     """False where the rows are the files' own; true where they are time-weighted means."""
     holds: dict[str, timedelta] = {}
     """Per tag, the longest that a value stands in for samples not recorded."""
+    silence: timedelta | None = None
+    """With no sample of any tag for longer than this, the historian was out: nothing is held."""
 
 
 @dataclass(frozen=True)

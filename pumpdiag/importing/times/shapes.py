@@ -13,6 +13,7 @@ from pumpdiag.importing.vocabulary import means, plain, section
 
 Span = tuple[int, int]
 
+_ZEROS = str.maketrans("123456789", "000000000")
 _COLON_CLOCK = re.compile(
     r"(?<!0)(?P<hour>00?):(?P<minute>00?)(?::(?P<second>00?)(?:[.,:](?P<fraction>0+))?)?(?!0)"
 )
@@ -61,10 +62,11 @@ class Shape:
 
 
 def shape_of_cell(cell: str) -> Shape | None:
-    return study(cell.translate(_ZEROS))
+    return study(shape_of(cell))
 
 
-_ZEROS = str.maketrans("123456789", "000000000")
+def shape_of(cell: str) -> str:
+    return cell.translate(_ZEROS)
 
 
 @lru_cache(maxsize=20_000)

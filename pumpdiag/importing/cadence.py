@@ -1,0 +1,33 @@
+"""How evenly samples are spaced."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.domain.readings import Times
+
+_MOST_INTERVALS = 200_000
+
+
+def intervals(times: Times) -> NDArray[np.int64]:
+    """Nanoseconds between distinct ascending times; evenly picked stretches of a long series."""
+    ticks = times.view(np.int64)
+    if len(ticks) > _MOST_INTERVALS:
+        stretches = np.array_split(ticks, 200)
+        steps = np.concatenate([np.diff(each[: _MOST_INTERVALS // 200]) for each in stretches])
+    else:
+        steps = np.diff(ticks)
+    return steps[steps > 0]
+
+
+def usual(steps: NDArray[np.int64]) -> int:
+    """The lower median, which is an interval that really occurs."""
+    return int(np.quantile(steps, 0.5, method="lower")) if len(steps) else 0
+
+
+def is_regular(steps: NDArray[np.int64], share: float = 0.7) -> bool:
+    """Most intervals are about the usual one, or, where the rate changes, about the one before."""
+    if len(steps) < 3:
+        return True
+    near_usual = np.abs(steps - usual(steps)) <= 0.25 * usual(steps)
+    near_previous = np.abs(np.diff(steps)) <= 0.1 * steps[1:]
+    return bool(max(near_usual.mean(), near_previous.mean()) >= share)

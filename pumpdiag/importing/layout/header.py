@@ -1,0 +1,169 @@
+"""Which rows are the header, and which of them holds the tags, the units and the descriptions."""
+
+import re
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from pumpdiag.importing.layout.grid import (
+    BLANK,
+    CLOCK,
+    DATE,
+    NUMBER,
+    STAMP,
+    TEXT,
+    Grid,
+    kind_of,
+    mentions_time,
+)
+from pumpdiag.importing.layout.plan import Column, names_time
+from pumpdiag.importing.units import is_unit
+from pumpdiag.importing.vocabulary import means
+
+_MOST_HEADER_ROWS = 8
+_ROLES = ("tag", "unit", "description")
+_CODE = re.compile(r"\S*(\d|[_.:\\-]\w)\S*|\\\\.*")
+
+
+class Header:
+    def __init__(self, grid: Grid, first_row: int, time: int, row_count: int | None) -> None:
+        self._grid, self._first_row, self._time = grid, first_row, time
+        filled = (grid.kinds[first_row:] != BLANK).any(axis=0)
+        self._times = [
+            c for c in range(grid.width) if grid.share(c, first_row, DATE, STAMP, CLOCK) > 0.5
+        ]
+        self._values = [
+            c for c in map(int, np.flatnonzero(filled)) if c not in (time, *self._times)
+        ]
+        numbers = (
+            self._find_rows() if row_count is None else range(first_row - row_count, first_row)
+        )
+        self.rows = range(min(numbers, default=first_row), first_row)
+        self._cells = [self._aligned(grid.rows[row]) for row in numbers]
+
+    def columns(self) -> list[Column]:
+        blank = [""] * self._grid.width
+        roles = self._roles()
+        tags, units, descriptions = (roles.get(role, blank) for role in _ROLES)
+        columns = []
+        for index in range(self._grid.width):
+            labels = tuple(row[index] for row in self._cells if row[index] and row is not units)
+            name = tags[index] or descriptions[index] or next(iter(labels), "")
+            if index in (self._time, *self._times):
+                labels = tuple(row[index] for row in self._cells if row[index])
+                name = next(filter(mentions_time, labels), name)
+            unit = units[index].strip("[]() ") if units[index] != "-" else ""
+            columns.append(Column(index, name, labels, unit, descriptions[index]))
+        return columns
+
+    def preamble(self, role: str) -> str:
+        """What follows a key such as `Point Name:` above the header."""
+        for row in self._grid.rows[: self.rows.start]:
+            cells = [cell for cell in row if cell]
+            cells = cells[0].split(":", 1) if len(cells) == 1 else cells
+            if len(cells) == 2 and means(cells[0], f"columns.{role}"):
+                return cells[1].strip()
+        return ""
+
+    def _find_rows(self) -> list[int]:
+        rows: list[int] = []
+        for row in range(self._first_row - 1, -1, -1):
+            cells = self._grid.rows[row]
+            if not self._grid.kinds[row].any() or all(
+                re.fullmatch(r"[-=_+: ]*", cell) for cell in cells
+            ):
+                if any(self._names_tags(self._grid.rows[each]) for each in rows):
+                    break
+            elif self._belongs(row, rows):
+                rows.insert(0, row)
+            elif (
+                rows and any(self._names_tags(self._grid.rows[each]) for each in rows)
+            ) or self._first_row - row > _MOST_HEADER_ROWS:
+                break
+        return rows[-_MOST_HEADER_ROWS:]
+
+    def _names_tags(self, cells: Sequence[str]) -> bool:
+        return self._labels_time(cells) or not self._holds_units(cells)
+
+    def _labels_time(self, cells: Sequence[str]) -> bool:
+        return any(mentions_time(cells[column]) for column in (self._time, *self._times))
+
+    def _belongs(self, row: int, below: list[int]) -> bool:
+        cells, kinds = self._grid.rows[row], self._grid.kinds[row]
+        first = next(cell for cell in cells if cell)
+        if (first.startswith("#") and below) or (
+            first.endswith(":") and len(self._values) < 3 and below
+        ):
+            return False
+        if self._labels_time(cells) and not below:
+            return (kinds != BLANK).sum() > 1
+        aligned = self._aligned(cells)
+        labels = [aligned[column] for column in self._values if aligned[column]]
+        named = [label for label in labels if kind_of(label) in (TEXT, NUMBER)]
+        if not below:
+            return bool(named) and (len(named) >= len(self._values) / 2 or self._holds_units(cells))
+        if len(named) < 0.6 * len(self._values) and not (named and self._holds_units(cells)):
+            return False
+        titled = any(self._labels_time(self._grid.rows[each]) for each in below)
+        # Above a row that labels the time column, `Site,North` is a preamble.
+        return (
+            not titled
+            or not aligned[self._time]
+            or self._labels_time(cells)
+            or bool(self._role_of(cells))
+        )
+
+    def _aligned(self, cells: list[str]) -> list[str]:
+        """Each label above its values, whatever the export did."""
+        cells = [" ".join(cell.split()) for cell in cells]
+        if len(self._times) > 1:  # A paired export may put the tag above its time column.
+            for time in self._times:
+                alone = time + 1 in self._values and not cells[time + 1]
+                if alone and kind_of(cells[time]) == TEXT and not names_time(cells[time]):
+                    cells[time], cells[time + 1] = "", cells[time]
+        last = self._values[-1] if self._values else 0
+        if last and not cells[last] and all(cells[:last]) and self._grid.table.separator:
+            for time in sorted({self._time, *self._times}):
+                if not mentions_time(cells[time]) and time and names_time(cells[time - 1]):
+                    # R's row names, or one label for a date and a time, leave the header short.
+                    at = time if time - 1 in self._times else 0
+                    return [*cells[:at], "", *cells[at:-1]]
+        return cells
+
+    def _role_of(self, cells: Sequence[str]) -> str | None:
+        """As the cell above the time column says."""
+        return next((role for role in _ROLES if means(cells[self._time], f"columns.{role}")), None)
+
+    def _holds_units(self, cells: Sequence[str]) -> bool:
+        labels = [cells[column] for column in self._values if cells[column] not in ("", "-")]
+        units = [label for label in labels if is_unit(label) or re.fullmatch(r"\[.*\]", label)]
+        return bool(labels) and len(units) >= len(labels) / 2
+
+    def _roles(self) -> dict[str, list[str]]:
+        roles = {}
+        rest = []
+        for cells in self._cells:
+            role = self._role_of(cells) or ("unit" if self._holds_units(cells) else None)
+            if role and role not in roles and len(self._cells) > 1:
+                roles[role] = cells
+            else:
+                rest.append(cells)
+        rest.sort(key=self._likeness_to_tags, reverse=True)
+        if "tag" not in roles and self._cells:
+            roles["tag"] = rest.pop(0) if rest else roles.pop(next(iter(roles)))
+        wordy = [cells for cells in rest if self._likeness_to_tags(cells) > -1]
+        if wordy:
+            roles.setdefault("description", wordy[0])
+        return roles
+
+    def _likeness_to_tags(self, cells: Sequence[str]) -> float:
+        labels = [cells[column] for column in self._values] or [""]
+        generic = ("columns.value", "columns.quality", "columns.maybe_quality")
+        if all(means(label, *generic) for label in labels):
+            return -2
+        codes = fmean(bool(_CODE.fullmatch(label)) and kind_of(label) == TEXT for label in labels)
+        numbers = fmean(kind_of(label) == NUMBER for label in labels)
+        spaced = fmean(" " in label for label in labels)
+        distinct = len(set(labels) - {""}) / len(labels)
+        return codes + 2 * distinct - numbers - 0.3 * spaced + 0.5 * self._labels_time(cells) - 1

@@ -1,0 +1,92 @@
+"""Which columns grade the samples of other columns."""
+
+import re
+from collections.abc import Sequence
+
+from pumpdiag.importing.layout.body import Body, best
+from pumpdiag.importing.layout.plan import Column
+from pumpdiag.importing.units import split_unit
+from pumpdiag.importing.vocabulary import plain, ranked
+
+_TELLING_CODES = {"192", "192.0"}
+_LETTER_CODES = set("DEUS")
+
+
+def pair_with_quality(
+    body: Body, columns: Sequence[Column], long: bool
+) -> list[tuple[Column, Column | None]]:
+    """The value columns, each with the column that grades it."""
+    graded: list[tuple[Column, list[Column]]] = []
+    leading = []
+    for column in columns:
+        owners = [each for each in graded if _is_named_after(column, each[0])]
+        if not _is_quality(body, column, bool(owners), long or len(columns) == 2, columns):
+            graded.append((column, []))
+        elif graded:
+            (owners or graded)[-1][1].append(column)
+        else:
+            leading.append(column)
+    grades = [each for _, own in graded for each in own] + leading
+    if long or (len(grades) == 1 and _is_bare(grades[0]) and grades[0] in (*leading, columns[-1])):
+        graded = [(column, grades) for column, _ in graded]  # One grade for the whole row.
+    return [(column, best(own, "quality") or next(iter(own), None)) for column, own in graded]
+
+
+def _is_bare(column: Column) -> bool:
+    return column.is_a("quality", "maybe_quality") or not column.name
+
+
+def _subject(column: Column, kind: str) -> str | None:
+    """`flow` for `Flow Quality`."""
+    name = plain(re.sub(r"\.\d+$", "", column.name))  # pandas numbers repeated labels.
+    for word in sorted(ranked(f"columns.{kind}"), key=len, reverse=True):
+        if name.endswith(word):
+            return name.removesuffix(word)
+        if name.startswith(word) and len(word) > 3:
+            return name.removeprefix(word)
+    return "" if column.is_a(kind) else None
+
+
+def _is_named_after(column: Column, value: Column) -> bool:
+    names = {plain(split_unit(value.name)[0]), plain(value.name.split("(")[0])}
+    names |= {name.removesuffix("value") for name in names}
+    return bool(({_subject(column, "quality"), _subject(column, "maybe_quality")} & names) - {""})
+
+
+def _is_quality(
+    body: Body, column: Column, named_after_tag: bool, one_value: bool, columns: Sequence[Column]
+) -> bool:
+    cells = set(body.cells(column))
+    words = {plain(cell) for cell in cells}
+    whole_numbers = all(re.fullmatch(r"-?\d+([.,]0+)?|0x[0-9A-Fa-f]+", cell) for cell in cells)
+    coded = whole_numbers or body.numeric(column) < 0.5
+    strong = _subject(column, "quality")
+    if strong == "" or (strong is not None and named_after_tag):
+        return coded
+    if _speaks_of_quality(body, column, words):
+        return (
+            bool(words & {"good", "valid"})
+            or strong is not None
+            or column.is_a("maybe_quality")
+            or named_after_tag
+        )
+    if not (named_after_tag or _subject(column, "maybe_quality") == "") or not coded:
+        return False
+    if cells & _TELLING_CODES or cells <= _LETTER_CODES:
+        return bool(cells) or one_value
+    repeated = sum(each.name == column.name for each in columns) > 1
+    # Beside one pump's speed, `Status` of 1 and 0 may well be running and stopped.
+    return whole_numbers and (
+        repeated or (one_value and not named_after_tag and _beside_bare_value(columns))
+    )
+
+
+def _speaks_of_quality(body: Body, column: Column, words: set[str]) -> bool:
+    grades = (*ranked("cells.good_quality"), *ranked("cells.bad_quality"))
+    graded = {word for word in words if word.startswith(grades)} - {"true", "false", "ok"}
+    failures = body.says(column, "status.broken", "status.recovering")
+    return len(graded) >= max(len(words) / 2, 1) and not failures and not body.numeric(column)
+
+
+def _beside_bare_value(columns: Sequence[Column]) -> bool:
+    return any(each.is_a("value") for each in columns)

@@ -1,0 +1,1 @@
+"""Reads a table's rows into samples, once its layout is known."""

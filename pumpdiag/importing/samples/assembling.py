@@ -1,0 +1,173 @@
+"""From gathered series to tags with their times, and to status runs."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.domain.files import StatusRun
+from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.readings import Times
+from pumpdiag.importing.layout.plan import Column, Plan, ValueColumn
+from pumpdiag.importing.samples.batches import key_columns
+from pumpdiag.importing.samples.chronology import rows_in_order
+from pumpdiag.importing.samples.collecting import Collected
+from pumpdiag.importing.samples.date_order import undo_excel_swap
+from pumpdiag.importing.samples.numbers import Numbers
+from pumpdiag.importing.samples.quality import IGNORE, Scheme, choose_scheme, scheme_named
+from pumpdiag.importing.samples.series import Series
+from pumpdiag.importing.samples.status import is_status, status_runs
+from pumpdiag.importing.samples.tag_values import blank_sentinels, read_words, unify_units
+from pumpdiag.importing.samples.tally import Tally
+from pumpdiag.importing.samples.tracks import Track
+from pumpdiag.importing.samples.words import codes_in
+from pumpdiag.importing.times.order import DateOrder
+from pumpdiag.importing.times.parsing import times_of, zone_named
+
+
+@dataclass
+class Assembler:
+    plan: Plan
+    collected: Collected
+    mapping: SensorMapping
+    remembered: SensorMapping
+    order: DateOrder | None
+    tally: Tally
+    tracks: list[Track] = field(default_factory=list)
+    status: dict[str | None, list[StatusRun]] = field(default_factory=lambda: defaultdict(list))
+    status_column: str | None = None
+    schemes: dict[int, Scheme] = field(default_factory=dict)
+    row_count: int = 0
+    _last_times: Times | None = None
+
+    def run(self) -> None:
+        """Empties the collected series as it goes, so that no sample is held twice."""
+        self._choose_schemes()
+        everything = self.collected.series
+        for group, key in list(everything):
+            series = everything.pop((group, key))
+            cells = dict(zip((each.index for each in key_columns(self.plan)), key, strict=True))
+            if self._is_wanted(cells, series.length):
+                self._assemble(group, series, cells)
+
+    def _is_wanted(self, cells: dict[int, str], rows: int) -> bool:
+        keys = self.plan.keys
+        for what, column in (("pump", keys.pump), ("tag", keys.tag)):
+            if column and not cells[column.index]:
+                self.tally.add("rows_without_name", what, rows)
+                return False
+        tag = _cell(cells, keys.tag)
+        if tag.startswith("$RT_") and tag.endswith("$"):  # WinCC marks its own stops and counts.
+            self.tally.add("rows_not_data", f"`{tag}`", rows)
+            return False
+        return tag.casefold() not in map(str.casefold, self.mapping.ignore)
+
+    def _choose_schemes(self) -> None:
+        for index, group in enumerate(self.plan.groups):
+            for column in {value.quality for value in group.values if value.quality}:
+                counts: Counter[float] = Counter()
+                for (owner, _), series in self.collected.series.items():
+                    if owner == index:
+                        counts.update(series.count_numbers(column.index))
+                chosen = self.mapping.quality
+                scheme = (
+                    scheme_named(chosen)
+                    if chosen
+                    else choose_scheme(column.name, counts, self.remembered.quality)
+                )
+                self.schemes[column.index] = scheme
+                self.tally.add(
+                    "quality_guessed", f"`{column.title}`", scheme.guessed and len(counts) > 1
+                )
+
+    def _assemble(self, group: int, series: Series, cells: dict[int, str]) -> None:
+        times, rows = self._times(series)
+        condemned: dict[int, NDArray[np.bool_]] = {}
+        for value in self.plan.groups[group].values:
+            numbers = series.pop_numbers(value.column.index).take(rows)
+            quality = value.quality.index if value.quality else None
+            if (
+                quality is not None
+                and quality not in condemned
+                and self.schemes[quality].name != IGNORE
+            ):
+                grades = series.pop_numbers(quality).values[rows]
+                condemned[quality] = self.schemes[quality].condemns(grades, self.collected.book)
+            self._add_tag(
+                value, cells, times, numbers, condemned.get(-1 if quality is None else quality)
+            )
+
+    def _times(self, series: Series) -> tuple[Times, NDArray[np.intp] | slice]:
+        stamps = series.pop_stamps()
+        undo_excel_swap(stamps.dates, self.order, self.tally)
+        zone = zone_named(self.mapping.time_zone or self.remembered.time_zone)
+        self.tally.add(
+            "universal_time",
+            count=zone is None and stamps.offsets is not None and not stamps.offsets.any(),
+        )
+        times = times_of(stamps, self.order, zone)
+        rows = rows_in_order(times, self.tally)
+        times = times[rows]
+        self.row_count += len(times)
+        self.tally.add("repeated_times", count=int((times[1:] == times[:-1]).sum()))
+        if self._last_times is None or not np.array_equal(times, self._last_times):
+            self._last_times = times
+        return self._last_times, rows
+
+    def _add_tag(
+        self,
+        value: ValueColumn,
+        cells: dict[int, str],
+        times: Times,
+        numbers: Numbers,
+        condemned: NDArray[np.bool_] | None,
+    ) -> None:
+        keys, book, values = self.plan.keys, self.collected.book, numbers.values
+        tag = " ".join(filter(None, [_cell(cells, keys.tag), value.tag]))
+        pump = _cell(cells, keys.pump) or None
+        missing = np.isnan(values)
+        codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)
+        words = book.counts(codes)
+        if self._is_status(
+            value.tag or tag, value.column, {} if (~missing).sum() > sum(words.values()) else words
+        ):
+            self.status_column = value.tag or tag
+            self.status[pump] += status_runs(times, values, book, self.tally)
+            return
+        blank = missing & (codes == 0) if len(codes) else missing
+        if words and not read_words(tag, values, codes, words, book, self.tally):
+            return
+        if condemned is not None and value.quality:
+            self.tally.add(
+                "bad_quality",
+                self.schemes[value.quality.index].name,
+                int((condemned & ~np.isnan(values)).sum()),
+            )
+            values[condemned] = np.nan
+        blank_sentinels(tag, values, self.tally)
+        unit = unify_units(tag, numbers, book, self.tally) or _cell(cells, keys.unit) or value.unit
+        self.tally.add("label_columns", tag, value.column.is_a("label") and not keys.tag)
+        if not keys.tag and _is_sparse(blank):
+            times, values = times[~blank], values[~blank]
+        description = _cell(cells, keys.description) or value.column.description
+        others = tuple(_cell(cells, each) for each in keys.others)
+        self.tracks.append(Track(pump, tag, times, values, unit, description, others))
+
+    def _is_status(self, name: str, column: Column, words: dict[str, int]) -> bool:
+        chosen = self.mapping.status_column
+        if chosen is not None:
+            return column.is_called(chosen) or name.casefold() == chosen.casefold()
+        return name == self.remembered.status_column or is_status(name, words)
+
+
+def _cell(cells: dict[int, str], column: Column | None) -> str:
+    return cells[column.index] if column else ""
+
+
+def _is_sparse(blank: NDArray[np.bool_]) -> bool:
+    """Whether blanks mean `not recorded here`, as in a slower tag or one recorded on change."""
+    if blank.sum() < 0.4 * len(blank) or blank.all():
+        return False
+    rows = np.flatnonzero(~blank)
+    return len(rows) == 1 or (np.diff(rows) > 1).mean() >= 0.4

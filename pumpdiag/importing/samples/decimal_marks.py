@@ -1,0 +1,113 @@
+"""Whether a point or a comma marks the decimals. Only cells such as `1,234` leave any doubt."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pumpdiag.domain.errors import InputError
+
+Mark = Literal[".", ","]
+_CELL = (
+    r"^(?P<sign>[+-]?) ?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<power>(?:[eE][+-]?\d+)?)"
+    r"(?P<minus>-?) ?(?P<unit>.*)$"
+)
+_PLAINER = (
+    (r"[\x{a0}\x{202f}\x{2009}]", " "),
+    ("[−–]", "-"),
+    ("’", "'"),
+    (r"""^(?:'|=")(.*?)"?$""", r"\1"),
+    (r"^\(([\d.,]+)\)$", r"-\1"),
+)
+_FITS = {
+    ".": r"^(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$",
+    ",": r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d*)?$",
+}
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Cells taken apart as numbers. Every part is empty in a cell that is not one."""
+
+    parts: pa.StructArray
+    fits: Mapping[str, NDArray[np.bool_]]
+
+    @classmethod
+    def of(cls, text: pa.Array) -> "Spelling":
+        text = pc.utf8_trim_whitespace(text)
+        if pc.any(pc.match_substring_regex(text, r"[^ -~]|^['=(]")).as_py():
+            for pattern, replacement in _PLAINER:
+                text = pc.replace_substring_regex(text, pattern, replacement)
+        parts = pc.extract_regex(text, _CELL)
+        digits = pc.struct_field(parts, "digits")
+        return cls(parts, {".": _matches(digits, _FITS["."]), ",": _matches(digits, _FITS[","])})
+
+    def part(self, name: str) -> pa.Array:
+        return pc.struct_field(self.parts, name).fill_null("")
+
+    def matches(self, pattern: str) -> NDArray[np.bool_]:
+        return _matches(self.part("digits"), pattern)
+
+    def doubtful(self, mark: str = ".,") -> NDArray[np.bool_]:
+        return (
+            self.fits["."]
+            & self.fits[","]
+            & self.matches(f"[{mark}]")
+            & _matches(self.part("power"), "^$")
+        )
+
+    def proven(self) -> Mark | None:
+        powered = _matches(self.part("power"), ".")
+        points, commas = (
+            (self.fits[mark] & (~self.fits[other] | (powered & self.matches(f"[{mark}]")))).sum()
+            for mark, other in ((".", ","), (",", "."))
+        )
+        return None if points == commas else "." if points > commas else ","
+
+    def doubt(self, rows: NDArray[np.bool_], column: str) -> InputError:
+        cell = self.part("digits")[int(rows.argmax())].as_py()
+        return InputError(
+            f"`{cell}` in `{column}` could be {cell.replace(',', '.')} or "
+            f"{cell.replace(',', '').replace('.', '')}.",
+            "Name the decimal mark with --set decimal=. or --set decimal=,",
+            setting="decimal",
+            choices=(".", ","),
+        )
+
+
+def decide_marks(
+    samples: Mapping[int, pa.Array],
+    titles: Mapping[int, str],
+    separator: str | None,
+    remembered: Mark | None,
+) -> dict[int, Mark | None]:
+    """Per column: by its own cells, else by the others', else as remembered, else by asking."""
+    spellings = {column: Spelling.of(text) for column, text in samples.items()}
+    proven = {column: spelling.proven() for column, spelling in spellings.items()}
+    marks = {mark for mark in proven.values() if mark}
+    common = marks.pop() if len(marks) == 1 else None
+    if not any(proven.values()):
+        common = remembered or _unproven_mark(spellings, titles, separator)
+    return {column: mark or common for column, mark in proven.items()}
+
+
+def _unproven_mark(
+    spellings: Mapping[int, Spelling], titles: Mapping[int, str], separator: str | None
+) -> Mark | None:
+    commas = 0
+    for column, spelling in spellings.items():
+        # Beside a plain 980, 1.020 looks like a thousand and twenty.
+        thousands = spelling.doubtful() & spelling.matches(r"^\d\d?\D")
+        if separator != "," and thousands.any() and spelling.matches(r"^\d{3}$").any():
+            raise spelling.doubt(thousands, titles[column])
+        commas += bool(spelling.doubtful(",").any())
+    # Several tags that are all whole numbers from 1,000 to 999,999 are not credible.
+    return "," if separator == ";" and commas > 1 else None
+
+
+def _matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)

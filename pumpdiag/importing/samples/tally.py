@@ -1,0 +1,129 @@
+"""What reading a file noticed, gathered so that each kind of thing is said once."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal
+
+from pumpdiag.domain.findings import Finding
+
+_EXAMPLES = 6
+_WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
+    "export_cut_short": ("warning", "The export was cut short: {listed}. Export the rest."),
+    "last_row_cut": ("warning", "The file stops in the middle of a row, which was left out."),
+    "rows_without_time": (
+        "warning",
+        "Rows left out because their time cannot be read: {total} ({listed}).",
+    ),
+    "rows_too_long": (
+        "warning",
+        "Rows left out because they have more cells than the header: {total} ({listed}).",
+    ),
+    "rows_without_name": ("warning", "Rows left out because they name no {listed}: {total}."),
+    "rows_not_data": ("note", "Rows that hold no samples were skipped: {counted}."),
+    "stray_times": (
+        "warning",
+        "Rows left out because their time is far from the rest: {total} ({listed}).",
+    ),
+    "damaged_month": (
+        "warning",
+        "The month's name is damaged in {total} rows. They were read as the one month that fits.",
+    ),
+    "clock_change": (
+        "note",
+        "The clock steps back on {listed}, as at the end of summer time. Both passes are kept, "
+        "and are averaged together for analysis.",
+    ),
+    "newest_first": ("note", "The rows run from newest to oldest, and were reversed."),
+    "unsorted": ("note", "The rows are not in time order, and were sorted."),
+    "repeated_times": (
+        "note",
+        "Rows that repeat an earlier row's time: {total}. All are kept, "
+        "and are averaged for analysis.",
+    ),
+    "universal_time": (
+        "note",
+        "Times are in UTC and were left so. If the failure log is in local time, "
+        "name the plant's zone with --set time_zone=NAME.",
+    ),
+    "date_order": (
+        "note",
+        "No day is over 12, so dates were read as {listed}. "
+        "Change that with --set date_order=ORDER.",
+    ),
+    "swapped_dates": (
+        "warning",
+        "A spreadsheet had swapped day and month on the first 12 days of each month. "
+        "They were swapped back.",
+    ),
+    "bad_states": ("note", "Text among numbers was read as missing: {counted}."),
+    "bad_quality": (
+        "note",
+        "Samples read as missing for their quality, by scheme: {counted}. "
+        "Change that with --set quality=SCHEME or --set quality=ignore.",
+    ),
+    "quality_guessed": (
+        "warning",
+        "The quality codes in {listed} follow no known scheme, so the commonest was taken as "
+        "good. Change that with --set quality=SCHEME or --set quality=ignore.",
+    ),
+    "sentinels": ("warning", "Stand-in numbers such as -9999 were read as missing: {counted}."),
+    "mixed_units": (
+        "warning",
+        "Samples in another unit than the rest of their tag were read as missing: {counted}.",
+    ),
+    "state_tags": ("note", "Read as 1 when on and 0 when off: {listed}."),
+    "text_columns": ("note", "Left out because they hold text: {listed}."),
+    "label_columns": (
+        "warning",
+        "Read as tags, though they look like labels: {listed}. "
+        "Leave them out with --set ignore=NAMES.",
+    ),
+    "status_modes": ("note", "Read as failure modes in the status column: {listed}."),
+    "repeated_names": (
+        "warning",
+        "Several columns have one name, so the later ones were numbered: {listed}.",
+    ),
+    "sheets_skipped": ("note", "Sheets that were not read: {listed}."),
+    "overlap": ("note", "Samples that appear in two places were counted once: {total}."),
+}
+
+
+@dataclass
+class Tally:
+    _seen: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    _first: dict[str, datetime] = field(default_factory=dict)
+
+    def add(self, code: str, what: str = "", count: int = 1, at: datetime | None = None) -> None:
+        if count:
+            self._seen[code][what[:80]] += int(count)
+            if at:
+                self._first.setdefault(code, at)
+
+    def absorb(self, other: "Tally") -> None:
+        for code, seen in other._seen.items():
+            self._seen[code].update(seen)
+        self._first = other._first | self._first
+
+    def total(self, code: str) -> int:
+        return self._seen[code].total() if code in self._seen else 0
+
+    def examples(self, code: str) -> str:
+        return _some(self._seen[code])
+
+    def findings(self, file: str) -> tuple[Finding, ...]:
+        return tuple(self._finding(code, file) for code in _WORDING if self.total(code))
+
+    def _finding(self, code: str, file: str) -> Finding:
+        level, wording = _WORDING[code]
+        seen = self._seen[code]
+        counted = _some(f"{what} ({count:,})" for what, count in seen.most_common())
+        text = wording.format(total=f"{seen.total():,}", listed=_some(seen), counted=counted)
+        return Finding(code=code, text=f"{file}: {text}", level=level, start=self._first.get(code))
+
+
+def _some(things: Iterable[str]) -> str:
+    things = list(things)
+    more = f" and {len(things) - _EXAMPLES:,} more" if len(things) > _EXAMPLES else ""
+    return ", ".join(things[:_EXAMPLES]) + more

@@ -1,0 +1,103 @@
+"""Joins the stretches of each tag that a file holds, and groups tags by their times."""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from pumpdiag.domain.readings import Floats, SampleBlock, Times
+from pumpdiag.importing.samples.tally import Tally
+
+
+@dataclass(frozen=True)
+class Track:
+    """A tag's samples from one column, or one key, of one table."""
+
+    pump: str | None
+    tag: str
+    times: Times
+    values: Floats
+    unit: str = ""
+    description: str = ""
+    others: tuple[str, ...] = ()
+    """What the rows say besides the pump and the tag, such as a position."""
+
+
+def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> list[Track]:
+    """Within one table, gives each measurement a name of its own."""
+    named = []
+    for same in _grouped(tracks, lambda track: (track.pump, track.tag)):
+        differing = [
+            place
+            for place, cells in enumerate(zip(*(each.others for each in same), strict=True))
+            if len(set(cells)) > 1
+        ]
+        if len(same) == 1 or not ((always_apart and differing) or conflict(same)):
+            named += same
+        elif differing:
+            named += [
+                replace(
+                    each, tag=" ".join([each.tag, *(each.others[place] for place in differing)])
+                )
+                for each in same
+            ]
+        else:
+            tally.add("repeated_names", same[0].tag)
+            named += [
+                same[0],
+                *(
+                    replace(each, tag=f"{each.tag} ({n})")
+                    for n, each in enumerate(same[1:], start=2)
+                ),
+            ]
+    return named
+
+
+def conflict(tracks: Sequence[Track]) -> bool:
+    """Whether tracks of one name measure different things, as most shared samples differ."""
+    for one, other in combinations(tracks[:20], 2):
+        _, here, there = np.intersect1d(one.times, other.times, return_indices=True)
+        mine, theirs = one.values[here], other.values[there]
+        differ = ~np.isclose(mine, theirs, rtol=1e-3) & ~np.isnan(mine + theirs)
+        if differ.sum() > 0.5 * min(len(one.times), len(other.times)):
+            return True
+    return False
+
+
+def same_tags(tracks: Iterable[Track]) -> list[list[Track]]:
+    return _grouped(tracks, lambda track: (track.pump, track.tag))
+
+
+def joined(same: Sequence[Track], tally: Tally) -> Track:
+    """One track, in which a later one's good samples replace an earlier one's at the same time."""
+    whole = same[0]
+    for later in same[1:]:
+        replaced = np.isin(whole.times, later.times[~np.isnan(later.values)])
+        needless = np.isin(later.times, whole.times[~replaced])
+        tally.add("overlap", count=replaced.sum() + needless.sum())
+        times = np.concatenate([whole.times[~replaced], later.times[~needless]])
+        values = np.concatenate([whole.values[~replaced], later.values[~needless]])
+        order = np.argsort(times, kind="stable")
+        whole = replace(whole, times=times[order], values=values[order])
+    return whole
+
+
+def blocks_of(tracks: Iterable[Track]) -> tuple[SampleBlock, ...]:
+    blocks: list[tuple[Times, dict[str, Floats]]] = []
+    for track in tracks:
+        for times, values in blocks:
+            if times is track.times or np.array_equal(times, track.times):
+                values[track.tag] = track.values
+                break
+        else:
+            blocks.append((track.times, {track.tag: track.values}))
+    return tuple(SampleBlock(times, values) for times, values in blocks if len(times))
+
+
+def _grouped(tracks: Iterable[Track], key: Callable[[Track], Hashable]) -> list[list[Track]]:
+    groups = defaultdict(list)
+    for track in tracks:
+        groups[key(track)].append(track)
+    return list(groups.values())
