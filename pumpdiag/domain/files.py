@@ -42,6 +42,9 @@ class LeftOutRow(Value):
     reason: str
     text: str = ""
     pump: str | None = None
+    sheet: str | None = None
+    failure: Failure | None = None
+    """What the row would be, so that the engineer can take it back in."""
 
 
 @dataclass(frozen=True)

@@ -166,7 +166,7 @@ class _Placer:
         )
 
     def _weighted(self, ticks: Ticks, values: Floats, expiries: Ticks) -> Floats:
-        """The mean over the step that ends at each row, weighting samples by how long they stood."""
+        """The time-weighted mean over the step that ends at each row."""
         rows = self.rows.view(np.int64)
         # Cut time at every sample, expiry and row, so that each part has one value and one row.
         cuts = np.concatenate([ticks, expiries, rows, rows - self._step])
