@@ -35,8 +35,16 @@ def signs_of(mode: str) -> str:
         return "a departure from healthy running that matches no known failure mode"
     if mode == UNSPECIFIED:
         return "the signs that came before its earlier failures"
-    # `Bearing damage` reads better in lower case; a code such as `BRG` does not.
-    return f"signs of {mode.lower() if mode.istitle() or mode[1:].islower() else mode}"
+    return f"signs of {_in_sentence(mode)}"
+
+
+def directions(drivers: Sequence[Driver]) -> str:
+    """Such as `VT-101 and VT-102 high, and TT-201 low`."""
+    groups: dict[str, list[str]] = {}
+    for driver in drivers:
+        groups.setdefault(direction(driver), []).append(driver.tag)
+    phrases = [f"{listed(tags)} {way}" for way, tags in groups.items()]
+    return listed(phrases) if len(phrases) == len(drivers) else ", and ".join(phrases)
 
 
 def direction(driver: Driver) -> str:
@@ -68,8 +76,8 @@ def confidence_sentence(alarm: Alarm) -> str:
     """The confidence, and what else it could be."""
     # A classifier's 100 % is a rounding of its own score, and no certainty.
     share = "Over 99 %" if alarm.confidence > 0.99 else spell_percent(alarm.confidence)
-    claim = "that it is no known mode" if alarm.mode == UNKNOWN else f"in {alarm.mode}"
-    others = [alarm.runner_up] if alarm.runner_up else []
+    claim = f"that it is {_in_sentence(alarm.mode)}"
+    others = [_in_sentence(alarm.runner_up)] if alarm.runner_up else []
     if alarm.check_instrument:
         tag = alarm.drivers[0].tag if alarm.drivers else "one tag"
         others.insert(0, f"an instrument fault, as {tag} alone departs: check the instrument")
@@ -82,7 +90,7 @@ def time_to_failure_sentence(alarm: Alarm) -> str:
     if not (left := alarm.time_to_failure):
         return "There are too few similar failures on record to say how long is left."
     within = spell_range(left.low, left.high)
-    return f"Failure is likely in {within} from {spell_date(left.as_of)} (80 % range)."
+    return f"Counting from {spell_date(left.as_of)}, failure is 80 % likely to come in {within}."
 
 
 def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) -> Table:
@@ -132,7 +140,7 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
         Column("Actual", "number"),
         Column("Expected", "number", tip="What a healthy pump would show at the same duty."),
         Column("Unit"),
-        Column("Departure", "number", "spreads", "In multiples of healthy scatter.", decimals=1),
+        Column("Departure", "number", "× scatter", "In multiples of healthy scatter.", decimals=1),
     )
     rows = (
         (
@@ -142,7 +150,7 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
         )
         for d in drivers
     )
-    note = "A spread is the tag's scatter in healthy running."
+    note = "Scatter is how much the tag strays in healthy running."
     if any(driver.aspect == "unsteadiness" for driver in drivers):
         note += " For an unsteady tag, the values are standard deviations."
     return Table.of("Evidence", columns, rows, note, (d.tag for d in drivers))
@@ -190,6 +198,12 @@ def instrument_summary_table(faults: Iterable[InstrumentFault]) -> Table:
         for key, own in sorted(groups.items())
     )
     return Table.of("Instrument faults", columns, rows, _SET_ASIDE)
+
+
+def _in_sentence(mode: str) -> str:
+    words = {UNKNOWN: "a fault of a kind not seen before", UNSPECIFIED: "a fault seen before"}
+    # `Bearing damage` reads better in lower case; a code such as `BRG` does not.
+    return words.get(mode) or (mode.lower() if mode.istitle() or mode[1:].islower() else mode)
 
 
 def _slight(driver: Driver) -> str:

@@ -248,6 +248,12 @@ def _problems(now: Situation, alarm: Alarm | None) -> Iterator[str]:
     yield from (warning.text for warning in now.warnings)
     for fault in now.faulty_instruments:
         yield f"{fault.tag} has had {fault.kind} readings since {spell_time(fault.start)}."
+    results, training = now.results, now.learned.training
+    latest = max(results.sensor_files, key=lambda file: file.period.end, default=None)
+    for part in (latest, training, results.health):
+        yield from (f.text for f in (part.findings if part else ()) if f.level == "warning")
+    if results.next_step is not None:
+        yield "The settings, the review or the history have changed since the model was trained."
     if alarm and now.data_end <= now.learned.prepared.period.end:
         yield "The model was trained on this same data, so the alarm is not an independent test."
 

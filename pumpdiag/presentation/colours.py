@@ -10,10 +10,10 @@ from zlib import crc32
 
 from pumpdiag.domain.history import NORMAL, UNKNOWN
 
-_MODES = ("#0072B2", "#E69F00", "#CC79A7", "#8C6D31", "#56B4E9", "#7F66D0", "#999933", "#44AA99")
+_MODES = ("#0072B2", "#E69F00", "#CC79A7", "#8C6D31", "#56B4E9", "#AA4499", "#999933", "#44AA99")
 _MARKERS = ("diamond", "triangle", "square", "circle", "star")
 _GREEN, _RED, _GREY = "#009E73", "#CC3311", "#8A8F98"
-_FIXED_MODES = {NORMAL: _GREEN, UNKNOWN: "#AA4499", "": _GREY}
+_FIXED_MODES = {NORMAL: _GREEN, UNKNOWN: "#7F66D0", "": _GREY}
 
 STATE_COLOURS = {
     "NORMAL": _GREEN,

@@ -7,8 +7,8 @@ from typing import Literal
 
 from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED
-from pumpdiag.presentation.alarms import direction, signs_of, time_to_failure_sentence
-from pumpdiag.presentation.checks import INSTRUMENT
+from pumpdiag.presentation.alarms import directions, signs_of, time_to_failure_sentence
+from pumpdiag.presentation.checks import GENERAL, INSTRUMENT
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.situation import FRESH_FOR, Situation
 from pumpdiag.presentation.wording import listed, spell_date, spell_roughly, spell_time
@@ -56,19 +56,20 @@ def _down(now: Situation) -> Conclusion | None:
     alarm = now.unexplained_alarm(outage.start if outage else now.data_end)
     sentence = f"{now.results.name} {'was' if now.stale else 'is'} down or not yet back to normal"
     if outage:
-        sentence += f" after {f'a failure ({mode})' if mode else 'an outage'}"
-        sentence += f" that began on {spell_time(outage.start)}"
+        sentence += f", since {spell_time(outage.start)}"
     if outage and outage.kind == "logged":
+        sentence += f", after a logged failure ({mode})" if mode else ", after a logged failure"
         basis = "The failure is on record, and the readings have not returned to normal."
         action = "Complete the repair, and confirm normal readings after the restart."
     else:
+        sentence += f", after showing {signs_of(alarm.mode)}" if alarm else ""
         basis = "The outage was detected in the readings and is not in the failure log."
         action = "Find out why the pump stopped, and log it as a failure or as a planned stop."
     mode = mode or (alarm.mode if alarm else None)
     since, untimed = outage.start if outage else None, _untimed(alarm) if alarm else None
     sentence += _aged(now)
     return Conclusion(
-        "Down", sentence, "High", basis, action, mode or UNKNOWN, mode, since, untimed
+        "Down", sentence, "High", basis, action, mode or GENERAL, mode, since, untimed
     )
 
 
@@ -98,31 +99,34 @@ def _alarm(now: Situation) -> Conclusion | None:
     alarm = now.alarm
     if not alarm or now.dismissal(alarm):
         return None
-    if now.by_chance:
-        alarm = _untimed(alarm)
     sentence = f"{now.results.name} {'showed' if now.stale else 'shows'} {signs_of(alarm.mode)}"
-    if drivers := listed(f"{d.tag} {direction(d)}" for d in alarm.drivers[:3]):
-        sentence += f", with {drivers}"
-    if now.by_chance:
+    if alarm.drivers:
+        sentence += f", with {directions(alarm.drivers[:3])}"
+    basis = f"The alarm was raised on {spell_time(alarm.start)}"
+    basis += " and confirmed by the engineer. " if now.results.history.verdict_on(alarm) else ". "
+    severity: Severity = "Medium"
+    if suspect := [driver.tag for driver in alarm.drivers[:3] if driver.tag in now.changed_tags]:
+        sentence += f", but the new data for {listed(suspect)} does not match the earlier data"
+        basis += "A change of unit or of instrument could be the cause."
+        alarm, advice = _untimed(alarm), INSTRUMENT
+    elif now.by_chance:
         sentence += ", but its model cannot tell whether a failure will follow"
-    severity, basis = _severity(now, alarm)
-    advice = UNKNOWN if now.by_chance else alarm.mode
+        basis += "The model's past alarms were no better than chance."
+        alarm, advice = _untimed(alarm), GENERAL
+    else:
+        basis += time_to_failure_sentence(alarm)
+        severity, advice = _severity(alarm, now.today), alarm.mode
     sentence += _aged(now)
     return Conclusion(
         "Alarm", sentence, severity, basis, "", advice, alarm.mode, alarm.start, alarm
     )
 
 
-def _severity(now: Situation, alarm: Alarm) -> tuple[Severity, str]:
-    stands = f"The alarm was raised on {spell_time(alarm.start)}"
-    stands += " and confirmed by the engineer." if now.results.history.verdict_on(alarm) else "."
-    if now.by_chance:
-        return "Medium", f"{stands} The model's past alarms were no better than chance."
-    basis = f"{stands} {time_to_failure_sentence(alarm)}"
+def _severity(alarm: Alarm, today: datetime) -> Severity:
     if left := alarm.time_to_failure:
-        return "High" if left.as_of + left.low <= now.today + SOON else "Medium", basis
+        return "High" if left.as_of + left.low <= today + SOON else "Medium"
     # Signs that have ended in failure before, with no way to time them, are not to be waited on.
-    return "Medium" if alarm.mode == UNKNOWN else "High", basis
+    return "Medium" if alarm.mode == UNKNOWN else "High"
 
 
 def _doubts(now: Situation) -> Iterator[Conclusion]:
@@ -145,26 +149,33 @@ def _doubts(now: Situation) -> Iterator[Conclusion]:
     if now.by_chance:
         action = "Rely on routine inspection. Check the failure log's times and modes, and retrain."
         yield cannot_tell(pump, "its model did no better than chance on past failures", action)
-    if now.learned.training.track_record.verdict == "not_tested":
-        reason = "it has no alarm, but its model has not been tested on unseen failures"
-        yield cannot_tell(pump, reason, "Train it with the default method, which is tested.")
+    if now.learned.settings.method == "published" and not now.learned.training.pattern_modes:
+        reason = "the published method has no failure pattern to look for"
+        yield cannot_tell(pump, reason, "Train it with the default method, which needs none.")
     yield from _blind_spots(now)
 
 
 def _blind_spots(now: Situation) -> Iterator[Conclusion]:
     pump, used = now.results.name, now.diagnosis.windows.tags
-    if changed := dict.fromkeys(w.tag for w in now.warnings if w.tag and w.tag in used):
+    if changed := now.changed_tags:
         reason = f"the new data for {listed(changed)} does not match what the model learned from"
         yield cannot_tell(pump, reason, "Mend the export, or retrain the model without that data.")
     if now.alarm and now.dismissal(now.alarm) == "instrument":
         reason = "the engineer put its standing alarm down to an instrument, which can hide a fault"
         yield cannot_tell(pump, reason, "", INSTRUMENT)
+    verdict = now.results.history.verdict_on(now.alarm) if now.alarm else None
+    if verdict and now.data_end > verdict.end + FRESH_FOR:
+        stood = spell_roughly(now.data_end - verdict.end)
+        reason = f"an alarm that was dismissed as false has stood for {stood} more"
+        yield cannot_tell(
+            pump, reason, "Look at the alarm again, and retrain if it is still false."
+        )
     faulty = dict.fromkeys(fault.tag for fault in now.faulty_instruments)
     if faulty and (
         len(faulty) >= _BLIND_SHARE * len(used) or faulty.keys() & telling_tags(now.learned)
     ):
         yield cannot_tell(pump, f"there are no usable readings of {listed(faulty)}", "", INSTRUMENT)
-    if now.judged_window is None or now.state == "NO DATA":
+    if now.judged_window is None or now.state in (None, "NO DATA"):
         reason = "it has too little settled running with good readings in its latest data"
         yield cannot_tell(pump, reason, "Diagnose it again once it has run steadily for a while.")
     if any(warning in now.diagnosis.findings for warning in now.warnings):
@@ -208,7 +219,7 @@ def _reservations(now: Situation) -> Iterator[Conclusion]:
         yield Conclusion(
             "No alarm", sentence, "Low", "The other tags are as expected.", "", INSTRUMENT
         )
-    if now.learned.training.track_record.verdict == "too_few_failures":
+    if now.learned.training.track_record.verdict not in ("good", "fair"):
         sentence = (
             f"{pump} shows no sign of trouble: it ran as it usually does up to "
             f"{spell_time(now.data_end)}."

@@ -12,6 +12,7 @@ from pumpdiag.domain.records import LogRecord, SensorRecord
 from pumpdiag.domain.results import PumpResults
 from pumpdiag.domain.settings import Settings, Step
 from pumpdiag.presentation.table import Cell, Column, Table
+from pumpdiag.presentation.wording import capitalised
 
 
 def tags_table(prepared: Prepared, units: Mapping[str, str]) -> Table:
@@ -37,7 +38,7 @@ def tags_table(prepared: Prepared, units: Mapping[str, str]) -> Table:
             (
                 *(check.tag, units.get(check.tag, ""), "Yes" if choice and choice.kept else "No"),
                 *(check.grade, check.missing_share, check.low, check.median, check.high),
-                "; ".join(reason.rstrip(".") for reason in reasons if reason),
+                capitalised("; ".join(reason.rstrip(".") for reason in reasons if reason)),
             )
         )
     return Table.of("Tags", columns, rows, keys=(check.tag for check in prepared.check.tags))
@@ -143,4 +144,6 @@ def _spell_setting(value: Cell | tuple[str, ...]) -> Cell:
         return short if parse_duration(short) == value else f"{value.total_seconds():.12g} s"
     if isinstance(value, tuple):
         return ", ".join(value) or "none"
+    if isinstance(value, int | float):
+        return f"{value:.12g}"
     return "automatic" if value is None else value

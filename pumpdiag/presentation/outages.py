@@ -61,9 +61,9 @@ def failures_table(failures: Iterable[Failure]) -> Table:
 def outages_table(
     outages: Iterable[Outage], title: str = "Outages", failures: Iterable[Failure] = ()
 ) -> Table:
-    """`failures` lend their notes."""
+    """`failures` lend their sources and notes."""
     shown = tuple(outages)
-    notes = {(failure.mode, failure.start.date()): failure.note for failure in failures}
+    logged = {(failure.mode, failure.start.date()): failure for failure in failures}
     columns = (
         Column("Onset", "time"),
         Column("Recovery", "time"),
@@ -80,7 +80,7 @@ def outages_table(
             o.end if o.end_source in ("logged", "detected") else None,
             *((None, None) if o.end_source == "unknown" else (o.end - o.start, o.downtime)),
             *(o.mode, OUTAGE_KINDS[o.kind], _END_SOURCES[o.end_source]),
-            _remarks(o, notes.get((o.mode or "", o.start.date()), "")),
+            _remarks(o, logged.get((o.mode or "", o.start.date()))),
         )
         for o in shown
     )
@@ -170,9 +170,11 @@ def as_logged(failure: Failure) -> Outage:
     )
 
 
-def _remarks(outage: Outage, note: str) -> str:
-    remarks = capitalised("; ".join(filter(None, [outage.reason, _WORSE * outage.worse_than_seen])))
-    return "; ".join(filter(None, [remarks, note if outage.kind == "logged" else ""]))
+def _remarks(outage: Outage, failure: Failure | None) -> str:
+    remarks = [outage.reason]
+    if failure and outage.kind == "logged":
+        remarks = [_SOURCES[failure.source], failure.note, "the pump ran on" * bool(outage.ran_for)]
+    return capitalised("; ".join(filter(None, [*remarks, _WORSE * outage.worse_than_seen])))
 
 
 def _cells(f: Figures) -> tuple[object, ...]:

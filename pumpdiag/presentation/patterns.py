@@ -6,7 +6,7 @@ from pumpdiag.domain.patterns import Clustering, PatternDecision, Review
 from pumpdiag.presentation.table import Column, Table
 
 _NOTABLE = 1.5
-"""In usual spreads: a smaller departure does not describe a pattern."""
+"""In usual spreads: a smaller departure is slight, and under half of it is not mentioned."""
 _PATTERN = Column("Pattern", "count", tip="A group of windows in which the tags behave alike.")
 _ACTIONS = {"accept": "Accepted", "veto": "Vetoed", "reassign": "Reassigned", None: ""}
 
@@ -18,12 +18,14 @@ def pattern_words(clustering: Clustering, pattern: int, most: int = 3) -> str:
     levels = np.nan_to_num(clustering.levels.loc[pattern].to_numpy(float))
     unsteady = np.nan_to_num(clustering.unsteadiness.loc[pattern].to_numpy(float))
     sizes = np.maximum(np.abs(levels), unsteady)
-    least = max(_NOTABLE, sizes.max(initial=0) / 4)
+    largest = sizes.max(initial=0)
+    least = max(_NOTABLE, largest / 4) if largest >= _NOTABLE else _NOTABLE / 2
+    degree = "" if largest >= _NOTABLE else "slightly "
     phrases = []
     for place in np.argsort(-sizes, kind="stable")[:most]:
         level = ["high" if levels[place] > 0 else "low"] if abs(levels[place]) >= least else []
         if words := level + (["unsteady"] if unsteady[place] >= least else []):
-            phrases.append(f"{clustering.levels.columns[place]} {' and '.join(words)}")
+            phrases.append(f"{clustering.levels.columns[place]} {degree}{' and '.join(words)}")
     return ", ".join(phrases) or "All tags near usual"
 
 
@@ -76,7 +78,8 @@ def pfiff_table(review: Review) -> Table:
         Column("Decision"),
         Column("Counts as", "mode"),
     )
-    scores = dict(zip(review.scores.index, review.scores.to_numpy(), strict=True))
+    backed = review.scores.where(review.counts > 0)
+    scores = dict(zip(backed.index, backed.to_numpy(), strict=True))
     counts = dict(zip(review.counts.index, review.counts[modes].to_numpy(), strict=True))
     shown = [summary for summary in review.patterns if modes and summary.pattern in scores]
     rows = (
@@ -88,7 +91,7 @@ def pfiff_table(review: Review) -> Table:
     )
     note = (
         "PF-IFF (pattern frequency, inverse failure frequency) is high where a pattern is frequent "
-        "before one mode and rare before the others. A score with no windows behind it is not used."
+        "before one mode and rare before the others. It is empty where no window backs it."
     )
     nothing = "There are no failures to score the patterns against."
     return Table.of("PF-IFF", columns, rows, note, (s.pattern for s in shown), nothing)

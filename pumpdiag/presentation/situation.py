@@ -156,6 +156,12 @@ class Situation:
         )
 
     @property
+    def changed_tags(self) -> tuple[str, ...]:
+        """Tags of the model that are missing, renamed or rescaled in the latest import."""
+        found = (w.tag for w in self.warnings if w not in self.diagnosis.findings)
+        return tuple(dict.fromkeys(t for t in found if t and t in self.diagnosis.windows.tags))
+
+    @property
     def _raised(self) -> list[Alarm]:
         # An alarm is raised as its window closes, which can be a step after the last sample.
         latest = min(self.until, self.data_end) + self._step

@@ -34,7 +34,7 @@ def step_sentence(step: Step, results: PumpResults) -> str:
 def preprocess_sentence(prepared: Prepared) -> str:
     kept, windows = sum(choice.kept for choice in prepared.choices), prepared.windows
     return (
-        f"The model will use {kept} of {counted(len(prepared.choices), 'tag')}, summarised in "
+        f"The model uses {kept} of {counted(len(prepared.choices), 'tag')}, summarised in "
         f"{counted(len(windows.starts), 'window')} of {spell_duration(windows.length)} from "
         f"{spell_date(prepared.period.start)} to {spell_date(prepared.period.end)}, with "
         f"{counted(len(prepared.history.failures), 'failure')} on record and "

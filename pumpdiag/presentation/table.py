@@ -93,5 +93,7 @@ def _plain(cell: Any) -> Cell:
     if hasattr(cell, "to_pydatetime"):
         return cell.to_pydatetime(warn=False)
     if hasattr(cell, "item"):
+        # Times in nanoseconds would come out as integers.
+        cell = cell.astype(f"{cell.dtype.kind}8[us]") if cell.dtype.kind in "mM" else cell
         cell = cell.item()
     return None if isinstance(cell, float) and not math.isfinite(cell) else cell

@@ -46,7 +46,7 @@ def track_record_line(record: TrackRecord) -> str:
     if (lead := _median_lead(record)) is not None:
         line += f", typically {spell_roughly(lead)} ahead"
     if warned:
-        line += f", and named {_named(record)}"
+        line += f", and named the mode of {_named(record) or 'none'}"
     return "; ".join(filter(None, [line, false_alarms])) + "."
 
 
@@ -80,7 +80,7 @@ def track_record_table(learned: Learned, earlier: EarlierModel | None = None) ->
 def sensitivity_table(record: TrackRecord, in_use: float | None = None) -> Table:
     tested = _tested(record)
     columns = (
-        Column("Setting", "number", "false alarms a year"),
+        Column("Setting", "number", "false alarms a year", decimals=2),
         Column("In use"),
         Column("False alarms", "count", tip="Raised in the back-test at this setting."),
         Column("Failures caught", "count"),
@@ -102,7 +102,7 @@ def sensitivity_table(record: TrackRecord, in_use: float | None = None) -> Table
 
 
 def confusion_table(evaluation: Evaluation) -> Table:
-    counts = evaluation.confusion
+    counts = evaluation.confusion[evaluation.confusion.any(axis=1)]
     columns = (Column("Actual", "mode"), *(Column(f"Called {s}", "count") for s in counts.columns))
     note = f"Counts of windows. {evaluation.protocol}"
     return Table.of("Confusion matrix", columns, counts.itertuples(), note)
@@ -147,7 +147,7 @@ def _figures(model: Learned | EarlierModel, record: TrackRecord) -> dict[str, ob
         "Warned of": len(_warned(record)),
         "Named rightly": _named(record),
         "Share warned of, 95 % interval": interval and " to ".join(map(spell_percent, interval)),
-        "Alarms at random would warn of": round(record.warned_by_chance, 1),
+        "Alarms at random would warn of": record.warned_by_chance,
         "Typical warning": _median_lead(record),
         "Years of running tested": years,
         "False alarms": record.false_alarms,

@@ -19,10 +19,10 @@ from pumpdiag.reports.chart_data import ChartData
 from pumpdiag.reports.grid import LANDSCAPE, PORTRAIT, ROW_HEIGHT, Entry, Grid, Paper
 from pumpdiag.reports.safe_text import footer_text
 from pumpdiag.reports.styles import BODY, HEADING, NOTE, TITLE, Stylist
-from pumpdiag.reports.tables import Cells, cells_of
+from pumpdiag.reports.tables import Cells, cells_of, fitted
 
-_FILTER_BUTTON = 16
-_SHORT_TABLE = 14
+_FILTER_BUTTON = 12
+_SHORT_TABLE = 10
 """A table of no more rows is not split between pages."""
 
 
@@ -60,8 +60,8 @@ class Book:
         parts = [cells_of(b, self.modes) if isinstance(b, Table) else b for b in blocks]
         tables = [part for part in parts if isinstance(part, Cells)]
         widths = [max(w) for w in zip_longest(*(t.widths for t in tables), fillvalue=0)]
-        paper = paper or (PORTRAIT if sum(widths) <= 1.15 * PORTRAIT.width else LANDSCAPE)
-        grid = self.grid(name, stretched(widths, paper), paper)
+        paper = paper or (PORTRAIT if sum(widths) <= 1.2 * PORTRAIT.width else LANDSCAPE)
+        grid = self.grid(name, fitted(widths, paper.width), paper)
         grid.add_text(name, TITLE)
         chapters = [part for part in parts if isinstance(part, Chapter)]
         for part in parts:
@@ -73,7 +73,7 @@ class Book:
                 grid.add_text(part.title, HEADING.but(size=14))
             elif isinstance(part, Charts):
                 grid.add_drawings(part.charts, part.height)
-            elif len(tables) == 1 and not any(isinstance(p, Charts) for p in parts[:2]):
+            elif len(tables) == 1 and not any(isinstance(p, Charts | Chapter) for p in parts):
                 add_list(grid, part)
             else:
                 add_titled_table(grid, part)
@@ -84,11 +84,6 @@ class Book:
         with ZipFile(content, "w", ZIP_DEFLATED, compresslevel=3) as archive:
             _MemoryWriter(self.workbook, archive, progress).write_data()
         return content.getvalue()
-
-
-def stretched(widths: Sequence[float], paper: Paper) -> list[float]:
-    widths = widths or [1.0] * 8
-    return [width * max(paper.width / sum(widths), 1) for width in widths]
 
 
 def add_list(grid: Grid, table: Cells) -> None:
@@ -110,12 +105,14 @@ def add_list(grid: Grid, table: Cells) -> None:
 
 
 def add_titled_table(grid: Grid, table: Cells) -> None:
-    heading = [Entry(table.title, HEADING, grid.columns)]
+    named = table.title != grid.sheet.title
+    heading = [Entry(table.title, HEADING, grid.columns)] if named else []
     note = [Entry(table.note, NOTE, grid.columns)] if table.note else []
     rows = [_widened(row, grid) for row in (table.header, *table.rows) if row]
     opening = [heading, note, *rows[: _SHORT_TABLE + 1]]
     grid.keep_together(sum(max(grid.height_of(row), ROW_HEIGHT) for row in opening) + 10)
-    grid.add_row(heading, 28)
+    if heading:
+        grid.add_row(heading, 28)
     if note:
         grid.add_row(note, 0)
     for row in rows:

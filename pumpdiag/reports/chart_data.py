@@ -12,7 +12,7 @@ from pumpdiag.reports.styles import BODY, HEADER, TITLE, Style, Stylist
 
 NAME = "Chart data"
 _EXPLANATION = (
-    "The columns to the right hold the points of every chart, under its title. They are not "
+    "In the workbook, this sheet holds the points of every chart. They are not "
     "printed. Long series are reduced to the lowest and highest value of each stretch of time, so "
     "no peak is lost. An empty cell breaks a line."
 )

@@ -68,7 +68,8 @@ class Bars:
     colours: Sequence[str]
 
 
-def xy_chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], legend: bool = True) -> Any:
+def xy_chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], legend: str | None = "r") -> Any:
+    """`legend` is its side: `r` or `b`."""
     chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
     for place, line in enumerate(lines):
         series = XYSeries(place, place, tx=SeriesLabel(v=_label(line.name)))
@@ -98,7 +99,7 @@ def bar_chart(title: str, x: Axis, y: Axis, bars: Bars, lying: bool = False) -> 
     if lying:  # The first bar at the top, and the values still along the bottom.
         chart.x_axis.scaling.orientation, chart.y_axis.crosses = "maxMin", "max"
         chart.x_axis.tickLblSkip = 1
-    return _framed(chart, title, legend=False)
+    return _framed(chart, title, legend=None)
 
 
 def add_second_axis(chart: Any, y: Axis, line: Line) -> None:
@@ -175,14 +176,14 @@ def _set_axis(axis: Any, given: Axis, side: str) -> None:
     axis.majorGridlines = ChartLines(_stroke(_GRID, 0.5))
 
 
-def _framed(chart: Any, title: str, legend: bool) -> Any:
+def _framed(chart: Any, title: str, legend: str | None) -> Any:
     chart.title = _title(title, 10, INK, bold=True)
     chart.roundedCorners, chart.visible_cells_only = False, False
     chart.graphical_properties = GraphicalProperties(
         solidFill="FFFFFF", ln=LineProperties(noFill=True)
     )
     if legend:
-        chart.legend.position, chart.legend.overlay = "b", False
+        chart.legend.position, chart.legend.overlay = legend, False
         chart.legend.txPr = _lettering(8, INK)
     else:
         chart.legend = None

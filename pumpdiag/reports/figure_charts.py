@@ -36,7 +36,7 @@ def recovery_chart(book: Book, outages: Sequence[Outage]) -> Any:
         days = day_numbers([outage.start for outage in outages]).tolist()
         onsets = book.data.add(title, "Onset", days, TIME_FORMAT)
         points = Line(y.title, onsets, values, NAVY, width=0, marker="circle")
-        return xy_chart(title, time_axis(min(days), max(days), 8), y, [points], legend=False)
+        return xy_chart(title, time_axis(min(days), max(days), 8), y, [points], legend=None)
     labels = book.data.add(title, "Onset", map(_outage_label, outages))
     colours = [
         mode_colour(o.mode or UNSPECIFIED, book.modes) if o.kind == "logged" else state_colour("")

@@ -80,8 +80,9 @@ class Grid:
         """Charts side by side, across the whole width."""
         self.keep_together(height)
         top, share = self.row - 1, self.width / len(drawings)
-        for _ in range(height // ROW_HEIGHT):
-            self.skip(ROW_HEIGHT)
+        rows = height // ROW_HEIGHT
+        for _ in range(rows):
+            self.skip(height / rows)
         for place, drawing in enumerate(drawings):
             left, right = place * share, (place + 1) * share - 4
             corners = self.marker(left, top), self.marker(right, self.row - 1)
@@ -93,7 +94,7 @@ class Grid:
         return AnchorMarker(col=column, colOff=pixels_to_EMU(x - self._edges[column]), row=row)
 
     def skip(self, height: float) -> None:
-        self.sheet.row_dimensions[self.row].height = round(height * 0.75, 1)
+        self.sheet.row_dimensions[self.row].height = round(min(height, _TALLEST_ROW) * 0.75, 1)
         self.row, self._used = self.row + 1, self._used + height
 
     def keep_together(self, height: float) -> bool:

@@ -18,7 +18,7 @@ def text_width(text: str, style: Style) -> float:
 def text_height(text: str, style: Style, width: float) -> float:
     room = max(width - PADDING, 10) / text_width("0", style) * _ems("0")
     lines = sum(_lines(paragraph, room) for paragraph in text.split("\n"))
-    return lines * style.size * 1.7 + 4
+    return lines * style.size * 1.62 + 4
 
 
 def _lines(text: str, room: float) -> int:
@@ -29,8 +29,8 @@ def _lines(text: str, room: float) -> int:
         length = _ems(word)
         if used and used + length > room:
             lines, used = lines + 1, 0.0
-        lines += math.ceil(length / room) - 1 if length else 0
-        used += length % room + _ems(" ")
+        broken = max(math.ceil(length / room) - 1, 0)
+        lines, used = lines + broken, used + length - broken * room + _ems(" ")
     return lines
 
 

@@ -51,7 +51,8 @@ class Stylist:
         cell.font = Font("Calibri", style.size, style.bold, color=argb(style.colour), u=underline)
         cell.fill = PatternFill("solid", argb(style.fill)) if style.fill else PatternFill()
         cell.border = Border(bottom=Side("thin", argb(RULE)) if style.ruled else Side())
-        indent = int(style.across != "center" and (style.ruled or bool(style.fill)))
+        # LibreOffice indents only some right-aligned cells, so numbers are padded by their format.
+        indent = int(style.across == "left" and (style.ruled or bool(style.fill)))
         cell.alignment = Alignment(style.across, style.down, wrap_text=style.wrap, indent=indent)
         cell.number_format, cell.quotePrefix = style.number_format, style.quoted
         self._known[style] = copy(cell._style)

@@ -15,11 +15,11 @@ from pumpdiag.presentation.assessment import Assessment, fleet_actions_table, fl
 from pumpdiag.presentation.colours import blend, state_colour, text_colour_on
 from pumpdiag.presentation.wording import spell_date
 from pumpdiag.reports import styles
-from pumpdiag.reports.book import Book, add_list, stretched
+from pumpdiag.reports.book import Book, add_list
 from pumpdiag.reports.grid import LANDSCAPE, PORTRAIT, Entry, Grid
 from pumpdiag.reports.styles import CELL, HEADING, LABEL, LINK, NOTE, PANEL, TITLE
 from pumpdiag.reports.subject import Subject
-from pumpdiag.reports.tables import cells_of
+from pumpdiag.reports.tables import cells_of, fitted
 from pumpdiag.reports.trends import recent_charts
 
 _WIDTHS = (136, 112, 112, 112, 112, 112)
@@ -37,10 +37,10 @@ def add_summary(
     _finding(grid, found)
     _advice(grid, found)
     _evidence(book, grid, subject)
-    grid.add_text("How far to trust this", HEADING, 26)
+    grid.add_text("How far to trust this", HEADING, 30)
     _field(grid, "Track record", found.track_record)
     _field(grid, "Data problems", _problems(found.problems))
-    grid.add_text("To be filled in", HEADING, 26)
+    grid.add_text("To be filled in", HEADING, 30)
     blank = CELL.but(fill=PANEL, number_format="@")
     author = [Entry("Author", LABEL), Entry(None, blank, 2)]
     grid.add_row([*author, Entry("Work order", LABEL), Entry(None, blank, 2)], 26)
@@ -63,7 +63,7 @@ def add_fleet(
     cells = cells_of(table, book.modes)
     for row, pump in zip(cells.rows, table.keys, strict=True):
         row[0] = Entry(pump, LINK.but(ruled=True, bold=True), link=pages[pump])
-    grid = book.grid(name, stretched(cells.widths, LANDSCAPE), LANDSCAPE)
+    grid = book.grid(name, fitted(cells.widths, LANDSCAPE.width), LANDSCAPE)
     _masthead(grid, "Fleet diagnosis", project)
     grid.add_text(_fleet_dates(subjects), NOTE.but(size=10))
     grid.add_text(fleet_sentence(found), HEADING.but(size=13, colour=styles.INK, down="center"), 32)
@@ -138,13 +138,14 @@ def _evidence(book: Book, grid: Grid, subject: Subject) -> None:
     charts, caption = recent_charts(book, subject)
     if not charts and not found.evidence:
         return
-    grid.add_text("The tags that show it" if found.alarm else "The tags that matter", HEADING, 26)
+    heading = "The tags that show it" if found.alarm else "The tags that matter"
+    grid.add_text(heading, HEADING, 30)
     table = cells_of(drivers_table(found.evidence, subject.results), book.modes)
     for row in filter(None, (table.header, *table.rows)):
         grid.add_row(row)
     if charts:
         grid.skip(4)
-        grid.add_drawings(charts, 180)
+        grid.add_drawings(charts, 220)
     notes = [caption if charts else "", table.note if table.rows else ""]
     grid.add_text(" ".join(filter(None, notes)), NOTE.but(size=8))
 
@@ -165,7 +166,7 @@ def _problems(problems: Sequence[str]) -> str:
 def _links(grid: Grid, sheets: Sequence[str]) -> None:
     if not sheets:
         return
-    grid.add_text("Supporting sheets", HEADING, 26)
+    grid.add_text("Supporting sheets", HEADING, 30)
     for first in range(0, len(sheets), grid.columns):
         names = sheets[first : first + grid.columns]
         grid.add_row([Entry(name, LINK.but(size=9), link=name) for name in names], 18)

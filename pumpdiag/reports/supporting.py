@@ -9,7 +9,7 @@ from pumpdiag.domain.reliability import Reliability
 from pumpdiag.domain.results import Learned
 from pumpdiag.presentation import alarms, inputs, outages, patterns, study, track_record
 from pumpdiag.presentation.key_tags import signs_table
-from pumpdiag.presentation.steps import cluster_sentence, preprocess_sentence
+from pumpdiag.presentation.steps import preprocess_sentence
 from pumpdiag.presentation.table import Table
 from pumpdiag.presentation.timeline import timeline_table
 from pumpdiag.reports import figure_charts, trends
@@ -108,7 +108,7 @@ def _reliability(report: Contents) -> Iterator[Block]:
         yield outages.pump_reliability_table(each)
     ended = [o for s in subjects for o in s.outages if o.end_source in ("logged", "detected")]
     if failed := sorted((o for o in ended if o.kind != "stop"), key=lambda outage: outage.start):
-        yield Charts([figure_charts.recovery_chart(book, failed)], 300)
+        yield Charts([figure_charts.recovery_chart(book, failed)], 260)
     if figures.overall.failures:
         yield outages.pareto_table(figures)
         pareto = figure_charts.pareto_chart(book, figures)
@@ -127,10 +127,7 @@ def _patterns(report: Contents) -> Iterator[Block]:
 
 
 def _pfiff(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
-    yield cluster_sentence(learned.clustering)
     yield patterns.pfiff_table(learned.review)
-    if learned.clustering.silhouettes:
-        yield Charts([figure_charts.silhouette_chart(book, learned.clustering)], 200)
 
 
 def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
@@ -147,9 +144,8 @@ def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
 
 def _evaluation(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
     if evaluation := learned.training.evaluation:
-        yield evaluation.protocol
         if evaluation.curves:
-            yield Charts([figure_charts.roc_chart(book, evaluation)], 320)
+            yield Charts([figure_charts.roc_chart(book, evaluation)], 260)
         tables = [
             track_record.confusion_table(evaluation),
             track_record.pfiff_comparison_table(evaluation),
@@ -161,6 +157,8 @@ def _evaluation(book: Book, subject: Subject, learned: Learned) -> Iterator[Bloc
         yield "There is no failure against which to compare models."
     if subject.results.study:
         yield study.comparison_table(subject.results.study)
+    if learned.clustering.silhouettes:
+        yield Charts([figure_charts.silhouette_chart(book, learned.clustering)], 200)
 
 
 def _ranking(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
@@ -227,13 +225,13 @@ SHEETS = (
     Sheet("trends", "Diagnosis", _timeline),
     Sheet("failures", "Failures", _failures),
     Sheet("failures", "Reliability", _reliability, PORTRAIT),
-    Sheet("patterns", "Patterns", _patterns),
-    Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff)),
-    Sheet("model", "Track record", lambda report: report.models(_model)),
-    Sheet("model", "Model evaluation", lambda report: report.models(_evaluation)),
+    Sheet("patterns", "Patterns", _patterns, PORTRAIT),
+    Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff), PORTRAIT),
+    Sheet("model", "Track record", lambda report: report.models(_model), PORTRAIT),
+    Sheet("model", "Model evaluation", lambda report: report.models(_evaluation), PORTRAIT),
     Sheet("sensors", "Sensor ranking", lambda report: report.models(_ranking)),
     Sheet("quality", "Data quality", _tags),
-    Sheet("quality", "Data notes", lambda report: report.in_turn(_data_notes)),
+    Sheet("quality", "Data notes", lambda report: report.in_turn(_data_notes), PORTRAIT),
     Sheet("provenance", "Provenance", _provenance, LANDSCAPE),
-    Sheet("provenance", "Settings", _settings),
+    Sheet("provenance", "Settings", _settings, PORTRAIT),
 )

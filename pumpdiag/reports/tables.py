@@ -20,7 +20,8 @@ from pumpdiag.reports.styles import CELL, HEADER, TIME_FORMAT, Style
 
 MOST_ROWS = 1_048_000
 """Excel's limit, less room for the title and notes."""
-_WIDEST_COLUMN, _ROWS_MEASURED = 300, 300
+_WIDEST_COLUMN, _ROWS_MEASURED = 420, 300
+_NARROWEST_WRAPPED = 190
 _UNITS = {"days": 86400, "h": 3600, "min": 60, "s": 1}
 
 
@@ -72,6 +73,14 @@ def by_pump(tables: Mapping[str, Table], named: bool) -> Table:
     return Table(first.title, (Column("Pump"), *first.columns), rows, note, (), first.when_empty)
 
 
+def fitted(widths: Sequence[float], page: float) -> list[float]:
+    """Spread over the page, or with the widest columns wrapped until they come near to fitting."""
+    widths = list(widths) or [1.0] * 8
+    while sum(widths) > page and max(widths) > _NARROWEST_WRAPPED:
+        widths[widths.index(max(widths))] -= 5
+    return [width * max(page / sum(widths), 1) for width in widths]
+
+
 def unit_for(lengths: Sequence[timedelta]) -> tuple[str, timedelta]:
     """The unit that suits most of these lengths, and its size."""
     usual = median([length.total_seconds() for length in lengths if length] or [3600])
@@ -93,19 +102,18 @@ def _entry(cell: Cell, column: Column, style: Style, modes: Sequence[str], hotte
     if isinstance(cell, str):
         return Entry(cell, _coloured(cell, column, style, modes))
     if isinstance(cell, datetime):
-        shown = f"{TIME_FORMAT}:ss" if column.decimals else TIME_FORMAT
-        return Entry(cell, style.but(number_format=shown, wrap=False))
+        return Entry(cell, style.but(number_format=TIME_FORMAT, wrap=False))
     if isinstance(cell, timedelta):
         unit, size = unit_for([cell])
-        return Entry(round(cell / size, 1), style.but(number_format=f'0.0 "{unit}"'))
+        return Entry(round(cell / size, 1), style.but(number_format=f'0.0 "{unit}"_)'))
     if column.kind == "percent":
         places = column.decimals or 0
-        return Entry(round(cell, places + 3), style.but(number_format=f"0{_point(places)}%"))
+        return Entry(round(cell, places + 3), style.but(number_format=f"0{_point(places)}%_)"))
     if column.heat:
         fill = heat_colour(round(cell / hottest * 16) / 16)
         style = style.but(fill=fill, colour=text_colour_on(fill))
     places = column.decimals_of(cell)
-    return Entry(round(cell, places + 1), style.but(number_format=f"#,##0{_point(places)}"))
+    return Entry(round(cell, places + 1), style.but(number_format=f"#,##0{_point(places)}_)"))
 
 
 def _coloured(text: str, column: Column, style: Style, modes: Sequence[str]) -> Style:
@@ -122,11 +130,10 @@ def _point(places: int) -> str:
 def _width(column: Column, cells: Sequence[Cell]) -> float:
     """Headings wrap between words. A number that does not fit would show as ####."""
     if column.kind == "time":
-        texts = ["0000-00-00 00:00:00" if column.decimals else "0000-00-00 00:00"]
+        texts = ["0000-00-00 00:00"]
     else:
         texts = list(map(column.spell, set(cells[:_ROWS_MEASURED] if column.is_text else cells)))
     needed = max(text_width(text, CELL) for text in texts)
-    words = [*column.name.split(), f"({column.unit})"]
-    heading = max(text_width(word, HEADER) for word in words)
-    heading = max(heading, text_width(column.heading, HEADER) / 2.2)
+    heading = max(text_width(word, HEADER) for word in column.heading.split() or [""])
+    heading = max(heading, text_width(column.heading, HEADER) / 2.4)
     return min(max(needed, heading, 30), _WIDEST_COLUMN) + PADDING + 2

@@ -9,6 +9,7 @@ import numpy as np
 from pumpdiag.domain.history import UNSPECIFIED, Interval
 from pumpdiag.domain.readings import Floats, Times
 from pumpdiag.presentation.colours import mode_colour, mode_marker, state_colour
+from pumpdiag.presentation.wording import spell_number
 from pumpdiag.reports.axes import Axis, day_numbers, time_axis, value_axis
 from pumpdiag.reports.book import Book
 from pumpdiag.reports.charts import Line, fix_plot_area, xy_chart
@@ -17,7 +18,7 @@ from pumpdiag.reports.styles import INK, NAVY, TIME_FORMAT
 from pumpdiag.reports.subject import Subject
 
 STRETCHES = 150
-_ACTUAL, _BAND_WIDTH, _VISIBLE_SHARE = "#8193A8", 5, 1 / 400
+_ACTUAL, _BAND_WIDTH, _VISIBLE_SHARE = "#5B7FA6", 5, 1 / 400
 _DASHES = ("dash", "sysDot", "dashDot")
 
 
@@ -32,14 +33,16 @@ class Trend:
     expected: tuple[Times, Floats] | None = None
     levels: Mapping[str, float] | None = None
     """Thresholds or limits, by name."""
+    wild: Sequence[Interval] = ()
+    """Spikes and impossible readings, which may run off the scale so that the rest can be seen."""
 
 
 def wide_trend(book: Book, subject: Subject, trend: Trend, period: Interval) -> Any:
     """The whole period, with everything that happened in it."""
     plot = _Plot(book, subject, trend, period, ticks=10)
     lines = [*plot.readings(_ACTUAL, 0.75), *plot.levels(), *plot.spans(), *plot.onsets()]
-    chart = xy_chart(trend.title, plot.x, plot.y, lines)
-    fix_plot_area(chart, left=0.07, top=0.14, width=0.9, height=0.52)
+    chart = xy_chart(plot.title, plot.x, plot.y, lines)
+    fix_plot_area(chart, left=0.07, top=0.15, width=0.76, height=0.6)
     return chart
 
 
@@ -47,7 +50,7 @@ def small_trend(book: Book, subject: Subject, trend: Trend, period: Interval) ->
     """For the first sheet, whose caption takes the place of a legend."""
     plot = _Plot(book, subject, trend, period, ticks=3)
     lines = [*plot.readings(NAVY, 1.5), *plot.spans(), *plot.onsets()]
-    return xy_chart(trend.title, plot.x, plot.y, lines, legend=False)
+    return xy_chart(trend.title, plot.x, plot.y, lines, legend=None)
 
 
 class _Plot:
@@ -59,10 +62,25 @@ class _Plot:
         self._expected = means(*trend.expected, STRETCHES) if trend.expected else None
         self._first, self._last = day_numbers([period.start, period.end]).tolist()
         levels = np.array(list((trend.levels or {}).values()))
-        shown = [self._actual[1], levels, *([self._expected[1]] if self._expected else [])]
+        shown = [self._tame(), levels, *([self._expected[1]] if self._expected else [])]
         self.x = time_axis(self._first, self._last, ticks)
-        self.y: Axis = value_axis(trend.unit, np.concatenate(shown), ticks=4, headroom=0.08)
+        self.y: Axis = value_axis(trend.unit, np.concatenate(shown), ticks=5, headroom=0.1)
         self._low, self._high = self.y.low or 0.0, self.y.high or 0.0
+
+    @property
+    def title(self) -> str:
+        values = self._actual[1]
+        if not len(off := values[(values < self._low) | (values > self._high)]):
+            return self._trend.title
+        furthest = spell_number(float(off[np.argmax(np.abs(off - self._low))]))
+        return f"{self._trend.title} (faulty readings run off the scale, to {furthest})"
+
+    def _tame(self) -> Floats:
+        times, values = self._actual
+        wild = np.zeros(len(times), bool)
+        for span in self._trend.wild:
+            wild |= (times >= np.datetime64(span.start)) & (times <= np.datetime64(span.end))
+        return values[~wild]
 
     def readings(self, colour: str, width: float) -> Iterator[Line]:
         times, values = self._actual
@@ -71,7 +89,7 @@ class _Plot:
         yield self._line(self._trend.name, day_numbers(times), values, colour, width, marker=marker)
         if self._expected and np.isfinite(self._expected[1]).any():
             times, values = self._expected
-            yield self._line("Expected", day_numbers(times), values, INK, 1, dash="sysDash")
+            yield self._line("Expected", day_numbers(times), values, INK, 0.75, dash="sysDash")
 
     def levels(self) -> Iterator[Line]:
         for (name, level), dash in zip((self._trend.levels or {}).items(), _DASHES, strict=False):

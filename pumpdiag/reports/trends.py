@@ -14,11 +14,10 @@ from pumpdiag.reports.book import Block, Book, Charts
 from pumpdiag.reports.subject import Subject
 from pumpdiag.reports.trend_charts import STRETCHES, Trend, small_trend, wide_trend
 
-_TAGS, _RECENT_WINDOWS, _HEIGHT = 4, 120, 200
+_TAGS, _RECENT_WINDOWS, _HEIGHT = 4, 120, 190
 EXPLANATION = (
-    "A marker with a stem is a failure's onset. Bars along the bottom are recoveries and stops; "
-    "bars along the top are alarms. Long series are reduced to the lowest and highest value in "
-    f"each of {STRETCHES} stretches of time, so no peak is lost."
+    "A marker with a stem is a failure's onset. Long series are reduced to the lowest and highest "
+    f"value in each of {STRETCHES} stretches of time, so no peak is lost."
 )
 
 
@@ -93,7 +92,9 @@ def _tag_trends(subject: Subject) -> Iterator[Trend]:
         }
         title = " ".join(filter(None, [tag, results.descriptions.get(tag)]))
         times, values = readings.times[rows], readings.values[tag][rows]
-        yield Trend(title, _unit(results, tag), "Actual", times, values, expected, levels)
+        faults = diagnosis.instrument_faults if diagnosis else ()
+        wild = [f for f in faults if f.tag == tag and f.kind in ("spike", "impossible")]
+        yield Trend(title, _unit(results, tag), "Actual", times, values, expected, levels, wild)
 
 
 def _model_trends(subject: Subject) -> Iterator[Trend]:
@@ -108,8 +109,8 @@ def _model_trends(subject: Subject) -> Iterator[Trend]:
         levels = {"Onset threshold": model.onset_threshold, "Worst seen": model.severe_threshold}
         title = "Fault magnitude: how far the whole pump is from healthy running"
         times, magnitudes = trace.times[rows], trace.magnitudes[rows]
-        yield Trend(title, "Magnitude (no unit)", "Magnitude", times, magnitudes, None, levels)
+        yield Trend(title, "Magnitude", "Magnitude", times, magnitudes, None, levels)
 
 
 def _unit(results: PumpResults, tag: str) -> str:
-    return results.units.get(tag) or "Value (unit not given)"
+    return results.units.get(tag) or "Value"

@@ -1,0 +1,217 @@
+import re
+from dataclasses import replace
+from datetime import datetime, timedelta
+from io import BytesIO
+from zipfile import ZipFile
+
+import numpy as np
+import pytest
+from openpyxl import load_workbook
+from PIL import Image
+
+from pumpdiag import __version__
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.history import AlarmVerdict
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.presentation.assessment import assess
+from pumpdiag.presentation.colours import mode_colour
+from pumpdiag.presentation.sections import SECTIONS
+from pumpdiag.reports.supporting import SHEETS
+from tests.presentation import pumps
+from tests.presentation.pumps import DAY, HISTORY, degrading, healthy, project_for
+from tests.reports.sheets import (
+    bound_values,
+    chart_titled,
+    main_table,
+    report,
+    row_of,
+    text_of,
+    words,
+    write,
+)
+
+
+@pytest.fixture(scope="module")
+def path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("report") / "report.xlsx"
+    write(path, degrading())
+    return path
+
+
+@pytest.fixture(scope="module")
+def book(path):
+    return load_workbook(path)
+
+
+def test_the_first_sheet_is_the_assessment_on_one_page(book):
+    sheet, found = book.worksheets[0], assess(degrading(), project_for(degrading()))
+    assert row_of(sheet, "Alarm")[0] == found.sentence
+    assert row_of(sheet, "Severity")[0] == f"{found.severity}. {found.basis}"
+    assert row_of(sheet, "Action")[0] == found.action
+    assert row_of(sheet, "By when")[0] == found.by_when
+    assert row_of(sheet, "Confidence")[0] == found.confidence
+    assert row_of(sheet, "Track record")[0] == found.track_record
+    assert row_of(sheet, "P-1")[:2] == (degrading().period.start, degrading().period.end)
+    for driver in found.evidence:
+        _, actual, expected, unit, _ = row_of(sheet, driver.tag)
+        assert (actual, expected) == pytest.approx((driver.actual, driver.expected), rel=1e-3)
+        assert unit == pumps.UNITS[driver.tag]
+    assert all(field in text_of(sheet) for field in ("Author", "Work order", "As-found condition"))
+    assert (sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight) == (1, 1)
+    assert len(sheet._charts) == 3
+
+
+def test_the_first_sheet_links_to_every_supporting_sheet(book):
+    links = [c.hyperlink.location for row in book.worksheets[0].rows for c in row if c.hyperlink]
+    assert links == [f"'{name}'!A1" for name in book.sheetnames[1:-1]]
+    assert {sheet.section for sheet in SHEETS} == set(SECTIONS)
+
+
+def test_failures_and_alarms_are_the_results_as_dates_and_numbers(book):
+    failures = main_table(book["Failures"])
+    assert failures["Onset"] == [failure.start for failure in HISTORY.failures]
+    assert failures["Mode"] == [failure.mode for failure in HISTORY.failures]
+    hours = [(failure.end - failure.start) / timedelta(hours=1) for failure in HISTORY.failures]
+    assert failures["Duration (h)"] == pytest.approx(hours, abs=0.01)
+
+    alarms, newest_first = main_table(book["Alarms"]), degrading().diagnosis.alarms[::-1]
+    assert alarms["Raised"] == [alarm.start for alarm in newest_first]
+    assert alarms["Confidence"] == pytest.approx([a.confidence for a in newest_first], abs=1e-3)
+
+
+def test_the_heat_map_holds_the_scores_and_is_darkest_at_the_highest(book):
+    review, mode = degrading().review, HISTORY.modes[0]
+    table = main_table(book["PF-IFF"])
+    assert table[f"{mode} (windows)"] == review.counts[mode].tolist()
+    backed = review.scores[mode].where(review.counts[mode] > 0)
+    np.testing.assert_allclose(np.array(table[f"{mode} (score)"], float), backed, atol=1e-4)
+    column = list(table).index(f"{mode} (score)")
+    cells = [row[column] for row in book["PF-IFF"][book["PF-IFF"].auto_filter.ref][1:]]
+    fills = [
+        c.fill.fgColor.rgb for c in sorted((c for c in cells if c.value), key=lambda c: c.value)
+    ]
+    assert fills == sorted(fills, reverse=True)
+    assert fills[0] != fills[-1]
+
+
+def test_reliability_track_record_and_provenance_are_the_results(book):
+    overall = degrading().reliability.overall
+    failures, *_, mtbf, _, availability = row_of(book["Reliability"], "All failures")
+    assert failures == overall.failures
+    assert mtbf == pytest.approx(overall.mtbf / DAY, abs=0.01)
+    assert availability == pytest.approx(overall.availability, abs=1e-5)
+    record = degrading().learned.training.track_record
+    assert row_of(book["Track record"], "False alarms")[0] == record.false_alarms
+    assert degrading().sensor_files[0].sha256 in row_of(book["Provenance"], "export.csv")
+    assert __version__ in text_of(book["Provenance"])
+    assert row_of(book["Settings"], "classifier")[0] == "svm"
+
+
+def test_every_chart_is_bound_to_cells_and_has_titled_axes(book):
+    charts = [chart for sheet in book for chart in sheet._charts]
+    titles = " ".join(words(chart.title) for chart in charts)
+    for wanted in ("Fault magnitude", "Recovery", "Pareto", "Silhouette", "ROC", "tags that tell"):
+        assert wanted in titles
+    for chart in charts:
+        assert words(chart.x_axis.title)
+        assert words(chart.y_axis.title)
+        for series in chart.series:
+            source = series.yVal or series.val
+            cells = [value for value in bound_values(book, source) if value is not None]
+            assert cells
+            assert [float(point.v) for point in source.numRef.numCache.pt] == cells
+
+
+def test_charts_avoid_the_defaults_that_excel_draws_badly(path):
+    with ZipFile(path) as archive:
+        charts = [archive.read(n).decode() for n in archive.namelist() if "charts/chart" in n]
+    assert len(charts) > 10
+    for xml in charts:
+        assert len(re.findall(r'<delete val="0"', xml)) >= 2
+        assert xml.count('<overlay val="0"') == xml.count("<title>") + xml.count("<legend>")
+        assert '<plotVisOnly val="0"' in xml
+        assert '<smooth val="1"' not in xml
+        assert '<roundedCorners val="0"' in xml
+
+
+def test_a_trend_keeps_its_extremes_and_marks_each_onset_in_the_modes_colour(book):
+    chart = book["Trends"]._charts[0]
+    readings = pumps.until(degrading().period.end).values[words(chart.title).split()[0]]
+    series = {series.tx.v: series for series in chart.series}
+    drawn = np.array(bound_values(book, series["Actual"].yVal), float)
+    assert len(drawn) < len(readings) / 20
+    assert np.nanmax(drawn) == pytest.approx(np.nanmax(readings))
+    assert np.nanmin(drawn) == pytest.approx(np.nanmin(readings), abs=1e-6)
+    assert "reduced" in text_of(book["Trends"])
+    assert "Recovery" in series
+    for mode in HISTORY.modes:
+        marked = bound_values(book, series[mode].xVal)
+        starts = [failure.start for failure in HISTORY.failures if failure.mode == mode]
+        assert all(abs(a - b).total_seconds() < 1 for a, b in zip(marked, starts, strict=True))
+        assert series[mode].marker.spPr.solidFill.srgbClr == mode_colour(mode, HISTORY.modes)[1:]
+
+
+def test_the_pareto_counts_failures_by_mode(book):
+    (series,) = chart_titled(book["Reliability"], "Pareto").series
+    drawn = dict(zip(bound_values(book, series.cat), bound_values(book, series.val), strict=True))
+    assert drawn == {m: sum(f.mode == m for f in HISTORY.failures) for m in HISTORY.modes}
+
+
+def test_sheets_are_set_up_for_reading_and_printing(book):
+    for sheet in book:
+        assert sheet.print_area
+        assert "&P" in sheet.oddFooter.right.text
+    for name in ("Alarms", "Diagnosis", "Failures", "Patterns", "PF-IFF", "Data quality"):
+        header = book[name][book[name].auto_filter.ref][0][0].row
+        assert book[name].freeze_panes == f"A{header + 1}"
+        assert book[name].print_title_rows == f"${header}:${header}"
+
+
+def test_the_engineer_picks_sections_and_period_and_adds_site_logo_and_verdicts(tmp_path):
+    failure = HISTORY.failures[4]
+    alarm = next(a for a in degrading().diagnosis.alarms if a.end > failure.start - DAY)
+    verdict = AlarmVerdict(
+        start=alarm.start, end=alarm.end, mode=alarm.mode, verdict="confirmed", note="Seen on site"
+    )
+    results = replace(degrading(), history=HISTORY.replace(verdicts=[verdict]))
+    logo = BytesIO()
+    Image.new("RGB", (600, 100)).save(logo, "png")
+    project = project_for(results, site="North & South", logo=logo.getvalue(), simulated=True)
+    period = {"start": failure.start - 20 * DAY, "end": failure.start + 10 * DAY}
+    book = report(tmp_path, results, project=project, sections=("alarms", "failures"), **period)
+
+    assert book.sheetnames == ["Summary", "Alarms", "Failures", "Reliability", "Chart data"]
+    assert main_table(book["Failures"])["Onset"] == [failure.start]
+    assert row_of(book["Alarms"], alarm.start)[-2:] == ("Confirmed", "Seen on site")
+    assert "North & South" in text_of(book["Summary"])
+    assert "Simulated" in text_of(book["Summary"])
+    assert len(book["Summary"]._images) == 1
+
+
+def test_an_unknown_section_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"no section 'alarm'.*alarms"):
+        write(tmp_path / "r.xlsx", healthy(), sections=("alarm",))
+
+
+def test_a_fleet_report_opens_with_the_ranked_pumps(tmp_path):
+    fleet = [replace(healthy(), name="Old"), PumpResults("Empty"), replace(degrading(), name="Bad")]
+    book = report(tmp_path, *fleet, project=project_for(degrading()))
+    ranking = main_table(book.worksheets[0])
+    assert ranking["Pump"] == ["Bad", "Empty", "Old"] == book.sheetnames[1:4]
+    assert ranking["State"] == ["Alarm", "Cannot tell", "Cannot tell"]
+    assert main_table(book["Failures"])["Pump"].count("Old") == len(HISTORY.failures)
+    assert row_of(book["Reliability"], "All failures")[0] == 2 * len(HISTORY.failures)
+
+
+def test_a_pump_with_no_failures_no_model_or_no_data_in_the_period_gets_a_report(tmp_path):
+    book = report(tmp_path, pumps.without_failures())
+    assert "no sign of trouble" in text_of(book["Summary"])
+    assert "None" in text_of(book["Failures"])
+
+    untrained = replace(healthy(), learned=None, diagnosis=None, health=None, trace=None)
+    book = report(tmp_path, untrained)
+    assert "Cannot tell" in text_of(book["Summary"])
+    assert main_table(book["Failures"])["Onset"] == [f.start for f in HISTORY.failures]
+
+    book = report(tmp_path, healthy(), start=datetime(2001, 1, 1), end=datetime(2001, 2, 1))
+    assert "no data in the report's period" in text_of(book["Trends"])
