@@ -1,0 +1,147 @@
+"""A box for each thing that can be corrected about how a file is read."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+from zoneinfo import available_timezones
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
+
+from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
+from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
+from pumpdiag.gui.widgets.layout import Fold, column, panel
+
+_ACROSS = 5
+_USUAL = {
+    SensorMapping: ("layout", "time_column", "date_order", "decimal", "sheet"),
+    LogMapping: ("pump_column", "mode_column", "start_column", "end_column", "date_order"),
+}
+_LABELS = {
+    "skip_rows": "Title rows",
+    "decimal": "Decimal mark",
+    "quality": "Quality scheme",
+    "ignore": "Columns to leave out",
+}
+_OPTIONS = {
+    "layout": {
+        "wide": "A column per tag",
+        "long": "A row per sample",
+        "paired": "A time column per tag",
+    },
+    "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
+    "decimal": {".": "Point", ",": "Comma"},
+    "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
+    "encoding": {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1251", "cp949", "cp932")},
+    "quality": {"ignore": "Ignore quality"},
+    "skip_rows": {str(count): str(count) for count in range(11)},
+    "header_rows": {str(count): str(count) for count in range(4)},
+}
+_OPTIONAL_IN_A_LOG = ("pump_column", "mode_column", "end_column")
+
+
+def spell_choice(key: str, value: object) -> str:
+    text = ", ".join(value) if isinstance(value, tuple) else str(value).replace("\t", "tab")
+    return _OPTIONS.get(key, {}).get(text, text)
+
+
+class MappingForm(QWidget):
+    """An empty box leaves the choice to the reader, and shows in grey what it chose."""
+
+    changed = Signal()
+
+    def __init__(self, kind: type[SensorMapping | LogMapping], given: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.kind = kind
+        self.fields = {key: self._field(key) for key in kind.model_fields}
+        expert = [key for key in self.fields if key not in _USUAL[kind]]
+        usual = self._grid(_USUAL[kind])
+        self.fold = Fold("More settings", panel(self._grid(expert)))
+        self.setLayout(column(usual, self.fold, gap=4))
+        self.fields["time_zone"].offer({zone: zone for zone in sorted(available_timezones())})
+        for key, value in given.items():
+            self.fields[key].set_value(value)
+        if any(key in expert for key in given):
+            self.fold.toggle.setChecked(True)
+
+    def chosen(self) -> dict[str, str]:
+        return {key: value for key, field in self.fields.items() if (value := field.value())}
+
+    def offer(self, sheets: Sequence[str], columns: Sequence[str]) -> None:
+        self.fields["sheet"].offer({sheet: sheet for sheet in sheets})
+        self.fields["sheet"].setEnabled(bool(sheets))
+        for key, field in self.fields.items():
+            optional = self.kind is LogMapping and key in _OPTIONAL_IN_A_LOG
+            if key.endswith("_column") or key == "ignore":
+                none = {"none": "No such column"} if optional else {}
+                field.offer({name: name for name in columns} | none)
+
+    def show_found(self, mapping: TableMapping | None) -> None:
+        for key, field in self.fields.items():
+            found = getattr(mapping, key, None)
+            field.editor.setPlaceholderText(
+                "Automatic" if found in (None, ()) else spell_choice(key, found)
+            )
+
+    def ask_for(self, key: str, choices: Sequence[str]) -> None:
+        if key not in _USUAL[self.kind]:
+            self.fold.toggle.setChecked(True)
+        if choices:
+            self.fields[key].offer({value: spell_choice(key, value) for value in choices})
+        self.fields[key].setFocus()
+
+    def _field(self, key: str) -> "_Field":
+        field = _Field()
+        field.offer(_OPTIONS.get(key, {}))
+        field.setAccessibleName(_LABELS.get(key, key.replace("_", " ").capitalize()))
+        description = self.kind.model_fields[key].description or ""
+        field.setToolTip(plain_tooltip(description.replace("`", "")))
+        field.textActivated.connect(self.changed)
+        field.editor.editingFinished.connect(self.changed)
+        return field
+
+    def _grid(self, keys: Sequence[str]) -> QGridLayout:
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setVerticalSpacing(3)
+        for place, key in enumerate(keys):
+            down, across = divmod(place, _ACROSS)
+            label = PlainLabel(self.fields[key].accessibleName(), wrap=False)
+            grid.addWidget(label, 2 * down, across)
+            grid.addWidget(self.fields[key], 2 * down + 1, across)
+        for across in range(_ACROSS):
+            grid.setColumnStretch(across, 1)
+        return grid
+
+
+class _Field(QComboBox):
+    _AUTOMATIC = "Automatic"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._words: dict[str, str] = {}
+        self.setEditable(True)
+        self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setCompleter(None)  # It would turn the column Start into Start time.
+        editor = self.lineEdit()
+        assert editor
+        self.editor = editor
+        self.activated.connect(lambda place: place or self.setEditText(""))
+
+    def offer(self, words: Mapping[str, str]) -> None:
+        """Each value that it can take, with the words shown for it."""
+        if self.count() and words == self._words:
+            return
+        value, self._words = self.value(), dict(words)
+        self.clear()
+        self.addItems([self._AUTOMATIC, *words.values()])
+        self.set_value(value)
+
+    def value(self) -> str:
+        text = self.currentText().strip()
+        typed = "" if text == self._AUTOMATIC else text
+        return next((value for value, words in self._words.items() if words == text), typed)
+
+    def set_value(self, value: object) -> None:
+        text = ", ".join(value) if isinstance(value, tuple | list) else str(value)
+        self.setEditText(self._words.get(text, text))
