@@ -1,0 +1,181 @@
+"""Install the Windows build in a fresh Wine prefix, use it, and uninstall it."""
+
+import json
+import shutil
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+from PIL import ImageGrab
+
+from installer.runtime import SITE_PACKAGES, conda_python
+from installer.same_results import JOBS, compare_workbooks, lay_out_exports
+from installer.tools import (
+    PORTABLE_NAME,
+    SETUP_NAME,
+    checksums,
+    emptied,
+    files_in,
+    folder_options,
+    require,
+    run,
+    say,
+)
+from installer.wine import COMPILER, Wine, fresh_wine, wait_for
+
+_STILL_RUNNING = 3  # as in setup.nsi
+# Longer than NSIS can hold, and with a variable that must stay unexpanded.
+_USER_PATH = ";".join(["%USERPROFILE%\\tools", *(f"C:\\some\\program\\{n}" for n in range(80))])
+
+
+def main() -> None:
+    options = folder_options(__doc__).parse_args()
+    require("wine", "Xvfb", "xdotool", COMPILER, "micromamba")
+    built = options.out / "windows"
+    if not (built / SETUP_NAME).exists():
+        sys.exit(f"{built / SETUP_NAME} is missing. Build it: uv run python -m installer.build")
+    say("Making a fresh Wine prefix")
+    with fresh_wine(options.work / "wine") as wine:
+        laptop = _Laptop(wine, built, emptied(options.out / "wine-check"))
+        laptop.install(conda_python(options.work) / "ucrtbase.dll")
+        laptop.open_from_start_menu()
+        laptop.match_linux(emptied(options.work / "linux"))
+        laptop.run_a_background_job()
+        laptop.upgrade()
+        laptop.uninstall()
+        laptop.run_portable()
+    say(f"All checks passed under Wine. Look at the screenshots in {laptop.pictures}")
+
+
+def _expect(condition: object, claim: str) -> None:
+    if not condition:
+        sys.exit(f"FAILED  {claim}")
+    say(f"ok  {claim}")
+
+
+class _Laptop:
+    def __init__(self, wine: Wine, built: Path, pictures: Path) -> None:
+        self.wine, self.built, self.pictures = wine, built, pictures
+        self.user = next(path for path in wine.drive.glob("users/*") if path.name != "Public")
+        self.program = self.user / "AppData/Local/Programs/pumpdiag"
+        self.jobs = self.user / "펌프 études"
+        start_menu = self.user / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs"
+        self.shortcut = start_menu / "pumpdiag.lnk"
+
+    def install(self, ucrt: Path) -> None:
+        path = ("/v", "Path", "/t", "REG_EXPAND_SZ", "/d", _USER_PATH, "/f")
+        self.wine.run("reg", "add", "HKCU\\Environment", *path)
+        self._set_up()
+        _expect(self._is_as_listed(), "a silent install gives exactly the listed files")
+        self.wine.mend(ucrt, self.program / "runtime" / SITE_PACKAGES / "PySide6/Qt6Core.dll")
+
+    def open_from_start_menu(self) -> None:
+        self.wine.start("start", self.wine.windows_path(self.shortcut))
+        window = self._window("^pumpdiag$")
+        self._photograph("start-page", "the Start-menu entry opens the window")
+        self.wine.run(self.built / SETUP_NAME, "/S", expect=_STILL_RUNNING)
+        _expect(self._is_as_listed(), "setup leaves a running pumpdiag alone")
+        self._press(window, "ctrl+q")
+        self.wine.settle()
+
+    def match_linux(self, scratch: Path) -> None:
+        # Linux runs the very code that was installed, whatever the checkout has become since.
+        package = self.program / "runtime" / SITE_PACKAGES / "pumpdiag"
+        shutil.copytree(package, scratch / "pumpdiag")
+        on_linux, environment = scratch / "jobs", {"PYTHONPATH": str(scratch), "HOME": str(scratch)}
+        lay_out_exports(package / "bundled/sample_projects", on_linux)
+        shutil.copytree(on_linux, self.jobs)
+        for report, words in JOBS.items():
+            command = ("pumpdiag", *words, "--report", report)
+            run(sys.executable, "-m", *command, cwd=on_linux, env=environment)
+            self.wine.run("cmd", "/c", *command, folder=self.jobs)
+            numbers = compare_workbooks(on_linux / report, self.jobs / report)
+            say(f"ok  pumpdiag {' '.join(words[:2])}: {numbers:,} figures match Linux")
+
+    def run_a_background_job(self) -> None:
+        project = self.jobs / "default"
+        python = self.program / "runtime/pythonw.exe"
+        # A changed setting leaves the model stale, so that Run all has work to do.
+        stale = "from pumpdiag import api; api.set_settings('default', None, {'seed': 1})"
+        self.wine.run(python, "-I", "-c", stale, folder=self.jobs)
+        app = self.wine.start(python, "-I", "-m", "pumpdiag", self.wine.windows_path(project))
+        window = self._window("^default .* pumpdiag$")
+
+        def retrained() -> bool:
+            (pump,) = json.loads((project / "project.json").read_bytes())["pumps"]
+            return bool(pump["model"]["settings"].get("seed") == 1)
+
+        self._press(window, "ctrl+r")
+        wait_for(retrained, "Run all to finish in the background")
+        self._photograph("run-all", "Run all retrains the model in a background process")
+        self._press(window, "ctrl+2")
+        self._photograph("trends", "the trends are drawn")
+        self._press(window, "ctrl+q")
+        _expect(app.wait(120) == 0, "the window closes with exit code 0")
+        self.wine.settle()
+        logs = [log.read_text("utf-8") for log in self.user.rglob("errors.log")]
+        _expect(not logs, "\n".join(["the window logged no error", *logs]))
+
+    def upgrade(self) -> None:
+        (self.program / "runtime" / SITE_PACKAGES / "pumpdiag/from_an_older_version.py").touch()
+        self._set_up()
+        _expect(self._is_as_listed(), "installing over an installation leaves no stale file")
+        added = f"{_USER_PATH};{self.wine.windows_path(self.program / 'bin')}"
+        _expect(self._user_path() == added, "the user's PATH gained one entry and lost none")
+
+    def uninstall(self) -> None:
+        inside = shutil.copytree(self.jobs / "default", self.program / "saved in here")
+        kept = files_in(self.jobs) + files_in(inside)
+        before = checksums(kept, self.user)
+        self.wine.run(self.program / "uninstall.exe", "/S")
+        self.wine.settle()
+        _expect(list(self.program.iterdir()) == [inside], "uninstalling removes the program")
+        _expect(checksums(kept, self.user) == before, "and leaves projects alone")
+        _expect(not self.shortcut.exists(), "and removes the Start-menu entry")
+        _expect(self._user_path() == _USER_PATH, "and restores PATH")
+
+    def run_portable(self) -> None:
+        stick = self.wine.drive / "USB stick é"
+        with zipfile.ZipFile(self.built / PORTABLE_NAME) as portable:
+            portable.extractall(stick)
+        command = ("pumpdiag\\bin\\pumpdiag.cmd", "demo", "--report", "report.xlsx")
+        self.wine.run("cmd", "/c", *command, folder=stick)
+        compare_workbooks(self.jobs / "sample.xlsx", stick / "report.xlsx")
+        say("ok  the portable zip writes the same report")
+
+    def _set_up(self) -> None:
+        self.wine.run(self.built / SETUP_NAME, "/S")
+        self.wine.settle()
+
+    def _is_as_listed(self) -> bool:
+        unlisted = {self.program / "CONTENTS.txt", self.program / "uninstall.exe"}
+        found = checksums((f for f in files_in(self.program) if f not in unlisted), self.program)
+        listed = (self.built / "CONTENTS.txt").read_text("utf-8").split("SHA-256 sum:\n")[1]
+        return found == listed
+
+    def _user_path(self) -> str:
+        answer = self.wine.run("reg", "query", "HKCU\\Environment", "/v", "Path")
+        return answer.split("REG_EXPAND_SZ")[-1].strip()
+
+    def _window(self, title: str) -> str:
+        search = ("search", "--onlyvisible", "--limit", "1", "--name", title)
+        return wait_for(lambda: self.wine.xdotool(*search), f"a window named {title}")
+
+    def _press(self, window: str, keys: str) -> None:
+        self.wine.xdotool("windowfocus", "--sync", window, "sleep", "1", "key", keys)
+
+    def _photograph(self, name: str, claim: str) -> None:
+        """Once the screen has stopped changing."""
+        picture = ImageGrab.grab(xdisplay=self.wine.display)
+        for _ in range(20):
+            time.sleep(3)
+            earlier, picture = picture, ImageGrab.grab(xdisplay=self.wine.display)
+            if picture == earlier:
+                break
+        picture.save(self.pictures / f"{name}.png")
+        _expect(picture.getcolors(100) is None, claim)  # A blank window has fewer colours.
+
+
+if __name__ == "__main__":
+    main()
