@@ -109,11 +109,13 @@ def _faded(theme: Theme) -> str:
 def _style_sheet(theme: Theme) -> str:
     tints = {
         f"{name}_tint": blend(getattr(theme, name), theme.surface, 0.11)
-        for name in ("accent", "good", "warning", "danger")
+        for name in ("accent", "good", "danger")
     }
     return Template((RESOURCES / "window.qss").read_text(encoding="utf-8")).substitute(
         asdict(theme),
         **tints,
+        # The warning colour is darkened to be legible, and would thin to beige.
+        warning_tint=blend("#ffc233", theme.surface, 0.13 if theme.dark else 0.2),
         faded=_faded(theme),
         accent_hover=blend(theme.accent, theme.text, 0.85),
         icons=ICONS.as_posix(),

@@ -1,5 +1,6 @@
 """The open project, as every view sees it."""
 
+import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -11,12 +12,13 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pumpdiag import api
 from pumpdiag.domain.history import History
-from pumpdiag.domain.patterns import PatternDecision
+from pumpdiag.domain.patterns import Clustering, PatternDecision
 from pumpdiag.domain.results import Limits, ProjectSummary, PumpResults
 from pumpdiag.domain.settings import Settings
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.runner import Job, JobRunner
 from pumpdiag.gui.widgets.message import Level
+from pumpdiag.presentation.assessment import Assessment, assess
 
 Part = Literal["history", "decisions", "limits", "settings"]
 """What the engineer edits: each is a field of `PumpResults`."""
@@ -42,6 +44,13 @@ class _Work:
     saves: _Change | None = None
 
 
+@dataclass(frozen=True)
+class _Loaded:
+    summary: ProjectSummary
+    pumps: list[PumpResults]
+    assessments: dict[str, Assessment]
+
+
 class Workspace(QObject):
     changed = Signal(str)
     """A pump's results, with its name."""
@@ -54,6 +63,10 @@ class Workspace(QObject):
     """Pump, start, end and tags."""
     alarm_requested = Signal(str, object)
     page_requested = Signal(str, str)
+    step_requested = Signal(str, object)
+    run_all_requested = Signal(str)
+    import_requested = Signal(str)
+    export_requested = Signal(str)
 
     def __init__(
         self,
@@ -66,7 +79,9 @@ class Workspace(QObject):
         self.summary, self.jobs, self._reader = summary, jobs, reader
         self.undo_stack = QUndoStack(self)
         self._results: dict[str, PumpResults] = {}
+        self.assessments: dict[str, Assessment] = {}
         self._work: dict[Job, _Work] = {}
+        self._loaded_stamp = self._stamp()
         jobs.ended.connect(self._job_ended)
         self.reload()
 
@@ -112,6 +127,12 @@ class Workspace(QObject):
         self._work[job] = _Work(title, reloads, rewrites)
         self.jobs.submit(job)
 
+    def save(self, function: Callable[..., Any], *args: Any) -> None:
+        """A quick change that cannot be undone, and that Cancel or closing must not lose."""
+        job = Job("Saving", function, args, must_finish=True)
+        self._work[job] = _Work(job.title, None)
+        self.jobs.submit(job)
+
     def read(
         self,
         function: Callable[..., Any],
@@ -148,16 +169,30 @@ class Workspace(QObject):
         folder, known = self.folder, self.summary.pumps
         wanted = known if pumps is None else pumps
 
-        def load() -> tuple[ProjectSummary, list[PumpResults]]:
+        self._loaded_stamp = self._stamp()
+
+        def load() -> _Loaded:
             summary = api.open_project(folder)
             names = [name for name in summary.pumps if name in wanted or name not in known]
-            return summary, [api.load_pump(folder, name) for name in names]
+            loaded = [api.load_pump(folder, name) for name in names]
+            return _Loaded(summary, loaded, {pump.name: assess(pump, summary) for pump in loaded})
 
         def failed(error: Exception) -> None:
             self._work.pop(after, None)  # type: ignore[arg-type]
             self._reader.failed.emit(error)
 
-        self.read(load, done=lambda loaded: self._adopt(after, *loaded), failed=failed)
+        self.read(load, done=lambda loaded: self._adopt(after, loaded), failed=failed)
+
+    def reload_if_outdated(self) -> None:
+        """The command line or another window may have saved, and data ages by the hour."""
+        if not self.busy and self._stamp() != self._loaded_stamp:
+            self.reload()
+
+    def _stamp(self) -> tuple[int, int] | None:
+        try:
+            return self.folder.stat().st_mtime_ns, int(time.time() // 3600)
+        except OSError:
+            return None
 
     def _job_ended(self, job: Job) -> None:
         if work := self._work.get(job):
@@ -166,13 +201,15 @@ class Workspace(QObject):
             else:
                 del self._work[job]
 
-    def _adopt(self, after: Job | None, summary: ProjectSummary, loaded: list[PumpResults]) -> None:
+    def _adopt(self, after: Job | None, fresh: _Loaded) -> None:
         work = self._work.pop(after) if after else None
-        loaded = [self._with_unsaved_edits(results) for results in loaded]
+        summary, loaded = fresh.summary, list(map(self._with_unsaved_edits, fresh.pumps))
         if self._outdates_undo(summary, loaded, work):
             self.undo_stack.clear()
         kept = {name: results for name, results in self._results.items() if name in summary.pumps}
         self._results = kept | {results.name: results for results in loaded}
+        assessed = self.assessments | fresh.assessments
+        self.assessments = {name: assessed[name] for name in self._results}
         self.summary = summary
         self.project_changed.emit()
         for results in loaded:
@@ -195,7 +232,10 @@ class Workspace(QObject):
             return False
         return any(
             getattr(results, part) != getattr(self._results[pump], part)
-            or (part == "decisions" and not _same_patterns(results, self._results[pump]))
+            or (
+                part == "decisions"
+                and not same_patterns(results.clustering, self._results[pump].clustering)
+            )
             for results in loaded
             for pump, part in edits
             if pump == results.name
@@ -255,7 +295,7 @@ class _Edit(QUndoCommand):
         self._make(self.before)
 
 
-def _same_patterns(one: PumpResults, other: PumpResults) -> bool:
-    if one.clustering is None or other.clustering is None:
-        return one.clustering is other.clustering
-    return one.clustering.centres.tobytes() == other.clustering.centres.tobytes()
+def same_patterns(one: Clustering | None, other: Clustering | None) -> bool:
+    if one is None or other is None:
+        return one is other
+    return one.centres.tobytes() == other.centres.tobytes()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QWidget
 
-Role = Literal["body", "muted", "heading", "lead", "title", "brand", "error"]
+Role = Literal["body", "muted", "heading", "lead", "title", "brand", "warning"]
 
 
 class PlainLabel(QLabel):

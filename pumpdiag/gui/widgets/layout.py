@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLayout,
@@ -100,6 +101,15 @@ def button(
     made.setToolTip(plain_tooltip(tip))
     made.clicked.connect(lambda: slot())
     return made
+
+
+def choice(names: Sequence[str]) -> QComboBox:
+    """A long name cannot widen it past a sensible size."""
+    box = QComboBox()
+    box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+    box.setMinimumContentsLength(min(max(map(len, names), default=8), 22))
+    box.addItems(list(names))
+    return box
 
 
 def empty_out(layout: QLayout) -> None:

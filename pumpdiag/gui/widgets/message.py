@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 from pumpdiag.gui.icons import icon
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import Action, button, empty_out, row, scrolling
+from pumpdiag.gui.wording import for_the_window
 
 if TYPE_CHECKING:
     from pumpdiag.domain.findings import Finding
@@ -48,7 +49,7 @@ class MessageBar(QFrame):
     def show_message(
         self, text: str, level: Level = "note", actions: Sequence[Action] = ()
     ) -> None:
-        self._label.setText(text)
+        self._label.setText(for_the_window(text))
         self.setProperty("level", level)
         self.style().unpolish(self)
         self.style().polish(self)

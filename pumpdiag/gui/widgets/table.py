@@ -1,15 +1,24 @@
 """The table that every page uses: it sorts, filters and copies into Excel."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QItemSelectionModel, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QKeySequence, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QLineEdit, QTableView, QWidget
+from PySide6.QtWidgets import (
+    QApplication,
+    QLineEdit,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+    QWidget,
+)
 
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.layout import column
-from pumpdiag.gui.widgets.table_model import TableModel
+from pumpdiag.gui.widgets.table_model import Index, TableModel
 from pumpdiag.presentation.table import Table
 
 _FEWEST_ROWS_TO_FILTER = 9
@@ -67,6 +76,17 @@ class TableView(QWidget):
         is_long = self._filterable and len(table.rows) >= _FEWEST_ROWS_TO_FILTER
         self.filter.setVisible(is_long or bool(self.filter.text()))
 
+    def fit_height(self) -> None:
+        """For a short table: always as tall as its rows."""
+        self.limit_height()
+        self.setMinimumHeight(self.maximumHeight())
+
+    def limit_height(self) -> None:
+        """No taller than its rows, under a heading of up to two lines."""
+        rows = max(len(self.table.rows), 1) * self.view.verticalHeader().defaultSectionSize()
+        filtering = 0 if self.filter.isHidden() else self.filter.sizeHint().height() + 4
+        self.setMaximumHeight(filtering + rows + 2 * self.fontMetrics().height() + 16)
+
     def select_row(self, place: int) -> None:
         if place not in self.model.order:
             self.filter.clear()
@@ -116,12 +136,32 @@ class TableView(QWidget):
             self._restoring = False
 
 
+def without_columns(table: Table, names: Collection[str]) -> Table:
+    kept = [place for place, kind in enumerate(table.columns) if kind.name not in names]
+    rows = tuple(tuple(cells[place] for place in kept) for cells in table.rows)
+    return replace(table, columns=tuple(table.columns[place] for place in kept), rows=rows)
+
+
+class _Cells(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        """A heat map's cell keeps its shade when selected: the shade is its value."""
+        fill = index.data(Qt.ItemDataRole.BackgroundRole)
+        if fill is None:
+            super().paint(painter, option, index)
+            return
+        painter.fillRect(option.rect, fill)
+        plain = QStyleOptionViewItem(option)
+        plain.state &= ~(QStyle.StateFlag.State_Selected | QStyle.StateFlag.State_HasFocus)
+        super().paint(painter, plain, index)
+
+
 class _Grid(QTableView):
     def __init__(self, model: TableModel) -> None:
         super().__init__()
         self._model = model
         self._widths: list[int] = []
         self.setModel(model)
+        self.setItemDelegate(_Cells(self))
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)

@@ -74,9 +74,9 @@ class TableModel(QAbstractTableModel):
         if role == Role.DecorationRole and cell and column.kind in ("mode", "state"):
             is_mode = column.kind == "mode"
             return dot(mode_colour(str(cell), self._modes) if is_mode else state_colour(str(cell)))
-        if role in (Role.BackgroundRole, Role.ForegroundRole) and column.heat:
-            share = cell / self._hottest if isinstance(cell, int | float) else 0
-            fill = heat_colour(share, current_theme().surface)
+        is_shaded = column.heat and role in (Role.BackgroundRole, Role.ForegroundRole)
+        if is_shaded and isinstance(cell, int | float):
+            fill = heat_colour(cell / self._hottest, current_theme().surface)
             return QColor(fill if role == Role.BackgroundRole else text_colour_on(fill))
         return None
 

@@ -1,0 +1,41 @@
+"""Starts the window. Nothing slow is imported before the start page is on screen."""
+
+import signal
+import sys
+from pathlib import Path
+
+from pumpdiag.gui.display import require_display
+
+# Qt takes the interpreter lock for every cell that it paints. At Python's usual 5 ms between
+# turns, a table would take seconds to draw while the reader thread is busy.
+_SECONDS_BETWEEN_TURNS = 0.0002
+
+
+def run(project: Path | None = None) -> int:
+    require_display()
+    from PySide6.QtCore import QEvent, QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from pumpdiag.gui.icons import app_icon
+    from pumpdiag.gui.window.main_window import MainWindow
+
+    app = QApplication.instance() or QApplication(["pumpdiag"])
+    QApplication.setApplicationName("pumpdiag")
+    QApplication.setWindowIcon(app_icon())
+    sys.setswitchinterval(_SECONDS_BETWEEN_TURNS)
+    # Ctrl+C in the terminal ends the program, instead of being shown as an error in the window.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window = MainWindow()
+    usual_hook, sys.excepthook = sys.excepthook, lambda _, error, __: window.report(error)
+    window.show()
+    app.processEvents()
+    if project is not None:
+        window.opener.open(project)
+    QTimer.singleShot(0, window.warm_up)
+    code = app.exec()
+    # Plots that are left to the interpreter's shutdown can end in a segmentation fault.
+    window.close()
+    sys.excepthook = usual_hook
+    window.deleteLater()
+    app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    return code

@@ -1,0 +1,1 @@
+"""Dialogs that take and return plain values."""

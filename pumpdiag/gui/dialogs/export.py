@@ -1,0 +1,175 @@
+"""What the report covers, and where it goes."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime, time, timedelta
+from pathlib import Path
+
+from PySide6.QtCore import QDate, Qt
+from PySide6.QtGui import QPixmap
+from PySide6.QtWidgets import QCheckBox, QDateEdit, QGridLayout, QLineEdit, QWidget
+
+from pumpdiag.domain.history import Interval
+from pumpdiag.domain.results import ProjectSummary, ReportOptions
+from pumpdiag.gui.dialogs.form import FormDialog
+from pumpdiag.gui.dialogs.pickers import PICTURES, WORKBOOKS, Pickers
+from pumpdiag.gui.dialogs.place import typed_path
+from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
+from pumpdiag.gui.widgets.layout import STRETCH, button, choice, row
+from pumpdiag.presentation.sections import CONTENTS, SECTIONS
+
+_LAST_DAYS = {f"Last {days} days of data": days for days in (7, 30, 90, 365)}
+_EVERYTHING, _BETWEEN = "All of the data", "Between two dates"
+_LOGO_SIZE = (120, 30)
+
+
+class ExportDialog(FormDialog):
+    def __init__(
+        self,
+        project: ProjectSummary,
+        periods: Mapping[str, Interval | None],
+        pump: str | None,
+        sections: Sequence[str],
+        suggest: Callable[[str | None], Path],
+        pickers: Pickers,
+        parent: QWidget,
+    ) -> None:
+        hint = "The first sheet gives the finding on one page. The others hold the evidence."
+        super().__init__("Export report", hint, "Export", parent)
+        self._periods, self._suggest, self._pickers = periods, suggest, pickers
+        self._agreed: Path | None = None
+        self._add_scope(project, pump)
+        self._add_period()
+        self._add_sections(sections)
+        self._add_letterhead(project)
+        self.path = QLineEdit()
+        self.path.setAccessibleName("Save as")
+        self.path.textChanged.connect(lambda: self.confirm.setText("Export"))
+        self.add_field("Save as", row(self.path, button("Browse…", self._browse)))
+        self.setMinimumWidth(640)
+        self._scope_changed()
+
+    @property
+    def pump(self) -> str | None:
+        return self.scope.currentData()
+
+    @property
+    def site(self) -> str:
+        return self.site_name.text().strip()
+
+    @property
+    def target(self) -> Path:
+        path = typed_path(self.path.text())
+        return path if path.suffix.lower() == ".xlsx" else Path(f"{path}.xlsx")
+
+    @property
+    def options(self) -> ReportOptions:
+        sections = tuple(key for key, box in self.sections.items() if box.isChecked())
+        if self.period.currentText() == _EVERYTHING:
+            return ReportOptions(sections=sections)
+        start, last = _midnight(self.start), _midnight(self.end)
+        end = datetime.combine(last, time(23, 59, 59))
+        # Left open where the data ends there too, so that its age is still judged from today.
+        is_open = end >= self._extent.end
+        return ReportOptions(start=start, end=None if is_open else end, sections=sections)
+
+    def objection(self) -> str:
+        if self.start.date() > self.end.date():
+            return "The period ends before it starts."
+        if not (self.target.is_absolute() and self.target.parent.is_dir()):
+            return "Choose a folder that exists: Browse… helps."
+        if self.target.exists() and self.target != self._agreed:
+            self._agreed = self.target
+            self.confirm.setText("Replace")
+            return f"{self.target.name} exists. Choose Replace to write over it."
+        return ""
+
+    @property
+    def _extent(self) -> Interval:
+        known = [p for name, p in self._periods.items() if p and self.pump in (None, name)]
+        start = min((period.start for period in known), default=datetime.now())
+        return Interval(start=start, end=max((period.end for period in known), default=start))
+
+    def _add_scope(self, project: ProjectSummary, pump: str | None) -> None:
+        self.scope = choice([])
+        if len(project.pumps) > 1:
+            self.scope.addItem(f"All {len(project.pumps)} pumps", None)
+        for name in project.pumps:
+            self.scope.addItem(name, name)
+        self.scope.setCurrentIndex(max(self.scope.findData(pump), 0))
+        self.scope.currentIndexChanged.connect(self._scope_changed)
+        self.add_field("&Pumps", self.scope)
+
+    def _add_period(self) -> None:
+        self.period = choice([_EVERYTHING, *_LAST_DAYS, _BETWEEN])
+        self.period.setAccessibleName("Period")
+        self.period.currentIndexChanged.connect(self._period_changed)
+        self.start, self.end = QDateEdit(), QDateEdit()
+        for field, name in ((self.start, "From"), (self.end, "To")):
+            field.setCalendarPopup(True)
+            field.setDisplayFormat("yyyy-MM-dd")
+            field.setAccessibleName(name)
+        self.add_field("Period", row((self.period, 1), self.start, PlainLabel("to"), self.end))
+
+    def _add_sections(self, chosen: Sequence[str]) -> None:
+        self.sections = {key: QCheckBox(title) for key, title in SECTIONS.items()}
+        grid = QGridLayout()
+        for place, (key, box) in enumerate(self.sections.items()):
+            box.setChecked(key in chosen)
+            box.setToolTip(plain_tooltip(CONTENTS[key]))
+            grid.addWidget(box, *divmod(place, 4))
+        self.add_field("Sheets", grid)
+
+    def _add_letterhead(self, project: ProjectSummary) -> None:
+        self.site_name = QLineEdit(project.site, placeholderText="Optional")
+        self.add_field("&Site name", self.site_name)
+        self._picture = PlainLabel(role="muted", wrap=False)
+        choose = button("Choose…", self._choose_logo)
+        self._remove = button("Remove", lambda: self._show_logo(None))
+        self.add_field("Logo", row(self._picture, choose, self._remove, STRETCH))
+        self._show_logo(project.logo)
+
+    def _scope_changed(self) -> None:
+        if not (self.path.isModified() or self._agreed):
+            self.path.setText(str(self._suggest(self.pump)))
+        self._period_changed()
+
+    def _period_changed(self) -> None:
+        name, extent = self.period.currentText(), self._extent
+        self.start.setEnabled(name == _BETWEEN)
+        self.end.setEnabled(name == _BETWEEN)
+        if name != _BETWEEN:
+            days = _LAST_DAYS.get(name)
+            start = extent.end - timedelta(days=days - 1) if days else extent.start
+            for field, day in ((self.start, start), (self.end, extent.end)):
+                field.setDate(QDate(day.year, day.month, day.day))
+
+    def _choose_logo(self) -> None:
+        if path := self._pickers.file("Choose the logo", "logos", PICTURES):
+            if QPixmap(path).isNull():
+                self.message.show_message(f"{path.name} is not a PNG or JPEG picture.", "error")
+            else:
+                self.message.clear()
+                self._show_logo(path.read_bytes())
+
+    def _show_logo(self, logo: bytes | None) -> None:
+        self.logo = logo
+        self._remove.setEnabled(logo is not None)
+        picture = QPixmap()
+        if logo and picture.loadFromData(logo):
+            keep, smooth = (
+                Qt.AspectRatioMode.KeepAspectRatio,
+                Qt.TransformationMode.SmoothTransformation,
+            )
+            self._picture.setPixmap(picture.scaled(*_LOGO_SIZE, keep, smooth))
+        else:
+            self._picture.setText("None")
+
+    def _browse(self) -> None:
+        if chosen := self._pickers.target("Save the report", "reports", WORKBOOKS, self.target):
+            self.path.setText(str(chosen))
+            self._agreed = chosen
+
+
+def _midnight(field: QDateEdit) -> datetime:
+    day = field.date()
+    return datetime(day.year(), day.month(), day.day())

@@ -1,0 +1,66 @@
+"""The frame that every dialog shares."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QWidget
+
+from pumpdiag.gui.widgets.labels import PlainLabel
+from pumpdiag.gui.widgets.layout import STRETCH, button, column, row
+from pumpdiag.gui.widgets.message import MessageBar
+
+
+class FormDialog(QDialog):
+    """A sentence, some fields and two buttons. With no fields, it asks for confirmation."""
+
+    def __init__(self, title: str, hint: str, verb: str, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setMinimumWidth(480)
+        self.form = QFormLayout()
+        self.form.setSpacing(10)
+        self.message = MessageBar()
+        self.confirm = button(verb, self.accept, primary=True)
+        self.confirm.setDefault(True)
+        self._cancel = button("Cancel", self.reject)
+        self.body = column(self.form)
+        self._buttons = row(STRETCH, self.confirm, self._cancel)
+        heading = column(PlainLabel(title, "title"), PlainLabel(hint, "muted"), gap=4)
+        self._frame = column(heading, (self.body, 1), gap=14, margin=18)
+        self.setLayout(self._frame)
+
+    def add_field(self, label: str, field: QWidget | QLayout) -> None:
+        self.form.addRow(label, field)
+
+    def ask(self, then: Callable[[], object]) -> None:
+        # Added last, so that the Tab key reaches them last.
+        self._frame.addWidget(self.message)
+        self._frame.addLayout(self._buttons)
+        self.accepted.connect(then)
+        self.open()
+
+    def objection(self) -> str:
+        """Why the entries cannot be accepted; empty where they can."""
+        return ""
+
+    def accept(self) -> None:
+        if objection := self.objection():
+            self.message.show_message(objection, "error")
+        else:
+            super().accept()
+
+
+class NameDialog(FormDialog):
+    def __init__(self, title: str, hint: str, verb: str, name: str, parent: QWidget) -> None:
+        super().__init__(title, hint, verb, parent)
+        self.field = QLineEdit(name)
+        self.field.selectAll()
+        self.add_field("&Name", self.field)
+
+    @property
+    def name(self) -> str:
+        return self.field.text().strip()
+
+    def objection(self) -> str:
+        return "" if self.name else "Type a name."

@@ -1,0 +1,25 @@
+"""Work for the worker or the reader that is more than one call of the API. It imports no Qt."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from pumpdiag import api
+from pumpdiag.domain.progress import Progress
+
+
+def by_name(function: str, *args: Any, progress: Progress) -> Any:
+    """For the start page, where even naming an API function would load pandas."""
+    return getattr(api, function)(*args, progress=progress)
+
+
+def kinds_of(files: Sequence[Path]) -> list[str]:
+    return [api.kind_of_file(file) for file in files]
+
+
+def load_window_modules() -> None:
+    """Takes a second or so, which the window's own thread cannot spare."""
+    import_module("pumpdiag.gui.window.project_view")
+    for name in dir(api):
+        getattr(api, name)

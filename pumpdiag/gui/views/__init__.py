@@ -1,0 +1,1 @@
+"""The pages of a project, other than the charts and the wizard."""

@@ -1,0 +1,73 @@
+"""One pump: its name and condition, and a tab for each view of it."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from pumpdiag.gui.alarms.view import AlarmsView
+from pumpdiag.gui.health.view import HealthView
+from pumpdiag.gui.trends.view import TrendsView
+from pumpdiag.gui.views.failures import FailuresView
+from pumpdiag.gui.views.files import FilesView
+from pumpdiag.gui.views.summary import SummaryView
+from pumpdiag.gui.widgets.chip import ConditionChip
+from pumpdiag.gui.widgets.labels import ElidedLabel
+from pumpdiag.gui.widgets.layout import GAP, column, panel, row
+from pumpdiag.gui.widgets.tabs import Lazy, tabs
+from pumpdiag.gui.window.menus import PUMP_PAGES
+from pumpdiag.gui.wizard.wizard import Wizard
+from pumpdiag.gui.workspace import Workspace
+
+_VIEWS: dict[str, Callable[[Workspace, str], QWidget]] = {
+    "summary": SummaryView,
+    "trends": TrendsView,
+    "alarms": AlarmsView,
+    "health": HealthView,
+    "failures": FailuresView,
+    "files": FilesView,
+    "wizard": Wizard,
+}
+HELP_TOPICS = {
+    "summary": "window#summary",
+    "trends": "trends",
+    "alarms": "trends#judging-an-alarm",
+    "health": "health-states",
+    "failures": "failure-logs",
+    "files": "sensor-files",
+}
+
+
+class PumpPage(QWidget):
+    def __init__(self, workspace: Workspace, pump: str, page: str) -> None:
+        super().__init__()
+        self._workspace, self.pump = workspace, pump
+        self._pages = {key: Lazy(partial(_VIEWS[key], workspace, pump), GAP) for key in PUMP_PAGES}
+        self.tabs = tabs({PUMP_PAGES[key]: lazy for key, lazy in self._pages.items()})
+        self.tabs.setCurrentWidget(self._pages[page])
+        name, self._chip = ElidedLabel(pump, "title"), ConditionChip()
+        name.setMaximumWidth(260)
+        corner = row(name, self._chip)
+        corner.setContentsMargins(0, 0, 18, 2)
+        self.tabs.setCornerWidget(panel(corner), Qt.Corner.TopLeftCorner)
+        self.setLayout(column(self.tabs))
+        workspace.project_changed.connect(self._show_condition)
+        self._show_condition()
+
+    @property
+    def current(self) -> str:
+        return list(self._pages)[self.tabs.currentIndex()]
+
+    @property
+    def help_topic(self) -> str:
+        view = self._pages[self.current].page
+        return view.help_topic if isinstance(view, Wizard) else HELP_TOPICS[self.current]
+
+    def open(self, page: str) -> QWidget:
+        self.tabs.setCurrentWidget(self._pages[page])
+        return self._pages[page].page
+
+    def _show_condition(self) -> None:
+        if assessment := self._workspace.assessments.get(self.pump):
+            self._chip.show_condition(assessment.condition)

@@ -1,0 +1,1 @@
+"""The main window: its frame, and the commands on its menus."""

@@ -1,0 +1,34 @@
+"""What was dropped on the window: a project, a packed project, or exports."""
+
+import zipfile
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pumpdiag.gui.dialogs.pickers import EXPORT_ENDINGS
+
+_MANIFEST = "project.json"
+
+
+def project_in(paths: Sequence[Path]) -> Path | None:
+    """A project's folder, or its packed file."""
+    if len(paths) != 1:
+        return None
+    path = paths[0].parent if paths[0].name == _MANIFEST else paths[0]
+    if path.suffix.lower() == ".zip":
+        with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
+            return path if _MANIFEST in archive.namelist() else None
+    return path if (path / _MANIFEST).is_file() else None
+
+
+def exports_in(paths: Sequence[Path]) -> list[Path]:
+    files: list[Path] = []
+    for path in paths:
+        files += sorted(filter(_is_export, path.iterdir())) if path.is_dir() else [path]
+    return files
+
+
+def _is_export(path: Path) -> bool:
+    # Excel keeps a ~$ file beside a workbook that is open.
+    is_hidden = path.name.startswith(("~$", "."))
+    return path.is_file() and path.suffix.lower() in EXPORT_ENDINGS and not is_hidden

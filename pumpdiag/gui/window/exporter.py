@@ -1,0 +1,74 @@
+"""Writing the Excel report, and offering to open it."""
+
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices
+
+from pumpdiag import api
+from pumpdiag.domain.results import ReportOptions
+from pumpdiag.gui.dialogs.export import ExportDialog
+from pumpdiag.presentation.sections import SECTIONS
+
+if TYPE_CHECKING:
+    from pumpdiag.gui.window.project_view import ProjectView
+
+
+class Exporter:
+    def __init__(self, view: "ProjectView") -> None:
+        self._view, self._workspace = view, view.workspace
+        self._preferences = view.pickers.preferences
+
+    def ask(self, pump: str | None) -> None:
+        summary, view = self._workspace.summary, self._view
+        periods = {results.name: results.period for results in self._workspace.fleet()}
+        dialog = ExportDialog(
+            summary, periods, pump, self._sections, self._target, view.pickers, view
+        )
+        dialog.ask(lambda: self._export_as_chosen(dialog))
+
+    def export_now(self) -> None:
+        """The whole project, with the sections last chosen, under a name that replaces nothing."""
+        self._export(self._target(None), None, ReportOptions(sections=self._sections))
+
+    @property
+    def _sections(self) -> tuple[str, ...]:
+        left_out = self._preferences.text("report/left_out").split()
+        return tuple(section for section in SECTIONS if section not in left_out)
+
+    def _target(self, pump: str | None) -> Path:
+        name = f"{pump or self._workspace.summary.name} report {date.today()}"
+        return self._view.pickers.suggestion("reports", name, ".xlsx")
+
+    def _export_as_chosen(self, dialog: ExportDialog) -> None:
+        workspace, options = self._workspace, dialog.options
+        left_out = (section for section in SECTIONS if section not in (options.sections or ()))
+        self._preferences.remember("report/left_out", " ".join(left_out))
+        self._preferences.remember_folder("reports", dialog.target.parent)
+        if (dialog.site, dialog.logo) != (workspace.summary.site, workspace.summary.logo):
+            workspace.save(api.set_site, workspace.folder, dialog.site, dialog.logo)
+        self._export(dialog.target, dialog.pump, options)
+
+    def _export(self, target: Path, pump: str | None, options: ReportOptions) -> None:
+        self._view.messages.clear()
+        self._workspace.run(
+            "Writing the report",
+            api.export_report,
+            *(self._workspace.folder, target, pump, options),
+            done=self._offer,
+            reloads=[],
+        )
+
+    def _offer(self, report: Path) -> None:
+        actions = [
+            ("Open report", partial(self._open, report)),
+            ("Show folder", partial(self._open, report.parent)),
+        ]
+        self._view.messages.show_message(f"The report is ready: {report}", "good", actions)
+
+    def _open(self, path: Path) -> None:
+        if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
+            self._workspace.notify(f"No program on this computer opens {path}.", "warning")

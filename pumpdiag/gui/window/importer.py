@@ -1,0 +1,172 @@
+"""Bringing files in. For a pump that has a model, that is the daily path: no questions asked."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtWidgets import QWidget
+
+from pumpdiag import api
+from pumpdiag.api import FileToAdd, Outcome
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.findings import Finding
+from pumpdiag.gui.dialogs.add_files import AddFilesDialog, pump_named_by
+from pumpdiag.gui.dialogs.form import FormDialog
+from pumpdiag.gui.dialogs.pickers import EXPORTS
+from pumpdiag.gui.importing.dialog import ImportDialog
+from pumpdiag.gui.jobs import calls
+from pumpdiag.gui.widgets.layout import Action, choice
+from pumpdiag.gui.widgets.message import Level
+from pumpdiag.presentation.wording import counted, listed
+
+if TYPE_CHECKING:
+    from pumpdiag.gui.window.project_view import ProjectView
+
+Files = Sequence[FileToAdd]
+
+
+class Importer:
+    def __init__(self, view: "ProjectView") -> None:
+        self._view, self._workspace = view, view.workspace
+
+    def choose(self, pump: str | None = None, careful: bool = False) -> None:
+        if paths := self._view.pickers.files("Choose exports and logs", "exports", EXPORTS):
+            self.take(paths, pump, careful)
+
+    def take(self, paths: Sequence[Path], pump: str | None = None, careful: bool = False) -> None:
+        """`careful` shows the files for checking, even where nothing is in doubt."""
+        self._view.messages.clear()
+        done = partial(self._sort_out, paths, pump, careful)
+        self._workspace.run("Looking at the files", calls.kinds_of, paths, done=done, reloads=[])
+
+    @property
+    def _trained(self) -> list[str]:
+        return [pump.name for pump in self._workspace.fleet() if pump.learned]
+
+    def _sort_out(
+        self, paths: Sequence[Path], pump: str | None, careful: bool, kinds: Sequence[Any]
+    ) -> None:
+        files = [FileToAdd(path, kind, pump) for path, kind in zip(paths, kinds, strict=True)]
+        shown = self._view.pump if self._view.pump not in self._trained else None
+        guessed = [self._with_guessed_pump(file, shown) for file in files]
+        is_routine = self._trained and all(f.pump in (None, *self._trained) for f in guessed)
+        if is_routine and not careful:
+            self._import(files)
+        else:
+            self._ask(guessed)
+
+    def _with_guessed_pump(self, file: FileToAdd, shown: str | None) -> FileToAdd:
+        named = pump_named_by(Path(file.path), self._workspace.summary.pumps)
+        return replace(file, pump=file.pump or named or shown)
+
+    def _ask(self, files: Files, doubt: str = "") -> None:
+        dialog = AddFilesDialog(files, self._workspace.summary.pumps, self._view)
+        dialog.preview_requested.connect(
+            lambda at: self._preview(
+                dialog.files[at], None, dialog, partial(dialog.set_reading, at)
+            )
+        )
+        dialog.ask(lambda: self._import(dialog.files))
+        dialog.message.show_message(doubt, "warning")
+
+    def _preview(
+        self,
+        file: FileToAdd,
+        error: InputError | None,
+        parent: QWidget,
+        then: Callable[[FileToAdd], object],
+    ) -> None:
+        dialog = ImportDialog(file, self._workspace, error, parent)
+        dialog.accepted.connect(lambda: then(dialog.file()))
+        dialog.open()
+
+    def _import(self, files: Files, notes: Sequence[Finding] = ()) -> None:
+        """Files for pumps that are still to be trained go first, as a log may name those pumps."""
+        trained = self._trained
+        history = [file for file in files if not trained or file.pump not in (None, *trained)]
+        news = [file for file in files if file not in history]
+        run = partial(
+            self._workspace.run, failed=partial(self._refused, files), rewrites=["history"]
+        )
+        if history:
+            done = partial(self._added, history, news)
+            run("Importing", api.add_files, self._workspace.folder, history, done=done)
+        else:
+            done = partial(self._diagnosed, notes)
+            run("Diagnosing", api.diagnose, self._workspace.folder, sensors=news, done=done)
+
+    def _added(self, files: Files, rest: Files, outcome: Outcome) -> None:
+        if rest:
+            self._import(rest, outcome.findings)
+            return
+        only = outcome.pumps[0] if len(outcome.pumps) == 1 else None
+        if only:
+            self._view.show_pump(only, "wizard")
+        else:
+            self._view.show_fleet()
+        text = f"Imported {counted(len(files), 'file')} for {listed(outcome.pumps)}."
+        ready = any(self._workspace.results(pump).sensor_files for pump in outcome.pumps)
+        actions: list[Action] = [("Run all", partial(self._view.run_all, only))] if ready else []
+        self._say(text, outcome.findings, actions)
+
+    def _diagnosed(self, notes: Sequence[Finding], outcome: Outcome) -> None:
+        view, workspace = self._view, self._workspace
+        if len(workspace.summary.pumps) == 1:
+            view.show_pump(outcome.pumps[0], "summary")
+        else:
+            view.show_fleet().select_most_urgent()
+        alarmed = [p for p in outcome.pumps if workspace.assessments[p].condition == "Alarm"]
+        text = f"Diagnosed {listed(outcome.pumps)}."
+        text += f" In alarm: {listed(alarmed)}." if alarmed else ""
+        actions: list[Action] = [
+            ("Export report", view.exporter.export_now),
+            ("Report options…", partial(view.exporter.ask, None)),
+        ]
+        self._say(text, (*notes, *outcome.findings), actions)
+
+    def _say(self, text: str, findings: Sequence[Finding], actions: list[Action]) -> None:
+        shown = [f for f in findings if f.level == "warning" or f.code == "already_imported"]
+        level: Level = "warning" if shown else "good"
+        lines = dict.fromkeys([text, *(finding.text for finding in shown)])
+        self._view.messages.show_message("\n".join(lines), level, actions)
+
+    def _refused(self, files: Files, error: Exception) -> None:
+        if not isinstance(error, InputError):
+            self._workspace.jobs.failed.emit(error)
+            return
+        file = next((f for f in files if error.file in (str(f.path), Path(f.path).name)), None)
+        if error.setting == "pump":
+            where = f"{Path(file.path).name}: " if file else ""
+            self._ask(files, f"{where}{error.cause} Choose the pump.")
+        elif file is None:
+            self._workspace.jobs.failed.emit(error)
+        elif error.setting == "alias":
+            self._ask_alias(files, file, error)
+        else:
+            retry = partial(self._retry, files, file)
+            adjust = partial(self._preview, file, error, self._view, retry)
+            actions = [("Look at the file…", adjust)]
+            self._view.messages.show_message(f"Nothing was imported. {error}", "error", actions)
+            if error.setting:
+                adjust()
+
+    def _ask_alias(self, files: Files, file: FileToAdd, error: InputError) -> None:
+        """Maintenance systems often know a pump by an equipment number."""
+        hint = f"{Path(file.path).name}: {error.cause}"
+        dialog = FormDialog("Which is this pump?", hint, "Import", self._view)
+        pumps = choice([file.pump] if file.pump else self._workspace.summary.pumps or ["Pump 1"])
+        names = choice(error.choices)
+        dialog.add_field("The &pump", pumps)
+        dialog.add_field("Its &name in the file", names)
+
+        def retry() -> None:
+            settings = {**file.settings, "alias": names.currentText()}
+            self._retry(files, file, replace(file, pump=pumps.currentText(), settings=settings))
+
+        dialog.ask(retry)
+
+    def _retry(self, files: Files, old: FileToAdd, new: FileToAdd) -> None:
+        self._view.messages.clear()
+        self._import([new if file is old else file for file in files])

@@ -1,0 +1,173 @@
+"""The menus, the toolbar and their shortcuts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from pumpdiag.gui.icons import icon
+from pumpdiag.gui.widgets.labels import plain_caption, plain_tooltip
+
+if TYPE_CHECKING:
+    from pumpdiag.gui.window.main_window import MainWindow
+    from pumpdiag.gui.window.project_view import ProjectView
+
+PUMP_PAGES = {
+    "summary": "Summary",
+    "trends": "Trends",
+    "alarms": "Alarms",
+    "health": "Health",
+    "failures": "Failures",
+    "files": "Files",
+    "wizard": "Wizard",
+}
+_THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
+_TOOLS = {
+    "import": ("Import", "Bring in historian exports or failure logs. Dropping them works too."),
+    "run": ("Run all", "Learn from the files: run each step of the wizard that is out of date."),
+    "report": ("Export report", "Write the Excel diagnosis report."),
+    "undo": ("Undo", "Take back the last edit."),
+    "redo": ("Redo", "Make the edit again."),
+    "help": ("Manual", "Open the manual at the page for this screen."),
+}
+
+
+class Menus:
+    def __init__(self, window: "MainWindow") -> None:
+        self._window = window
+        self.tools: dict[str, QAction] = {}
+        self._needing: dict[str, list[QAction]] = {"project": [], "pumps": [], "pump": []}
+        bar = window.menuBar()
+        self._fill_file(bar.addMenu("&File"))
+        self._fill_edit(bar.addMenu("&Edit"))
+        self._fill_view(bar.addMenu("&View"))
+        self._fill_pump(bar.addMenu("&Pump"))
+        self._fill_help(bar.addMenu("&Help"))
+        self.toolbar = window.addToolBar("Toolbar")
+        self._fill_toolbar()
+
+    def refresh(self) -> None:
+        """Only what can be done now is enabled."""
+        view = self._window.project
+        met = {
+            "project": view is not None,
+            "pumps": bool(view and view.workspace.summary.pumps),
+            "pump": bool(view and view.pump),
+        }
+        for need, actions in self._needing.items():
+            for action in actions:
+                action.setEnabled(met[need])
+        self.toolbar.setVisible(met["project"])
+        stack = view.workspace.undo_stack if view else None
+        edits = (stack.undoText(), stack.redoText()) if stack else ("", "")
+        for name, edit in zip(("undo", "redo"), edits, strict=True):
+            self.tools[name].setText(f"&{name.title()} {plain_caption(edit)}".strip())
+            self.tools[name].setEnabled(bool(edit))
+
+    def recolour(self) -> None:
+        for name, action in self.tools.items():
+            action.setIcon(icon(name))
+
+    def _fill_file(self, menu: QMenu) -> None:
+        opener, add = self._window.opener, partial(self._add_for_project, menu)
+        _add(menu, "&New project…", opener.new, "Ctrl+N")
+        _add(menu, "&Open project…", opener.choose, "Ctrl+O")
+        recent = menu.addMenu("Open &recent")
+        recent.aboutToShow.connect(lambda: self._list_recent(recent))
+        add("&Close project", lambda _: self._window.close_project(), "Ctrl+W")
+        menu.addSeparator()
+        self.tools["import"] = add("&Import files…", lambda v: v.importer.choose(), "Ctrl+I")
+        add("Import with pre&view…", lambda v: v.importer.choose(careful=True), "Ctrl+Shift+I")
+        self.tools["report"] = add(
+            "&Export report…", lambda v: v.exporter.ask(v.pump), "Ctrl+E", "pumps"
+        )
+        menu.addSeparator()
+        add("&Pack into one file…", lambda v: v.upkeep.pack())
+        _add(menu, "&Unpack a project…", opener.unpack)
+        menu.addSeparator()
+        _add(menu, "E&xit", self._window.close, "Ctrl+Q")
+
+    def _fill_edit(self, menu: QMenu) -> None:
+        add = partial(self._add_for_project, menu)
+        self.tools["undo"] = add("&Undo", lambda v: v.workspace.undo(), "Ctrl+Z")
+        self.tools["redo"] = add("&Redo", lambda v: v.workspace.redo())
+        self.tools["redo"].setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        menu.addSeparator()
+        add("Recommended &checks…", lambda v: v.upkeep.edit_checks())
+
+    def _fill_view(self, menu: QMenu) -> None:
+        add = partial(self._add_for_project, menu)
+        add("Fleet &overview", lambda v: v.show_fleet(), "Ctrl+0")
+        for number, (page, title) in enumerate(PUMP_PAGES.items(), 1):
+            add(title, partial(_show_page, page), f"Ctrl+{number}", "pumps")
+        menu.addSeparator()
+        add("&Reload", lambda v: v.workspace.reload(), "F5")
+        themes = menu.addMenu("&Theme")
+        group = QActionGroup(themes)
+        for name, title in _THEMES.items():
+            action = group.addAction(_add(themes, title, partial(self._window.set_theme, name)))
+            action.setCheckable(True)
+            action.setChecked(name == self._window.preferences.text("theme", "system"))
+
+    def _fill_pump(self, menu: QMenu) -> None:
+        add = partial(self._add_for_project, menu)
+        self.tools["run"] = add("Run &all", lambda v: v.run_all(v.pump), "Ctrl+R", "pumps")
+        add("Run all for &every pump", lambda v: v.run_all(None), "Ctrl+Shift+R", "pumps")
+        menu.addSeparator()
+        add("Add &pump…", lambda v: v.upkeep.add_pump())
+        add("Re&name…", lambda v: v.upkeep.rename_pump(v.pump or ""), "F2", "pump")
+        add("Re&move…", lambda v: v.upkeep.remove_pump(v.pump or ""), "", "pump")
+
+    def _fill_help(self, menu: QMenu) -> None:
+        window = self._window
+        self.tools["help"] = _add(menu, "&Manual", window.show_manual, "F1")
+        _add(menu, "&Tutorial", partial(window.show_manual, "tutorial"))
+        menu.addSeparator()
+        _add(menu, "&About pumpdiag", window.show_about)
+
+    def _fill_toolbar(self) -> None:
+        self.toolbar.setMovable(False)
+        self.toolbar.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
+        self.toolbar.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.toolbar.setIconSize(QSize(18, 18))
+        for name, (caption, tip) in _TOOLS.items():
+            if name in ("undo", "help"):
+                self.toolbar.addSeparator()
+            action = self.tools[name]
+            action.setIconText(caption)
+            action.setIconVisibleInMenu(False)
+            action.setToolTip(plain_tooltip(f"{tip} ({action.shortcut().toString()})"))
+            self.toolbar.addAction(action)
+
+    def _list_recent(self, menu: QMenu) -> None:
+        menu.clear()
+        for folder in self._window.preferences.recent_projects:
+            _add(menu, plain_caption(str(folder)), partial(self._window.opener.open, folder))
+        if menu.isEmpty():
+            menu.addAction("None yet").setEnabled(False)
+
+    def _add_for_project(
+        self,
+        menu: QMenu,
+        text: str,
+        command: Callable[["ProjectView"], object],
+        keys: str = "",
+        needs: str = "project",
+    ) -> QAction:
+        action = _add(menu, text, lambda: (view := self._window.project) and command(view), keys)
+        self._needing[needs].append(action)
+        return action
+
+
+def _add(menu: QMenu, text: str, slot: Callable[[], Any], keys: str = "") -> QAction:
+    action = menu.addAction(text)
+    action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(lambda: slot())
+    return action
+
+
+def _show_page(page: str, view: "ProjectView") -> None:
+    view.show_pump(view.pump or view.chosen_pump, page)

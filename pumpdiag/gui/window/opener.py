@@ -1,0 +1,63 @@
+"""The ways into a project: new, open, a sample, or a packed file."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from pumpdiag import api
+from pumpdiag.gui.dialogs.pickers import PACKED, Pickers
+from pumpdiag.gui.dialogs.place import PlaceDialog
+from pumpdiag.gui.jobs import calls
+from pumpdiag.gui.jobs.reader import Reader
+from pumpdiag.gui.jobs.runner import Job, JobRunner
+from pumpdiag.gui.preferences import home
+
+
+class Opener(QObject):
+    opening = Signal(object)
+    opened = Signal(object, object)
+    """A project's summary, and the files to import into it."""
+
+    def __init__(self, window: QWidget, jobs: JobRunner, reader: Reader, pickers: Pickers) -> None:
+        super().__init__(window)
+        self._window, self._jobs, self._reader, self._pickers = window, jobs, reader, pickers
+
+    def open(self, folder: Path, files: Sequence[Path] = ()) -> None:
+        self.opening.emit(folder)
+        self._reader.read(
+            partial(_load, folder.absolute()), lambda summary: self.opened.emit(summary, files)
+        )
+
+    def choose(self) -> None:
+        if folder := self._pickers.folder("Choose the project's folder", "projects"):
+            self.open(folder)
+
+    def new(self, files: Sequence[Path] = ()) -> None:
+        hint = "A project is a folder that holds your pumps, their data and their models."
+        dialog = PlaceDialog("New project", hint, "Create", "My plant", self._pickers, self._window)
+        dialog.ask(lambda: self._make("Creating", "create_project", dialog.folder, files=files))
+
+    def sample(self, name: str) -> None:
+        self.opening.emit(Path(name))
+        self._reader.read(partial(api.copy_sample, name, home() / "samples"), self.open)
+
+    def unpack(self, packed: Path | None = None) -> None:
+        packed = packed or self._pickers.file("Choose a packed project", "packed", PACKED)
+        if packed:
+            hint = f"{packed.name} is unpacked into a new folder."
+            dialog = PlaceDialog("Unpack", hint, "Unpack", packed.stem, self._pickers, self._window)
+            dialog.ask(lambda: self._make("Unpacking", "unpack_project", packed, dialog.folder))
+
+    def _make(self, title: str, function: str, *args: Path, files: Sequence[Path] = ()) -> None:
+        done: Callable[[Path], None] = partial(self.open, files=files)
+        self._jobs.submit(Job(f"{title} the project", calls.by_name, (function, *args), done=done))
+
+
+def _load(folder: Path) -> Any:
+    summary = api.open_project(folder)
+    calls.load_window_modules()
+    return summary

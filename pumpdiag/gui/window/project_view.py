@@ -1,0 +1,173 @@
+"""An open project: its tree, and the page chosen in it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QPoint, Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QMenu, QSplitter, QWidget
+
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.settings import Step
+from pumpdiag.gui.dialogs.pickers import Pickers
+from pumpdiag.gui.views.fleet import FleetPage
+from pumpdiag.gui.views.pump_page import PumpPage
+from pumpdiag.gui.widgets.layout import column, empty_out, panel
+from pumpdiag.gui.widgets.message import MessageBar
+from pumpdiag.gui.window.exporter import Exporter
+from pumpdiag.gui.window.importer import Importer
+from pumpdiag.gui.window.tree import ProjectTree
+from pumpdiag.gui.window.upkeep import Upkeep
+from pumpdiag.gui.wizard.running import follow_decisions, run_steps
+from pumpdiag.gui.workspace import Workspace
+
+
+class ProjectView(QWidget):
+    moved = Signal()
+    """Another page is shown, or the project has changed."""
+
+    def __init__(self, workspace: Workspace, messages: MessageBar, pickers: Pickers) -> None:
+        super().__init__()
+        workspace.setParent(self)
+        self.workspace, self.messages, self.pickers = workspace, messages, pickers
+        self.importer, self.exporter, self.upkeep = Importer(self), Exporter(self), Upkeep(self)
+        self.page: FleetPage | PumpPage | None = None
+        self.tree = ProjectTree(workspace)
+        self._holder = column()
+        self._holder.setContentsMargins(12, 4, 12, 8)
+        self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
+        self._lay_out()
+        self._connect()
+
+    @property
+    def pump(self) -> str | None:
+        """The pump whose page is shown."""
+        return self.page.pump if isinstance(self.page, PumpPage) else None
+
+    @property
+    def chosen_pump(self) -> str:
+        """The pump that is shown, or selected in the overview, or else the first."""
+        selected = self.page.selected_pump if isinstance(self.page, FleetPage) else self.pump
+        return selected or self.workspace.summary.pumps[0]
+
+    @property
+    def help_topic(self) -> str:
+        return self.page.help_topic if self.page else "window"
+
+    def show_fleet(self) -> FleetPage:
+        if not isinstance(page := self.page, FleetPage):
+            self._put(page := FleetPage(self.workspace))
+        return page
+
+    def show_pump(self, pump: str, page: str = "") -> Any:
+        """Returns the page's view. With no page named, the same one is kept from pump to pump."""
+        if not self.workspace.has_loaded(pump):
+            return None
+        if not (isinstance(self.page, PumpPage) and self.page.pump == pump):
+            kept = self.page.current if isinstance(self.page, PumpPage) else "summary"
+            page = page or (kept if self.workspace.results(pump).learned else "wizard")
+            self._put(built := PumpPage(self.workspace, pump, page))
+            return built.open(page)
+        return self.page.open(page or self.page.current)
+
+    def run_all(self, pump: str | None) -> None:
+        pumps = [self.workspace.results(pump)] if pump else self.workspace.fleet()
+        if not self.workspace.busy and all(results.next_step is None for results in pumps):
+            self.messages.show_message("Every step is up to date.")
+            return
+        run_steps(self.workspace, pump, Step.RESULTS, partial(self._show_results_step, pump))
+
+    def rebuild(self) -> None:
+        if isinstance(page := self.page, PumpPage):
+            self._put(PumpPage(self.workspace, page.pump, page.current))
+        elif page:
+            self._put(FleetPage(self.workspace))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.pickers.preferences.remember("splitter", self._splitter.saveState())
+        self.workspace.blockSignals(True)
+        self.workspace.undo_stack.blockSignals(True)
+
+    def _lay_out(self) -> None:
+        self._splitter.setObjectName("main")
+        self._splitter.addWidget(self.tree)
+        self._splitter.addWidget(panel(self._holder))
+        self._splitter.setStretchFactor(1, 1)
+        if not self._splitter.restoreState(self.pickers.preferences.layout("splitter")):
+            self._splitter.setSizes([185, 1000])
+        self.setLayout(column(self._splitter))
+
+    def _connect(self) -> None:
+        workspace = self.workspace
+        workspace.project_changed.connect(self._project_changed)
+        workspace.notified.connect(self.messages.show_message)
+        workspace.edited.connect(partial(follow_decisions, workspace))
+        workspace.page_requested.connect(self.show_pump)
+        workspace.step_requested.connect(self._show_step)
+        workspace.run_all_requested.connect(self.run_all)
+        workspace.time_requested.connect(self._show_time)
+        workspace.alarm_requested.connect(self._show_alarm)
+        workspace.import_requested.connect(lambda pump: self.importer.choose(pump or None))
+        workspace.export_requested.connect(lambda pump: self.exporter.ask(pump or None))
+        self.tree.chosen.connect(self._show_chosen)
+        self.tree.menu_requested.connect(self._show_menu)
+
+    def _put(self, page: FleetPage | PumpPage) -> None:
+        empty_out(self._holder)
+        self.page = page
+        self._holder.addWidget(page)
+        page.show()
+        self.tree.point_at(self.pump)
+        self.moved.emit()
+
+    def _project_changed(self) -> None:
+        pumps, just_opened = self.workspace.summary.pumps, self.page is None
+        self.tree.refresh()
+        if just_opened and len(pumps) == 1:
+            self.show_pump(pumps[0])
+        elif self.pump not in pumps:
+            self.show_fleet()
+        if just_opened:
+            self._name_damage()
+        self.tree.point_at(self.pump)
+        self.moved.emit()
+
+    def _name_damage(self) -> None:
+        findings = (finding for pump in self.workspace.fleet() for finding in pump.findings)
+        if damage := [finding for finding in findings if finding.code == "damaged_part"]:
+            self.messages.show_findings(damage)
+
+    def _show_chosen(self, pump: str, page: str, file: str) -> None:
+        if not pump:
+            self.show_fleet()
+        elif (view := self.show_pump(pump, page)) and file:
+            view.select_file(file)
+
+    def _show_time(self, pump: str, start: datetime, end: datetime, tags: Sequence[str]) -> None:
+        self.show_pump(pump, "trends").show_span(start, end, tags)
+
+    def _show_alarm(self, pump: str, alarm: Alarm) -> None:
+        self.show_pump(pump, "alarms").select_alarm(alarm)
+
+    def _show_step(self, pump: str, step: Step) -> None:
+        self.show_pump(pump, "wizard").show_step(step)
+
+    def _show_results_step(self, pump: str | None) -> None:
+        if isinstance(self.page, PumpPage) and (self.pump, self.page.current) == (pump, "wizard"):
+            self._show_step(self.page.pump, Step.RESULTS)
+
+    def _show_menu(self, pump: str, point: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Import files…", lambda: self.importer.choose(pump or None))
+        if pump:
+            menu.addAction("Run all", lambda: self.run_all(pump))
+            menu.addAction("Export report…", lambda: self.exporter.ask(pump))
+            menu.addSeparator()
+            menu.addAction("Rename…", lambda: self.upkeep.rename_pump(pump))
+            menu.addAction("Remove…", lambda: self.upkeep.remove_pump(pump))
+        else:
+            menu.addAction("Add pump…", self.upkeep.add_pump)
+        menu.popup(point)

@@ -1,0 +1,98 @@
+"""The project's pumps, with their sensor files and failure logs."""
+
+from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+
+from pumpdiag.gui.icons import icon
+from pumpdiag.gui.widgets.labels import plain_tooltip
+from pumpdiag.gui.widgets.table_model import dot
+from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.colours import state_colour
+
+_PLACE = Qt.ItemDataRole.UserRole
+_MOST_PUMPS_UNFOLDED = 3
+
+
+class ProjectTree(QTreeWidget):
+    chosen = Signal(str, str, str)
+    """A pump, its page and a file's SHA-256. Each is empty where the item has none."""
+    menu_requested = Signal(str, QPoint)
+
+    def __init__(self, workspace: Workspace) -> None:
+        super().__init__()
+        self._workspace = workspace
+        self._contents: object = None
+        self._items: dict[str, QTreeWidgetItem] = {}
+        self.setObjectName("project")
+        self.setAccessibleName("Project")
+        self.setHeaderHidden(True)
+        self.setIndentation(13)
+        self.setIconSize(QSize(16, 16))
+        self.setMinimumWidth(130)
+        self.setUniformRowHeights(True)
+        self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.customContextMenuRequested.connect(self._ask_for_menu)
+        self.currentItemChanged.connect(self._choose)
+        self.itemClicked.connect(self._choose)
+
+    def item_of(self, pump: str | None) -> QTreeWidgetItem:
+        """With no pump, the fleet overview's."""
+        return self._items[pump or ""]
+
+    def point_at(self, pump: str | None) -> None:
+        current = self.currentItem()
+        if (pump or "") in self._items and not (current and _pump_of(current) == (pump or "")):
+            with QSignalBlocker(self):
+                self.setCurrentItem(self.item_of(pump))
+
+    def refresh(self) -> None:
+        fleet = self._workspace.fleet()
+        contents = [(p.name, [f.sha256 for f in (*p.sensor_files, *p.logs)]) for p in fleet]
+        if contents != self._contents:
+            self._contents = contents
+            with QSignalBlocker(self):
+                self._refill()
+        for pump, assessment in self._workspace.assessments.items():
+            self._items[pump].setIcon(0, dot(state_colour(assessment.condition)))
+            self._items[pump].setToolTip(0, plain_tooltip(assessment.sentence))
+
+    def _refill(self) -> None:
+        fleet = self._workspace.fleet()
+        unfolded = {pump: item.isExpanded() for pump, item in self._items.items()}
+        self.clear()
+        root = self.invisibleRootItem()
+        self._items = {"": _item(root, "Fleet overview", icon("fleet"), "")}
+        for pump in fleet:
+            item = self._items[pump.name] = _item(root, pump.name, QIcon(), pump.name)
+            for title, picture, files in (
+                ("Sensor files", "sensors", pump.sensor_files),
+                ("Failure logs", "log", pump.logs),
+            ):
+                group = _item(item, f"{title} ({len(files)})", icon(picture), pump.name, "files")
+                for file in files:
+                    _item(group, file.name, QIcon(), pump.name, "files", file.sha256)
+            item.setExpanded(unfolded.get(pump.name, len(fleet) <= _MOST_PUMPS_UNFOLDED))
+
+    def _choose(self, item: QTreeWidgetItem | None) -> None:
+        if item:
+            self.chosen.emit(*item.data(0, _PLACE))
+
+    def _ask_for_menu(self, point: QPoint) -> None:
+        item = self.itemAt(point)
+        self.menu_requested.emit(_pump_of(item) if item else "", self.viewport().mapToGlobal(point))
+
+
+def _item(
+    parent: QTreeWidgetItem, text: str, picture: QIcon, pump: str, page: str = "", file: str = ""
+) -> QTreeWidgetItem:
+    item = QTreeWidgetItem(parent, [text])
+    item.setIcon(0, picture)
+    item.setData(0, _PLACE, (pump, page, file))
+    item.setToolTip(0, plain_tooltip(text) if file else "")
+    return item
+
+
+def _pump_of(item: QTreeWidgetItem) -> str:
+    return item.data(0, _PLACE)[0]

@@ -1,0 +1,63 @@
+"""Commands on the project as a whole: its pumps, its checks, and packing it."""
+
+from collections.abc import Callable
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pumpdiag import api
+from pumpdiag.gui.dialogs.checks import ChecksDialog
+from pumpdiag.gui.dialogs.form import FormDialog, NameDialog
+from pumpdiag.gui.dialogs.pickers import PACKED
+
+if TYPE_CHECKING:
+    from pumpdiag.gui.window.project_view import ProjectView
+
+
+class Upkeep:
+    def __init__(self, view: "ProjectView") -> None:
+        self._view, self._workspace = view, view.workspace
+
+    def add_pump(self) -> None:
+        hint = "Name it as your exports and failure log do, so that they can be matched to it."
+        dialog = NameDialog("Add pump", hint, "Add", "", self._view)
+        dialog.ask(lambda: self._name_pump("Adding the pump", api.add_pump, dialog.name))
+
+    def rename_pump(self, pump: str) -> None:
+        hint = "Files that use the old name will still find this pump."
+        dialog = NameDialog(f"Rename {pump}", hint, "Rename", pump, self._view)
+        dialog.ask(lambda: self._name_pump("Renaming", api.rename_pump, pump, dialog.name))
+
+    def remove_pump(self, pump: str) -> None:
+        hint = (
+            "Its readings, failures, notes and model are deleted from the project. This cannot be "
+            "undone. The files that you imported are not touched."
+        )
+        workspace = self._workspace
+        dialog = FormDialog(f"Remove {pump}?", hint, "Remove", self._view)
+        dialog.confirm.setDefault(False)
+        dialog.ask(lambda: workspace.run("Removing", api.remove_pump, workspace.folder, pump))
+
+    def edit_checks(self) -> None:
+        workspace, summary = self._workspace, self._workspace.summary
+        dialog = ChecksDialog(summary.modes, summary.checks, self._view)
+        dialog.ask(lambda: workspace.save(api.set_checks, workspace.folder, dialog.catalogue()))
+
+    def pack(self) -> None:
+        workspace, pickers = self._workspace, self._view.pickers
+        suggested = pickers.suggestion("packed", f"{workspace.summary.name} {date.today()}", ".zip")
+        if target := pickers.target("Pack the project", "packed", PACKED, suggested):
+            folder = workspace.folder
+            workspace.run(
+                "Packing", api.pack_project, folder, target, done=self._packed, reloads=[]
+            )
+
+    def _packed(self, target: Path) -> None:
+        text = f"Packed into {target}. On the other computer, choose File > Unpack a project."
+        self._workspace.notify(text, "good")
+
+    def _name_pump(self, title: str, function: Callable[..., None], *names: str) -> None:
+        workspace, view = self._workspace, self._view
+        workspace.run(
+            title, function, workspace.folder, *names, done=lambda _: view.show_pump(names[-1])
+        )

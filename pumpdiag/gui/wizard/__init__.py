@@ -1,0 +1,1 @@
+"""The five steps from readings to a model in use."""

@@ -1,0 +1,50 @@
+"""Running the wizard's steps on the worker."""
+
+from collections.abc import Callable
+
+from pumpdiag import api
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.settings import Step
+from pumpdiag.gui.workspace import Workspace, same_patterns
+from pumpdiag.presentation.steps import STEP_TITLES
+
+
+def run_steps(
+    workspace: Workspace, pump: str | None, last: Step, then: Callable[[], object] | None = None
+) -> None:
+    """Run what is stale up to `last`, for one pump or all."""
+
+    def done(outcome: api.Outcome) -> None:
+        workspace.notify(" ".join(finding.text for finding in outcome.findings))
+        if then:
+            then()
+
+    title = "Running all steps" if last == Step.RESULTS else STEP_TITLES[last]
+    # Sisters fall behind when a pump learns of new failures, so they are reloaded with it.
+    pumps = [pump, *workspace.results(pump).sisters] if pump else None
+    workspace.run(
+        title,
+        api.run_steps,
+        *(workspace.folder, pump, last),
+        done=done,
+        reloads=pumps,
+        rewrites=["decisions"],
+    )
+
+
+def follow_decisions(workspace: Workspace, pump: str, part: str) -> None:
+    """A decision, or its undoing, goes straight into the review and into a model built on it."""
+    if part == "decisions" and not is_stale(results := workspace.results(pump), Step.CLUSTER):
+        last = Step.RESULTS if reviews_model_in_use(results) else Step.REVIEW
+        title = "Applying your decision"
+        workspace.run(title, api.run_steps, workspace.folder, pump, last, reloads=[pump])
+
+
+def is_stale(results: PumpResults, step: Step) -> bool:
+    return results.next_step is not None and results.next_step <= step
+
+
+def reviews_model_in_use(results: PumpResults) -> bool:
+    return results.learned is not None and same_patterns(
+        results.learned.clustering, results.clustering
+    )

@@ -1,0 +1,118 @@
+"""A field for each of a pump's settings."""
+
+from datetime import timedelta
+from typing import Any
+
+from PySide6.QtCore import QLocale, QSignalBlocker, Signal
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.settings import Settings
+
+AUTOMATIC = "Automatic"
+LABELS = {
+    "method": "Method",
+    "window": "Window length",
+    "running_tag": "Running tag",
+    "running_threshold": "Runs above",
+    "run_up": "Longest run-up",
+    "sister_group": "Sister group",
+    "patterns": "Patterns, k",
+    "seed": "Random seed",
+    "top_patterns": "Patterns per mode",
+    "classifier": "Classifier",
+    "horizon": "AUC horizon",
+    "false_alarms_per_year": "False alarms a year",
+    "context": "Health context",
+    "onset_threshold": "Onset threshold",
+    "severe_threshold": "Severe threshold",
+    "unlogged_stops": "Unlogged stops",
+}
+_CHOICES: dict[str, dict[Any, str]] = {
+    "method": {"default": "Default", "published": "As published"},
+    "classifier": {
+        "svm": "SVM",
+        "neural_network": "Neural network",
+        "logistic_regression": "Logistic regression",
+    },
+    "unlogged_stops": {None: AUTOMATIC, "broken": "Failures", "stopped": "Stops"},
+    "running_tag": {None: AUTOMATIC},
+    "sister_group": {None: "Pumps with the same tags", "alone": "Alone"},
+}
+
+
+class ChoiceField(QComboBox):
+    entered = Signal(object)
+
+    def __init__(self, key: str) -> None:
+        super().__init__()
+        self._key = key
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(max(map(len, _CHOICES[key].values())) * 3 // 4 + 1)
+        self.activated.connect(self._enter)
+        if key == "sister_group":
+            self.setEditable(True)
+            self.setInsertPolicy(self.InsertPolicy.NoInsert)
+            if typing := self.lineEdit():
+                typing.editingFinished.connect(self._enter)
+
+    def show_value(self, results: PumpResults, fleet: list[PumpResults]) -> None:
+        value = getattr(results.settings, self._key)
+        others = {
+            "running_tag": results.tags,
+            "sister_group": [pump.settings.sister_group for pump in fleet],
+        }.get(self._key, ())
+        known = _CHOICES[self._key]
+        choices = known | {name: name for name in (*others, value) if name not in known}
+        with QSignalBlocker(self):
+            self.clear()
+            for choice, caption in choices.items():
+                self.addItem(str(caption), choice)
+            self.setCurrentIndex(list(choices).index(value))
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
+
+    def _enter(self) -> None:
+        place = self.findText(self.currentText())
+        self.entered.emit(
+            self.itemData(place) if place >= 0 else self.currentText().strip() or None
+        )
+
+
+class TypedField(QLineEdit):
+    """Empty means the default."""
+
+    entered = Signal(object)
+
+    def __init__(self, key: str) -> None:
+        super().__init__()
+        self._key, self._default = key, Settings.model_fields[key].default
+        self.setPlaceholderText(_spelled(self._default) or AUTOMATIC)
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance(AUTOMATIC) + 24)
+        self.editingFinished.connect(self._enter)
+
+    def show_value(self, results: PumpResults, fleet: list[PumpResults]) -> None:
+        if not self.isModified():
+            self.setText(_spelled(getattr(results.settings, self._key)))
+
+    def _enter(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            text = self.text().strip()
+            number, is_number = QLocale().toDouble(text)
+            if text.casefold() in ("", "auto", AUTOMATIC.casefold()):
+                self.entered.emit(self._default)
+            else:
+                # A length of time stays text: a bare 6 must be refused, not read as seconds.
+                is_length = "timedelta" in str(Settings.model_fields[self._key].annotation)
+                self.entered.emit(number if is_number and not is_length else text)
+
+
+def field_for(key: str) -> ChoiceField | TypedField:
+    return ChoiceField(key) if key in _CHOICES else TypedField(key)
+
+
+def _spelled(value: float | timedelta | None) -> str:
+    if isinstance(value, timedelta):
+        return spell_duration(value)
+    return "" if value is None else f"{value:.10g}".replace(".", QLocale().decimalPoint())

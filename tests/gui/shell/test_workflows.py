@@ -1,0 +1,198 @@
+"""Whole jobs, done with the mouse on the samples' files."""
+
+import shutil
+
+import openpyxl
+import pytest
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QFileDialog
+
+from pumpdiag import api
+from pumpdiag.cli import main
+from pumpdiag.domain.bundled import SAMPLE_PROJECTS
+from pumpdiag.domain.settings import Step
+from tests.gui.shell.screens import open_dialog, rest
+from tests.gui.shell.user import click, click_row, drop, enter, press, type_into
+
+MAIN, FLEET = "three-failure-modes", "small-fleet"
+EXPORTS = SAMPLE_PROJECTS / MAIN / "exports"
+HISTORY, LOG = EXPORTS / "P-101 history.csv", EXPORTS / "failure log.csv"
+
+
+def cells(report, sheet):
+    return list(openpyxl.load_workbook(report)[sheet].values)
+
+
+def states(wizard):
+    return [wizard.state_of(step) for step in Step]
+
+
+def test_new_project_to_workbook_gives_what_the_command_line_gives(window, tmp_path, monkeypatch):
+    monkeypatch.setattr(QFileDialog, "getOpenFileNames", lambda *_: ([str(HISTORY), str(LOG)], ""))
+    click(window, "New project")
+    type_into(open_dialog(window).field, "Plant")
+    click(window, "Create")
+    click(window, "Import files…")
+    click(window, "Import", open_dialog(window))
+    wizard = window.project.show_pump("P-101")
+    assert states(wizard) == ["waiting"] * 5
+
+    click(window, "Run this step")
+    for step in list(Step)[1:]:
+        click(window, "Next")
+        assert wizard.state_of(step) == "done"
+        assert wizard.page.sentence.text()
+    click(window, "Export report…")
+    type_into(open_dialog(window).path, str(tmp_path / "clicked"))
+    click(window, "Export")
+
+    typed = tmp_path / "typed" / "Plant"
+    files = ["--sensors", str(HISTORY), "--failures", str(LOG)]
+    report = ["--report", str(tmp_path / "typed.xlsx")]
+    assert main(["learn", str(typed), "--pump", "P-101", *files, *report]) == 0
+    alarms = api.load_pump(tmp_path / "Plant").diagnosis.alarms
+    assert alarms and alarms == api.load_pump(typed).diagnosis.alarms
+    for sheet in ("Alarms", "Failures", "Patterns"):
+        assert cells(tmp_path / "clicked.xlsx", sheet) == cells(tmp_path / "typed.xlsx", sheet)
+
+
+def test_the_daily_path_takes_two_clicks_after_the_drop(window, open_sample, tmp_path, monkeypatch):
+    opened = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", lambda url: opened.append(url) or True)
+    workspace = open_sample(FLEET)
+    before = workspace.fleet()
+
+    drop(window, workspace.folder / "exports" / "next-week")
+    click(window, "Export report", window.messages)
+    click(window, "Open report")
+
+    for was, now in zip(before, workspace.fleet(), strict=True):
+        assert now.diagnosis.period.end > was.diagnosis.period.end
+        assert now.learned.trained_at == was.learned.trained_at
+    overview = window.project.page.table
+    assert all(overview.table.column("New"))
+    assert overview.selected_row == 0
+    first_sheet = openpyxl.load_workbook(opened[0].toLocalFile()).worksheets[0]
+    names = [cell for row in first_sheet.values for cell in row if cell in workspace.summary.pumps]
+    assert list(dict.fromkeys(names)) == list(overview.table.keys)
+
+
+def test_doubtful_and_bad_files_change_nothing_until_settled(window, open_sample, tmp_path):
+    workspace = open_sample(FLEET)
+    counts = {pump.name: len(pump.sensor_files) for pump in workspace.fleet()}
+    week = workspace.folder / "exports" / "next-week" / "P-201A next week.csv"
+
+    (empty := tmp_path / "P-202 empty.csv").write_text("")
+    drop(window, empty)
+    assert window.messages.level == "error" and empty.name in window.messages.text
+
+    drop(window, shutil.copy(week, tmp_path / "P-999 week.csv"))
+    assert [file.pump for file in open_dialog(window).files] == ["P-999"]
+    click(window, "Cancel", open_dialog(window))
+
+    drop(window, shutil.copy(week, tmp_path / "export.csv"))
+    dialog = open_dialog(window)
+    assert "several pumps" in dialog.message.text
+    assert {pump.name: len(pump.sensor_files) for pump in workspace.fleet()} == counts
+    type_into(dialog.pumps[0].lineEdit(), "P-201A")
+    click(window, "Import", dialog)
+    counts["P-201A"] += 1
+    assert {pump.name: len(pump.sensor_files) for pump in workspace.fleet()} == counts
+
+
+def test_a_veto_changes_the_model_and_undo_takes_it_back(window, open_sample):
+    workspace = open_sample(MAIN)
+    wizard = window.project.show_pump("P-101", "wizard")
+    click(window, "3  Review PF-IFF")
+    page, before = wizard.page, workspace.results("P-101")
+    proposed = [summary for summary in before.review.patterns if summary.proposed]
+    pattern = max(proposed, key=lambda summary: summary.windows).pattern
+
+    def counts_as():
+        patterns = api.load_pump(workspace.folder).learned.review.patterns
+        return next(summary.assigned for summary in patterns if summary.pattern == pattern)
+
+    mode = counts_as()
+    click_row(window, page.heat_map, pattern)
+    click(window, "Veto")
+    assert counts_as() is None
+    assert "retraining" in page.effect.text() and mode in page.panel.facts.text()
+    assert states(wizard) == ["done"] * 5
+    press(window, "Ctrl+Z")
+    assert counts_as() == mode and not page.panel.veto.isChecked()
+
+    enter(window, page.panel.name, "<b>Hot</b> & noisy")
+    assert "<b>Hot</b> & noisy" in page.patterns.table.column("Name")
+
+    # New patterns have new numbers, so an undo of the old decisions would be misapplied.
+    click(window, "Back")
+    enter(window, wizard.page.settings.fields["patterns"], "8")
+    assert states(wizard) == ["done", "stale", "stale", "stale", "stale"]
+    click(window, "Run this step")
+    assert workspace.results("P-101").clustering.k == 8
+    assert not workspace.undo_stack.canUndo()
+
+
+def test_a_retrained_model_stands_beside_the_earlier_one_which_can_be_restored(window, open_sample):
+    workspace = open_sample(MAIN)
+    wizard = window.project.show_pump("P-101", "wizard")
+    click(window, "4  Train")
+    page, usual = wizard.page, workspace.results("P-101").settings.false_alarms_per_year
+    page.tabs.setCurrentIndex(1)
+    keenest = max(page.sensitivity.table.keys)
+    click_row(window, page.sensitivity, keenest)
+    click(window, "Use the selected setting")
+    assert workspace.results("P-101").learned.settings.false_alarms_per_year == keenest != usual
+    page.tabs.setCurrentIndex(0)
+    assert page.figures.table.columns[-1].name == "Earlier model"
+    click(window, "Restore the earlier model")
+    assert api.load_pump(workspace.folder).learned.settings.false_alarms_per_year == usual
+
+
+def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_path, monkeypatch):
+    workspace = open_sample(MAIN)
+    mode = workspace.assessments["P-101"].mode
+    window.project.upkeep.edit_checks()
+    dialog = open_dialog(window)
+    dialog.modes.setCurrentRow(workspace.summary.modes.index(mode))
+    dialog.action.setPlainText('Call "Müller" \\ 정비')
+    click(window, "Save")
+
+    press(window, "Ctrl+E")
+    dialog = open_dialog(window)
+    type_into(dialog.site_name, "=North works")
+    dialog.period.setCurrentText("Last 30 days of data")
+    for box in dialog.sections.values():
+        box.setChecked(box.text() == "Alarms")
+    (report := dialog.target).write_text("last week's")
+    click(window, "Export")
+    assert report.read_text() == "last week's"
+    click(window, "Replace")
+    assert openpyxl.load_workbook(report).sheetnames[1] == "Alarms"
+    assert "Patterns" not in openpyxl.load_workbook(report).sheetnames
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "stick"), ""))
+    window.project.upkeep.pack()
+    rest(window)
+    drop(window, tmp_path / "stick.zip")
+    click(window, "Unpack")
+    unpacked = window.project.workspace
+    assert (unpacked.folder, unpacked.summary.site) == (tmp_path / "stick", "=North works")
+    assert unpacked.assessments["P-101"].action == 'Call "Müller" \\ 정비'
+
+
+@pytest.mark.parametrize(
+    ("key", "typed", "complaint"),
+    [
+        ("window", "6", "a number and a unit"),
+        ("running_threshold", "high", "valid number"),
+        ("running_threshold", "nan", "finite"),
+    ],
+)
+def test_a_wrong_setting_is_refused_in_place(window, open_sample, key, typed, complaint):
+    workspace = open_sample(MAIN)
+    wizard = window.project.show_pump("P-101", "wizard")
+    wizard.show_step(Step.PREPROCESS)
+    enter(window, wizard.page.settings.fields[key], typed)
+    assert complaint in wizard.page.settings.objection.text
+    assert not workspace.undo_stack.canUndo()
