@@ -10,6 +10,8 @@ from pumpdiag.domain.health import HealthModel
 from pumpdiag.domain.readings import Floats
 
 _SUREST = 30.0
+_START_UP = np.timedelta64(12, "h")
+"""A pump called in service at its restart may falter for this long, however often it is sampled."""
 _SURE_RESTART = timedelta(hours=1)
 """Tags flutter during a repair, so a brief sign of a restart is weak evidence of one."""
 
@@ -26,6 +28,8 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
     crossed |= signs.stopped & (latest(crossed) >= np.maximum(latest(~signs.stopped), 0))
     rows = np.flatnonzero(crossed)
     first = np.diff(rows, prepend=-np.inf) > model.context
+    if model.rest:
+        first[1:] &= np.diff(signs.times[rows]) > _START_UP
     onsets = np.zeros(len(crossed), bool)
     onsets[rows[first]] = True
     log_odds = model.sharpness * (signs.magnitudes - model.onset_threshold)

@@ -47,7 +47,7 @@ def follow(model: HealthModel, trace: HealthTrace) -> Course:
     rows = np.flatnonzero(~np.isnan(trace.magnitudes))
     down = np.zeros(len(trace.times), bool)
     episodes: list[Episode] = []
-    signs = Signs(trace.magnitudes, trace.stopped, trace.at_rest, trace.collapsed)
+    signs = Signs(trace.times, trace.magnitudes, trace.stopped, trace.at_rest, trace.collapsed)
     breaks = np.diff(trace.times[rows]) > np.timedelta64(
         max(_LONGEST_BRIDGE, longest_pause(model.step))
     )

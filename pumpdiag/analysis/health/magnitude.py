@@ -21,6 +21,7 @@ _SAG = 3.0
 class Signs:
     """What each sample shows. The fields are those of HealthTrace."""
 
+    times: Times
     magnitudes: Floats
     stopped: Flags
     at_rest: Flags
@@ -46,7 +47,7 @@ def read_signs(
         fused[~judged] = np.nan
     magnitudes = magnitude_of(fused, fusion).astype(np.float32, copy=False)
     at_rest = stopped & ~is_restarted(readings, rest) if rest else stopped
-    return Signs(magnitudes, stopped, at_rest, stopped | _sagging(readings, fusion))
+    return Signs(readings.times, magnitudes, stopped, at_rest, stopped | _sagging(readings, fusion))
 
 
 def is_restarted(readings: Readings, rest: RunningRule) -> Flags:

@@ -19,4 +19,4 @@ def reach(failure: Failure, step: timedelta) -> tuple[datetime, datetime]:
 
 def trials_end(start: datetime, end: datetime) -> datetime:
     """A repaired pump is often stopped again for checks, the more so after a long repair."""
-    return end + min(end - start, _LONGEST_TRIALS)
+    return end + min(2 * (end - start), _LONGEST_TRIALS)

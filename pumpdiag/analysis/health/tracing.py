@@ -14,7 +14,7 @@ def trace_health(
 ) -> HealthTrace:
     """With `earlier`, readings start at or before its `resume_from`; the result covers all."""
     signs = read_signs(readings, model.fusion, prepared.running, model.context, model.rest)
-    columns = {"times": readings.times, **vars(signs)}
+    columns = vars(signs)
     if earlier is not None:
         # Its last block is redone, as more samples can change the mean in a last resampled row.
         _, kept = memory_rows(earlier.times, model.fusion, model.context)

@@ -99,9 +99,13 @@ def test_a_relapse_within_context_is_the_same_outage(context, outages):
 def test_the_belief_outlasts_a_hovering_magnitude_for_at_most_context_samples():
     model = untidy().model.replace(onset_threshold=5, sharpness=2, persistence=0.99, context=4)
 
+    times = untidy().readings.times
+
     def believed(*magnitudes):
         flags = np.ones(len(magnitudes), bool)
-        beliefs, _ = outage_beliefs(model, Signs(np.array(magnitudes), ~flags, ~flags, flags))
+        beliefs, _ = outage_beliefs(
+            model, Signs(times[: len(flags)], np.array(magnitudes), ~flags, ~flags, flags)
+        )
         return (beliefs > 0.5).astype(int).tolist()
 
     assert believed(4.9, 6, 4.9, 4.9, 4.9, 4.9) == [0, 1, 1, 1, 1, 0]
