@@ -10,7 +10,7 @@ from tests.benchmarks.plant import write_plant
 
 
 def write_small_plant(folder, seed=3):
-    return write_plant(folder, seed, history_days=400, future_days=150, step="1h")
+    return write_plant(folder, seed, history_days=400, future_days=200, step="1h")
 
 
 def read(path):

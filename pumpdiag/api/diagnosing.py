@@ -62,6 +62,7 @@ def diagnose(
     # With nothing to do, nothing is written, so that a read-only project can still be asked.
     if files or settings or not all(_is_current(opened, name) for name in names):
         with editing(Path(project)) as opened:
+            saved = {record.name: record for record in opened.manifest.pumps}
             intake = add_batch(opened, files, portion(progress, 0, 0.4), adds_pumps=False)
             spans, findings = intake.periods, intake.findings
             names = _trained(opened, list(spans) or names)
@@ -69,8 +70,9 @@ def diagnose(
             for record in map(opened.pump, names):
                 record = record if files else with_names(record, options)
                 opened.put(record.replace(settings=changed(record.settings, settings_now)))
-            with Crew(len(names)) as crew:
-                crew.do(_update, opened, names, portion(progress, 0.4, 0.8))
+            due = [n for n in names if opened.pump(n) != saved[n] or not _is_current(opened, n)]
+            with Crew(len(due)) as crew:
+                crew.do(_update, opened, due, portion(progress, 0.4, 0.8))
     outcome = _diagnosed(opened, names, spans, findings)
     if states is not None:
         export_states(project, states, outcome.periods)
