@@ -151,9 +151,8 @@ class FailureEditor(QWidget):
         if changed := entry or old:
             verb = "Add" if old is None else "Delete" if entry is None else "Edit"
             self.edited.emit(replaced(self._history, old, entry), f"{verb} {noun_of(changed)}")
-        if entry:
+        if entry and self.failures.isVisible():
             self.failures.select_key(entry)
-            self._close_form()
 
     def _add_typed(self) -> None:
         self._open_form(Failure(mode="", start=datetime.min, source="typed"), new=True)

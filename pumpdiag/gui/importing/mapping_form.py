@@ -122,11 +122,16 @@ class _Field(QComboBox):
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setCompleter(None)  # It would turn the column Start into Start time.
+        # Completion would turn the column Start into Start time.
+        self.setCompleter(None)  # type: ignore[arg-type]
         editor = self.lineEdit()
         assert editor
         self.editor = editor
-        self.activated.connect(lambda place: place or self.setEditText(""))
+        self.activated.connect(self._empty_if_automatic)
+
+    def _empty_if_automatic(self, place: int) -> None:
+        if not place:
+            self.setEditText("")
 
     def offer(self, words: Mapping[str, str]) -> None:
         """Each value that it can take, with the words shown for it."""

@@ -5,21 +5,14 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from pumpdiag.domain.mapping import LogMapping
-from pumpdiag.importing.logs.sheet import Column, Sheet
-from pumpdiag.importing.logs.words import listed, rank, says
-from pumpdiag.importing.times.parsing import stamps_of
+from pumpdiag.importing.logs.sheet import Column, Sheet, called
+from pumpdiag.importing.logs.time_columns import TimeColumns, is_end, time_columns
+from pumpdiag.importing.logs.words import listed, says
 
 NO_COLUMN = "none"
 """In a mapping: the log has no such column, whatever its headings suggest."""
 _KEYS = ("pump_column", "mode_column", "start_column", "end_column")
 TAG_NUMBER = re.compile(r"[\w./-]{0,12}[^\W\d][ _-]?\d[\w./-]{0,12}")
-
-
-@dataclass(frozen=True)
-class TimeColumns:
-    date: Column | None
-    """None for an end that gives only the time of day."""
-    clock: Column | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +31,7 @@ class Parts:
     @property
     def only_finish(self) -> bool:
         start = self.starts[0].date
-        return start is not None and _is_end(start)
+        return bool(start and is_end(start) and not says(start.heading, "columns.stop"))
 
     def names(self) -> dict[str, str | None]:
         end = (self.end.date or self.end.clock) if self.end else None
@@ -53,7 +46,7 @@ def parts_of(sheet: Sheet, mapping: LogMapping) -> Parts | None:
         for key in _KEYS
         if (name := getattr(mapping, key))
     }
-    starts, end = _times(sheet, chosen)
+    starts, end = time_columns(sheet, chosen)
     if not starts:
         return None
     timed = [column for pair in (*starts, end) if pair for column in (pair.date, pair.clock)]
@@ -83,13 +76,6 @@ def with_remembered(sheet: Sheet, mapping: LogMapping, remembered: LogMapping | 
     return mapping.replace(**{key: getattr(mapping, key) or name for key, name in names.items()})
 
 
-def called(columns: Iterable[Column], part: str) -> list[Column]:
-    """Those whose heading names the part, the most telling first."""
-    ranks = {column: rank(column.heading, f"columns.{part}") for column in columns}
-    named = {column: place for column, place in ranks.items() if place is not None}
-    return sorted(named, key=lambda column: named[column])
-
-
 def is_flag(column: Column) -> bool:
     return bool(column.filled) and all(says(c, "cells.yes", "cells.no") for c in column.filled)
 
@@ -100,73 +86,6 @@ def _is_none(sheet: Sheet, name: str) -> bool:
 
 def _best(columns: Iterable[Column], part: str) -> Column | None:
     return next((column for column in called(columns, part) if column.filled), None)
-
-
-def _is_end(column: Column) -> bool:
-    """`Failure end` names both parts, and so does `Restart`."""
-    start = rank(column.heading, "columns.start")
-    named_outright = start is not None and "*" not in listed()["columns"]["start"].split()[start]
-    return says(column.heading, "columns.end") and not named_outright
-
-
-def _holds_dates(column: Column) -> bool:
-    if column.holds == "numbers" and says(column.heading, "columns.start", "columns.end"):
-        # Excel's serials and 20240131 are dates. Order numbers can pass for seconds since 1970.
-        stamps = stamps_of(column.filled)
-        return bool(stamps.dates.all()) and not says(column.heading, "columns.number")
-    return column.holds == "dates"
-
-
-def _times(
-    sheet: Sheet, chosen: dict[str, Column | None]
-) -> tuple[list[TimeColumns], TimeColumns | None]:
-    dated = [c for c in sheet.columns if _holds_dates(c) or not sheet.row_numbers]
-    usable = [c for c in dated if not says(c.heading, "columns.other_date")]
-    usable = [c for c in usable if c not in chosen.values()]
-    ends = called(filter(_is_end, usable), "end")
-    starts = called((column for column in usable if column not in ends), "start")
-    unnamed = [c for c in usable if c not in (*starts, *ends) and c.holds == "dates"]
-    if start := chosen.get("start_column"):
-        named_as_start = says(start.heading, "columns.start") and not _is_end(start)
-        starts = [start, *starts] if named_as_start else [start]
-    elif not starts and len(unnamed) <= 2:
-        starts = unnamed[:1] or ends[:1]
-        ends = [column for column in (*ends, *unnamed) if column not in starts]
-    end = chosen.get("end_column", ends[0] if ends else None)
-    clocks = [c for c in sheet.columns if c not in dated and _holds_clocks(c)]
-    if end in clocks:
-        return [_with_clock(start, clocks) for start in starts], TimeColumns(None, end)
-    pairs = [_with_clock(start, clocks, index == 0) for index, start in enumerate(starts)]
-    if end:
-        return pairs, _with_clock(end, clocks, True)
-    closing = None if "end_column" in chosen else _best(filter(_is_end, clocks), "end")
-    if closing is None or not pairs or closing is pairs[0].clock:
-        return pairs, None
-    return pairs, TimeColumns(None, closing)
-
-
-def _holds_clocks(column: Column) -> bool:
-    if says(column.heading, "columns.downtime"):
-        return False
-    if column.holds == "numbers":
-        timely = says(column.heading, "columns.clock", "columns.start", "columns.end")
-        return timely and all(re.fullmatch(r"\d{6}|0[.,]\d+", cell) for cell in column.filled)
-    return column.holds == "clocks"
-
-
-def _with_clock(date: Column, clocks: Sequence[Column], main: bool = False) -> TimeColumns:
-    """A date's time of day stands beside it, or elsewhere under a heading for the same part."""
-    part = "end" if _is_end(date) else "start"
-    alike = [
-        clock
-        for clock in clocks
-        if not clock.heading
-        or says(clock.heading, "columns.clock")
-        or _is_end(clock) == (part == "end")
-    ]
-    beside = [clock for clock in alike if clock.index == date.index + 1]
-    elsewhere = called(alike, part) if main else []
-    return TimeColumns(date, next(iter([*beside, *elsewhere]), None))
 
 
 def _downtime(columns: Sequence[Column]) -> tuple[Column, int] | None:

@@ -16,14 +16,13 @@ from pumpdiag.importing.logs.columns import (
     NO_COLUMN,
     TAG_NUMBER,
     Parts,
-    called,
     parts_of,
     with_remembered,
 )
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
 from pumpdiag.importing.logs.findings import column_findings, row_findings
 from pumpdiag.importing.logs.merging import merge_rows
-from pumpdiag.importing.logs.sheet import Sheet, sheet_of
+from pumpdiag.importing.logs.sheet import Sheet, called, sheet_of
 from pumpdiag.importing.logs.status_file import read_status_file, status_column
 from pumpdiag.importing.logs.times import read_times
 from pumpdiag.importing.logs.words import says
@@ -141,7 +140,10 @@ def _is_readings(log: _Log) -> bool:
     if called(log.sheet.columns, "reading") or len(measured) >= _MEASURED_COLUMNS:
         return not log.parts.number
     signs = ("end", "downtime", "cause", "description")
-    return bool(measured) and not any(called(log.sheet.columns, part) for part in signs)
+    bare = not (log.parts.modes or log.parts.pump or log.parts.number)
+    return bool(measured or (bare and len(numeric) > 1)) and not any(
+        called(log.sheet.columns, part) for part in signs
+    )
 
 
 def _is_plainly_log(log: _Log) -> bool:
@@ -215,7 +217,14 @@ def _by_pump(entries: Sequence[Entry]) -> dict[str | None, tuple[Failure, ...]]:
 
 
 def _left_out(entry: Entry, reason: str) -> LeftOutRow:
-    return LeftOutRow(row=entry.row, reason=reason, text=entry.text, pump=entry.pump)
+    return LeftOutRow(
+        row=entry.row,
+        sheet=entry.sheet,
+        reason=reason,
+        text=entry.text,
+        pump=entry.pump,
+        failure=entry.failure(),
+    )
 
 
 def _sheet_findings(logs: Sequence[_Log], tables: Sequence[CellTable]) -> Iterator[Finding]:

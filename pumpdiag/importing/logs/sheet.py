@@ -1,13 +1,13 @@
 """Finding the headings and the rows of a log among titles, rules and repeated headers."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
 from pumpdiag.domain.errors import MissingColumnError
-from pumpdiag.importing.logs.words import is_blank, says
+from pumpdiag.importing.logs.words import is_blank, rank, says
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.times.shapes import shape_of_cell
 from pumpdiag.importing.vocabulary import plain
@@ -89,6 +89,13 @@ def sheet_of(table: CellTable, rows: Sequence[Sequence[str]], skip_rows: int | N
             name += f" ({seen[name]})" if seen[name] > 1 else ""
             columns.append(Column(index, heading, name, cells))
     return Sheet(table, header_row, columns, [number for number, _ in body])
+
+
+def called(columns: Iterable[Column], part: str) -> list[Column]:
+    """Those whose heading names the part, the most telling first."""
+    ranks = {column: rank(column.heading, f"columns.{part}") for column in columns}
+    named = {column: place for column, place in ranks.items() if place is not None}
+    return sorted(named, key=lambda column: named[column])
 
 
 def _kind(cell: str) -> Holds:

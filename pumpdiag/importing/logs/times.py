@@ -9,7 +9,8 @@ import numpy as np
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.mapping import LogMapping
-from pumpdiag.importing.logs.columns import Parts, TimeColumns
+from pumpdiag.importing.logs.columns import Parts
+from pumpdiag.importing.logs.time_columns import TimeColumns
 from pumpdiag.importing.logs.words import is_blank
 from pumpdiag.importing.times.order import DateOrder
 from pumpdiag.importing.times.parsing import ParsedTimes, parse_times, stamps_of

@@ -2,8 +2,8 @@
 
 import re
 
-from pumpdiag.importing.logs.columns import Parts, called, is_flag
-from pumpdiag.importing.logs.sheet import Column, Sheet
+from pumpdiag.importing.logs.columns import Parts, is_flag
+from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.words import says
 
 

@@ -1,0 +1,108 @@
+"""Which columns say when a failure started and ended."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pumpdiag.importing.logs.sheet import Column, Sheet, called
+from pumpdiag.importing.logs.words import listed, rank, says
+from pumpdiag.importing.times.parsing import stamps_of, times_of
+
+
+@dataclass(frozen=True)
+class TimeColumns:
+    date: Column | None
+    """None for an end that gives only the time of day."""
+    clock: Column | None = None
+
+
+def is_end(column: Column) -> bool:
+    """`Failure end` names both parts, and so does `Restart`."""
+    start = rank(column.heading, "columns.start")
+    named_outright = start is not None and "*" not in listed()["columns"]["start"].split()[start]
+    return says(column.heading, "columns.end") and not named_outright
+
+
+def _holds_dates(column: Column) -> bool:
+    timely = says(column.heading, "columns.start", "columns.end")
+    if column.holds == "numbers" and timely and not _holds_clocks(column):
+        # Excel's serials and 20240131 are dates. Order numbers can pass for seconds since 1970.
+        stamps = stamps_of(column.filled)
+        return bool(stamps.dates.all()) and not says(column.heading, "columns.number")
+    return column.holds == "dates"
+
+
+def time_columns(
+    sheet: Sheet, chosen: dict[str, Column | None]
+) -> tuple[list[TimeColumns], TimeColumns | None]:
+    dated = [c for c in sheet.columns if _holds_dates(c) or not sheet.row_numbers]
+    usable = [c for c in dated if not says(c.heading, "columns.other_date")]
+    usable = [c for c in usable if c not in chosen.values()]
+    ends = called(filter(is_end, usable), "end")
+    starts = called((column for column in usable if column not in ends), "start")
+    starts, ends = _with_stop_placed(starts, ends)
+    unnamed = [c for c in usable if c not in (*starts, *ends) and c.holds == "dates"]
+    if start := chosen.get("start_column"):
+        named_as_start = says(start.heading, "columns.start") and not is_end(start)
+        starts = [start, *starts] if named_as_start else [start]
+    elif not starts and len(unnamed) <= 2:
+        starts = unnamed[:1] or ends[:1]
+        ends = [column for column in (*ends, *unnamed) if column not in starts]
+    end = chosen.get("end_column", ends[0] if ends else None)
+    clocks = [c for c in sheet.columns if c not in dated and _holds_clocks(c)]
+    if end in clocks:
+        return [_with_clock(start, clocks) for start in starts], TimeColumns(None, end)
+    pairs = [_with_clock(start, clocks, index == 0) for index, start in enumerate(starts)]
+    if end:
+        return pairs, _with_clock(end, clocks, True)
+    closing = None if "end_column" in chosen else next(filter(is_end, clocks), None)
+    if closing is None or not pairs or closing is pairs[0].clock:
+        return pairs, None
+    return pairs, TimeColumns(None, closing)
+
+
+def _with_stop_placed(
+    starts: list[Column], ends: list[Column]
+) -> tuple[list[Column], list[Column]]:
+    """Under `Stop` and `Start`, a log may mean the failure or the pump: the times tell."""
+    stop = next(iter(called([*starts, *ends], "stop")), None)
+    others = [column for column in (*ends, *starts) if column is not stop]
+    if stop is None or not others:
+        return starts, ends
+    restarts = [c for c in others if c in ends or "start" in c.heading.casefold()]
+    if restarts and len(others) == 1:
+        return ([stop], restarts) if _precedes(stop, restarts[0]) else (restarts, [stop])
+    return starts, ends
+
+
+def _precedes(one: Column, other: Column) -> bool:
+    first, second = stamps_of(one.cells), stamps_of(other.cells)
+    votes = 0
+    for order in ("dmy", "mdy"):
+        before, after = times_of(first, order, None), times_of(second, order, None)
+        votes += int((before < after).sum() - (before > after).sum())
+    return votes > 0 if votes else one.index < other.index
+
+
+def _holds_clocks(column: Column) -> bool:
+    if says(column.heading, "columns.downtime"):
+        return False
+    if column.holds == "numbers":
+        timely = says(column.heading, "columns.clock", "columns.start", "columns.end")
+        return timely and all(re.fullmatch(r"\d{6}|0[.,]\d+", cell) for cell in column.filled)
+    return column.holds == "clocks"
+
+
+def _with_clock(date: Column, clocks: Sequence[Column], main: bool = False) -> TimeColumns:
+    """A date's time of day stands beside it, or elsewhere under a heading for the same part."""
+    part = "end" if is_end(date) else "start"
+    alike = [
+        clock
+        for clock in clocks
+        if not clock.heading
+        or says(clock.heading, "columns.clock")
+        or is_end(clock) == (part == "end")
+    ]
+    beside = [clock for clock in alike if clock.index == date.index + 1]
+    elsewhere = called(alike, part) if main else []
+    return TimeColumns(date, next(iter([*beside, *elsewhere]), None))
