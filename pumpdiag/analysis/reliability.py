@@ -56,8 +56,14 @@ def reliability(pumps: Sequence[Health]) -> Reliability:
             np.array([life for record in records for life in record.lives]),
             np.array([life for record in records for life in record.censored]),
         ),
-        counting_rule=COUNTING_RULE,
+        counting_rule=_awaiting(pumps) + COUNTING_RULE,
     )
+
+
+def _awaiting(pumps: Sequence[Health]) -> str:
+    """Said first, as the figures are too good for as long as real failures go unconfirmed."""
+    count = sum(outage.kind == "detected" for health in pumps for outage in health.outages)
+    return f"Detected outages not counted until they are confirmed: {count}. " if count else ""
 
 
 def _mode(outage: Outage) -> str:

@@ -50,6 +50,10 @@ def test_planned_and_unconfirmed_stops_are_neither_uptime_nor_downtime(kind):
     assert (figures.failures, figures.uptime, figures.downtime) == (1, 89 * DAY, DAY)
 
 
+def test_the_rule_says_how_many_outages_await_confirmation():
+    assert "confirmed: 2." in reliability([health(outage(60, 70, "detected"))] * 2).counting_rule
+
+
 def test_time_without_readings_counts_for_nothing():
     unseen = [outage(-30, -28), outage(50, 52), outage(120, 121)]
     figures = overall(outage(30, 32), *unseen, gaps=[(30, 80)])

@@ -39,26 +39,41 @@ class Calls:
 def stock_calls(
     readings: Readings, truth: States, training: Rows, test: Rows, seed: int, progress: Progress
 ) -> tuple[dict[str, Calls], dict[str, float]]:
-    """Each stock model's calls, and each tag's importance to gradient boosting."""
+    """Each stock model's calls, and each tag's importance to gradient boosting.
+
+    BROKEN is one sample per outage, too few to learn. So each model learns outage against NORMAL,
+    and the first sample of each outage that it calls is BROKEN, as it is for M-CMBI.
+    """
+    down = truth != NORMAL
+    asked = np.union1d(test, test - 1)
+    now = np.searchsorted(asked, test)
     training = np.union1d(
         sample_rows(training, MOST_TRAINING_ROWS - _RARE_ROWS, seed),
-        sample_keeping_rare(training, truth[training], _RARE_ROWS, seed),
+        sample_keeping_rare(training, down[training], _RARE_ROWS, seed),
     )
     tags = [tag for tag in readings.tags if np.isfinite(readings.values[tag][training]).any()]
-    known, unknown = _standardised(readings, tags, training, test)
+    known, unknown = _standardised(readings, tags, training, asked)
     boosting = GradientBoostingClassifier(random_state=seed)
     models = {"SVM": SVC(), "KNN": KNeighborsClassifier(), "Gradient boosting": boosting}
     calls = {}
     for index, (name, model) in enumerate(models.items()):
         progress(index / len(models), f"Training {name}")
-        model.fit(known, truth[training])
-        found = model.decision_function(unknown) if name == "SVM" else model.predict_proba(unknown)
-        scores = np.zeros((len(test), len(_STATES)))
-        scores[:, model.classes_] = found if found.ndim == 2 else np.column_stack([-found, found])
-        calls[name] = Calls(model.predict(unknown), scores)
+        model.fit(known, down[training])
+        if name == "KNN":
+            scores = model.predict_proba(unknown)[:, 1] - 0.5
+        else:
+            scores = model.decision_function(unknown)
+        calls[name] = _calls_from(scores[now], scores[now - 1])
     calls["Always NORMAL"] = Calls(np.zeros(len(test), np.int8), np.zeros((len(test), 3)))
     importances = zip(tags, boosting.feature_importances_.tolist(), strict=True)
     return calls, dict(sorted(importances, key=lambda pair: -pair[1]))
+
+
+def _calls_from(scores: Floats, before: Floats) -> Calls:
+    """From the score of an outage, above zero in one, at each sample and at the one before it."""
+    states = np.select([scores <= 0, before <= 0], [NORMAL, BROKEN], RECOVERING).astype(np.int8)
+    by_state = [-scores, np.minimum(scores, -before), np.minimum(scores, before)]
+    return Calls(states, np.column_stack(by_state))
 
 
 def _standardised(

@@ -170,7 +170,7 @@ def _habit(failures: int, stops: int, settings: Settings) -> tuple[bool, str]:
         return settings.unlogged_stops == "broken", "the pump's settings say so"
     if not stops:
         return True, "the pump never stopped in the training data"
-    return failures >= _USUALLY * stops, f"failures made {failures} of {stops} stops in training"
+    return failures >= _USUALLY * stops, f"{failures} of {stops} stops in training were failures"
 
 
 def _dismissed(alarm: Alarm, history: History) -> bool:

@@ -28,7 +28,7 @@ def test_the_study_holds_each_analysis_of_the_paper():
     assert "spare" not in [*study.ranking, *(histogram.tag for histogram in study.histograms)]
     for histogram in study.histograms:
         assert {state: n.sum() for state, n in histogram.counts.items()} == study.class_counts
-    assert next(iter(study.ranking)) != "ambient"
+    assert next(iter(study.ranking)) in ("speed", "flow", "current", "vibration", "bearing")
     assert list(study.context_sweep.index) == list(range(2, 23))
     outage = study.comparison.query("state == 'Outage'").set_index("model")
     assert list(outage.index) == ["M-CMBI", "SVM", "KNN", "Gradient boosting", "Always NORMAL"]
