@@ -1,4 +1,4 @@
-"""Which tags to learn from."""
+"""Which tags to learn from. The default method keeps steady and patchy tags: any may warn."""
 
 import numpy as np
 
@@ -39,10 +39,10 @@ def choose_tags(
             "No tag is left to learn from: each is empty, constant, unusable or left out.",
             "Add an export with tags that vary while the pump runs, or leave fewer out.",
         )
-    varying = {tag: sample for tag, sample in candidates.items() if not _barely_varies(sample)}
-    if varying:
-        reasons |= dict.fromkeys(candidates.keys() - varying.keys(), _STEADY)
     if settings.method == "published":
+        varying = {tag: sample for tag, sample in candidates.items() if not _barely_varies(sample)}
+        if varying:
+            reasons |= dict.fromkeys(candidates.keys() - varying.keys(), _STEADY)
         reasons |= _too_patchy(varying or candidates)
     return tuple(TagChoice(tag=tag, kept=not why, reason=why) for tag, why in reasons.items())
 

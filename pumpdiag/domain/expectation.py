@@ -3,6 +3,8 @@
 Arrays "per aspect" hold every tag's level and then every tag's unsteadiness.
 """
 
+import numpy as np
+
 from pumpdiag.domain.bulk import Array
 from pumpdiag.domain.value import Value
 
@@ -30,14 +32,23 @@ class Expectation(Value):
     conditions: Conditions
     responses: Array
     """Terms of the conditions x aspects."""
+    doubt: Array
+    """How unsure the straight responses are, which tells most far from the conditions seen."""
     spreads: Array
     """Per aspect, the healthy spread of one window around what was expected."""
     persistence: Array
     """Per aspect, how much of one healthy window's departure is left in the next, 0 to 1."""
+    rates: Array
+    """Per aspect, the weight of the latest window in its accumulated departure."""
     noise: Array
     """Per aspect, the healthy spread of accumulated departures, in `spreads`."""
     block: int
     """The windows between adjustments of the baseline."""
+
+    @property
+    def known(self) -> Array:
+        """The aspects that could be learned. A window of one sample has no unsteadiness."""
+        return np.isfinite(self.spreads)
 
 
 class Departures(Value):

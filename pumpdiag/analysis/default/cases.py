@@ -18,7 +18,7 @@ from pumpdiag.domain.history import NORMAL, UNKNOWN, Failure, History, Interval
 from pumpdiag.domain.prepared import Prepared
 from pumpdiag.domain.readings import Floats
 
-_STIRRING = 1.5
+_STIRRING = 2.0
 _SISTER_WINDOWS = 90
 _SISTER_CASES_PER_MODE = 20
 
@@ -50,10 +50,17 @@ class Lessons:
     dismissed: Mask
     cases: Sequence[Case]
     window: timedelta
+    aspects: int
+    """How many of the aspects are judged at all."""
 
     @property
     def modes(self) -> list[str]:
         return sorted({case.mode for case in self.cases})
+
+
+def stirring(values: Floats, aspects: int) -> Mask:
+    """The windows that depart further than nearly all healthy ones."""
+    return np.linalg.norm(values, axis=1) > np.sqrt(aspects) + _STIRRING
 
 
 def lessons_of(prepared: Prepared, sisters: Sequence[Prepared]) -> Lessons:
@@ -76,7 +83,8 @@ def gather(
     spoiled = [(m.start, m.end) for m in history.marks if m.kind != "note"]
     spoiled += [(v.start, v.end) for v in history.verdicts if v.verdict == "instrument"]
     usable = ~rows_within(middles(windows, rows), spoiled)
-    own = _cases(prepared, history, windows.ends[rows], values, usable)
+    aspects = int(healthy.expectation.known.sum())
+    own = _cases(prepared, history, windows.ends[rows], values, usable, aspects)
     return Lessons(
         values=values,
         usable=usable,
@@ -84,13 +92,19 @@ def gather(
         dismissed=dismissed_rows(windows, rows, history),
         cases=[*own, *borrowed],
         window=windows.length,
+        aspects=aspects,
     )
 
 
 def _cases(
-    prepared: Prepared, history: History, ends: np.ndarray, values: Floats, usable: Mask
+    prepared: Prepared,
+    history: History,
+    ends: np.ndarray,
+    values: Floats,
+    usable: Mask,
+    aspects: int,
 ) -> Iterator[Case]:
-    quiet = np.mean(values**2, axis=1) < _STIRRING**2
+    quiet = ~stirring(values, aspects)
     taken = np.zeros(len(ends), bool)
     for event, first, after, failed in _spans(prepared, history, ends, quiet):
         rows = np.arange(first, after)

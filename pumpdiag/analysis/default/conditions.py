@@ -7,7 +7,7 @@ from pumpdiag.domain.expectation import Conditions
 from pumpdiag.domain.readings import Floats
 
 _MOST_CONDITIONS = 6
-_LEAST_STRENGTH = 8.0
+_LEAST_STRENGTH = 5.0
 """A condition moves the tags this many times as much as chance would, in variance."""
 _WINDOWS_PER_TERM = 20
 

@@ -12,7 +12,7 @@ from pumpdiag.domain.alarm_rule import Overrides
 from pumpdiag.domain.readings import Floats
 
 YEAR = timedelta(days=365.25)
-CLEARING_SCORE = 0.4
+CLEARING_SCORE = 0.6
 _CHANCES_PER_WINDOW = 2.0
 _UNKNOWN_MARGIN = np.array([1.0, 1.15, 1.6])
 """Departures like no known mode need more: real readings stray further than normal ones."""
@@ -60,7 +60,7 @@ def overridden(
 def evidence_in(values: Floats, filters: Floats) -> Floats:
     """Windows x three kinds: like a known mode, in any one tag, and across all tags."""
     like_a_mode = (values @ filters.T).max(axis=1, initial=0)
-    across = np.sqrt(np.einsum("ij,ij->i", values, values) / values.shape[1])
+    across = np.sqrt(np.einsum("ij,ij->i", values, values))
     return np.column_stack([like_a_mode, np.abs(values).max(axis=1), across])
 
 
@@ -82,7 +82,7 @@ def bars_for(healthy: Floats, aspects: int, window: timedelta, per_year: float) 
     chance = min(per_year * (window / YEAR) / _CHANCES_PER_WINDOW, 0.1)
     sigmas = -_UNKNOWN_MARGIN * [NormalDist().inv_cdf(chance / n) for n in (1, 2 * aspects, 1)]
     low, usual, high = np.quantile(healthy[:, 2], [0.16, 0.5, 0.84])
-    across = max(usual, 1) + sigmas[2] * max((high - low) / 2, 1 / np.sqrt(2 * aspects))
+    across = max(usual, np.sqrt(aspects)) + sigmas[2] * max((high - low) / 2, np.sqrt(0.5))
     normal = np.array([sigmas[0], sigmas[1], across])
     allowed = int(per_year * len(healthy) * (window / YEAR))
     seen = [_peak(*pair, allowed) for pair in zip(sustained(healthy).T, normal, strict=True)]

@@ -5,17 +5,21 @@ from datetime import timedelta
 import numpy as np
 
 from pumpdiag.analysis.default.conditions import conditions_in, learn_conditions, terms_of
-from pumpdiag.analysis.default.following import accumulation_rates
-from pumpdiag.analysis.windows import Indices, Mask
+from pumpdiag.analysis.windows import Indices
 from pumpdiag.domain.expectation import Expectation
 from pumpdiag.domain.prepared import Windows
 from pumpdiag.domain.readings import Floats
 
 _MOST_WINDOWS = 4000
 _STRETCH = 50
+_RIDGE = 0.1
+_CLEAR_CURVE = 4.0
 _FEWEST_WINDOWS = 4
 _LARGEST_DEPARTURE = 1000.0
 _BLOCKS_PER_RUN_UP = 7
+_MEMORY = timedelta(hours=42)
+_DOUBT = 2.0
+"""Conditions are estimated too, which about doubles the doubt about a response to them."""
 _DRIFT_ALLOWANCE = 15.0
 """A tag seen in this many independent states may yet stray 1.4 times as far as it has."""
 
@@ -49,6 +53,10 @@ def residuals(expectation: Expectation, windows: Windows, rows: Indices) -> Floa
     tags, conditions = len(windows.tags), expectation.conditions
     terms = terms_of(conditions, conditions_in(conditions, aspects[:, :tags]))
     found = ((aspects - terms @ expectation.responses) / expectation.spreads).astype(np.float32)
+    straight = terms[:, : len(expectation.doubt)]
+    leverage = np.sum(straight @ expectation.doubt * straight, axis=1, keepdims=True)
+    persistence = np.minimum(expectation.persistence, 0.9)
+    found /= np.sqrt(1 + _DOUBT * leverage * (1 + persistence) / (1 - persistence))
     found[:, tags:] *= np.sqrt(np.minimum(windows.samples[rows] / expectation.usual_samples, 1))
     # Steadier than usual is no fault, and must not outweigh the other tags.
     np.maximum(found[:, tags:], -3, out=found[:, tags:])
@@ -56,35 +64,32 @@ def residuals(expectation: Expectation, windows: Windows, rows: Indices) -> Floa
 
 
 def fit_expectation(
-    windows: Windows, rows: Indices, usual: Floats, run_up: timedelta, *, robust: bool = False
+    windows: Windows, rows: Indices, usual: Floats, run_up: timedelta
 ) -> Expectation:
-    """From these healthy windows. `robust` spreads ignore a minority that is not healthy."""
+    """From these healthy windows."""
     rows, tags = _sample_stretches(rows), len(windows.tags)
     floors = _floors(windows, rows)
     aspects = aspects_of(windows, rows, usual, floors).astype(np.float64)
     conditions = learn_conditions(aspects[:, :tags])
     terms = terms_of(conditions, conditions_in(conditions, aspects[:, :tags]))
-    responses = _regress(terms, aspects)
-    errors = aspects - terms @ responses
-    present = np.isfinite(errors)
-    errors[~present] = 0
+    straight = 1 + len(conditions.low)
+    responses = _respond(terms, aspects, straight)
+    present = np.isfinite(aspects)
     counts = np.maximum(present.sum(axis=0), 1)
-    spreads = np.maximum(np.sqrt(np.sum(errors**2, axis=0) / counts), _resolution(responses, tags))
-    persistence = _persistence(errors / spreads, present)
-    if robust:
-        spreads = np.maximum(1.48 * np.median(np.abs(errors), axis=0), spreads / 4)
+    spreads, persistence = _scatter(aspects - terms @ responses, _resolution(responses, tags))
     independent = counts * (1 - persistence) / (1 + persistence)
-    widening = np.hypot(1, _DRIFT_ALLOWANCE / independent) * np.sqrt(
-        1 + 2 * terms.shape[1] / counts
-    )
+    widening = np.hypot(1, _DRIFT_ALLOWANCE / independent)
+    rates = _accumulation_rates(persistence, windows.length, len(rows))
     return Expectation(
         usual_samples=usual,
         floors=floors,
         conditions=conditions,
         responses=responses,
+        doubt=_doubt(terms[:, :straight]),
         spreads=np.where(counts >= _FEWEST_WINDOWS, spreads * widening, np.nan),
         persistence=persistence,
-        noise=_accumulated_noise(persistence, independent),
+        rates=rates,
+        noise=_accumulated_noise(rates, persistence, independent),
         block=max(4, round(run_up / _BLOCKS_PER_RUN_UP / windows.length)),
     )
 
@@ -105,13 +110,31 @@ def _floors(windows: Windows, rows: Indices) -> Floats:
     return np.where(moving > len(rows) / 5, mean / 5, np.nan).astype(np.float32)
 
 
-def _regress(terms: Floats, aspects: Floats) -> Floats:
+def _doubt(terms: Floats) -> Floats:
+    return np.linalg.inv(terms.T @ terms + _RIDGE * np.eye(terms.shape[1]))
+
+
+def _respond(terms: Floats, aspects: Floats, straight: int) -> Floats:
+    """A curve is kept only where the history shows it clearly, as false ones extrapolate badly."""
+    penalties = np.full((aspects.shape[1], terms.shape[1]), _RIDGE)
+    responses = _regress(terms, aspects, penalties)
+    if terms.shape[1] == straight:
+        return responses
+    spreads, persistence = _scatter(aspects - terms @ responses, 1e-12)
+    variances = np.outer(np.diag(_doubt(terms)), spreads**2 * (1 + persistence) / (1 - persistence))
+    unclear = responses**2 < _CLEAR_CURVE**2 * variances
+    penalties[:, straight:] += 1e9 * unclear[straight:].T
+    return _regress(terms, aspects, penalties)
+
+
+def _regress(terms: Floats, aspects: Floats, penalties: Floats) -> Floats:
     """Least squares for each aspect, over the windows in which it is present."""
     present = np.isfinite(aspects)
     means = np.nansum(aspects, axis=0) / np.maximum(present.sum(axis=0), 1)
     size = terms.shape[1]
     products = (terms[:, :, None] * terms[:, None, :]).reshape(len(terms), -1)
-    normal = (present.T @ products).reshape(-1, size, size) + 0.1 * np.eye(size)
+    normal = (present.T @ products).reshape(-1, size, size)
+    normal += penalties[:, :, None] * np.eye(size)
     targets = np.where(present, aspects - means, 0).T @ terms
     responses = np.linalg.solve(normal, targets[:, :, None])[:, :, 0].T
     responses[0] += means
@@ -123,17 +146,28 @@ def _resolution(responses: Floats, tags: int) -> Floats:
     return np.append(1e-4 * np.abs(responses[0, :tags]) + 1e-12, np.full(tags, 0.01))
 
 
-def _persistence(errors: Floats, present: Mask) -> Floats:
-    pairs = present[1:] & present[:-1]
-    changes = np.sum(np.diff(errors, axis=0) ** 2 * pairs, axis=0) / np.maximum(
-        pairs.sum(axis=0), 1
-    )
-    return np.clip(1 - changes / 2, 0, 0.995)
+def _scatter(errors: Floats, least: Floats | float) -> tuple[Floats, Floats]:
+    """Per aspect, the spread of errors, and how much of each is left in the next."""
+
+    def mean_square(values: Floats) -> Floats:
+        return np.nansum(values**2, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
+
+    spreads = np.maximum(np.sqrt(mean_square(errors)), least)
+    changes = mean_square(np.diff(errors, axis=0)) / spreads**2
+    return spreads, np.clip(1 - changes / 2, 0, 0.995)
 
 
-def _accumulated_noise(persistence: Floats, independent: Floats) -> Floats:
+def _accumulation_rates(persistence: Floats, window: timedelta, windows: int) -> Floats:
+    """Averaging pays only where a healthy departure does not last from window to window.
+
+    It reaches back less far than a fault takes to double, and over a small part of the history.
+    """
+    slowest = np.clip(max(window / _MEMORY, 24 / windows), 0.02, 0.5)
+    return slowest + (1 - slowest) * np.minimum(persistence / 0.75, 1) ** 2
+
+
+def _accumulated_noise(rate: Floats, persistence: Floats, independent: Floats) -> Floats:
     """The spread of a running mean of such windows, plus the doubt about their level."""
-    rate = accumulation_rates(persistence)
     carried = (1 - rate) * persistence
     return np.sqrt(
         rate / (2 - rate) * (1 + carried) / (1 - carried) + 1 / np.maximum(independent, 4)

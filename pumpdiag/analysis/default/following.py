@@ -3,6 +3,7 @@
 Each result depends on earlier windows only.
 """
 
+import math
 from collections import deque
 
 import numpy as np
@@ -12,20 +13,17 @@ from pumpdiag.domain.expectation import Departures, Expectation
 from pumpdiag.domain.prepared import Windows
 from pumpdiag.domain.readings import Floats
 
-_SLOWEST_RATE = 0.14
 _QUIET_BLOCKS = 2
 """A block of windows counts as healthy only after this many more have stayed quiet."""
 _MEMORY_BLOCKS = 6
-_MOST_CREEP = 3.0
+_CREEP_GATE = 1.1
+_MOST_CREEP = 1.5
 """How far, in spreads, the baseline may creep between two starts."""
 _MOST_SHIFT = 7.0
 """How far it may ever lie from the trained one."""
-_WINDOWS_TO_REBASE = 4
-
-
-def accumulation_rates(persistence: Floats) -> Floats:
-    """Averaging pays only where a healthy departure does not last from window to window."""
-    return _SLOWEST_RATE + (1 - _SLOWEST_RATE) * np.minimum(persistence / 0.75, 1) ** 2
+_REBASE_AFTER_START, _REBASE_AFTER_REPAIR = 3, 12
+"""For how many windows new levels may be adopted."""
+_LIKE_THE_FAULT = 0.7
 
 
 def after_stops(windows: Windows, rows: Indices) -> Mask:
@@ -49,23 +47,17 @@ def follow(
     return departures, follower.shifts
 
 
-def _stands_out(departure: Floats, margin: float = 1.0) -> bool:
-    single = 1.5 + np.sqrt(2 * np.log(2 * len(departure)))
-    broad = 1.2 + 2 / np.sqrt(len(departure))
-    size = np.sqrt(departure @ departure / len(departure))
-    return bool(size > margin * broad or np.abs(departure).max() > margin * single)
-
-
 class _Follower:
     def __init__(self, expectation: Expectation, residuals: Floats, restarts: Mask) -> None:
         windows, aspects = residuals.shape
         self._present = np.isfinite(residuals).astype(np.float32)
         self._residuals, self._restarts = np.nan_to_num(residuals), restarts.tolist()
-        self._rates = accumulation_rates(expectation.persistence).astype(np.float32)
+        self._rates = expectation.rates.astype(np.float32)
         self._creep_rates = np.minimum(expectation.persistence / 0.5, 1) / _MEMORY_BLOCKS
         self.noise = expectation.noise.astype(np.float32)
         self._is_level = np.arange(aspects) < aspects // 2
-        self._clear_drop = 12 + aspects / 10
+        self._known = expectation.known
+        self._clear_drop = 12 + self._known.sum() / 10
         self._state, self._shift, self._shift_at_start = np.zeros((3, aspects), np.float32)
         self._waiting: deque[Floats] = deque()
         self._may_rebase_until = 0
@@ -92,11 +84,20 @@ class _Follower:
     def _departures(self, first: int, after: int) -> Floats:
         return (self._residuals[first:after] - self._shift) * self._present[first:after]
 
+    def _stands_out(self, state: Floats, aspects: Mask) -> bool:
+        """Beyond healthy scatter in these aspects, though perhaps not enough for an alarm."""
+        if not len(sizes := np.abs(state / self.noise)[aspects]):
+            return False
+        single = 1.5 + math.sqrt(2 * math.log(2 * len(sizes)))
+        return bool(sizes.max() > single or sizes @ sizes > (1.2 * math.sqrt(len(sizes)) + 2) ** 2)
+
     def _start_afresh(self, row: int, dropped: bool) -> None:
-        was_faulty = _stands_out(self._state / self.noise)
+        was_faulty = self._stands_out(self._state, self._known)
         self._fault = self._state.copy() if was_faulty else None
-        if (dropped and was_faulty) or (self._restarts[row] and not was_faulty):
-            self._may_rebase_until = row + _WINDOWS_TO_REBASE
+        if was_faulty:
+            self._may_rebase_until = row + _REBASE_AFTER_REPAIR * dropped
+        elif self._restarts[row]:
+            self._may_rebase_until = row + _REBASE_AFTER_START
         if self._restarts[row] and (dropped or not was_faulty):
             self._shift_at_start = self._shift
         if dropped:
@@ -105,14 +106,16 @@ class _Follower:
 
     def _rebase(self) -> bool:
         """After a start or a repair, adopt new levels unless they look like a fault."""
-        change, departure = self._state * self._is_level, self._state / self.noise
-        if not _stands_out(departure[self._is_level]) or _stands_out(departure[~self._is_level]):
+        if not self._stands_out(self._state, self._known & self._is_level):
             return False
+        if self._stands_out(self._state, self._known & ~self._is_level):
+            return False
+        change = self._state * self._is_level
         if np.abs(self._shift + change).max() > _MOST_SHIFT:
             return False
         if self._fault is not None:
             fault = self._fault * self._is_level
-            if change @ fault > 0.7 * np.linalg.norm(change) * np.linalg.norm(fault):
+            if change @ fault > _LIKE_THE_FAULT * np.linalg.norm(change) * np.linalg.norm(fault):
                 return False
         self._shift = self._shift_at_start = self._shift + change
         self._state -= change
@@ -121,7 +124,7 @@ class _Follower:
 
     def _creep(self, block: Floats, first: int, after: int) -> None:
         mean = block.sum(axis=0) / np.maximum(self._present[first:after].sum(axis=0), 1)
-        if _stands_out(self.states[first:after].mean(axis=0) / self.noise, margin=1.1):
+        if self._stands_out(self.states[first:after].mean(axis=0) / _CREEP_GATE, self._known):
             self._waiting.clear()
             return
         self._waiting.append(mean + self._shift)

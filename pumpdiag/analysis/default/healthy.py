@@ -13,6 +13,7 @@ from pumpdiag.analysis.default.expectation import (
     usual_samples,
 )
 from pumpdiag.analysis.default.following import after_stops, follow
+from pumpdiag.analysis.sampling import sample_rows
 from pumpdiag.analysis.spans import moment, row_at, rows_within, runs_of
 from pumpdiag.analysis.windows import Indices, Mask
 from pumpdiag.domain.expectation import Departures, Expectation, Healthy
@@ -22,7 +23,10 @@ from pumpdiag.domain.prepared import Prepared, Windows
 from pumpdiag.domain.readings import Floats
 
 FEWEST_HEALTHY = 6
-_PASSES = 3
+_NARROWINGS = 2
+_SURELY_HEALTHY_SHARE = 0.8
+_AVERAGED_WINDOWS = 6
+_MOST_SAMPLED = 1000
 _RUN_UPS_TO_SPARE_ONE = 6
 _LEAST_HEALTHY_SHARE = 0.4
 
@@ -97,34 +101,42 @@ def _without_faults(
     windows: Windows, rows: Indices, candidates: Mask, usual: Floats, run_up: timedelta
 ) -> Mask:
     """Leave out what would alarm beyond doubt, and the run-up to it."""
-    healthy = candidates
+
+    def loudness_against(healthy: Mask) -> Floats:
+        rough = fit_expectation(windows, rows[healthy], usual, run_up)
+        return _loudness(residuals(rough, windows, rows), rough, candidates)
+
     least = max(_LEAST_HEALTHY_SHARE * candidates.sum(), FEWEST_HEALTHY)
-    for _ in range(_PASSES):
-        rough = fit_expectation(windows, rows[healthy], usual, run_up, robust=True)
-        loudness = _loudness(residuals(rough, windows, rows))
-        options = (
-            candidates & ~_episodes(loudness * candidates, before)
-            for before in (run_up // windows.length, run_up // windows.length // 4, 0)
-        )
-        calmer = next((option for option in options if option.sum() >= least), healthy)
-        if np.count_nonzero(calmer != healthy) <= 0.02 * len(healthy):
-            return calmer
-        healthy = calmer
-    return healthy
+    if candidates.sum() < 4 * _AVERAGED_WINDOWS:
+        return candidates
+    # Faults that are fitted hide themselves, so the fit is narrowed to the calmest windows first.
+    loudness = loudness_against(candidates)
+    for _ in range(_NARROWINGS):
+        calmest = loudness <= np.quantile(loudness[candidates], _SURELY_HEALTHY_SHARE)
+        loudness = loudness_against(candidates & calmest)
+    for longest in (run_up // windows.length, run_up // windows.length // 4, 0):
+        healthy = candidates & ~_episodes(loudness * candidates, longest)
+        if healthy.sum() >= least:
+            return healthy
+    return candidates
 
 
-def _loudness(own: Floats) -> Floats:
-    """Above 1 where two windows in a row depart further than any healthy one plausibly does."""
-    sizes = np.abs(np.nan_to_num(own))
-    broad = np.sqrt(np.mean(sizes**2, axis=1)) / (2.2 + 4 / np.sqrt(own.shape[1]))
-    loudness = np.maximum(broad, sizes.max(axis=1) / 9)
-    return np.minimum(loudness, np.append(loudness[1:], 0))
+def _loudness(own: Floats, expectation: Expectation, candidates: Mask) -> Floats:
+    """Above 1 where a few windows together depart further than healthy ones plausibly do."""
+    totals = np.cumsum(np.pad(np.nan_to_num(own), ((_AVERAGED_WINDOWS, 0), (0, 0))), 0, float)
+    means = (totals[_AVERAGED_WINDOWS:] - totals[:-_AVERAGED_WINDOWS]) / _AVERAGED_WINDOWS
+    sample = means[sample_rows(np.flatnonzero(candidates), _MOST_SAMPLED, seed=0)]
+    low, middle, high = np.quantile(sample, [0.16, 0.5, 0.84], axis=0)
+    sizes = np.abs(means - middle) / np.maximum((high - low) / 2, expectation.noise)
+    broad = np.linalg.norm(sizes, axis=1) / (1.6 * np.sqrt(expectation.known.sum()) + 4)
+    return np.maximum(broad, sizes.max(axis=1) / 8)
 
 
 def _episodes(loudness: Floats, longest_run_up: int) -> Mask:
-    """Each loud stretch, from where it began to stir, and as long again before that."""
+    """Each loud stretch from where it began to stir, and twice as long again before that."""
     found = np.zeros(len(loudness), bool)
-    for first, after in runs_of(loudness > 0.55):
+    for first, after in runs_of(loudness > 0.65):
         if loudness[first:after].max() > 1:
-            found[max(first - min(2 * (after - first), longest_run_up), 0) : after + 1] = True
+            before = min(2 * (after - first), longest_run_up) + _AVERAGED_WINDOWS // 2
+            found[max(first - before, 0) : after] = True
     return found

@@ -91,8 +91,9 @@ class _AlarmWriter:
 
     def alarm(self, spell: Spell) -> Alarm:
         start, active = self._end_of(spell.first), spell.after == len(self.rows)
-        loud = spell.first + np.flatnonzero(self.scores[spell.first : spell.after] >= 0.7)
-        clearest = loud[-1] if active else loud[self.scores[loud].argmax()]
+        scores = self.scores[spell.first : spell.after]
+        still_plain = np.flatnonzero(scores >= min(1, scores.max()))
+        clearest = spell.first + int(still_plain[-1] if active else scores.argmax())
         telling = np.arange(max(clearest - _TELLING_WINDOWS + 1, spell.first - 1, 0), clearest + 1)
         drivers, alone = self.explained.drivers(telling)
         confidence, runner_up = self._confidence(spell, clearest)

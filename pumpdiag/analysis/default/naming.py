@@ -12,7 +12,7 @@ from pumpdiag.domain.history import UNKNOWN
 from pumpdiag.domain.model import Detector
 from pumpdiag.domain.readings import Floats
 
-_SCATTER = 0.42
+_SCATTER = 0.65
 """Failures of one mode differ by about this share of their size."""
 _WINDOWS_TO_RENAME = 4
 _SHARPNESS = 2.0
@@ -64,7 +64,7 @@ def _fits(rule: AlarmRule, values: Floats, present: Mask, scores: Floats) -> Flo
     """Windows x modes, 0 to 1: whether the mode, or one of its cases, explains the departure."""
     modes = np.array([case.mode for case in rule.precedents.cases])
     squares = np.einsum("ij,ij->i", values, values)
-    noise = values.shape[1] * ((rule.usual[2] + rule.bars[2]) / 2) ** 2
+    noise = ((rule.usual[2] + rule.bars[2]) / 2) ** 2
     misfits = np.empty((len(values), len(rule.modes)))
     for place, mode in enumerate(rule.modes):
         known = np.vstack([rule.directions[place], rule.precedents.directions[modes == mode]])
@@ -77,7 +77,7 @@ def _fits(rule: AlarmRule, values: Floats, present: Mask, scores: Floats) -> Flo
     return 1 / (1 + np.minimum(misfits, 100) ** 6)
 
 
-def spells(beliefs: Floats) -> Iterator[tuple[int, int]]:
+def spells(beliefs: Floats, plain: Mask) -> Iterator[tuple[int, int]]:
     """Through one alarm's windows: each row at which a name takes over, and that name's place.
 
     A name is kept until another has been twice as likely for several windows in a row.
@@ -86,7 +86,7 @@ def spells(beliefs: Floats) -> Iterator[tuple[int, int]]:
     current, against = int(leaders[0]), 0
     yield 0, current
     for row, leader in enumerate(leaders.tolist()):
-        beaten = leader != current and beliefs[row, leader] > 2 * beliefs[row, current]
+        beaten = plain[row] and beliefs[row, leader] > 2 * beliefs[row, current]
         against = against + 1 if beaten else 0
         if against >= _WINDOWS_TO_RENAME:
             current, against = leader, 0

@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 
 from pumpdiag.analysis.classifiers import Trainer
-from pumpdiag.analysis.default.cases import Case, Lessons
+from pumpdiag.analysis.default.cases import Case, Lessons, stirring
 from pumpdiag.analysis.default.evidence import (
     bars_for,
     directions_of,
@@ -29,7 +29,6 @@ _OWN_WEIGHT = 3.0
 """A pump's own failure says this many times as much about it as a sister's."""
 _LEVEL_WEIGHT = 0.7
 """Levels drift after repairs in ways that history understates; unsteadiness does not."""
-_LEAST_SIZE = 1.4
 _MOST_CALIBRATED = 20_000
 
 Word = Mapping[str | None, Mask]
@@ -78,7 +77,7 @@ def examples_in(
     in_no_case = lessons.usable.copy()
     for case, word in zip(lessons.cases, words, strict=False):
         shows = np.isin(place_in_patterns(case.values, centres)[0], list(abnormal))
-        shows &= np.mean(case.values**2, axis=1) > _LEAST_SIZE**2
+        shows &= stirring(case.values, lessons.aspects)
         shows &= ~np.any(list(word.values()), axis=0)
         named = {**word, case.mode: shows | word.get(case.mode, False)}
         examples += _examples(case.values, named, case)
@@ -116,7 +115,7 @@ def fit_rule(
         directions=directions,
         filters=filters,
         usual=np.median(evidence, axis=0),
-        bars=bars_for(evidence, aspects, lessons.window, per_year),
+        bars=bars_for(evidence, lessons.aspects, lessons.window, per_year),
         precedents=_precedents(examples, dict(zip(modes, directions, strict=True)), aspects),
         overrides=overrides,
     )

@@ -10,6 +10,7 @@ from pumpdiag.domain.readings import Floats
 
 FEWEST_FAILURES = 3
 _SIZES = np.geomspace(2, 2000, 60)
+_ENOUGH_TO_RANK = 6
 _MOST_SIMILAR = 3
 _LEAST_SIMILARITY = 0.5
 
@@ -32,19 +33,33 @@ def time_to_failure(
     precedents: Precedents, mode: str, size: float, as_of: datetime, window: timedelta
 ) -> TimeToFailure | None:
     """The range in which 80 % of further failures would fall, allowing for how few were seen."""
-    courses = courses_of(precedents, mode)
-    if (count := len(courses)) < FEWEST_FAILURES:
+    if (count := len(courses_of(precedents, mode))) < FEWEST_FAILURES:
         return None
-    # Times left are skewed; their square roots are close to normal.
-    roots = np.sqrt([np.interp(size, _SIZES, course) for course in courses])
-    margin = _student_90(count - 1) * np.sqrt(1 + 1 / count) * roots.std(ddof=1)
+    roots, pace = _roots_of_time_left(precedents, mode, size)
+    # Three failures say little about scatter, so all modes' are pooled, each at its own pace.
+    misses, degrees = [], 0
+    for other in sorted({case.mode for case in precedents.cases}):
+        if (theirs_count := len(courses_of(precedents, other))) >= 2:
+            theirs, their_pace = _roots_of_time_left(precedents, other, size)
+            scale = pace / their_pace / np.sqrt(1 - 1 / theirs_count)
+            misses.append(np.abs(theirs - theirs.mean()) * scale)
+            degrees += theirs_count - 1
+    margin = _four_in_five(np.concatenate(misses), degrees) * np.sqrt(1 + 1 / count)
     low, high = np.maximum(roots.mean() + np.array([-margin, margin]), 0) ** 2
-    half_window = window.total_seconds() / 2
     return TimeToFailure(
         as_of=as_of,
-        low=timedelta(seconds=round(max(low - half_window, 0))),
-        high=timedelta(seconds=round(high + half_window)),
+        low=timedelta(seconds=round(low)),
+        high=timedelta(seconds=round(max(high, low + window.total_seconds()))),
     )
+
+
+def _roots_of_time_left(precedents: Precedents, mode: str, size: float) -> tuple[Floats, float]:
+    """For each failure at this size, and typically at the first sign.
+
+    Times left are skewed; their square roots are close to normal.
+    """
+    roots = np.sqrt(courses_of(precedents, mode))
+    return np.array([np.interp(size, _SIZES, row) for row in roots]), float(roots[:, 0].mean())
 
 
 def similar_failures(
@@ -61,6 +76,10 @@ def similar_failures(
     return tuple(found.values())[:_MOST_SIMILAR]
 
 
-def _student_90(degrees: int) -> float:
-    """Student's t at 90 %, by its series: within 1 % from two degrees of freedom on."""
-    return 1.2816 + 0.8466 / degrees + 0.5709 / degrees**2 + 0.2592 / degrees**3
+def _four_in_five(misses: Floats, degrees: int) -> float:
+    """The miss that a further failure stays within 80 % of the time."""
+    if len(misses) >= _ENOUGH_TO_RANK:
+        return float(np.quantile(misses, 0.8, method="weibull"))
+    # Student's t at 90 %, by its series: within 1 % from two degrees of freedom on.
+    student = 1.2816 + 0.8466 / degrees + 0.5709 / degrees**2 + 0.2592 / degrees**3
+    return student * float(np.sqrt(np.mean(misses**2)))

@@ -152,7 +152,7 @@ class _Teacher:
         scores = watched.scores(rule.usual, rule.bars)
         by_setting = {}
         for setting in sorted({*_SETTINGS_TRIED, self._settings.false_alarms_per_year}):
-            bars = bars_for(taught.healthy_evidence, values.shape[1], windows.length, setting)
+            bars = bars_for(taught.healthy_evidence, lessons.aspects, windows.length, setting)
             by_setting[setting] = list(standing(watched, watched.scores(rule.usual, bars)))
         return Trial(
             fold=fold,

@@ -62,11 +62,8 @@ def watch(
         rows = slice(first, after)
         word = {mode: mask[rows] for mode, mask in watched.word.items()}
         beliefs = beliefs_in(rule, detectors, watched.departures[rows], scores[rows], word)
-        # Windows that show nothing, such as those before it clears, have no say in its name.
-        faint = np.flatnonzero(scores[rows] < 0.7)
-        for row in faint:
-            beliefs[row] = beliefs[row - 1]
-        changes = list(spells(beliefs))
+        # Windows that show little, such as those before it clears, have no say in its name.
+        changes = list(spells(beliefs, scores[rows] >= 1))
         for (start, name), (end, _) in zip(
             changes, [*changes[1:], (after - first, 0)], strict=True
         ):
