@@ -61,7 +61,7 @@ def _usual(
     shared, rule = prepared.baseline, prepared.running
     seen = rule.stops_seen and not running.all()
     tags = [*rule.thresholds, *rule.fallback] if seen else list(shared.tags)
-    # The shared baseline drops a tag that is steady while running, such as a fixed speed.
+    # The published method drops a tag that is steady while running, such as a fixed speed.
     dropped = learn_baseline(
         readings, [t for t in tags if t not in shared.tags], healthy, shared.run_up
     )
