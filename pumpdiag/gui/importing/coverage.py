@@ -30,7 +30,7 @@ class CoveragePicture(QWidget):
         self._present = blend(self._theme.surface, self._theme.accent, 0.3)
         self._check: DataCheck | None = None
         self._failures: list[datetime] = []
-        self._edges, self._image = np.zeros(2), QImage()
+        self._edges = np.zeros(2)
 
     def set_check(self, check: DataCheck, history: History) -> None:
         self._check = check if check.coverage.size else None
@@ -38,7 +38,6 @@ class CoveragePicture(QWidget):
         if self._check:
             starts = all_seconds(check.coverage.index.to_numpy())
             self._edges = np.append(starts, starts[-1] + (np.diff(starts).max(initial=1)))
-            self._image = self._shaded(check.coverage.to_numpy().T)
         self.update()
 
     def words_at(self, point: QPointF) -> str:
@@ -55,8 +54,8 @@ class CoveragePicture(QWidget):
         assert self._check
         tags, line = self._check.coverage.columns, self.fontMetrics().height()
         names = min(max(map(self.fontMetrics().horizontalAdvance, tags)) + 10, _WIDEST_NAME)
-        height = min(self.height() - 2.5 * line - 10, len(tags) * _TALLEST_ROW)
-        return QRectF(names, 4, self.width() - names - 8, height)
+        height = min(self.height() - 2.5 * line - 18, len(tags) * _TALLEST_ROW)
+        return QRectF(names, 12, self.width() - names - 8, height)
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent):
@@ -70,12 +69,15 @@ class CoveragePicture(QWidget):
             return
         area = self.picture_area()
         with QPainter(self) as painter:
-            painter.drawImage(area, self._image)
+            painter.drawImage(area, self._shaded(self._check.coverage.to_numpy().T, area.width()))
             self._name_rows(painter, area, list(self._check.coverage.columns))
             self._mark_times(painter, area)
             self._explain(painter, area.bottom() + 1.4 * self.fontMetrics().height() + 4)
 
-    def _shaded(self, shares: np.ndarray) -> QImage:
+    def _shaded(self, shares: np.ndarray, room: float) -> QImage:
+        """Stretches that share a pixel show their worst, so that no gap drops out of sight."""
+        firsts = np.linspace(0, shares.shape[1], int(room), endpoint=False).astype(int)
+        shares = np.minimum.reduceat(shares, firsts, axis=1)
         colours = (self._theme.warning, self._present)
         missing, present = (np.frombuffer(bytes.fromhex(c[1:]), np.uint8) for c in colours)
         weight = shares[..., None]
@@ -106,15 +108,14 @@ class CoveragePicture(QWidget):
             box = QRectF(left, area.bottom() + 4, _TICK_SPACING, line)
             write(painter, box, label, self._theme.muted, CENTRE)
             painter.drawLine(QLineF(x, area.bottom(), x, area.bottom() + 3))
-        painter.setPen(QColor(self._theme.text))
         for position in map(seconds, self._failures):
             if first <= position <= last:
-                painter.drawLine(QLineF(across(position), 0, across(position), area.bottom()))
+                painter.fillRect(QRectF(across(position) - 1, 0, 2, 10), QColor(self._theme.text))
 
     def _explain(self, painter: QPainter, top: float) -> None:
         left, line = 0.0, self.fontMetrics().height()
         keys = [("Present", self._present, 12), ("Missing", self._theme.warning, 12)]
-        keys += [("Failure", self._theme.text, 1)] if self._failures else []
+        keys += [("Failure", self._theme.text, 2)] if self._failures else []
         painter.setPen(Qt.PenStyle.NoPen)
         for name, colour, width in keys:
             painter.fillRect(QRectF(left, top + (line - 12) / 2, width, 12), QColor(colour))

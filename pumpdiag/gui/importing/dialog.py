@@ -1,6 +1,6 @@
 """A file's rows beside how they were understood, with the means to correct that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +14,7 @@ from shiboken6 import isValid
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.files import RawPreview
+from pumpdiag.domain.files import LeftOutRow, RawPreview
 from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.importing.mapping_form import MappingForm, spell_choice
 from pumpdiag.gui.importing.understanding import Understanding, understand
@@ -22,6 +22,7 @@ from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_caption
 from pumpdiag.gui.widgets.layout import STRETCH, button, card, choice, column, empty_out, row, split
 from pumpdiag.gui.widgets.message import Level, MessageBar
 from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.table import Column, Table
 
@@ -47,6 +48,7 @@ class ImportDialog(QDialog):
         self._raw = RawPreview(())
         self._found: TableMapping | None = None
         self._build()
+        self._show_left_out(())
         self._show_form()
         if error:
             self._refused(error)
@@ -78,14 +80,15 @@ class ImportDialog(QDialog):
         self.kind.setCurrentText(KINDS[self._file.kind])
         self.kind.currentIndexChanged.connect(self._change_kind)
         self.message, self.sentence = MessageBar(), PlainLabel(role="muted")
-        self.raw, self.understood = TableView(False), TableView(False)
+        self.raw, self.understood, self.left_out = (TableView(False) for _ in range(3))
+        self._pages = tabs({"Failures": self.understood, "Rows left out": self.left_out})
         self.raw.view.setSortingEnabled(False)
         self._form_place = column()
         self.confirm = button("Read it this way", self._confirm, primary=True)
         self._cancel = button("Cancel", self.reject)
         tables = split(
             (card("The file's first rows", (self.raw, 1)), 1),
-            (card("How it was understood", self.sentence, (self.understood, 1)), 1),
+            (card("How it was understood", self.sentence, (self._pages, 1)), 1),
         )
         title = row((ElidedLabel(name, "title"), 1), PlainLabel("Holds", wrap=False), self.kind)
         hint = PlainLabel("Grey entries were worked out from the file.", "muted", wrap=False)
@@ -156,7 +159,9 @@ class ImportDialog(QDialog):
     def _show_raw(self, raw: RawPreview) -> None:
         self._raw = raw
         width = min(max(map(len, raw.rows), default=0), _MOST_COLUMNS_SHOWN)
-        columns = [Column("Row", "count"), *(Column(str(place + 1)) for place in range(width))]
+        # Columns of text are cut short to fit, and those of times are shown whole.
+        whole = (Column(str(place + 1), "time") for place in range(width))
+        columns = [Column("Row", "count"), *whole]
         rows = ((number, *cells[:width]) for number, cells in enumerate(raw.rows, 1))
         nothing = "There are no rows to show."
         self.raw.set_table(Table.of("The file's first rows", columns, rows, when_empty=nothing))
@@ -180,10 +185,20 @@ class ImportDialog(QDialog):
         self.sentence.setText(understanding.sentence)
         modes = dict.fromkeys([*self._workspace.summary.modes, *understanding.modes])
         self.understood.set_table(understanding.table, list(modes))
+        self._show_left_out(understanding.left_out)
         self.message.show_findings(understanding.findings)
         self.confirm.setEnabled(True)
 
+    def _show_left_out(self, rows: Sequence[LeftOutRow]) -> None:
+        columns = (Column("Row", "count"), Column("Reason"), Column("Text"))
+        cells = ((each.row, each.reason, each.text) for each in rows)
+        self.left_out.set_table(Table.of("Rows left out", columns, cells))
+        self._pages.tabBar().setVisible(bool(rows))
+        if not rows:
+            self._pages.setCurrentIndex(0)
+
     def _refused(self, error: Exception) -> None:
+        self._show_left_out(())
         self.form.show_found(None)
         self.sentence.setText("")
         self.understood.set_table(Table.of("", (), (), when_empty="Nothing has been read yet."))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -165,10 +166,12 @@ class FailureEditor(QWidget):
         )
 
     def _plan_stop(self) -> None:
-        stop = self.stops.selected_key
-        mark = Mark(kind="planned_stop", start=stop.start, end=stop.end)
+        history = self._history
+        for stop in _selected(self.stops):
+            mark = Mark(kind="planned_stop", start=stop.start, end=stop.end)
+            history = replaced(history, None, mark)
         self._close_form()
-        self.edited.emit(replaced(self._history, None, mark), "Mark planned stop")
+        self.edited.emit(history, "Mark planned stop")
 
     def _take_back(self) -> None:
         left_out = self.left_out.selected_key
@@ -192,7 +195,7 @@ class FailureEditor(QWidget):
             self.edited.emit(self._history.with_mode_renamed(old, new), action)
 
     def _correct_selected(self) -> None:
-        self._correct([self.corrections.selected_key])
+        self._correct(_selected(self.corrections))
 
     def _correct(self, corrections: Iterable[TimeCorrection]) -> None:
         history = self._history
@@ -201,6 +204,11 @@ class FailureEditor(QWidget):
                 history, each.failure, retimed(each.failure, each.stop, each.failure.end)
             )
         self.edited.emit(history, "Correct logged time")
+
+
+def _selected(view: TableView) -> list[Any]:
+    shown = (index.row() for index in view.view.selectionModel().selectedRows())
+    return [view.table.keys[view.model.order[place]] for place in shown]
 
 
 def _suggestions(results: PumpResults) -> tuple[Table, Table]:

@@ -1,5 +1,6 @@
 """A box for each thing that can be corrected about how a file is read."""
 
+import tomllib
 from collections.abc import Mapping, Sequence
 from typing import Any
 from zoneinfo import available_timezones
@@ -7,11 +8,13 @@ from zoneinfo import available_timezones
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from pumpdiag.domain.bundled import RESOURCES
 from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import Fold, column, panel
 
-_ACROSS = 5
+_ACROSS = 6
+_VOCABULARY = tomllib.loads((RESOURCES / "export_words.toml").read_text(encoding="utf-8"))
 _USUAL = {
     SensorMapping: ("layout", "time_column", "date_order", "decimal", "sheet"),
     LogMapping: ("pump_column", "mode_column", "start_column", "end_column", "date_order"),
@@ -32,7 +35,7 @@ _OPTIONS = {
     "decimal": {".": "Point", ",": "Comma"},
     "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
     "encoding": {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1251", "cp949", "cp932")},
-    "quality": {"ignore": "Ignore quality"},
+    "quality": {"ignore": "Ignore quality"} | {scheme: scheme for scheme in _VOCABULARY["quality"]},
     "skip_rows": {str(count): str(count) for count in range(11)},
     "header_rows": {str(count): str(count) for count in range(4)},
 }
@@ -78,8 +81,9 @@ class MappingForm(QWidget):
     def show_found(self, mapping: TableMapping | None) -> None:
         for key, field in self.fields.items():
             found = getattr(mapping, key, None)
+            unset = "None" if mapping and key.endswith("_column") else "Automatic"
             field.editor.setPlaceholderText(
-                "Automatic" if found in (None, ()) else spell_choice(key, found)
+                unset if found in (None, ()) else spell_choice(key, found)
             )
 
     def ask_for(self, key: str, choices: Sequence[str]) -> None:
@@ -108,7 +112,7 @@ class MappingForm(QWidget):
             label = PlainLabel(self.fields[key].accessibleName(), wrap=False)
             grid.addWidget(label, 2 * down, across)
             grid.addWidget(self.fields[key], 2 * down + 1, across)
-        for across in range(_ACROSS):
+        for across in range(min(len(keys), _ACROSS)):
             grid.setColumnStretch(across, 1)
         return grid
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
-from pumpdiag.domain.files import FailureLog, SensorFile
+from pumpdiag.domain.files import FailureLog, LeftOutRow, SensorFile
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.mapping import TableMapping
 from pumpdiag.domain.progress import Progress, silent
@@ -24,6 +24,7 @@ class Understanding:
     mapping: TableMapping
     findings: tuple[Finding, ...]
     modes: tuple[str, ...] = ()
+    left_out: tuple[LeftOutRow, ...] = ()
 
 
 def understand(file: FileToAdd, project: Path, progress: Progress = silent) -> Understanding:
@@ -66,19 +67,20 @@ def _of_log(log: FailureLog) -> Understanding:
     failures = [(pump, failure) for pump, each in log.failures.items() for failure in each]
     failures.sort(key=lambda pair: pair[1].start)
     columns = (
-        *(Column("Pump"), Column("Mode", "mode"), Column("Start", "time"), Column("End", "time")),
-        Column("Left out"),
+        Column("Pump"),
+        Column("Mode", "mode"),
+        Column("Start", "time"),
+        Column("End", "time"),
     )
-    rows = [
-        *((pump, f.mode, f.start, f.end, None) for pump, f in failures),
-        *((r.pump, None, None, None, f"Row {r.row}: {r.reason}") for r in log.left_out),
-    ]
+    rows = ((pump, failure.mode, failure.start, failure.end) for pump, failure in failures)
     table = Table.of("Failures", columns, rows, when_empty="The log lists no failures.")
     modes = tuple(sorted({failure.mode for _, failure in failures}))
     sentence = f"{counted(len(failures), 'failure')}{_of_pumps(list(log.failures))}"
     sentence += f", in {counted(len(modes), 'mode')}." if modes else "."
     sentence += f" {counted(len(log.left_out), 'row')} left out." if log.left_out else ""
-    return Understanding(sentence, _without_empty_columns(table), log.mapping, log.findings, modes)
+    return Understanding(
+        sentence, _without_empty_columns(table), log.mapping, log.findings, modes, log.left_out
+    )
 
 
 def _of_pumps(pumps: list[str | None]) -> str:
