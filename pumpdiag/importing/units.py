@@ -10,6 +10,8 @@ _BRACKETED = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
 
 @lru_cache(maxsize=10_000)
 def is_unit(text: str) -> bool:
+    if text.casefold() == "n/a":  # Not newtons per ampere.
+        return False
     parts = re.split(r"[/·*\s]+", text.strip("()[] ").casefold())
     bare = [re.sub(r"^\d+(?=\D)|(?<=\D)\^?(-?[1-3]|[²³])$", "", part) for part in parts]
     if len(bare) > 1 and bare[0] == "1":

@@ -16,6 +16,11 @@ def plain(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFC", letters))
 
 
+def tidy(text: str) -> str:
+    """A name with single spaces and composed accents, so that what looks the same is the same."""
+    return unicodedata.normalize("NFC", " ".join(text.replace("\u200b", "").split()))
+
+
 @cache
 def section(name: str) -> dict[str, Any]:
     return _everything()[name]

@@ -19,7 +19,7 @@ from pumpdiag.importing.layout.grid import (
 )
 from pumpdiag.importing.layout.plan import Column, names_time
 from pumpdiag.importing.units import is_unit
-from pumpdiag.importing.vocabulary import means
+from pumpdiag.importing.vocabulary import means, tidy
 
 _MOST_HEADER_ROWS = 8
 _ROLES = ("tag", "unit", "description")
@@ -116,7 +116,7 @@ class Header:
 
     def _aligned(self, cells: list[str]) -> list[str]:
         """Each label above its values, whatever the export did."""
-        cells = [" ".join(cell.split()) for cell in cells]
+        cells = [tidy(cell) for cell in cells]
         if len(self._times) > 1:  # A paired export may put the tag above its time column.
             for time in self._times:
                 alone = time + 1 in self._values and not cells[time + 1]

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.files import StatusRun
 from pumpdiag.domain.mapping import SensorMapping
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.readings import Floats, Times
 from pumpdiag.importing.layout.plan import Column, Plan, ValueColumn
 from pumpdiag.importing.samples.batches import key_columns
 from pumpdiag.importing.samples.chronology import rows_in_order
@@ -40,6 +40,7 @@ class Assembler:
     schemes: dict[int, Scheme] = field(default_factory=dict)
     row_count: int = 0
     _last_times: Times | None = None
+    _spellings: dict[str, str] = field(default_factory=dict)
 
     def run(self) -> None:
         """Empties the collected series as it goes, so that no sample is held twice."""
@@ -110,7 +111,11 @@ class Assembler:
         rows = rows_in_order(times, self.tally)
         times = times[rows]
         self.row_count += len(times)
-        self.tally.add("repeated_times", count=int((times[1:] == times[:-1]).sum()))
+        repeats = int((times[1:] == times[:-1]).sum())
+        self.tally.add("repeated_times", count=repeats)
+        self.tally.add(
+            "mostly_repeated", count=repeats >= len(times) / 2 > 1 and not self.plan.keys.tag
+        )
         if self._last_times is None or not np.array_equal(times, self._last_times):
             self._last_times = times
         return self._last_times, rows
@@ -124,8 +129,10 @@ class Assembler:
         condemned: NDArray[np.bool_] | None,
     ) -> None:
         keys, book, values = self.plan.keys, self.collected.book, numbers.values
-        tag = " ".join(filter(None, [_cell(cells, keys.tag), value.tag]))
-        pump = _cell(cells, keys.pump) or None
+        tag = " ".join(
+            filter(None, [self._spelled_as_first_met(_cell(cells, keys.tag)), value.tag])
+        )
+        pump = self._spelled_as_first_met(_cell(cells, keys.pump)) or None
         missing = np.isnan(values)
         codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)
         words = book.counts(codes)
@@ -139,12 +146,7 @@ class Assembler:
         if words and not read_words(tag, values, codes, words, book, self.tally):
             return
         if condemned is not None and value.quality:
-            self.tally.add(
-                "bad_quality",
-                self.schemes[value.quality.index].name,
-                int((condemned & ~np.isnan(values)).sum()),
-            )
-            values[condemned] = np.nan
+            self._condemn(tag, values, condemned, self.schemes[value.quality.index])
         blank_sentinels(tag, values, self.tally)
         unit = unify_units(tag, numbers, book, self.tally) or _cell(cells, keys.unit) or value.unit
         self.tally.add("label_columns", tag, value.column.is_a("label") and not keys.tag)
@@ -153,6 +155,18 @@ class Assembler:
         description = _cell(cells, keys.description) or value.column.description
         others = tuple(_cell(cells, each) for each in keys.others)
         self.tracks.append(Track(pump, tag, times, values, unit, description, others))
+
+    def _condemn(
+        self, tag: str, values: Floats, condemned: NDArray[np.bool_], scheme: Scheme
+    ) -> None:
+        count = int((condemned & ~np.isnan(values)).sum())
+        self.tally.add("bad_quality", scheme.name, count)
+        self.tally.add("mostly_bad_quality", tag, count > len(values) / 2)
+        values[condemned] = np.nan
+
+    def _spelled_as_first_met(self, name: str) -> str:
+        """Historians ignore case in names, and people who type them do too."""
+        return self._spellings.setdefault(name.casefold(), name)
 
     def _is_status(self, name: str, column: Column, words: dict[str, int]) -> bool:
         chosen = self.mapping.status_column

@@ -14,7 +14,7 @@ from pumpdiag.importing.layout.plan import Column, Group, Plan, TimeColumns
 from pumpdiag.importing.samples.numbers import NumberReader, Numbers
 from pumpdiag.importing.tables.cells import Batch
 from pumpdiag.importing.times.stamps import NO_CLOCK, Stamps, read_stamps
-from pumpdiag.importing.vocabulary import means
+from pumpdiag.importing.vocabulary import means, tidy
 
 SAME_DAY = -1
 """In place of a packed date, where the date is written only on a day's first row."""
@@ -170,7 +170,7 @@ def _split(batch: Batch, plan: Plan, keep: NDArray[np.bool_]) -> Iterator[tuple[
     # Spellings that differ only in padding are one series.
     keys: dict[Key, int] = {}
     cells = (
-        tuple(map(str.strip, each.split("\0", len(columns) - 1)))
+        tuple(map(tidy, each.split("\0", len(columns) - 1)))
         for each in encoded.dictionary.to_pylist()
     )
     codes = np.array(

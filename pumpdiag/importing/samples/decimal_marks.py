@@ -17,7 +17,6 @@ _CELL = (
     r"(?P<minus>-?) ?(?P<unit>.*)$"
 )
 _PLAINER = (
-    (r"[\x{a0}\x{202f}\x{2009}]", " "),
     ("[−–]", "-"),
     ("’", "'"),
     (r"""^(?:'|=")(.*?)"?$""", r"\1"),
@@ -40,6 +39,7 @@ class Spelling:
     def of(cls, text: pa.Array) -> "Spelling":
         text = pc.utf8_trim_whitespace(text)
         if pc.any(pc.match_substring_regex(text, r"[^ -~]|^['=(]")).as_py():
+            text = pc.utf8_normalize(text, "NFKC")
             for pattern, replacement in _PLAINER:
                 text = pc.replace_substring_regex(text, pattern, replacement)
         parts = pc.extract_regex(text, _CELL)

@@ -15,7 +15,7 @@ from pumpdiag.importing.units import is_unit
 
 # A point becomes a letter, so that `1.234` cannot pass for a plain number among decimal commas.
 _COMMA_TO_POINT = bytes.maketrans(b",.", b".x")
-_MAY_BE_NUMBER = r"""^[\s'="(+−–.,-]*\d"""
+_MAY_BE_NUMBER = r"""^[\s'="(+−–.,-]*\p{Nd}"""
 
 
 @dataclass(frozen=True)

@@ -8,12 +8,15 @@ import numpy as np
 from pumpdiag.domain.files import StatusRun
 from pumpdiag.domain.readings import Floats, Times
 from pumpdiag.importing.cadence import intervals, is_regular, usual
+from pumpdiag.importing.samples.tag_values import is_bad_state
 from pumpdiag.importing.samples.tally import Tally
 from pumpdiag.importing.samples.words import WordBook, codes_in
 from pumpdiag.importing.vocabulary import means, plain, ranked
 
 _STATUSES = ("normal", "broken", "recovering", "stopped")
 _GAP_STEPS = 10
+Meaning = tuple[str, str | None]
+"""A status, and the failure mode where one is named."""
 
 
 def is_status(name: str, words: Mapping[str, int]) -> bool:
@@ -34,13 +37,10 @@ def status_runs(times: Times, values: Floats, book: WordBook, tally: Tally) -> l
     codes = codes_in(values)
     meanings: list[Any] = [None, ("normal", None), ("broken", None)]
     by_code = np.zeros(len(book.words), np.int32)
-    for code in np.flatnonzero(np.bincount(codes)):
-        meaning = _meaning(book.words[code])
+    for word, meaning in _meanings(book.counts(codes), tally).items():
         if meaning not in meanings:
             meanings.append(meaning)
-        by_code[code] = meanings.index(meaning)
-        if meaning and meaning[1]:
-            tally.add("status_modes", meaning[1])
+        by_code[book.words.index(word)] = meanings.index(meaning)
     states = np.where(np.isnan(values), by_code[codes], 1 + (values != 0))
     known = states > 0
     times, states = times[known], states[known]
@@ -61,16 +61,30 @@ def status_runs(times: Times, values: Floats, book: WordBook, tally: Tally) -> l
     ]
 
 
-def _meaning(word: str) -> tuple[str, str | None] | None:
-    for status in _STATUSES:
-        if means(word, f"status.{status}"):
-            return status, None
-    if plain(word) in ("true", "yes", "false", "no"):
-        return "broken" if means(word, "cells.on") else "normal", None
-    if (
-        not plain(word)
-        or means(word, "cells.bad", "cells.on", "cells.off", "status.other")
-        or word.startswith("[")
-    ):
-        return None
-    return "broken", word
+def _meanings(counts: Mapping[str, int], tally: Tally) -> dict[str, Meaning]:
+    """Other words name failure modes, in a column that has no word of its own for broken."""
+    meanings: dict[str, Meaning] = {
+        word: (status, None) for word in counts if (status := _status_named(word))
+    }
+    statuses = {status for status, _ in meanings.values()}
+    others = [word for word in counts if word not in meanings and not is_bad_state(word)]
+    if others and "normal" not in statuses:
+        commonest = max(counts, key=lambda word: counts[word])
+        meanings.setdefault(commonest, ("normal", None))
+    for word in others:
+        if word in meanings:
+            continue
+        if "broken" in statuses or means(word, "cells.on", "cells.off", "status.other"):
+            tally.add("status_unknown", f"`{word}`", counts[word])
+        else:
+            meanings[word] = "broken", word
+            tally.add("status_modes", word)
+    return meanings
+
+
+def _status_named(word: str) -> str | None:
+    if means(word, "status.yes"):
+        return "broken"
+    if means(word, "status.no") or means(word.split(" ")[0], "status.normal"):
+        return "normal"
+    return next((status for status in _STATUSES if means(word, f"status.{status}")), None)

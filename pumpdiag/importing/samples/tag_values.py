@@ -32,7 +32,7 @@ def read_words(
         if means(word, "cells.on", "cells.off")
     }
     unknown = sum(
-        count for word, count in words.items() if word not in states and not _is_bad_state(word)
+        count for word, count in words.items() if word not in states and not is_bad_state(word)
     )
     # `Off` among a tag's measurements is a bad state, but among ones and zeros it is a zero.
     if states and sum(words[word] for word in states) >= unknown and np.isin(numbers, (0, 1)).all():
@@ -54,7 +54,7 @@ def read_words(
     return True
 
 
-def _is_bad_state(word: str) -> bool:
+def is_bad_state(word: str) -> bool:
     return means(word, "cells.bad") or not plain(word) or word.startswith(("[-", "#"))
 
 

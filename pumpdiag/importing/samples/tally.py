@@ -81,6 +81,20 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
         "Leave them out with --set ignore=NAMES.",
     ),
     "status_modes": ("note", "Read as failure modes in the status column: {listed}."),
+    "status_unknown": (
+        "warning",
+        "Words in the status column that were not understood, and were skipped: {counted}.",
+    ),
+    "mostly_bad_quality": (
+        "warning",
+        "The quality column rejects most samples of {listed}. Check the scheme, "
+        "which --set quality=SCHEME changes.",
+    ),
+    "mostly_repeated": (
+        "warning",
+        "Most rows repeat an earlier row's time. If they belong to different pumps or tags, "
+        "name the column that says which with --set pump_column=NAME or --set tag_column=NAME.",
+    ),
     "repeated_names": (
         "warning",
         "Several columns have one name, so the later ones were numbered: {listed}.",

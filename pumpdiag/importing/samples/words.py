@@ -12,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
 from pumpdiag.domain.readings import Floats
+from pumpdiag.importing.vocabulary import tidy
 
 _MOST_WORDS = 60_000
 _CODE_BITS = 0xFFFF
@@ -26,7 +27,7 @@ class WordBook:
     def codes_of(self, text: pa.Array) -> NDArray[np.uint16]:
         encoded = text.dictionary_encode()
         with self._lock:
-            codes = [self._code(word.strip()) for word in encoded.dictionary.to_pylist()]
+            codes = [self._code(tidy(word)) for word in encoded.dictionary.to_pylist()]
         return np.array(codes, np.uint16)[encoded.indices.to_numpy()]
 
     def counts(self, codes: NDArray[np.integer]) -> dict[str, int]:

@@ -140,11 +140,12 @@ class DelimitedTable(CellTable):
             while block := following:
                 fraction = min(raw.tell() / size, 0.999)
                 following = self._read(stream)
-                if decoder or not block.isascii() or b"\0" in block[:1000]:
+                if decoder or not block.isascii() or b"\0" in block:
                     decoder = decoder or self._decoder(block)
-                    block = decoder.decode(block).replace("\ufeff", "").encode()
-                # Loggers pad with zeros, and DOS programs end a file with Ctrl-Z.
-                yield (fraction, block) if following else (1.0, block.rstrip(b"\0\x1a"))
+                    # Pasted files leave byte-order marks inside, and loggers pad with zeros.
+                    block = decoder.decode(block).replace("\ufeff", "").replace("\0", "").encode()
+                # DOS programs end a file with Ctrl-Z.
+                yield (fraction, block) if following else (1.0, block.rstrip(b"\x1a"))
 
     def _read(self, stream: io.BufferedIOBase) -> bytes:
         try:

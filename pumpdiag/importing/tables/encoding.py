@@ -10,12 +10,12 @@ _CODE_PAGES = ["cp1252", "cp1251", "cp949", "cp932", "gb18030"]
 
 def encoding_of(data: bytes) -> str | None:
     """None for bytes that are not text."""
-    if b"\0" in data[:1000]:
+    if data[:1000].count(0) > len(data[:1000]) / 5:
         sample, candidates = data[:20_000], _UNICODE[1:]
     else:
         # Rows of digits would drown the few letters that tell encodings apart.
         lines = islice(filterfalse(bytes.isascii, data.splitlines()), 20)
-        sample, candidates = b"\n".join(lines), ["utf_8", *_CODE_PAGES]
+        sample, candidates = b"\n".join(lines) or data[:1000], ["utf_8", *_CODE_PAGES]
 
     def rank(match: CharsetMatch) -> tuple[bool, float, int]:
         place = min(map(candidates.index, match.could_be_from_charset))

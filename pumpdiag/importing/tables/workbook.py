@@ -16,6 +16,7 @@ from python_calamine import (
     CalamineError,
     CalamineSheet,
     CalamineWorkbook,
+    CellError,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -41,14 +42,18 @@ class SheetTable(CellTable):
         if self._sheet.end is None:
             return
         height, width = (last + 1 for last in self._sheet.end)
-        rows = islice(self._sheet.iter_rows(empty_as_none=True), first_row, None)
+        rows = islice(
+            self._sheet.iter_rows(preserve_errors=True, empty_as_none=True), first_row, None
+        )
         done = first_row
         while some := list(islice(rows, _BATCH_CELLS // width + 1)):
             done += len(some)
             yield done / height, partial(_batch, some, width)
 
     def _first_rows(self) -> list[list[str]]:
-        rows = self._sheet.to_python(skip_empty_area=False, nrows=HEAD_ROWS, empty_as_none=True)
+        rows = self._sheet.to_python(
+            skip_empty_area=False, nrows=HEAD_ROWS, preserve_errors=True, empty_as_none=True
+        )
         return _batch(rows, 0).rows()
 
     @cached_property
@@ -132,4 +137,4 @@ def _text(cell: Any) -> str:
     if type(cell) is timedelta:
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    return str(cell)
+    return cell.value if type(cell) is CellError else str(cell)
