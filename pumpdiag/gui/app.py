@@ -6,10 +6,6 @@ from pathlib import Path
 
 from pumpdiag.gui.display import require_display
 
-# Qt takes the interpreter lock for every cell that it paints. At Python's usual 5 ms between
-# turns, a table would take seconds to draw while the reader thread is busy.
-_SECONDS_BETWEEN_TURNS = 0.0002
-
 
 def run(project: Path | None = None) -> int:
     require_display()
@@ -22,7 +18,7 @@ def run(project: Path | None = None) -> int:
     app = QApplication.instance() or QApplication(["pumpdiag"])
     QApplication.setApplicationName("pumpdiag")
     QApplication.setWindowIcon(app_icon())
-    sys.setswitchinterval(_SECONDS_BETWEEN_TURNS)
+    share_the_interpreter()
     # Ctrl+C in the terminal ends the program, instead of being shown as an error in the window.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = MainWindow()
@@ -39,3 +35,9 @@ def run(project: Path | None = None) -> int:
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return code
+
+
+def share_the_interpreter() -> None:
+    # Qt takes the interpreter lock for every cell that it paints. At Python's usual 5 ms between
+    # turns, a table would take seconds to draw while the reader thread is busy.
+    sys.setswitchinterval(0.0002)

@@ -1,6 +1,5 @@
 """A row for each pump, most urgent first."""
 
-
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStackedLayout, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
@@ -25,7 +24,6 @@ from pumpdiag.presentation.table import Column, Table
 
 _EVIDENCE = Column(
     "Recent evidence",
-    "number",
     tip="The recent evidence of a fault. Above the dashed line, it raises an alarm.",
 )
 _EVIDENCE_PLACE = 2

@@ -26,6 +26,7 @@ from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import alarms_table, drivers_table
 from pumpdiag.presentation.assessment import Assessment
+from pumpdiag.presentation.track_record import outcomes_table
 
 _ALARM_COLUMNS = 4
 
@@ -45,8 +46,9 @@ class SummaryView(PumpView):
             self._holder.addWidget(EmptyState("No diagnosis yet", hint, steps))
             return
         problems = MessageBar()
-        left = column((_advice_card(assessment), 1), self._trust_card(assessment))
-        right = column(self._evidence_card(assessment), (self._alarms_card(results), 1))
+        left = column(_advice_card(assessment), (self._trust_card(assessment), 1))
+        evidence = [self._evidence_card(assessment)] if assessment.evidence else []
+        right = column(*evidence, (self._alarms_card(results), 1))
         page = column(self._finding_card(assessment), problems, (row((left, 1), (right, 1)), 1))
         self._holder.addWidget(scrolling(panel(page)))
         if assessment.problems:
@@ -79,7 +81,16 @@ class SummaryView(PumpView):
         details = button(
             "Track record", lambda: self.workspace.step_requested.emit(self.pump, Step.TRAIN)
         )
-        return card("How far the model can be trusted", row((column(*notes), 1), details, gap=12))
+        words = row((column(*notes), 1), details, gap=12)
+        return card("How far the model can be trusted", words, (self._outcomes(), 1))
+
+    def _outcomes(self) -> QWidget:
+        table = TableView(filterable=False)
+        if learned := self.results.learned:
+            outcomes = outcomes_table(learned.training.track_record)
+            brief = without_columns(outcomes, ("Called", "Note"))
+            table.set_table(brief, self.workspace.summary.modes)
+        return table
 
     def _alarms_card(self, results: PumpResults) -> QWidget:
         table, full = TableView(filterable=False), alarms_table(results)
@@ -93,7 +104,7 @@ class SummaryView(PumpView):
 
 def _advice_card(assessment: Assessment) -> QWidget:
     action = PlainLabel(" ".join(filter(None, [assessment.action, assessment.by_when])))
-    return card("What to do", action, *_bullets(assessment.checks), STRETCH)
+    return card("What to do", action, *_bullets(assessment.checks))
 
 
 def _next_steps(workspace: Workspace, assessment: Assessment) -> list[Action]:

@@ -18,13 +18,14 @@ from PySide6.QtWidgets import (
 
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.layout import column
-from pumpdiag.gui.widgets.table_model import Index, TableModel
-from pumpdiag.presentation.table import Table
+from pumpdiag.gui.widgets.table_model import Index, TableModel, is_left_aligned
+from pumpdiag.presentation.table import Column, Table
 
 _FEWEST_ROWS_TO_FILTER = 9
 _ROWS_MEASURED = 60
-_PADDING, _DOT = 18, 20
-_NARROWEST_TEXT, _WIDEST_TEXT = 130, 520
+_PADDING, _DOT = 16, 20
+_NARROWEST_TEXT, _WIDEST_TEXT, _MOST_SPREAD = 130, 900, 40
+_INDENT = "  "
 
 
 class TableView(QWidget):
@@ -143,6 +144,12 @@ def without_columns(table: Table, names: Collection[str]) -> Table:
 
 
 class _Cells(QStyledItemDelegate):
+    def initStyleOption(self, option: QStyleOptionViewItem, index: Index) -> None:
+        super().initStyleOption(option, index)
+        model = index.model()
+        if isinstance(model, TableModel) and _is_indented(model.table.columns, index.column()):
+            option.text = _INDENT + option.text
+
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         """A heat map's cell keeps its shade when selected: the shade is its value."""
         fill = index.data(Qt.ItemDataRole.BackgroundRole)
@@ -178,6 +185,9 @@ class _Grid(QTableView):
         header.setSortIndicatorClearable(True)
         self.setSortingEnabled(True)
 
+    def sizeHint(self) -> QSize:
+        return QSize(256, 5 * self.verticalHeader().defaultSectionSize())
+
     def measure_columns(self) -> None:
         """From a sample of rows: Qt's own fitting asks the model for every cell, many times."""
         table, width_of = self._model.table, self.fontMetrics().horizontalAdvance
@@ -212,17 +222,13 @@ class _Grid(QTableView):
         headings = [kind.heading for kind in columns]
         if sum(self._needed(headings)) > room:
             headings = list(map(self._folded, headings, self._widths))
-        widths = self._needed(headings)
-        spare = room - sum(widths)
-        give = [
-            max(width - _NARROWEST_TEXT, 0) if kind.kind == "text" else 0
-            for kind, width in zip(columns, widths, strict=True)
+        widths = _shared_out(self._needed(headings), columns, room)
+        headings = [
+            _INDENT + heading.replace("\n", f"\n{_INDENT}")
+            if _is_indented(columns, at)
+            else heading
+            for at, heading in enumerate(headings)
         ]
-        if spare < 0:
-            cut = min(1.0, -spare / max(sum(give), 1))
-            widths = [int(width - cut * most) for width, most in zip(widths, give, strict=True)]
-        else:
-            widths = [width + spare // len(widths) for width in widths]
         if headings != self._model.headings:
             self._model.headings = headings
             self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
@@ -230,8 +236,11 @@ class _Grid(QTableView):
             self.setColumnWidth(place, width)
 
     def _needed(self, headings: Sequence[str]) -> list[int]:
-        pairs = zip(headings, self._widths, strict=True)
-        return [max(self._width_of(heading), cells) + _PADDING for heading, cells in pairs]
+        columns, indent = self._model.table.columns, self._width_of(_INDENT)
+        return [
+            max(self._width_of(heading), cells) + _PADDING + indent * _is_indented(columns, at)
+            for at, (heading, cells) in enumerate(zip(headings, self._widths, strict=True))
+        ]
 
     def _folded(self, heading: str, cells: int) -> str:
         if self._width_of(heading) <= cells:
@@ -242,3 +251,24 @@ class _Grid(QTableView):
 
     def _width_of(self, text: str) -> int:
         return max(map(self.fontMetrics().horizontalAdvance, text.split("\n")))
+
+
+def _is_indented(columns: Sequence[Column], place: int) -> bool:
+    """Text that follows a right-aligned number would otherwise run into it."""
+    return place > 0 and columns[place].kind == "text" and not is_left_aligned(columns[place - 1])
+
+
+def _shared_out(widths: list[int], columns: Sequence[Column], room: int) -> list[int]:
+    """The longest texts give way first. Spare room is spread, but only so far."""
+    spare = room - sum(widths)
+    if spare >= 0:
+        each = spare // len(widths)
+        each = min(each, _MOST_SPREAD) if is_left_aligned(columns[-1]) else each
+        spread = [width + each for width in widths[:-1]]
+        return [*spread, room - sum(spread)]
+    for most in range(max(widths), _NARROWEST_TEXT, -2):
+        pairs = zip(columns, widths, strict=True)
+        widths = [min(width, most) if kind.kind == "text" else width for kind, width in pairs]
+        if sum(widths) <= room:
+            break
+    return widths

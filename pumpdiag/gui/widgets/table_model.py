@@ -121,9 +121,12 @@ def dot(colour: str) -> QIcon:
     return made
 
 
+def is_left_aligned(column: Column) -> bool:
+    return column.is_text or column.kind == "time"
+
+
 def _alignment(column: Column) -> int:
-    is_left = column.is_text or column.kind == "time"
-    side = Qt.AlignmentFlag.AlignLeft if is_left else Qt.AlignmentFlag.AlignRight
+    side = Qt.AlignmentFlag.AlignLeft if is_left_aligned(column) else Qt.AlignmentFlag.AlignRight
     return (side | Qt.AlignmentFlag.AlignVCenter).value
 
 

@@ -64,11 +64,11 @@ class Exporter:
 
     def _offer(self, report: Path) -> None:
         actions = [
-            ("Open report", partial(self._open, report)),
-            ("Show folder", partial(self._open, report.parent)),
+            ("Open report", partial(self.open_outside, report)),
+            ("Show folder", partial(self.open_outside, report.parent)),
         ]
         self._view.messages.show_message(f"The report is ready: {report}", "good", actions)
 
-    def _open(self, path: Path) -> None:
+    def open_outside(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):
             self._workspace.notify(f"No program on this computer opens {path}.", "warning")

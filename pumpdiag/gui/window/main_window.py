@@ -1,5 +1,6 @@
 """The frame around the start page or the open project."""
 
+import gc
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -61,6 +62,8 @@ class MainWindow(QMainWindow):
     def warm_up(self) -> None:
         """Load what the first project and the first job will need, while the user looks around."""
         self.reader.read(calls.load_window_modules)
+        # Libraries live for ever, and sweeping them for garbage would stall the window.
+        self.reader.read(gc.freeze)
         self.jobs.keep_warm(api.warm_up)
 
     def report(self, error: BaseException) -> None:

@@ -85,6 +85,7 @@ class Menus:
             "&Export report…", lambda v: v.exporter.ask(v.pump), "Ctrl+E", "pumps"
         )
         menu.addSeparator()
+        add("Show project &folder", lambda v: v.exporter.open_outside(v.workspace.folder))
         add("&Pack into one file…", lambda v: v.upkeep.pack())
         _add(menu, "&Unpack a project…", opener.unpack)
         menu.addSeparator()

@@ -51,7 +51,7 @@ class PatternPanel(QFrame):
         decision = self._decision
         self.title.setText(f"Pattern {pattern}")
         self.words.setText(pattern_words(results.clustering, pattern))
-        self.facts.setText(_facts(self._summary))
+        self.facts.setText(_facts(self._summary, bool(results.sisters)))
         if not is_typing:
             self.name.setText(decision.name)
         self.profile.show_pattern(results.clustering, pattern)
@@ -113,12 +113,11 @@ class PatternPanel(QFrame):
         self.veto.setChecked(self._decision.action == "veto")
 
 
-def _facts(summary: PatternSummary) -> str:
-    before = (
-        f"{counted(summary.failures, 'separate failure')}" if summary.failures else "no failure"
-    )
+def _facts(summary: PatternSummary, has_sisters: bool) -> str:
+    before = counted(summary.failures, "separate failure") if summary.failures else "no failure"
+    whose = " of this pump or its sisters" if has_sisters else ""
     facts = (
-        f"Seen in {counted(summary.windows, 'window')}, before {before}, and in "
+        f"It came before {before}{whose}, and makes up "
         f"{spell_percent(summary.healthy_share, 1)} of healthy running."
     )
     counts_as = f"It counts as {summary.assigned or 'normal running'}"

@@ -11,13 +11,14 @@ from pumpdiag.domain.settings import Step
 from pumpdiag.gui.plots.evaluation import ComparisonChart, ConfusionChart, RocChart
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import STRETCH, button, card, column, panel, row, split
-from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.presentation import track_record as tables
 from pumpdiag.presentation.table import Table
 
 _ROC = "The nearer a curve comes to the top left corner, the better that state is told apart."
+_LABELLING = "Without PF-IFF, every window shortly before a failure is taught as its mode."
 _NOTHING = Table("", (), (), when_empty="There is no failure to evaluate the model against.")
 _RESTORE = "Go back to the earlier model, with its settings and decisions. This one is kept too."
 
@@ -45,7 +46,8 @@ class TrainStep(StepPage):
         learned, modes = results.learned, self.workspace.summary.modes
         assert learned
         record = learned.training.track_record
-        self.outcomes.set_table(tables.outcomes_table(record), modes)
+        self.outcomes.set_table(without_columns(tables.outcomes_table(record), ["Note"]), modes)
+        self._explain_outcome()
         self.figures.set_table(tables.track_record_table(learned, results.earlier))
         self.restore.setVisible(results.earlier is not None)
         self.run_ups.set_table(tables.run_ups_table(learned), modes)
@@ -59,10 +61,12 @@ class TrainStep(StepPage):
     def _build_track_record(self) -> QWidget:
         self.outcomes, self.figures = TableView(False), TableView(False)
         self.restore = button("Restore the earlier model", self._restore, tip=_RESTORE)
+        self._note = PlainLabel(role="muted")
+        self.outcomes.row_selected.connect(self._explain_outcome)
         self.outcomes.row_activated.connect(self._show_failure)
         title = "Each failure, judged by a model that knew only what came before it"
         figures = card("In figures", self.figures, row(STRETCH, self.restore))
-        return split((card(title, self.outcomes), 4), (figures, 3))
+        return split((card(title, (self.outcomes, 1), self._note), 4), (figures, 3))
 
     def _build_sensitivity(self) -> QWidget:
         self.sensitivity, self._sensitivity_note = TableView(False), PlainLabel(role="muted")
@@ -84,9 +88,10 @@ class TrainStep(StepPage):
 
     def _build_comparison(self) -> QWidget:
         self.comparison, self.combinations = ComparisonChart(), TableView(False)
+        self.labellings = TableView(False)
+        scores = tabs({"With and without": self.labellings, "Combinations": self.combinations})
         return split(
-            (card("AUC with and without PF-IFF", self.comparison), 1),
-            (card("Combinations of patterns", self.combinations), 1),
+            (card("AUC by labelling", self.comparison, tip=_LABELLING), 2), (card("", scores), 3)
         )
 
     def _fill_scores(self, learned: Learned, modes: Sequence[str]) -> None:
@@ -94,14 +99,20 @@ class TrainStep(StepPage):
         for chart in (self.roc, self.confusion, self.comparison):
             chart.show_evaluation(evaluation, modes)
         self._protocol.setText(evaluation.protocol if evaluation else "")
-        self.combinations.set_table(
-            tables.combinations_table(evaluation) if evaluation else _NOTHING
-        )
+        for view, table_of in (
+            (self.labellings, tables.pfiff_comparison_table),
+            (self.combinations, tables.combinations_table),
+        ):
+            view.set_table(table_of(evaluation) if evaluation else _NOTHING)
 
     def _use_sensitivity(self) -> None:
         if (setting := self.sensitivity.selected_key) is not None:
             self.settings.change("false_alarms_per_year", setting)
             self.run()
+
+    def _explain_outcome(self) -> None:
+        outcome, hint = self.outcomes.selected_key, "Double-click a failure to see its trends."
+        self._note.setText(outcome.note if outcome and outcome.note else hint)
 
     def _show_failure(self, place: int) -> None:
         outcome = self.outcomes.table.keys[place]
