@@ -1,7 +1,8 @@
 """Alarms in words and in tables."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from pumpdiag.domain.diagnosis import Alarm, Driver, InstrumentFault
 from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED
@@ -25,7 +26,7 @@ _FAULT_WORDS = {
     "spike": "Single spike",
 }
 _SET_ASIDE = "These readings were set aside, and raise no alarm."
-_CLEAR = 3.0
+_CLEAR = 2.0
 """In healthy spreads. Healthy running seldom strays further."""
 
 
@@ -50,7 +51,8 @@ def directions(drivers: Sequence[Driver]) -> str:
 def direction(driver: Driver) -> str:
     if driver.aspect == "unsteadiness":
         return "unsteady" if driver.departure > 0 else "unusually steady"
-    return "high" if driver.departure > 0 else "low"
+    way = "high" if driver.departure > 0 else "low"
+    return way if abs(driver.departure) >= _CLEAR else f"slightly {way}"
 
 
 def driver_words(driver: Driver, units: Mapping[str, str]) -> str:
@@ -95,9 +97,9 @@ def time_to_failure_sentence(alarm: Alarm) -> str:
 
 def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) -> Table:
     """Newest first. Without `alarms`, all of the pump's."""
-    if alarms is None:
-        alarms = results.diagnosis.alarms if results.diagnosis else ()
-    shown = sorted(alarms, key=lambda alarm: alarm.start, reverse=True)
+    every = results.diagnosis.alarms if results.diagnosis else ()
+    raised = {alarm.start: alarm for alarm in every}
+    shown = sorted(every if alarms is None else alarms, key=lambda alarm: alarm.start, reverse=True)
     columns = (
         Column("Raised", "time", tip="The first moment at which the data showed it."),
         Column("Cleared", "time", tip="Empty while the alarm stands."),
@@ -118,7 +120,7 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
                 *(alarm.start, None if alarm.active else alarm.end, alarm.mode, alarm.confidence),
                 "; ".join(filter(None, others)),
                 "; ".join(driver_words(driver, results.units) for driver in alarm.drivers[:3]),
-                _sequel(alarm, results),
+                _sequel(alarm, results, raised),
                 *((VERDICT_WORDS[verdict.verdict], verdict.note) if verdict else ("", "")),
             )
         )
@@ -142,10 +144,14 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
         Column("Unit"),
         Column("Departure", "number", "× scatter", "In multiples of healthy scatter.", decimals=1),
     )
+    alarms = results.diagnosis.alarms if results.diagnosis else ()
+    alarming = [driver for alarm in alarms for driver in alarm.drivers]
     rows = (
         (
             " ".join(filter(None, [d.tag, results.descriptions.get(d.tag)])),
-            direction(d).capitalize() if abs(d.departure) >= _CLEAR else _slight(d),
+            direction(d).capitalize()
+            if abs(d.departure) >= _CLEAR or d in alarming
+            else "As expected",
             *(d.actual, d.expected, results.units.get(d.tag, ""), d.departure),
         )
         for d in drivers
@@ -194,7 +200,12 @@ def instrument_summary_table(faults: Iterable[InstrumentFault]) -> Table:
         Column("Last seen", "time"),
     )
     rows = (
-        (*key, len(own), sum((f.end - f.start for f in own), timedelta()), max(f.end for f in own))
+        (
+            *key,
+            len(own),
+            sum((fault.end - fault.start for fault in own), timedelta()) or None,
+            max(fault.end for fault in own),
+        )
         for key, own in sorted(groups.items())
     )
     return Table.of("Instrument faults", columns, rows, _SET_ASIDE)
@@ -206,10 +217,6 @@ def _in_sentence(mode: str) -> str:
     return words.get(mode) or (mode.lower() if mode.istitle() or mode[1:].islower() else mode)
 
 
-def _slight(driver: Driver) -> str:
-    return "As expected" if abs(driver.departure) < 2 else f"Slightly {direction(driver)}"
-
-
 def _decimals(driver: Driver) -> int:
     """Enough to tell the actual value from the expected one."""
     size = max(abs(driver.actual), abs(driver.expected))
@@ -217,19 +224,19 @@ def _decimals(driver: Driver) -> int:
     return min(max(decimals_for(size), apart), decimals_for(size, 6))
 
 
-def _sequel(alarm: Alarm, results: PumpResults) -> str:
+def _sequel(alarm: Alarm, results: PumpResults, raised: Mapping[datetime, Alarm]) -> str:
     if alarm.active:
         return "Still standing"
     until = alarm.end + 2 * results.diagnosis.windows.length if results.diagnosis else alarm.end
     for failure in results.history.failures:
         if alarm.start <= failure.start <= until:
             return f"{failure.mode} on {spell_date(failure.start)}"
-        if failure.end and alarm.overlaps(failure.start, failure.end):
+        if failure.end and failure.start <= alarm.start < failure.end:
             return f"Raised during the failure of {spell_date(failure.start)}"
-    alarms = results.diagnosis.alarms if results.diagnosis else ()
-    if later := next((a for a in alarms if alarm.start < a.start <= alarm.end), None):
+    if (later := raised.get(alarm.end, alarm)).start != alarm.start:
         return f"Became the {later.mode} alarm"
     outages = results.health.outages if results.health else ()
-    if stop := next((o for o in outages if alarm.start <= o.start <= until), None):
-        return f"Stopped on {spell_date(stop.start)}; no failure logged"
+    following = bisect_left(outages, alarm.start, key=lambda outage: outage.start)
+    if following < len(outages) and outages[following].start <= until:
+        return f"Stopped on {spell_date(outages[following].start)}; no failure logged"
     return "Cleared; no failure logged"

@@ -13,7 +13,7 @@ from pumpdiag.presentation.alarms import confidence_sentence
 from pumpdiag.presentation.checks import advice_for
 from pumpdiag.presentation.conclusions import Conclusion, Condition, Severity, cannot_tell, conclude
 from pumpdiag.presentation.key_tags import key_tags
-from pumpdiag.presentation.situation import Situation
+from pumpdiag.presentation.situation import FRESH_FOR, Situation
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.track_record import VERDICTS, track_record_line
 from pumpdiag.presentation.wording import (
@@ -94,11 +94,13 @@ def assess(
     results: PumpResults, project: ProjectSummary, options: ReportOptions = _WHOLE_PERIOD
 ) -> Assessment:
     today = options.end or project.as_of or datetime.now()
+    if options.end and results.period:  # Data does not age in days that have not yet come.
+        today = min(today, max(datetime.now(), results.period.end))
     learned, diagnosis = results.learned, results.diagnosis
     if not learned or not diagnosis or (options.end and options.end < diagnosis.period.start):
         return _unjudged(results, project, today)
     newest = max(diagnosis.period.end, (results.period or diagnosis.period).end)
-    now = Situation(results, learned, diagnosis, today, options.end or newest)
+    now = Situation(results, learned, diagnosis, today, min(options.end or newest, newest))
     if options.start and now.data_end < options.start:
         reason = "it has no diagnosed data in the report's period"
         conclusion = cannot_tell(results.name, reason, "Import data for it, or change the period.")
@@ -107,7 +109,7 @@ def assess(
     alarm, record = conclusion.alarm, learned.training.track_record
     return replace(
         _worded(conclusion, results, project, today),
-        confidence=confidence_sentence(alarm) if alarm else "",
+        confidence=_confidence(now, alarm),
         evidence=_evidence(now, alarm),
         track_record=track_record_line(record),
         trust=VERDICTS[record.verdict],
@@ -227,6 +229,12 @@ def _worded(
     )
 
 
+def _confidence(now: Situation, alarm: Alarm | None) -> str:
+    if alarm and now.by_chance:
+        return "None can be given: this model's alarms have been no better than chance."
+    return confidence_sentence(alarm) if alarm else ""
+
+
 def _evidence(now: Situation, alarm: Alarm | None) -> tuple[Driver, ...]:
     drivers: dict[str, Driver] = {}
     # An alarm that outlasts the report's period has drivers from after it.
@@ -250,8 +258,11 @@ def _problems(now: Situation, alarm: Alarm | None) -> Iterator[str]:
         yield f"{fault.tag} has had {fault.kind} readings since {spell_time(fault.start)}."
     results, training = now.results, now.learned.training
     latest = max(results.sensor_files, key=lambda file: file.period.end, default=None)
-    for part in (latest, training, results.health):
+    for part in (latest, training):
         yield from (f.text for f in (part.findings if part else ()) if f.level == "warning")
+    for outage in results.health.outages if results.health else ():
+        if outage.kind == "detected" and outage.overlaps(now.data_end - FRESH_FOR, now.data_end):
+            yield f"The outage detected on {spell_time(outage.start)} is not in the failure log."
     if results.next_step is not None:
         yield "The settings, the review or the history have changed since the model was trained."
     if alarm and now.data_end <= now.learned.prepared.period.end:

@@ -1,7 +1,7 @@
 """The rules that turn a pump's situation into a finding. The first that applies decides."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
@@ -124,7 +124,7 @@ def _alarm(now: Situation) -> Conclusion | None:
 
 def _severity(alarm: Alarm, today: datetime) -> Severity:
     if left := alarm.time_to_failure:
-        return "High" if left.as_of + left.low <= today + SOON else "Medium"
+        return "High" if left.as_of + left.low - today <= SOON else "Medium"
     # Signs that have ended in failure before, with no way to time them, are not to be waited on.
     return "Medium" if alarm.mode == UNKNOWN else "High"
 
@@ -137,7 +137,8 @@ def _doubts(now: Situation) -> Iterator[Conclusion]:
         yield cannot_tell(pump, reason, "Diagnose the pump again.")
     if now.stale:
         reason = f"its data ends on {spell_date(now.data_end)} and is {spell_roughly(now.age)} old"
-        yield cannot_tell(pump, reason, _IMPORT)
+        basis = "No alarm was open when the data ended, but a fault can develop within a week."
+        yield replace(cannot_tell(pump, reason, _IMPORT), basis=basis)
     if failure := now.later_failure:
         reason = f"the log has a failure on {spell_time(failure.start)}, after its data ends"
         yield cannot_tell(pump, reason, _IMPORT)
@@ -213,6 +214,10 @@ def _reservations(now: Situation) -> Iterator[Conclusion]:
             f"{spell_time(cleared.end)}."
         )
         basis = "The alarm cleared with no repair on record."
+        yield Conclusion("No alarm", sentence, "Low", basis, watch)
+    if now.evidence_rising:
+        sentence = f"{pump} has no alarm, but its latest readings are close to raising one."
+        basis = "The evidence of a fault is near the alarm level."
         yield Conclusion("No alarm", sentence, "Low", basis, watch)
     if faulty := listed(dict.fromkeys(fault.tag for fault in now.faulty_instruments)):
         sentence = f"{pump} shows no sign of trouble, but there are no usable readings of {faulty}."

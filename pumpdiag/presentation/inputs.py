@@ -101,13 +101,14 @@ def model_table(results: PumpResults) -> Table | None:
         Column("Learned from", "time"),
         Column("Learned to", "time"),
         Column("Patterns", "count"),
+        Column("Context", "count", "samples"),
         Column("Also learned from", tip="Sister pumps."),
     )
     prepared = learned.prepared
     row = (
         *(learned.settings.method, _spell_setting(prepared.windows.length)),
         *(learned.trained_at.replace(second=0, microsecond=0), prepared.period.start),
-        *(prepared.period.end, learned.clustering.k),
+        *(prepared.period.end, learned.clustering.k, learned.health_model.context),
         ", ".join(learned.training.sisters) or "No other pump",
     )
     return Table.of("Model", columns, [row])

@@ -78,7 +78,7 @@ def outages_table(
         (
             o.start,
             o.end if o.end_source in ("logged", "detected") else None,
-            *((None, None) if o.end_source == "unknown" else (o.end - o.start, o.downtime)),
+            *_lengths(o),
             *(o.mode, OUTAGE_KINDS[o.kind], _END_SOURCES[o.end_source]),
             _remarks(o, logged.get((o.mode or "", o.start.date()))),
         )
@@ -170,10 +170,18 @@ def as_logged(failure: Failure) -> Outage:
     )
 
 
+def _lengths(outage: Outage) -> tuple[timedelta | None, timedelta | None]:
+    if outage.end == outage.start and outage.end_source == "unknown":
+        return None, None
+    return outage.end - outage.start, None if outage.kind == "stop" else outage.downtime
+
+
 def _remarks(outage: Outage, failure: Failure | None) -> str:
     remarks = [outage.reason]
     if failure and outage.kind == "logged":
         remarks = [_SOURCES[failure.source], failure.note, "the pump ran on" * bool(outage.ran_for)]
+    if outage.end_source in ("ongoing", "unknown") and outage.end > outage.start:
+        remarks.append("it lasted at least this long")
     return capitalised("; ".join(filter(None, [*remarks, _WORSE * outage.worse_than_seen])))
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pumpdiag.domain.history import NORMAL
 from pumpdiag.domain.patterns import Clustering, PatternDecision, Review
 from pumpdiag.presentation.table import Column, Table
 
@@ -81,7 +82,11 @@ def pfiff_table(review: Review) -> Table:
     backed = review.scores.where(review.counts > 0)
     scores = dict(zip(backed.index, backed.to_numpy(), strict=True))
     counts = dict(zip(review.counts.index, review.counts[modes].to_numpy(), strict=True))
-    shown = [summary for summary in review.patterns if modes and summary.pattern in scores]
+    shown = [
+        summary
+        for summary in review.patterns
+        if set(modes) - {NORMAL} and summary.pattern in scores
+    ]
     rows = (
         (
             *(s.pattern, *scores[s.pattern], *counts[s.pattern]),

@@ -14,6 +14,7 @@ from pumpdiag.domain.results import Learned, PumpResults
 
 FRESH_FOR = timedelta(days=7)
 """A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""
+_NEAR_ALARM = 0.75
 
 
 @dataclass(frozen=True)
@@ -114,6 +115,14 @@ class Situation:
         judged = np.flatnonzero(states != "")
         oldest = np.datetime64(self.data_end - windows.length - self._slack)
         return int(judged[-1]) if len(judged) and windows.starts[judged[-1]] >= oldest else None
+
+    @property
+    def evidence_rising(self) -> bool:
+        """The last window is over the alarm level, or the last few are near it."""
+        if self.judged_window is None:
+            return False
+        scores = self.diagnosis.timeline["score"].iloc[: self.judged_window + 1].tail(4)
+        return bool(scores.iloc[-1] >= 1 or scores.median() >= _NEAR_ALARM)
 
     @property
     def window_count(self) -> int:

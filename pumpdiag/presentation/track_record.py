@@ -46,7 +46,8 @@ def track_record_line(record: TrackRecord) -> str:
     if (lead := _median_lead(record)) is not None:
         line += f", typically {spell_roughly(lead)} ahead"
     if warned:
-        line += f", and named the mode of {_named(record) or 'none'}"
+        named = _named(record)
+        line += f", and named the mode of {named}" if named else ", but named no mode rightly"
     return "; ".join(filter(None, [line, false_alarms])) + "."
 
 

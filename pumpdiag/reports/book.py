@@ -22,8 +22,8 @@ from pumpdiag.reports.styles import BODY, HEADING, NOTE, TITLE, Stylist
 from pumpdiag.reports.tables import Cells, cells_of, fitted
 
 _FILTER_BUTTON = 12
-_SHORT_TABLE = 10
-"""A table of no more rows is not split between pages."""
+_SHORT_TABLE = 300
+"""A table of no more pixels is not split between pages."""
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Book:
         """A sheet with a single table has a filter, and a header that stays in view."""
         parts = [cells_of(b, self.modes) if isinstance(b, Table) else b for b in blocks]
         tables = [part for part in parts if isinstance(part, Cells)]
-        widths = [max(w) for w in zip_longest(*(t.widths for t in tables), fillvalue=0)]
+        widths = _shared_widths(tables)
         paper = paper or (PORTRAIT if sum(widths) <= 1.2 * PORTRAIT.width else LANDSCAPE)
         grid = self.grid(name, fitted(widths, paper.width), paper)
         grid.add_text(name, TITLE)
@@ -109,17 +109,25 @@ def add_titled_table(grid: Grid, table: Cells) -> None:
     heading = [Entry(table.title, HEADING, grid.columns)] if named else []
     note = [Entry(table.note, NOTE, grid.columns)] if table.note else []
     rows = [_widened(row, grid) for row in (table.header, *table.rows) if row]
-    opening = [heading, note, *rows[: _SHORT_TABLE + 1]]
-    grid.keep_together(sum(max(grid.height_of(row), ROW_HEIGHT) for row in opening) + 10)
+    heights = [max(grid.height_of(row), ROW_HEIGHT) for row in (heading, note, *rows)]
+    grid.keep_together(min(sum(heights) + 10, _SHORT_TABLE))
     if heading:
         grid.add_row(heading, 28)
     if note:
         grid.add_row(note, 0)
-    for row in rows:
-        if grid.keep_together(max(grid.height_of(row), ROW_HEIGHT)):
+    for row, height in zip(rows, heights[2:], strict=True):
+        if grid.keep_together(height):
             grid.add_row(rows[0])
         grid.add_row(row)
     grid.skip(ROW_HEIGHT / 2)
+
+
+def _shared_widths(tables: Sequence[Cells]) -> list[float]:
+    most, needs = max((len(table.widths) for table in tables), default=0), []
+    for table in tables:
+        spills = 0 < len(table.widths) < most and table.header[-1].style.across == "left"
+        needs.append([*table.widths[:-1], min(table.widths[-1], 130)] if spills else table.widths)
+    return [max(widths) for widths in zip_longest(*needs, fillvalue=0)]
 
 
 def _widened(row: list[Entry], grid: Grid) -> list[Entry]:

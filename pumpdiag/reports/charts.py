@@ -42,6 +42,8 @@ from pumpdiag.reports.chart_data import Range
 from pumpdiag.reports.safe_text import printable
 from pumpdiag.reports.styles import INK, MUTED, RULE
 
+MOST_MODES = 10
+"""More lines cannot be told apart, and past 255 Excel refuses the chart."""
 _EMU_PER_POINT, _QUARTER_TURN, _LONGEST_LABEL = 12_700, -5_400_000, 90
 _GRID = "#E8EBEE"
 
@@ -82,7 +84,7 @@ def xy_chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], legend: str | 
 
 
 def bar_chart(title: str, x: Axis, y: Axis, bars: Bars, lying: bool = False) -> Any:
-    chart = BarChart(gapWidth=50)
+    chart = BarChart(gapWidth=50 if len(bars.values.values) > 2 or lying else 300)
     chart.type, chart.varyColors = "bar" if lying else "col", False
     series = Series(tx=SeriesLabel(v=_label(bars.name)), invertIfNegative=False)
     series.cat, series.val = _labels(bars.labels), NumDataSource(_numbers(bars.values))
@@ -104,10 +106,14 @@ def bar_chart(title: str, x: Axis, y: Axis, bars: Bars, lying: bool = False) -> 
 
 def add_second_axis(chart: Any, y: Axis, line: Line) -> None:
     """Lay a line over a bar chart, with its own axis on the right."""
-    second, series = LineChart(varyColors=False), Series(1, 1, tx=SeriesLabel(v=line.name))
+    second, series = (
+        LineChart(varyColors=False, marker=True),
+        Series(1, 1, tx=SeriesLabel(v=line.name)),
+    )
     series.cat, series.val = _labels(line.x), NumDataSource(_numbers(line.y))
     second.series.append(_drawn(series, line))
     _set_axis(second.y_axis, y, "r")
+    second.x_axis.axPos = "b"
     second.x_axis.axId, second.x_axis.crossAx, second.x_axis.delete = 20, 200, True
     second.y_axis.axId, second.y_axis.crossAx, second.y_axis.crosses = 200, 20, "max"
     second.y_axis.majorGridlines, second.y_axis.crossBetween = None, "between"

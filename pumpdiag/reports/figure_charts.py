@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Sequence
-from itertools import accumulate, cycle
+from dataclasses import replace
+from itertools import accumulate, cycle, starmap
 from typing import Any
 
 import numpy as np
@@ -15,19 +16,18 @@ from pumpdiag.domain.reliability import Reliability, WeibullFit
 from pumpdiag.presentation.colours import mode_colour, state_colour
 from pumpdiag.presentation.table import Table
 from pumpdiag.reports.axes import Axis, day_numbers, time_axis, value_axis
-from pumpdiag.reports.book import Book
-from pumpdiag.reports.charts import Bars, Line, add_second_axis, bar_chart, xy_chart
+from pumpdiag.reports.book import Book, Charts
+from pumpdiag.reports.charts import MOST_MODES, Bars, Line, add_second_axis, bar_chart, xy_chart
 from pumpdiag.reports.styles import INK, MUTED, NAVY, TIME_FORMAT
 from pumpdiag.reports.tables import unit_for
 
 _DASHES = ("solid", "dash", "sysDot", "dashDot", "lgDash")
-_ROC_POINTS, _MOST_BARS = 60, 40
-MOST_RANKED = 15
+_ROC_POINTS, _MOST_BARS, _MOST_RANKED = 60, 25, 15
 
 
-def recovery_chart(book: Book, outages: Sequence[Outage]) -> Any:
+def recovery_chart(book: Book, by_pump: Sequence[tuple[str, Outage]]) -> Charts:
     """A bar for each outage, or a point where there are too many for bars."""
-    title = "Recovery durations"
+    title, outages = "Recovery durations", [outage for _, outage in by_pump]
     unit, size = unit_for([outage.end - outage.start for outage in outages])
     lengths = [round((outage.end - outage.start) / size, 3) for outage in outages]
     y = value_axis(f"Onset to recovery ({unit})", [0, *lengths])
@@ -36,13 +36,14 @@ def recovery_chart(book: Book, outages: Sequence[Outage]) -> Any:
         days = day_numbers([outage.start for outage in outages]).tolist()
         onsets = book.data.add(title, "Onset", days, TIME_FORMAT)
         points = Line(y.title, onsets, values, NAVY, width=0, marker="circle")
-        return xy_chart(title, time_axis(min(days), max(days), 8), y, [points], legend=None)
-    labels = book.data.add(title, "Onset", map(_outage_label, outages))
+        x = time_axis(min(days), max(days), 8)
+        return Charts([xy_chart(title, x, y, [points], legend=None)])
+    labels = book.data.add(title, "Onset", starmap(_outage_label, by_pump))
     colours = [
         mode_colour(o.mode or UNSPECIFIED, book.modes) if o.kind == "logged" else state_colour("")
         for o in outages
     ]
-    return bar_chart(title, Axis("Onset"), y, Bars(y.title, labels, values, colours))
+    return _lying_bars(title, Axis("Onset"), y, Bars(y.title, labels, values, colours))
 
 
 def pareto_chart(book: Book, reliability: Reliability) -> Any:
@@ -99,7 +100,10 @@ def silhouette_chart(book: Book, clustering: Clustering) -> Any:
 
 def roc_chart(book: Book, evaluation: Evaluation) -> Any:
     title, lines = "ROC curves: nearer the top left is better", []
-    for curve, dash in zip(evaluation.curves, cycle(_DASHES), strict=False):
+    curves = evaluation.curves[: MOST_MODES + 1]
+    if len(curves) < len(evaluation.curves):
+        title = f"ROC curves of the first {len(curves)} of {len(evaluation.curves)} states"
+    for curve, dash in zip(curves, cycle(_DASHES), strict=False):
         x, y = curve.false_positive_rate, curve.true_positive_rate
         if len(x) > _ROC_POINTS:  # Points evenly along the curve keep its knee.
             along = np.searchsorted(x + y, np.linspace(0, 2, _ROC_POINTS)).clip(max=len(x) - 1)
@@ -111,23 +115,41 @@ def roc_chart(book: Book, evaluation: Evaluation) -> Any:
     return xy_chart(title, x_axis, Axis("True positive rate", 0, 1, 0.2, "0%"), lines)
 
 
-def ranking_chart(book: Book, ranking: Table) -> Any:
+def context_chart(book: Book, sweep: Table) -> Any:
+    contexts, *accuracies = zip(*sweep.rows, strict=True)
+    lines = [
+        _line(book, sweep.title, column.name, contexts, shares, colour=colour, dash=dash)
+        for column, shares, colour, dash in zip(
+            sweep.columns[1:], accuracies, (MUTED, NAVY), ("dash", "solid"), strict=True
+        )
+    ]
+    y = replace(
+        value_axis("Accuracy", np.array(accuracies, float), headroom=0), number_format="0.00%"
+    )
+    return xy_chart(sweep.title, Axis(sweep.columns[0].heading, 0), y, lines)
+
+
+def ranking_chart(book: Book, ranking: Table) -> Charts:
     """From a table of tags and one figure, highest first."""
-    rows, measure = ranking.rows[:MOST_RANKED], ranking.columns[1]
+    rows, measure = ranking.rows[:_MOST_RANKED], ranking.columns[1]
     title = "The tags that tell most"
     labels = book.data.add(title, "Tag", (row[0] for row in rows))
     values = book.data.add(title, measure.heading, (row[1] for row in rows))
     y = value_axis(measure.heading, [0, *(value or 0 for value in values.values)])
-    y = Axis(y.title, y.low, y.high, y.step, "0%") if measure.kind == "percent" else y
-    return bar_chart(title, Axis("Tag"), y, Bars(y.title, labels, values, [NAVY]), lying=True)
+    y = replace(y, number_format="0%") if measure.kind == "percent" else y
+    return _lying_bars(title, Axis("Tag"), y, Bars(y.title, labels, values, [NAVY]))
+
+
+def _lying_bars(title: str, x: Axis, y: Axis, bars: Bars) -> Charts:
+    return Charts([bar_chart(title, x, y, bars, lying=True)], 110 + 16 * len(bars.values.values))
 
 
 def _line(book: Book, chart: str, name: str, x: Any, y: Any, **look: Any) -> Line:
     xs = book.data.add(chart, f"{name}, x", (float(f"{value:.5g}") for value in x))
-    ys = book.data.add(chart, f"{name}, y", (float(f"{value:.5g}") for value in y))
+    ys = book.data.add(chart, f"{name}, y", (float(f"{value:.5g}") for value in np.array(y, float)))
     return Line(name, xs, ys, **look)
 
 
-def _outage_label(outage: Outage) -> str:
+def _outage_label(pump: str, outage: Outage) -> str:
     what = outage.mode if outage.kind == "logged" else "detected"
-    return f"{outage.start.date()} {'' if what == UNSPECIFIED else what}".strip()
+    return f"{pump} {outage.start.date()} {'' if what == UNSPECIFIED else what}".strip()

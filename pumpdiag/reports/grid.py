@@ -89,6 +89,15 @@ class Grid:
             drawing.anchor = TwoCellAnchor("oneCell", *corners)
             self.sheet.add_chart(drawing)
 
+    def spans_of(self, least: float) -> list[int]:
+        """The columns in groups that are each at least this wide."""
+        spans, first = [], 0
+        for after in range(1, self.columns + 1):
+            if self._edges[after] - self._edges[first] >= least:
+                spans.append(after - first)
+                first = after
+        return spans
+
     def marker(self, x: float, row: int) -> AnchorMarker:
         column = bisect_right(self._edges, x) - 1
         return AnchorMarker(col=column, colOff=pixels_to_EMU(x - self._edges[column]), row=row)

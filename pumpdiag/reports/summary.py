@@ -22,8 +22,9 @@ from pumpdiag.reports.subject import Subject
 from pumpdiag.reports.tables import cells_of, fitted
 from pumpdiag.reports.trends import recent_charts
 
-_WIDTHS = (136, 112, 112, 112, 112, 112)
+_WIDTHS = (132, 110, 110, 110, 110, 124)
 _LOGO_WIDTH, _LOGO_HEIGHT = 190, 52
+_LINK_WIDTH = 110
 _MOST_PROBLEMS = 4
 _SIMULATED = "Simulated data: not a real pump"
 
@@ -39,7 +40,8 @@ def add_summary(
     _evidence(book, grid, subject)
     grid.add_text("How far to trust this", HEADING, 30)
     _field(grid, "Track record", found.track_record)
-    _field(grid, "Data problems", _problems(found.problems))
+    if found.problems or found.data_end:
+        _field(grid, "Data problems", _problems(found.problems))
     grid.add_text("To be filled in", HEADING, 30)
     blank = CELL.but(fill=PANEL, number_format="@")
     author = [Entry("Author", LABEL), Entry(None, blank, 2)]
@@ -74,7 +76,7 @@ def add_fleet(
 
 def _masthead(grid: Grid, title: str, project: ProjectSummary) -> None:
     span = grid.columns - (2 if project.logo and grid.columns > 2 else 0)
-    place = dict.fromkeys([project.site, project.name, _SIMULATED if project.simulated else ""])
+    place = [project.site, f"Project: {project.name}", _SIMULATED if project.simulated else ""]
     grid.add_row([Entry(title, TITLE, span)], 34)
     grid.add_row([Entry("  ·  ".join(filter(None, place)), NOTE.but(size=10), span)], 24)
     if project.logo:
@@ -159,14 +161,17 @@ def _field(grid: Grid, label: str, text: str, bold: bool = False) -> None:
 def _problems(problems: Sequence[str]) -> str:
     shown = list(problems[:_MOST_PROBLEMS])
     if more := len(problems) - len(shown):
-        shown.append(f"And {more} more, on the Data notes sheet.")
-    return "\n".join(shown) or "None found that weakens this finding."
+        shown.append(f"And {more} more: see the Data notes.")
+    if len(shown) > 1:
+        return "\n".join(f"• {problem}" for problem in shown)
+    return shown[0] if shown else "None found that weakens this finding."
 
 
 def _links(grid: Grid, sheets: Sequence[str]) -> None:
     if not sheets:
         return
     grid.add_text("Supporting sheets", HEADING, 30)
-    for first in range(0, len(sheets), grid.columns):
-        names = sheets[first : first + grid.columns]
-        grid.add_row([Entry(name, LINK.but(size=9), link=name) for name in names], 18)
+    spans = grid.spans_of(_LINK_WIDTH)
+    for first in range(0, len(sheets), len(spans)):
+        links = zip(sheets[first:], spans, strict=False)
+        grid.add_row([Entry(name, LINK.but(size=9), span, name) for name, span in links], 18)

@@ -1,7 +1,7 @@
 """What each supporting sheet holds. A fleet's pumps share one sheet of each kind."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pumpdiag import __version__
 from pumpdiag.domain.history import Interval
@@ -83,15 +83,22 @@ def _timeline(report: Contents) -> Iterator[Block]:
 
 def _failures(report: Contents) -> Iterator[Block]:
     def table(subject: Subject) -> Table:
-        logged = [
-            f
-            for f in subject.results.history.failures
-            if f.start <= subject.end and (f.end or f.start) >= subject.start
-        ]
-        known = subject.outages if subject.results.health else map(outages.as_logged, logged)
-        return outages.outages_table((o for o in known if o.kind != "stop"), "Failures", logged)
+        failures = subject.results.history.failures
+        known = subject.outages or subject.within(map(outages.as_logged, failures))
+        logged = outages.outages_table(
+            (o for o in known if o.kind == "logged"), "Failures", failures
+        )
+        return replace(logged, when_empty="No failure is on record for the report's period.")
 
     return report.together(table)
+
+
+def _detected(report: Contents) -> Iterator[Block]:
+    if any(outage.kind == "detected" for s in report.subjects for outage in s.outages):
+        yield "Outages that the readings show and the failure log does not."
+        yield from report.together(
+            lambda s: outages.outages_table(o for o in s.outages if o.kind == "detected")
+        )
 
 
 def _reliability(report: Contents) -> Iterator[Block]:
@@ -106,16 +113,21 @@ def _reliability(report: Contents) -> Iterator[Block]:
     if len(subjects) > 1:
         each = {s.name: s.results.reliability for s in subjects if s.results.reliability}
         yield outages.pump_reliability_table(each)
-    ended = [o for s in subjects for o in s.outages if o.end_source in ("logged", "detected")]
-    if failed := sorted((o for o in ended if o.kind != "stop"), key=lambda outage: outage.start):
-        yield Charts([figure_charts.recovery_chart(book, failed)], 260)
+    recovered = [
+        (subject.name if len(subjects) > 1 else "", outage)
+        for subject in subjects
+        for outage in subject.outages
+        if outage.kind != "stop" and outage.end_source in ("logged", "detected")
+    ]
+    if recovered:
+        yield figure_charts.recovery_chart(book, sorted(recovered, key=lambda pair: pair[1].start))
     if figures.overall.failures:
         yield outages.pareto_table(figures)
         pareto = figure_charts.pareto_chart(book, figures)
         yield Charts([pareto, figure_charts.downtime_chart(book, figures)])
+        if figures.weibull:
+            yield Charts([figure_charts.weibull_chart(book, figures.weibull)], 300)
         yield outages.weibull_table(figures)
-    if figures.weibull:
-        yield Charts([figure_charts.weibull_chart(book, figures.weibull)], 300)
 
 
 def _patterns(report: Contents) -> Iterator[Block]:
@@ -155,18 +167,31 @@ def _evaluation(book: Book, subject: Subject, learned: Learned) -> Iterator[Bloc
         yield from (table for table in tables if table.rows)
     else:
         yield "There is no failure against which to compare models."
-    if subject.results.study:
-        yield study.comparison_table(subject.results.study)
     if learned.clustering.silhouettes:
         yield Charts([figure_charts.silhouette_chart(book, learned.clustering)], 200)
+
+
+def _studies(report: Contents) -> Iterator[Block]:
+    def blocks(book: Book, subject: Subject) -> Iterator[Block]:
+        if not (studied := subject.results.study):
+            yield "The health study has not been run for this pump."
+            return
+        yield study.class_table(studied)
+        if studied.comparison.empty:
+            yield studied.protocol
+            return
+        yield study.comparison_table(studied)
+        yield Charts([figure_charts.context_chart(book, study.context_table(studied))])
+
+    if any(subject.results.study for subject in report.subjects):
+        yield from report.in_turn(blocks)
 
 
 def _ranking(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
     studied = subject.results.study
     table = study.ranking_table(studied) if studied and studied.ranking else signs_table(learned)
     if table.rows:
-        bars = min(len(table.rows), figure_charts.MOST_RANKED)
-        yield Charts([figure_charts.ranking_chart(book, table)], 100 + 20 * bars)
+        yield figure_charts.ranking_chart(book, table)
     yield table
 
 
@@ -224,11 +249,13 @@ SHEETS = (
     Sheet("trends", "Trends", _trends, LANDSCAPE),
     Sheet("trends", "Diagnosis", _timeline),
     Sheet("failures", "Failures", _failures),
+    Sheet("failures", "Detected outages", _detected),
     Sheet("failures", "Reliability", _reliability, PORTRAIT),
-    Sheet("patterns", "Patterns", _patterns, PORTRAIT),
-    Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff), PORTRAIT),
+    Sheet("patterns", "Patterns", _patterns),
+    Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff)),
     Sheet("model", "Track record", lambda report: report.models(_model), PORTRAIT),
     Sheet("model", "Model evaluation", lambda report: report.models(_evaluation), PORTRAIT),
+    Sheet("model", "Health study", _studies, PORTRAIT),
     Sheet("sensors", "Sensor ranking", lambda report: report.models(_ranking)),
     Sheet("quality", "Data quality", _tags),
     Sheet("quality", "Data notes", lambda report: report.in_turn(_data_notes), PORTRAIT),

@@ -21,7 +21,9 @@ from pumpdiag.reports.styles import CELL, HEADER, TIME_FORMAT, Style
 MOST_ROWS = 1_048_000
 """Excel's limit, less room for the title and notes."""
 _WIDEST_COLUMN, _ROWS_MEASURED = 420, 300
-_NARROWEST_WRAPPED = 190
+_NEVER_WRAPPED, _MOST_WRAPPED, _SHRINK = 130, 0.7, 1.15
+_MOST_STRETCH = 1.6
+_HUGE = 1e10
 _UNITS = {"days": 86400, "h": 3600, "min": 60, "s": 1}
 
 
@@ -46,7 +48,7 @@ def cells_of(table: Table, modes: Sequence[str]) -> Cells:
             column, cells = _in_one_unit(column, cells)
         across = "left" if column.is_text or column.kind == "time" else "right"
         style = CELL.but(across=across)
-        header.append(Entry(column.heading, HEADER.but(across=across)))
+        header.append(Entry(column.heading, HEADER.but(across=across, number_format="@_)")))
         columns.append([_entry(cell, column, style, modes, hottest) for cell in cells])
         widths.append(_width(column, cells))
     rows = [list(row) for row in zip(*columns, strict=True)]
@@ -74,16 +76,20 @@ def by_pump(tables: Mapping[str, Table], named: bool) -> Table:
 
 
 def fitted(widths: Sequence[float], page: float) -> list[float]:
-    """Spread over the page, or with the widest columns wrapped until they come near to fitting."""
-    widths = list(widths) or [1.0] * 8
-    while sum(widths) > page and max(widths) > _NARROWEST_WRAPPED:
-        widths[widths.index(max(widths))] -= 5
-    return [width * max(page / sum(widths), 1) for width in widths]
+    """Spread over the page, or with long text wrapped until the print need not shrink much."""
+    widths = widths or [page / 8] * 8
+    spare = [max(width - _NEVER_WRAPPED, 0) for width in widths]
+    excess = max(sum(widths) - _SHRINK * page, 0)
+    given_up = min(excess / sum(spare), _MOST_WRAPPED) if any(spare) else 0
+    widths = [width - given_up * room for width, room in zip(widths, spare, strict=True)]
+    stretch = min(max(page / sum(widths), 1), _MOST_STRETCH)
+    left_over = page - stretch * sum(widths)
+    return [width * stretch for width in widths] + [left_over] * (left_over > 1)
 
 
 def unit_for(lengths: Sequence[timedelta]) -> tuple[str, timedelta]:
     """The unit that suits most of these lengths, and its size."""
-    usual = median([length.total_seconds() for length in lengths if length] or [3600])
+    usual = median([length.total_seconds() for length in lengths if length] or [_UNITS["days"] * 2])
     unit = next((unit for unit, seconds in _UNITS.items() if usual >= 2 * seconds), "s")
     return unit, timedelta(seconds=_UNITS[unit])
 
@@ -112,6 +118,8 @@ def _entry(cell: Cell, column: Column, style: Style, modes: Sequence[str], hotte
     if column.heat:
         fill = heat_colour(round(cell / hottest * 16) / 16)
         style = style.but(fill=fill, colour=text_colour_on(fill))
+    if abs(cell) >= _HUGE:
+        return Entry(cell, style.but(number_format="0.00E+00_)"))
     places = column.decimals_of(cell)
     return Entry(round(cell, places + 1), style.but(number_format=f"#,##0{_point(places)}_)"))
 
@@ -128,12 +136,15 @@ def _point(places: int) -> str:
 
 
 def _width(column: Column, cells: Sequence[Cell]) -> float:
-    """Headings wrap between words. A number that does not fit would show as ####."""
+    """Headings take two lines. A number that does not fit would show as ####."""
     if column.kind == "time":
         texts = ["0000-00-00 00:00"]
     else:
         texts = list(map(column.spell, set(cells[:_ROWS_MEASURED] if column.is_text else cells)))
     needed = max(text_width(text, CELL) for text in texts)
-    heading = max(text_width(word, HEADER) for word in column.heading.split() or [""])
-    heading = max(heading, text_width(column.heading, HEADER) / 2.4)
+    words = column.heading.split()
+    heading = min(
+        max(text_width(" ".join(line), HEADER) for line in (words[:cut], words[cut:]))
+        for cut in range(len(words) + 1)
+    )
     return min(max(needed, heading, 30), _WIDEST_COLUMN) + PADDING + 2

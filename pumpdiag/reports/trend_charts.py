@@ -12,7 +12,7 @@ from pumpdiag.presentation.colours import mode_colour, mode_marker, state_colour
 from pumpdiag.presentation.wording import spell_number
 from pumpdiag.reports.axes import Axis, day_numbers, time_axis, value_axis
 from pumpdiag.reports.book import Book
-from pumpdiag.reports.charts import Line, fix_plot_area, xy_chart
+from pumpdiag.reports.charts import MOST_MODES, Line, fix_plot_area, xy_chart
 from pumpdiag.reports.reducing import extremes, joined, means
 from pumpdiag.reports.styles import INK, NAVY, TIME_FORMAT
 from pumpdiag.reports.subject import Subject
@@ -41,8 +41,8 @@ def wide_trend(book: Book, subject: Subject, trend: Trend, period: Interval) -> 
     """The whole period, with everything that happened in it."""
     plot = _Plot(book, subject, trend, period, ticks=10)
     lines = [*plot.readings(_ACTUAL, 0.75), *plot.levels(), *plot.spans(), *plot.onsets()]
-    chart = xy_chart(plot.title, plot.x, plot.y, lines)
-    fix_plot_area(chart, left=0.07, top=0.15, width=0.76, height=0.6)
+    chart = xy_chart(f"{subject.name}: {plot.title}", plot.x, plot.y, lines)
+    fix_plot_area(chart, left=0.07, top=0.18, width=0.76, height=0.58)
     return chart
 
 
@@ -123,6 +123,8 @@ class _Plot:
             if outage.kind != "stop" and self._first <= day <= self._last:
                 mode = (outage.mode or UNSPECIFIED) if outage.kind == "logged" else None
                 days.setdefault(mode, []).append(day)
+        for rare in sorted(filter(None, days), key=lambda mode: -len(days[mode]))[MOST_MODES:]:
+            days.setdefault("Other modes", []).extend(days.pop(rare))
         modes, stem = self._book.modes, (self._high - self._low) * 0.97
         for mode, x in days.items():
             colour = mode_colour(mode, modes) if mode else state_colour("BROKEN")

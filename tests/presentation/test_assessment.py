@@ -152,6 +152,7 @@ def test_age_is_judged_from_the_reports_end_then_the_projects_day_then_today():
     assert assessed(results, end=end + 30 * DAY).condition == "Cannot tell"
     today = assess(results, replace(project_for(results), as_of=None))
     assert today.stale
+    assert assessed(results, end=datetime.max).data_age.days == today.data_age.days
     assert abs(today.as_of - datetime.now()) < HOUR
 
 
@@ -166,6 +167,7 @@ def test_an_alarm_at_the_end_of_old_data_is_reported_with_its_age():
 def test_a_model_no_better_than_chance_gives_its_alarm_no_deadline():
     found = assessed(with_record(degrading(), "no_better_than_chance"))
     assert "cannot tell" in found.sentence
+    assert "%" not in found.confidence
     assert found.deadline is None
 
 
@@ -195,6 +197,11 @@ def test_an_alarm_that_cleared_without_a_repair_is_remembered():
     cleared = with_alarm(degrading(), active=False, end=degrading().period.end - DAY)
     found = assessed(with_diagnosis(cleared, instrument_faults=(), findings=()))
     assert (found.condition, found.severity) == ("No alarm", "Low")
+
+
+def test_evidence_near_the_alarm_level_is_not_called_healthy():
+    timeline = healthy().diagnosis.timeline.assign(score=0.9)
+    assert "close to raising one" in assessed(with_diagnosis(healthy(), timeline=timeline)).sentence
 
 
 def test_one_frozen_minor_tag_is_a_reservation():

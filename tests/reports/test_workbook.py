@@ -10,6 +10,7 @@ from openpyxl import load_workbook
 from PIL import Image
 
 from pumpdiag import __version__
+from pumpdiag.analysis.health.study import study_health
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.history import AlarmVerdict
 from pumpdiag.domain.results import PumpResults
@@ -136,7 +137,7 @@ def test_charts_avoid_the_defaults_that_excel_draws_badly(path):
 
 def test_a_trend_keeps_its_extremes_and_marks_each_onset_in_the_modes_colour(book):
     chart = book["Trends"]._charts[0]
-    readings = pumps.until(degrading().period.end).values[words(chart.title).split()[0]]
+    readings = pumps.until(degrading().period.end).values[words(chart.title).split()[1]]
     series = {series.tx.v: series for series in chart.series}
     drawn = np.array(bound_values(book, series["Actual"].yVal), float)
     assert len(drawn) < len(readings) / 20
@@ -188,6 +189,26 @@ def test_the_engineer_picks_sections_and_period_and_adds_site_logo_and_verdicts(
     assert len(book["Summary"]._images) == 1
 
 
+def test_a_log_of_free_text_modes_stays_within_excels_255_series(tmp_path):
+    first = next(outage for outage in healthy().health.outages if outage.kind == "logged")
+    outages = [first.replace(mode=f"Mode {number}") for number in range(300)]
+    results = replace(healthy(), health=healthy().health.replace(outages=outages))
+    book = report(tmp_path, results, sections=("trends",))
+    onsets = [series for series in book["Trends"]._charts[0].series if series.errBars]
+    assert len(onsets) == 11
+    assert sum(len(bound_values(book, series.xVal)) for series in onsets) == 300
+
+
+def test_a_study_adds_its_comparison_and_its_ranking(tmp_path):
+    model, readings = pumps.model(), pumps.until(pumps.TRAINED_UNTIL)
+    study = study_health(readings, model.prepared, HISTORY, model.settings)
+    book = report(tmp_path, replace(healthy(), study=study), sections=("model", "sensors"))
+    (series,) = book["Sensor ranking"]._charts[0].series
+    assert bound_values(book, series.cat) == list(study.ranking)[:15]
+    first = study.comparison.iloc[0]
+    assert row_of(book["Health study"], first.model)[1] == pytest.approx(first.accuracy, abs=1e-5)
+
+
 def test_an_unknown_section_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"no section 'alarm'.*alarms"):
         write(tmp_path / "r.xlsx", healthy(), sections=("alarm",))
@@ -206,7 +227,7 @@ def test_a_fleet_report_opens_with_the_ranked_pumps(tmp_path):
 def test_a_pump_with_no_failures_no_model_or_no_data_in_the_period_gets_a_report(tmp_path):
     book = report(tmp_path, pumps.without_failures())
     assert "no sign of trouble" in text_of(book["Summary"])
-    assert "None" in text_of(book["Failures"])
+    assert "No failure" in text_of(book["Failures"])
 
     untrained = replace(healthy(), learned=None, diagnosis=None, health=None, trace=None)
     book = report(tmp_path, untrained)
