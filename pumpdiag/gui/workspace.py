@@ -15,10 +15,11 @@ from pumpdiag.domain.history import History
 from pumpdiag.domain.patterns import Clustering, PatternDecision
 from pumpdiag.domain.results import Limits, ProjectSummary, PumpResults
 from pumpdiag.domain.settings import Settings
+from pumpdiag.gui.jobs.loading import Loaded, load_pumps
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.runner import Job, JobRunner
 from pumpdiag.gui.widgets.message import Level
-from pumpdiag.presentation.assessment import Assessment, assess
+from pumpdiag.presentation.assessment import Assessment
 
 Part = Literal["history", "decisions", "limits", "settings"]
 """What the engineer edits: each is a field of `PumpResults`."""
@@ -43,18 +44,15 @@ class _Work:
     rewrites: Collection[Part] = ()
     saves: _Change | None = None
 
-
-@dataclass(frozen=True)
-class _Loaded:
-    summary: ProjectSummary
-    pumps: list[PumpResults]
-    assessments: dict[str, Assessment]
+    def touches(self, pump: str) -> bool:
+        return self.pumps is None or pump in self.pumps
 
 
 class Workspace(QObject):
     changed = Signal(str)
     """A pump's results, with its name."""
     project_changed = Signal()
+    work_started = Signal()
     edited = Signal(str, str)
     """A pump and its part, whether by an edit, an undo or a redo."""
     notified = Signal(str, str)
@@ -96,6 +94,10 @@ class Workspace(QObject):
     def has_loaded(self, pump: str) -> bool:
         return pump in self._results
 
+    def is_working_on(self, pump: str) -> bool:
+        """Whether new results are on their way, other than by the saving of an edit."""
+        return any(work.touches(pump) and not work.saves for work in self._work.values())
+
     def results(self, pump: str) -> PumpResults:
         return self._results[pump]
 
@@ -126,6 +128,7 @@ class Workspace(QObject):
             job.done = lambda outcome: self.read(lambda: outcome, done=done)
         self._work[job] = _Work(title, reloads, rewrites)
         self.jobs.submit(job)
+        self.work_started.emit()
 
     def save(self, function: Callable[..., Any], *args: Any) -> None:
         """A quick change that cannot be undone, and that Cancel or closing must not lose."""
@@ -171,17 +174,18 @@ class Workspace(QObject):
 
         self._loaded_stamp = self._stamp()
 
-        def load() -> _Loaded:
-            summary = api.open_project(folder)
-            names = [name for name in summary.pumps if name in wanted or name not in known]
-            loaded = [api.load_pump(folder, name) for name in names]
-            return _Loaded(summary, loaded, {pump.name: assess(pump, summary) for pump in loaded})
-
         def failed(error: Exception) -> None:
             self._work.pop(after, None)  # type: ignore[arg-type]
             self._reader.failed.emit(error)
 
-        self.read(load, done=lambda loaded: self._adopt(after, loaded), failed=failed)
+        self.read(
+            load_pumps,
+            folder,
+            wanted,
+            known,
+            done=lambda loaded: self._adopt(after, loaded),
+            failed=failed,
+        )
 
     def reload_if_outdated(self) -> None:
         """The command line or another window may have saved, and data ages by the hour."""
@@ -201,7 +205,7 @@ class Workspace(QObject):
             else:
                 del self._work[job]
 
-    def _adopt(self, after: Job | None, fresh: _Loaded) -> None:
+    def _adopt(self, after: Job | None, fresh: Loaded) -> None:
         work = self._work.pop(after) if after else None
         summary, loaded = fresh.summary, list(map(self._with_unsaved_edits, fresh.pumps))
         if self._outdates_undo(summary, loaded, work):
@@ -250,7 +254,7 @@ class Workspace(QObject):
 
     def _may_make(self, change: _Change) -> bool:
         for work in self._work.values():
-            if change.part in work.rewrites and change.pump in (work.pumps or [change.pump]):
+            if change.part in work.rewrites and work.touches(change.pump):
                 text = f"That change was not made. Try it again when “{work.title}” has finished."
                 self.notify(text, "warning")
                 self._show(self.results(change.pump))

@@ -3,13 +3,16 @@
 import multiprocessing
 from collections import deque
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from pumpdiag.domain.atomic import unfinished_twin
 from pumpdiag.domain.errors import InputError
 from pumpdiag.gui.jobs.worker import serve
 
@@ -121,6 +124,7 @@ class JobRunner(QObject):
             self._process.join()
             self._process.close()
             self._pipe.close()
+            _sweep_up_after(self._current)
         self._process, self._pipe, self._current, self._ready = None, None, None, False
 
     def _poll(self) -> None:
@@ -186,3 +190,11 @@ class JobRunner(QObject):
             (job.failed or self.failed.emit)(outcome)
         elif job.done:
             job.done(outcome)
+
+
+def _sweep_up_after(job: Job | None) -> None:
+    """A killed job cannot remove the file that it was half way through writing."""
+    for argument in job.args if job else ():
+        if isinstance(argument, Path) and argument.name:
+            with suppress(OSError):
+                unfinished_twin(argument).unlink()

@@ -23,6 +23,7 @@ from pumpdiag.gui.preferences import Preferences
 from pumpdiag.gui.theme import DARK, LIGHT, apply_theme
 from pumpdiag.gui.widgets.labels import ElidedLabel
 from pumpdiag.gui.widgets.layout import column, discard, empty_out, panel
+from pumpdiag.gui.widgets.line import finish_typing
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.window.dropping import exports_in, project_in
 from pumpdiag.gui.window.job_strip import JobStrip
@@ -160,6 +161,7 @@ class MainWindow(QMainWindow):
 
     def _finish_saving(self) -> bool:
         """False where an edit could not be saved, so that the message is seen."""
+        finish_typing()
         errors: list[Exception] = []
 
         def note(error: Exception) -> None:

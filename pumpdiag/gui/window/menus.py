@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from pumpdiag.gui.icons import icon
 from pumpdiag.gui.widgets.labels import plain_caption, plain_tooltip
+from pumpdiag.gui.widgets.line import finish_typing
 
 if TYPE_CHECKING:
     from pumpdiag.gui.window.main_window import MainWindow
@@ -166,6 +167,7 @@ class Menus:
 def _add(menu: QMenu, text: str, slot: Callable[[], Any], keys: str = "") -> QAction:
     action = menu.addAction(text)
     action.setShortcut(QKeySequence(keys))
+    action.triggered.connect(finish_typing)
     action.triggered.connect(lambda: slot())
     return action
 

@@ -12,9 +12,10 @@ from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.settings import Step
 from pumpdiag.gui.dialogs.pickers import Pickers
+from pumpdiag.gui.jobs.loading import damage_to
 from pumpdiag.gui.views.fleet import FleetPage
 from pumpdiag.gui.views.pump_page import PumpPage
-from pumpdiag.gui.widgets.layout import column, empty_out, panel
+from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.window.exporter import Exporter
 from pumpdiag.gui.window.importer import Importer
@@ -37,6 +38,7 @@ class ProjectView(QWidget):
         self.tree = ProjectTree(workspace)
         self._holder = column()
         self._holder.setContentsMargins(12, 4, 12, 8)
+        self._holder.addWidget(EmptyState(f"Opening {workspace.summary.name}…"))
         self._splitter = QSplitter(handleWidth=1, childrenCollapsible=False)
         self._lay_out()
         self._connect()
@@ -135,8 +137,7 @@ class ProjectView(QWidget):
         self.moved.emit()
 
     def _name_damage(self) -> None:
-        findings = (finding for pump in self.workspace.fleet() for finding in pump.findings)
-        if damage := [finding for finding in findings if finding.code == "damaged_part"]:
+        if damage := [finding for pump in self.workspace.fleet() for finding in damage_to(pump)]:
             self.messages.show_findings(damage)
 
     def _show_chosen(self, pump: str, page: str, file: str) -> None:

@@ -31,8 +31,8 @@ class ClusterStep(StepPage):
         self.scatter.pattern_selected.connect(self._select)
         self.timeline.pattern_selected.connect(self._select)
         left = split(
-            (card("How many patterns fit best", self.silhouette, tip=_SILHOUETTE), 2),
-            (card("Windows by likeness", self.scatter, tip=_SCATTER), 3),
+            (card("How many patterns fit best", self.silhouette, tip=_SILHOUETTE), 5),
+            (card("Windows by likeness", self.scatter, tip=_SCATTER), 6),
             vertical=True,
         )
         charts = split((left, 2), (card("Patterns over time", self.timeline), 3))

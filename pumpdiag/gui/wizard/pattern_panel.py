@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QFrame, QLineEdit, QMenu, QPushButton
+from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
 from pumpdiag.domain.patterns import PatternDecision, PatternSummary
 from pumpdiag.domain.results import PumpResults
@@ -11,6 +11,7 @@ from pumpdiag.gui.plots.patterns import PatternTimeline
 from pumpdiag.gui.plots.profile import TagProfile
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_caption
 from pumpdiag.gui.widgets.layout import STRETCH, button, column, row
+from pumpdiag.gui.widgets.line import EntryLine
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.patterns import pattern_words
@@ -25,9 +26,9 @@ class PatternPanel(QFrame):
         self.pattern: int | None = None
         self.title, self.words = PlainLabel(role="heading", wrap=False), PlainLabel(role="heading")
         self.facts = PlainLabel()
-        self.name = QLineEdit(placeholderText="Name it, if you know what it is", maxLength=80)
+        self.name = EntryLine("Name it, if you know what it is")
         self.name.setAccessibleName("Pattern name")
-        self.name.editingFinished.connect(self._rename)
+        self.name.typed.connect(lambda name: self._decide("Name", name=name))
         self.profile, self.timeline = TagProfile(), PatternTimeline()
         self.accept = button("Accept", self._accept, tip="Agree with what PF-IFF proposes.")
         self.veto = button("Veto", self._veto, tip="This pattern is no sign of a failure.")
@@ -97,11 +98,6 @@ class PatternPanel(QFrame):
     def _withdraw(self) -> None:
         self._decide("Clear the decision on", action=None, mode=None)
 
-    def _rename(self) -> None:
-        if self.name.isModified():
-            self.name.setModified(False)
-            self._decide("Name", name=self.name.text().strip())
-
     def _decide(self, verb: str, **changes: Any) -> None:
         decision = self._decision.replace(**changes)
         decisions = [d for d in self._results.decisions if d.pattern != decision.pattern]
@@ -114,7 +110,7 @@ class PatternPanel(QFrame):
 
 
 def _facts(summary: PatternSummary, has_sisters: bool) -> str:
-    before = counted(summary.failures, "separate failure") if summary.failures else "no failure"
+    before = counted(summary.failures, "separate failure" if summary.failures > 1 else "failure")
     whose = " of this pump or its sisters" if has_sisters else ""
     facts = (
         f"It came before {before}{whose}, and makes up "

@@ -1,6 +1,7 @@
 """Step 1: which tags are kept, where the gaps are, and how long a window is."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
@@ -10,7 +11,7 @@ from pumpdiag.domain.settings import Step
 from pumpdiag.gui.importing.coverage import CoveragePicture
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
-from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.presentation.inputs import spans_table, tags_table
@@ -37,7 +38,7 @@ class PreprocessStep(StepPage):
             card("Gaps in the data", self.gaps, tip=hint), card("Stops", self.stops, tip=hint)
         )
         pages = {
-            "Tags": split((self.tags, 3), (card("Where each tag has data", self.coverage), 2)),
+            "Tags": split((self.tags, 2), (card("Where each tag has data", self.coverage), 1)),
             "Gaps and stops": panel(spans),
         }
         self.tabs = tabs(pages)
@@ -46,8 +47,10 @@ class PreprocessStep(StepPage):
     def fill(self, results: PumpResults) -> Sequence[Finding]:
         prepared = results.prepared
         assert prepared
-        self.tags.set_table(tags_table(prepared, results.units))
-        self.gaps.set_table(spans_table("Gaps", prepared.check.gaps))
+        self.tags.set_table(without_columns(tags_table(prepared, results.units), ["Median"]))
+        self.gaps.set_table(
+            replace(spans_table("Gaps", prepared.check.gaps), when_empty="The data has no gaps.")
+        )
         self.stops.set_table(spans_table("Stops", prepared.stops))
         self.coverage.set_check(prepared.check, prepared.history)
         self._reasons.setText(f"{prepared.window_reason} {prepared.running.explanation}")

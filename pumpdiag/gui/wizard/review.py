@@ -11,7 +11,7 @@ from pumpdiag.domain.results import PumpResults
 from pumpdiag.domain.settings import Step
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import column, panel, split
-from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.heat_map import heat_map_table
 from pumpdiag.gui.wizard.pattern_panel import PatternPanel
@@ -45,7 +45,10 @@ class ReviewStep(StepPage):
         clustering, review, modes = results.clustering, results.review, self.workspace.summary.modes
         assert clustering and review
         self.heat_map.set_table(_warnings_first(heat_map_table(review), review), modes)
-        self.patterns.set_table(_warnings_first(patterns_table(clustering, review), review), modes)
+        in_words = patterns_table(clustering, review)
+        unnamed = [] if any(in_words.column("Name")) else ["Name"]
+        in_words = without_columns(in_words, ["Windows", "Proposed", "Decision", *unnamed])
+        self.patterns.set_table(_warnings_first(in_words, review), modes)
         if not self.heat_map.table.rows:
             self.tabs.setCurrentIndex(1)
         keys = self.patterns.table.keys

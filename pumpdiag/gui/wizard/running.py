@@ -15,10 +15,12 @@ def run_steps(
     """Run what is stale up to `last`, for one pump or all."""
 
     def done(outcome: api.Outcome) -> None:
-        workspace.notify(" ".join(finding.text for finding in outcome.findings))
+        if outcome.findings:
+            workspace.notify(" ".join(finding.text for finding in outcome.findings))
         if then:
             then()
 
+    workspace.notify("")
     title = "Running all steps" if last == Step.RESULTS else STEP_TITLES[last]
     # Sisters fall behind when a pump learns of new failures, so they are reloaded with it.
     pumps = [pump, *workspace.results(pump).sisters] if pump else None

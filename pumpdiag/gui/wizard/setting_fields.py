@@ -4,11 +4,12 @@ from datetime import timedelta
 from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtWidgets import QComboBox
 
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.results import PumpResults
 from pumpdiag.domain.settings import Settings
+from pumpdiag.gui.widgets.line import EntryLine
 
 AUTOMATIC = "Automatic"
 LABELS = {
@@ -29,6 +30,7 @@ LABELS = {
     "severe_threshold": "Severe threshold",
     "unlogged_stops": "Unlogged stops",
 }
+_LENGTHS_OF_TIME = ("window", "run_up", "horizon")
 _CHOICES: dict[str, dict[Any, str]] = {
     "method": {"default": "Default", "published": "As published"},
     "classifier": {
@@ -79,33 +81,27 @@ class ChoiceField(QComboBox):
         )
 
 
-class TypedField(QLineEdit):
+class TypedField(EntryLine):
     """Empty means the default."""
 
     entered = Signal(object)
 
     def __init__(self, key: str) -> None:
-        super().__init__()
-        self._key, self._default = key, Settings.model_fields[key].default
-        self.setPlaceholderText(_spelled(self._default) or AUTOMATIC)
+        self._key, self._setting = key, Settings.model_fields[key]
+        super().__init__(_spelled(self._setting.default) or AUTOMATIC)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(AUTOMATIC) + 24)
-        self.editingFinished.connect(self._enter)
+        self.typed.connect(lambda text: self.entered.emit(self._value_of(text)))
 
     def show_value(self, results: PumpResults, fleet: list[PumpResults]) -> None:
         if not self.isModified():
             self.setText(_spelled(getattr(results.settings, self._key)))
 
-    def _enter(self) -> None:
-        if self.isModified():
-            self.setModified(False)
-            text = self.text().strip()
-            number, is_number = QLocale().toDouble(text)
-            if text.casefold() in ("", "auto", AUTOMATIC.casefold()):
-                self.entered.emit(self._default)
-            else:
-                # A length of time stays text: a bare 6 must be refused, not read as seconds.
-                is_length = "timedelta" in str(Settings.model_fields[self._key].annotation)
-                self.entered.emit(number if is_number and not is_length else text)
+    def _value_of(self, text: str) -> object:
+        if text.casefold() in ("", "auto", AUTOMATIC.casefold()):
+            return self._setting.default
+        number, is_number = QLocale().toDouble(text)
+        # A length of time stays text: a bare 6 must be refused, not read as seconds.
+        return number if is_number and self._key not in _LENGTHS_OF_TIME else text
 
 
 def field_for(key: str) -> ChoiceField | TypedField:

@@ -29,6 +29,8 @@ class StepPage(PumpView):
         self.sentence, self.message = PlainLabel(role="lead"), MessageBar()
         self.settings = SettingsBar(workspace, pump, self.step, self.usual_settings)
         self._empty = EmptyState()
+        self._findings: Sequence[Finding] = ()
+        workspace.work_started.connect(self._say_what_to_do)
         self._stack = QStackedWidget()
         self._stack.addWidget(self._empty)
         self._stack.addWidget(self.build())
@@ -50,21 +52,23 @@ class StepPage(PumpView):
         self.settings.show_results(results)
         self.sentence.setText(step_sentence(self.step, results) if exists else "")
         self._stack.setCurrentIndex(int(exists))
-        findings = self.fill(results) if exists else ()
-        if not exists:
-            self._say_what_to_do(results)
-        if exists and is_stale(results, self.step):
+        self._findings = self.fill(results) if exists else ()
+        self._say_what_to_do()
+
+    def _say_what_to_do(self) -> None:
+        if not self.workspace.has_loaded(self.pump):
+            return
+        results, is_running = self.results, self.workspace.is_working_on(self.pump)
+        if has_result(results, self.step) and is_stale(results, self.step) and not is_running:
             text = "Data, failures or settings have changed, so this result is out of date."
             self.message.show_message(text, "warning", [("Run this step", self.run)])
         else:
-            self.message.show_findings(findings)
-
-    def _say_what_to_do(self, results: PumpResults) -> None:
-        actions: list[Action]
-        if results.sensor_files:
-            title, hint = STEP_TITLES[self.step], self.purpose
-            actions = [("Run all", self._run_all), ("Run this step", self.run)]
-        else:
+            self.message.show_findings(self._findings)
+        title, hint = STEP_TITLES[self.step], self.purpose
+        actions: list[Action] = [("Run all", self._run_all), ("Run this step", self.run)]
+        if is_running:
+            title, actions = "Working…", []
+        elif not results.sensor_files:
             title, hint = "No readings yet", "Import this pump's historian export to begin."
             actions = [("Import files…", lambda: self.workspace.import_requested.emit(self.pump))]
         self._empty.say(title, hint, actions)

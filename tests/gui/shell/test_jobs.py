@@ -1,4 +1,5 @@
 import gc
+import multiprocessing
 import os
 import subprocess
 import sys
@@ -32,31 +33,26 @@ def test_jobs_share_one_other_process_and_report_progress(jobs, run):
     assert reports == [(0, "at 0"), (0.5, "at 1")]
 
 
-def test_errors_arrive_whole(run):
+def test_errors_arrive_whole_and_the_worker_may_start_processes(run):
     assert run(work.refuse).setting == "sheet"
     assert "in divide_by_zero" in run(work.divide_by_zero).details
-
-
-def test_the_worker_may_start_processes(run):
     assert run(work.start_a_child) == 0
 
 
-def test_a_dead_worker_is_reported_and_replaced(run):
+def test_a_dead_worker_is_reported_and_replaced_and_costs_no_job_if_it_was_idle(run, qtbot):
     assert isinstance(run(work.die), WorkerDiedError)
-    assert psutil.pid_exists(run(work.count_to, 1))
-
-
-def test_a_worker_that_died_while_idle_costs_no_job(run, qtbot):
-    first = psutil.Process(run(work.count_to, 1))
-    first.kill()
-    qtbot.waitUntil(lambda: first.status() == psutil.STATUS_ZOMBIE and first.num_threads() == 1)
-    assert run(work.count_to, 1) not in (first.pid, None)
+    second = psutil.Process(run(work.count_to, 1))
+    second.kill()
+    qtbot.waitUntil(lambda: not multiprocessing.active_children())
+    assert psutil.Process(run(work.count_to, 1)) != second
 
 
 def test_cancel_kills_the_job_and_drops_the_queue_but_not_a_save(jobs, qtbot, settle, tmp_path):
     finished = []
     with qtbot.waitSignal(jobs.progressed, timeout=60_000):
-        jobs.submit(Job("Spinning", work.spin, done=finished.append))
+        jobs.submit(
+            Job("Writing", work.write_for_ever, (tmp_path / "report",), done=finished.append)
+        )
     jobs.submit(Job("Counting", work.count_to, (1,), done=finished.append))
     jobs.submit(Job("Saving", work.write_slowly, (tmp_path / "edit",), must_finish=True))
     spinner = jobs.worker_id
@@ -64,7 +60,7 @@ def test_cancel_kills_the_job_and_drops_the_queue_but_not_a_save(jobs, qtbot, se
     assert not psutil.pid_exists(spinner)
     settle(jobs)
     assert finished == []
-    assert (tmp_path / "edit").read_text() == "saved"
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"edit": "saved"}
 
 
 def test_closing_waits_for_saves(jobs, tmp_path):
@@ -75,6 +71,7 @@ def test_closing_waits_for_saves(jobs, tmp_path):
 
 
 _CRASHING_WINDOW = """
+import multiprocessing
 import os
 from PySide6.QtCore import QCoreApplication
 from pumpdiag.gui.jobs.runner import Job, JobRunner

@@ -11,6 +11,7 @@ from pumpdiag import api
 from pumpdiag.cli import main
 from pumpdiag.domain.bundled import SAMPLE_PROJECTS
 from pumpdiag.domain.settings import Step
+from pumpdiag.presentation.checks import advice_for
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, click_row, drop, enter, press, type_into
 
@@ -83,6 +84,8 @@ def test_doubtful_and_bad_files_change_nothing_until_settled(window, open_sample
     week = workspace.folder / "exports" / "next-week" / "P-201A next week.csv"
 
     (empty := tmp_path / "P-202 empty.csv").write_text("")
+    window.project.show_pump("P-202", "trends")
+    rest(window)
     drop(window, empty)
     assert window.messages.level == "error" and empty.name in window.messages.text
 
@@ -126,9 +129,13 @@ def test_a_veto_changes_the_model_and_undo_takes_it_back(window, open_sample):
 
     # New patterns have new numbers, so an undo of the old decisions would be misapplied.
     click(window, "Back")
-    enter(window, wizard.page.settings.fields["patterns"], "8")
+    (field := wizard.page.settings.fields["patterns"]).setFocus()
+    enter(window, field, "9")
     assert states(wizard) == ["done", "stale", "stale", "stale", "stale"]
-    click(window, "Run this step")
+    press(window, "Ctrl+Z")
+    assert (field.text(), workspace.results("P-101").settings.patterns) == ("", None)
+    type_into(field, "8")
+    press(window, "Ctrl+R")
     assert workspace.results("P-101").clustering.k == 8
     assert not workspace.undo_stack.canUndo()
 
@@ -151,7 +158,7 @@ def test_a_retrained_model_stands_beside_the_earlier_one_which_can_be_restored(w
 
 def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_path, monkeypatch):
     workspace = open_sample(MAIN)
-    mode = workspace.assessments["P-101"].mode
+    mode = workspace.summary.modes[1]
     window.project.upkeep.edit_checks()
     dialog = open_dialog(window)
     dialog.modes.setCurrentRow(workspace.summary.modes.index(mode))
@@ -178,7 +185,7 @@ def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_pat
     click(window, "Unpack")
     unpacked = window.project.workspace
     assert (unpacked.folder, unpacked.summary.site) == (tmp_path / "stick", "=North works")
-    assert unpacked.assessments["P-101"].action == 'Call "Müller" \\ 정비'
+    assert advice_for(mode, unpacked.summary.checks).action == 'Call "Müller" \\ 정비'
 
 
 @pytest.mark.parametrize(

@@ -41,7 +41,7 @@ def enter(window, field, text):
 def press(window, keys):
     window.activateWindow()
     assert QTest.qWaitForWindowActive(window)
-    QTest.keySequence(window, keys)
+    QTest.keySequence(window.windowHandle(), keys)
     rest(window)
 
 

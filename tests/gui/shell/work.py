@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import time
 
+from pumpdiag.domain.atomic import replacing
 from pumpdiag.domain.errors import InputError
 
 
@@ -17,6 +18,11 @@ def spin(progress):
     progress(0, "spinning")
     while True:
         pass
+
+
+def write_for_ever(path, progress):
+    with replacing(path):
+        spin(progress)
 
 
 def write_slowly(path, progress):
