@@ -76,13 +76,13 @@ def add_instrument_trouble(rng, values, count, per_day):
 
 
 def simulate(
-    seed, days, step="10min", extra_tags=0, *, events=None, stops=(), design=None, start=START
+    seed, days, step="10min", extra_tags=0, *, events=None, stops=None, design=None, start=START
 ):
     """The readings, the failure log with its truth, and every stop.
 
-    `events`, shaped as `schedule` gives them, replace the drawn failures. `stops` adds planned
-    stops, as (first day, last day). Pumps given one `design` seed are sisters: their modes look
-    alike.
+    `events`, shaped as `schedule` gives them, replace the drawn failures. `stops` replace the
+    planned stops, as (first day, last day). Pumps given one `design` seed are sisters: their
+    modes look alike.
     """
     rng, step = np.random.default_rng(seed), pd.Timedelta(step)
     drawn = schedule(rng, days)
@@ -117,7 +117,7 @@ def simulate(
         rebuilt = slice(np.searchsorted(day, back), None)
         signal[rebuilt] += 0.25 * rng.standard_normal(len(GROUP))
     planned = [(at, at + rng.uniform(0.2, 2.5)) for at in rng.uniform(0, days, int(days / 45))]
-    for stop in [*planned, *stops]:  # not in the log
+    for stop in planned if stops is None else stops:  # not in the log
         running[slice(*np.searchsorted(day, stop))] = False
 
     at_rest = np.where(GROUP == 1, 18 + 8 * ambient[:, None], 0.02 * level)

@@ -9,34 +9,37 @@ from tests.benchmarks.plant import simulate
 
 START = pd.Timestamp("2024-01-01")
 BEARING, LEAKAGE, MISALIGNMENT = range(3)
+# The samples are for showing: in this design, the three modes stand out and differ clearly.
+DESIGN = 210
 UNITS = {"VT": "mm/s", "TT": "°C", "ZT": "mm", "ST": "rpm", "PV": "%"}
 DECIMALS = {"VT": 2, "TT": 1, "ZT": 3, "ST": 0, "PV": 1}
 
-FLEET_DAYS = 420
+FLEET_DAYS = 336
 FLEET_TAGS = ["VT-101", "VT-102", "VT-104", "TT-201", "TT-202", "TT-204", "ZT-301", "ST-401"]
-STANDBY_PUMP, STANDBY_DAYS = "P-202", (416.4, 424.3)
+STANDBY_PUMP, STANDBY_DAYS = "P-202", (332.4, 340.3)
 # Per pump, its faults as (mode, day it starts to show, day it fails, day it is back).
 FLEET = {
     "P-201A": [
-        (LEAKAGE, 70, 84.3, 86.1),
-        (BEARING, 178, 195.6, 198.2),
-        (MISALIGNMENT, 290, 305.2, 306.4),
+        (LEAKAGE, 80, 94.3, 96.1),
+        (BEARING, 168, 185.6, 188.2),
+        (MISALIGNMENT, 256, 271.2, 272.4),
     ],
     "P-201B": [
-        (BEARING, 52, 68.7, 71.5),
-        (MISALIGNMENT, 150, 163.4, 164.5),
-        (LEAKAGE, 262, 279.9, 281.6),
-        (BEARING, 404, 428.5, 431),
+        (BEARING, 62, 78.7, 81.5),
+        (MISALIGNMENT, 140, 153.4, 154.5),
+        (LEAKAGE, 222, 239.9, 241.6),
+        (BEARING, 319, 341.5, 344),
     ],
     "P-202": [
-        (MISALIGNMENT, 95, 110.5, 111.4),
-        (LEAKAGE, 205, 219.1, 221.3),
-        (BEARING, 318, 336.8, 339.6),
+        (MISALIGNMENT, 85, 100.5, 101.4),
+        (LEAKAGE, 165, 179.1, 181.3),
+        (BEARING, 245, 263.8, 266.6),
     ],
     "P-203": [
-        (BEARING, 112, 130.2, 132.7),
-        (MISALIGNMENT, 246, 259.6, 260.6),
-        (LEAKAGE, 417, 431, 433),
+        (BEARING, 72, 90.2, 92.7),
+        (MISALIGNMENT, 156, 169.6, 170.6),
+        (BEARING, 236, 252.4, 255),
+        (LEAKAGE, 333, 346, 348),
     ],
 }
 
@@ -57,7 +60,10 @@ def three_failure_modes(folder):
         (LEAKAGE, 703, 718.6, 720.2),
         (BEARING, 805, 824, 827),
     ]
-    readings, log, _ = simulate(101, 820, "1h", events=events, start=START)
+    stops = [(day, day + 1.4) for day in (21.3, 151.3, 281.3, 421.3, 551.3, 681.3, 781.3)]
+    readings, log, _ = simulate(
+        101, 820, "1h", events=events, stops=stops, design=DESIGN, start=START
+    )
     _write_readings(_days(readings, 0, 760), folder / "P-101 history.csv")
     _write_readings(_days(readings, 760, 820), folder / "P-101 newer data.csv")
     _write_log({"P-101": log}, 760, folder / "failure log.csv")
@@ -77,7 +83,7 @@ def status_column(folder):
     events = [
         (number % 2 * 2, day - 3, day, day + down) for number, (day, down) in enumerate(failures)
     ]
-    readings, log, _ = simulate(102, 153, "1h", 36, events=events, start=START)
+    readings, log, _ = simulate(102, 153, "1h", 36, events=events, stops=[], start=START)
     readings["PV-536"] = np.nan
     status = np.full(len(readings), "NORMAL", object)
     for first, after in readings["Timestamp"].to_numpy().searchsorted(log[["Start", "End"]]):
@@ -91,7 +97,13 @@ def small_fleet(folder):
     for seed, (pump, events) in enumerate(FLEET.items(), 201):
         stops = [STANDBY_DAYS] if pump == STANDBY_PUMP else []
         readings, logs[pump], _ = simulate(
-            seed, FLEET_DAYS + 7, "1h", events=events, stops=stops, design=200, start=START
+            seed,
+            FLEET_DAYS + 7,
+            "1h",
+            events=events,
+            stops=stops,
+            design=DESIGN,
+            start=START,
         )
         readings = readings[["Timestamp", *FLEET_TAGS]]
         for path, days in {

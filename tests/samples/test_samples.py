@@ -1,0 +1,53 @@
+"""Each sample must open, and show what its README says."""
+
+import pandas as pd
+import pytest
+
+from pumpdiag import api
+from pumpdiag.domain.bundled import SAMPLE_PROJECTS
+from tests.samples.__main__ import SAMPLES
+from tests.samples.exports import day
+
+
+def standing_alarms(project):
+    pumps = (api.load_pump(project, name) for name in api.open_project(project).pumps)
+    return {pump.name: a.mode for pump in pumps for a in pump.diagnosis.alarms if a.active}
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_sample_is_up_to_date_and_labelled_as_simulated(name, tmp_path):
+    project = api.open_project(SAMPLE_PROJECTS / name)
+    assert project.simulated
+    assert {api.load_pump(project.folder, pump).next_step for pump in project.pumps} == {None}
+
+    write_exports, _ = SAMPLES[name]
+    write_exports(tmp_path)
+    made = list(tmp_path.rglob("*.csv*"))
+    assert len(made) == len(list((project.folder / "exports").rglob("*.csv*")))
+    for file in made:
+        shipped = project.folder / "exports" / file.relative_to(tmp_path)
+        pd.testing.assert_frame_equal(pd.read_csv(shipped), pd.read_csv(file))
+
+
+def test_the_main_sample_warns_of_the_developing_fault():
+    pump = api.load_pump(SAMPLE_PROJECTS / "three-failure-modes", "P-101")
+    alarm = pump.diagnosis.alarms[-1]
+    assert (alarm.active, alarm.mode) == (True, "Bearing damage")
+    assert alarm.start > day(805)
+    assert alarm.time_to_failure
+    assert (len(pump.history.failures), pump.units["TT-201"]) == (11, "°C")
+
+
+def test_the_status_column_gives_seven_failures():
+    pump = api.load_pump(SAMPLE_PROJECTS / "status-column", "P-301")
+    assert [failure.source for failure in pump.history.failures] == ["status"] * 7
+    assert len(pump.prepared.choices) == 52
+    assert "PV-536" not in pump.prepared.windows.tags
+
+
+def test_next_week_shows_a_leak_on_a_pump_that_never_had_one(tmp_path):
+    project = api.copy_sample("small-fleet", tmp_path)
+    assert standing_alarms(project) == {"P-201B": "Bearing damage"}
+    api.diagnose(project, sensors=sorted((project / "exports/next-week").iterdir()))
+    assert standing_alarms(project)["P-203"] == "Leakage"
+    assert "Leakage" not in api.load_pump(project, "P-203").history.modes
