@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
@@ -15,7 +16,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QFrame, QToolTip
+from PySide6.QtWidgets import QApplication, QFrame, QGraphicsView, QToolTip
 
 from pumpdiag.gui.plots.ink import CENTRE, Ink, faded
 from pumpdiag.gui.plots.legend import Legend
@@ -55,6 +56,10 @@ class Chart(pg.GraphicsView):
 
     def sizeHint(self) -> QSize:
         return QSize(420, 240)
+
+    def close(self) -> bool:
+        # pyqtgraph's own close destroys the viewport in mid-event, which can crash.
+        return QGraphicsView.close(self)
 
     def show_empty(self, text: str) -> None:
         """Show what to do, in place of a plot."""
@@ -97,6 +102,7 @@ class Chart(pg.GraphicsView):
 
     def add_line(self, x: Any, y: Any, ink: Ink, width: float = 2) -> None:
         pen = ink.pen(1 if ink.style == "dashed" else width)
+        x, y = np.asarray(x, float), np.asarray(y, float)
         self.plot.addItem(pg.PlotCurveItem(x, y, pen=pen, antialias=True, connect="finite"))
 
     def add_dots(self, x: Any, y: Any, ink: Ink, size: int = 7, opacity: float = 1) -> None:
@@ -116,7 +122,7 @@ class Chart(pg.GraphicsView):
         self.plot.addItem(item, ignoreBounds=True)
 
     def fit(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        self.box.setRange(xRange=x, yRange=y, padding=0)
+        self.box.setRange(xRange=tuple(map(float, x)), yRange=tuple(map(float, y)), padding=0)
 
     def tip_at(self, point: QPointF) -> str:
         """Plain text about what lies at this point of the widget."""

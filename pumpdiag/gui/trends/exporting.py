@@ -1,18 +1,19 @@
 """Taking what the chart shows out of the window, as a picture or as numbers."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QBuffer, QRectF, QSize
 from PySide6.QtGui import QColor, QImage, QPainter
-from PySide6.QtWidgets import QApplication, QFileDialog
+from PySide6.QtWidgets import QApplication
 
 from pumpdiag import api
 from pumpdiag.domain.atomic import write_atomically
+from pumpdiag.gui.dialogs.pickers import Pickers
 from pumpdiag.gui.plots.clock import moment
 from pumpdiag.gui.plots.ink import write
 from pumpdiag.gui.plots.time_chart import TimeChart
+from pumpdiag.gui.preferences import Preferences
 from pumpdiag.gui.workspace import Workspace
 
 _TITLE_HEIGHT = 26
@@ -72,8 +73,7 @@ class Exporter:
             )
 
     def _ask(self, title: str, kind: str, suffix: str) -> Path | None:
-        pump = re.sub(r"[^\w -]", "_", self._pump)
-        name = f"{pump} {moment(self._chart.span[0]):%Y-%m-%d}{suffix}"
-        offered = str(self._workspace.folder.parent / name)
-        chosen, _ = QFileDialog.getSaveFileName(self._chart, title, offered, f"{kind} (*{suffix})")
-        return Path(chosen) if chosen else None
+        pickers = Pickers(self._chart, Preferences())
+        name = f"{self._pump} {moment(self._chart.span[0]):%Y-%m-%d}"
+        offered = pickers.suggestion("chart", name, suffix)
+        return pickers.target(title, "chart", f"{kind} (*{suffix})", offered)
