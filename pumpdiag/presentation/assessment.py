@@ -132,7 +132,7 @@ def fleet_table(assessments: Iterable[Assessment]) -> Table:
         Column("Since", "time"),
         Column("Time to failure", tip="An 80 % range, counted from the end of the data."),
         Column("Act by", "time", tip="The early end of the time-to-failure range."),
-        Column("Age of data", "duration"),
+        Column("Age of data", "duration", decimals=1),
         Column("Track record", tip="How the model did on failures that it had not seen."),
         Column("New", tip="What the latest import brought."),
     )
@@ -158,7 +158,7 @@ def fleet_actions_table(assessments: Iterable[Assessment]) -> Table:
         Column("Finding"),
         Column("Action"),
         Column("Act by", "time"),
-        Column("Age of data", "duration"),
+        Column("Age of data", "duration", decimals=1),
         Column("Track record"),
     )
     rows = (

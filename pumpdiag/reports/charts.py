@@ -39,12 +39,12 @@ from openpyxl.xml.functions import Element, SubElement
 
 from pumpdiag.reports.axes import Axis
 from pumpdiag.reports.chart_data import Range
-from pumpdiag.reports.safe_text import printable
+from pumpdiag.reports.safe_text import printable, shortened
 from pumpdiag.reports.styles import INK, MUTED, RULE
 
 MOST_MODES = 10
 """More lines cannot be told apart, and past 255 Excel refuses the chart."""
-_EMU_PER_POINT, _QUARTER_TURN, _LONGEST_LABEL = 12_700, -5_400_000, 90
+_EMU_PER_POINT, _QUARTER_TURN, _LONGEST_LABEL = 12_700, -5_400_000, 140
 _GRID = "#E8EBEE"
 
 
@@ -223,5 +223,4 @@ def _rgb(colour: str) -> str:
 
 
 def _label(text: str) -> str:
-    text = printable(text)
-    return text if len(text) <= _LONGEST_LABEL else f"{text[: _LONGEST_LABEL - 1]}…"
+    return shortened(printable(text), _LONGEST_LABEL)

@@ -20,12 +20,12 @@ def printable(text: str) -> str:
 
 def cell_text(text: str) -> str:
     # Excel would show `_x0041_` as `A`.
-    return _shortened(_EXCEL_ESCAPE.sub("_x005F_", printable(text)), _CELL_LIMIT)
+    return shortened(_EXCEL_ESCAPE.sub("_x005F_", printable(text)), _CELL_LIMIT)
 
 
 def footer_text(text: str) -> str:
     # `&` starts a code, and Excel rejects a footer of more than 255 characters.
-    return _shortened(" ".join(printable(text).split()), _FOOTER_LIMIT).replace("&", "&&")
+    return shortened(" ".join(printable(text).split()), _FOOTER_LIMIT).replace("&", "&&")
 
 
 def sheet_name(wanted: str, taken: Iterable[str]) -> str:
@@ -33,15 +33,15 @@ def sheet_name(wanted: str, taken: Iterable[str]) -> str:
     legal = " ".join(re.sub(r"[\[\]:*?/\\]", "-", printable(wanted)).split()).strip("' ")
     # Excel keeps `History` for itself.
     used = {"history", *(name.lower() for name in taken)}
-    name, copies = _shortened(legal or "Pump", _SHEET_NAME_LIMIT), 1
+    name, copies = shortened(legal or "Pump", _SHEET_NAME_LIMIT), 1
     while name.lower() in used:
         copies += 1
         suffix = f" ({copies})"
-        name = _shortened(legal or "Pump", _SHEET_NAME_LIMIT - len(suffix)) + suffix
+        name = shortened(legal or "Pump", _SHEET_NAME_LIMIT - len(suffix)) + suffix
     return name
 
 
-def _shortened(text: str, limit: int) -> str:
+def shortened(text: str, limit: int) -> str:
     """Excel counts in UTF-16 units."""
     units = text.encode("utf-16-le")
     if len(units) <= 2 * limit:

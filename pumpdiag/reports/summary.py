@@ -63,8 +63,12 @@ def add_fleet(
     found = [subject.assessment for subject in subjects]
     table = fleet_actions_table(found)
     cells = cells_of(table, book.modes)
+    # The pump's name is not the link, as LibreOffice does not wrap a link's text.
+    cells.header.append(Entry("Page", styles.HEADER))
+    cells.widths.append(60)
     for row, pump in zip(cells.rows, table.keys, strict=True):
-        row[0] = Entry(pump, LINK.but(ruled=True, bold=True), link=pages[pump])
+        row[0] = Entry(pump, LABEL)
+        row.append(Entry("Open", LINK.but(ruled=True), link=pages[pump]))
     grid = book.grid(name, fitted(cells.widths, LANDSCAPE.width), LANDSCAPE)
     _masthead(grid, "Fleet diagnosis", project)
     grid.add_text(_fleet_dates(subjects), NOTE.but(size=10))

@@ -72,7 +72,9 @@ def _notes(report: Contents) -> Iterator[Block]:
 
 def _trends(report: Contents) -> Iterator[Block]:
     yield trends.EXPLANATION
-    yield from report.in_turn(trends.trend_blocks)
+    # With the model's two charts, that is two pages for one pump, or one for each of a fleet.
+    tags = 4 if len(report.subjects) == 1 else 1
+    yield from report.in_turn(lambda book, subject: trends.trend_blocks(book, subject, tags))
 
 
 def _timeline(report: Contents) -> Iterator[Block]:

@@ -98,7 +98,7 @@ def _in_one_unit(column: Column, cells: tuple[Cell, ...]) -> tuple[Column, tuple
     unit, size = unit_for([cell for cell in cells if isinstance(cell, timedelta)])
     numbers = tuple(cell / size if isinstance(cell, timedelta) else cell for cell in cells)
     least = min((n for n in numbers if isinstance(n, float) and n), default=1)
-    decimals = min(max(decimals_for(least, 1), 1), 3)
+    decimals = column.decimals or min(max(decimals_for(least, 1), 1), 3)
     return replace(column, kind="number", unit=unit, decimals=decimals), numbers
 
 

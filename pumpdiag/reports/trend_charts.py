@@ -14,6 +14,7 @@ from pumpdiag.reports.axes import Axis, day_numbers, time_axis, value_axis
 from pumpdiag.reports.book import Book
 from pumpdiag.reports.charts import MOST_MODES, Line, fix_plot_area, xy_chart
 from pumpdiag.reports.reducing import extremes, joined, means
+from pumpdiag.reports.safe_text import printable, shortened
 from pumpdiag.reports.styles import INK, NAVY, TIME_FORMAT
 from pumpdiag.reports.subject import Subject
 
@@ -41,7 +42,7 @@ def wide_trend(book: Book, subject: Subject, trend: Trend, period: Interval) -> 
     """The whole period, with everything that happened in it."""
     plot = _Plot(book, subject, trend, period, ticks=10)
     lines = [*plot.readings(_ACTUAL, 0.75), *plot.levels(), *plot.spans(), *plot.onsets()]
-    chart = xy_chart(f"{subject.name}: {plot.title}", plot.x, plot.y, lines)
+    chart = xy_chart(plot.title, plot.x, plot.y, lines)
     fix_plot_area(chart, left=0.07, top=0.18, width=0.76, height=0.58)
     return chart
 
@@ -70,10 +71,13 @@ class _Plot:
     @property
     def title(self) -> str:
         values = self._actual[1]
+        title = f"{shortened(printable(self._subject.name), 30)}: {self._trend.title}"
         if not len(off := values[(values < self._low) | (values > self._high)]):
-            return self._trend.title
+            return title
         furthest = spell_number(float(off[np.argmax(np.abs(off - self._low))]))
-        return f"{self._trend.title} (faulty readings run off the scale, to {furthest})"
+        return (
+            f"{shortened(printable(title), 80)} (faulty readings run off the scale, to {furthest})"
+        )
 
     def _tame(self) -> Floats:
         times, values = self._actual

@@ -14,18 +14,18 @@ from pumpdiag.reports.book import Block, Book, Charts
 from pumpdiag.reports.subject import Subject
 from pumpdiag.reports.trend_charts import STRETCHES, Trend, small_trend, wide_trend
 
-_TAGS, _RECENT_WINDOWS, _HEIGHT = 4, 120, 190
+_RECENT_WINDOWS, _HEIGHT = 120, 190
 EXPLANATION = (
     "A marker with a stem is a failure's onset. Long series are reduced to the lowest and highest "
     f"value in each of {STRETCHES} stretches of time, so no peak is lost."
 )
 
 
-def trend_blocks(book: Book, subject: Subject) -> Iterator[Block]:
+def trend_blocks(book: Book, subject: Subject, tags: int) -> Iterator[Block]:
     if not (period := subject.period):
         yield "There is no data in the report's period."
         return
-    for trend in (*_tag_trends(subject), *_model_trends(subject)):
+    for trend in (*_tag_trends(subject, tags), *_model_trends(subject)):
         if np.isfinite(trend.values).any():
             yield Charts([wide_trend(book, subject, trend, period)], _HEIGHT)
 
@@ -49,7 +49,7 @@ def recent_charts(book: Book, subject: Subject) -> tuple[list[Any], str]:
     charts = [small_trend(book, subject, t, period) for t in trends if np.isfinite(t.values).any()]
     caption = (
         f"Solid: the tag over each {spell_duration(length)} of running. Dashed: what a healthy "
-        "pump would show. Bar along the top: an alarm. Bar along the bottom: out of service."
+        "pump would show. Top bar: an alarm. Stem and bottom bar: an outage or a stop."
     )
     return charts, caption
 
@@ -70,10 +70,10 @@ def _recent_trend(
     return Trend(title, _unit(results, tag), "Actual", times, values, (times, expected))
 
 
-def _tag_trends(subject: Subject) -> Iterator[Trend]:
+def _tag_trends(subject: Subject, count: int) -> Iterator[Trend]:
     results, diagnosis = subject.results, subject.results.diagnosis
     tags = [
-        tag for tag in key_tags(results, _TAGS, subject.assessment.alarm) if tag in results.tags
+        tag for tag in key_tags(results, count, subject.assessment.alarm) if tag in results.tags
     ]
     if not tags:
         return

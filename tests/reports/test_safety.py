@@ -61,11 +61,11 @@ def test_each_pump_of_a_fleet_gets_a_legal_sheet_and_keeps_its_name(tmp_path):
     names = ["P/1", "P:1", "Alarms", "history", "'A' pump's", "L" * 40 + "1", "L" * 40 + "2"]
     fleet = [replace(healthy(), name="펌프 [1]\x01"), *map(PumpResults, names)]
     book = report(tmp_path, *fleet, sections=("alarms",))
-    links = [c for row in book["Fleet"][book["Fleet"].auto_filter.ref] for c in row if c.hyperlink]
-    assert len(links) == len(fleet)
-    for link in links:
+    rows = book["Fleet"][book["Fleet"].auto_filter.ref][1:]
+    assert len(rows) == len(fleet)
+    for pump, *_, link in rows:
         target = link.hyperlink.location.removesuffix("!A1")[1:-1].replace("''", "'")
-        assert book[target]["A1"].value == f"Pump diagnosis: {link.value}"
+        assert book[target]["A1"].value == f"Pump diagnosis: {pump.value}"
 
 
 @given(st.lists(st.text(max_size=40) | st.sampled_from(["a" * 40, "A" * 40, "'", "😀" * 20])))
