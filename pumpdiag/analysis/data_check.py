@@ -100,7 +100,7 @@ def compare_new_data(
     known = {each.tag: each for each in check.tags if each.missing_share < 1}
     used = {tag: known[tag] for tag in used_tags if tag in known}
     newcomers = {tag: column for tag, column in readings.values.items() if tag not in known}
-    rows = np.flatnonzero(running if running.any() else ~running)
+    rows = np.flatnonzero(running)
     findings = []
     for tag, usual in used.items():
         absent = _absent_rows(readings, tag, rows)
@@ -115,6 +115,8 @@ def compare_new_data(
 def _absent_rows(readings: Readings, tag: str, rows: Indices) -> Indices:
     """The running rows that a tag lacks, if it has ceased or is mostly missing."""
     if tag not in readings.values:
+        return np.arange(len(readings.times))
+    if not len(rows):
         return rows
     blank = np.isnan(readings.values[tag])[rows]
     if blank.mean() > 0.5:

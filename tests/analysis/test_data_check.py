@@ -217,6 +217,7 @@ def test_a_tag_that_is_absent_or_has_ceased_is_missing():
     new["bearing"][-48:] = np.nan
     new["vibration"][100:130] = np.nan
     assert named(compared(new)) == [("tag_missing", "bearing"), ("tag_missing", "flow")]
+    assert named(compared(new, ~RUNNING)) == [("tag_missing", "flow")]
 
 
 def test_a_renamed_tag_is_matched_with_its_new_name():

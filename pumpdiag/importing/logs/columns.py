@@ -77,7 +77,8 @@ def with_remembered(sheet: Sheet, mapping: LogMapping, remembered: LogMapping | 
 
 
 def is_flag(column: Column) -> bool:
-    return bool(column.filled) and all(says(c, "cells.yes", "cells.no") for c in column.filled)
+    answered = bool(column.filled) or "0" in column.cells
+    return answered and all(says(cell, "cells.yes", "cells.no") for cell in column.filled)
 
 
 def _is_none(sheet: Sheet, name: str) -> bool:

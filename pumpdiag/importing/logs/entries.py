@@ -1,5 +1,6 @@
 """What each row of a log says, and why it is not a failure if it is not."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -59,8 +60,8 @@ def entries_of(
             sheet=sheet.table.sheet,
             row=number,
             text=sheet.text_of(row),
-            number=numbers[row],
-            pump=pumps[row] or pump,
+            number=_as_typed(numbers[row]),
+            pump=_as_typed(pumps[row]) or pump,
             # Alarms that match no learned mode are called Unknown, and this one can be learned.
             mode=f"{UNKNOWN} cause" if says(modes[row], "cells.unknown") else modes[row],
             note=notes[row],
@@ -103,6 +104,14 @@ def settle_blank_pumps(entries: Sequence[Entry]) -> None:
             entry.pump = next(iter(pumps)) if len(pumps) == 1 else by_number.get(entry.number)
             if not entry.pump and not entry.left_out:
                 entry.left_out, entry.lost = "Names no pump", True
+
+
+def _as_typed(name: str) -> str:
+    """A spreadsheet takes an equipment number for a quantity, and saves 10,004,567 or 4567.0."""
+    if re.fullmatch(r"\d+[.,]00?", name):
+        return re.split("[.,]", name)[0]
+    grouped = re.fullmatch(r"[1-9]\d{0,2}((,\d{3})+|(\.\d{3}){2,}|( \d{3})+|('\d{3})+)", name)
+    return re.sub(r"\D", "", name) if grouped else name
 
 
 def _commonest(names: Sequence[str]) -> dict[str, str]:

@@ -43,7 +43,7 @@ def _start(entry: Entry) -> datetime:
 def _overlaps(earlier: Entry, later: Entry) -> bool:
     if earlier.times.date_only and _start(earlier).date() == _start(later).date():
         return True
-    return _start(later) == _start(earlier) or _start(later) < (earlier.times.end or datetime.min)
+    return _start(later) <= (earlier.times.end or _start(earlier))
 
 
 def _absorb(first: Entry, other: Entry) -> None:

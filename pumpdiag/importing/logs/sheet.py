@@ -49,6 +49,14 @@ class Sheet:
     row_numbers: Sequence[int]
     """Of each row under the header, as a spreadsheet counts."""
 
+    @cached_property
+    def is_blank_form(self) -> bool:
+        """No rows, or only a remark such as `No records found`, or row numbers written ahead."""
+        used = [column for column in self.columns if any(column.cells)]
+        return not used or (
+            len(self.columns) > 2 and used == self.columns[:1] and used[0].holds != "dates"
+        )
+
     def find(self, name: str) -> Column | None:
         exact = (column for column in self.columns if column.name == name.strip())
         loose = (column for column in self.columns if plain(column.name) == plain(name))

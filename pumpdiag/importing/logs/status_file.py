@@ -8,10 +8,12 @@ from pumpdiag.domain.files import FailureLog, StatusRun
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.domain.progress import Progress
-from pumpdiag.importing.logs.columns import Parts
-from pumpdiag.importing.logs.sheet import Column, Sheet
+from pumpdiag.importing.logs.columns import Parts, is_flag
+from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.words import says
 from pumpdiag.importing.status import failures_from_status
+
+_FEWEST_FLAGGED_SAMPLES = 20
 
 
 def status_column(sheet: Sheet, parts: Parts) -> Column | None:
@@ -19,14 +21,18 @@ def status_column(sheet: Sheet, parts: Parts) -> Column | None:
     if parts.end is not None:
         return None
     named_modes = [column for column in parts.modes if says(column.heading, "columns.mode")]
-    for column in named_modes[:1] or sheet.columns:
+    numeric = sum(column.holds == "numbers" for column in sheet.columns)
+    # Beside what went wrong, a status of `Running` says that the repair is over.
+    candidates = named_modes[:1] or (parts.modes if parts.modes and numeric < 3 else sheet.columns)
+    for column in candidates:
         normal = sum(says(cell, "cells.normal") for cell in column.filled)
         down = sum(says(cell, "cells.down") for cell in column.filled)
-        beside_modes = parts.modes and column not in parts.modes and len(column.filled) < 100
-        mostly = 2 * normal >= len(column.filled) or normal + down == len(column.filled)
-        if normal and mostly and not beside_modes:
+        if normal and (2 * normal >= len(column.filled) or normal + down == len(column.filled)):
             return column
-    return None
+    if parts.modes or parts.number or len(sheet.row_numbers) < _FEWEST_FLAGGED_SAMPLES:
+        return None
+    flags = (*called(sheet.columns, "failure_flag"), *called(sheet.columns, "status"))
+    return next(filter(is_flag, flags), None)
 
 
 def read_status_file(

@@ -20,22 +20,22 @@ def is_end(column: Column) -> bool:
     """`Failure end` names both parts, and so does `Restart`."""
     start = rank(column.heading, "columns.start")
     named_outright = start is not None and "*" not in listed()["columns"]["start"].split()[start]
-    return says(column.heading, "columns.end") and not named_outright
+    begins = named_outright or says(column.heading, "columns.work_start")
+    return says(column.heading, "columns.end") and not begins
 
 
 def _holds_dates(column: Column) -> bool:
     timely = says(column.heading, "columns.start", "columns.end")
     if column.holds == "numbers" and timely and not _holds_clocks(column):
-        # Excel's serials and 20240131 are dates. Order numbers can pass for seconds since 1970.
-        stamps = stamps_of(column.filled)
-        return bool(stamps.dates.all()) and not says(column.heading, "columns.number")
+        counts = says(column.heading, "columns.number", "columns.not_a_date")
+        return not counts and bool(stamps_of(column.filled).dates.all())
     return column.holds == "dates"
 
 
 def time_columns(
     sheet: Sheet, chosen: dict[str, Column | None]
 ) -> tuple[list[TimeColumns], TimeColumns | None]:
-    dated = [c for c in sheet.columns if _holds_dates(c) or not sheet.row_numbers]
+    dated = [c for c in sheet.columns if _holds_dates(c) or sheet.is_blank_form]
     usable = [c for c in dated if not says(c.heading, "columns.other_date")]
     usable = [c for c in usable if c not in chosen.values()]
     ends = called(filter(is_end, usable), "end")

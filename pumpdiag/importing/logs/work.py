@@ -14,7 +14,8 @@ class WorkFilter:
         columns = [column for column in sheet.columns if column not in parts.modes]
         flags = [column for column in columns if is_flag(column)]
         self._statuses = called(columns, "status")
-        self._types = called(columns, "work_type")
+        self._types = [column for column in called(columns, "work_type") if _types_work(column)]
+        self._states = [] if parts.modes else [c for c in self._statuses if _judges_pump(c)]
         self._cancelled = called(flags, "cancelled_flag")
         self._preventive = called(flags, "preventive_flag")
         self._breakdown = called(flags, "failure_flag")[:1]
@@ -38,6 +39,8 @@ class WorkFilter:
         return flagged and f"Cancelled or deleted ({flagged})"
 
     def _other_work(self, row: int) -> str | None:
+        if normal := _first(self._states, row, "normal"):
+            return f"Says that nothing failed ({normal})"
         if _first(self._breakdown, row, "yes"):
             return None
         planned = _first(self._preventive, row, "yes") or _first(
@@ -52,6 +55,15 @@ class WorkFilter:
         named = [column for column in self._texts if column.cells[row]][:1]
         planned = _first(named, row, "planned")
         return planned and f"Preventive or planned work ({planned})"
+
+
+def _types_work(column: Column) -> bool:
+    telling = any(says(cell, "cells.planned", "cells.corrective") for cell in column.filled)
+    return telling or not says(column.heading, "columns.any_type")
+
+
+def _judges_pump(column: Column) -> bool:
+    return any(says(cell, "cells.down") for cell in column.filled)
 
 
 def _first(columns: list[Column], row: int, *meanings: str) -> str | None:

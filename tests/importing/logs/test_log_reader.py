@@ -131,6 +131,8 @@ def test_maximo_work_orders(read):
         "고장유형,발생일시,복구일시\nLeak,2024-03-15 08:30,2024-03-16 02:00",
         "Vika,Alkoi,Päättyi\nLeak,2024-03-15 08:30,2024-03-16 02:00",
         "Leak,2024-03-15 08:30,2024-03-16 02:00",
+        "Repair end,Repair start,Fault\n2024-03-16 02:00,2024-03-15 08:30,Leak",
+        "Failure no,Type,Fault,Logged,Closed,Repair cost\n45001,CP,Leak,2024-03-15 08:30,2024-03-16 02:00,45500",
         "AUSVN,AUZTV,AUSBS,AUZTB,FECOD\n20240315,083000,20240316,020000,Leak",
         "Mode,Start,End\nLeak,45366.3541667,45367.0833333",
         "Log\nPrinted:,2024-05-01\n\nMode,Start,End\nLeak,2024-03-15 08:30,2024-03-16 02:00",
@@ -138,7 +140,8 @@ def test_maximo_work_orders(read):
     ],
 )
 def test_hand_kept_sheets(read, written, text):
-    assert listed(read(text + "\n")) == [LEAK]
+    log = read(text + "\n")
+    assert (listed(log), warnings(log)) == ([LEAK], [])
     assert looks_like_log(written(text + "\n"))
 
 
@@ -209,6 +212,32 @@ def test_planned_work_in_the_mode_column_is_left_out(read):
 def test_a_header_with_no_rows_means_no_failures(read, header):
     log = read(header + "\n")
     assert (log.failures, log.left_out) == ({}, ())
+
+
+def test_a_form_that_nobody_filled_in_means_no_failures(read):
+    log = read("No.,Pump,Fault,Date\n1,,,\n2,,,\n")
+    assert (log.failures, warnings(log)) == ({}, [])
+
+
+@pytest.mark.parametrize("saved", ['"10,004,567"', "10 004 567", "10.004.567", "10004567.0"])
+def test_an_equipment_number_saved_as_a_quantity_is_the_same_pump(read, saved):
+    assert list(read(f"Equipment,Fault,Date\n{saved},Leak,2024-03-15\n").failures) == ["10004567"]
+
+
+def test_spans_of_status_give_only_the_outages(read):
+    log = read("""\
+        Start,End,Status
+        2024-03-01 00:00,2024-03-15 08:30,NORMAL
+        2024-03-15 08:30,2024-03-15 09:00,BROKEN
+        2024-03-15 09:00,2024-03-16 02:00,RECOVERING
+    """)
+    assert listed(log) == [(None, "Failure", *LEAK[2:])]
+
+
+def test_a_flag_on_every_sample_is_a_status(read):
+    rows = "".join(f"2024-03-15 {hour:02}:00,{int(8 <= hour < 11)}\n" for hour in range(24))
+    log = read(f"timestamp,failure\n{rows}")
+    assert listed(log) == [(None, "Failure", "2024-03-15 08:00", "2024-03-15 11:00")]
 
 
 def test_an_open_date_order_is_asked_for_unless_something_settles_it(read):
