@@ -19,7 +19,7 @@ from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.trends import rows
 from pumpdiag.gui.trends.traces import TraceStore
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel
-from pumpdiag.gui.widgets.layout import button, column, panel, row
+from pumpdiag.gui.widgets.layout import button, card, column, panel, row
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation import alarms as words
@@ -35,12 +35,13 @@ class AlarmDetail(QWidget):
         self._workspace, self._pump = workspace, pump
         self.alarm: Alarm | None = None
         self._store = TraceStore(workspace, pump, self)
-        self.finding, self.outlook = PlainLabel(role="heading"), PlainLabel(role="muted")
+        self.finding, self.outlook = PlainLabel(role="heading"), PlainLabel()
         self.finding.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.chart, self.run_up_chart = TimeChart(), RunUpChart()
         self.drivers, self.similar = TableView(filterable=False), TableView(filterable=False)
         self.run_up_tag, self._run_up_words = QComboBox(), ElidedLabel(role="muted")
         self.run_up_tag.setAccessibleName("Tag to compare")
+        self.run_up_tag.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.run_up_tag.setMaximumWidth(220)
         self.verdict = VerdictBar(workspace, pump)
         self.trends_button = button("Show in trends", self._show_in_trends)
@@ -57,7 +58,9 @@ class AlarmDetail(QWidget):
         chooser = row(self.run_up_tag, (self._run_up_words, 1), margin=4)
         tabs.addTab(framed(self.chart), "Driving tags")
         tabs.addTab(framed(chooser, (self.run_up_chart, 1)), "Earlier failures")
-        tabs.addTab(panel(column((self.drivers, 3), (self.similar, 2))), "Figures")
+        drivers = card("Tags against their expected values", self.drivers)
+        similar = card("Most similar earlier failures", self.similar)
+        tabs.addTab(panel(column(drivers, similar)), "Figures")
         self.trends_button.setFlat(True)
         tabs.setCornerWidget(self.trends_button)
         return tabs
@@ -76,7 +79,9 @@ class AlarmDetail(QWidget):
         self._store.follow(results)
         self.finding.setText(words.alarm_sentence(alarm, results))
         outlook = words.time_to_failure_sentence(alarm) if alarm.active else ""
-        self.outlook.setText(f"{outlook} {words.confidence_sentence(alarm)}".strip())
+        seen = results.learned and alarm.end < results.learned.prepared.period.end
+        hindsight = "The model learned from this period, so this is hindsight." if seen else ""
+        self.outlook.setText(f"{outlook} {words.confidence_sentence(alarm)} {hindsight}".strip())
         self.drivers.set_table(words.drivers_table(alarm.drivers, results))
         self.similar.set_table(words.similar_table(alarm), modes)
         self.verdict.show_alarm(alarm)
@@ -99,14 +104,17 @@ class AlarmDetail(QWidget):
     def _draw_tags(self) -> None:
         if not (self.alarm and self._workspace.has_loaded(self._pump) and self._results.period):
             return
-        results, modes = self._results, self._workspace.summary.modes
-        stops, lanes = rows.downtime(results), []
-        for tag, trace in self._store.traces(key_tags(results, _CHARTED, self.alarm)).items():
-            lanes.append(rows.tag_lane(results, tag, trace, self.chart.theme))
-            lanes[-1].off_scale = stops
-        alarm = alarm_span(self.alarm, results, modes, onset=True)
-        strips = [Strip("Outages", outage_spans(results, modes)), Strip("Alarm", [alarm])]
-        self.chart.set_rows([*strips, *lanes], rows.data_limits(results))
+        alarm, results, modes = self.alarm, self._results, self._workspace.summary.modes
+        traces = self._store.traces(key_tags(results, _CHARTED, alarm))
+        lanes = [rows.tag_lane(results, tag, traces[tag], self.chart.theme) for tag in traces]
+        (first, last), reach = rows.data_limits(results), 2 * self._lead_in(alarm)
+        first, last = (
+            max(first, seconds(alarm.start - reach)),
+            min(last, seconds(alarm.end + reach)),
+        )
+        near = [s for s in outage_spans(results, modes) if s.start <= last and s.end >= first]
+        strips = [Strip("Outages", near), Strip("Alarm", [alarm_span(alarm, results, modes, True)])]
+        self.chart.set_rows([*strips, *lanes], (first, last))
 
     def _draw_run_ups(self) -> None:
         alarm, results, workspace = self.alarm, self._results, self._workspace

@@ -1,7 +1,9 @@
 """A pump's alarms and instrument faults."""
 
+from html import escape
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedLayout, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget, QTabWidget, QWidget
 
 from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.results import PumpResults
@@ -33,7 +35,10 @@ class AlarmsView(PumpView):
         self._wanted: Alarm | None = None
         self.list, self.every, self.faults = TableView(filterable=False), TableView(), TableView()
         self.detail = AlarmDetail(workspace, pump)
-        self.action, self.checks = PlainLabel(role="heading"), PlainLabel()
+        self.action, self.checks = (
+            PlainLabel(),
+            QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText),
+        )
         self.checks.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._every_note, self._faults_note = PlainLabel(role="muted"), PlainLabel(role="muted")
         self._lay_out()
@@ -42,12 +47,14 @@ class AlarmsView(PumpView):
         self.faults.row_activated.connect(self._show_fault)
 
     def _lay_out(self) -> None:
-        advice = card("", scrolling(panel(column(self.action, self.checks, STRETCH, gap=4))))
+        advice = card(
+            "Recommended checks", scrolling(panel(column(self.action, self.checks, STRETCH, gap=4)))
+        )
         left = split((self.list, 4), (advice, 5), vertical=True)
         self._alarms = QStackedWidget()
         hint = "Alarms appear here when a new export shows a developing fault."
         self._alarms.addWidget(EmptyState("No alarms", hint))
-        self._alarms.addWidget(split((left, 1), (self.detail, 2)))
+        self._alarms.addWidget(split((left, 3), (self.detail, 5)))
         self.tabs = QTabWidget()
         for title, layout in (
             ("Alarm detail", column(self._alarms)),
@@ -68,7 +75,6 @@ class AlarmsView(PumpView):
         self.every.set_table(table, modes)
         self._every_note.setText(f"Double-click an alarm to open it. {table.note}")
         self.list.set_table(_narrowed(table), modes)
-        self.list.setToolTip(table.note)
         faults = instrument_faults_table(results.diagnosis.instrument_faults)
         self.faults.set_table(faults)
         self._faults_note.setText(f"{faults.note} Double-click one to see it in the trends.")
@@ -104,7 +110,8 @@ class AlarmsView(PumpView):
         if alarm.check_instrument:
             checks.insert(0, advice_for(INSTRUMENT, self.workspace.summary.checks).action)
         self.action.setText(advice.action)
-        self.checks.setText("\n".join(f"• {check}" for check in checks))
+        items = (f"<tr><td>•&nbsp;</td><td>{escape(check)}</td></tr>" for check in checks)
+        self.checks.setText(f"<table cellspacing=2>{''.join(items)}</table>")
 
     def _open_row(self, place: int) -> None:
         self.select_alarm(self.every.table.keys[place])

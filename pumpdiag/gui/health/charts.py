@@ -93,7 +93,7 @@ class ParetoChart(Chart):
         if not self._by_downtime:
             counts = range(0, int(largest) + 1, math.ceil(largest / 5))
             self.set_ticks("bottom", [(count, str(count)) for count in counts])
-        self.fit((0, largest * 1.4), (0.3 - len(ranked), 0.7))
+        self.fit((0, largest * 1.4), (0.3 - max(len(ranked), 3), 0.7))
 
 
 class WeibullChart(Chart):

@@ -1,11 +1,12 @@
 """Health states over time, and each outage with the engineer's word on it."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
 from pumpdiag.domain.health import HEALTH_STATES, Outage
-from pumpdiag.domain.history import Failure
 from pumpdiag.domain.results import PumpResults
 from pumpdiag.gui.health.charts import DurationChart
 from pumpdiag.gui.health.thresholds import ThresholdForm
@@ -63,7 +64,6 @@ class OutagesPage(QWidget):
         self.findings, self.refusal = MessageBar(), MessageBar(closable=True)
         self.chart, self.durations, self.table = TimeChart(), DurationChart(), TableView(False)
         self.stops = QCheckBox("List stops too")
-        self.stops.setChecked(True)
         self.form, self.thresholds = OutageForm(workspace, pump), ThresholdForm(workspace, pump)
         self.thresholds_toggle = fold_toggle("Context and thresholds", self.thresholds)
         self._lay_out()
@@ -113,11 +113,13 @@ class OutagesPage(QWidget):
     def _list_outages(self) -> None:
         health, before = self._results.health, self._selected
         assert health
-        listed = [o for o in reversed(health.outages) if self.stops.isChecked() or o.kind != "stop"]
-        self.table.set_table(outages_table(listed), self._workspace.summary.modes)
         # Once overruled it is another value, but still the same stretch of time.
-        same = (o for o in listed if before and o.overlaps(before.start, before.end))
-        self._selected = next(same, None)
+        same = [o for o in health.outages if before and o.overlaps(before.start, before.end)]
+        self._selected = before if before in same else next(iter(same), None)
+        every = self.stops.isChecked()
+        listed = [o for o in health.outages if every or o.kind != "stop" or o == self._selected]
+        table = replace(outages_table(listed[::-1]), when_empty="No failure is logged or detected.")
+        self.table.set_table(table, self._workspace.summary.modes)
         self._actions.setCurrentIndex(self._selected is not None)
         if self._selected:
             self.table.select_key(self._selected)
@@ -133,12 +135,12 @@ class OutagesPage(QWidget):
         self.refusal.clear()
 
     def _chart_clicked(self, point: QPointF) -> None:
-        failures = self._results.history.failures
+        results = self._results
         for source in (span.source for span in self.chart.spans_at(point)):
-            for outage in self.table.table.keys:
-                logged = failure_of(outage, failures) if isinstance(source, Failure) else None
-                if source in (outage, logged):
-                    self.table.select_key(outage)
+            for outage in results.health.outages if results.health else ():
+                if source in (outage, failure_of(outage, results.history.failures)):
+                    self._selected = outage
+                    self._list_outages()
                     return
 
     def _show_all(self) -> None:

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QComboBox, QStackedLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QStackedLayout, QWidget
 
 from pumpdiag import api
 from pumpdiag.domain.health import HealthStudy
@@ -30,7 +30,9 @@ class StudyPage(QWidget):
         self.state, self.tag = QComboBox(), QComboBox()
         self.state.setAccessibleName("State to compare")
         self.tag.setAccessibleName("Tag of the histogram")
-        self.tag.setMaximumWidth(220)
+        for box in (self.state, self.tag):
+            box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+            box.setMaximumWidth(200)
         self.context, self.ranking, self.histogram = (
             ContextChart(),
             RankingChart(),
@@ -42,14 +44,16 @@ class StudyPage(QWidget):
         self.ranking.tag_clicked.connect(self.tag.setCurrentText)
 
     def _lay_out(self) -> None:
-        self.comparison.setMinimumHeight(160)
+        for table in (self.comparison, self.classes):
+            table.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+            table.setMinimumHeight(155)
         compared = card("", row(_heading("Beside other models"), None, self.state), self.comparison)
         upper = row((compared, 3), (card("Accuracy against Context", self.context), 2))
         ranked = card("Sensor ranking", self.ranking)
         spread = card("", row(_heading("Readings by state"), None, self.tag), (self.histogram, 1))
         lower = row((card("Samples by state", self.classes), 4), (ranked, 4), (spread, 5))
         again = row((self.protocol, 1), button("Run again", self._run))
-        content = column(again, self.findings, (upper, 1), (lower, 1), self._ranking_note, gap=6)
+        content = column(again, self.findings, (upper, 4), (lower, 5), self._ranking_note, gap=6)
         hint = (
             "It compares the health-state model with stock classifiers on this pump's own "
             "history, ranks its sensors, and shows each one's readings by state."

@@ -10,7 +10,7 @@ from pumpdiag.gui.plots.ink import Ink
 from pumpdiag.presentation.colours import state_colour
 
 _TOO_FEW = "This needs at least two logged outages."
-_RANKED = 10
+_RANKED = 8
 
 
 class HistogramChart(Chart):

@@ -55,7 +55,7 @@ class Chart(pg.GraphicsView):
         self.show_empty(empty)
 
     def sizeHint(self) -> QSize:
-        return QSize(420, 240)
+        return QSize(360, 150)
 
     def close(self) -> bool:
         # pyqtgraph's own close destroys the viewport in mid-event, which can crash.

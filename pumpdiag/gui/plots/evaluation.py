@@ -55,10 +55,10 @@ class ConfusionChart(Chart):
         super().__init__(_UNTRAINED)
 
     def show_evaluation(self, evaluation: Evaluation | None, modes: Sequence[str] = ()) -> None:
-        if not evaluation or evaluation.confusion.empty:
+        if not evaluation or not evaluation.confusion.to_numpy().any():
             self.show_empty(_UNTRAINED)
             return
-        confusion = evaluation.confusion
+        confusion = evaluation.confusion[evaluation.confusion.sum(axis=1) > 0]
         self._counts = confusion.to_numpy(int)
         self._actual = [str(state) for state in confusion.index]
         self._predicted = [str(state) for state in confusion.columns]

@@ -16,7 +16,7 @@ from pumpdiag.presentation.wording import capitalised, spell_roughly, spell_time
 
 DETECTED = Ink("Detected outage", state_colour("BROKEN"), "hatched")
 STOP = Ink("Stop", state_colour("STOPPED"), "pale")
-INSTRUMENT_FAULT = Ink("Instrument fault", state_colour("doubtful"), "pale")
+INSTRUMENT_FAULT = Ink("Instrument fault", state_colour("doubtful"), "crossed")
 MARK_INKS = {
     "planned_stop": Ink("Planned stop", state_colour("STOPPED")),
     "excluded": Ink("Left out of training", state_colour("STOPPED"), "crossed"),

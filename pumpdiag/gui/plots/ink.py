@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QPainter, QPen
 
 from pumpdiag.presentation.colours import mode_colour
@@ -15,7 +15,7 @@ from pumpdiag.presentation.colours import mode_colour
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
-Style = Literal["solid", "pale", "hatched", "crossed", "line", "dashed", "dot"]
+Style = Literal["solid", "pale", "hatched", "crossed", "line", "dashed", "dot", "arrow"]
 _FILLS = {"hatched": Qt.BrushStyle.BDiagPattern, "crossed": Qt.BrushStyle.DiagCrossPattern}
 
 
@@ -50,8 +50,16 @@ class Ink:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(self.brush())
             painter.drawEllipse(middle, 4, 4)
+        elif self.style == "arrow":
+            self.arrow(painter, middle + QPointF(0, 3), down=True)
         else:
             self.fill(painter, [box])
+
+    def arrow(self, painter: QPainter, tip: QPointF, down: bool) -> None:
+        back = -5 if down else 5
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(self.brush())
+        painter.drawPolygon([tip, tip + QPointF(-3.5, back), tip + QPointF(3.5, back)])
 
 
 def mode_ink(mode: str, modes: Sequence[str], style: Style = "solid") -> Ink:
@@ -65,15 +73,23 @@ def faded(colour: str, opacity: float) -> QColor:
 
 
 def write(
-    painter: QPainter, box: QRectF, text: str, colour: str, align: Qt.AlignmentFlag = LEFT
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    colour: str,
+    align: Qt.AlignmentFlag = LEFT,
+    ground: str = "",
 ) -> float:
-    """Draw one line of plain text, shortened to fit, and return its width."""
+    """Draw one line of plain text, shortened to fit, on `ground` if given. Returns its width."""
     if not text:
         return 0
     metrics = painter.fontMetrics()
     fitted = metrics.elidedText(
         " ".join(text.split()), Qt.TextElideMode.ElideRight, int(box.width())
     )
+    if ground:
+        backing = painter.boundingRect(box, align, fitted).adjusted(-2, 0, 2, 0)
+        painter.fillRect(backing & box.adjusted(-2, 0, 2, 0), QColor(ground))
     painter.setPen(QColor(colour))
     painter.drawText(box, align, fitted)
     return metrics.horizontalAdvance(fitted)

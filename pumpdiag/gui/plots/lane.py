@@ -13,8 +13,11 @@ from pumpdiag.gui.plots.ink import RIGHT, Ink, faded, write
 from pumpdiag.gui.plots.line import Line
 from pumpdiag.gui.plots.scale import Scale, spell_reading
 from pumpdiag.gui.plots.strips import Spans
+from pumpdiag.presentation.colours import state_colour
 
 HEADER = 16
+_OFF_SCALE = Ink("Off scale", state_colour("STOPPED"), "arrow")
+_ARROW_SPACING = 14
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class Lane(Row):
     levels: tuple[Level, ...] = ()
     faults: Spans = field(default_factory=Spans)
     off_scale: Steps | None = None
-    """Stretches, such as stops, that do not widen the scale: they are drawn at the lane's edge."""
+    """Stretches, such as stops, that do not widen the scale. Arrows show where they leave it."""
 
     def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
         painter.setPen(QColor(frame.theme.border))
@@ -77,7 +80,7 @@ class Lane(Row):
         self._paint_header(painter, box, frame, self.readout(frame, scale))
         _paint_ticks(painter, area, frame, scale)
         painter.save()
-        painter.setClipRect(area.adjusted(0, -2, 0, 2))
+        painter.setClipRect(area.adjusted(0, -1, 0, 1))
         self.faults.shade(painter, area, frame)
         # From here on, a unit is one of the screen's own pixels.
         painter.translate(area.topLeft())
@@ -88,6 +91,9 @@ class Lane(Row):
         line.paint(painter, frame, edges, self.band.ink if self.band else None)
         painter.restore()
         self._paint_levels(painter, area, scale)
+        if self.off_scale:
+            _paint_arrows(painter, area, frame, columns.x[envelope.lows < scale.low], down=True)
+            _paint_arrows(painter, area, frame, columns.x[envelope.highs > scale.high], down=False)
 
     def _band_edges(self, frame: Frame) -> tuple[Floats, Floats] | None:
         if self.band is None:
@@ -129,14 +135,15 @@ class Lane(Row):
 
     def _paint_header(self, painter: QPainter, box: QRectF, frame: Frame, note: str) -> None:
         line = QRectF(box.left() + 2, box.top() + 1, box.width() - 4, HEADER - 1)
-        line.setRight(line.right() - write(painter, line, note, frame.theme.text, RIGHT) - 12)
+        text, ground = frame.theme.text, frame.theme.surface
+        line.setRight(line.right() - write(painter, line, note, text, RIGHT, ground) - 12)
         plain, bold = painter.font(), painter.font()
         bold.setBold(True)
         painter.setFont(bold)
         title = f"{self.title} ({self.unit})" if self.unit else self.title
-        line.setLeft(line.left() + write(painter, line, title, frame.theme.text) + 8)
+        line.setLeft(line.left() + write(painter, line, title, text, ground=ground) + 8)
         painter.setFont(plain)
-        write(painter, line, self.description, frame.theme.muted)
+        write(painter, line, self.description, frame.theme.muted, ground=ground)
 
     def _paint_levels(self, painter: QPainter, area: QRectF, scale: Scale) -> None:
         for level in self.levels:
@@ -152,7 +159,13 @@ class Lane(Row):
 
     def inks(self) -> list[Ink]:
         band = [self.band.ink] if self.band else []
-        return [*band, *(level.ink for level in self.levels), *(s.ink for s in self.faults.all)]
+        arrows = [_OFF_SCALE] if self.off_scale else []
+        return [
+            *band,
+            *(level.ink for level in self.levels),
+            *(s.ink for s in self.faults.all),
+            *arrows,
+        ]
 
 
 def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) -> None:
@@ -161,3 +174,11 @@ def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) ->
         y = round(area.top() + float(scale.y(value, area.height())))
         painter.fillRect(QRectF(area.left() - 3, y, area.width() + 3, 1 / frame.ratio), grid)
         write(painter, QRectF(0, y - 8, margin.right(), 16), label, frame.theme.muted, RIGHT)
+
+
+def _paint_arrows(painter: QPainter, area: QRectF, frame: Frame, x: Floats, down: bool) -> None:
+    places = x[(x >= 0) & (x < frame.pixels)] / frame.ratio
+    _, firsts = np.unique(places // _ARROW_SPACING, return_index=True)
+    y = area.bottom() + 2 if down else area.top() - 2
+    for place in places[firsts].tolist():
+        _OFF_SCALE.arrow(painter, QPointF(area.left() + place + 0.5, y), down)

@@ -29,7 +29,7 @@ class TagProfile(Chart):
         levels = clustering.levels.loc[pattern].fillna(0)
         unsteadiness = clustering.unsteadiness.loc[pattern].reindex(levels.index).fillna(0)
         tags = np.maximum(levels.abs(), unsteadiness.abs()).nlargest(self._rows).index
-        self.begin("Departure from usual (spreads)")
+        self.begin("Departure from usual (× scatter)")
         inks = [Ink("Level", self.theme.accent), Ink("Unsteadiness", self.theme.muted, "pale")]
         places = -np.arange(len(tags), dtype=float)
         for ink, values, shift in zip(inks, (levels, unsteadiness), (0.19, -0.19), strict=True):

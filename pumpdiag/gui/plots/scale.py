@@ -29,11 +29,11 @@ class Scale:
 
     @property
     def resolution(self) -> float:
-        return (self.high - self.low) / 200
+        return (self.high - self.low) / 50
 
     def y(self, values: Any, height: float) -> Any:
-        """Pixels from the top. A value beyond the scale lands on its edge."""
-        return np.clip((self.high - values) / (self.high - self.low), 0, 1) * (height - 1)
+        """Pixels from the top. A value beyond the scale lands just beyond the lane."""
+        return np.clip((self.high - values) / (self.high - self.low) * (height - 1), -4, height + 3)
 
     def ticks(self, height: float) -> list[tuple[float, str]]:
         most = min(max(height / _LABEL_SPACING / 1.4, 2.6), height / _LABEL_SPACING, 6)

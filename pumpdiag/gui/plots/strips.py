@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter
+from PySide6.QtGui import QImage, QPainter
 
 from pumpdiag.domain.readings import Floats
 from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
-from pumpdiag.gui.plots.ink import CENTRE, LEFT, RIGHT, Ink, faded, write
+from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, write
 from pumpdiag.presentation.colours import text_colour_on
 
 STRIP_HEIGHT = 18
@@ -65,7 +65,10 @@ class Spans:
         placed = self.boxes(box, frame, least=1)
         painter.setPen(Qt.PenStyle.NoPen)
         for ink, boxes in _by_ink([pair for pair in placed if pair[0].shaded]).items():
-            painter.setBrush(faded(ink.colour, 0.2 if frame.theme.dark else 0.14))
+            brush = ink.brush()
+            patterned = brush.style() != Qt.BrushStyle.SolidPattern
+            brush.setColor(faded(ink.colour, 0.4 if patterned else 0.17))
+            painter.setBrush(brush)
             painter.drawRects(boxes)
         for span, place in placed:
             if span.onset and span.start >= frame.start:
@@ -98,7 +101,7 @@ class Strip(Row):
             ink.fill(painter, boxes)
         for span, place in placed:
             if span.label and place.width() > 48:
-                _label(painter, place.adjusted(4, 0, -2, 0), span, frame)
+                _label(painter, place.adjusted(4, 1, -3, 0), span, frame)
 
     def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
         near = self.spans.near(frame.position(point.x()), frame)
@@ -109,18 +112,10 @@ class Strip(Row):
 
 
 def _label(painter: QPainter, box: QRectF, span: Span, frame: Frame) -> None:
-    if span.ink.style in ("hatched", "crossed"):
-        width = min(painter.fontMetrics().horizontalAdvance(span.label) + 4, box.width())
-        backing = QRectF(box.left() - 2, box.top() + 1, width, box.height() - 1)
-        painter.fillRect(backing, QColor(frame.theme.surface))
-    solid = span.ink.style == "solid"
-    write(
-        painter,
-        box,
-        span.label,
-        text_colour_on(span.ink.colour) if solid else frame.theme.text,
-        LEFT,
-    )
+    ink, theme = span.ink, frame.theme
+    colour = text_colour_on(ink.colour) if ink.style == "solid" else theme.text
+    ground = theme.surface if ink.style in ("hatched", "crossed") else ""
+    write(painter, box, span.label, colour, ground=ground)
 
 
 @dataclass(frozen=True)

@@ -141,17 +141,17 @@ class TimeChart(Chart):
         for row, box in placed:
             row.paint(painter, box, frame)
         if self.draft:
-            self.outline(painter, *sorted(self.draft))
+            self.outline(painter, min(self.draft), max(self.draft), tint=0.15)
         if frame.cursor is not None:
             self._paint_cursor(painter, frame, frame.cursor)
 
-    def outline(self, painter: QPainter, start: float, end: float) -> None:
+    def outline(self, painter: QPainter, start: float, end: float, tint: float = 0) -> None:
         frame, area = self.frame(), self.area()
         if end < frame.start or start > frame.end:
             return
         left, right = max(frame.x(start), area.left()), min(frame.x(end), area.right())
-        painter.setPen(Ink("", self.theme.accent).pen())
-        painter.setBrush(faded(self.theme.accent, 0.12))
+        painter.setPen(Ink("", self.theme.accent).pen(2))
+        painter.setBrush(faded(self.theme.accent, tint))
         painter.drawRect(QRectF(round(left), area.top(), round(right - left), area.height()))
 
     def _paint_cursor(self, painter: QPainter, frame: Frame, position: float) -> None:

@@ -108,6 +108,9 @@ class OutageForm(QWidget):
         self.setLayout(row((self._words, 1), self.mode, *buttons, gap=6))
 
     def show_outage(self, outage: Outage) -> None:
+        marks = self._workspace.results(self._pump).history.marks
+        planned = any(m.kind == "planned_stop" and m.start <= outage.start < m.end for m in marks)
+        self.planned_button.setVisible(outage.kind != "stop" or not planned)
         if outage == self._outage:
             return
         self._outage = outage

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pumpdiag.domain.diagnosis import Diagnosis
+from pumpdiag.domain.diagnosis import Diagnosis, InstrumentFault
 from pumpdiag.domain.health import HealthModel
 from pumpdiag.domain.history import NORMAL
 from pumpdiag.domain.patterns import NO_PATTERN
@@ -95,17 +95,19 @@ def magnitude_lane(model: HealthModel, trace: Trace | None, theme: Theme) -> Lan
         Level(model.onset_threshold, Ink("Onset threshold", theme.warning, "line")),
         Level(model.severe_threshold, Ink("Severe threshold", theme.danger, "line")),
     )
-    about = "How far all tags together lie from healthy running"
+    about = "How far the tags that show a stop lie from healthy running"
     return Lane("Fault magnitude", trace, description=about, levels=levels)
 
 
-def tag_lane(results: PumpResults, tag: str, trace: Trace | None, theme: Theme) -> Lane:
+def tag_lane(
+    results: PumpResults, tag: str, trace: Trace | None, theme: Theme, running_scale: bool = True
+) -> Lane:
     limits, diagnosis = results.limits.get(tag, Limits()), results.diagnosis
     levels = (
         (limits.alert, Ink("Alert limit", theme.warning, "dashed")),
         (limits.trip, Ink("Trip limit", theme.danger, "dashed")),
     )
-    faults = diagnosis.instrument_faults if diagnosis else ()
+    faults = [f for f in diagnosis.instrument_faults if f.tag == tag] if diagnosis else []
     return Lane(
         title=tag,
         trace=trace,
@@ -113,7 +115,8 @@ def tag_lane(results: PumpResults, tag: str, trace: Trace | None, theme: Theme) 
         description=results.descriptions.get(tag, ""),
         band=_band(diagnosis, tag, theme) if diagnosis else None,
         levels=tuple(Level(value, ink) for value, ink in levels if value is not None),
-        faults=Spans([fault_span(fault) for fault in faults if fault.tag == tag]),
+        faults=Spans([fault_span(fault) for fault in faults]),
+        off_scale=_off_scale(results, faults) if running_scale else None,
     )
 
 
@@ -126,10 +129,12 @@ def _band(diagnosis: Diagnosis, tag: str, theme: Theme) -> Band | None:
     return Band(steps, BAND_SPREADS * diagnosis.spreads[tag], ink)
 
 
-def downtime(results: PumpResults) -> Steps | None:
-    outages = [o for o in results.health.outages if not o.ran_for] if results.health else []
-    if not outages:
+def _off_scale(results: PumpResults, faults: Sequence[InstrumentFault]) -> Steps | None:
+    """Stops and instrument faults, either of which would flatten the running trace."""
+    stops = [o for o in results.health.outages if not o.ran_for] if results.health else []
+    wild = [fault for fault in faults if fault.kind in ("spike", "impossible")]
+    edges = sorted((seconds(span.start), seconds(span.end)) for span in (*stops, *wild))
+    if not edges:
         return None
-    starts = np.array([seconds(outage.start) for outage in outages])
-    ends = np.maximum.accumulate([seconds(outage.end) for outage in outages])
-    return Steps(starts, ends, np.ones(len(outages)))
+    starts, ends = np.array(edges).T
+    return Steps(starts, np.maximum.accumulate(np.maximum(ends, starts + 1)), np.ones(len(edges)))

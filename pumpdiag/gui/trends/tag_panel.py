@@ -39,8 +39,8 @@ class TagPanel(QWidget):
         self.running_scale.setChecked(True)
         self.running_scale.setToolTip(
             plain_tooltip(
-                "Stops do not widen a tag's scale, so small changes in running show. "
-                "Readings beyond the scale are drawn along its edge."
+                "Stops and instrument faults do not widen a tag's scale, so small changes in "
+                "running show. An arrow marks each reading beyond the scale."
             )
         )
         self._limits_title = ElidedLabel(role="muted")

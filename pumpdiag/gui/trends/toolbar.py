@@ -69,5 +69,6 @@ def _button(
     button.setText(text)
     button.setCheckable(checkable)
     button.setToolTip(tip)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.clicked.connect(lambda: slot())
     return button

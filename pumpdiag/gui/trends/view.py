@@ -37,7 +37,7 @@ class TrendsView(PumpView):
         self.tags: tuple[str, ...] = ()
         self._tags_chosen = False
         self._trained: datetime | None = None
-        self._wanted_span: tuple[float, float] | None = None
+        self._wanted: tuple[float, float, Sequence[str]] | None = None
         self._store = TraceStore(workspace, pump, self)
         self.chart = EditableChart()
         self.overview, self.tag_panel = Overview(self.chart), TagPanel()
@@ -51,6 +51,7 @@ class TrendsView(PumpView):
             ]
         )
         self.message = MessageBar(closable=True)
+        self.setFocusProxy(self.chart)
         self._lay_out()
         self._connect()
 
@@ -93,8 +94,7 @@ class TrendsView(PumpView):
         opening = not self.chart.rows or self.chart.data_limits != rows.data_limits(results)
         trained = results.learned.trained_at if results.learned else None
         if not self._tags_chosen and (opening or trained != self._trained):
-            room = (self.height() - _HEIGHT_BESIDE_TAGS) // _TAG_HEIGHT
-            self.tags = key_tags(results, min(max(room, 3), 8))
+            self.tags = key_tags(results, self._tags_that_fit())
         self._trained = trained
         self._redraw()
         if opening:
@@ -103,10 +103,7 @@ class TrendsView(PumpView):
 
     def show_span(self, start: datetime, end: datetime, tags: Sequence[str] = ()) -> None:
         """This stretch with some time around it, and these tags at the top."""
-        self._wanted_span = (seconds(start), seconds(end))
-        if tags:
-            count = min(max(len(self.tags), len(tags)), MOST_TAGS)
-            self.choose_tags(tuple(dict.fromkeys([*tags, *self.tags]))[:count])
+        self._wanted = (seconds(start), seconds(end), tags)
         if self.isVisible():
             self._show_wanted_span()
 
@@ -117,9 +114,16 @@ class TrendsView(PumpView):
             self._redraw()
 
     def _show_wanted_span(self) -> None:
-        if self._wanted_span and self.chart.rows:
-            show_around(self.chart, *self._wanted_span)
-            self._wanted_span = None
+        if not (self._wanted and self.chart.rows):
+            return
+        (start, end, tags), self._wanted = self._wanted, None
+        if tags:
+            count = min(max(len(self.tags), len(tags)), MOST_TAGS)
+            self.choose_tags(tuple(dict.fromkeys([*tags, *self.tags]))[:count])
+        show_around(self.chart, start, end)
+
+    def _tags_that_fit(self) -> int:
+        return min(max((self.height() - _HEIGHT_BESIDE_TAGS) // _TAG_HEIGHT, 3), 8)
 
     def _open_on(self, results: PumpResults) -> None:
         alarms = results.diagnosis.alarms if results.diagnosis else ()
@@ -138,7 +142,7 @@ class TrendsView(PumpView):
         self.chart.set_rows(stack, limits := rows.data_limits(results))
         self.editor.follow_chart()
         events = [span for strip in reversed(strips) for span in strip.spans.all]
-        trace = lanes[0].trace if lanes else None
+        trace = lanes[-1].trace if lanes else None
         self.overview.show_events(trace, [s for s in events if s.ink.style != "pale"])
         self.tag_panel.show_tags(results, self.tags)
         step = results.prepared.sampling.step.total_seconds() if results.prepared else 0
@@ -146,10 +150,8 @@ class TrendsView(PumpView):
 
     def _lanes(self, results: PumpResults) -> list[Lane]:
         theme, traces = self.chart.theme, self._store.traces(self.tags)
-        lanes = [rows.tag_lane(results, tag, trace, theme) for tag, trace in traces.items()]
-        stops = rows.downtime(results) if self.tag_panel.running_scale.isChecked() else None
-        for lane in lanes:
-            lane.off_scale = stops
+        running = self.tag_panel.running_scale.isChecked()
+        lanes = [rows.tag_lane(results, tag, traces[tag], theme, running) for tag in traces]
         if results.learned and results.trace and self.tag_panel.magnitude.isChecked():
             magnitude = self._store.magnitude(results)
             lanes.append(rows.magnitude_lane(results.learned.health_model, magnitude, theme))

@@ -1,0 +1,1 @@
+from tests.gui.plots.pump import results, show, workspace  # noqa: F401
