@@ -11,7 +11,7 @@ from pumpdiag.importing.vocabulary import means
 class Body:
     def __init__(self, grid: Grid, first_row: int, columns: Sequence[Column]) -> None:
         self.grid, self.first_row, self.columns = grid, first_row, columns
-        self.table = grid.table
+        self.table, self.rows = grid.table, grid.rows[first_row:]
 
     def cells(self, column: Column) -> list[str]:
         """The filled ones, without repeats of the header."""
@@ -21,8 +21,11 @@ class Body:
     def filled(self, column: Column) -> float:
         return len(self.cells(column)) / max(self.grid.kinds[self.first_row :].any(axis=1).sum(), 1)
 
+    def share(self, column: Column, *kinds: int) -> float:
+        return self.grid.share(column.index, self.first_row, *kinds)
+
     def numeric(self, column: Column) -> float:
-        return self.grid.share(column.index, self.first_row, NUMBER)
+        return self.share(column, NUMBER)
 
     def says(self, column: Column, *vocabularies: str) -> float:
         """The share of filled cells that are such words."""
@@ -39,14 +42,11 @@ class Body:
             "status.broken",
             "status.recovering",
         )
-        return (
-            self.grid.share(column.index, self.first_row, TEXT) > 0.5
-            and self.says(column, *states) < 0.5
-        )
+        return self.share(column, TEXT) > 0.5 and self.says(column, *states) < 0.5
 
     def repeats(self, indices: set[int]) -> float:
         """The share of rows that equal an earlier row in these columns."""
-        rows = [tuple(row[index] for index in indices) for row in self.grid.rows[self.first_row :]]
+        rows = [tuple(row[index] for index in indices) for row in self.rows]
         rows = [row for row in rows if any(row)]
         return 1 - len(set(rows)) / max(len(rows), 1)
 

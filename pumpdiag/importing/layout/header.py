@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 from statistics import fmean
 
 import numpy as np
@@ -46,6 +47,7 @@ class Header:
         blank = [""] * self._grid.width
         roles = self._roles()
         tags, units, descriptions = (roles.get(role, blank) for role in _ROLES)
+        tags = self._under_group_names(tags)
         columns = []
         for index in range(self._grid.width):
             labels = tuple(row[index] for row in self._cells if row[index] and row is not units)
@@ -65,6 +67,28 @@ class Header:
             if len(cells) == 2 and means(cells[0], f"columns.{role}"):
                 return cells[1].strip()
         return ""
+
+    def numbered_tags(self) -> dict[str, str]:
+        """FactoryTalk lists its tags above the header, and gives only their numbers below."""
+        rows = [row for row in self._grid.rows[: self.rows.start] if len(row) > 1]
+        if not rows or not (means(rows[0][0], "columns.tag") and rows[0][1].endswith("Index")):
+            return {}
+        return {row[1]: row[0] for row in rows[1:] if row[0] and row[1].isdigit()}
+
+    def _under_group_names(self, tags: list[str]) -> list[str]:
+        """`Drive end Vib`, where `Vib` repeats under names that each span several columns."""
+        names = [tags[column] for column in self._values]
+        if len(set(names)) == len(names) or not all(names):
+            return tags
+        above = self._grid.rows[self.rows.start - 1 : self.rows.start]
+        for cells in (*map(self._aligned, above), *self._cells):
+            groups = [cells[column] for column in self._values]
+            groups = list(accumulate(groups, lambda left, cell: cell or left))
+            full = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
+            if len(set(groups)) < len(set(full)) == len(full) and not self._holds_units(cells):
+                renamed = dict(zip(self._values, full, strict=True))
+                return [renamed.get(column, tag) for column, tag in enumerate(tags)]
+        return tags
 
     def _find_rows(self) -> list[int]:
         rows: list[int] = []
@@ -122,14 +146,31 @@ class Header:
                 alone = time + 1 in self._values and not cells[time + 1]
                 if alone and kind_of(cells[time]) == TEXT and not names_time(cells[time]):
                     cells[time], cells[time + 1] = "", cells[time]
-        last = self._values[-1] if self._values else 0
-        if last and not cells[last] and all(cells[:last]) and self._grid.table.separator:
-            for time in sorted({self._time, *self._times}):
-                if not mentions_time(cells[time]) and time and names_time(cells[time - 1]):
-                    # R's row names, or one label for a date and a time, leave the header short.
-                    at = time if time - 1 in self._times else 0
-                    return [*cells[:at], "", *cells[at:-1]]
-        return cells
+        return self._lengthened(cells) if self._values and self._grid.table.separator else cells
+
+    def _lengthened(self, cells: list[str]) -> list[str]:
+        """Puts the gap in a header that is too short where the labels are lacking."""
+        count = cells.index("") if "" in cells else len(cells)
+        short = self._values[-1] + 1 - count
+        timed = [index for index, cell in enumerate(cells) if names_time(cell)]
+        if short < 1 or not count or any(cells[count:]):
+            return cells
+        if self._grid.table.separator == "space" and timed:
+            at = timed[-1] + 1  # One label covers the date, the time and AM or PM.
+        elif short == 1 and timed == [self._time - 1]:
+            at = 0  # R does not label its row names.
+        elif (
+            short == 1
+            and self._time == 0
+            and all(map(_CODE.fullmatch, cells[:count]))
+            and not mentions_time(cells[0])
+        ):
+            at = 0  # Nor is the time labelled.
+        elif short == 1 and timed == [self._time] and self._time + 1 in self._times:
+            at = self._time + 1
+        else:
+            return cells
+        return [*cells[:at], *[""] * short, *cells[at:-short]]
 
     def _role_of(self, cells: Sequence[str]) -> str | None:
         """As the cell above the time column says."""

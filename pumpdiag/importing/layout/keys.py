@@ -17,6 +17,7 @@ def find_keys(
     mapping: SensorMapping,
     remembered: SensorMapping,
 ) -> Keys:
+    free = [column for column in free if not any(map(column.is_called, mapping.ignore))]
     pump = _pump_column(body, free, time, mapping, remembered)
     free = [column for column in free if column != pump]
     tag = _tag_column(body, free, time, mapping, remembered)

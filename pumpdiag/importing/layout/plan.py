@@ -85,6 +85,10 @@ class Keys:
     description: Column | None = None
     others: tuple[Column, ...] = ()
 
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(filter(None, (self.pump, self.tag, self.unit, self.description, *self.others)))
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -94,6 +98,8 @@ class Plan:
     groups: tuple[Group, ...]
     keys: Keys
     spare_times: tuple[Column, ...] = ()
+    numbered_tags: dict[str, str] = field(default_factory=dict)
+    """Names for the numbers in the tag column, from a list above the header."""
 
     @property
     def layout(self) -> Literal["wide", "long", "paired"]:

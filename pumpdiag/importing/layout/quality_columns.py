@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from pumpdiag.importing.layout.body import Body, best
 from pumpdiag.importing.layout.plan import Column
@@ -19,7 +20,8 @@ def pair_with_quality(
     graded: list[tuple[Column, list[Column]]] = []
     leading = []
     for column in columns:
-        owners = [each for each in graded if _is_named_after(column, each[0])]
+        suffixed = _subject(column, "quality") or _subject(column, "maybe_quality")
+        owners = [each for each in graded if _is_named_after(column, each[0])] if suffixed else []
         if not _is_quality(body, column, bool(owners), long or len(columns) == 2, columns):
             graded.append((column, []))
         elif graded:
@@ -36,9 +38,10 @@ def _is_bare(column: Column) -> bool:
     return column.is_a("quality", "maybe_quality") or not column.name
 
 
+@lru_cache(maxsize=20_000)
 def _subject(column: Column, kind: str) -> str | None:
     """`flow` for `Flow Quality`."""
-    name = plain(re.sub(r"\.\d+$", "", column.name))  # pandas numbers repeated labels.
+    name = plain(re.sub(r"(\.|(?<=Sts)_)\d+$", "", column.name))  # Repeated labels get numbers.
     for word in sorted(ranked(f"columns.{kind}"), key=len, reverse=True):
         if name.endswith(word):
             return name.removesuffix(word)
@@ -48,9 +51,10 @@ def _subject(column: Column, kind: str) -> str | None:
 
 
 def _is_named_after(column: Column, value: Column) -> bool:
+    subjects = {_subject(column, "quality"), _subject(column, "maybe_quality")} - {"", None}
     names = {plain(split_unit(value.name)[0]), plain(value.name.split("(")[0])}
     names |= {name.removesuffix("value") for name in names}
-    return bool(({_subject(column, "quality"), _subject(column, "maybe_quality")} & names) - {""})
+    return bool(subjects & names)
 
 
 def _is_quality(
@@ -72,9 +76,11 @@ def _is_quality(
         )
     if not (named_after_tag or _subject(column, "maybe_quality") == "") or not coded:
         return False
+    repeated = (
+        not named_after_tag and sum(_subject(each, "maybe_quality") == "" for each in columns) > 1
+    )
     if cells & _TELLING_CODES or cells <= _LETTER_CODES:
-        return bool(cells) or one_value
-    repeated = sum(each.name == column.name for each in columns) > 1
+        return bool(cells) or repeated or (one_value and _beside_bare_value(columns))
     # Beside one pump's speed, `Status` of 1 and 0 may well be running and stopped.
     return whole_numbers and (
         repeated or (one_value and not named_after_tag and _beside_bare_value(columns))

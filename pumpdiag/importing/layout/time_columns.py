@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from pumpdiag.importing.layout.grid import CLOCK, DATE, NUMBER, STAMP, Grid, mentions_time
+from pumpdiag.importing.layout.body import Body
+from pumpdiag.importing.layout.grid import CLOCK, DATE, NUMBER, STAMP
 from pumpdiag.importing.layout.plan import Column, TimeColumns
 from pumpdiag.importing.times.parsing import stamps_of
 from pumpdiag.importing.times.stamps import FORM, NO_CLOCK
@@ -12,100 +13,91 @@ _CLOCK_PARTS = ("hour", "minute", "second")
 
 
 class TimeFinder:
-    def __init__(self, grid: Grid, first_row: int, columns: Sequence[Column]) -> None:
-        self._grid, self._first_row, self._columns = grid, first_row, columns
+    def __init__(self, body: Body) -> None:
+        self._body = body
 
     def find(self, anchor: int) -> list[TimeColumns]:
-        """Every time in the table, from the left. `anchor` is known to hold one."""
+        """Every time in the table, from the left. Column `anchor` is known to hold one."""
+        columns = self._body.columns
+        model = next((each for each in columns if each.index == anchor), None)
         found: list[TimeColumns] = []
-        for column in self._columns:
-            taken = {index for each in found for index in each.indices}
-            if column.index not in taken and (column.index == anchor or self._holds_dates(column)):
+        taken: set[int] = set()
+        for column in columns:
+            if column.index not in taken and (column == model or self._holds_dates(column, model)):
                 found.append(self._completed(column, taken))
+                taken |= found[-1].indices
         return found
 
     def own_time(self, times: Sequence[TimeColumns]) -> TimeColumns:
         """The sample's time, rather than that of the query, the day or the export."""
 
-        def rank(time: TimeColumns) -> tuple[bool, bool, bool, bool, bool]:
-            timed = len(time.indices) > 1 or self._share(time.date, STAMP, NUMBER) > 0
-            counted = self._share(time.date, NUMBER) > 0.5
-            universal = "utc" in plain(time.date.name)
-            return (
-                not self.varies(time),
-                not timed,
-                time.date.is_a("other_time"),
-                counted,
-                universal,
+        def rank(time: TimeColumns) -> tuple[bool, ...]:
+            constant = (
+                len({tuple(row[index] for index in time.indices) for row in self._body.rows}) == 1
             )
+            timed = len(time.indices) > 1 or self._body.share(time.date, STAMP, NUMBER) > 0
+            counted = self._body.numeric(time.date) > 0.5
+            universal = "utc" in plain(time.date.name)
+            return constant, not timed, time.date.is_a("other_time"), counted, universal
 
         return min(times, key=rank)
 
-    def varies(self, time: TimeColumns) -> bool:
-        rows = self._grid.rows[self._first_row :]
-        return len({tuple(row[index] for index in time.indices) for row in rows}) > 1
-
-    def _share(self, column: Column, *kinds: int) -> float:
-        return self._grid.share(column.index, self._first_row, *kinds)
-
-    def _cells(self, column: Column) -> list[str]:
-        return [cell for cell in self._grid.cells(column.index, self._first_row) if cell]
-
-    def _holds_dates(self, column: Column) -> bool:
-        if self._share(column, DATE, STAMP) > 0.5:
+    def _holds_dates(self, column: Column, model: Column | None) -> bool:
+        body = self._body
+        if body.share(column, DATE, STAMP) > 0.5:
             return not self._holds_clocks(column)
-        # `Run time` in seconds is a tag, so a number must be plainly headed as a time.
-        last_word = column.name.rpartition(" ")[2]
-        paired = last_word == "Time" and any(
-            each.name.endswith(" ValueY") for each in self._columns
+        if not body.cells(column):  # The time column of a paired tag that has no samples.
+            return column.is_a("time") and model is not None and column.name == model.name
+        # `Run time` in hours is a tag, so a number must be plainly headed as a time.
+        alike = (
+            model is not None
+            and " " in model.name
+            and body.numeric(model) > 0.5
+            and model.name.split()[-1:] == column.name.split()[-1:]
         )
-        if (column.is_a("time") or paired) and self._share(column, NUMBER) > 0:
-            return self._grid.counts_time(column.index).sum() > len(self._cells(column)) / 2
-        return False
+        return (column.is_a("time") or alike) and self._holds_counts(column)
 
     def _holds_clocks(self, column: Column) -> bool:
-        if self._share(column, STAMP) > 0.5:  # Excel and Access put bare times on their day zero.
-            years = stamps_of(self._cells(column)).dates % FORM // 10_000
-            return bool(((years == 1899) | (years == 1900)).mean() > 0.9)
-        if self._share(column, NUMBER) > 0.5 and mentions_time(column.name):
-            cells = self._cells(column)
-            return (
-                stamps_of(cells, cells).clocks != NO_CLOCK
-            ).mean() > 0.9 and not self._holds_counts(column)
-        return self._share(column, CLOCK) > 0.5
+        body = self._body
+        if body.share(column, STAMP) > 0.5:  # Excel and Access put bare times on their day zero.
+            years = stamps_of(body.cells(column)).dates % FORM // 10_000
+            return 0 < len(years) * 0.9 < ((years == 1899) | (years == 1900)).sum()
+        if body.numeric(column) > 0.5 and column.is_a("time") and not self._holds_counts(column):
+            cells = body.cells(column)
+            return (stamps_of([""] * len(cells), cells).clocks != NO_CLOCK).sum() > 0.9 * len(cells)
+        return body.share(column, CLOCK) > 0.5
 
     def _holds_counts(self, column: Column) -> bool:
-        return bool(self._grid.counts_time(column.index).mean() > 0.5)
+        return self._body.grid.counts_time(column.index).sum() > len(self._body.cells(column)) / 2
 
     def _completed(self, date: Column, taken: set[int]) -> TimeColumns:
-        free = [column for column in self._columns if column.index not in (*taken, date.index)]
-        free.sort(key=lambda column: abs(column.index - date.index - 0.1))
+        """With the columns that add the time of day, or its fraction of a second."""
+        near = [
+            each
+            for each in self._body.columns
+            if 0 < abs(each.index - date.index) <= 6 and each.index not in taken
+        ]
+        near.sort(key=lambda column: (abs(column.index - date.index), column.index < date.index))
         if date.is_a("year"):
-            return TimeColumns(date, parts=self._parts(free, ("month", "day", *_CLOCK_PARTS)))
+            return TimeColumns(date, parts=self._parts(near, ("month", "day", *_CLOCK_PARTS)))
         clock: list[Column] = []
         parts = {}
-        if (stamps_of(self._cells(date)).clocks <= 0).mean() > 0.9:
-            clock = [column for column in free if self._holds_clocks(column)][:1]
-            parts = {} if clock else self._parts(free, _CLOCK_PARTS)
-        after = (clock[0] if clock else date).index + 1
-        for column in free:
-            if column.index == after and column.is_a("milliseconds"):
-                parts["milliseconds"] = column
-            elif (
-                column.index == after
-                and clock
-                and {"am", "pm"} & set(map(plain, self._cells(column)))
-            ):
-                clock.append(column)
+        clocks = stamps_of(self._body.cells(date)).clocks
+        if (clocks <= 0).sum() > 0.9 * len(clocks):
+            clock = [column for column in near if self._holds_clocks(column)][:1]
+            parts = {} if clock else self._parts(near, _CLOCK_PARTS)
+        after = next((each for each in near if each.index == (clock or [date])[0].index + 1), None)
+        if after and (after.is_a("milliseconds") or (clock and after.is_a("second"))):
+            parts["milliseconds"] = after
+        elif after and clock and {"am", "pm"} & set(map(plain, self._body.cells(after))):
+            clock.append(after)
         return TimeColumns(date, tuple(clock), parts)
 
-    def _parts(self, free: Sequence[Column], names: Sequence[str]) -> dict[str, Column]:
+    def _parts(self, near: Sequence[Column], names: Sequence[str]) -> dict[str, Column]:
         parts = {}
         for name in names:
-            column = next(
-                (each for each in free if each.is_a(name) and self._share(each, NUMBER) > 0.5), None
-            )
-            if column is None:
+            fitting = [each for each in near if each.is_a(name) and self._body.numeric(each) > 0.5]
+            if not fitting:
                 break
-            parts[name] = column
+            parts[name] = fitting[0]
         return parts

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from pumpdiag.domain.files import StatusRun
 from pumpdiag.domain.mapping import SensorMapping
 from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.importing.cadence import intervals, is_regular
 from pumpdiag.importing.layout.plan import Column, Plan, ValueColumn
-from pumpdiag.importing.samples.batches import key_columns
 from pumpdiag.importing.samples.chronology import rows_in_order
 from pumpdiag.importing.samples.collecting import Collected
 from pumpdiag.importing.samples.date_order import undo_excel_swap
@@ -48,7 +48,9 @@ class Assembler:
         everything = self.collected.series
         for group, key in list(everything):
             series = everything.pop((group, key))
-            cells = dict(zip((each.index for each in key_columns(self.plan)), key, strict=True))
+            cells = dict(zip((each.index for each in self.plan.keys.columns), key, strict=True))
+            if tag := self.plan.keys.tag:
+                cells[tag.index] = self.plan.numbered_tags.get(cells[tag.index], cells[tag.index])
             if self._is_wanted(cells, series.length):
                 self._assemble(group, series, cells)
 
@@ -150,11 +152,13 @@ class Assembler:
         blank_sentinels(tag, values, self.tally)
         unit = unify_units(tag, numbers, book, self.tally) or _cell(cells, keys.unit) or value.unit
         self.tally.add("label_columns", tag, value.column.is_a("label") and not keys.tag)
-        if not keys.tag and _is_sparse(blank):
+        if not keys.tag and _is_sparse(blank, times):
             times, values = times[~blank], values[~blank]
         description = _cell(cells, keys.description) or value.column.description
         others = tuple(_cell(cells, each) for each in keys.others)
-        self.tracks.append(Track(pump, tag, times, values, unit, description, others))
+        self.tracks.append(
+            Track(pump, tag, times, values, unit, description, others, value.column.index)
+        )
 
     def _condemn(
         self, tag: str, values: Floats, condemned: NDArray[np.bool_], scheme: Scheme
@@ -179,9 +183,11 @@ def _cell(cells: dict[int, str], column: Column | None) -> str:
     return cells[column.index] if column else ""
 
 
-def _is_sparse(blank: NDArray[np.bool_]) -> bool:
+def _is_sparse(blank: NDArray[np.bool_], times: Times) -> bool:
     """Whether blanks mean `not recorded here`, as in a slower tag or one recorded on change."""
-    if blank.sum() < 0.4 * len(blank) or blank.all():
+    if not blank.any() or blank.all():
         return False
-    rows = np.flatnonzero(~blank)
-    return len(rows) == 1 or (np.diff(rows) > 1).mean() >= 0.4
+    if blank.mean() < 0.4:
+        return not is_regular(intervals(times))
+    skips = np.diff(np.flatnonzero(~blank)) > 1
+    return bool(len(skips) and skips.mean() >= 0.4) or not is_regular(intervals(times))

@@ -24,9 +24,10 @@ def rows_in_order(times: Times, tally: Tally) -> NDArray[np.intp] | slice:
     if (steps < 0).sum() > 0.9 * (steps != 0).sum():
         tally.add("newest_first")
         rows = rows[::-1]
-    _note_steps_back(times[rows], tally)
-    rows = rows[np.argsort(times[rows], kind="stable")]
-    return rows[_without_strays(times[rows], tally)]
+    order = np.argsort(times[rows], kind="stable")
+    order = order[_without_strays(times[rows[order]], tally)]
+    _note_steps_back(times[rows if len(order) == len(rows) else rows[np.sort(order)]], tally)
+    return rows[order]
 
 
 def _without_strays(times: Times, tally: Tally) -> slice:

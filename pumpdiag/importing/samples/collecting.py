@@ -11,16 +11,16 @@ import numpy as np
 
 from pumpdiag.domain.mapping import SensorMapping
 from pumpdiag.domain.progress import Progress
-from pumpdiag.importing.layout.plan import Plan, names_time
+from pumpdiag.importing.layout.plan import Plan
 from pumpdiag.importing.limits import MAX_SAMPLES, MAX_TAGS
-from pumpdiag.importing.samples.batches import Key, Leftovers, ReadBatch, read_batch
+from pumpdiag.importing.samples.batches import Key, ReadBatch, read_batch
 from pumpdiag.importing.samples.decimal_marks import Mark, decide_marks
+from pumpdiag.importing.samples.leftovers import report
 from pumpdiag.importing.samples.numbers import NumberReader
 from pumpdiag.importing.samples.series import Series
 from pumpdiag.importing.samples.tally import Tally
 from pumpdiag.importing.samples.words import WordBook
 from pumpdiag.importing.tables.cells import Batch, CellTable, Pending
-from pumpdiag.importing.vocabulary import means, plain
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _EXCEL_ROWS = 1_048_576
@@ -48,7 +48,10 @@ def collect(
     batches = table.batches(plan.first_row)
     fraction, load = next(batches)
     first = load()
-    marks = _marks(first, table, plan, mapping.decimal, remembered.decimal)
+    same_program = remembered.separator in (None, table.separator)
+    marks = _marks(
+        first, table, plan, mapping.decimal, remembered.decimal if same_program else None
+    )
     readers = {
         column.index: NumberReader(
             book, dtype, column.title, marks.get(column.index), bool(mapping.decimal)
@@ -57,7 +60,7 @@ def collect(
     }
 
     def read(load: Callable[[], Batch]) -> ReadBatch:
-        return read_batch(load(), plan, readers, delimited=table.separator == ",")
+        return read_batch(load(), plan, readers, table.separator)
 
     series: dict[tuple[int, Key], Series] = defaultdict(Series)
     row = plan.first_row
@@ -66,7 +69,10 @@ def collect(
         growth = 1.0 if done == 1 else 1.5 if plan.keys.tag or plan.keys.pump else 1.1 / done
         for piece in batch.pieces:
             series[piece.group, piece.key].append(piece, growth)
-        _note(batch, row, table, plan, tally)
+        for leftovers in batch.leftovers:
+            report(leftovers, row, table, plan, tally)
+        tally.add("last_row_cut", count=batch.last_row_cut)
+        tally.add("damaged_month", count=batch.damaged_months)
         row += batch.row_count
         _check_limits(table, plan, len(series), row / done)
         progress(done, f"Reading {table.file}")
@@ -113,41 +119,3 @@ def _check_limits(table: CellTable, plan: Plan, series: int, expected_rows: floa
     if samples > MAX_SAMPLES:
         cause = f"It holds about {samples:,.0f} samples, and the limit is {MAX_SAMPLES:,}."
         raise table.error(cause, "Export fewer tags, or at a longer interval.")
-
-
-def _note(batch: ReadBatch, first_row: int, table: CellTable, plan: Plan, tally: Tally) -> None:
-    tally.add("last_row_cut", count=batch.ends_abruptly)
-    tally.add("damaged_month", count=batch.damaged_months)
-    for leftovers in batch.leftovers:
-        time = leftovers.group.time.date.index
-        unexplained = leftovers.count - len(leftovers.examples)
-        for row, cells in leftovers.examples.items():
-            cells = cells + [""] * (plan.columns[-1].index + 1 - len(cells))
-            _refuse_other_header(cells, first_row + row, leftovers, table, plan)
-            text = cells[time] or next(filter(None, cells), "")
-            if any(means(cell, "cells.cut_short") for cell in cells):
-                tally.add("export_cut_short", "it ends with `Resize to show all values`")
-            elif leftovers.reason == "rows_not_data" and not text[:1].isdigit():
-                tally.add("rows_not_data", f"`{text}`", bool(text))
-            else:
-                reason = leftovers.reason.replace("not_data", "without_time")
-                shown = f"`{cells[time]}`" if cells[time] else "blank"
-                tally.add(reason, f"{shown} in {table.place(first_row + row)}")
-        tally.add(leftovers.reason, "others", unexplained)
-
-
-def _refuse_other_header(
-    cells: list[str], row: int, leftovers: Leftovers, table: CellTable, plan: Plan
-) -> None:
-    """Exports pasted one under another must have the same columns."""
-    time, values = leftovers.group.time.date, [value.column for value in leftovers.group.values]
-    if not names_time(cells[time.index]) and cells[time.index] not in time.labels:
-        return
-    for column in values:
-        known = {plain(table.head[above][column.index]) for above in plan.header_rows}
-        if known and cells[column.index] and plain(cells[column.index]) not in known:
-            cause = (
-                "A second header starts here, "
-                f"with `{cells[column.index]}` where the first has `{column.title}`."
-            )
-            raise table.error(cause, "Save each table as a file or a sheet of its own.", row)

@@ -91,22 +91,31 @@ def decide_marks(
     marks = {mark for mark in proven.values() if mark}
     common = marks.pop() if len(marks) == 1 else None
     if not any(proven.values()):
-        common = remembered or _unproven_mark(spellings, titles, separator)
+        common = _credible_mark(spellings, separator) or remembered
+        if common is None and separator != ",":
+            _refuse_likely_thousands(spellings, titles)
     return {column: mark or common for column, mark in proven.items()}
 
 
-def _unproven_mark(
-    spellings: Mapping[int, Spelling], titles: Mapping[int, str], separator: str | None
-) -> Mark | None:
-    commas = 0
+def _credible_mark(spellings: Mapping[int, Spelling], separator: str | None) -> Mark | None:
+    """Several tags that are all whole numbers from 1,000 to 999,999 are not credible."""
+    marks: tuple[Mark, ...] = (".", ",") if separator in (";", "tab") else (".",)
+    for mark in marks:
+        marked = [each for each in spellings.values() if each.doubtful(mark).any()]
+        if len(marked) > 1 and not any(map(_looks_like_thousands, marked)):
+            return mark
+    return None
+
+
+def _looks_like_thousands(spelling: Spelling) -> bool:
+    """As 1.020 does beside a plain 980."""
+    return bool(spelling.matches(r"^\d\d?\D\d{3}$").any() and spelling.matches(r"^\d{3}$").any())
+
+
+def _refuse_likely_thousands(spellings: Mapping[int, Spelling], titles: Mapping[int, str]) -> None:
     for column, spelling in spellings.items():
-        # Beside a plain 980, 1.020 looks like a thousand and twenty.
-        thousands = spelling.doubtful() & spelling.matches(r"^\d\d?\D")
-        if separator != "," and thousands.any() and spelling.matches(r"^\d{3}$").any():
-            raise spelling.doubt(thousands, titles[column])
-        commas += bool(spelling.doubtful(",").any())
-    # Several tags that are all whole numbers from 1,000 to 999,999 are not credible.
-    return "," if separator == ";" and commas > 1 else None
+        if spelling.doubtful().any() and _looks_like_thousands(spelling):
+            raise spelling.doubt(spelling.doubtful(), titles[column])
 
 
 def _matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:

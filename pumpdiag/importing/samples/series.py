@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from pumpdiag.importing.samples.batches import SAME_DAY, Piece
+from pumpdiag.importing.samples.batches import Piece
 from pumpdiag.importing.samples.numbers import Numbers
+from pumpdiag.importing.samples.row_times import SAME_DAY
 from pumpdiag.importing.times.stamps import NO_OFFSET, Stamps
 
 

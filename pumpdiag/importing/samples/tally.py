@@ -16,9 +16,9 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
         "warning",
         "Rows left out because their time cannot be read: {total} ({listed}).",
     ),
-    "rows_too_long": (
+    "rows_misaligned": (
         "warning",
-        "Rows left out because they have more cells than the header: {total} ({listed}).",
+        "Rows left out because their cells do not match the header: {total} ({listed}).",
     ),
     "rows_without_name": ("warning", "Rows left out because they name no {listed}: {total}."),
     "rows_not_data": ("note", "Rows that hold no samples were skipped: {counted}."),
@@ -99,7 +99,11 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
         "warning",
         "Several columns have one name, so the later ones were numbered: {listed}.",
     ),
-    "sheets_skipped": ("note", "Sheets that were not read: {listed}."),
+    "sheets_skipped": ("note", "Sheets left out as hidden or as holding no samples: {listed}."),
+    "unit_changes": (
+        "warning",
+        "The unit changes within the file for {listed}. The values were not converted.",
+    ),
     "overlap": ("note", "Samples that appear in two places were counted once: {total}."),
 }
 

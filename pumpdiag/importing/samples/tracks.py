@@ -23,6 +23,7 @@ class Track:
     description: str = ""
     others: tuple[str, ...] = ()
     """What the rows say besides the pump and the tag, such as a position."""
+    column: int = 0
 
 
 def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> list[Track]:
@@ -34,7 +35,9 @@ def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> lis
             for place, cells in enumerate(zip(*(each.others for each in same), strict=True))
             if len(set(cells)) > 1
         ]
-        if len(same) == 1 or not ((always_apart and differing) or conflict(same)):
+        if len(same) == 1 or not (
+            (always_apart and differing) or _are_different(same, bool(differing))
+        ):
             named += same
         elif differing:
             named += [
@@ -55,15 +58,33 @@ def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> lis
     return named
 
 
+def _are_different(same: Sequence[Track], keyed_apart: bool) -> bool:
+    """Within a table, as opposed to copies, or stretches that follow one another."""
+    for one, other in combinations(same[:20], 2):
+        if keyed_apart or one.column != other.column:
+            times = np.concatenate(
+                [np.setdiff1d(one.times, other.times), np.setdiff1d(other.times, one.times)]
+            )
+            turns = np.diff(np.isin(np.sort(times), one.times)).sum()
+            if turns > max(min(len(one.times), len(other.times)) / 2, 2):
+                return True
+        if one.column != other.column and _disagreements(one, other):
+            return True
+    return conflict(same)
+
+
+def _disagreements(one: Track, other: Track) -> int:
+    _, here, there = np.intersect1d(one.times, other.times, return_indices=True)
+    mine, theirs = one.values[here], other.values[there]
+    return int((~np.isclose(mine, theirs) & ~np.isnan(mine + theirs)).sum())
+
+
 def conflict(tracks: Sequence[Track]) -> bool:
     """Whether tracks of one name measure different things, as most shared samples differ."""
-    for one, other in combinations(tracks[:20], 2):
-        _, here, there = np.intersect1d(one.times, other.times, return_indices=True)
-        mine, theirs = one.values[here], other.values[there]
-        differ = ~np.isclose(mine, theirs, rtol=1e-3) & ~np.isnan(mine + theirs)
-        if differ.sum() > 0.5 * min(len(one.times), len(other.times)):
-            return True
-    return False
+    return any(
+        _disagreements(one, other) > min(len(one.times), len(other.times)) / 2
+        for one, other in combinations(tracks[:20], 2)
+    )
 
 
 def same_tags(tracks: Iterable[Track]) -> list[list[Track]]:
@@ -73,6 +94,7 @@ def same_tags(tracks: Iterable[Track]) -> list[list[Track]]:
 def joined(same: Sequence[Track], tally: Tally) -> Track:
     """One track, in which a later one's good samples replace an earlier one's at the same time."""
     whole = same[0]
+    tally.add("unit_changes", whole.tag, len({track.unit for track in same} - {""}) > 1)
     for later in same[1:]:
         replaced = np.isin(whole.times, later.times[~np.isnan(later.values)])
         needless = np.isin(later.times, whole.times[~replaced])

@@ -12,7 +12,9 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from pumpdiag.domain.errors import InputError
@@ -34,14 +36,21 @@ _NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semi
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?$', re.IGNORECASE | re.MULTILINE)
 _MARKUP = re.compile(r"\s*<(!doctype|!--|\?xml|html|head|meta|body|table|style|div)", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x19\ue000-\uf8ff]")
+_QUOTED_LINE = re.compile(r'^"((?:[^"\n]|"")*)"(?=\r?$)', re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"')
 
 
 class DelimitedTable(CellTable):
-    def __init__(self, path: Path, mapping: TableMapping, zipped: bool) -> None:
+    def __init__(
+        self, path: Path, mapping: TableMapping, zipped: bool, earlier_encoding: str | None
+    ) -> None:
         self.file, self._path, self._zipped = path.name, path, zipped
-        self.encoding = mapping.encoding
+        self.encoding, self._earlier_encoding = mapping.encoding, earlier_encoding
         self._start = self._first_lines()
+        # Excel, saving a file whose separator it did not know, quotes each line whole.
+        self._lines_quoted = _has_quoted_lines(self._start)
+        if self._lines_quoted:
+            self._start = _unquote_lines(self._start)
         if not self._start.strip():
             raise self.error("The file is empty.", "Export it again.")
         if len(_NOT_TEXT.findall(self._start[:2000])) > len(self._start[:2000]) / 20:
@@ -51,6 +60,8 @@ class DelimitedTable(CellTable):
 
     def batches(self, first_row: int = 0) -> Iterator[Pending]:
         for fraction, chunk in self._chunks():
+            if self._lines_quoted:
+                chunk = _unquote_lines(chunk.decode()).encode()
             if first_row:
                 chunk, first_row = chunk[self._bytes_before(first_row) :], 0
             if chunk:
@@ -99,6 +110,25 @@ class DelimitedTable(CellTable):
         return len(self._start[: lines.tell()].encode())
 
     def _parse(self, chunk: bytes) -> Batch:
+        batch = self._cut_into_cells(chunk)
+        if b'"' in chunk and np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10) > len(batch):
+            self._refuse_swallowed_rows(batch)
+        return batch
+
+    def _refuse_swallowed_rows(self, batch: Batch) -> None:
+        """A quotation mark that is never closed would hide the rows after it in one cell."""
+        separator = re.escape(self._delimiter)
+        others = min(max(len(batch.columns) - 2, 0), 20)
+        row = rf"\n.*\d{separator}(.*{separator}){{{others}}}"
+        for cells in batch.columns:
+            if len(
+                swallowing := cells.written.filter(pc.match_substring_regex(cells.written, row))
+            ):
+                start = swallowing[0].as_py().splitlines()[0][:40]
+                cause = f"The quotation mark before `{start}` is never closed."
+                raise self.error(cause, "Remove it, or export the file again.")
+
+    def _cut_into_cells(self, chunk: bytes) -> Batch:
         first = self._split(chunk[: chunk.find(b"\n") + 1 or None].decode(), 1)[0]
         self.check_width(len(first))
         padded = self._delimiter == " " or (b'"' in chunk and self._pads_quotes)
@@ -109,7 +139,7 @@ class DelimitedTable(CellTable):
                 pass  # Rows differ in length, which Arrow does not allow.
         rows = self._split(chunk.decode())
         self.check_width(max(map(len, rows)))
-        cut = len(rows) > 1 and len(rows[-1]) < len(rows[-2]) and chunk[-1:] not in b"\r\n"
+        cut = len(rows[-1]) < min(map(len, rows[-50:-1]), default=0) and chunk[-1:] not in b"\r\n"
         return batch_of_rows(rows, ends_abruptly=cut)
 
     @property
@@ -159,7 +189,7 @@ class DelimitedTable(CellTable):
         return self.error("It is a binary file, not a table.", remedy, setting="encoding")
 
     def _decoder(self, block: bytes) -> codecs.IncrementalDecoder:
-        self.encoding = self.encoding or encoding_of(block)
+        self.encoding = self.encoding or encoding_of(block, self._earlier_encoding)
         if not self.encoding:
             raise self._binary_error()
         try:
@@ -183,6 +213,17 @@ def _parse_even_rows(chunk: bytes, delimiter: str, width: int) -> Batch:
         ),
     )
     return Batch([Cells(column.chunk(0)) for column in table.combine_chunks().columns])
+
+
+def _has_quoted_lines(text: str) -> bool:
+    lines = [line for line in text[:100_000].splitlines()[:50] if line]
+    quoted = [match[1] for line in lines if (match := _QUOTED_LINE.fullmatch(line))]
+    tabular = [line for line in quoted if re.search(r"\d[,;\t].*\d", line)]
+    return len(tabular) >= len(lines) / 2 > 0.5 and len(quoted) > 0.9 * len(lines)
+
+
+def _unquote_lines(text: str) -> str:
+    return _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
 
 
 def _end_of_last_row(block: bytes) -> int:

@@ -24,10 +24,12 @@ _OTHER_FORMATS = {
 }
 
 
-def open_tables(path: Path, mapping: TableMapping) -> list[CellTable]:
+def open_tables(
+    path: Path, mapping: TableMapping, earlier_encoding: str | None = None
+) -> list[CellTable]:
     """The file's tables: one per sheet, empty ones included, or only `mapping.sheet`."""
     try:
-        tables = _open(path, mapping)
+        tables = _open(path, mapping, earlier_encoding)
     except FileNotFoundError as error:
         raise InputError(
             "There is no such file.", "Check its name and folder.", str(path)
@@ -47,7 +49,7 @@ def open_tables(path: Path, mapping: TableMapping) -> list[CellTable]:
     return chosen
 
 
-def _open(path: Path, mapping: TableMapping) -> list[CellTable]:
+def _open(path: Path, mapping: TableMapping, earlier_encoding: str | None) -> list[CellTable]:
     with path.open("rb") as file:
         start = file.read(1000)
     for signature, (what, remedy) in _OTHER_FORMATS.items():
@@ -62,7 +64,7 @@ def _open(path: Path, mapping: TableMapping) -> list[CellTable]:
         from pumpdiag.importing.tables.parquet import ParquetTable
 
         return [ParquetTable(path)]
-    table = DelimitedTable(path, mapping, zipped=start.startswith(b"\x1f\x8b"))
+    table = DelimitedTable(path, mapping, start.startswith(b"\x1f\x8b"), earlier_encoding)
     if table.is_markup:
         from pumpdiag.importing.tables.markup import MarkupTable
 

@@ -63,6 +63,8 @@ def decide_order(
     fitting = _fitting(distinct, key)
     if continuous and len(fitting) > 1:
         fitting = _most_continuous(dates, fitting)
+    if "dmy" in fitting and np.isin(distinct // FORM, _DOTTED).all() and remembered != "ymd":
+        return "dmy"  # No country writes the month first with dots.
     if remembered in fitting:
         return remembered
     fitting = _customary(distinct, fitting)
@@ -108,11 +110,8 @@ def _most_continuous(dates: NDArray[np.int32], orders: list[DateOrder]) -> list[
 
 
 def _customary(distinct: NDArray[np.int32], orders: list[DateOrder]) -> list[DateOrder]:
-    """No country writes the month first with dots, and few put a short year before a slash."""
-    forms = distinct // FORM
-    if "dmy" in orders and np.isin(forms, _DOTTED).all():
-        return ["dmy"]
-    if (forms == Form.DASHED_SHORT).all():
+    """Few countries put a short year before a slash."""
+    if (distinct // FORM == Form.DASHED_SHORT).all():
         return orders
     return [order for order in orders if order != "ymd"] or orders
 

@@ -114,9 +114,12 @@ def _find_date(text: str) -> Shape | None:
     for token in _TOKEN.finditer(text):
         if token[0][0] == "0":
             numbers.append(token.span())
-        elif month := _month_named(token[0]):
+        elif month := month_named(token[0]):
             months.append(month)
-        elif not means(token[0], "calendar.filler", "calendar.weekdays"):
+        elif not (
+            means(token[0], "calendar.filler", "calendar.weekdays")
+            or _ZONE_NAME.search(f" {token[0]}")
+        ):
             return None
     if months:
         # French and Spanish Tuesdays look like March, and come before the month.
@@ -151,7 +154,7 @@ def _numeric_date(numbers: list[Span], separator: str) -> Shape | None:
     return None
 
 
-def _month_named(word: str) -> tuple[int, bool] | None:
+def month_named(word: str) -> tuple[int, bool] | None:
     """The month, and whether its accented letter was lost to a wrong encoding."""
     damaged = bool(re.search(r"[\ufffd?ÃÂï]", word))
     if not damaged:

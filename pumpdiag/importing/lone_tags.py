@@ -1,0 +1,21 @@
+"""Names for a tag whose column has none: one for every month's file, yet another for each tag."""
+
+import re
+from pathlib import Path
+
+from pumpdiag.importing.times.shapes import month_named
+
+_DATE = r"20[0-3]\d([ _.-](0[1-9]|1[0-2])([ _.-]\d\d)?|(0[1-9]|1[0-2])[0-3]\d)([T_ -]\d{4,6})?"
+_PERIOD = re.compile(rf"([ _.-]+(to[ _-])?({_DATE}|(week|wk|part)[ _-]?\d+))+$", re.IGNORECASE)
+_PLAIN_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|data|week|q)? ?[\d ._-]*", re.IGNORECASE)
+
+
+def tag_of_file(path: Path) -> str:
+    """`FT-101` for `FT-101_2024-03.csv`."""
+    return _PERIOD.sub("", Path(path.name.removesuffix(".gz")).stem)
+
+
+def tag_of_sheet(sheet: str) -> str | None:
+    """None where the sheet is named after a period, or not really named."""
+    plain = _PLAIN_SHEET.fullmatch(sheet) or month_named(sheet.strip("0123456789 -_"))
+    return None if plain else _PERIOD.sub("", sheet)
