@@ -15,6 +15,7 @@ from pumpdiag.presentation.wording import (
     spell_number,
     spell_percent,
     spell_range,
+    spell_roughly,
     spell_time,
 )
 
@@ -82,17 +83,20 @@ def confidence_sentence(alarm: Alarm) -> str:
     others = [_in_sentence(alarm.runner_up)] if alarm.runner_up else []
     if alarm.check_instrument:
         tag = alarm.drivers[0].tag if alarm.drivers else "one tag"
-        others.insert(0, f"an instrument fault, as {tag} alone departs: check the instrument")
+        others.append(f"an instrument fault, as {tag} alone departs: check the instrument")
     return f"{share} {claim}. " + (
-        f"Alternative: {'; or '.join(others)}." if others else "No other known mode fits."
+        f"Alternative: {', or '.join(others)}." if others else "No other known mode fits."
     )
 
 
 def time_to_failure_sentence(alarm: Alarm) -> str:
     if not (left := alarm.time_to_failure):
         return "There are too few similar failures on record to say how long is left."
-    within = spell_range(left.low, left.high)
-    return f"Counting from {spell_date(left.as_of)}, failure is 80 % likely to come in {within}."
+    span = spell_range(left.low, left.high)
+    when = f"in {span} from" if left.low else f"within {spell_roughly(left.high)} of"
+    return (
+        f"If the alarm is right, failure is expected {when} {spell_date(left.as_of)} (80 % range)."
+    )
 
 
 def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) -> Table:

@@ -255,7 +255,8 @@ def _problems(now: Situation, alarm: Alarm | None) -> Iterator[str]:
         yield f"The log has a failure on {spell_time(failure.start)}, after the data ends."
     yield from (warning.text for warning in now.warnings)
     for fault in now.faulty_instruments:
-        yield f"{fault.tag} has had {fault.kind} readings since {spell_time(fault.start)}."
+        if fault.tag not in now.changed_tags:
+            yield f"{fault.tag} has had {fault.kind} readings since {spell_time(fault.start)}."
     results, training = now.results, now.learned.training
     latest = max(results.sensor_files, key=lambda file: file.period.end, default=None)
     for part in (latest, training):

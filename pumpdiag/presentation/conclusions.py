@@ -89,6 +89,10 @@ def _stopped(now: Situation) -> Conclusion | None:
     if now.stale or now.undiagnosed or now.later_failure or now.open_failure:
         return None
     sentence = f"{stopped}, with no sign that it failed; its health shows only while it runs."
+    if now.by_chance:
+        basis = "No alarm preceded the stop, but the model cannot tell a failing pump."
+        action = "Confirm that the stop was planned."
+        return Conclusion("Stopped", sentence, "Not known", basis, action, since=since)
     action = "None. Diagnose it again after the restart."
     return Conclusion(
         "Stopped", sentence, "None", "No alarm preceded the stop.", action, since=since
@@ -102,7 +106,7 @@ def _alarm(now: Situation) -> Conclusion | None:
     sentence = f"{now.results.name} {'showed' if now.stale else 'shows'} {signs_of(alarm.mode)}"
     if alarm.drivers:
         sentence += f", with {directions(alarm.drivers[:3])}"
-    basis = f"The alarm was raised on {spell_time(alarm.start)}"
+    basis = f"Raised on {spell_time(alarm.start)}"
     basis += " and confirmed by the engineer. " if now.results.history.verdict_on(alarm) else ". "
     severity: Severity = "Medium"
     if suspect := [driver.tag for driver in alarm.drivers[:3] if driver.tag in now.changed_tags]:

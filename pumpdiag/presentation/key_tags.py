@@ -36,7 +36,7 @@ def signs_table(learned: Learned) -> Table:
     columns = (
         Column("Tag"),
         Column("Departure before failure", "number", "spreads", decimals=1),
-        Column("Largest before", "mode"),
+        Column("Largest before"),
     )
     rows = ((tag, size, signs.loc[tag].idxmax()) for tag, size in ranked.items())
     note = (

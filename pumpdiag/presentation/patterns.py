@@ -52,7 +52,7 @@ def patterns_table(clustering: Clustering, review: Review) -> Table:
         Column("Of healthy running", "percent", decimals=1, tip="A common pattern is no warning."),
         Column("Proposed", "mode", tip="The mode that PF-IFF gives it."),
         Column("Decision", tip="The engineer's review."),
-        Column("Counts as", "mode", tip="What the model is taught. Empty for normal running."),
+        Column("Counts as", "mode", tip="The mode after the review. Empty for normal running."),
     )
     rows = []
     for summary in review.patterns:

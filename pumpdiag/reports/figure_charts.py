@@ -14,6 +14,7 @@ from pumpdiag.domain.history import UNSPECIFIED
 from pumpdiag.domain.patterns import Clustering
 from pumpdiag.domain.reliability import Reliability, WeibullFit
 from pumpdiag.presentation.colours import mode_colour, state_colour
+from pumpdiag.presentation.outages import OUTAGE_KINDS
 from pumpdiag.presentation.table import Table
 from pumpdiag.reports.axes import Axis, day_numbers, time_axis, value_axis
 from pumpdiag.reports.book import Book, Charts
@@ -31,19 +32,28 @@ def recovery_chart(book: Book, by_pump: Sequence[tuple[str, Outage]]) -> Charts:
     unit, size = unit_for([outage.end - outage.start for outage in outages])
     lengths = [round((outage.end - outage.start) / size, 3) for outage in outages]
     y = value_axis(f"Onset to recovery ({unit})", [0, *lengths])
-    values = book.data.add(title, y.title, lengths)
     if len(outages) > _MOST_BARS:
-        days = day_numbers([outage.start for outage in outages]).tolist()
-        onsets = book.data.add(title, "Onset", days, TIME_FORMAT)
-        points = Line(y.title, onsets, values, NAVY, width=0, marker="circle")
-        x = time_axis(min(days), max(days), 8)
-        return Charts([xy_chart(title, x, y, [points], legend=None)])
+        return Charts([_recovery_points(book, title, y, outages, lengths)])
+    values = book.data.add(title, y.title, lengths)
     labels = book.data.add(title, "Onset", starmap(_outage_label, by_pump))
     colours = [
         mode_colour(o.mode or UNSPECIFIED, book.modes) if o.kind == "logged" else state_colour("")
         for o in outages
     ]
     return _lying_bars(title, Axis("Onset"), y, Bars(y.title, labels, values, colours))
+
+
+def _recovery_points(
+    book: Book, title: str, y: Axis, outages: Sequence[Outage], lengths: Sequence[float]
+) -> Any:
+    days, lines = day_numbers([outage.start for outage in outages]), []
+    for kind, colour, marker in (("logged", NAVY, "circle"), ("detected", MUTED, "x")):
+        if rows := [row for row, outage in enumerate(outages) if outage.kind == kind]:
+            name = OUTAGE_KINDS[kind]
+            onsets = book.data.add(title, "Onset", days[rows].tolist(), TIME_FORMAT)
+            values = book.data.add(title, name, (lengths[row] for row in rows))
+            lines.append(Line(name, onsets, values, colour, width=0, marker=marker))
+    return xy_chart(title, time_axis(float(days.min()), float(days.max()), 6), y, lines, "b")
 
 
 def pareto_chart(book: Book, reliability: Reliability) -> Any:

@@ -227,6 +227,7 @@ def test_a_stopped_pump_is_neither_healthy_nor_down():
     results = pumps.pump_at(stop.start + 10 * HOUR)
     assert (assessed(results).condition, assessed(results).since) == ("Stopped", stop.start)
     assert assessed(results, 30 * DAY).condition == "Cannot tell"
+    assert assessed(with_record(results, "no_better_than_chance")).severity == "Not known"
 
     alarm = degrading().diagnosis.alarms[-1].replace(start=stop.start - 2 * DAY, end=stop.start)
     assert (
