@@ -266,8 +266,12 @@ def _problems(now: Situation, alarm: Alarm | None) -> Iterator[str]:
             yield f"The outage detected on {spell_time(outage.start)} is not in the failure log."
     if results.next_step is not None:
         yield "The settings, the review or the history have changed since the model was trained."
-    if alarm and now.data_end <= now.learned.prepared.period.end:
+    if now.data_end > now.learned.prepared.period.end:
+        return
+    if alarm:
         yield "The model was trained on this same data, so the alarm is not an independent test."
+    elif training.track_record.verdict == "too_few_failures":
+        yield "The model learned what is usual from this same data, so a fault could hide in it."
 
 
 def _news(now: Situation) -> str:

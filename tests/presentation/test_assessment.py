@@ -239,6 +239,7 @@ def test_a_pump_with_no_failure_history_is_never_called_healthy():
     found = assessed(pumps.without_failures())
     assert found.condition == "No alarm"
     assert found.track_record.startswith("Too few failures to tell")
+    assert any("this same data" in problem for problem in found.problems)
 
 
 def test_a_pump_with_no_model_or_no_data_cannot_be_judged():
