@@ -17,6 +17,7 @@ from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import History, Interval
 from pumpdiag.domain.readings import Floats, Readings
+from pumpdiag.presentation.wording import spell_number
 
 _COVERAGE_STRETCHES = 400
 _STEPS_IN_A_GAP = 5
@@ -141,7 +142,8 @@ def _absence(readings: Readings, tag: str, absent: Indices, successor: str | Non
     start, end = moment(readings.times[absent[0]]), moment(readings.times[absent[-1]])
     lack = f"The model uses {tag}, which is missing from {start:%Y-%m-%d} to {end:%Y-%m-%d}."
     remedy = (
-        f"The new tag {successor} looks like it: if so, export it under the old name."
+        f"The new tag {successor} looks like it. If so, give it its old name "
+        f"(--set tag.{successor}={tag})."
         if successor
         else "A fault that shows mainly in it can be missed: export it again, or train without it."
     )
@@ -166,11 +168,12 @@ def _rescalings(
         else:
             continue
         start, end = moment(readings.times[rows[0]]), moment(readings.times[rows[-1]])
+        now = float(np.nanmedian(readings.values[tag][rows]))
         yield Finding(
             code="tag_rescaled",
             level="warning",
             text=f"From {start:%Y-%m-%d %H:%M}, {tag} reads about "
-            f"{np.nanmedian(readings.values[tag][rows]):.3g} where {usual.median:.3g} was usual, "
+            f"{spell_number(now)} where {spell_number(usual.median)} was usual, "
             f"as if it were in {words}. Check its unit and range, and export it as before.",
             tag=tag,
             start=start,

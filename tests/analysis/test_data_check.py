@@ -1,13 +1,17 @@
 from datetime import datetime, timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.analysis.data_check import check_data, compare_new_data
+from pumpdiag.analysis.running import is_running, learn_running_rule
 from pumpdiag.domain.history import Failure, History, Interval, Mark
 from pumpdiag.domain.readings import Readings, Sampling
+from pumpdiag.domain.settings import Settings
+from tests.shared_data import shared
 
 ROWS = 3000
 START = datetime(2024, 1, 1)
@@ -226,3 +230,17 @@ def test_a_renamed_tag_is_matched_with_its_new_name():
     (finding,) = compared(new)
     assert (finding.code, finding.tag) == ("tag_renamed", "flow")
     assert "FT_101" in finding.text
+
+
+def test_a_real_pumps_changes_of_duty_are_not_new_units():
+    table = pd.read_csv(shared("data/kaggle-pump/hourly.csv")).filter(like="sensor")
+    data = readings(range(len(table)), **table)
+    spring = data.rows(slice(0, 61 * 24))
+    running = is_running(data, learn_running_rule(spring, History(), Settings()))
+    check = check_data(spring, running[: 61 * 24], (), History())
+    assert "unusable" not in {tag.grade for tag in check.tags}
+    for first in range(61 * 24, len(table), 168):
+        week = slice(first, first + 168)
+        findings = compare_new_data(data.rows(week), running[week], check, data.tags)
+        # This one channel really does fall to a hundredth of its level, and stays there for days.
+        assert {f.tag for f in findings if f.code == "tag_rescaled"} <= {"sensor_13"}

@@ -70,10 +70,12 @@ def parts_of(sheet: Sheet, mapping: LogMapping) -> Parts | None:
 def with_remembered(sheet: Sheet, mapping: LogMapping, remembered: LogMapping | None) -> LogMapping:
     """The last log's columns apply only to a log that has them all."""
     names = {key: name for key in _KEYS if (name := getattr(remembered, key, None))}
-    columns = [sheet.find(name) for name in names.values() if not _is_none(sheet, name)]
-    if not all(column and column.filled for column in columns):
+    columns = {key: sheet.find(name) for key, name in names.items() if not _is_none(sheet, name)}
+    if not all(columns.values()):
         return mapping
-    return mapping.replace(**{key: getattr(mapping, key) or name for key, name in names.items()})
+    unused = [key for key, column in columns.items() if column and not column.filled]
+    usable = {key: name for key, name in names.items() if key not in unused}
+    return mapping.replace(**{key: getattr(mapping, key) or name for key, name in usable.items()})
 
 
 def is_flag(column: Column) -> bool:

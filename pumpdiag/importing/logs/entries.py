@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from unicodedata import normalize
 
 from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED, Failure, name_key
 from pumpdiag.importing.logs.columns import Parts
@@ -117,7 +118,12 @@ def _as_typed(name: str) -> str:
 def _commonest(names: Sequence[str]) -> dict[str, str]:
     best: dict[str, str] = {}
     counted = Counter(names).most_common()
-    return {name: best.setdefault(name_key(name), name) for name, _ in counted}
+    return {name: best.setdefault(_spelling_key(name), name) for name, _ in counted}
+
+
+def _spelling_key(name: str) -> str:
+    """Full-width letters and a closing full stop do not make another name either."""
+    return name_key(normalize("NFKC", name).rstrip("."))
 
 
 def _texts(column: Column | None, count: int) -> list[str]:

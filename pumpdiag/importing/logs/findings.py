@@ -22,7 +22,7 @@ def row_findings(entries: Sequence[Entry]) -> Iterator[Finding]:
         yield Finding(code="log_rows_unusable", level="warning", text=text)
     reasons = Counter(_kind(e.left_out) for e in entries if e.left_out and not e.lost)
     if reasons:
-        counts = _some(f"{count:,} {reason}" for reason, count in reasons.most_common())
+        counts = _some(f"{reason} ({count:,})" for reason, count in reasons.most_common())
         yield Finding(code="log_rows_left_out", text=f"Rows left out: {counts}.")
     if odd := [f"{entry.place} ({entry.times.trouble})" for entry in kept if entry.times.trouble]:
         text = f"These failures were kept without a part of their time: {_some(odd)}."

@@ -50,9 +50,10 @@ def time_columns(
         ends = [column for column in (*ends, *unnamed) if column not in starts]
     end = chosen.get("end_column", ends[0] if ends else None)
     clocks = [c for c in sheet.columns if c not in dated and _holds_clocks(c)]
+    free = [clock for clock in clocks if clock is not end]
+    pairs = [_with_clock(start, free, index == 0) for index, start in enumerate(starts)]
     if end in clocks:
-        return [_with_clock(start, clocks) for start in starts], TimeColumns(None, end)
-    pairs = [_with_clock(start, clocks, index == 0) for index, start in enumerate(starts)]
+        return pairs, TimeColumns(None, end)
     if end:
         return pairs, _with_clock(end, clocks, True)
     closing = None if "end_column" in chosen else next(filter(is_end, clocks), None)

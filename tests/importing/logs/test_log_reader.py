@@ -120,6 +120,7 @@ def test_maximo_work_orders(read):
         "Back in service,What happened,Failed on\n16 Mar 2024 02:00,Leak,15 Mar 2024 08:30",
         "Failure end,Failure start,Failure type\n2024-03-16 02:00,2024-03-15 08:30,Leak",
         "Date,From,To,Fault\n15/03/2024,08:30,02:00,Leak",
+        "From,To,Fault,Date\n08:30,02:00,Leak,15/03/2024",
         "Date,Time,Fault,Downtime (h)\n15/03/2024,08:30,Leak,17.5",
         "Start date,End date,Start time,End time,Mode\n15/03/2024,16/03/2024,08:30,02:00,Leak",
         "Start time,Start date,End time,End date,Mode\n08:30,15/03/2024,02:00,16/03/2024,Leak",
@@ -142,11 +143,12 @@ def test_maximo_work_orders(read):
 def test_hand_kept_sheets(read, written, text):
     log = read(text + "\n")
     assert (listed(log), warnings(log)) == ([LEAK], [])
+    assert listed(read(text + "\n", remembered=log.mapping)) == [LEAK]
     assert looks_like_log(written(text + "\n"))
 
 
 def test_spellings_merge_by_case_and_spacing_only(read):
-    modes = ["seal  leak", "Seal leak", "Seal leak ", "SEALLEAK", "Seal leakage"]
+    modes = ["seal  leak", "Seal leak", "Seal leak ", "SEALLEAK.", "Seal leakage"]
     rows = "".join(f"{mode},2024-0{month}-01\n" for month, mode in enumerate(modes, 1))
     assert [row[1] for row in listed(read(f"Mode,Date\n{rows}"))] == [
         *["Seal leak"] * 4,
