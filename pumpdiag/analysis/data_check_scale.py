@@ -19,6 +19,7 @@ _SMALLEST_FACTOR = 8
 """A fault can multiply vibration several times over, so smaller factors are left to the alarms."""
 _BEYOND_ANY_FAULT = 50
 _FEWEST_SAMPLES = 6
+_SAMPLES_IN_AN_EXPORT = 150
 _MOST_SAMPLES = 4000
 
 
@@ -93,12 +94,18 @@ def _rescaling(column: Floats, rows: Indices, check: TagCheck) -> Rescaling | No
             continue
         first, end = stretches[0, 0], stretches[-1, 1]
         sudden = first < 3 or is_usual(values[max(0, first - 3) : first], check, 1).any()
-        lasting = (fits | ~is_usual(values, check))[first:end].mean() > 0.95
+        lasting = _lasts(fits | ~is_usual(values, check), first, end)
         fitting = rows[first:][fits[first:]]
         jitter = jitter_of(changes_at(column, fitting))
         if sudden and lasting and _scales_alike(jitter, check.jitter, conversion):
             return Rescaling(conversion, fitting)
     return None
+
+
+def _lasts(changed: NDArray[np.bool_], first: int, end: int) -> bool:
+    """A unit stays changed, or for a whole export at least. A dip that passes is the pump's."""
+    long = end - first >= _SAMPLES_IN_AN_EXPORT and changed[first:end].mean() > 0.95
+    return bool(long or changed[first:].mean() > 0.95)
 
 
 def _steadied(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:

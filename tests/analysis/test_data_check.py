@@ -193,6 +193,14 @@ def test_a_new_unit_is_reported_from_where_it_starts(tag, factor, offset, first)
     assert abs(findings[0].start - hour(first)) <= timedelta(hours=2)
 
 
+def test_one_export_in_another_unit_is_reported_but_a_passing_dip_is_not():
+    new = pump(10)
+    new["flow"][1000:1020] /= 100
+    assert compared(new) == ()
+    new["flow"][1020:1300] /= 100
+    assert named(compared(new)) == [("tag_rescaled", "flow")]
+
+
 def test_a_rescaled_tag_that_makes_the_pump_look_stopped_is_reported():
     new = pump(10)
     new["flow"] /= 60
@@ -242,5 +250,4 @@ def test_a_real_pumps_changes_of_duty_are_not_new_units():
     for first in range(61 * 24, len(table), 168):
         week = slice(first, first + 168)
         findings = compare_new_data(data.rows(week), running[week], check, data.tags)
-        # This one channel really does fall to a hundredth of its level, and stays there for days.
-        assert {f.tag for f in findings if f.code == "tag_rescaled"} <= {"sensor_13"}
+        assert "tag_rescaled" not in {finding.code for finding in findings}
