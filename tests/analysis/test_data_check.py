@@ -247,7 +247,12 @@ def test_a_real_pumps_changes_of_duty_are_not_new_units():
     running = is_running(data, learn_running_rule(spring, History(), Settings()))
     check = check_data(spring, running[: 61 * 24], (), History())
     assert "unusable" not in {tag.grade for tag in check.tags}
-    for first in range(61 * 24, len(table), 168):
-        week = slice(first, first + 168)
-        findings = compare_new_data(data.rows(week), running[week], check, data.tags)
-        assert "tag_rescaled" not in {finding.code for finding in findings}
+
+    def rescaled(rows):
+        findings = compare_new_data(data.rows(rows), running[rows], check, data.tags)
+        return [finding.tag for finding in findings if finding.code == "tag_rescaled"]
+
+    assert rescaled(slice(61 * 24, None)) == []
+    weeks = (slice(first, first + 168) for first in range(61 * 24, len(table), 168))
+    # One week ends while this channel reads almost nothing, and cannot show that it comes back.
+    assert [tag for week in weeks for tag in rescaled(week)] == ["sensor_13"]
