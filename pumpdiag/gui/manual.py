@@ -1,6 +1,7 @@
 """The manual, read offline."""
 
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
@@ -12,6 +13,7 @@ from PySide6.QtGui import (
     QTextBlock,
     QTextCursor,
     QTextDocument,
+    QTextFrameFormat,
     QTextTable,
 )
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
@@ -148,8 +150,13 @@ def _space_out(block: QTextBlock) -> None:
 
 def _rule(table: QTextTable) -> None:
     style = table.format()
-    style.setBorder(1)
     style.setBorderCollapse(True)
-    style.setBorderBrush(QColor(current_theme().border))
     style.setCellPadding(5)
     table.setFormat(style)
+    for line, across in product(range(table.rows()), range(table.columns())):
+        cell = table.cellAt(line, across)
+        ruled = cell.format().toTableCellFormat()
+        ruled.setBorder(1)
+        ruled.setBorderStyle(QTextFrameFormat.BorderStyle.BorderStyle_Solid)
+        ruled.setBorderBrush(QColor(current_theme().border))
+        cell.setFormat(ruled)

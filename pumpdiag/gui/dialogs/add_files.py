@@ -28,7 +28,7 @@ class AddFilesDialog(FormDialog):
             "has a column that names its pumps, or where there is only one pump."
         )
         super().__init__("Import files", hint, "Import", parent)
-        self._files = list(files)
+        self._files, self._known = list(files), pumps
         self.kinds = [choice(list(KINDS.values())) for _ in files]
         self.pumps = [choice(["", *pumps]) for _ in files]
         grid = QGridLayout()
@@ -43,6 +43,7 @@ class AddFilesDialog(FormDialog):
         area.setMinimumHeight(min(rows.sizeHint().height() + 8, _MOST_HEIGHT))
         self.body.addWidget(area)
         self.setMinimumWidth(760)
+        next((box for box in self.pumps if not box.currentText()), self.confirm).setFocus()
 
     @property
     def files(self) -> list[FileToAdd]:
@@ -50,7 +51,7 @@ class AddFilesDialog(FormDialog):
             replace(
                 file,
                 kind="failures" if kind.currentIndex() else "sensors",
-                pump=pump.currentText().strip() or None,
+                pump=_as_known(pump.currentText().strip(), self._known) or None,
             )
             for file, kind, pump in zip(self._files, self.kinds, self.pumps, strict=True)
         ]
@@ -81,10 +82,12 @@ class AddFilesDialog(FormDialog):
 def pump_named_by(path: Path, pumps: Sequence[str]) -> str | None:
     """A name such as P-101 in the file's own, spelled as the project does if it has that pump."""
     found = set(_PUMP_NAME.findall(path.name))
-    if len(found) != 1:
-        return None
-    name = found.pop()
-    return next((pump for pump in pumps if _bare(pump) == _bare(name)), name)
+    return _as_known(found.pop(), pumps) if len(found) == 1 else None
+
+
+def _as_known(name: str, pumps: Sequence[str]) -> str:
+    alike = [pump for pump in pumps if _bare(pump) == _bare(name) != ""]
+    return alike[0] if len(alike) == 1 else name
 
 
 def _bare(name: str) -> str:

@@ -23,6 +23,7 @@ from pumpdiag.gui.widgets.layout import (
 )
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.wording import for_the_window
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import alarms_table, drivers_table
 from pumpdiag.presentation.assessment import Assessment
@@ -41,7 +42,7 @@ class SummaryView(PumpView):
         empty_out(self._holder)
         assessment = self.workspace.assessments[self.pump]
         if not results.diagnosis:
-            hint = " ".join([assessment.sentence, *assessment.problems])
+            hint = for_the_window(" ".join([assessment.sentence, *assessment.problems]))
             steps = _next_steps(self.workspace, assessment)
             self._holder.addWidget(EmptyState("No diagnosis yet", hint, steps))
             return

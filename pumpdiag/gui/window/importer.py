@@ -148,7 +148,7 @@ class Importer:
             retry = partial(self._retry, files, file)
             adjust = partial(self._preview, file, error, self._view, retry)
             actions = [("Look at the file…", adjust)]
-            self._view.messages.show_message(f"Nothing was imported. {error}", "error", actions)
+            self._view.messages.show_message(f"Not imported. {error}", "error", actions)
             if error.setting:
                 adjust()
 

@@ -141,7 +141,9 @@ class MainWindow(QMainWindow):
     def _lay_out(self) -> None:
         self.messages = MessageBar(closable=True)
         self._page = column()
-        self.setCentralWidget(panel(column(self.messages, (self._page, 1), gap=0)))
+        self.setCentralWidget(centre := panel(column(self.messages, (self._page, 1), gap=0)))
+        # A crowded page is squeezed, rather than pushing the window off a small screen.
+        centre.setMinimumSize(900, 440)
         self._status = ElidedLabel(role="muted")
         self._status.setContentsMargins(8, 0, 0, 0)
         self.job_strip = JobStrip(self.jobs)

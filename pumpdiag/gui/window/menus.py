@@ -118,6 +118,7 @@ class Menus:
         add = partial(self._add_for_project, menu)
         self.tools["run"] = add("Run &all", lambda v: v.run_all(v.pump), "Ctrl+R", "pumps")
         add("Run all for &every pump", lambda v: v.run_all(None), "Ctrl+Shift+R", "pumps")
+        add("Re&train on all the data", lambda v: v.retrain(v.pump), "", "pumps")
         menu.addSeparator()
         add("Add &pump…", lambda v: v.upkeep.add_pump())
         add("Re&name…", lambda v: v.upkeep.rename_pump(v.pump or ""), "F2", "pump")

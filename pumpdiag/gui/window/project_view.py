@@ -21,7 +21,7 @@ from pumpdiag.gui.window.exporter import Exporter
 from pumpdiag.gui.window.importer import Importer
 from pumpdiag.gui.window.tree import ProjectTree
 from pumpdiag.gui.window.upkeep import Upkeep
-from pumpdiag.gui.wizard.running import follow_decisions, run_steps
+from pumpdiag.gui.wizard.running import follow_decisions, has_unlearned_data, run_steps
 from pumpdiag.gui.workspace import Workspace
 
 
@@ -76,10 +76,18 @@ class ProjectView(QWidget):
 
     def run_all(self, pump: str | None) -> None:
         pumps = [self.workspace.results(pump)] if pump else self.workspace.fleet()
-        if not self.workspace.busy and all(results.next_step is None for results in pumps):
-            self.messages.show_message("Every step is up to date.")
+        if self.workspace.busy or any(results.next_step is not None for results in pumps):
+            run_steps(self.workspace, pump, Step.RESULTS, partial(self._show_results_step, pump))
             return
-        run_steps(self.workspace, pump, Step.RESULTS, partial(self._show_results_step, pump))
+        text = "Every step is up to date."
+        if any(map(has_unlearned_data, pumps)):
+            text += " Data imported since training has been diagnosed, but not learned from."
+        retrain = ("Retrain on all the data", partial(self.retrain, pump))
+        self.messages.show_message(text, "note", [retrain])
+
+    def retrain(self, pump: str | None) -> None:
+        then = partial(self._show_results_step, pump)
+        run_steps(self.workspace, pump, Step.RESULTS, then, first=Step.PREPROCESS)
 
     def rebuild(self) -> None:
         if isinstance(page := self.page, PumpPage):

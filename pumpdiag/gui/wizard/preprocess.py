@@ -13,8 +13,11 @@ from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
 from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
+from pumpdiag.gui.wizard.running import has_unlearned_data, run_steps
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.presentation.inputs import spans_table, tags_table
+
+_NEWER = "Data imported since this step ran has been diagnosed, but not learned from."
 
 
 class PreprocessStep(StepPage):
@@ -42,7 +45,9 @@ class PreprocessStep(StepPage):
             "Gaps and stops": panel(spans),
         }
         self.tabs = tabs(pages)
-        return panel(column((self.tabs, 1), row(self.leave_out, (self._reasons, 1), gap=12)))
+        self.include = button("Include the newer data", self._include_newer_data, tip=_NEWER)
+        foot = row(self.leave_out, (self._reasons, 1), self.include, gap=12)
+        return panel(column((self.tabs, 1), foot))
 
     def fill(self, results: PumpResults) -> Sequence[Finding]:
         prepared = results.prepared
@@ -55,7 +60,11 @@ class PreprocessStep(StepPage):
         self.coverage.set_check(prepared.check, prepared.history)
         self._reasons.setText(f"{prepared.window_reason} {prepared.running.explanation}")
         self._offer_tag()
+        self.include.setVisible(has_unlearned_data(results))
         return (*prepared.findings, *prepared.check.findings)
+
+    def _include_newer_data(self) -> None:
+        run_steps(self.workspace, self.pump, self.step, first=self.step)
 
     def _offer_tag(self) -> None:
         tag, ignored = self.tags.selected_key, self.results.settings.ignore

@@ -10,9 +10,13 @@ from pumpdiag.presentation.steps import STEP_TITLES
 
 
 def run_steps(
-    workspace: Workspace, pump: str | None, last: Step, then: Callable[[], object] | None = None
+    workspace: Workspace,
+    pump: str | None,
+    last: Step,
+    then: Callable[[], object] | None = None,
+    first: Step | None = None,
 ) -> None:
-    """Run what is stale up to `last`, for one pump or all."""
+    """Run what is stale up to `last`, for one pump or all, and from `first` at least."""
 
     def done(outcome: api.Outcome) -> None:
         if outcome.findings:
@@ -28,6 +32,7 @@ def run_steps(
         title,
         api.run_steps,
         *(workspace.folder, pump, last),
+        first=first,
         done=done,
         reloads=pumps,
         rewrites=["decisions"],
@@ -44,6 +49,15 @@ def follow_decisions(workspace: Workspace, pump: str, part: str) -> None:
 
 def is_stale(results: PumpResults, step: Step) -> bool:
     return results.next_step is not None and results.next_step <= step
+
+
+def has_unlearned_data(results: PumpResults) -> bool:
+    """The daily import is diagnosed, but makes no step stale."""
+    prepared, period = results.prepared, results.period
+    if not (prepared and period):
+        return False
+    beyond = max(period.end - prepared.period.end, prepared.period.start - period.start)
+    return beyond > prepared.windows.length
 
 
 def reviews_model_in_use(results: PumpResults) -> bool:

@@ -66,7 +66,7 @@ class TrainStep(StepPage):
         self.outcomes.row_activated.connect(self._show_failure)
         title = "Each failure, judged by a model that knew only what came before it"
         figures = card("In figures", self.figures, row(STRETCH, self.restore))
-        return split((card(title, (self.outcomes, 1), self._note), 4), (figures, 3))
+        return split((card(title, (self.outcomes, 1), self._note), 8), (figures, 5))
 
     def _build_sensitivity(self) -> QWidget:
         self.sensitivity, self._sensitivity_note = TableView(False), PlainLabel(role="muted")
@@ -113,6 +113,7 @@ class TrainStep(StepPage):
     def _explain_outcome(self) -> None:
         outcome, hint = self.outcomes.selected_key, "Double-click a failure to see its trends."
         self._note.setText(outcome.note if outcome and outcome.note else hint)
+        self._note.setVisible(bool(self.outcomes.table.rows))
 
     def _show_failure(self, place: int) -> None:
         outcome = self.outcomes.table.keys[place]

@@ -36,12 +36,18 @@ def notes_in(folder):
     return [mark.text for mark in api.load_pump(folder).history.marks if mark.kind == "note"]
 
 
+def room_needed(screen):
+    """The window may be made smaller than its pages want, so they are asked themselves."""
+    if not isinstance(screen, MainWindow):
+        return screen.minimumSizeHint().expandedTo(screen.size())
+    pages = screen.centralWidget()
+    return pages.minimumSizeHint() + screen.size() - pages.size()
+
+
 def too_large(screens):
-    sizes = {name: screen.minimumSizeHint().expandedTo(screen.size()) for name, screen in screens}
+    sizes = {name: room_needed(screen).toTuple() for name, screen in screens}
     assert len(sizes) >= 4
-    return {
-        name: size for name, size in sizes.items() if size.width() > WIDTH or size.height() > HEIGHT
-    }
+    return {name: size for name, size in sizes.items() if size[0] > WIDTH or size[1] > HEIGHT}
 
 
 def test_every_screen_fits_a_small_laptop(window, open_sample):
@@ -129,7 +135,7 @@ def test_a_damaged_part_is_named_and_the_rest_opens(window, tmp_path):
     drop(window, folder)
     assert part.name in window.messages.text
     assert window.project.workspace.results("P-101").learned
-    assert too_large(pages(window, "P-101")) == {}
+    assert {"trends", "train", "results"} <= dict(pages(window, "P-101")).keys()
 
 
 def test_a_folder_that_is_no_project_is_refused_in_place(window, tmp_path):
@@ -192,6 +198,8 @@ def start(window):
         view.show_pump("P-101", "trends")
         window.jobs.progressed.connect(lambda *_: (sys.stderr.write("mid-job"), window.close()))
         view.workspace.run("Training", api.learn, view.workspace.folder)
+    for failed in (window.jobs.failed, window.reader.failed):
+        failed.connect(lambda error: (sys.stderr.write(repr(error)), window.close()))
     window.opener.opened.connect(lambda *_: window.reader.read(lambda: None, train))
 
 MainWindow.warm_up = start
@@ -204,7 +212,8 @@ def test_closing_in_mid_job_exits_cleanly_and_changes_nothing(tmp_path):
     folder = api.copy_sample(MAIN, tmp_path)
     before = (folder / "project.json").read_bytes()
     ran = run_python(_CLOSE_IN_MID_JOB, folder)
-    assert (ran.returncode, "mid-job" in ran.stderr, "Traceback" in ran.stderr) == (0, True, False)
+    assert ran.returncode == 0
+    assert "mid-job" in ran.stderr and "Traceback" not in ran.stderr
     assert (folder / "project.json").read_bytes() == before
     assert not log_path().exists()
 

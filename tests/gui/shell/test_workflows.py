@@ -155,6 +155,12 @@ def test_a_retrained_model_stands_beside_the_earlier_one_which_can_be_restored(w
     click(window, "Restore the earlier model")
     assert api.load_pump(workspace.folder).learned.settings.false_alarms_per_year == usual
 
+    data_end = workspace.results("P-101").period.end
+    assert workspace.results("P-101").learned.prepared.period.end < data_end
+    click(window, "Run all")
+    click(window, "Retrain on all the data")
+    assert workspace.results("P-101").learned.prepared.period.end == data_end
+
 
 def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_path, monkeypatch):
     workspace = open_sample(MAIN)
