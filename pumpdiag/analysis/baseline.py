@@ -13,6 +13,8 @@ from pumpdiag.domain.readings import Floats, Readings, Times
 from pumpdiag.domain.settings import Settings
 
 LONGEST_RUN_UP = timedelta(days=21)
+LARGEST_READING = 1e15
+"""Some historians write 3.4e38 for a bad sample."""
 _MOST_SAMPLES = 100_000
 _WILD = 8.0
 """Samples this many 10-to-90 % ranges from the median are spikes, not spread."""
@@ -68,7 +70,7 @@ def learn_baseline(
 
 
 def _level_and_spread(samples: Floats) -> tuple[float, float]:
-    samples = samples[np.isfinite(samples)].astype(np.float64)
+    samples = samples[np.abs(samples) < LARGEST_READING].astype(np.float64)
     if not len(samples):
         return np.nan, 1.0
     low, level, high = np.quantile(samples, [0.1, 0.5, 0.9])

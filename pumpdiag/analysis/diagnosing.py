@@ -11,7 +11,7 @@ from pumpdiag.analysis.default import judging as default
 from pumpdiag.analysis.default.instruments import join_faults, look_back
 from pumpdiag.analysis.judged import Judged
 from pumpdiag.analysis.published import judging as published
-from pumpdiag.analysis.running import is_running
+from pumpdiag.analysis.running import is_running, judge_rows
 from pumpdiag.analysis.spans import moment
 from pumpdiag.analysis.summarising import period_of, summarise
 from pumpdiag.analysis.windows import join_windows
@@ -36,6 +36,9 @@ def diagnose(
         return rediagnose(learned, earlier, history)
     prepared, period = learned.prepared, period_of(readings)
     running = is_running(readings, prepared.running)
+    if earlier and _began_at_rest(earlier.windows, readings):
+        # Rows with no tag to tell by keep the state before them, which these readings lack.
+        running &= np.logical_or.accumulate(judge_rows(readings, prepared.running)[1])
     tags, length = prepared.windows.tags, prepared.windows.length
     summarising = portion(progress, 0, 0.8)
     windows, faults = summarise(readings, tags, length, running, prepared.screen, summarising)
@@ -57,6 +60,11 @@ def diagnose_prepared(learned: Learned, history: History) -> Diagnosis:
     """What `diagnose` gives for the very readings that Preprocess saw."""
     seen = learned.prepared
     return _diagnosis(learned, seen.windows, seen.instrument_faults, seen.period, history)
+
+
+def _began_at_rest(earlier: Windows, readings: Readings) -> bool:
+    window = earlier.starts.searchsorted(readings.times[0], "right") - 1
+    return bool(window >= 0 and earlier.running_share[window] < 0.5)
 
 
 def _diagnosis(

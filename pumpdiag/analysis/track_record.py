@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from pumpdiag.analysis.backtest import Trial
+from pumpdiag.analysis.baseline import logged_end
 from pumpdiag.analysis.chance import at_least, share_interval
 from pumpdiag.analysis.failure_times import failed_at, repaired_at
 from pumpdiag.analysis.spans import moment, row_at
@@ -146,6 +147,12 @@ class _Test:
         """The windows in which an alarm is not false."""
         history, run_up = self._prepared.history, self._prepared.baseline.run_up
         spans = [(failed - 1.5 * run_up, repaired) for _, failed, repaired in self._failures]
+        # With no end logged and no stop, nothing says when the fault was put right.
+        spans += [
+            (at, at + run_up)
+            for f, at, repaired in self._failures
+            if repaired == logged_end(f) and not f.end
+        ]
         spans += [(v.start - run_up, v.end) for v in history.verdicts if v.verdict == "confirmed"]
         spans += [(v.start, v.end) for v in history.verdicts if v.verdict == "instrument"]
         spans += [(mark.start, mark.end) for mark in history.marks if mark.kind != "note"]

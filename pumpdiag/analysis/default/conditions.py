@@ -10,6 +10,7 @@ _MOST_CONDITIONS = 6
 _LEAST_STRENGTH = 5.0
 """A condition moves the tags this many times as much as chance would, in variance."""
 _WINDOWS_PER_TERM = 20
+_FAR_OUTSIDE = 8.0
 
 
 def learn_conditions(levels: Floats) -> Conditions:
@@ -73,6 +74,17 @@ def terms_of(conditions: Conditions, found: Floats) -> Floats:
 def beyond_seen(conditions: Conditions, found: Floats) -> Mask:
     margin = 0.15 * (conditions.high - conditions.low)
     return np.any((found < conditions.low - margin) | (found > conditions.high + margin), axis=1)
+
+
+def outlying(found: Floats, among: Mask) -> Mask:
+    """The windows whose conditions lie far outside those of the central three quarters."""
+    central, distances = among, np.zeros(len(found))
+    for _ in range(4 if found.shape[1] else 0):
+        apart = found - found[central].mean(axis=0)
+        scatter = apart[central].T @ apart[central] / central.sum() + 1e-3 * np.eye(found.shape[1])
+        distances = np.sqrt(np.sum(apart @ np.linalg.inv(scatter) * apart, axis=1))
+        central = among & (distances <= np.quantile(distances[among], 0.75))
+    return distances > _FAR_OUTSIDE
 
 
 def _correlation(scores: Floats, present: Mask) -> Floats:

@@ -12,6 +12,8 @@ from pumpdiag.domain.readings import Floats
 
 _MOST_WINDOWS = 4000
 _STRETCH = 50
+_FINEST_LEVEL = 5e-4
+"""Plant instruments drift by more than this share of their reading."""
 _RIDGE = 0.1
 _CLEAR_CURVE = 4.0
 _FEWEST_WINDOWS = 4
@@ -20,13 +22,12 @@ _BLOCKS_PER_RUN_UP = 7
 _MEMORY = timedelta(hours=42)
 _DOUBT = 2.0
 """Conditions are estimated too, which about doubles the doubt about a response to them."""
-_DRIFT_ALLOWANCE = 15.0
+_DRIFT_ALLOWANCE = 30.0
 """A tag seen in this many independent states may yet stray 1.4 times as far as it has."""
 
 
-def usual_samples(windows: Windows, rows: Indices | slice = slice(None)) -> Floats:
-    counts = windows.samples[rows]
-    return np.array([np.median(c[c > 0]) if c.any() else np.inf for c in counts.T])
+def usual_samples(windows: Windows) -> Floats:
+    return np.array([np.median(c[c > 0]) if c.any() else np.inf for c in windows.samples.T])
 
 
 def judged_rows(windows: Windows, usual: Floats) -> Indices:
@@ -58,7 +59,7 @@ def residuals(expectation: Expectation, windows: Windows, rows: Indices) -> Floa
     persistence = np.minimum(expectation.persistence, 0.9)
     found /= np.sqrt(1 + _DOUBT * leverage * (1 + persistence) / (1 - persistence))
     found[:, tags:] *= np.sqrt(np.minimum(windows.samples[rows] / expectation.usual_samples, 1))
-    # Steadier than usual is no fault, and must not outweigh the other tags.
+    # The logarithm of a nearly still window would outweigh many others.
     np.maximum(found[:, tags:], -3, out=found[:, tags:])
     return found.clip(-_LARGEST_DEPARTURE, _LARGEST_DEPARTURE, out=found)
 
@@ -142,8 +143,8 @@ def _regress(terms: Floats, aspects: Floats, penalties: Floats) -> Floats:
 
 
 def _resolution(responses: Floats, tags: int) -> Floats:
-    """The least spread believed: 0.01 % of a level, or 1 % of an unsteadiness."""
-    return np.append(1e-4 * np.abs(responses[0, :tags]) + 1e-12, np.full(tags, 0.01))
+    """The least spread believed, of each level and then of each unsteadiness."""
+    return np.append(_FINEST_LEVEL * np.abs(responses[0, :tags]) + 1e-12, np.full(tags, 0.01))
 
 
 def _scatter(errors: Floats, least: Floats | float) -> tuple[Floats, Floats]:

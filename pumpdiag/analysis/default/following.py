@@ -5,6 +5,7 @@ Each result depends on earlier windows only.
 
 import math
 from collections import deque
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -17,12 +18,12 @@ _QUIET_BLOCKS = 2
 """A block of windows counts as healthy only after this many more have stayed quiet."""
 _MEMORY_BLOCKS = 6
 _CREEP_GATE = 1.1
-_MOST_CREEP = 1.5
+_MOST_CREEP = 0.75
 """How far, in spreads, the baseline may creep between two starts."""
 _MOST_SHIFT = 7.0
 """How far it may ever lie from the trained one."""
-_REBASE_AFTER_START, _REBASE_AFTER_REPAIR = 3, 12
-"""For how many windows new levels may be adopted."""
+_WINDOWS_TO_NOTICE, _WINDOWS_TO_MEASURE = 3, 12
+"""New levels must show this soon after a plain start, and are measured over this many."""
 _LIKE_THE_FAULT = 0.7
 
 
@@ -39,7 +40,7 @@ def follow(
     follower = _Follower(expectation, residuals, restarts)
     for first in range(0, len(rows), expectation.block):
         follower.take_block(first, min(first + expectation.block, len(rows)))
-    values = follower.states / follower.noise
+    values = follower.in_spreads(follower.states)
     values[np.isnan(residuals)] = np.nan
     departures = Departures(
         rows=rows, values=values, recovered=follower.recovered, rebased=follower.rebased
@@ -47,90 +48,125 @@ def follow(
     return departures, follower.shifts
 
 
+@dataclass
+class _FreshStart:
+    """The first windows after a start or a repair, in which a new baseline may be taken."""
+
+    first: int
+    until: int
+    shift: Floats
+    fault: Floats | None = None
+    """The departure in level that was there before."""
+    stopped: bool = True
+
+    def passes_for_healthy(self, change: Floats) -> bool:
+        """With no stop most of the fault must be gone, and nearly all if the rest looks like it."""
+        if self.fault is None:
+            return True
+        size, was = np.linalg.norm(change), np.linalg.norm(self.fault)
+        if change @ self.fault > _LIKE_THE_FAULT * size * was:
+            return bool(size < was / 10)
+        return self.stopped or bool(size < was / 3)
+
+
 class _Follower:
     def __init__(self, expectation: Expectation, residuals: Floats, restarts: Mask) -> None:
         windows, aspects = residuals.shape
-        self._present = np.isfinite(residuals).astype(np.float32)
+        self._present = np.isfinite(residuals)
         self._residuals, self._restarts = np.nan_to_num(residuals), restarts.tolist()
+        self._persistence, self._known = expectation.persistence, expectation.known
         self._rates = expectation.rates.astype(np.float32)
-        self._creep_rates = np.minimum(expectation.persistence / 0.5, 1) / _MEMORY_BLOCKS
-        self.noise = expectation.noise.astype(np.float32)
+        self._noise = expectation.noise.astype(np.float32)
         self._is_level = np.arange(aspects) < aspects // 2
-        self._known = expectation.known
-        self._clear_drop = 12 + self._known.sum() / 10
+        # Steadier than usual is no fault: a historian that compresses harder gives the same.
+        self._lowest = np.where(self._is_level, -np.inf, -2.5).astype(np.float32)
+        self._clear_drop = 12 + float(self._known.sum()) / 10
         self._state, self._shift, self._shift_at_start = np.zeros((3, aspects), np.float32)
         self._waiting: deque[Floats] = deque()
-        self._may_rebase_until = 0
-        self._fault: Floats | None = None
+        self._fresh = _FreshStart(0, 0, self._shift)
         self.states, self.shifts = np.empty((2, windows, aspects), np.float32)
         self.recovered, self.rebased = np.zeros((2, windows), bool)
 
     def take_block(self, first: int, after: int) -> None:
         self.shifts[first:after] = self._shift
-        block = self._departures(first, after)
+        block, state = self._departures(first, after), self._state
         for row, window in enumerate(block, first):
-            state = self._state
             # Twice the log-likelihood that this window is healthy, not more of the same.
             dropped = state.dot(state) - 2 * state.dot(window) > self._clear_drop
             if dropped or self._restarts[row]:
                 self._start_afresh(row, dropped)
             state += self._rates * (window - state)
-            if row < self._may_rebase_until and self._rebase():
+            if row < self._fresh.until and self._rebase(row):
                 self.rebased[row], self.shifts[row:after] = True, self._shift
                 block[row - first :] = self._departures(row, after)
             self.states[row] = state
         self._creep(block, first, after)
 
+    def in_spreads(self, states: Floats) -> Floats:
+        return np.maximum(states / self._noise, self._lowest)
+
     def _departures(self, first: int, after: int) -> Floats:
         return (self._residuals[first:after] - self._shift) * self._present[first:after]
 
-    def _stands_out(self, state: Floats, aspects: Mask) -> bool:
-        """Beyond healthy scatter in these aspects, though perhaps not enough for an alarm."""
-        if not len(sizes := np.abs(state / self.noise)[aspects]):
-            return False
-        single = 1.5 + math.sqrt(2 * math.log(2 * len(sizes)))
-        return bool(sizes.max() > single or sizes @ sizes > (1.2 * math.sqrt(len(sizes)) + 2) ** 2)
-
     def _start_afresh(self, row: int, dropped: bool) -> None:
-        was_faulty = self._stands_out(self._state, self._known)
-        self._fault = self._state.copy() if was_faulty else None
+        was_faulty = _stands_out(self.in_spreads(self._state)[self._known])
         if was_faulty:
-            self._may_rebase_until = row + _REBASE_AFTER_REPAIR * dropped
+            # A fault that fades in steps is still the one that it was at first.
+            fading = row < self._fresh.until and self._fresh.fault is not None
+            fault = self._fresh.fault if fading else self._state * self._is_level
+            until = row + _WINDOWS_TO_MEASURE * dropped
+            self._fresh = _FreshStart(row, until, self._shift, fault, self._restarts[row])
         elif self._restarts[row]:
-            self._may_rebase_until = row + _REBASE_AFTER_START
+            self._fresh = _FreshStart(row, row + _WINDOWS_TO_NOTICE, self._shift)
         if self._restarts[row] and (dropped or not was_faulty):
             self._shift_at_start = self._shift
         if dropped:
             self.recovered[row] = True
             self._state[:] = 0
 
-    def _rebase(self) -> bool:
-        """After a start or a repair, adopt new levels unless they look like a fault."""
-        if not self._stands_out(self._state, self._known & self._is_level):
+    def _rebase(self, row: int) -> bool:
+        """Adopt new levels that are steady, near the trained ones and unlike the fault before."""
+        fresh = self._fresh
+        rows = slice((fresh.first + row) // 2, row + 1)  # The first half may still be settling.
+        counts = np.maximum(self._present[rows].sum(axis=0), 1)
+        mean = np.sum((self._residuals[rows] - fresh.shift) * self._present[rows], axis=0) / counts
+        sizes = mean / np.sqrt(self._persistence + (1 - self._persistence) / counts)
+        if not _stands_out(sizes[self._known & self._is_level]):
             return False
-        if self._stands_out(self._state, self._known & ~self._is_level):
+        moved = self._is_level & (np.abs(sizes) > 2)
+        change = (mean * moved).astype(np.float32)
+        if (
+            _stands_out(sizes[self._known & ~self._is_level].clip(min=0))
+            or np.abs(fresh.shift + change).max() > _MOST_SHIFT
+            or not fresh.passes_for_healthy(change)
+        ):
             return False
-        change = self._state * self._is_level
-        if np.abs(self._shift + change).max() > _MOST_SHIFT:
-            return False
-        if self._fault is not None:
-            fault = self._fault * self._is_level
-            if change @ fault > _LIKE_THE_FAULT * np.linalg.norm(change) * np.linalg.norm(fault):
-                return False
-        self._shift = self._shift_at_start = self._shift + change
-        self._state -= change
+        self._shift = self._shift_at_start = fresh.shift + change
+        self._state[moved] = 0
         self._waiting.clear()
+        fresh.until = fresh.first + _WINDOWS_TO_MEASURE
         return True
 
     def _creep(self, block: Floats, first: int, after: int) -> None:
-        mean = block.sum(axis=0) / np.maximum(self._present[first:after].sum(axis=0), 1)
-        if self._stands_out(self.states[first:after].mean(axis=0) / _CREEP_GATE, self._known):
+        usual_state = self.states[first:after].mean(axis=0)
+        if _stands_out(self.in_spreads(usual_state)[self._known] / _CREEP_GATE):
             self._waiting.clear()
             return
+        mean = block.sum(axis=0) / np.maximum(self._present[first:after].sum(axis=0), 1)
         self._waiting.append(mean + self._shift)
         if len(self._waiting) > _QUIET_BLOCKS:
-            shift = self._shift + self._creep_rates * (self._waiting.popleft() - self._shift)
-            shift = shift.clip(
-                self._shift_at_start - _MOST_CREEP, self._shift_at_start + _MOST_CREEP
-            )
+            # Levels may always wander; unsteadiness only if it did in healthy running.
+            rates = np.clip(2 * self._persistence, self._is_level / 2, 1) / _MEMORY_BLOCKS
+            shift = self._shift + rates * (self._waiting.popleft() - self._shift)
+            reach = _MOST_CREEP * self._noise
+            shift = shift.clip(self._shift_at_start - reach, self._shift_at_start + reach)
             self._shift = shift.clip(-_MOST_SHIFT, _MOST_SHIFT).astype(np.float32)
+
+
+def _stands_out(sizes: Floats) -> bool:
+    """Beyond healthy scatter, in one aspect or in all together, though perhaps not alarming."""
+    if not len(sizes):
+        return False
+    single = 1.5 + math.sqrt(2 * math.log(2 * len(sizes)))
+    together = 1.2 * math.sqrt(len(sizes)) + 2
+    return bool(np.abs(sizes).max() > single or sizes.dot(sizes) > together**2)

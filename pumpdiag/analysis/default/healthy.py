@@ -6,7 +6,9 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from pumpdiag.analysis.baseline import healthy_rows
+from pumpdiag.analysis.default.conditions import conditions_in, outlying
 from pumpdiag.analysis.default.expectation import (
+    aspects_of,
     fit_expectation,
     judged_rows,
     residuals,
@@ -27,6 +29,7 @@ _NARROWINGS = 2
 _SURELY_HEALTHY_SHARE = 0.8
 _AVERAGED_WINDOWS = 6
 _MOST_SAMPLED = 1000
+_VISITS_OF_A_LOAD = 3
 _RUN_UPS_TO_SPARE_ONE = 6
 _LEAST_HEALTHY_SHARE = 0.4
 
@@ -39,11 +42,10 @@ def learn_healthy(
     follow_until: datetime | None = None,
 ) -> Healthy | None:
     """From the windows that ended by `learn_until`. None if too few of them are healthy."""
-    known = slice(row_at(windows.ends, learn_until + timedelta.resolution))
-    usual = usual_samples(windows, known)
+    usual = usual_samples(windows)
     rows = judged_rows(windows, usual)
     rows = rows[: row_at(windows.ends[rows], (follow_until or learn_until) + timedelta.resolution)]
-    taught = rows[rows < known.stop]
+    taught = rows[: row_at(windows.ends[rows], learn_until + timedelta.resolution)]
     candidates = _healthy_by_history(windows, taught, history, run_up)
     if np.count_nonzero(candidates) < FEWEST_HEALTHY:
         return None
@@ -110,7 +112,9 @@ def _without_faults(
     if candidates.sum() < 4 * _AVERAGED_WINDOWS:
         return candidates
     # Faults that are fitted hide themselves, so the fit is narrowed to the calmest windows first.
-    loudness = loudness_against(candidates)
+    loudness = loudness_against(
+        candidates & ~_odd_conditions(windows, rows, candidates, usual, run_up)
+    )
     for _ in range(_NARROWINGS):
         calmest = loudness <= np.quantile(loudness[candidates], _SURELY_HEALTHY_SHARE)
         loudness = loudness_against(candidates & calmest)
@@ -119,6 +123,22 @@ def _without_faults(
         if healthy.sum() >= least:
             return healthy
     return candidates
+
+
+def _odd_conditions(
+    windows: Windows, rows: Indices, candidates: Mask, usual: Floats, run_up: timedelta
+) -> Mask:
+    """Where several tags moved far together, but seldom or only before stops.
+
+    A load recurs. This is more likely a fault, which would be learned as one more condition.
+    """
+    rough = fit_expectation(windows, rows[candidates], usual, run_up)
+    levels = aspects_of(windows, rows, usual, rough.floors)[:, : len(windows.tags)]
+    odd = outlying(conditions_in(rough.conditions, levels), candidates) & candidates
+    visits = runs_of(odd)
+    stopped = np.append(after_stops(windows, rows), False)[visits[:, 1]]
+    recurs = np.count_nonzero(~stopped) >= max(_VISITS_OF_A_LOAD, len(visits) * 2 / 3)
+    return odd & (not recurs)
 
 
 def _loudness(own: Floats, expectation: Expectation, candidates: Mask) -> Floats:

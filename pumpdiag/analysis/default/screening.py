@@ -4,6 +4,7 @@ from datetime import timedelta
 
 import numpy as np
 
+from pumpdiag.analysis.baseline import LARGEST_READING
 from pumpdiag.analysis.spans import runs_of
 from pumpdiag.analysis.windows import Indices, Mask
 from pumpdiag.domain.baseline import Baseline
@@ -55,10 +56,16 @@ def _sample_stretches(chosen: Mask) -> Indices:
 
 
 def _limits(samples: Floats, level: float, spread: float, step: timedelta) -> TagLimits:
-    samples = samples[np.isfinite(samples)].astype(np.float64)
+    samples = samples[np.abs(samples) < LARGEST_READING].astype(np.float64)
     if len(samples) < 2 or samples.min() == samples.max():
-        # Nothing shows what this tag does when it moves, so any finite reading is believed.
-        return TagLimits(low=-1e30, high=1e30, jump=np.inf, spike=np.inf, frozen_after=timedelta(0))
+        # Nothing shows what this tag does when it moves, so any reading is believed.
+        return TagLimits(
+            low=-LARGEST_READING,
+            high=LARGEST_READING,
+            jump=np.inf,
+            spike=np.inf,
+            frozen_after=timedelta(0),
+        )
     changes = np.abs(np.diff(samples))
     moves = changes[changes > 0]
     large = float(np.quantile(moves, 0.99))

@@ -1,5 +1,6 @@
 """From reviewed patterns to an alarm rule and a classifier."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -158,8 +159,12 @@ def fit_detectors(
     labels = np.concatenate([[mode] * len(v) for mode, v in [*taught, (NORMAL, healthy)]])
     rows = sample_keeping_rare(np.arange(len(labels)), labels, most, settings.seed)
     values, labels = np.vstack([*(v for _, v in taught), healthy])[rows], labels[rows]
-    _, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    weights = len(labels) / len(sizes) / sizes[groups]
+    # Where two modes look alike the commoner should win, not the one that lasted longer.
+    cases = Counter(mode for mode, _ in taught)
+    cases[NORMAL] = round(len(taught) / len(cases))
+    states, groups, sizes = np.unique(labels, return_inverse=True, return_counts=True)
+    weights = (np.array([cases[state] for state in states]) / sizes)[groups]
+    weights /= weights.mean()
     trainer = Trainer(classifier_inputs(values), settings.classifier, settings.seed)
     return {mode: trainer.fit(labels == mode, weights) for mode in sorted({m for m, _ in taught})}
 

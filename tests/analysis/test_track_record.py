@@ -1,0 +1,80 @@
+from datetime import timedelta
+
+import pytest
+from scipy.stats import binomtest
+
+from pumpdiag.analysis.backtest import folds_of
+from pumpdiag.analysis.chance import at_least, share_interval
+from pumpdiag.domain.history import UNKNOWN, Failure, History
+from tests.analysis.simulated import Pump, day, learn, worn_model, worn_pump
+
+
+@pytest.mark.parametrize(("hits", "tries"), [(7, 7), (0, 4), (3, 11), (250, 400)])
+def test_chances_agree_with_scipy(hits, tries):
+    test = binomtest(hits, tries, 0.3, alternative="greater")
+    assert at_least(hits, tries, 0.3) == pytest.approx(test.pvalue)
+    expected = binomtest(hits, tries).proportion_ci()
+    assert share_interval(hits, tries) == pytest.approx(tuple(expected), abs=1e-3)
+
+
+def test_each_failure_is_judged_by_a_model_that_has_not_seen_it():
+    record = worn_model().training.track_record
+    assert record.verdict == "good"
+    assert [o.called for o in record.outcomes] == [UNKNOWN, UNKNOWN, *["Bearing", "Leak"] * 2]
+    assert all(timedelta(days=6) < o.lead < timedelta(days=10) for o in record.outcomes)
+    assert record.false_alarms <= 1
+    assert record.warned_by_chance == pytest.approx(1.2, abs=0.3)
+    assert set(record.aucs) == {"Normal", "Bearing", "Leak"}
+    for fold in folds_of(worn_model().prepared, 8):
+        assert all(f.end <= fold.learn_until < fold.start for f in fold.history.failures)
+
+
+def test_what_comes_later_does_not_change_an_earlier_outcome():
+    pump = (
+        Pump(400).fail("Bearing", 60, 160).fail("Leak", 110, 210).fail("Bearing", 240, 310, shows=2)
+    )
+    one, other = (p.learn(330, patterns=10).training.track_record for p in (pump, worn_pump()))
+    assert one.outcomes[:3] == other.outcomes[:3]
+
+
+def test_a_log_that_has_nothing_to_do_with_the_readings_is_no_better_than_chance():
+    failures = [Failure(mode="Leak", start=day(n)) for n in (75, 130, 185, 232, 285, 305)]
+    record = worn_pump().learn(330, History(failures=failures)).training.track_record
+    assert record.verdict == "no_better_than_chance"
+    assert record.false_alarms >= 4
+
+
+def test_modes_that_are_mixed_up_in_the_log_are_not_called_good():
+    pump = Pump(520).fail("Bearing", *range(50, 500, 100)).fail("Leak", *range(100, 520, 100))
+    mixed = [
+        f.replace(mode=mode) for f, mode in zip(pump.history().failures, "ABBAABBAAB", strict=True)
+    ]
+    training = pump.learn(history=History(failures=mixed)).training
+    assert training.track_record.verdict == "fair"
+    assert "names_no_better_than_chance" in {finding.code for finding in training.findings}
+
+
+def test_two_failures_are_too_few_to_tell():
+    record = Pump(200).fail("Leak", 80, 160).learn().training.track_record
+    assert record.verdict == "too_few_failures"
+    assert record.warned_interval == pytest.approx((0.158, 1), abs=0.001)
+
+
+def test_the_sensitivity_table_shows_what_each_setting_then_does():
+    pump = Pump(330)
+    for at in range(60, 330, 40):
+        pump.shift(Pump.MODES["Leak"], at - 3, at, 0.55).stop(at, at + 1)
+        pump.failures.append(Failure(mode="Leak", start=day(at), end=day(at + 1)))
+    options = pump.learn().training.track_record.sensitivity
+    assert len(options[0].caught) < len(options[-1].caught)
+    assert options[0].false_alarms < options[-1].false_alarms
+    keen = pump.learn(false_alarms_per_year=options[-1].false_alarms_per_year).training.track_record
+    assert tuple(o.start for o in keen.outcomes if o.called) == options[-1].caught
+    assert keen.false_alarms == options[-1].false_alarms
+
+
+def test_the_published_method_is_back_tested_too():
+    pump = worn_pump(330)
+    record = learn(pump.readings(), pump.history()).training.track_record
+    assert [o.outcome != "not_tested" for o in record.outcomes] == [False, False, *[True] * 4]
+    assert record.verdict == "no_better_than_chance"
