@@ -49,7 +49,7 @@ def simulate(points):
 
 def ours(times, starts, tags):
     pause = 3 * DAYS * DAY / len(times)
-    ink = Ink("Expected", "#0b62b8", "pale")
+    ink = Ink("Expected", "#0b62b8", "band")
     lanes = [
         Lane(
             f"Tag {number}",

@@ -3,7 +3,7 @@
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget, QWidget
 
 from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.results import PumpResults
@@ -20,13 +20,13 @@ from pumpdiag.gui.widgets.layout import (
     scrolling,
     split,
 )
-from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import alarms_table, instrument_faults_table
 from pumpdiag.presentation.checks import INSTRUMENT, advice_for
-from pumpdiag.presentation.table import Table
 
-_BESIDE_DETAIL = ("Raised", "Mode", "Verdict")
+_BESIDE_DETAIL = {"Raised", "Mode", "Verdict"}
 
 
 class AlarmsView(PumpView):
@@ -55,14 +55,11 @@ class AlarmsView(PumpView):
         hint = "Alarms appear here when a new export shows a developing fault."
         self._alarms.addWidget(EmptyState("No alarms", hint))
         self._alarms.addWidget(split((left, 3), (self.detail, 5)))
-        self.tabs = QTabWidget()
-        for title, layout in (
-            ("Alarm detail", column(self._alarms)),
-            ("All alarms", column((self.every, 1), self._every_note)),
-            ("Instrument faults", column((self.faults, 1), self._faults_note)),
-        ):
-            layout.setContentsMargins(0, 6, 0, 0)
-            self.tabs.addTab(panel(layout), title)
+        every = panel(column((self.every, 1), self._every_note))
+        faults = panel(column((self.faults, 1), self._faults_note))
+        self.tabs = tabs(
+            {"Alarm detail": self._alarms, "All alarms": every, "Instrument faults": faults}
+        )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(untrained(self.workspace, self.pump, "alarms"))
         self._pages.addWidget(self.tabs)
@@ -74,7 +71,8 @@ class AlarmsView(PumpView):
         table, modes = alarms_table(results), self.workspace.summary.modes
         self.every.set_table(table, modes)
         self._every_note.setText(f"Double-click an alarm to open it. {table.note}")
-        self.list.set_table(_narrowed(table), modes)
+        others = {each.name for each in table.columns} - _BESIDE_DETAIL
+        self.list.set_table(without_columns(table, others), modes)
         faults = instrument_faults_table(results.diagnosis.instrument_faults)
         self.faults.set_table(faults)
         self._faults_note.setText(f"{faults.note} Double-click one to see it in the trends.")
@@ -119,9 +117,3 @@ class AlarmsView(PumpView):
     def _show_fault(self, place: int) -> None:
         fault = self.faults.table.keys[place]
         self.workspace.time_requested.emit(self.pump, fault.start, fault.end, (fault.tag,))
-
-
-def _narrowed(table: Table) -> Table:
-    columns = [column for column in table.columns if column.name in _BESIDE_DETAIL]
-    rows = zip(*(table.column(column.name) for column in columns), strict=True)
-    return Table.of(table.title, columns, rows, keys=table.keys)

@@ -3,13 +3,13 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
-from pumpdiag import api
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.settings import Settings, Step
 from pumpdiag.gui.trends.fields import NumberField
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, button, row
+from pumpdiag.gui.wizard.running import run_steps
 from pumpdiag.gui.workspace import Workspace
 
 _NAMES = {"context": "Context", "onset_threshold": "Onset", "severe_threshold": "Severe"}
@@ -72,14 +72,7 @@ class ThresholdForm(QWidget):
             return
         self.refused.emit("")
         workspace.edit_settings(pump, settings, "Change Context and thresholds")
-        workspace.run(
-            f"Training {pump}",
-            api.run_steps,
-            workspace.folder,
-            pump,
-            reloads=[pump],
-            rewrites=["decisions"],
-        )
+        run_steps(workspace, pump, Step.RESULTS)
 
     def _set_unlogged(self, place: int) -> None:
         settings = self._workspace.results(self._pump).settings

@@ -1,6 +1,6 @@
 """A pump's health states, outages, reliability figures and study."""
 
-from PySide6.QtWidgets import QStackedLayout, QTabWidget, QWidget
+from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from pumpdiag.domain.results import PumpResults
 from pumpdiag.gui.health.outages import OutagesPage
@@ -8,7 +8,7 @@ from pumpdiag.gui.health.reliability import ReliabilityPanel
 from pumpdiag.gui.health.study import StudyPage
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends.untrained import untrained
-from pumpdiag.gui.widgets.layout import column, panel
+from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 
 
@@ -17,12 +17,8 @@ class HealthView(PumpView):
         super().__init__(workspace, pump, parent)
         self.outages, self.study = OutagesPage(workspace, pump), StudyPage(workspace, pump)
         self.reliability = ReliabilityPanel()
-        self.tabs = QTabWidget()
         pages = {"Outages": self.outages, "Reliability": self.reliability, "Study": self.study}
-        for title, page in pages.items():
-            layout = column(page)
-            layout.setContentsMargins(0, 6, 0, 0)
-            self.tabs.addTab(panel(layout), title)
+        self.tabs = tabs(pages)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(untrained(workspace, pump, "health states and outages"))
         self._pages.addWidget(self.tabs)

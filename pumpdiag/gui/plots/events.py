@@ -1,7 +1,9 @@
 """A pump's failures, outages, marks and alarms as spans, styled alike on every chart."""
 
-from collections.abc import Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 
 from pumpdiag.domain.diagnosis import Alarm, InstrumentFault
 from pumpdiag.domain.health import Outage
@@ -23,6 +25,8 @@ MARK_INKS = {
     "note": Ink("Note", state_colour("No alarm"), "pale"),
 }
 _CORRECTED_BY_AT_MOST = timedelta(days=2)
+_START = attrgetter("start")
+_ORIGINS = {"detected": "Confirmed", "typed": "Typed"}
 _ENDS = {
     "detected": "The log has no end: the readings gave it.",
     "ongoing": "Not yet recovered.",
@@ -33,7 +37,7 @@ _ENDS = {
 def _tip(title: str, start: datetime, end: datetime, *remarks: str) -> str:
     when = spell_time(start)
     if end > start:
-        when += f" to {spell_time(end)} ({spell_roughly(end - start)})"
+        when = f"From {when}\nto {spell_time(end)}\n({spell_roughly(end - start)})"
     return "\n".join(filter(None, [title, when, *remarks]))
 
 
@@ -42,7 +46,7 @@ def failure_span(failure: Failure, modes: Sequence[str], outage: Outage | None =
     filled = outage if failure.end is None or failure.date_only else None
     start = filled.start if filled and failure.date_only else failure.start
     end = max(filled.end if filled else failure.end or start, start)
-    title = f"{'Confirmed' if failure.source == 'detected' else 'Logged'} failure: {failure.mode}"
+    title = f"{_ORIGINS.get(failure.source, 'Logged')} failure: {failure.mode}"
     remark = _ENDS.get(filled.end_source, "") if filled else ""
     tip = _tip(title, start, end, remark, failure.note)
     ink = mode_ink(failure.mode, modes)
@@ -67,13 +71,14 @@ def _unlogged_span(outage: Outage) -> Span:
     )
 
 
-def failure_of(outage: Outage, failures: Iterable[Failure]) -> Failure | None:
+def failure_of(outage: Outage, failures: Sequence[Failure]) -> Failure | None:
     """The record behind a logged outage, whose start the readings may have corrected."""
     if outage.kind != "logged":
         return None
-    apart = {f: abs(f.start - outage.start) for f in failures if f.mode == outage.mode}
-    nearest = min(apart, key=apart.__getitem__, default=None)
-    return nearest if nearest and apart[nearest] <= _CORRECTED_BY_AT_MOST else None
+    first = bisect_left(failures, outage.start - _CORRECTED_BY_AT_MOST, key=_START)
+    beyond = bisect_right(failures, outage.start + _CORRECTED_BY_AT_MOST, key=_START)
+    alike = (failure for failure in failures[first:beyond] if failure.mode == outage.mode)
+    return min(alike, key=lambda failure: abs(failure.start - outage.start), default=None)
 
 
 def outage_spans(results: PumpResults, modes: Sequence[str]) -> list[Span]:

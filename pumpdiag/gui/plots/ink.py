@@ -1,6 +1,6 @@
 """How a thing is drawn, and the few strokes that every chart is made of."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,7 +15,8 @@ from pumpdiag.presentation.colours import mode_colour
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 CENTRE = Qt.AlignmentFlag.AlignCenter
-Style = Literal["solid", "pale", "hatched", "crossed", "line", "dashed", "dot", "arrow"]
+Style = Literal["solid", "pale", "hatched", "crossed", "line", "dashed", "dot", "arrow", "band"]
+BAND_OPACITY = 0.24
 _FILLS = {"hatched": Qt.BrushStyle.BDiagPattern, "crossed": Qt.BrushStyle.DiagCrossPattern}
 
 
@@ -50,16 +51,22 @@ class Ink:
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(self.brush())
             painter.drawEllipse(middle, 4, 4)
+        elif self.style == "band":
+            painter.fillRect(box, faded(self.colour, BAND_OPACITY))
+            painter.fillRect(QRectF(box.left(), middle.y(), box.width(), 1), QColor(self.colour))
         elif self.style == "arrow":
-            self.arrow(painter, middle + QPointF(0, 3), down=True)
+            self.arrows(painter, [middle.x()], middle.y() + 3, down=True)
         else:
             self.fill(painter, [box])
 
-    def arrow(self, painter: QPainter, tip: QPointF, down: bool) -> None:
-        back = -5 if down else 5
+    def arrows(self, painter: QPainter, tips: Iterable[float], y: float, down: bool) -> None:
+        back = y - 5 if down else y + 5
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self.brush())
-        painter.drawPolygon([tip, tip + QPointF(-3.5, back), tip + QPointF(3.5, back)])
+        for x in tips:
+            painter.drawConvexPolygon(
+                [QPointF(x, y), QPointF(x - 3.5, back), QPointF(x + 3.5, back)]
+            )
 
 
 def mode_ink(mode: str, modes: Sequence[str], style: Style = "solid") -> Ink:

@@ -143,6 +143,11 @@ class Lane(Row):
         title = f"{self.title} ({self.unit})" if self.unit else self.title
         line.setLeft(line.left() + write(painter, line, title, text, ground=ground) + 8)
         painter.setFont(plain)
+        for level in self.levels:
+            level.ink.swatch(painter, QRectF(line.left() + 4, line.top(), 12, line.height()))
+            line.setLeft(line.left() + 21)
+            words = f"{level.ink.name} {level.value:.7g}"
+            line.setLeft(line.left() + write(painter, line, words, text, ground=ground) + 8)
         write(painter, line, self.description, frame.theme.muted, ground=ground)
 
     def _paint_levels(self, painter: QPainter, area: QRectF, scale: Scale) -> None:
@@ -153,19 +158,13 @@ class Lane(Row):
 
     def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
         if point.y() < box.top() + HEADER:
-            levels = (f"{level.ink.name}: {level.value:.6g} {self.unit}" for level in self.levels)
-            return "\n".join(filter(None, [self.title, self.description, *levels]))
+            return "\n".join(filter(None, [self.title, self.description]))
         return "\n".join(s.tip for s in self.faults.near(frame.position(point.x()), frame)[:3])
 
     def inks(self) -> list[Ink]:
         band = [self.band.ink] if self.band else []
         arrows = [_OFF_SCALE] if self.off_scale else []
-        return [
-            *band,
-            *(level.ink for level in self.levels),
-            *(s.ink for s in self.faults.all),
-            *arrows,
-        ]
+        return [*band, *(span.ink for span in self.faults.all), *arrows]
 
 
 def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) -> None:
@@ -180,5 +179,4 @@ def _paint_arrows(painter: QPainter, area: QRectF, frame: Frame, x: Floats, down
     places = x[(x >= 0) & (x < frame.pixels)] / frame.ratio
     _, firsts = np.unique(places // _ARROW_SPACING, return_index=True)
     y = area.bottom() + 2 if down else area.top() - 2
-    for place in places[firsts].tolist():
-        _OFF_SCALE.arrow(painter, QPointF(area.left() + place + 0.5, y), down)
+    _OFF_SCALE.arrows(painter, (area.left() + places[firsts] + 0.5).tolist(), y, down)

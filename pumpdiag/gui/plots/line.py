@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from pumpdiag.domain.readings import Floats
 from pumpdiag.gui.plots.envelope import Columns, Envelope
 from pumpdiag.gui.plots.frame import Frame
-from pumpdiag.gui.plots.ink import Ink, strokes
+from pumpdiag.gui.plots.ink import BAND_OPACITY, Ink, faded, strokes
 from pumpdiag.gui.plots.scale import Scale
 from pumpdiag.gui.theme import Theme, blend
 
@@ -63,7 +63,7 @@ class Line:
         ink: Ink | None,
         colour: str,
     ) -> None:
-        """As one four-colour image, which is quicker than thousands of strokes."""
+        """As one image of a few colours, which is quicker than thousands of strokes."""
         seen = (self.x >= 0) & (self.x < frame.pixels)
         edges = np.full((2, frame.pixels), np.nan)
         edges[:, self.x[seen].astype(int)] = self.tops[seen], self.bottoms[seen]
@@ -74,8 +74,13 @@ class Line:
             pixels += inside
             pixels += inside
             # Within its band a trace is softer, so that what lies outside stands out.
-            softer = blend(ink.colour, colour, 0.45)
-            colours += [ink.brush().color().rgba(), QColor(softer).rgba()]
+            softer = blend(colour, frame.theme.selection, 0.75)
+            colours += [faded(ink.colour, BAND_OPACITY).rgba(), QColor(softer).rgba()]
+            # The expected value itself, over the trace, so that a drift inside the band shows.
+            (held,) = np.nonzero(np.isfinite(band[0]))
+            middle = ((band[0] + band[1])[held] / 2 + 0.5).astype(int).clip(0, self.height - 1)
+            pixels[middle, held] = len(colours)
+            colours.append(QColor(ink.colour).rgba())
         width = frame.pixels
         image = QImage(pixels.data, width, self.height, width, QImage.Format.Format_Indexed8)
         image.setColorTable(colours)

@@ -15,10 +15,12 @@ from pumpdiag.gui.plots.frame import Frame, Row, margin_of
 from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, mode_ink, write
 from pumpdiag.gui.plots.strips import Strip
 from pumpdiag.gui.plots.time_chart import TimeChart
-from pumpdiag.presentation.colours import pattern_colour, state_colour
+from pumpdiag.gui.theme import blend, current_theme
+from pumpdiag.presentation.colours import pattern_colour
 from pumpdiag.presentation.patterns import pattern_words
 
 _UNCLUSTERED = "Run the Cluster step to find this pump's patterns."
+_NORMAL = "Normal"
 _MOST_DOTS = 4000
 
 
@@ -29,8 +31,9 @@ def pattern_inks(
     patterns = range(1, clustering.k + 1)
     if review is None:
         return {pattern: Ink("", pattern_colour(pattern)) for pattern in patterns}
+    theme = current_theme()
     assigned = {summary.pattern: summary.assigned for summary in review.patterns}
-    normal = Ink("Counts as normal", state_colour("NO DATA"))
+    normal = Ink(_NORMAL, blend(theme.muted, theme.surface, 0.5))
     return {p: mode_ink(mode, modes) if (mode := assigned.get(p)) else normal for p in patterns}
 
 
@@ -70,7 +73,7 @@ class PatternScatter(Chart):
         self._selected = pattern if pattern in self._points else None
         if self.empty_text:
             return
-        self.begin("Main direction of difference", "Second direction")
+        self.begin("Direction 1, in which windows differ most", "Direction 2")
         for each, points in sorted(self._points.items(), key=lambda item: item[0] == pattern):
             opacity = 0.75 if self._selected in (None, each) else 0.15
             size = 7 if each == pattern else 5
@@ -146,7 +149,7 @@ class _Occurrences(Row):
                 write(painter, label, f"{'Pattern ' * named}{pattern}", theme.muted, RIGHT)
             painter.setOpacity(1 if chosen or self.selected is None else 0.4)
             ink = self._inks[pattern]
-            ink = Ink("", theme.text) if chosen and ink.colour == state_colour("NO DATA") else ink
+            ink = Ink("", theme.text) if chosen and ink.name == _NORMAL else ink
             ink.fill(painter, self._marks(self._starts[pattern], line, frame))
             painter.setOpacity(1)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from pumpdiag.domain.readings import Floats
 
-_LABEL_SPACING = 15
+_LABEL_SPACING = 19
 
 
 @dataclass(frozen=True)
@@ -36,12 +36,22 @@ class Scale:
         return np.clip((self.high - values) / (self.high - self.low) * (height - 1), -4, height + 3)
 
     def ticks(self, height: float) -> list[tuple[float, str]]:
-        most = min(max(height / _LABEL_SPACING / 1.4, 2.6), height / _LABEL_SPACING, 6)
-        least = (self.high - self.low) / max(most, 1)
-        power = 10 ** math.floor(math.log10(least))
-        step = next(power * size for size in (1, 2, 2.5, 3, 4, 5, 10) if power * size >= least)
+        """Round values: a few where there is room, and at least two, as one gives no scale."""
+        extent = self.high - self.low
+        least = extent / min(max(height / _LABEL_SPACING, 2), 6)
+        power = 10.0 ** math.floor(math.log10(least))
+        steps = [power * size for size in (0.5, 1, 2, 2.5, 3, 4, 5, 10)]
+        step = next(step for step in steps if step >= least)
+        if len(self._multiples(step)) < 2:
+            finer = self._multiples(max(s for s in steps if len(self._multiples(s)) >= 2))
+            values = [finer[0], finer[-1]]
+        else:
+            values = self._multiples(step)
+        return [(value, f"{value:.8g}") for value in values]
+
+    def _multiples(self, step: float) -> list[float]:
         counts = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        return [(count * step, f"{count * step:.7g}") for count in counts]
+        return [count * step for count in counts]
 
 
 def spell_reading(value: float, resolution: float) -> str:

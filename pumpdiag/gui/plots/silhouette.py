@@ -21,7 +21,7 @@ class SilhouetteChart(Chart):
             self.show_empty(f"The number of patterns is fixed at {clustering.k}.")
             return
         ks, scores = list(self._silhouettes), list(self._silhouettes.values())
-        self.begin("Number of patterns, k", "Mean silhouette")
+        self.begin("Number of patterns, k", "Silhouette")
         tried = Ink("Tried", self.theme.muted, "dot")
         chosen = Ink(f"In use: k = {clustering.k}", self.theme.accent, "dot")
         self.add_line(ks, scores, tried)

@@ -62,6 +62,8 @@ class Spans:
         return sorted((self.all[i] for i in np.flatnonzero(hit)), key=lambda s: s.end - s.start)
 
     def shade(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
+        if not self.all:
+            return
         placed = self.boxes(box, frame, least=1)
         painter.setPen(Qt.PenStyle.NoPen)
         for ink, boxes in _by_ink([pair for pair in placed if pair[0].shaded]).items():

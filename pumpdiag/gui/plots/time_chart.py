@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtWidgets import QToolTip
 
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.clock import DAY, HOUR, moment, spell_position, time_ticks
@@ -46,13 +47,13 @@ class TimeChart(Chart):
         self.draft: tuple[float, float] | None = None
         """The stretch being dragged out."""
         self._shades = Spans()
-        self._cursor: float | None = None
+        self._pointer_x: float | None = None
         self._gesture: Gesture | None = None
         self._pressed: QPointF | None = None
         super().__init__(empty)
         self.plot.hideAxis("left")
+        self.plot.getAxis("bottom").setTicks([])
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.box.disableAutoRange()
 
     def set_rows(
         self, rows: Sequence[Row], limits: tuple[float, float], behind: Iterable[Span] = ()
@@ -78,9 +79,8 @@ class TimeChart(Chart):
         length = min(max(end - start, SHORTEST), last - first)
         start = min(max((start + end - length) / 2, first), last - length)
         self.span = (start, start + length)
-        self.box.setXRange(*self.span, padding=0)
-        self._retick()
         self.viewport().update()
+        QToolTip.hideText()
         self.range_changed.emit(*self.span)
 
     def zoom(self, factor: float, around: float) -> None:
@@ -88,14 +88,12 @@ class TimeChart(Chart):
         factor = max(factor, SHORTEST / (end - start))
         self.set_span(around + (start - around) * factor, around + (end - around) * factor)
 
-    def _retick(self) -> None:
-        ticks = time_ticks(*self.span, self.box.width() / _TICK_SPACING)
-        self.plot.getAxis("bottom").setTicks([ticks])
-
     def frame(self) -> Frame:
         area = self.area()
         ratio = self.devicePixelRatioF()
-        return Frame(*self.span, area.left(), area.width(), ratio, self.theme, self._cursor)
+        frame = Frame(*self.span, area.left(), area.width(), ratio, self.theme)
+        frame.cursor = None if self._pointer_x is None else frame.position(self._pointer_x)
+        return frame
 
     def area(self) -> QRectF:
         return QRectF(self.box.geometry().toRect())
@@ -137,13 +135,24 @@ class TimeChart(Chart):
     def paint_over(self, painter: QPainter) -> None:
         frame, placed, area = self.frame(), self.placed_rows(), self.area()
         top = min((box.top() for row, box in placed if row.height is None), default=area.bottom())
-        self._shades.shade(painter, QRectF(QPointF(area.left(), top), area.bottomRight()), frame)
+        lanes = QRectF(QPointF(area.left(), top), area.bottomRight())
+        self._paint_ticks(painter, lanes, frame)
+        self._shades.shade(painter, lanes, frame)
         for row, box in placed:
             row.paint(painter, box, frame)
         if self.draft:
             self.outline(painter, min(self.draft), max(self.draft), tint=0.15)
         if frame.cursor is not None:
             self._paint_cursor(painter, frame, frame.cursor)
+
+    def _paint_ticks(self, painter: QPainter, lanes: QRectF, frame: Frame) -> None:
+        grid, line = QColor(self.theme.grid), painter.fontMetrics().height()
+        for position, label in time_ticks(frame.start, frame.end, frame.width / _TICK_SPACING):
+            x = round(frame.x(position))
+            painter.fillRect(QRectF(x, lanes.top(), 1 / frame.ratio, lanes.height() + 4), grid)
+            if x + painter.fontMetrics().horizontalAdvance(label) / 2 < self.width():
+                place = QRectF(x - _TICK_SPACING, lanes.bottom() + 4, 2 * _TICK_SPACING, line)
+                write(painter, place, label, self.theme.muted, CENTRE)
 
     def outline(self, painter: QPainter, start: float, end: float, tint: float = 0) -> None:
         frame, area = self.frame(), self.area()
@@ -184,7 +193,7 @@ class TimeChart(Chart):
             self._pressed = None
         if self._gesture and self._pressed is None:
             self._gesture.move(point.x())
-        self._cursor = self.frame().position(point.x()) if self.area().contains(point) else None
+        self._pointer_x = point.x() if self.area().contains(point) else None
         self.viewport().update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -202,7 +211,7 @@ class TimeChart(Chart):
         self.viewport().update()
 
     def leaveEvent(self, event: QEvent) -> None:
-        self._cursor = None
+        self._pointer_x = None
         self.viewport().update()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -228,10 +237,6 @@ class TimeChart(Chart):
     def _shift(self, screens: float) -> None:
         start, end = self.span
         self.set_span(start + (end - start) * screens, end + (end - start) * screens)
-
-    def make_room(self) -> None:
-        super().make_room()
-        self._retick()
 
 
 class _Pan(Gesture):

@@ -92,8 +92,8 @@ def _patterns(diagnosis: Diagnosis, learned: Learned, modes: Sequence[str], them
 
 def magnitude_lane(model: HealthModel, trace: Trace | None, theme: Theme) -> Lane:
     levels = (
-        Level(model.onset_threshold, Ink("Onset threshold", theme.warning, "line")),
-        Level(model.severe_threshold, Ink("Severe threshold", theme.danger, "line")),
+        Level(round(model.onset_threshold, 2), Ink("Onset", theme.warning, "line")),
+        Level(round(model.severe_threshold, 2), Ink("Severe", theme.danger, "line")),
     )
     about = "How far the tags that show a stop lie from healthy running"
     return Lane("Fault magnitude", trace, description=about, levels=levels)
@@ -104,8 +104,8 @@ def tag_lane(
 ) -> Lane:
     limits, diagnosis = results.limits.get(tag, Limits()), results.diagnosis
     levels = (
-        (limits.alert, Ink("Alert limit", theme.warning, "dashed")),
-        (limits.trip, Ink("Trip limit", theme.danger, "dashed")),
+        (limits.alert, Ink("Alert", theme.warning, "dashed")),
+        (limits.trip, Ink("Trip", theme.danger, "dashed")),
     )
     faults = [f for f in diagnosis.instrument_faults if f.tag == tag] if diagnosis else []
     return Lane(
@@ -125,7 +125,7 @@ def _band(diagnosis: Diagnosis, tag: str, theme: Theme) -> Band | None:
         return None
     expected = diagnosis.expected[tag]
     steps = Steps(*_window_edges(diagnosis, expected.index), expected.to_numpy())
-    ink = Ink("Expected if healthy", theme.accent, "pale")
+    ink = Ink("Expected if healthy", theme.accent, "band")
     return Band(steps, BAND_SPREADS * diagnosis.spreads[tag], ink)
 
 

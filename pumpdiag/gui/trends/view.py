@@ -57,7 +57,9 @@ class TrendsView(PumpView):
 
     def _lay_out(self) -> None:
         plots = framed((self.chart, 1), self.overview)
-        body = split((plots, 5), (self.tag_panel, 1))
+        body = split((plots, 1), (self.tag_panel, 0))
+        body.setSizes([900, 170])
+        body.setStretchFactor(0, 1)
         body.setCollapsible(1, True)
         self._pages = QStackedLayout(self)
         hint = "Drop a historian export on this window, or choose Import."

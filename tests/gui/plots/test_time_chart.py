@@ -129,6 +129,8 @@ def test_the_crosshair_reads_the_sample_under_it(chart_of):
         QTest.mouseMove(chart.viewport(), QPoint(round(chart.frame().x(ORIGIN + offset)), 100))
         readouts.append(lane.readout(chart.frame(), Scale(0, 40)))
     assert readouts == ["31.5 kW", "no reading"]
+    chart.set_span(ORIGIN + 70, ORIGIN + 90)
+    assert lane.readout(chart.frame(), Scale(0, 40)) == "120.0 kW"
 
 
 @given(st.floats(-2e9, 4e9), st.floats(1, 9.3), st.integers(4, 20))
@@ -152,4 +154,4 @@ def test_a_scale_holds_its_values_and_labels_them_apart(low, spread, height):
     scale = Scale.around(values)
     assert scale.low < values.min() and values.max() < scale.high
     labels = [label for _, label in scale.ticks(height)]
-    assert len(set(labels)) == len(labels)
+    assert len(set(labels)) == len(labels) >= 2

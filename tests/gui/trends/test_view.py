@@ -66,7 +66,7 @@ def test_a_failure_is_drawn_at_its_onset_in_its_modes_colour(view, workspace):
     leak = painted(view.chart, mode_colour("Leak", workspace.summary.modes))
     assert leak[:, onset.x() - 1 : onset.x() + 2].sum(axis=0).max() > view.chart.height() / 3
     names = {ink.name for ink in view.chart.legend.inks}
-    assert {"Leak", "Detected outage", "Expected if healthy", "Onset threshold"} <= names
+    assert {"Leak", "Detected outage", "Expected if healthy"} <= names
 
 
 def test_edits_on_the_plot_are_saved_undone_and_redone(view, workspace, settle):
