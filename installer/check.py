@@ -7,8 +7,6 @@ import time
 import zipfile
 from pathlib import Path
 
-from PIL import ImageGrab
-
 from installer.runtime import SITE_PACKAGES, conda_python
 from installer.same_results import JOBS, compare_workbooks, lay_out_exports
 from installer.tools import (
@@ -22,7 +20,7 @@ from installer.tools import (
     run,
     say,
 )
-from installer.wine import COMPILER, Wine, fresh_wine, wait_for
+from installer.wine import COMPILER, Wine, fresh_wine
 
 _STILL_RUNNING = 3  # as in setup.nsi
 # Longer than NSIS can hold, and with a variable that must stay unexpanded.
@@ -37,8 +35,11 @@ def main() -> None:
         sys.exit(f"{built / SETUP_NAME} is missing. Build it: uv run python -m installer.build")
     say("Making a fresh Wine prefix")
     with fresh_wine(options.work / "wine") as wine:
+        with zipfile.ZipFile(built / PORTABLE_NAME) as portable:
+            qt_core = portable.read(f"pumpdiag/runtime/{SITE_PACKAGES}/PySide6/Qt6Core.dll")
+        wine.mend(conda_python(options.work) / "ucrtbase.dll", qt_core)
         laptop = _Laptop(wine, built, emptied(options.out / "wine-check"))
-        laptop.install(conda_python(options.work) / "ucrtbase.dll")
+        laptop.install()
         laptop.open_from_start_menu()
         laptop.match_linux(emptied(options.work / "linux"))
         laptop.run_a_background_job()
@@ -63,12 +64,9 @@ class _Laptop:
         start_menu = self.user / "AppData/Roaming/Microsoft/Windows/Start Menu/Programs"
         self.shortcut = start_menu / "pumpdiag.lnk"
 
-    def install(self, ucrt: Path) -> None:
-        path = ("/v", "Path", "/t", "REG_EXPAND_SZ", "/d", _USER_PATH, "/f")
-        self.wine.run("reg", "add", "HKCU\\Environment", *path)
+    def install(self) -> None:
         self._set_up()
         _expect(self._is_as_listed(), "a silent install gives exactly the listed files")
-        self.wine.mend(ucrt, self.program / "runtime" / SITE_PACKAGES / "PySide6/Qt6Core.dll")
 
     def open_from_start_menu(self) -> None:
         self.wine.start("start", self.wine.windows_path(self.shortcut))
@@ -107,7 +105,7 @@ class _Laptop:
             return bool(pump["model"]["settings"].get("seed") == 1)
 
         self._press(window, "ctrl+r")
-        wait_for(retrained, "Run all to finish in the background")
+        self.wine.wait_for(retrained, "Run all to finish in the background")
         self._photograph("run-all", "Run all retrains the model in a background process")
         self._press(window, "ctrl+2")
         self._photograph("trends", "the trends are drawn")
@@ -118,6 +116,8 @@ class _Laptop:
         _expect(not logs, "\n".join(["the window logged no error", *logs]))
 
     def upgrade(self) -> None:
+        path = ("/v", "Path", "/t", "REG_EXPAND_SZ", "/d", _USER_PATH, "/f")
+        self.wine.run("reg", "add", "HKCU\\Environment", *path)
         (self.program / "runtime" / SITE_PACKAGES / "pumpdiag/from_an_older_version.py").touch()
         self._set_up()
         _expect(self._is_as_listed(), "installing over an installation leaves no stale file")
@@ -155,22 +155,22 @@ class _Laptop:
         return found == listed
 
     def _user_path(self) -> str:
-        answer = self.wine.run("reg", "query", "HKCU\\Environment", "/v", "Path")
-        return answer.split("REG_EXPAND_SZ")[-1].strip()
+        self.wine.run("reg", "query", "HKCU\\Environment", "/v", "Path")
+        return self.wine.output().split("REG_EXPAND_SZ")[-1].strip()
 
     def _window(self, title: str) -> str:
         search = ("search", "--onlyvisible", "--limit", "1", "--name", title)
-        return wait_for(lambda: self.wine.xdotool(*search), f"a window named {title}")
+        return self.wine.wait_for(lambda: self.wine.xdotool(*search), f"a window named {title}")
 
     def _press(self, window: str, keys: str) -> None:
         self.wine.xdotool("windowfocus", "--sync", window, "sleep", "1", "key", keys)
 
     def _photograph(self, name: str, claim: str) -> None:
         """Once the screen has stopped changing."""
-        picture = ImageGrab.grab(xdisplay=self.wine.display)
+        picture = self.wine.screenshot()
         for _ in range(20):
             time.sleep(3)
-            earlier, picture = picture, ImageGrab.grab(xdisplay=self.wine.display)
+            earlier, picture = picture, self.wine.screenshot()
             if picture == earlier:
                 break
         picture.save(self.pictures / f"{name}.png")

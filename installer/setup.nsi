@@ -60,7 +60,10 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
 !macroend
 
 !macro EditPath ACTION
-  ExecWait '${START} -I "$INSTDIR\runtime\user_path.py" ${ACTION} "$INSTDIR\bin"'
+  ExecWait '${START} -I "$INSTDIR\runtime\user_path.py" ${ACTION} "$INSTDIR\bin"' $0
+  ${If} $0 != 0
+    MessageBox MB_OK "Your PATH could not be changed (${ACTION} $INSTDIR\bin)." /SD IDOK
+  ${EndIf}
   SendMessage ${HWND_BROADCAST} ${WM_SETTINGCHANGE} 0 "STR:Environment" /TIMEOUT=2000
 !macroend
 

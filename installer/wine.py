@@ -12,7 +12,10 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import Thread
 from typing import TypeVar
+
+from PIL import Image, ImageGrab
 
 from installer.tools import emptied, run
 
@@ -30,7 +33,8 @@ __declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE data, SIZE_T size) {
 
 class Wine:
     def __init__(self, prefix: Path, display: str) -> None:
-        self.display, self.drive, self.log = display, prefix / "drive_c", prefix / "output.txt"
+        self._prefix, self.display, self.drive = prefix, display, prefix / "drive_c"
+        self._lines: list[bytes] = []
         self._environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(emptied(prefix / "home")),
@@ -43,23 +47,43 @@ class Wine:
         }
 
     def start(self, *command: str | Path, folder: Path | None = None) -> subprocess.Popen[bytes]:
-        # To a file: Wine's background programs would hold a pipe open.
-        with self.log.open("wb") as log:
-            return subprocess.Popen(
-                ["wine", *map(str, command)],
-                env=self._environment,
-                cwd=folder or self.log.parent,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-            )
+        # Under Wine, Python does not start if its output is a Linux file; a pipe works.
+        process = subprocess.Popen(
+            ["wine", *map(str, command)],
+            env=self._environment,
+            cwd=folder or self._prefix,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        self._lines = []
+        self._reader = Thread(target=self._lines.extend, args=[process.stdout], daemon=True)
+        self._reader.start()
+        return process
 
-    def run(self, *command: str | Path, folder: Path | None = None, expect: int = 0) -> str:
+    def run(self, *command: str | Path, folder: Path | None = None, expect: int = 0) -> None:
         code = self.start(*command, folder=folder).wait(_PATIENCE_SECONDS)
-        output = self.log.read_text("utf-8", "replace")
         if code != expect:
-            sys.exit(f"{' '.join(map(str, command))} ended with {code}, not {expect}:\n{output}")
-        return output
+            words = " ".join(map(str, command))
+            sys.exit(f"{words} ended with {code}, not {expect}:\n{self.output()}")
+
+    def output(self) -> str:
+        """What the latest program printed."""
+        self._reader.join(5)  # Wine's background programs can hold the pipe open.
+        return b"".join(self._lines).decode(errors="replace")
+
+    def wait_for(self, found: Callable[[], T], what: str, seconds: float = 120) -> T:
+        deadline = time.monotonic() + seconds
+        while not (result := found()):
+            if time.monotonic() > deadline:
+                screen = self._prefix / "screen.png"
+                self.screenshot().save(screen)
+                sys.exit(f"Gave up waiting for {what}. The screen is in {screen}\n{self.output()}")
+            time.sleep(0.3)
+        return result
+
+    def screenshot(self) -> Image.Image:
+        return ImageGrab.grab(xdisplay=self.display)
 
     def settle(self) -> None:
         """Wait until every program has ended. The next one sees changes to PATH."""
@@ -75,12 +99,12 @@ class Wine:
     def windows_path(self, path: Path) -> str:
         return "C:\\" + "\\".join(path.relative_to(self.drive).parts)
 
-    def mend(self, ucrt: Path, qt_core: Path) -> None:
+    def mend(self, ucrt: Path, qt_core: bytes) -> None:
         system = self.drive / "windows/system32"
         shutil.copyfile(ucrt, system / "ucrtbase.dll")  # numpy needs crealf
         _compile(_RANDOM_BYTES, system / "bcryptprimitives.dll")  # for calamine
         # Qt links to Windows' ICU for rare text encodings, which pumpdiag leaves to Python.
-        names = set(re.findall(rb"\b(?:ucnv|UCNV|ucol|ucal|uenum|u)_\w+", qt_core.read_bytes()))
+        names = set(re.findall(rb"\b(?:ucnv|UCNV|ucol|ucal|uenum|u)_\w+", qt_core))
         stubs = (f"__declspec(dllexport) void *{name.decode()}() {{ return 0; }}" for name in names)
         _compile("\n".join(stubs), system / "icuuc.dll")
 
@@ -109,15 +133,6 @@ def fresh_wine(prefix: Path) -> Iterator[Wine]:
         finally:
             wine.stop()
             server.terminate()
-
-
-def wait_for(found: Callable[[], T], what: str, seconds: float = 180) -> T:
-    deadline = time.monotonic() + seconds
-    while not (result := found()):
-        if time.monotonic() > deadline:
-            sys.exit(f"Gave up waiting for {what}.")
-        time.sleep(0.3)
-    return result
 
 
 def _compile(source: str, library: Path) -> None:
