@@ -128,5 +128,6 @@ def measure_stalls(scratch):
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as home:
         os.environ["PUMPDIAG_HOME"] = home
-        compare_launches()
+        if not sys.argv[1:]:
+            compare_launches()
         measure_stalls(Path(home))

@@ -1,25 +1,22 @@
 """Step 4: the model's track record first, then its sensitivity and its other scores."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.results import Learned, PumpResults
+from pumpdiag.domain.results import PumpResults
 from pumpdiag.domain.settings import Step
-from pumpdiag.gui.plots.evaluation import ComparisonChart, ConfusionChart, RocChart
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import STRETCH, button, card, column, panel, row, split
+from pumpdiag.gui.widgets.layout import GAP, STRETCH, button, card, row, split
 from pumpdiag.gui.widgets.table import TableView, without_columns
-from pumpdiag.gui.widgets.tabs import tabs
+from pumpdiag.gui.widgets.tabs import Lazy, tabs
+from pumpdiag.gui.wizard.scores import ComparisonView, RocView
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.presentation import track_record as tables
-from pumpdiag.presentation.table import Table
 
-_ROC = "The nearer a curve comes to the top left corner, the better that state is told apart."
-_LABELLING = "Without PF-IFF, every window shortly before a failure is taught as its mode."
-_NOTHING = Table("", (), (), when_empty="There is no failure to evaluate the model against.")
 _RESTORE = "Go back to the earlier model, with its settings and decisions. This one is kept too."
 
 
@@ -36,8 +33,10 @@ class TrainStep(StepPage):
             {
                 "Track record": self._build_track_record(),
                 "Sensitivity": self._build_sensitivity(),
-                "ROC and confusion": self._build_scores(),
-                "With and without PF-IFF": self._build_comparison(),
+                "ROC and confusion": Lazy(partial(RocView, self.workspace, self.pump), GAP),
+                "With and without PF-IFF": Lazy(
+                    partial(ComparisonView, self.workspace, self.pump), GAP
+                ),
             }
         )
         return self.tabs
@@ -50,12 +49,10 @@ class TrainStep(StepPage):
         self._explain_outcome()
         self.figures.set_table(tables.track_record_table(learned, results.earlier))
         self.restore.setVisible(results.earlier is not None)
-        self.run_ups.set_table(tables.run_ups_table(learned), modes)
         options = tables.sensitivity_table(record, learned.settings.false_alarms_per_year)
         self.sensitivity.set_table(options)
         self._sensitivity_note.setText(options.note)
         self.use_sensitivity.setEnabled(self.sensitivity.selected_key is not None)
-        self._fill_scores(learned, modes)
         return learned.training.findings
 
     def _build_track_record(self) -> QWidget:
@@ -75,35 +72,6 @@ class TrainStep(StepPage):
         self.sensitivity.row_activated.connect(self._use_sensitivity)
         foot = row(self.use_sensitivity, (self._sensitivity_note, 1), gap=12)
         return card("What each setting would have caught", self.sensitivity, foot)
-
-    def _build_scores(self) -> QWidget:
-        self.roc, self.confusion, self.run_ups = RocChart(), ConfusionChart(), TableView(False)
-        self._protocol = PlainLabel(role="muted")
-        charts = split(
-            (card("ROC curves", self.roc, tip=_ROC), 3),
-            (card("Confusion matrix, in windows", self.confusion), 3),
-            (card("How early the signs show", self.run_ups), 2),
-        )
-        return panel(column((charts, 1), self._protocol))
-
-    def _build_comparison(self) -> QWidget:
-        self.comparison, self.combinations = ComparisonChart(), TableView(False)
-        self.labellings = TableView(False)
-        scores = tabs({"With and without": self.labellings, "Combinations": self.combinations})
-        return split(
-            (card("AUC by labelling", self.comparison, tip=_LABELLING), 2), (card("", scores), 3)
-        )
-
-    def _fill_scores(self, learned: Learned, modes: Sequence[str]) -> None:
-        evaluation = learned.training.evaluation
-        for chart in (self.roc, self.confusion, self.comparison):
-            chart.show_evaluation(evaluation, modes)
-        self._protocol.setText(evaluation.protocol if evaluation else "")
-        for view, table_of in (
-            (self.labellings, tables.pfiff_comparison_table),
-            (self.combinations, tables.combinations_table),
-        ):
-            view.set_table(table_of(evaluation) if evaluation else _NOTHING)
 
     def _use_sensitivity(self) -> None:
         if (setting := self.sensitivity.selected_key) is not None:
