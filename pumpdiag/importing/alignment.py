@@ -139,7 +139,7 @@ class _Placer:
         if self._sampling.resampled:
             return self._weighted(ticks, values, self._expiries(ticks, hold))
         if hold < 1.9 * self._step:  # Sampled as fast as the rows, so an absent sample is missing.
-            hold = self._step // 2
+            hold = self._step * 3 // 4
         return self._held(ticks, values, self._expiries(ticks, hold))
 
     def _grid(self, firsts: Ticks) -> Ticks:

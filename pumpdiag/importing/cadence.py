@@ -30,4 +30,5 @@ def is_regular(steps: NDArray[np.int64], share: float = 0.7) -> bool:
         return True
     near_usual = np.abs(steps - usual(steps)) <= 0.25 * usual(steps)
     near_previous = np.abs(np.diff(steps)) <= 0.1 * steps[1:]
-    return bool(max(near_usual.mean(), near_previous.mean()) >= share)
+    # A single gap proves nothing, however few the samples.
+    return bool(max(near_usual.sum() + 1, near_previous.sum()) >= share * len(steps))

@@ -38,6 +38,8 @@ _ROUND_STEPS = _SECOND * np.array(
 # PI, by default, records an unchanged value again after eight hours.
 _SHORTEST_HOLD_ON_CHANGE = int(8.5 * 3600 * _SECOND)
 _SILENT_STEPS = 10
+_QUIET_ON_CHANGE = 3600 * _SECOND
+"""Tags recorded on change can all be silent for this long with nothing wrong."""
 
 
 def choose_sampling(clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
@@ -56,8 +58,14 @@ def choose_sampling(clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
             [usual(each) for each in steps.values()], [len(times) for times in tag_times.values()]
         )
     holds = {key: _hold(each, step) for key, each in steps_by_array.items()}
-    longest_usual = np.quantile(clock_steps, 0.99, method="lower") if len(clock_steps) else 0
-    silence = max(_SILENT_STEPS * step, 0 if own_rows and len(by_array) == 1 else 3 * longest_usual)
+    silence = _SILENT_STEPS * step
+    if not own_rows or len(by_array) > 1:
+        silence = max(
+            silence,
+            3 * int(np.quantile(clock_steps, 0.99, method="lower")) if len(clock_steps) else 0,
+        )
+    if not own_rows and max(holds.values()) >= _SHORTEST_HOLD_ON_CHANGE:
+        silence = max(silence, _QUIET_ON_CHANGE)
     return Sampling(
         step=as_timedelta(step),
         resampled=not own_rows,

@@ -1,11 +1,14 @@
 """What the cells under each header look like."""
 
+import re
 from collections.abc import Sequence
 
 from pumpdiag.domain.errors import MissingColumnError
 from pumpdiag.importing.layout.grid import NUMBER, TEXT, Grid
 from pumpdiag.importing.layout.plan import Column
 from pumpdiag.importing.vocabulary import means
+
+_MEASURED = re.compile(r"-?\d*[.,]\d+(\s.*|[eE].*)?|-\d+")
 
 
 class Body:
@@ -43,6 +46,12 @@ class Body:
             "status.recovering",
         )
         return self.share(column, TEXT) > 0.5 and self.says(column, *states) < 0.5
+
+    def holds_labels(self, column: Column) -> bool:
+        """Anything but measurements: `1A`, `101` and `Running` can all name something."""
+        cells = self.cells(column)
+        measured = sum(bool(_MEASURED.fullmatch(cell)) for cell in cells)
+        return self.filled(column) > 0.5 and measured < len(cells) / 2
 
     def repeats(self, indices: set[int]) -> float:
         """The share of rows that equal an earlier row in these columns."""

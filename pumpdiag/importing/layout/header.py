@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from itertools import accumulate
 from statistics import fmean
 
 import numpy as np
@@ -82,8 +81,9 @@ class Header:
             return tags
         above = self._grid.rows[self.rows.start - 1 : self.rows.start]
         for cells in (*map(self._aligned, above), *self._cells):
-            groups = [cells[column] for column in self._values]
-            groups = list(accumulate(groups, lambda left, cell: cell or left))
+            groups: list[str] = []
+            for column in self._values:
+                groups.append(cells[column] or (groups[-1] if groups else ""))
             full = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
             if len(set(groups)) < len(set(full)) == len(full) and not self._holds_units(cells):
                 renamed = dict(zip(self._values, full, strict=True))
@@ -177,15 +177,21 @@ class Header:
         return next((role for role in _ROLES if means(cells[self._time], f"columns.{role}")), None)
 
     def _holds_units(self, cells: Sequence[str]) -> bool:
-        labels = [cells[column] for column in self._values if cells[column] not in ("", "-")]
-        units = [label for label in labels if is_unit(label) or re.fullmatch(r"\[.*\]", label)]
-        return bool(labels) and len(units) >= len(labels) / 2
+        labels = sum(cells[column] not in ("", "-") for column in self._values)
+        return 0 < labels <= 2 * self._count_units(cells)
+
+    def _count_units(self, cells: Sequence[str]) -> int:
+        labels = [cells[column] for column in self._values]
+        return sum(is_unit(label) or (label[:1], label[-1:]) == ("[", "]") for label in labels)
 
     def _roles(self) -> dict[str, list[str]]:
         roles = {}
         rest = []
+        units = max(reversed(self._cells), key=self._count_units, default=[])
         for cells in self._cells:
-            role = self._role_of(cells) or ("unit" if self._holds_units(cells) else None)
+            role = self._role_of(cells) or (
+                "unit" if cells is units and self._holds_units(cells) else None
+            )
             if role and role not in roles and len(self._cells) > 1:
                 roles[role] = cells
             else:

@@ -7,6 +7,7 @@ from pumpdiag.importing.layout.body import Body, best
 from pumpdiag.importing.layout.plan import Column, Keys, TimeColumns
 
 PUMP_PER_SHEET = "sheet"
+_STATUSES = ("status.normal", "status.broken", "status.recovering")
 _NOT_NAMES = ("quality", "maybe_quality", "status", "comment", "unit", "description", "value")
 
 
@@ -54,17 +55,20 @@ def _pump_column(
     if (known := body.called(remembered.pump_column)) in free:
         return known
 
-    def names_pumps(column: Column) -> bool:
-        # Under plain `Pump`, ones and zeros are more likely on and off.
-        numbered = body.repeats(time.indices) > 0.3 or (
-            column.rank("pump") != 0 and body.filled(column) > 0.9
-        )
-        return body.holds_names(column) or (numbered and all(map(str.isdigit, body.cells(column))))
-
     return best(
-        [each for each in free if each.is_a("pump") and body.cells(each) and names_pumps(each)],
-        "pump",
+        [each for each in free if each.is_a("pump") and _names_pumps(body, each, time)], "pump"
     )
+
+
+def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
+    if (
+        not body.holds_labels(column)
+        or body.says(column, "cells.on", "cells.off", *_STATUSES) > 0.5
+    ):
+        return False
+    # Under plain `Pump`, numbers are more likely its speed, or on and off.
+    numbered = all(map(str.isdigit, body.cells(column)))
+    return not numbered or column.rank("pump") != 0 or body.repeats(time.indices) > 0.3
 
 
 def _tag_column(
@@ -82,10 +86,8 @@ def _tag_column(
         return known
     has_value = bool(best(free, "value") or mapping.value_column or mapping.layout)
     names = [each for each in free if body.holds_names(each) and body.filled(each) > 0.5]
-    numbered = [
-        each for each in free if has_value and all(map(str.isdigit, body.cells(each) or "x"))
-    ]
-    if headed := best(names, "tag") or best(numbered, "tag"):
+    labels = [each for each in free if has_value and body.holds_labels(each)]
+    if headed := best(names, "tag") or best(labels, "tag"):
         return headed
     names = [
         each
@@ -118,7 +120,8 @@ def _refuse_mixed_rows(body: Body, free: Sequence[Column], time: TimeColumns) ->
     if body.repeats(time.indices) < 0.4:
         return
     for column in free:
-        if body.holds_names(column) and body.repeats({*time.indices, column.index}) < 0.05:
+        few = body.holds_labels(column) and body.repeats({column.index}) >= 0.5
+        if few and body.repeats({*time.indices, column.index}) < 0.05:
             raise body.table.error(
                 f"Each time has several rows, told apart by `{column.title}`.",
                 f"If that names the pump, use --set pump_column={column.title}; "

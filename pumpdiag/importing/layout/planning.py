@@ -117,8 +117,12 @@ def _is_index(body: Body, column: Column, first_time: int) -> bool:
     if not (unnamed or column.is_a("index")):
         return False
     cells = body.cells(column)
-    numbers = [cell for cell in cells if re.fullmatch(r"\d+([.,]0+)?", cell)]
-    return len(set(numbers)) > 0.8 * len(cells)
+    numbers = [int(match[1]) for cell in cells if (match := re.fullmatch(r"(\d+)([.,]0+)?", cell))]
+    rising = sum(later > earlier for earlier, later in pairwise(numbers))
+    one_way = max(rising, len(numbers) - 1 - rising) >= 0.8 * (len(numbers) - 1)
+    return len(set(numbers)) > 0.8 * len(cells) and (
+        one_way or column.name not in ("No", "NO", "Id")
+    )
 
 
 def _pairs(

@@ -10,6 +10,7 @@ from pumpdiag.importing.units import split_unit
 from pumpdiag.importing.vocabulary import plain, ranked
 
 _TELLING_CODES = {"192", "192.0"}
+_MOST_CODES = 8
 _LETTER_CODES = set("DEUS")
 
 
@@ -63,7 +64,8 @@ def _is_quality(
     cells = set(body.cells(column))
     words = {plain(cell) for cell in cells}
     whole_numbers = all(re.fullmatch(r"-?\d+([.,]0+)?|0x[0-9A-Fa-f]+", cell) for cell in cells)
-    coded = whole_numbers or body.numeric(column) < 0.5
+    few = len(cells) <= _MOST_CODES or bool(cells & _TELLING_CODES)
+    coded = (whole_numbers and few) or body.numeric(column) < 0.5
     strong = _subject(column, "quality")
     if strong == "" or (strong is not None and named_after_tag):
         return coded
@@ -79,6 +81,8 @@ def _is_quality(
     repeated = (
         not named_after_tag and sum(_subject(each, "maybe_quality") == "" for each in columns) > 1
     )
+    if words == {"ok"} and _beside_bare_value(columns):
+        return True
     if cells & _TELLING_CODES or cells <= _LETTER_CODES:
         return bool(cells) or repeated or (one_value and _beside_bare_value(columns))
     # Beside one pump's speed, `Status` of 1 and 0 may well be running and stopped.

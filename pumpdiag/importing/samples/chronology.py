@@ -46,7 +46,8 @@ def _without_strays(times: Times, tally: Tally) -> slice:
 def _note_strays(times: Times, tally: Tally) -> None:
     years, counts = np.unique(times.astype("datetime64[Y]"), return_counts=True)
     for year, count in zip(years, counts, strict=True):
-        tally.add("stray_times", f"in {year}", count)
+        beyond = {"1700": " or earlier", "2250": " or later"}.get(str(year), "")
+        tally.add("stray_times", f"in {year}{beyond}", count)
 
 
 def _note_steps_back(times: Times, tally: Tally) -> None:

@@ -194,8 +194,9 @@ class DelimitedTable(CellTable):
             raise self._binary_error()
         try:
             b"a".decode(self.encoding, "replace")
-        except LookupError as error:
-            cause = f"`{self.encoding}` is not a text encoding."
+            codecs.getincrementaldecoder(self.encoding)("replace").decode(block[:100])
+        except (LookupError, UnicodeError) as error:
+            cause = f"It cannot be read with the encoding `{self.encoding}`."
             raise self.error(cause, "Try --set encoding=cp1252.", setting="encoding") from error
         return codecs.getincrementaldecoder(self.encoding)("replace")
 

@@ -76,7 +76,7 @@ def _refuse_plain_archive(path: Path) -> None:
     try:
         with zipfile.ZipFile(path) as archive:
             names = archive.namelist()
-    except zipfile.BadZipFile:
+    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
         return  # An .xls file, or a damaged workbook, which is reported on opening.
     if not any(name.startswith(("xl/", "content.xml", "theme/")) for name in names):
         cause = "It is a ZIP archive or a document, not a workbook."

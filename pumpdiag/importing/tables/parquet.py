@@ -30,12 +30,13 @@ class ParquetTable(CellTable):
             with pyarrow.parquet.ParquetFile(self._path) as file:
                 names, done = file.schema_arrow.names, 0
                 if first_row == 0:
-                    yield 0.0, partial(batch_of_rows, [names])
+                    yield 1 / (file.metadata.num_rows + 1), partial(batch_of_rows, [names])
                 for records in file.iter_batches(_BATCH_CELLS // max(len(names), 1) + HEAD_ROWS):
+                    records.validate(full=True)
                     skipped = max(first_row - 1 - done, 0)
                     done += len(records)
                     yield done / file.metadata.num_rows, partial(_batch, records[skipped:])
-        except (pa.ArrowException, OSError) as error:
+        except (pa.ArrowException, OSError, UnicodeError) as error:
             cause = "The Parquet file is cut short or damaged."
             raise self.error(cause, "Copy or export it again.") from error
 

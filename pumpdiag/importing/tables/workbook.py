@@ -2,13 +2,14 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import cached_property, partial
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
@@ -25,9 +26,11 @@ from python_calamine import (
 from pumpdiag.domain.errors import InputError
 from pumpdiag.importing.limits import MAX_SHEET_CELLS, MAX_UNPACKED_WORKBOOK_BYTES
 from pumpdiag.importing.tables.cells import HEAD_ROWS, Batch, Cells, CellTable, Pending
+from pumpdiag.importing.times.stamps import DRIFT_SECONDS
 
 _BATCH_CELLS = 500_000
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
 _DAMAGED = (
     "The workbook is cut short or damaged.",
     "Copy it again, or open it in Excel and save it.",
@@ -74,7 +77,7 @@ def open_sheets(path: Path) -> list[CellTable]:
         workbook = CalamineWorkbook.from_filelike(BytesIO(path.read_bytes()))
     except PasswordError as error:
         raise password_error(path) from error
-    except (CalamineError, zipfile.BadZipFile) as error:
+    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
         if "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
             raise password_error(path) from error
         raise InputError(*_DAMAGED, path.name) from error
@@ -101,18 +104,35 @@ def _check_unpacked_size(path: Path) -> None:
         for name in archive.namelist():
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 with archive.open(name) as sheet:
-                    _check_extent(path, sheet.read(4000))
+                    _check_extent(path, sheet)
 
 
-def _check_extent(path: Path, start_of_sheet: bytes) -> None:
-    """Calamine allocates the whole rectangle, however few of its cells are used."""
-    if last := _LAST_CELL.search(start_of_sheet):
-        columns = sum((letter - 64) * 26**place for place, letter in enumerate(last[1][::-1]))
-        if columns * int(last[2]) > MAX_SHEET_CELLS:
-            cell = (last[1] + last[2]).decode()
-            cause = f"A sheet reaches to cell {cell}, and the limit is {MAX_SHEET_CELLS:,} cells."
+def _check_extent(path: Path, sheet: IO[bytes]) -> None:
+    """Calamine allocates the whole rectangle, however few of its cells are filled."""
+    block = sheet.read(4000)
+    declared = _LAST_CELL.search(block)
+    if not declared or _column_number(declared[1]) * int(declared[2]) <= MAX_SHEET_CELLS:
+        return
+    # The declared extent also counts cells that are merely formatted.
+    columns, rows = {b"A"}, 0
+    while block:
+        if cells := _FILLED_CELL.findall(block):
+            columns |= {letters for letters, _ in cells}
+            rows = int(cells[-1][1])
+        last = max(columns, key=_column_number)
+        if _column_number(last) * rows > MAX_SHEET_CELLS:
+            cause = (
+                f"A sheet reaches to cell {last.decode()}{rows}, "
+                f"and the limit is {MAX_SHEET_CELLS:,} cells."
+            )
             remedy = "Delete the rows and columns beyond the data, or save it as CSV."
             raise InputError(cause, remedy, path.name)
+        following = sheet.read(4_000_000)
+        block = following and block[-100:] + following
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
 
 
 def _batch(rows: Sequence[Sequence[Any]], width: int) -> Batch:
@@ -137,4 +157,7 @@ def _text(cell: Any) -> str:
     if type(cell) is timedelta:
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
+    if type(cell) is datetime and cell.microsecond and cell.year < 9999:
+        whole = (cell + timedelta(seconds=0.5)).replace(microsecond=0)
+        return str(whole if abs((cell - whole).total_seconds()) <= DRIFT_SECONDS else cell)
     return cell.value if type(cell) is CellError else str(cell)

@@ -1,5 +1,6 @@
 """The digits of a column of dates and times, before the order of day and month is known."""
 
+import re
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -16,6 +17,8 @@ DAY = 86_400 * SECOND
 NO_CLOCK = -1
 NO_OFFSET = np.iinfo(np.int16).min
 FORM = 10**8
+DRIFT_SECONDS = 0.005
+"""How far a spreadsheet's times stray from the whole second when a step is added row by row."""
 _EXCEL_1970 = 25_569
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
@@ -62,12 +65,14 @@ def read_stamps(text: pa.Array, *, clocks_only: bool = False) -> Stamps:
     digits = np.frombuffer(data, np.uint8) - np.uint8(ord("0"))
     shapes = text_from_buffers(edges, data.translate(_ZEROS)).dictionary_encode()
     which = shapes.indices.to_numpy()
-    for index, written in enumerate(shapes.dictionary.to_pylist()):
+    spellings = shapes.dictionary.to_pylist()
+    slack = _slack(spellings)
+    for index, written in enumerate(spellings):
         if (shape := study(written)) is None:
             continue
         rows = np.flatnonzero(which == index)
         if shape.number:
-            found = _from_numbers(text.take(rows), written, clocks_only)
+            found = _from_numbers(text.take(rows), written, clocks_only, slack)
         else:
             found = _from_digits(shape, digits, edges[rows].astype(np.intp))
         dates[rows], clocks[rows] = found.dates, found.clocks
@@ -131,7 +136,7 @@ def _pack(
     return (int(form) * FORM + year * 10_000 + first * 100 + middle).astype(np.int32)
 
 
-def _from_numbers(text: pa.Array, shape: str, clocks_only: bool) -> Stamps:
+def _from_numbers(text: pa.Array, shape: str, clocks_only: bool, slack: float) -> Stamps:
     """The size of a number tells what it counts: no two readings give a year near ours."""
     text = pc.replace_substring(pc.utf8_trim_whitespace(text), ",", ".")
     numbers = text.cast(pa.float64()).to_numpy()
@@ -139,14 +144,14 @@ def _from_numbers(text: pa.Array, shape: str, clocks_only: bool) -> Stamps:
     if clocks_only and length == 6:
         return read_stamps(pc.binary_join_element_wise("00000000T", text, ""))
     if clocks_only:
-        clocks = np.where(numbers <= 1, _rounded(np.minimum(numbers, 1) * 86_400), NO_CLOCK)
+        clocks = np.where(numbers <= 1, _rounded(np.minimum(numbers, 1) * 86_400, slack), NO_CLOCK)
         return Stamps(np.zeros(len(text), np.int32), clocks)
     if length in (8, 12, 14) and pc.all(pc.match_substring_regex(text, "^(19|20)")).as_py():
         return read_stamps(pc.utf8_replace_slice(text, 8, 8, "T"))
-    return _from_counts(numbers)
+    return _from_counts(numbers, slack)
 
 
-def _from_counts(numbers: NDArray[np.float64]) -> Stamps:
+def _from_counts(numbers: NDArray[np.float64], slack: float) -> Stamps:
     seconds = np.full(len(numbers), np.nan)
     for per_day in (1, 1e6):  # Excel's serials, and WinCC's
         fits = (numbers >= 20_000 * per_day) & (numbers < 80_000 * per_day)
@@ -158,7 +163,7 @@ def _from_counts(numbers: NDArray[np.float64]) -> Stamps:
     known = np.isfinite(seconds)
     seconds[~known] = 0
     exact = np.rint(seconds * 1e6).astype(np.int64) * 1000
-    days, clocks = np.divmod(np.where(serial, _rounded(seconds), exact), DAY)
+    days, clocks = np.divmod(np.where(serial, _rounded(seconds, slack), exact), DAY)
     dates = np.where(known, _pack_days(days.astype("datetime64[D]")), np.int32(0))
     clocks[~known | (serial & (numbers < 80_000) & (clocks == 0))] = NO_CLOCK
     if not (known & ~serial).any():
@@ -166,10 +171,18 @@ def _from_counts(numbers: NDArray[np.float64]) -> Stamps:
     return Stamps(dates, clocks, np.where(serial, NO_OFFSET, 0).astype(np.int16))
 
 
-def _rounded(seconds: NDArray[np.float64]) -> NDArray[np.int64]:
-    """A serial is a rounded fraction, so 09:59:59.997 means 10:00."""
-    whole = np.rint(seconds)
-    seconds = np.where(np.abs(seconds - whole) < 0.045, whole, seconds)
+def _slack(shapes: list[str]) -> float:
+    """The seconds by which serials can be out, given the decimals that they were saved with."""
+    fractions = (re.fullmatch(r"\s*0{1,5}[.,](0+)\s*", shape) for shape in shapes)
+    decimals = max((len(match[1]) for match in fractions if match), default=20)
+    return max(43_200 / 10 ** max(decimals, 4) * 1.01, DRIFT_SECONDS)
+
+
+def _rounded(seconds: NDArray[np.float64], slack: float) -> NDArray[np.int64]:
+    """A serial is a rounded fraction, so 45365.41667 means 10:00:00."""
+    for unit in (60, 1):
+        whole = np.rint(seconds / unit) * unit
+        seconds = np.where(np.abs(seconds - whole) <= slack, whole, seconds)
     return np.rint(seconds * 1000).astype(np.int64) * 1_000_000
 
 

@@ -5,6 +5,7 @@ import zipfile
 from datetime import datetime
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -130,7 +131,7 @@ REFUSALS = {
     + "EncryptedPackage".encode("utf-16-le"),
     "ZIP archive": archive(**{"a.csv": TEXT}),
     "reaches to cell XFD1048576": archive(
-        **{"xl/worksheets/a.xml": '<dimension ref="A1:XFD1048576"/>'}
+        **{"xl/worksheets/a.xml": '<dimension ref="A1:XFD1048576"/><c r="XFD1048576">'}
     ),
     "limit is 5,000": b"Time" + b",x" * 6000,
     "row is longer": b"Time,Flow\n2024-03-14,1\n2024-03-15,1\n" + b"x" * 5_000_000,
@@ -152,6 +153,21 @@ def test_a_workbook_past_the_size_limit_is_refused(read, monkeypatch):
     monkeypatch.setattr(workbook, "MAX_UNPACKED_WORKBOOK_BYTES", 1000)
     with pytest.raises(InputError, match="unpacks to"):
         read({"Data": [["Time", "Flow"], [at(0), 1]]}, "a.xlsx")
+
+
+def test_cells_that_are_only_formatted_count_for_nothing(tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["Time", "Flow"], [datetime(2024, 3, 14, 9, 59, 59, 998000), 1]):
+        book.active.append(row)
+    book.active["XFD9000"].number_format = "0.0"
+    book.save(tmp_path / "a.xlsx")
+    assert times(read_sensor_file(tmp_path / "a.xlsx", SensorMapping())) == ["2024-03-14 10:00:00"]
+
+
+def test_an_encoding_that_cannot_apply_is_refused(read):
+    for encoding in ("klingon", "utf-16"):
+        with pytest.raises(InputError, match="cannot be read with the encoding"):
+            read(TEXT.encode(), encoding=encoding)
 
 
 def test_too_many_tags_are_refused(read):

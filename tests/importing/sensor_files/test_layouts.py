@@ -225,6 +225,26 @@ def test_a_pump_column_splits_the_file(read, header):
     assert (values(file, 0), values(file, 1)) == ({"Flow": [1, 3]}, {"Flow": [2]})
 
 
+@pytest.mark.parametrize("names", [("1A", "1B"), ("101", "102"), ("Running", "Alarm")])
+def test_names_may_look_like_numbers_or_states(read, names):
+    rows = "".join(f"{time},{name},{n}\n" for n, name in enumerate(names) for time in (A, B))
+    assert list(values(read("Time,Tag,Value\n" + rows))) == list(names)
+    with pytest.raises(InputError, match="pump_column=Line"):
+        read("Time,Line,Flow,Head\n" + rows.replace("\n", ".5,7.5\n"))
+
+
+def test_pumps_may_be_called_1a_and_1b(read):
+    assert [pump.pump for pump in read(f"Time,Pump,Flow\n{A},1A,1\n{B},1B,2\n").pumps] == [
+        "1A",
+        "1B",
+    ]
+
+
+def test_tags_may_be_named_like_units(read):
+    file = read(f"Time,RPM,Flow\n,1/min,m³/h\n{BODY}")
+    assert file.units == {"RPM": "1/min", "Flow": "m³/h"}
+
+
 def test_a_column_called_pump_may_be_a_state(read):
     assert values(read(f"Time,Pump,Flow\n{A},1,5\n{B},0,0\n")) == {"Pump": [1, 0], "Flow": [5, 0]}
 

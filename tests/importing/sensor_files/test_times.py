@@ -50,6 +50,12 @@ def test_spellings_of_a_time(read, spelling):
     assert times(read(stamped(spelling))) == ["2024-05-15 16:30:00"]
 
 
+@pytest.mark.parametrize("decimals", [4, 5, 6, 10])
+def test_serials_are_rounded_as_far_as_they_were_cut(read, decimals):
+    file = read(stamped(*(round(45365 + minute / 1440, decimals) for minute in range(60))))
+    assert times(file) == [f"2024-03-14 00:{minute:02}:00" for minute in range(60)]
+
+
 def test_midnight_and_noon(read):
     file = read(stamped("5/15/2024", "5/15/2024 12:05 AM", "5/15/2024 12:05 PM", "5/15/2024 24:00"))
     assert [each[8:16] for each in times(file)] == ["15 00:00", "15 00:05", "15 12:05", "16 00:00"]

@@ -150,6 +150,11 @@ def test_an_ignored_tag_takes_its_quality_with_it(read):
     assert values(read(text, ignore="b")) == {"a": [1, 4], "c": [3, 6]}
 
 
+def test_a_measured_quality_is_a_tag(read):
+    columns = {"Flow": [1.5] * 12, "Quality": list(range(80, 92))}
+    assert values(read(table(**columns))) == columns
+
+
 def test_tags_that_only_sound_like_quality_are_data(read):
     columns = {"Pump": [2.5, 0.0], "Pump Status": [1, 0], "Oil Quality": [97, 96], "Status": [1, 0]}
     assert values(read(table(**columns))) == columns
