@@ -60,4 +60,4 @@ class RunUpChart(Chart):
             label = QRectF(at.x() + 6, at.y() - 7, width, 14)
             if not any(label.intersects(other) for other in taken):
                 taken.append(label)
-                write(painter, label, text, self.theme.text)
+                write(painter, label, text, self.theme.text, ground=self.theme.surface)

@@ -18,6 +18,13 @@ from pumpdiag.presentation.wording import spell_date, spell_roughly, spell_time
 
 _HOUR = timedelta(hours=1)
 _DATE_WIDTH = 90
+_ROUND_SIZES = (
+    (1.2, (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8)),
+    (2, (1, 1.5, 2, 3, 5, 7)),
+    (6, (1, 2, 5)),
+    (math.inf, (1,)),
+)
+"""The ticks in each decade of a logarithmic axis, by the widest axis that has room for them."""
 _WEIBULL_PERCENTS = (1, 2, 5, 10, 20, 40, 63, 90, 99)
 
 
@@ -44,7 +51,7 @@ class DurationChart(Chart):
         for ink in dict.fromkeys(inks):
             places = np.flatnonzero([each == ink for each in inks])
             self.add_bars(ink, x=places, height=hours[places], width=0.7)
-        self.fit((-0.7, len(hours) - 0.3), (0, hours.max() * 1.08 or 1))
+        self.fit((-0.7, max(len(hours), 4) - 0.3), (0, hours.max() * 1.08 or 1))
         self.set_legend(inks)
 
     def make_room(self) -> None:
@@ -128,6 +135,6 @@ def _weibull_height(probabilities: np.ndarray) -> np.ndarray:
 def _round_days(first: float, last: float) -> list[tuple[float, str]]:
     """Ticks for an axis that runs between these natural logarithms."""
     decades = range(math.floor(first / math.log(10)), math.ceil(last / math.log(10)))
-    sizes = (1, 1.5, 2, 3, 5, 7) if last - first < 2 else (1, 2, 5) if last - first < 6 else (1,)
+    sizes = next(sizes for widest, sizes in _ROUND_SIZES if last - first < widest)
     days = (size * 10.0**decade for decade in decades for size in sizes)
     return [(math.log(day), f"{day:g}") for day in days]

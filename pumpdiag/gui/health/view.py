@@ -1,5 +1,8 @@
 """A pump's health states, outages, reliability figures and study."""
 
+from functools import partial
+from typing import cast
+
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from pumpdiag.domain.results import PumpResults
@@ -8,21 +11,31 @@ from pumpdiag.gui.health.reliability import ReliabilityPanel
 from pumpdiag.gui.health.study import StudyPage
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends.untrained import untrained
-from pumpdiag.gui.widgets.tabs import tabs
+from pumpdiag.gui.widgets.layout import GAP
+from pumpdiag.gui.widgets.tabs import Lazy, tabs
 from pumpdiag.gui.workspace import Workspace
 
 
 class HealthView(PumpView):
     def __init__(self, workspace: Workspace, pump: str, parent: QWidget | None = None) -> None:
         super().__init__(workspace, pump, parent)
-        self.outages, self.study = OutagesPage(workspace, pump), StudyPage(workspace, pump)
-        self.reliability = ReliabilityPanel()
-        pages = {"Outages": self.outages, "Reliability": self.reliability, "Study": self.study}
+        self.outages = OutagesPage(workspace, pump)
+        self._reliability = Lazy(ReliabilityPanel, GAP)
+        self._study = Lazy(partial(StudyPage, workspace, pump), GAP)
+        pages = {"Outages": self.outages, "Reliability": self._reliability, "Study": self._study}
         self.tabs = tabs(pages)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(untrained(workspace, pump, "health states and outages"))
         self._pages.addWidget(self.tabs)
         self.tabs.currentChanged.connect(self._show_tab)
+
+    @property
+    def reliability(self) -> ReliabilityPanel:
+        return cast(ReliabilityPanel, self._reliability.page)
+
+    @property
+    def study(self) -> StudyPage:
+        return cast(StudyPage, self._study.page)
 
     def show_results(self, results: PumpResults) -> None:
         self._pages.setCurrentIndex(bool(results.learned and results.health))

@@ -76,7 +76,7 @@ class Chart(pg.GraphicsView):
         for side, title in (("bottom", x_title), ("left", y_title)):
             self.plot.getAxis(side).setLabel(html.escape(title), color=self.theme.muted)
         line = QFontMetrics(self.small_font).height()
-        self.plot.getAxis("bottom").setHeight(line * (2 if x_title else 1) + 6)
+        self.plot.getAxis("bottom").setHeight(2 * line + 10 if x_title else line + 6)
         self.setAccessibleName(" against ".join(filter(None, [y_title, x_title])))
         self.set_legend(())
 

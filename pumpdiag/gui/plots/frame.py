@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter
 
 from pumpdiag.domain.readings import Floats, Times
 from pumpdiag.gui.plots.envelope import Columns
-from pumpdiag.gui.plots.ink import Ink
+from pumpdiag.gui.plots.ink import CENTRE, Ink, write
 from pumpdiag.gui.theme import Theme
 
 
@@ -23,7 +23,7 @@ class Frame:
     """The screen's pixels to one of Qt's."""
     theme: Theme
     cursor: float | None = None
-    _columns: dict[int, Columns] = field(default_factory=dict)
+    _columns: dict[tuple[int, int], Columns] = field(default_factory=dict)
 
     @property
     def pixels(self) -> int:
@@ -41,9 +41,11 @@ class Frame:
         return self.start + (x - self.left) * self.grain
 
     def columns(self, times: Times) -> Columns:
-        if id(times) not in self._columns:
-            self._columns[id(times)] = Columns(times, self.start, self.end, self.pixels)
-        return self._columns[id(times)]
+        # By address, as tags on one clock can hold different views of it.
+        clock = (times.ctypes.data, len(times))
+        if clock not in self._columns:
+            self._columns[clock] = Columns(times, self.start, self.end, self.pixels)
+        return self._columns[clock]
 
 
 class Steps:
@@ -85,6 +87,16 @@ class Row:
 
     def inks(self) -> list[Ink]:
         return []
+
+
+class Notice(Row):
+    """Says what to do, where there is no trace to draw."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
+        write(painter, box, self.text, frame.theme.muted, CENTRE, frame.theme.surface)
 
 
 def margin_of(box: QRectF) -> QRectF:

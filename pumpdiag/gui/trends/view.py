@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 from pumpdiag.domain.results import Limits, PumpResults
 from pumpdiag.gui.plots.chart import framed
 from pumpdiag.gui.plots.clock import seconds
-from pumpdiag.gui.plots.frame import Row
+from pumpdiag.gui.plots.frame import Notice, Row
 from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends import rows
@@ -141,6 +141,8 @@ class TrendsView(PumpView):
         modes, theme = self.workspace.summary.modes, self.chart.theme
         strips, lanes = rows.event_strips(results, modes), self._lanes(results)
         stack: list[Row] = [*strips, *rows.state_ribbons(results, modes, theme), *lanes]
+        if not lanes:
+            stack.append(Notice("Tick a tag in the list to draw it."))
         self.chart.set_rows(stack, limits := rows.data_limits(results))
         self.editor.follow_chart()
         events = [span for strip in reversed(strips) for span in strip.spans.all]

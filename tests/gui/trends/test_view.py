@@ -134,6 +134,10 @@ def test_limits_and_exports(view, workspace, settle, tmp_path, monkeypatch):
     panel = view.tag_panel
     type_in(panel.search, "CURR")
     assert view.tags[-1] == "Current" and panel.list.currentItem().text() == "Current"
+    settle(workspace)
+    frame = view.chart.frame()
+    shared = {id(frame.columns(lanes(view)[tag].trace.times)) for tag in view.tags}
+    assert len(shared) == 1
     type_in(panel.trip, "1,200")
     assert "two ways" in view.message.text
     red = painted(view.chart, LIGHT.danger).sum()
@@ -202,3 +206,5 @@ def test_readings_show_before_there_is_a_model(tmp_path, open_workspace, show, s
     settle(workspace)
     assert list(lanes(view)) == ["Flow"]
     assert (pixels(view.chart)[60:-40, 80:].max(axis=2) < 190).any(axis=0).mean() > 0.8
+    view.tag_panel.list.item(0).setCheckState(Qt.CheckState.Unchecked)
+    assert "Tick a tag" in view.chart.rows[-1].text
