@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPushButton, QWidget
 
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import STRETCH, button, column, row
@@ -23,9 +23,9 @@ class FormDialog(QDialog):
         self.message = MessageBar()
         self.confirm = button(verb, self.accept, primary=True)
         self.confirm.setDefault(True)
-        self._cancel = button("Cancel", self.reject)
+        self.cancel = button("Cancel", self.reject)
         self.body = column(self.form)
-        self._buttons = row(STRETCH, self.confirm, self._cancel)
+        self._buttons = row(STRETCH, self.confirm, self.cancel)
         heading = column(PlainLabel(title, "title"), PlainLabel(hint, "muted"), gap=4)
         self._frame = column(heading, (self.body, 1), gap=14, margin=18)
         self.setLayout(self._frame)
@@ -37,6 +37,9 @@ class FormDialog(QDialog):
         # Added last, so that the Tab key reaches them last.
         self._frame.addWidget(self.message)
         self._frame.addLayout(self._buttons)
+        # Enter presses the button that has the focus, if one has.
+        for made in self.findChildren(QPushButton):
+            made.setAutoDefault(True)
         self.accepted.connect(then)
         self.open()
 

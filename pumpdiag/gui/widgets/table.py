@@ -1,6 +1,6 @@
 """The table that every page uses: it sorts, filters and copies into Excel."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -135,6 +135,13 @@ class TableView(QWidget):
             self._restoring = True
             self.select_row(place)
             self._restoring = False
+
+
+def ranked(table: Table, rank: Callable[[Any], Any]) -> Table:
+    """With its rows in the order of their keys' rank."""
+    order = sorted(range(len(table.rows)), key=lambda place: rank(table.keys[place]))
+    rows, keys = (tuple(part[place] for place in order) for part in (table.rows, table.keys))
+    return replace(table, rows=rows, keys=keys)
 
 
 def without_columns(table: Table, names: Collection[str]) -> Table:

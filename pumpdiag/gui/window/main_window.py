@@ -210,8 +210,10 @@ class MainWindow(QMainWindow):
         self.menus.refresh()
         summary = self.project.workspace.summary if self.project else None
         self.setWindowTitle(f"{summary.name} – pumpdiag" if summary else "pumpdiag")
-        simulated = "Simulated data  ·  " if summary and summary.simulated else ""
-        self._status.setText(f"{simulated}{summary.folder}" if summary else "")
+        where = summary and (
+            "A sample, with simulated data" if summary.simulated else summary.folder
+        )
+        self._status.setText(str(where or ""))
 
     def _take_dropped(self, dropped: tuple[Path | None, list[Path]]) -> None:
         project, files = dropped

@@ -35,8 +35,8 @@ class Upkeep:
         )
         workspace = self._workspace
         dialog = FormDialog(f"Remove {pump}?", hint, "Remove", self._view)
-        dialog.confirm.setDefault(False)
         dialog.ask(lambda: workspace.run("Removing", api.remove_pump, workspace.folder, pump))
+        dialog.cancel.setFocus()
 
     def edit_checks(self) -> None:
         workspace, summary = self._workspace, self._workspace.summary

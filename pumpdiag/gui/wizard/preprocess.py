@@ -11,7 +11,7 @@ from pumpdiag.domain.settings import Step
 from pumpdiag.gui.importing.coverage import CoveragePicture
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
-from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.table import TableView, ranked, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.running import has_unlearned_data, run_steps
 from pumpdiag.gui.wizard.step_page import StepPage
@@ -52,7 +52,9 @@ class PreprocessStep(StepPage):
     def fill(self, results: PumpResults) -> Sequence[Finding]:
         prepared = results.prepared
         assert prepared
-        self.tags.set_table(without_columns(tags_table(prepared, results.units), ["Median"]))
+        kept = {choice.tag for choice in prepared.choices if choice.kept}
+        tags = without_columns(tags_table(prepared, results.units), ["Median"])
+        self.tags.set_table(ranked(tags, lambda tag: tag in kept))
         self.gaps.set_table(
             replace(spans_table("Gaps", prepared.check.gaps), when_empty="The data has no gaps.")
         )

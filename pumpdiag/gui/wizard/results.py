@@ -17,6 +17,8 @@ class ResultsStep(StepPage):
 
     def build(self) -> QWidget:
         self.trends = TrendsView(self.workspace, self.pump)
+        if period := self.results.period:
+            self.trends.show_span(period.start, period.end)
         return self.trends
 
     def fill(self, results: PumpResults) -> Sequence[Finding]:

@@ -1,7 +1,6 @@
 """Step 3: the engineer judges which patterns point to which failure mode."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from PySide6.QtWidgets import QWidget
 
@@ -11,7 +10,7 @@ from pumpdiag.domain.results import PumpResults
 from pumpdiag.domain.settings import Step
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import column, panel, split
-from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.table import TableView, ranked, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.heat_map import heat_map_table
 from pumpdiag.gui.wizard.pattern_panel import PatternPanel
@@ -71,9 +70,7 @@ def _warnings_first(table: Table, review: Review) -> Table:
     ranks = {
         s.pattern: (s.proposed is None, s.proposed or "", s.healthy_share) for s in review.patterns
     }
-    order = sorted(range(len(table.rows)), key=lambda place: ranks[table.keys[place]])
-    rows, keys = (tuple(part[place] for place in order) for part in (table.rows, table.keys))
-    return replace(table, rows=rows, keys=keys)
+    return ranked(table, ranks.get)
 
 
 def _effect(results: PumpResults) -> str:

@@ -4,14 +4,18 @@ import shutil
 
 import openpyxl
 import pytest
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from pumpdiag import api
 from pumpdiag.cli import main
 from pumpdiag.domain.bundled import SAMPLE_PROJECTS
+from pumpdiag.domain.results import Limits
 from pumpdiag.domain.settings import Step
 from pumpdiag.presentation.checks import advice_for
+from tests.gui.plots.pump import drag
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, click_row, drop, enter, press, type_into
 
@@ -77,6 +81,17 @@ def test_the_daily_path_takes_two_clicks_after_the_drop(window, open_sample, tmp
     names = [cell for row in first_sheet.values for cell in row if cell in workspace.summary.pumps]
     assert list(dict.fromkeys(names)) == list(overview.table.keys)
 
+    pump = overview.table.keys[1]
+    click_row(window, overview, pump)
+    click(window, "Show trends")
+    chart, history = window.project.show_pump(pump).chart, workspace.results(pump).history
+    click(window, "Planned stop")
+    drag(chart, chart.rect().center(), chart.rect().center() + QPoint(60, 0))
+    rest(window)
+    assert len(api.load_pump(workspace.folder, pump).history.marks) == len(history.marks) + 1
+    click(window, "Undo")
+    assert api.load_pump(workspace.folder, pump).history == history
+
 
 def test_doubtful_and_bad_files_change_nothing_until_settled(window, open_sample, tmp_path):
     workspace = open_sample(FLEET)
@@ -101,6 +116,46 @@ def test_doubtful_and_bad_files_change_nothing_until_settled(window, open_sample
     click(window, "Import", dialog)
     counts["P-201A"] += 1
     assert {pump.name: len(pump.sensor_files) for pump in workspace.fleet()} == counts
+
+
+def test_ambiguous_dates_are_asked_about_and_pumps_are_kept_in_order(window, tmp_path):
+    export = tmp_path / "P-7001 export.csv"
+    export.write_text("Time,Flow\n" + "".join(f"03/04/2024 {h:02}:00,{h}\n" for h in range(24)))
+    drop(window, export)
+    click(window, "Create")
+    click(window, "Import", open_dialog(window))
+    dialog = open_dialog(window)
+    dialog.message.findChildren(QPushButton)[-1].click()
+    rest(window)
+    order = dialog.file().settings["date_order"]
+    click(window, "Read it this way")
+    workspace = window.project.workspace
+    assert workspace.results("P-7001").period.start.month == {"dmy": 4, "mdy": 3}[order]
+
+    press(window, "F2")
+    enter(window, open_dialog(window).field, "Feed pump")
+    assert (workspace.summary.pumps, window.project.pump) == (("Feed pump",), "Feed pump")
+    press(window, "Ctrl+6")
+    click(window, "Remove file…")
+    click(window, "Remove")
+    assert not workspace.results("Feed pump").sensor_files
+
+    api.add_pump(workspace.folder, "Added from a script")
+    workspace.reload_if_outdated()
+    window.project.upkeep.remove_pump("Feed pump")
+    QTest.keyClick(open_dialog(window).focusWidget(), Qt.Key.Key_Return)
+    rest(window)
+    assert workspace.summary.pumps == ("Feed pump", "Added from a script")
+    window.project.upkeep.remove_pump("Feed pump")
+    click(window, "Remove", open_dialog(window))
+    assert (workspace.summary.pumps, window.project.pump) == (("Added from a script",), None)
+
+    # An edit that cannot be saved, as when the USB stick is pulled out, holds the window open.
+    workspace.folder.rename(tmp_path / "gone")
+    workspace.edit_limits("Added from a script", {"Flow": Limits(alert=1)}, "Set limit")
+    assert not window.close()
+    assert window.messages.level == "error"
+    assert window.close()
 
 
 def test_a_veto_changes_the_model_and_undo_takes_it_back(window, open_sample):
