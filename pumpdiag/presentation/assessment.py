@@ -1,6 +1,6 @@
 """How a pump is, in the terms of the fleet overview and the report's first sheet."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import get_args
@@ -13,9 +13,10 @@ from pumpdiag.presentation.alarms import confidence_sentence
 from pumpdiag.presentation.checks import advice_for
 from pumpdiag.presentation.conclusions import Conclusion, Condition, Severity, cannot_tell, conclude
 from pumpdiag.presentation.key_tags import key_tags
-from pumpdiag.presentation.situation import FRESH_FOR, Situation
+from pumpdiag.presentation.situation import Situation
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.track_record import VERDICTS, track_record_line
+from pumpdiag.presentation.weaknesses import weaknesses
 from pumpdiag.presentation.wording import (
     capitalised,
     counted,
@@ -115,7 +116,7 @@ def assess(
         trust=VERDICTS[record.verdict],
         data_end=now.data_end,
         stale=now.stale,
-        problems=tuple(dict.fromkeys(_problems(now, alarm))),
+        problems=weaknesses(now, alarm),
         news=_news(now),
         sparkline=_sparkline(now),
     )
@@ -244,34 +245,6 @@ def _evidence(now: Situation, alarm: Alarm | None) -> tuple[Driver, ...]:
         if tag not in drivers and (reading := now.latest_reading(tag)):
             drivers[tag] = reading
     return tuple(drivers.values())[:3]
-
-
-def _problems(now: Situation, alarm: Alarm | None) -> Iterator[str]:
-    if now.stale:
-        yield f"The data is {spell_roughly(now.age)} old: the pump may have changed since."
-    if now.undiagnosed:
-        yield f"Data after {spell_time(now.data_end)} has not been diagnosed."
-    if failure := now.later_failure:
-        yield f"The log has a failure on {spell_time(failure.start)}, after the data ends."
-    yield from (warning.text for warning in now.warnings)
-    for fault in now.faulty_instruments:
-        if fault.tag not in now.changed_tags:
-            yield f"{fault.tag} has had {fault.kind} readings since {spell_time(fault.start)}."
-    results, training = now.results, now.learned.training
-    latest = max(results.sensor_files, key=lambda file: file.period.end, default=None)
-    for part in (latest, training):
-        yield from (f.text for f in (part.findings if part else ()) if f.level == "warning")
-    for outage in results.health.outages if results.health else ():
-        if outage.kind == "detected" and outage.overlaps(now.data_end - FRESH_FOR, now.data_end):
-            yield f"The outage detected on {spell_time(outage.start)} is not in the failure log."
-    if results.next_step is not None:
-        yield "The settings, the review or the history have changed since the model was trained."
-    if now.data_end > now.learned.prepared.period.end:
-        return
-    if alarm:
-        yield "The model was trained on this same data, so the alarm is not an independent test."
-    elif training.track_record.verdict == "too_few_failures":
-        yield "The model learned what is usual from this same data, so a fault could hide in it."
 
 
 def _news(now: Situation) -> str:
