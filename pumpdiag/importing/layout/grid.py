@@ -42,8 +42,13 @@ class Grid:
 
     def counts_time(self, column: int) -> NDArray[np.bool_]:
         """The rows whose number could be a serial or count from 1970."""
-        stamps = read_stamps(pa.array(self.cells(column), pa.string()))
-        return (stamps.dates > 0) & (self.kinds[:, column] == NUMBER)
+        cells = self.cells(column)
+        numbers = self.kinds[:, column] == NUMBER
+        short = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,6}", cell)]
+        # Whole serials are days. Numbers that move faster are elapsed seconds, or a speed.
+        if len(short) == numbers.sum() > 1 and np.median(np.abs(np.diff(short))) > 1:
+            return np.zeros_like(numbers)
+        return (read_stamps(pa.array(cells, pa.string())).dates > 0) & numbers
 
     def no_samples(self, cause: str, remedy: str, setting: str = "") -> NoSamplesError:
         return NoSamplesError(cause, remedy, self.table.file, self.table.place(), setting)
@@ -88,6 +93,9 @@ def find_samples(grid: Grid, time_column: str | None) -> tuple[int, int]:
 def _dated_rows(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.bool_]]:
     dated = np.isin(grid.kinds, (DATE, STAMP))
     counts = dated.sum(axis=0)
+    if dated.sum(axis=1).max() > max(0.9 * grid.width, 3) and dated.any(axis=1).sum() == 1:
+        remedy = "Transpose it in Excel, so that each time has a row."
+        raise grid.no_samples("The times run across the columns.", remedy)
     rows_of_numbers = (grid.kinds == NUMBER).any(axis=1).sum()
     clocks = (grid.kinds == CLOCK).sum(axis=0)
     column = int(np.argmax(counts >= 0.5 * counts.max()))

@@ -60,12 +60,13 @@ class Header:
 
     def preamble(self, role: str) -> str:
         """What follows a key such as `Point Name:` above the header."""
+        found = []
         for row in self._grid.rows[: self.rows.start]:
             cells = [cell for cell in row if cell]
             cells = cells[0].split(":", 1) if len(cells) == 1 else cells
             if len(cells) == 2 and means(cells[0], f"columns.{role}"):
-                return cells[1].strip()
-        return ""
+                found.append(tidy(cells[1]))
+        return " ".join(dict.fromkeys(found))
 
     def numbered_tags(self) -> dict[str, str]:
         """FactoryTalk lists its tags above the header, and gives only their numbers below."""

@@ -99,6 +99,7 @@ def _tag_column(
         for each in free
         if body.numeric(each) > 0.3 and not each.is_a("quality", "maybe_quality")
     ]
+    names = [each for each in names if not each.is_a("place") or len(set(body.cells(each))) > 1]
     interleaved = body.repeats(time.indices) > 0.3
     for column in names:
         before_value = bool(numbers) and column.index < numbers[0].index

@@ -45,7 +45,9 @@ def plan_table(
     if not groups:
         raise grid.no_samples("It has times but no column of values.", "Export it with the tags.")
     if keys.tag is None:
-        groups = with_tag_names(groups, header.preamble("tag") or lone_tag, header.preamble("unit"))
+        groups = with_tag_names(
+            body, groups, header.preamble("tag") or lone_tag, header.preamble("unit")
+        )
     spare = () if pairs else tuple(each.date for each in times if each != own)
     return Plan(
         header.rows,

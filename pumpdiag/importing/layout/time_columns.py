@@ -1,5 +1,6 @@
 """Which columns hold the samples' times."""
 
+import re
 from collections.abc import Sequence
 
 from pumpdiag.importing.layout.body import Body
@@ -87,16 +88,24 @@ class TimeFinder:
             clock = [column for column in near if self._holds_clocks(column)][:1]
             parts = {} if clock else self._parts(near, _CLOCK_PARTS)
         after = next((each for each in near if each.index == (clock or [date])[0].index + 1), None)
-        if after and (after.is_a("milliseconds") or (clock and after.is_a("second"))):
+        if after and self._holds_milliseconds(after):
             parts["milliseconds"] = after
         elif after and clock and {"am", "pm"} & set(map(plain, self._body.cells(after))):
             clock.append(after)
         return TimeColumns(date, tuple(clock), parts)
 
+    def _holds_milliseconds(self, column: Column) -> bool:
+        pattern = r"\d{1,3}" if column.is_a("milliseconds") else r"0[.,]\d+"
+        return column.is_a("milliseconds", "second") and self._all_match(column, pattern)
+
+    def _all_match(self, column: Column, pattern: str) -> bool:
+        cells = self._body.cells(column)
+        return sum(bool(re.fullmatch(pattern, cell)) for cell in cells) > 0.9 * len(cells)
+
     def _parts(self, near: Sequence[Column], names: Sequence[str]) -> dict[str, Column]:
         parts = {}
         for name in names:
-            fitting = [each for each in near if each.is_a(name) and self._body.numeric(each) > 0.5]
+            fitting = [each for each in near if each.is_a(name) and self._all_match(each, r"\d\d?")]
             if not fitting:
                 break
             parts[name] = fitting[0]

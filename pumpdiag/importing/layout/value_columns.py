@@ -71,11 +71,14 @@ def _of_long_table(
     return [own, *(replace(each, quality=None) for each in labels if each.column != column)]
 
 
-def with_tag_names(groups: Sequence[Group], lone_tag: str, lone_unit: str) -> list[Group]:
+def with_tag_names(
+    body: Body, groups: Sequence[Group], lone_tag: str, lone_unit: str
+) -> list[Group]:
     """Takes the units out of the names, unless only the unit tells two tags apart."""
     values = [value for group in groups for value in group.values]
     bare = Counter(split_unit(tag)[0] for tag in {value.tag for value in values})
     measured = [value for value in values if not value.column.is_a("status")]
+    measured = [each for each in measured if not body.holds_names(each.column)] or measured
 
     def named(value: ValueColumn) -> ValueColumn:
         tag, unit = split_unit(value.tag)

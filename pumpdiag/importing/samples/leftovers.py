@@ -42,7 +42,8 @@ def find_leftovers(
     for value in group.values:
         has_number |= ~np.isnan(numbers[value.column.index].values)
     for column in [group.time.date, *(value.column for value in group.values[:3])]:
-        has_text |= pc.binary_length(batch.column(column.index).written).to_numpy() > 0
+        text = pc.ascii_trim_whitespace(batch.column(column.index).written)
+        has_text |= pc.binary_length(text).to_numpy() > 0
     reasons = {
         "rows_misaligned": slid & ~undated,
         "rows_without_time": undated & has_number,
@@ -70,7 +71,8 @@ def report(
     time = leftovers.group.time.date.index
     for row, cells in leftovers.examples.items():
         cells = cells + [""] * (plan.columns[-1].index + 1 - len(cells))
-        text = cells[time] or next(filter(None, cells), "")
+        own = [cells[value.column.index] for value in leftovers.group.values]
+        text = cells[time] or next(filter(None, own), "")
         if any(means(cell, "cells.cut_short") for cell in cells):
             tally.add("export_cut_short", "it ends with `Resize to show all values`")
         elif leftovers.reason == "rows_not_data" and not text[:1].isdigit():

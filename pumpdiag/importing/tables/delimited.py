@@ -29,6 +29,7 @@ from pumpdiag.importing.tables.cells import (
     batch_of_rows,
 )
 from pumpdiag.importing.tables.encoding import encoding_of
+from pumpdiag.importing.times.shapes import shape_of_cell
 
 CHUNK_BYTES = 4_000_000
 _SEPARATORS = "\t;|,"
@@ -240,10 +241,10 @@ def _end_of_last_row(block: bytes) -> int:
 
 
 def _find_separator(text: str) -> str:
-    """The character that most rows hold equally often. Numbers hold commas, so they come last."""
+    """The character that rows hold most evenly. Of several, the one that frees most numbers."""
     if hint := _SEPARATOR_HINT.match(text):
         return hint[1]
-    lines = [line for line in _QUOTED.sub("x", text[:300_000]).splitlines() if line.strip()]
+    lines = [line for line in _QUOTED.sub("0", text[:300_000]).splitlines() if line.strip()]
     lines = lines[:HEAD_ROWS]
     shares = {}
     for separator in _SEPARATORS:
@@ -253,4 +254,10 @@ def _find_separator(text: str) -> str:
     best = max(shares.values())
     if best < 0.2 and sum(" " in line.strip() for line in lines) > len(lines) / 2:
         return " "
-    return next(each for each in _SEPARATORS if shares[each] >= 0.85 * best) if best else ","
+
+    def times_and_numbers(separator: str) -> float:
+        cells = [cell for line in lines[-20:] for cell in line.split(separator)]
+        return sum(shape_of_cell(cell.lstrip("+-")) is not None for cell in cells) / len(cells)
+
+    rivals = [each for each in _SEPARATORS if shares[each] >= 0.85 * best]
+    return max(rivals, key=times_and_numbers) if best else ","

@@ -57,7 +57,8 @@ class Stamps:
 
 
 def read_stamps(text: pa.Array, *, clocks_only: bool = False) -> Stamps:
-    """With `clocks_only`, a plain number is a time of day: a fraction of a day, or HHMMSS."""
+    """With `clocks_only`, a plain number is a time of day: a fraction of a day, or HHMM(SS)."""
+    text = _with_colons(text) if clocks_only else text
     count = len(text)
     dates, clocks = np.zeros(count, np.int32), np.full(count, NO_CLOCK, np.int64)
     offsets, damaged = None, 0
@@ -81,6 +82,19 @@ def read_stamps(text: pa.Array, *, clocks_only: bool = False) -> Stamps:
             offsets = np.full(count, NO_OFFSET, np.int16) if offsets is None else offsets
             offsets[rows] = found.offsets
     return Stamps(dates, clocks, offsets, damaged)
+
+
+def _with_colons(text: pa.Array) -> pa.Array:
+    """`93000` as `09:30:00`, and in a column of four digits at most, `930` as `09:30`."""
+    if b":" in text_buffers(text)[1][:200]:
+        return text
+    packed = pc.match_substring_regex(text, r"^\d{1,6}$")
+    widest = pc.max(pc.binary_length(text.filter(packed))).as_py() or 0
+    if widest < 3:
+        return text
+    padded = pc.utf8_lpad(text, 6 if widest > 4 else 4, "0")
+    spaced = pc.replace_substring_regex(padded, r"(\d\d)", r":\1")
+    return pc.if_else(packed, pc.utf8_ltrim(spaced, ":"), text)
 
 
 def _from_digits(shape: Shape, digits: NDArray[np.uint8], starts: NDArray[np.intp]) -> Stamps:
@@ -141,8 +155,6 @@ def _from_numbers(text: pa.Array, shape: str, clocks_only: bool, slack: float) -
     text = pc.replace_substring(pc.utf8_trim_whitespace(text), ",", ".")
     numbers = text.cast(pa.float64()).to_numpy()
     length = len(shape.strip()) if set(shape.strip()) == {"0"} else None
-    if clocks_only and length == 6:
-        return read_stamps(pc.binary_join_element_wise("00000000T", text, ""))
     if clocks_only:
         clocks = np.where(numbers <= 1, _rounded(np.minimum(numbers, 1) * 86_400, slack), NO_CLOCK)
         return Stamps(np.zeros(len(text), np.int32), clocks)

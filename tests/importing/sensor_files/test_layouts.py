@@ -47,6 +47,7 @@ SAME_SAMPLES = {
     "date beside a timestamp": f"Date,Timestamp,VT-101,TT-201\n2024-03-14,{A},1.5,60\n2024-03-14,{B},2.5,61\n",
     "serial and fraction": "Date,Time,VT-101,TT-201\n45365,0.416666667,1.5,60\n45365,0.423611111,2.5,61\n",
     "packed date and time": "Date,Time,VT-101,TT-201\n20240314,100000,1.5,60\n20240314,101000,2.5,61\n",
+    "semicolons in notes": f"Time,VT-101,TT-201,Note\n{A},1.5,60,a; b\n{B},2.5,61,c; d\n",
     "a column per part": "Year,Month,Day,Hour,Minute,VT-101,TT-201\n2024,3,14,10,0,1.5,60\n2024,3,14,10,10,2.5,61\n",
     "UTC and local": f"UTC time,Local time,VT-101,TT-201\n2024-03-14 09:00,{A},1.5,60\n2024-03-14 09:10,{B},2.5,61\n",
     "Ignition": "t_stamp,VT-101,TT-201\n1710410400000,1.5,60\n1710411000000,2.5,61\n",
@@ -167,7 +168,7 @@ def test_columns_of_one_name_stay_apart(read):
 
 def test_a_nameless_tag_is_named_after_its_file_without_the_period(read):
     assert values(read(f"{A},1.5\n{B},2.5\n", "FT-2024_2024-03.csv")) == {"FT-2024": [1.5, 2.5]}
-    assert list(values(read(f"Timestamp,Value\n{A},1.5\n", "FT-301.csv"))) == ["FT-301"]
+    assert list(values(read(f"Timestamp,Site,Value\n{A},North,1.5\n", "FT-301.csv"))) == ["FT-301"]
 
 
 def test_a_preamble_can_name_the_tag(read):
@@ -176,6 +177,31 @@ def test_a_preamble_can_name_the_tag(read):
         f"Status\n{A},1.5,Valid\n{B},9,Invalid\n"
     )
     assert (values(file), file.units) == ({"VT-101": [1.5, None]}, {"VT-101": "mm/s"})
+
+
+def test_spaces_that_pad_a_shorter_pair_are_blank(read):
+    file = read(f"Time,VT-101,Time,TT-201\n{A},1.5,{A},60\n{B},2.5, , \n")
+    assert (values(file)["TT-201"], findings(file)) == ([60], {})
+
+
+@pytest.mark.parametrize(("first", "second"), [("3000", "93000"), ("30", "930")])
+def test_times_of_day_may_have_lost_their_zeros(read, first, second):
+    file = read(f"Date,Time,Flow\n20240314,{first},1\n20240314,{second},2\n")
+    assert times(file) == ["2024-03-14 00:30:00", "2024-03-14 09:30:00"]
+
+
+def test_tags_named_like_parts_of_a_time_stay_tags(read):
+    assert list(values(read(f"Time,MS\n{A},1.5\n"))) == ["MS"]
+    file = read("Date,Hour,Min,Max\n2024-03-14,10,1.5,3\n")
+    assert (values(file), times(file)) == ({"Min": [1.5], "Max": [3]}, [A])
+
+
+@pytest.mark.parametrize(
+    "text", ["Time (s),a\n40000,1\n40010,2\n", f"Tag{f',{A}' * 12}\na{',1' * 12}\n"]
+)
+def test_tables_with_no_time_per_row_are_refused(read, text):
+    with pytest.raises(InputError, match=r"No column holds a date|run across"):
+        read(text)
 
 
 def test_paired_columns_of_one_name_stay_apart(read):
