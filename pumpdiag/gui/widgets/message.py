@@ -47,15 +47,16 @@ class MessageBar(QFrame):
         return self.property("level")
 
     def show_message(
-        self, text: str, level: Level = "note", actions: Sequence[Action] = ()
+        self, text: str, level: Level = "note", actions: Sequence[Action] = (), urges: bool = False
     ) -> None:
+        """`urges` makes the first action stand out as the next thing to do."""
         self._label.setText(for_the_window(text))
         self.setProperty("level", level)
         self.style().unpolish(self)
         self.style().polish(self)
         empty_out(self._buttons)
         for place, (caption, slot) in enumerate(actions):
-            self._buttons.addWidget(button(caption, slot, primary=place == 0 and level == "good"))
+            self._buttons.addWidget(button(caption, slot, primary=urges and place == 0))
         self.setVisible(bool(text))
         self._fit()
 

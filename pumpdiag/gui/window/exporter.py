@@ -67,7 +67,9 @@ class Exporter:
             ("Open report", partial(self.open_outside, report)),
             ("Show folder", partial(self.open_outside, report.parent)),
         ]
-        self._view.messages.show_message(f"The report is ready: {report}", "good", actions)
+        self._view.messages.show_message(
+            f"The report is ready: {report}", "good", actions, urges=True
+        )
 
     def open_outside(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):

@@ -109,7 +109,7 @@ class Importer:
         text = f"Imported {counted(len(files), 'file')} for {listed(outcome.pumps)}."
         ready = any(self._workspace.results(pump).sensor_files for pump in outcome.pumps)
         actions: list[Action] = [("Run all", partial(self._view.run_all, only))] if ready else []
-        self._say(text, outcome.findings, actions)
+        self._say(text, "good", outcome.findings, actions)
 
     def _diagnosed(self, notes: Sequence[Finding], outcome: Outcome) -> None:
         view, workspace = self._view, self._workspace
@@ -117,20 +117,25 @@ class Importer:
             view.show_pump(outcome.pumps[0], "summary")
         else:
             view.show_fleet().select_most_urgent()
-        alarmed = [p for p in outcome.pumps if workspace.assessments[p].condition == "Alarm"]
         text = f"Diagnosed {listed(outcome.pumps)}."
-        text += f" In alarm: {listed(alarmed)}." if alarmed else ""
+        level: Level = "good"
+        for condition, words in (("Alarm", "In alarm"), ("Down", "Down")):
+            pumps = [p for p in outcome.pumps if workspace.assessments[p].condition == condition]
+            if pumps:
+                text, level = f"{text} {words}: {listed(pumps)}.", "warning"
         actions: list[Action] = [
             ("Export report", view.exporter.export_now),
             ("Report options…", partial(view.exporter.ask, None)),
         ]
-        self._say(text, (*notes, *outcome.findings), actions)
+        self._say(text, level, (*notes, *outcome.findings), actions)
 
-    def _say(self, text: str, findings: Sequence[Finding], actions: list[Action]) -> None:
+    def _say(
+        self, text: str, level: Level, findings: Sequence[Finding], actions: list[Action]
+    ) -> None:
         shown = [f for f in findings if f.level == "warning" or f.code == "already_imported"]
-        level: Level = "warning" if shown else "good"
         lines = dict.fromkeys([text, *(finding.text for finding in shown)])
-        self._view.messages.show_message("\n".join(lines), level, actions)
+        level = "warning" if shown else level
+        self._view.messages.show_message("\n".join(lines), level, actions, urges=True)
 
     def _refused(self, files: Files, error: Exception) -> None:
         if not isinstance(error, InputError):

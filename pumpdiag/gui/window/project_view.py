@@ -22,6 +22,7 @@ from pumpdiag.gui.window.importer import Importer
 from pumpdiag.gui.window.tree import ProjectTree
 from pumpdiag.gui.window.upkeep import Upkeep
 from pumpdiag.gui.wizard.running import follow_decisions, has_unlearned_data, run_steps
+from pumpdiag.gui.wizard.wizard import Wizard
 from pumpdiag.gui.workspace import Workspace
 
 
@@ -91,7 +92,10 @@ class ProjectView(QWidget):
 
     def rebuild(self) -> None:
         if isinstance(page := self.page, PumpPage):
+            shown = page.open(page.current)
             self._put(PumpPage(self.workspace, page.pump, page.current))
+            if isinstance(shown, Wizard):
+                self._show_step(page.pump, shown.step)
         elif page:
             self._put(FleetPage(self.workspace))
 

@@ -1,11 +1,13 @@
 """Running the wizard's steps on the worker."""
 
 from collections.abc import Callable
+from functools import partial
 
 from pumpdiag import api
 from pumpdiag.domain.results import PumpResults
 from pumpdiag.domain.settings import Step
 from pumpdiag.gui.workspace import Workspace, same_patterns
+from pumpdiag.presentation.assessment import Assessment
 from pumpdiag.presentation.steps import STEP_TITLES
 
 
@@ -43,8 +45,23 @@ def follow_decisions(workspace: Workspace, pump: str, part: str) -> None:
     """A decision, or its undoing, goes straight into the review and into a model built on it."""
     if part == "decisions" and not is_stale(results := workspace.results(pump), Step.CLUSTER):
         last = Step.RESULTS if reviews_model_in_use(results) else Step.REVIEW
-        title = "Applying your decision"
-        workspace.run(title, api.run_steps, workspace.folder, pump, last, reloads=[pump])
+        done = partial(_warn_of_lost_alarm, workspace, workspace.assessments[pump])
+        workspace.run(
+            "Applying your decision",
+            api.run_steps,
+            *(workspace.folder, pump, last),
+            done=done,
+            reloads=[pump],
+        )
+
+
+def _warn_of_lost_alarm(workspace: Workspace, before: Assessment, _: api.Outcome) -> None:
+    was, now = before.alarm, workspace.assessments[before.pump].alarm
+    if was and not now:
+        text = f"With this decision, the {was.mode} alarm on {before.pump} no longer stands."
+        workspace.notify(f"{text} Undo brings it back.", "warning")
+    elif now and not was:
+        workspace.notify(f"With this decision, {before.pump} is in alarm: {now.mode}.")
 
 
 def is_stale(results: PumpResults, step: Step) -> bool:

@@ -45,7 +45,11 @@ class TrainStep(StepPage):
         learned, modes = results.learned, self.workspace.summary.modes
         assert learned
         record = learned.training.track_record
-        self.outcomes.set_table(without_columns(tables.outcomes_table(record), ["Note"]), modes)
+        # A second model's figures need the room of a column on the left.
+        hidden = ["Note", "Called"] if results.earlier else ["Note"]
+        if self.restore.isHidden() == bool(results.earlier):
+            self._halves.setSizes([1000, 1000] if results.earlier else [8000, 5000])
+        self.outcomes.set_table(without_columns(tables.outcomes_table(record), hidden), modes)
         self._explain_outcome()
         self.figures.set_table(tables.track_record_table(learned, results.earlier))
         self.restore.setVisible(results.earlier is not None)
@@ -63,7 +67,9 @@ class TrainStep(StepPage):
         self.outcomes.row_activated.connect(self._show_failure)
         title = "Each failure, judged by a model that knew only what came before it"
         figures = card("In figures", self.figures, row(STRETCH, self.restore))
-        return split((card(title, (self.outcomes, 1), self._note), 8), (figures, 5))
+        self._halves = split((card(title, (self.outcomes, 1), self._note), 8), (figures, 5))
+        self.restore.hide()
+        return self._halves
 
     def _build_sensitivity(self) -> QWidget:
         self.sensitivity, self._sensitivity_note = TableView(False), PlainLabel(role="muted")

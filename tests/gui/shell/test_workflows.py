@@ -176,6 +176,9 @@ def test_a_veto_changes_the_model_and_undo_takes_it_back(window, open_sample):
     assert counts_as() is None
     assert "retraining" in page.effect.text() and mode in page.panel.facts.text()
     assert states(wizard) == ["done"] * 5
+    assert ("no longer stands" in window.messages.text) == (
+        not workspace.assessments["P-101"].alarm
+    )
     press(window, "Ctrl+Z")
     assert counts_as() == mode and not page.panel.veto.isChecked()
 
