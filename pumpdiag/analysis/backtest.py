@@ -1,6 +1,6 @@
 """Testing a method on held-out failures, forward in time."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -48,9 +48,14 @@ class Trial:
 
 
 def back_test(
-    prepared: Prepared, try_fold: Callable[[Fold], Trial | None], most: int, progress: Progress
+    prepared: Prepared,
+    try_fold: Callable[[Fold], Trial | None],
+    most: int,
+    progress: Progress,
+    news: Iterable[datetime] = (),
 ) -> list[Trial]:
-    folds, trials = folds_of(prepared, most), []
+    """`news` are other times at which the engineer would train again."""
+    folds, trials = folds_of(prepared, most, news), []
     for done, fold in enumerate(folds):
         progress(done / len(folds), "Testing on later failures")
         if (trial := try_fold(fold)) and len(trial.rows):
@@ -58,11 +63,13 @@ def back_test(
     return trials
 
 
-def folds_of(prepared: Prepared, most: int) -> list[Fold]:
+def folds_of(prepared: Prepared, most: int, news: Iterable[datetime] = ()) -> list[Fold]:
     """Learning stops at a repair, so that each failure lies wholly on one side."""
-    cuts = _cuts(prepared)
+    cuts = _cuts(prepared, news)
     if len(cuts) > most:
-        cuts = [cuts[n] for n in np.linspace(0, len(cuts), most, endpoint=False).astype(int)]
+        # Early models know little, so they are replaced soonest.
+        places = np.arange(most) + (len(cuts) - most) * (np.arange(most) / most) ** 2
+        cuts = [cuts[int(place)] for place in places]
     starts = [cut + _GAP_WINDOWS * prepared.windows.length for cut in cuts]
     last = prepared.period.end + prepared.sampling.step
     return [
@@ -71,7 +78,7 @@ def folds_of(prepared: Prepared, most: int) -> list[Fold]:
     ]
 
 
-def _cuts(prepared: Prepared) -> list[datetime]:
+def _cuts(prepared: Prepared, news: Iterable[datetime]) -> list[datetime]:
     period, run_up, stops = prepared.period, prepared.baseline.run_up, prepared.stops
     failures = [f for f in prepared.history.failures if period.start <= f.start <= period.end]
     events = sorted((failed_at(f, stops), min(repaired_at(f, stops), period.end)) for f in failures)
@@ -79,9 +86,10 @@ def _cuts(prepared: Prepared) -> list[datetime]:
     first = min(halfway, events[0][0] - run_up) if events else halfway
     earliest = min(period.start + 2 * run_up, period.start + (period.end - period.start) / 4)
     gap = (_GAP_WINDOWS + 2) * prepared.windows.length
+    calm = (t for t in news if not any(at - run_up <= t < at for at, _ in events))
     cuts = {
         cut
-        for cut in (first, *(repaired for _, repaired in events))
+        for cut in (first, *calm, *(repaired for _, repaired in events))
         if earliest <= cut < period.end - gap
         and not any(failed - gap <= cut < repaired for failed, repaired in events)
     }

@@ -67,7 +67,8 @@ def _verdict(tested: Sequence[FailureOutcome], warned: int, luck: float, noisy: 
     if len(tested) < _FEWEST_FAILURES:
         return "too_few_failures"
     if at_least(warned, len(tested), luck) > _SIGNIFICANCE:
-        return "no_better_than_chance"
+        promising = warned >= max(0.5, 2 * luck) * len(tested)
+        return "too_few_failures" if promising else "no_better_than_chance"
     nameable = _nameable(tested)
     sound = warned >= 0.8 * len(tested) and _named(nameable) >= 0.7 * len(nameable)
     return "good" if sound and len(tested) >= _FEWEST_FOR_GOOD and not noisy else "fair"

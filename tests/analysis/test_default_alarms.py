@@ -81,6 +81,29 @@ def test_stops_a_higher_load_and_a_small_step_at_a_repair_raise_no_alarm():
     assert {"outside_training", "new_baseline"} <= codes(pump.diagnose(worn_model()))
 
 
+def test_a_passing_upset_after_a_start_leaves_the_baseline_as_it_was():
+    pump = worn_pump().stop(350, 351).shift(["seal"], 351, 351.75, 1.5)
+    assert pump.new_alarms(worn_model()) == []
+    assert "new_baseline" not in codes(pump.diagnose(worn_model()))
+
+
+def test_a_fault_that_begins_at_a_start_and_keeps_growing_alarms():
+    pump = worn_pump().stop(350, 351).shift(["seal"], 351, 400, 1.3)
+    pump.shift(["seal"], 351, 400, 20, grows=True)
+    assert pump.new_alarms(worn_model())[0].start < day(356)
+
+
+@pytest.mark.parametrize(("cycle", "off"), [(1, 0.55), (0.25, 0.1)])
+def test_a_pump_that_starts_often_does_not_take_in_a_fault_start_by_start(cycle, off):
+    pump = Pump(200).shift(["bearing"], 150, 200, 5, grows=True)
+    for start in np.arange(0, 200, cycle):
+        pump.stop(start, start + off)
+    alarms = pump.new_alarms(pump.learn(until=140))
+    assert day(150) < alarms[0].start < day(172)
+    assert len(alarms) <= 3
+    assert alarms[-1].active
+
+
 def test_a_repair_that_leaves_the_fault_is_not_taken_as_the_new_baseline():
     pump = worn_pump().fail("Leak", 360).shift(Pump.MODES["Leak"], 361, 400, 1.5)
     assert pump.new_alarms(worn_model())[-1].active

@@ -60,6 +60,19 @@ def test_two_failures_are_too_few_to_tell():
     assert record.warned_interval == pytest.approx((0.158, 1), abs=0.001)
 
 
+def test_two_warnings_in_three_are_not_dismissed_as_chance():
+    pump = Pump(260).fail("Leak", 80, 160).fail("Leak", 240, shows=0)
+    record = pump.learn().training.track_record
+    assert [o.outcome for o in record.outcomes] == ["warned", "named", "missed"]
+    assert record.verdict == "too_few_failures"
+
+
+def test_a_sisters_failure_helps_in_the_back_test_only_once_it_has_happened():
+    pump = Pump(330, seed=5).fail("Leak", 100).fail("Bearing", 130)
+    early, late = pump.learn(sisters=[worn_model().prepared]).training.track_record.outcomes
+    assert (early.called, late.called) == (UNKNOWN, "Bearing")
+
+
 def test_the_sensitivity_table_shows_what_each_setting_then_does():
     pump = Pump(330)
     for at in range(60, 330, 40):
@@ -76,5 +89,5 @@ def test_the_sensitivity_table_shows_what_each_setting_then_does():
 def test_the_published_method_is_back_tested_too():
     pump = worn_pump(330)
     record = learn(pump.readings(), pump.history()).training.track_record
-    assert [o.outcome != "not_tested" for o in record.outcomes] == [False, False, *[True] * 4]
+    assert [o.outcome != "not_tested" for o in record.outcomes] == [False, *[True] * 5]
     assert record.verdict == "no_better_than_chance"

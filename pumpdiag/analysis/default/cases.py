@@ -148,15 +148,19 @@ def _led_to_failure(alarm: Interval, history: History, grace: timedelta) -> bool
 
 
 def sister_cases(prepared: Prepared, sisters: Sequence[Prepared]) -> list[Case]:
-    """The latest of each mode, in this pump's aspects. Each was measured on its own baseline."""
+    """Some of each mode from first to last, each measured against its own pump's baseline."""
     by_mode: dict[str, list[Case]] = {}
     for sister in sisters:
         if _why_not(prepared, sister):
             continue
         for case in lessons_of(sister, ()).cases:
             by_mode.setdefault(case.mode, []).append(_borrowed(case, sister, prepared))
-    latest_first = (sorted(c, key=lambda case: case.start, reverse=True) for c in by_mode.values())
-    return [case for cases in latest_first for case in cases[:_SISTER_CASES_PER_MODE]]
+    kept = []
+    for cases in by_mode.values():
+        cases.sort(key=lambda case: case.start)
+        places = np.linspace(0, len(cases) - 1, _SISTER_CASES_PER_MODE)
+        kept += [cases[n] for n in np.unique(places.astype(int))]
+    return kept
 
 
 def sister_findings(prepared: Prepared, sisters: Sequence[Prepared]) -> Iterator[Finding]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from pumpdiag.analysis.scoring import chunks
 from pumpdiag.analysis.windows import Mask
 from pumpdiag.domain.expectation import Conditions
 from pumpdiag.domain.readings import Floats
@@ -49,11 +50,16 @@ def conditions_in(
     """Windows x conditions. Where tags are missing or have little `trust`, `likely` fills in."""
     loadings = conditions.loadings
     tags, count = loadings.shape
-    weights = np.isfinite(levels) * trust
-    scaled = np.nan_to_num((levels - conditions.centres) / conditions.scales) * weights
     products = (loadings[:, :, None] * loadings[:, None, :]).reshape(tags, count * count)
-    precision = (weights @ products).reshape(len(levels), count, count) + np.eye(count)
-    return np.linalg.solve(precision, (scaled @ loadings + likely)[:, :, None])[:, :, 0]
+    trust, found = np.broadcast_to(trust, levels.shape), np.zeros((len(levels), count)) + likely
+    for rows in chunks(np.arange(len(levels))):
+        scaled = (levels[rows] - conditions.centres) / conditions.scales
+        missing = np.isnan(scaled)
+        weights, scaled[missing] = trust[rows] * ~missing, 0
+        precision = (weights @ products).reshape(len(rows), count, count) + np.eye(count)
+        pull = (scaled * weights) @ loadings + found[rows]
+        found[rows] = np.linalg.solve(precision, pull[:, :, None])[:, :, 0]
+    return found
 
 
 def terms_of(conditions: Conditions, found: Floats) -> Floats:

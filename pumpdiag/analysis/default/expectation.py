@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 
 from pumpdiag.analysis.default.conditions import conditions_in, learn_conditions, terms_of
+from pumpdiag.analysis.scoring import chunks
 from pumpdiag.analysis.windows import Indices
 from pumpdiag.domain.expectation import Expectation
 from pumpdiag.domain.prepared import Windows
@@ -50,10 +51,17 @@ def aspects_of(windows: Windows, rows: Indices, usual: Floats, floors: Floats) -
 
 def residuals(expectation: Expectation, windows: Windows, rows: Indices) -> Floats:
     """Windows x aspects: each window's own departure, in healthy spreads."""
+    found = np.empty((len(rows), len(expectation.spreads)), np.float32)
+    for part in chunks(np.arange(len(rows))):
+        found[part] = _residuals(expectation, windows, rows[part])
+    return found
+
+
+def _residuals(expectation: Expectation, windows: Windows, rows: Indices) -> Floats:
     aspects = aspects_of(windows, rows, expectation.usual_samples, expectation.floors)
     tags, conditions = len(windows.tags), expectation.conditions
     terms = terms_of(conditions, conditions_in(conditions, aspects[:, :tags]))
-    found = ((aspects - terms @ expectation.responses) / expectation.spreads).astype(np.float32)
+    found = (aspects - terms @ expectation.responses) / expectation.spreads
     straight = terms[:, : len(expectation.doubt)]
     leverage = np.sum(straight @ expectation.doubt * straight, axis=1, keepdims=True)
     persistence = np.minimum(expectation.persistence, 0.9)
@@ -77,9 +85,10 @@ def fit_expectation(
     responses = _respond(terms, aspects, straight)
     present = np.isfinite(aspects)
     counts = np.maximum(present.sum(axis=0), 1)
-    spreads, persistence = _scatter(aspects - terms @ responses, _resolution(responses, tags))
+    spreads, persistence = _scatter(aspects - terms @ responses)
     independent = counts * (1 - persistence) / (1 + persistence)
     widening = np.hypot(1, _DRIFT_ALLOWANCE / independent)
+    spreads = np.maximum(spreads * widening, _resolution(responses, tags))
     rates = _accumulation_rates(persistence, windows.length, len(rows))
     return Expectation(
         usual_samples=usual,
@@ -87,7 +96,7 @@ def fit_expectation(
         conditions=conditions,
         responses=responses,
         doubt=_doubt(terms[:, :straight]),
-        spreads=np.where(counts >= _FEWEST_WINDOWS, spreads * widening, np.nan),
+        spreads=np.where(counts >= _FEWEST_WINDOWS, spreads, np.nan),
         persistence=persistence,
         rates=rates,
         noise=_accumulated_noise(rates, persistence, independent),
@@ -121,7 +130,7 @@ def _respond(terms: Floats, aspects: Floats, straight: int) -> Floats:
     responses = _regress(terms, aspects, penalties)
     if terms.shape[1] == straight:
         return responses
-    spreads, persistence = _scatter(aspects - terms @ responses, 1e-12)
+    spreads, persistence = _scatter(aspects - terms @ responses)
     variances = np.outer(np.diag(_doubt(terms)), spreads**2 * (1 + persistence) / (1 - persistence))
     unclear = responses**2 < _CLEAR_CURVE**2 * variances
     penalties[:, straight:] += 1e9 * unclear[straight:].T
@@ -147,13 +156,13 @@ def _resolution(responses: Floats, tags: int) -> Floats:
     return np.append(_FINEST_LEVEL * np.abs(responses[0, :tags]) + 1e-12, np.full(tags, 0.01))
 
 
-def _scatter(errors: Floats, least: Floats | float) -> tuple[Floats, Floats]:
+def _scatter(errors: Floats) -> tuple[Floats, Floats]:
     """Per aspect, the spread of errors, and how much of each is left in the next."""
 
     def mean_square(values: Floats) -> Floats:
         return np.nansum(values**2, axis=0) / np.maximum(np.isfinite(values).sum(axis=0), 1)
 
-    spreads = np.maximum(np.sqrt(mean_square(errors)), least)
+    spreads = np.maximum(np.sqrt(mean_square(errors)), 1e-12)
     changes = mean_square(np.diff(errors, axis=0)) / spreads**2
     return spreads, np.clip(1 - changes / 2, 0, 0.995)
 

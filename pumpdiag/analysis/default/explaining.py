@@ -6,6 +6,7 @@ import numpy as np
 
 from pumpdiag.analysis.default.conditions import beyond_seen, conditions_in, terms_of
 from pumpdiag.analysis.default.expectation import aspects_of
+from pumpdiag.analysis.scoring import chunks
 from pumpdiag.analysis.spans import latest
 from pumpdiag.analysis.windows import Indices, Mask
 from pumpdiag.domain.diagnosis import Driver
@@ -14,7 +15,9 @@ from pumpdiag.domain.prepared import Windows
 from pumpdiag.domain.readings import Floats
 
 _MOST_DRIVERS = 5
-_DOUBT_FROM = 3.0
+_DOUBT_FROM = 2.5
+_PLAIN, _SCATTER = 5.0, 3.0
+_CALM_WINDOWS = 8
 _REFITS = 4
 
 
@@ -26,43 +29,54 @@ class Explained:
     tags: tuple[str, ...]
     actual: Floats
     expected: Floats
+    last_calm: Indices
+    """For each window, the latest one that showed no fault; -1 if none."""
     unfamiliar: Mask
     """The windows whose conditions lie outside those of healthy training."""
 
     def drivers(self, rows: Indices) -> tuple[tuple[Driver, ...], bool]:
         """The tags that depart most in these windows, and whether one departs alone."""
-        tags, floors = len(self.tags), self.expectation.floors
-        present = np.isfinite(self.actual[rows])
+        tags, present = len(self.tags), np.isfinite(self.actual[rows])
         counts = np.maximum(present.sum(axis=0), 1)
-        actual = np.nansum(self.actual[rows], axis=0) / counts
+        actual = np.nansum(self.actual[rows], axis=0, dtype=float) / counts
         expected = np.sum(self.expected[rows] * present, axis=0) / counts
         sizes = np.nan_to_num((actual - expected) / self.expectation.spreads)
-        certain = sizes / np.maximum(self.expectation.noise, 1 / np.sqrt(counts))
-        level, unsteadiness = np.abs(certain[:tags]), np.maximum(certain[tags:], 0)
+        level, unsteadiness = np.split(sizes / np.maximum(self.expectation.noise, counts**-0.5), 2)
+        level, unsteadiness = self._believed(level, actual, rows[0]), unsteadiness.clip(min=0)
         strength = np.hypot(level, unsteadiness)
         order = np.argsort(-strength, kind="stable")
-        alone = strength[order[1:2]].sum() < max(
-            strength[order[0]] / 4, min(4, strength[order[0]] * 0.6)
-        )
-        drivers: list[Driver] = []
-        for tag in order[: 1 if alone else _MOST_DRIVERS]:
-            if drivers and strength[tag] < strength[order[0]] / 4:
-                break
-            # A level is easier to check on the spot, so it is shown unless it says much less.
-            steady = level[tag] >= unsteadiness[tag] / 2
-            place = tag if steady else tag + tags
-            pair = np.array([actual[place], expected[place]])
-            pair = pair if steady else np.maximum(np.exp(pair) - floors[tag], 0)
-            drivers.append(
-                Driver(
-                    tag=self.tags[tag],
-                    actual=float(pair[0]),
-                    expected=float(pair[1]),
-                    departure=float(sizes[place]),
-                    aspect="level" if steady else "unsteadiness",
-                )
+        first, second = strength[order[0]], strength[order[1:2]].sum()
+        alone = bool(second < first / 4 or (first > _PLAIN and second < _SCATTER))
+        shown = order[: 1 if alone else _MOST_DRIVERS]
+        # A level is easier to check on the spot, so it is shown unless it says much less.
+        places = shown + tags * (np.abs(level) < unsteadiness / 2)[shown]
+        places = places[strength[shown] >= first / 4]
+        return tuple(self._driver(p, actual[p], expected[p], sizes[p]) for p in places), alone
+
+    def _believed(self, level: Floats, actual: Floats, row: int) -> Floats:
+        """Where many tags rise, part of the rise passes for load, and the least risen seems low.
+
+        So a tag that departs against the rest is believed only if it really moved that way.
+        """
+        if (calm := self.last_calm[row]) < 0:
+            return level
+        moved = actual[: len(level)] - self.actual[max(calm - _CALM_WINDOWS, 0), : len(level)]
+        against = level * level[np.abs(level).argmax()] < 0
+        return np.where(against & (level * moved < 0), 0, level)
+
+    def _driver(self, place: int, actual: float, expected: float, size: float) -> Driver:
+        unsteady, tag = divmod(place, len(self.tags))
+        if unsteady:
+            actual, expected = np.maximum(
+                np.exp([actual, expected]) - self.expectation.floors[tag], 0
             )
-        return tuple(drivers), bool(alone)
+        return Driver(
+            tag=self.tags[tag],
+            actual=float(actual),
+            expected=float(expected),
+            departure=float(size),
+            aspect="unsteadiness" if unsteady else "level",
+        )
 
 
 def explain(
@@ -74,7 +88,7 @@ def explain(
     """
     tags, conditions = len(windows.tags), expectation.conditions
     actual = aspects_of(windows, departures.rows, expectation.usual_samples, expectation.floors)
-    moved = np.nan_to_num(shifts * expectation.spreads)
+    moved = shifts * np.nan_to_num(expectation.spreads).astype(np.float32)
     levels = actual[:, :tags] - moved[:, :tags]
     found = conditions_in(conditions, levels)
     unfamiliar = beyond_seen(conditions, found)
@@ -88,8 +102,10 @@ def explain(
         errors = levels[rows] - terms_of(conditions, found[rows]) @ expectation.responses[:, :tags]
         doubt = np.hypot(np.nan_to_num(errors / expectation.spreads[:tags]), unsteadiness)
     unfamiliar[rows] &= beyond_seen(conditions, found[rows])
-    expected = terms_of(conditions, found) @ expectation.responses + moved
-    return Explained(expectation, windows.tags, actual, expected, unfamiliar)
+    expected = moved
+    for part in chunks(np.arange(len(found))):
+        expected[part] += terms_of(conditions, found[part]) @ expectation.responses
+    return Explained(expectation, windows.tags, actual, expected, latest(calm), unfamiliar)
 
 
 def sample_spreads(expectation: Expectation) -> Floats:

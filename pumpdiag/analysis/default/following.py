@@ -18,12 +18,13 @@ _QUIET_BLOCKS = 2
 """A block of windows counts as healthy only after this many more have stayed quiet."""
 _MEMORY_BLOCKS = 6
 _CREEP_GATE = 1.1
+"""Creep stops where a block departs by this much more than it takes to stand out."""
 _MOST_CREEP = 0.75
 """How far, in spreads, the baseline may creep between two starts."""
 _MOST_SHIFT = 7.0
 """How far it may ever lie from the trained one."""
-_WINDOWS_TO_NOTICE, _WINDOWS_TO_MEASURE = 3, 12
-"""New levels must show this soon after a plain start, and are measured over this many."""
+_MEMORIES_TO_MEASURE = 4
+"""New levels are measured over this many times the windows that departures accumulate for."""
 _LIKE_THE_FAULT = 0.7
 
 
@@ -80,10 +81,11 @@ class _Follower:
         self._is_level = np.arange(aspects) < aspects // 2
         # Steadier than usual is no fault: a historian that compresses harder gives the same.
         self._lowest = np.where(self._is_level, -np.inf, -2.5).astype(np.float32)
+        self._windows_to_measure = round(_MEMORIES_TO_MEASURE / float(self._rates.min()))
         self._clear_drop = 12 + float(self._known.sum()) / 10
         self._state, self._shift, self._shift_at_start = np.zeros((3, aspects), np.float32)
         self._waiting: deque[Floats] = deque()
-        self._fresh = _FreshStart(0, 0, self._shift)
+        self._fresh, self._latest_start = _FreshStart(0, 0, self._shift), 0
         self.states, self.shifts = np.empty((2, windows, aspects), np.float32)
         self.recovered, self.rebased = np.zeros((2, windows), bool)
 
@@ -97,7 +99,7 @@ class _Follower:
                 self._start_afresh(row, dropped)
             state += self._rates * (window - state)
             if row < self._fresh.until and self._rebase(row):
-                self.rebased[row], self.shifts[row:after] = True, self._shift
+                self.shifts[row:after] = self._shift
                 block[row - first :] = self._departures(row, after)
             self.states[row] = state
         self._creep(block, first, after)
@@ -110,42 +112,56 @@ class _Follower:
 
     def _start_afresh(self, row: int, dropped: bool) -> None:
         was_faulty = _stands_out(self.in_spreads(self._state)[self._known])
+        # After a stop, new levels are there at once. A fault that clears with none may fade slowly.
+        windows = self._windows_to_measure
+        until = row + (max(windows // 8, 2) if self._restarts[row] else windows)
+        # A pump that starts every day would otherwise take in a fault a little at each start.
+        routine = not self._restarts[row] or row - self._latest_start < windows
+        self._latest_start = row if self._restarts[row] else self._latest_start
         if was_faulty:
             # A fault that fades in steps is still the one that it was at first.
             fading = row < self._fresh.until and self._fresh.fault is not None
             fault = self._fresh.fault if fading else self._state * self._is_level
-            until = row + _WINDOWS_TO_MEASURE * dropped
+            until = until if dropped else row
             self._fresh = _FreshStart(row, until, self._shift, fault, self._restarts[row])
-        elif self._restarts[row]:
-            self._fresh = _FreshStart(row, row + _WINDOWS_TO_NOTICE, self._shift)
-        if self._restarts[row] and (dropped or not was_faulty):
+        elif not routine:
+            self._fresh = _FreshStart(row, until, self._shift)
+        if self._restarts[row] and (dropped if was_faulty else not routine):
             self._shift_at_start = self._shift
         if dropped:
             self.recovered[row] = True
             self._state[:] = 0
 
     def _rebase(self, row: int) -> bool:
-        """Adopt new levels that are steady, near the trained ones and unlike the fault before."""
+        """Whether the baseline moved. Each window reconsiders it, and may take it back."""
+        fresh, change = self._fresh, self._new_levels(row)
+        if change is None and not self.rebased[fresh.first]:
+            return False
+        shift = fresh.shift if change is None else fresh.shift + change
+        if change is not None:
+            self._state[self._is_level] = 0
+            fresh.until = fresh.first + self._windows_to_measure
+        self._shift = self._shift_at_start = shift.astype(np.float32)
+        self._waiting.clear()
+        self.rebased[fresh.first] = change is not None
+        return True
+
+    def _new_levels(self, row: int) -> Floats | None:
+        """A change of level that is steady, near the trained levels and unlike the fault before."""
         fresh = self._fresh
-        rows = slice((fresh.first + row) // 2, row + 1)  # The first half may still be settling.
+        rows = slice(fresh.first + (row - fresh.first) // 4, row + 1)  # The first may be settling.
         counts = np.maximum(self._present[rows].sum(axis=0), 1)
         mean = np.sum((self._residuals[rows] - fresh.shift) * self._present[rows], axis=0) / counts
         sizes = mean / np.sqrt(self._persistence + (1 - self._persistence) / counts)
-        if not _stands_out(sizes[self._known & self._is_level]):
-            return False
-        moved = self._is_level & (np.abs(sizes) > 2)
-        change = (mean * moved).astype(np.float32)
+        change = (mean * self._is_level).astype(np.float32)
         if (
-            _stands_out(sizes[self._known & ~self._is_level].clip(min=0))
-            or np.abs(fresh.shift + change).max() > _MOST_SHIFT
-            or not fresh.passes_for_healthy(change)
+            _stands_out(sizes[self._known & self._is_level])
+            and not _stands_out(sizes[self._known & ~self._is_level].clip(min=0))
+            and np.abs(fresh.shift + change).max() <= _MOST_SHIFT
+            and fresh.passes_for_healthy(change)
         ):
-            return False
-        self._shift = self._shift_at_start = fresh.shift + change
-        self._state[moved] = 0
-        self._waiting.clear()
-        fresh.until = fresh.first + _WINDOWS_TO_MEASURE
-        return True
+            return change
+        return None
 
     def _creep(self, block: Floats, first: int, after: int) -> None:
         usual_state = self.states[first:after].mean(axis=0)

@@ -8,7 +8,6 @@ import numpy as np
 from pumpdiag.analysis.baseline import healthy_rows
 from pumpdiag.analysis.default.conditions import conditions_in, outlying
 from pumpdiag.analysis.default.expectation import (
-    aspects_of,
     fit_expectation,
     judged_rows,
     residuals,
@@ -133,7 +132,7 @@ def _odd_conditions(
     A load recurs. This is more likely a fault, which would be learned as one more condition.
     """
     rough = fit_expectation(windows, rows[candidates], usual, run_up)
-    levels = aspects_of(windows, rows, usual, rough.floors)[:, : len(windows.tags)]
+    levels = windows.statistic("mean")[rows]
     odd = outlying(conditions_in(rough.conditions, levels), candidates) & candidates
     visits = runs_of(odd)
     stopped = np.append(after_stops(windows, rows), False)[visits[:, 1]]
@@ -143,12 +142,19 @@ def _odd_conditions(
 
 def _loudness(own: Floats, expectation: Expectation, candidates: Mask) -> Floats:
     """Above 1 where a few windows together depart further than healthy ones plausibly do."""
-    totals = np.cumsum(np.pad(np.nan_to_num(own), ((_AVERAGED_WINDOWS, 0), (0, 0))), 0, float)
-    means = (totals[_AVERAGED_WINDOWS:] - totals[:-_AVERAGED_WINDOWS]) / _AVERAGED_WINDOWS
+    own[np.isnan(own)] = 0
+    means = own.copy()
+    for back in range(1, _AVERAGED_WINDOWS):
+        means[back:] += own[:-back]
+    means /= _AVERAGED_WINDOWS
     sample = means[sample_rows(np.flatnonzero(candidates), _MOST_SAMPLED, seed=0)]
     low, middle, high = np.quantile(sample, [0.16, 0.5, 0.84], axis=0)
-    sizes = np.abs(means - middle) / np.maximum((high - low) / 2, expectation.noise)
-    broad = np.linalg.norm(sizes, axis=1) / (1.6 * np.sqrt(expectation.known.sum()) + 4)
+    means -= middle
+    means /= np.maximum((high - low) / 2, expectation.noise)
+    sizes = np.abs(means, out=means)
+    broad = np.sqrt(np.einsum("ij,ij->i", sizes, sizes)) / (
+        1.6 * np.sqrt(expectation.known.sum()) + 4
+    )
     return np.maximum(broad, sizes.max(axis=1) / 8)
 
 

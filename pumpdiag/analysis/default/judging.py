@@ -91,9 +91,7 @@ class _AlarmWriter:
 
     def alarm(self, spell: Spell) -> Alarm:
         start, active = self._end_of(spell.first), spell.after == len(self.rows)
-        scores = self.scores[spell.first : spell.after]
-        still_plain = np.flatnonzero(scores >= min(1, scores.max()))
-        clearest = spell.first + int(still_plain[-1] if active else scores.argmax())
+        clearest = self._clearest(spell, active)
         telling = np.arange(max(clearest - _TELLING_WINDOWS + 1, spell.first - 1, 0), clearest + 1)
         drivers, alone = self.explained.drivers(telling)
         confidence, runner_up = self._confidence(spell, clearest)
@@ -120,6 +118,14 @@ class _AlarmWriter:
             time_to_failure=estimate,
             similar=similar_failures(self.rule.precedents, direction, start),
         )
+
+    def _clearest(self, spell: Spell, active: bool) -> int:
+        """The latest plain window of a standing alarm; of a past one, the strongest by its name."""
+        scores = self.scores[spell.first : spell.after]
+        if active:
+            return spell.first + int(np.flatnonzero(scores >= min(1, scores.max()))[-1])
+        leads = spell.beliefs.argmax(axis=1) == (*self.rule.modes, UNKNOWN).index(spell.mode)
+        return spell.first + int(np.argmax(scores * leads))
 
     def _end_of(self, row: int) -> datetime:
         return moment(self.windows.starts[self.rows[row]]) + self.windows.length

@@ -1,8 +1,8 @@
 """The default method's Train step. The back-test repeats all of it on each training side."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 
@@ -49,7 +49,7 @@ from pumpdiag.domain.settings import Settings
 
 _SETTINGS_TRIED = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 12.0, 52.0)
 _MOST_FOLDS, _FEWEST_FOLDS = 8, 3
-_FOLD_BUDGET = 3_000_000
+_FOLD_BUDGET = 8_000_000
 """Windows times tags times folds: a large history gets fewer, longer folds."""
 _PLAIN_WINDOWS = 200
 
@@ -76,7 +76,8 @@ def train(
     assigned = {p.pattern: p.assigned for p in review.patterns if p.assigned}
     taught = teacher.teach(lessons, clustering.centres, assigned)
     folds = np.clip(_FOLD_BUDGET // prepared.windows.samples.size, _FEWEST_FOLDS, _MOST_FOLDS)
-    trials = back_test(prepared, teacher.try_fold, int(folds), portion(progress, 0.15, 0.95))
+    news = _first_of_each_mode(case for case in lessons.cases if case.rows is None)
+    trials = back_test(prepared, teacher.try_fold, int(folds), portion(progress, 0.15, 0.95), news)
     evaluation = evaluate(prepared, trials, settings.horizon or default_horizon(prepared))
     aucs = aucs_of(evaluation.curves) if evaluation else {}
     record = track_record(prepared, trials, aucs, settings.false_alarms_per_year)
@@ -189,6 +190,11 @@ class _Teacher:
         if not self._overrides.modes:
             return {None: np.zeros(len(values), bool)}
         return overridden(self._overrides, *place_in_patterns(values, self._clustering.centres))
+
+
+def _first_of_each_mode(cases: Iterable[Case]) -> list[datetime]:
+    latest_first = sorted(cases, key=lambda case: case.end, reverse=True)
+    return list({case.mode: case.end for case in latest_first}.values())
 
 
 def _state_scores(detectors: Mapping[str, Detector], values: Floats, scores: Floats) -> StateScores:
