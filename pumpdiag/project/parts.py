@@ -1,11 +1,11 @@
 """The `parts` folder: files written once under a new name, and never changed."""
 
-import io
 import json
 import os
 import re
 import uuid
 import zipfile
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -23,7 +23,15 @@ V = TypeVar("V", bound=Value)
 
 # Names come from a manifest that anyone may have written, so nothing else is opened or deleted.
 PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}\.(zip|parquet|bin)")
-_UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, zipfile.BadZipFile)
+_UNREADABLE = (
+    OSError,
+    ValueError,
+    KeyError,
+    EOFError,
+    RuntimeError,
+    zlib.error,
+    zipfile.BadZipFile,
+)
 
 
 class DamagedPartError(ProjectError):
@@ -71,13 +79,13 @@ class Parts:
         remedy = "Run all steps again (`pumpdiag learn`) to rebuild it."
         with self.reading(name, what, remedy) as path, zipfile.ZipFile(path) as archive:
             bulk = _Bulk(archive)
-            return kind.model_validate(json.loads(bulk.member("value.json")), context=bulk)
+            return kind.model_validate(json.loads(archive.read("value.json")), context=bulk)
 
     def is_sound(self, name: str) -> bool:
         """Whether a value's archive is there and passes its checksums."""
         try:
             with self.reading(name, "a result", "") as path, zipfile.ZipFile(path) as archive:
-                return all(map(_Bulk(archive).member, archive.namelist()))
+                return archive.testzip() is None
         except DamagedPartError:
             return False
 
@@ -105,25 +113,22 @@ class _Bulk:
     archive: zipfile.ZipFile
 
     def put(self, bulk: Any) -> str:
-        buffer = io.BytesIO()
+        buffer = pa.BufferOutputStream()
         if isinstance(bulk, np.ndarray):
-            np.save(buffer, bulk, allow_pickle=False)
-            suffix = "npy"
+            # Several times quicker than the archive's own compression.
+            with pa.CompressedOutputStream(buffer, "zstd") as packed:
+                np.save(packed, bulk, allow_pickle=False)
+            suffix = "npy.zst"
         else:
             pq.write_table(pa.Table.from_pandas(bulk), buffer, use_dictionary=False)
             suffix = "parquet"
         name = f"{len(self.archive.filelist)}.{suffix}"
-        self.archive.writestr(name, buffer.getbuffer())
+        self.archive.writestr(name, memoryview(buffer.getvalue()))
         return name
 
     def get(self, name: str) -> Any:
-        content = self.member(name)
-        if name.endswith(".npy"):
-            return np.load(io.BytesIO(content), allow_pickle=False)
-        return pq.ParquetFile(pa.BufferReader(content)).read().to_pandas()
-
-    def member(self, name: str) -> bytes:
-        # Members are written uncompressed; a compressed one could unpack to any size.
-        if self.archive.getinfo(name).compress_type != zipfile.ZIP_STORED:
-            raise ValueError("compressed member")
-        return self.archive.read(name)
+        content = pa.BufferReader(self.archive.read(name))
+        if name.endswith(".parquet"):
+            return pq.ParquetFile(content).read().to_pandas()
+        packed = pa.CompressedInputStream(content, "zstd")
+        return np.lib.format.read_array(packed, allow_pickle=False)

@@ -7,6 +7,7 @@ import zipfile
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -118,7 +119,7 @@ def test_a_pickle_inside_a_part_is_not_run(learned_project, tmp_path):
     with zipfile.ZipFile(part) as archive:
         value = archive.read("value.json")
     with zipfile.ZipFile(part, "w") as archive:
-        archive.writestr("0.npy", pickled.getvalue())
+        archive.writestr("0.npy.zst", pa.compress(pickled.getvalue(), "zstd", asbytes=True))
         archive.writestr("value.json", value)
     assert api.load_pump(learned_project).health is None
     assert not (tmp_path / "ran").exists()
