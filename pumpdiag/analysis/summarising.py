@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
+from pumpdiag.analysis.baseline import LARGEST_READING
 from pumpdiag.analysis.default.instruments import screened_windows
 from pumpdiag.analysis.spans import moment
 from pumpdiag.analysis.windows import Mask, window_statistics
@@ -28,7 +29,7 @@ def summarise(
         return screened_windows(readings, screen, length, running, progress)
     gapped = np.zeros(len(readings.times), bool)
     for tag in tags:
-        gapped |= np.isnan(readings.values.get(tag, np.nan))
+        gapped |= ~(np.abs(readings.values.get(tag, np.nan)) < LARGEST_READING)
     times, values = readings.times, readings.values
     windows = window_statistics(
         times, values, tags, length, usable=~gapped, running=running, progress=progress

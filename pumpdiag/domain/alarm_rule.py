@@ -39,6 +39,8 @@ class AlarmRule(Value):
     """Modes x aspects: each mode's typical departure, with length 1."""
     filters: Array
     """The same, weighted and scaled to give healthy running a spread of 1."""
+    scatters: Array
+    """Per mode, how far off its direction a departure may lie, as a share of its size."""
     usual: Array
     """The healthy median of each kind of evidence: like a mode, in one tag, across tags."""
     bars: Array

@@ -76,7 +76,9 @@ def dismissed_rows(windows: Windows, rows: Indices, history: History) -> Mask:
 def unexplained_findings(prepared: Prepared, healthy: Healthy) -> Iterator[Finding]:
     windows, rows = prepared.windows, healthy.departures.rows
     by_history = _healthy_by_history(windows, rows, prepared.history, prepared.baseline.run_up)
-    if len(runs := runs_of(by_history & ~healthy.is_healthy)):
+    runs = runs_of(by_history & ~healthy.is_healthy)
+    # One that runs into a failure's run-up is only the early part of it.
+    if len(runs := runs[np.append(by_history, True)[runs[:, 1]]]):
         start = moment(windows.starts[rows[runs[0, 0]]])
         yield Finding(
             code="unexplained_departures",
@@ -142,7 +144,7 @@ def _odd_conditions(
 
 def _loudness(own: Floats, expectation: Expectation, candidates: Mask) -> Floats:
     """Above 1 where a few windows together depart further than healthy ones plausibly do."""
-    own[np.isnan(own)] = 0
+    own[np.isnan(own) | ~candidates[:, None]] = 0
     means = own.copy()
     for back in range(1, _AVERAGED_WINDOWS):
         means[back:] += own[:-back]

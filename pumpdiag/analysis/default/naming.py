@@ -12,8 +12,6 @@ from pumpdiag.domain.history import UNKNOWN
 from pumpdiag.domain.model import Detector
 from pumpdiag.domain.readings import Floats
 
-_SCATTER = 0.65
-"""Failures of one mode differ by about this share of their size."""
 _WINDOWS_TO_RENAME = 4
 _SHARPNESS = 2.0
 
@@ -66,11 +64,11 @@ def _fits(rule: AlarmRule, values: Floats, present: Mask, scores: Floats) -> Flo
     squares = np.einsum("ij,ij->i", values, values)
     noise = ((rule.usual[2] + rule.bars[2]) / 2) ** 2
     misfits = np.empty((len(values), len(rule.modes)))
-    for place, mode in enumerate(rule.modes):
+    for place, (mode, scatter) in enumerate(zip(rule.modes, rule.scatters, strict=True)):
         known = np.vstack([rule.directions[place], rule.precedents.directions[modes == mode]])
         lengths = np.sqrt(np.maximum(present @ known.T**2, 0.1))
         along = np.maximum(values @ known.T / lengths, 0).max(axis=1)
-        misfits[:, place] = np.maximum(squares - along**2, 0) / (noise + (_SCATTER * along) ** 2)
+        misfits[:, place] = np.maximum(squares - along**2, 0) / (noise + (scatter * along) ** 2)
     # A faint departure fits anything, so the mode must also be a good part of what raised it.
     own_scores = np.maximum(values @ rule.filters.T / rule.bars[0], 1e-3)
     misfits = np.maximum(misfits, 0.7 * np.minimum(scores, 2)[:, None] / own_scores)

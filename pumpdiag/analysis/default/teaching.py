@@ -30,6 +30,8 @@ _OWN_WEIGHT = 3.0
 """A pump's own failure says this many times as much about it as a sister's."""
 _LEVEL_WEIGHT = 0.7
 """Levels drift after repairs in ways that history understates; unsteadiness does not."""
+_SCATTER = 0.58
+"""Failures of one mode differ by up to about this share of their size."""
 _MOST_CALIBRATED = 20_000
 
 Word = Mapping[str | None, Mask]
@@ -43,6 +45,10 @@ class Example:
     mode: str
     values: Floats
     case: Case | None
+
+    @property
+    def borrowed(self) -> bool:
+        return self.case is not None and self.case.rows is None
 
     @property
     def direction(self) -> Floats:
@@ -115,6 +121,7 @@ def fit_rule(
         modes=tuple(modes),
         directions=directions,
         filters=filters,
+        scatters=np.array([_scatter_of(mode, examples) for mode in modes]),
         usual=np.median(evidence, axis=0),
         bars=bars_for(evidence, lessons.aspects, lessons.window, per_year),
         precedents=_precedents(examples, dict(zip(modes, directions, strict=True)), aspects),
@@ -126,11 +133,17 @@ def fit_rule(
 def _direction_of(mode: str, examples: Sequence[Example]) -> Floats:
     """Every case counts alike, however long it lasted."""
     weighted = [
-        example.direction * (1 if example.case and example.case.rows is None else _OWN_WEIGHT)
+        example.direction * (1 if example.borrowed else _OWN_WEIGHT)
         for example in examples
         if example.mode == mode
     ]
     return directions_of(np.sum(weighted, axis=0))
+
+
+def _scatter_of(mode: str, examples: Sequence[Example]) -> float:
+    """A direction is less sure from few cases, and from sisters alone."""
+    borrowed = [example.borrowed for example in examples if example.mode == mode]
+    return _SCATTER * float(np.sqrt(1 + 1 / len(borrowed) + all(borrowed)))
 
 
 def _precedents(

@@ -81,7 +81,7 @@ def train(
     evaluation = evaluate(prepared, trials, settings.horizon or default_horizon(prepared))
     aucs = aucs_of(evaluation.curves) if evaluation else {}
     record = track_record(prepared, trials, aucs, settings.false_alarms_per_year)
-    lenders = {e.case.pump for e in taught.examples if e.case and e.case.rows is None}
+    lenders = {e.case.pump for e in taught.examples if e.case and e.borrowed}
     return Training(
         model=Model(detectors=taught.detectors, rule=taught.rule),
         track_record=record,
