@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
@@ -98,31 +99,38 @@ def longest_stall(window, action):
     return clock[-20] - clock[0], *gaps
 
 
-def measure_stalls(scratch):
+@contextmanager
+def shown_window(reports):
     from PySide6.QtWidgets import QApplication
 
-    from pumpdiag import api
     from pumpdiag.gui.app import share_the_interpreter
     from pumpdiag.gui.window.main_window import MainWindow
+
+    app = QApplication([])
+    share_the_interpreter()
+    window = MainWindow()
+    window.preferences.remember_folder("reports", reports)
+    window.resize(1366, 697)
+    window.show()
+    app.processEvents()
+    try:
+        yield window
+    finally:
+        window.close()
+
+
+def measure_stalls(scratch):
+    from pumpdiag import api
 
     if sys.argv[1:]:
         folder = Path(shutil.copytree(sys.argv[1], scratch / "project"))
     else:
         folder = api.copy_sample(parent=scratch)
-    app = QApplication([])
-    share_the_interpreter()
-    window = MainWindow()
-    window.preferences.remember_folder("reports", scratch)
-    window.resize(1366, 697)
-    window.show()
-    app.processEvents()
     print(f"{'Action':<20}{'Takes (s)':>10}{'Stall (ms)':>12}{'Processor (ms)':>16}")
-    try:
+    with shown_window(scratch) as window:
         for name, action in actions(window, folder):
             total, clock, processor = longest_stall(window, action)
             print(f"{name:<20}{total:>10.2f}{1000 * clock:>12.0f}{1000 * processor:>16.0f}")
-    finally:
-        window.close()
 
 
 if __name__ == "__main__":
