@@ -69,10 +69,15 @@ def by_pump(tables: Mapping[str, Table], named: bool) -> Table:
     if not named:
         return first
     rows = tuple((pump, *row) for pump, table in tables.items() for row in table.rows)
-    notes = {pump: table.note for pump, table in tables.items() if table.note}
-    note = " ".join(f"{pump}: {note}" for pump, note in notes.items())
-    note = next(iter(notes.values())) if len(set(notes.values())) == 1 else note
-    return Table(first.title, (Column("Pump"), *first.columns), rows, note, (), first.when_empty)
+    note = _once_or_by_pump({pump: table.note for pump, table in tables.items() if table.note})
+    nothing = _once_or_by_pump({pump: table.when_empty for pump, table in tables.items()})
+    return Table(first.title, (Column("Pump"), *first.columns), rows, note, (), nothing)
+
+
+def _once_or_by_pump(texts: Mapping[str, str]) -> str:
+    if len(distinct := set(texts.values())) == 1:
+        return distinct.pop()
+    return " ".join(f"{pump}: {text}" for pump, text in texts.items())
 
 
 def fitted(widths: Sequence[float], page: float) -> list[float]:
