@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
@@ -19,6 +19,7 @@ from pumpdiag.gui.jobs.loading import Loaded, load_pumps
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.runner import Job, JobRunner
 from pumpdiag.gui.widgets.message import Level
+from pumpdiag.gui.window.dropping import MANIFEST
 from pumpdiag.presentation.assessment import Assessment
 
 Part = Literal["history", "decisions", "limits", "settings"]
@@ -46,6 +47,12 @@ class _Work:
 
     def touches(self, pump: str) -> bool:
         return self.pumps is None or pump in self.pumps
+
+
+class _Stamp(NamedTuple):
+    saved: int | None
+    """When the project was last saved; None where it cannot be reached."""
+    hour: int
 
 
 class Workspace(QObject):
@@ -79,7 +86,7 @@ class Workspace(QObject):
         self._results: dict[str, PumpResults] = {}
         self.assessments: dict[str, Assessment] = {}
         self._work: dict[Job, _Work] = {}
-        self._loaded_stamp = self._stamp()
+        self._loaded = _stamp_of(summary.folder)
         jobs.ended.connect(self._job_ended)
         self.reload()
 
@@ -118,17 +125,19 @@ class Workspace(QObject):
         reloads: Sequence[str] | None = None,
         rewrites: Collection[Part] = (),
         **options: Any,
-    ) -> None:
+    ) -> Job:
         """Call `function` in the worker, reload these pumps (or all), and then call `done`.
 
         Parts that it `rewrites` cannot be edited meanwhile: the edit would undo its work.
         """
+        self.reload_if_outdated()
         job = Job(title, function, args, options, failed=failed)
         if done:
             job.done = lambda outcome: self.read(lambda: outcome, done=done)
         self._work[job] = _Work(title, reloads, rewrites)
         self.jobs.submit(job)
         self.work_started.emit()
+        return job
 
     def save(self, function: Callable[..., Any], *args: Any) -> None:
         """A quick change that cannot be undone, and that Cancel or closing must not lose."""
@@ -170,33 +179,20 @@ class Workspace(QObject):
 
     def reload(self, pumps: Sequence[str] | None = None, after: Job | None = None) -> None:
         folder, known = self.folder, self.summary.pumps
-        wanted = known if pumps is None else pumps
-
-        self._loaded_stamp = self._stamp()
+        wanted, stamp = known if pumps is None else pumps, _stamp_of(folder)
 
         def failed(error: Exception) -> None:
+            self._loaded = stamp
             self._work.pop(after, None)  # type: ignore[arg-type]
             self._reader.failed.emit(error)
 
-        self.read(
-            load_pumps,
-            folder,
-            wanted,
-            known,
-            done=lambda loaded: self._adopt(after, loaded),
-            failed=failed,
-        )
+        done = partial(self._adopt, after, stamp)
+        self.read(load_pumps, folder, wanted, known, done=done, failed=failed)
 
     def reload_if_outdated(self) -> None:
         """The command line or another window may have saved, and data ages by the hour."""
-        if not self.busy and self._stamp() != self._loaded_stamp:
+        if not self.busy and _stamp_of(self.folder) != self._loaded:
             self.reload()
-
-    def _stamp(self) -> tuple[int, int] | None:
-        try:
-            return self.folder.stat().st_mtime_ns, int(time.time() // 3600)
-        except OSError:
-            return None
 
     def _job_ended(self, job: Job) -> None:
         if work := self._work.get(job):
@@ -204,11 +200,14 @@ class Workspace(QObject):
                 self.reload(work.pumps, after=job)
             else:
                 del self._work[job]
+                self.reload_if_outdated()
 
-    def _adopt(self, after: Job | None, fresh: Loaded) -> None:
-        work = self._work.pop(after) if after else None
+    def _adopt(self, after: Job | None, stamp: _Stamp, fresh: Loaded) -> None:
+        self._loaded = stamp
+        if after:
+            del self._work[after]
         summary, loaded = fresh.summary, list(map(self._with_unsaved_edits, fresh.pumps))
-        if self._outdates_undo(summary, loaded, work):
+        if self._outdates_undo(summary, loaded):
             self.undo_stack.clear()
         kept = {name: results for name, results in self._results.items() if name in summary.pumps}
         self._results = kept | {results.name: results for results in loaded}
@@ -225,15 +224,11 @@ class Workspace(QObject):
                 results = replace(results, **{change.part: change.value})
         return results
 
-    def _outdates_undo(
-        self, summary: ProjectSummary, loaded: list[PumpResults], work: _Work | None
-    ) -> bool:
+    def _outdates_undo(self, summary: ProjectSummary, loaded: list[PumpResults]) -> bool:
         """An undo puts a whole part back, so it must not reach past an import or new patterns."""
         edits = {(edit.pump, edit.part) for edit in self._undoable()}
         if any(pump not in summary.pumps for pump, _ in edits):
             return True
-        if work and work.saves:
-            return False
         return any(
             getattr(results, part) != getattr(self._results[pump], part)
             or (
@@ -253,13 +248,18 @@ class Workspace(QObject):
         return 0 <= place < self.undo_stack.count() and self._may_make(self._undoable()[place])
 
     def _may_make(self, change: _Change) -> bool:
-        for work in self._work.values():
-            if change.part in work.rewrites and work.touches(change.pump):
-                text = f"That change was not made. Try it again when “{work.title}” has finished."
-                self.notify(text, "warning")
-                self._show(self.results(change.pump))
-                return False
-        return True
+        """An edit saves a whole part, so it must start from what is on disk."""
+        rewriting = (w for w in self._work.values() if change.part in w.rewrites)
+        if work := next((work for work in rewriting if work.touches(change.pump)), None):
+            remedy = f"Try it again when “{work.title}” has finished."
+        elif not self._work and _stamp_of(self.folder).saved not in (None, self._loaded.saved):
+            remedy = "Another program had just changed the project. Check it, and try again."
+            self.reload()
+        else:
+            return True
+        self.notify(f"That change was not made. {remedy}", "warning")
+        self._show(self.results(change.pump))
+        return False
 
     def _edit(self, change: _Change, text: str) -> None:
         before = replace(change, value=getattr(self.results(change.pump), change.part))
@@ -297,6 +297,14 @@ class _Edit(QUndoCommand):
 
     def undo(self) -> None:
         self._make(self.before)
+
+
+def _stamp_of(folder: Path) -> _Stamp:
+    hour = int(time.time() // 3600)
+    try:
+        return _Stamp((folder / MANIFEST).stat().st_mtime_ns, hour)
+    except OSError:
+        return _Stamp(None, hour)
 
 
 def same_patterns(one: Clustering | None, other: Clustering | None) -> bool:

@@ -79,12 +79,11 @@ class JobRunner(QObject):
         self._timer.start()
         self.started.emit(job)
 
-    def cancel(self) -> None:
+    def cancel(self, only: Job | None = None) -> None:
         """Stop what runs and drop what waits. Saves are atomic, so killing loses nothing."""
-        dropped = [job for job in self._waiting if not job.must_finish]
-        self._waiting = deque(job for job in self._waiting if job.must_finish)
-        if self._current and self._current.title and not self._current.must_finish:
-            dropped.append(self._current)
+        dropped = [job for job in self.jobs if not job.must_finish and only in (None, job)]
+        self._waiting = deque(job for job in self._waiting if job not in dropped)
+        if self._current in dropped:
             self._stop_worker()
             self._start_worker()
         for job in dropped:

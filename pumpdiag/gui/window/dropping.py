@@ -7,18 +7,18 @@ from pathlib import Path
 
 from pumpdiag.gui.dialogs.pickers import EXPORT_ENDINGS
 
-_MANIFEST = "project.json"
+MANIFEST = "project.json"
 
 
 def project_in(paths: Sequence[Path]) -> Path | None:
     """A project's folder, or its packed file."""
     if len(paths) != 1:
         return None
-    path = paths[0].parent if paths[0].name == _MANIFEST else paths[0]
+    path = paths[0].parent if paths[0].name == MANIFEST else paths[0]
     if path.suffix.lower() == ".zip":
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
-            return path if _MANIFEST in archive.namelist() else None
-    return path if (path / _MANIFEST).is_file() else None
+            return path if MANIFEST in archive.namelist() else None
+    return path if (path / MANIFEST).is_file() else None
 
 
 def exports_in(paths: Sequence[Path]) -> list[Path]:
