@@ -98,6 +98,11 @@ def _share_time(one: Interval, other: Interval) -> bool:
     return one.start < other.end and other.start < one.end
 
 
+def failure_mode(named: str) -> str:
+    """UNKNOWN is for alarms that match no learned mode, and a failure so named can be learned."""
+    return f"{UNKNOWN} cause" if name_key(named) == name_key(UNKNOWN) else named
+
+
 def name_key(name: str) -> str:
     """Equal for spellings that differ only in case or spacing."""
     return "".join(name.casefold().split())

@@ -5,7 +5,7 @@ from datetime import datetime
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import NORMAL, UNKNOWN, UNSPECIFIED, Failure, History, Mark, name_key
+from pumpdiag.domain.history import NORMAL, Failure, History, Mark, failure_mode, name_key
 
 Entry = Failure | Mark
 _NOUNS = {"planned_stop": "planned stop", "excluded": "span left out of training", "note": "note"}
@@ -44,13 +44,12 @@ def retimed(entry: Entry, start: datetime, end: datetime | None) -> Entry:
 
 def typed_mode(text: str, modes: Sequence[str]) -> str:
     """A mode that exists keeps its spelling, so that a slip of case makes no second mode."""
+    text = failure_mode(text)
     key = name_key(text)
     if not key:
         raise InputError("The failure needs a mode.", "Choose one, or type a new one.")
     if key == name_key(NORMAL):
         raise InputError(f"“{NORMAL}” is not a failure mode.", "Name what went wrong.")
-    if key == name_key(UNKNOWN):
-        return UNSPECIFIED
     return next((mode for mode in modes if name_key(mode) == key), " ".join(text.split()))
 
 

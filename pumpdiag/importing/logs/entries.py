@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED, Failure, name_key
+from pumpdiag.domain.history import UNSPECIFIED, Failure, failure_mode, name_key
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.sheet import Column, Sheet
 from pumpdiag.importing.logs.times import RowTimes
@@ -63,8 +63,7 @@ def entries_of(
             text=sheet.text_of(row),
             number=_as_typed(numbers[row]),
             pump=_as_typed(pumps[row]) or pump,
-            # Alarms that match no learned mode are called Unknown, and this one can be learned.
-            mode=f"{UNKNOWN} cause" if says(modes[row], "cells.unknown") else modes[row],
+            mode=failure_mode(modes[row]),
             note=notes[row],
             times=times[row],
             doubtful_type=work.doubtful_type(row),

@@ -11,6 +11,7 @@ from tests.gui.plots.pump import day
 def test_a_typed_mode_joins_the_one_that_exists():
     assert typed_mode(" seal  LEAK", ["Seal leak"]) == "Seal leak"
     assert typed_mode("Seal", ["Seal leak"]) == "Seal"
+    assert typed_mode("unknown", []) == "Unknown cause"
     for refused in ("  ", "normal"):
         with pytest.raises(InputError):
             typed_mode(refused, [])
