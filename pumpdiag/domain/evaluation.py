@@ -6,7 +6,7 @@ from typing import Literal
 from pumpdiag.domain.bulk import Array, Frame
 from pumpdiag.domain.value import Value
 
-Verdict = Literal["good", "fair", "no_better_than_chance", "too_few_failures", "not_tested"]
+Verdict = Literal["good", "fair", "no_better_than_chance", "too_few_failures"]
 
 
 class RocCurve(Value):
@@ -61,7 +61,6 @@ class TrackRecord(Value):
     """The back-test: held-out failures, forward in time."""
 
     verdict: Verdict
-    """`not_tested`: the method in use runs no back-test."""
     outcomes: tuple[FailureOutcome, ...] = ()
     false_alarms: int = 0
     running_years: float = 0.0

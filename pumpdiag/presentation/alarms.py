@@ -79,7 +79,7 @@ def confidence_sentence(alarm: Alarm) -> str:
     """The confidence, and what else it could be."""
     # A classifier's 100 % is a rounding of its own score, and no certainty.
     share = "Over 99 %" if alarm.confidence > 0.99 else spell_percent(alarm.confidence)
-    claim = f"that it is {_in_sentence(alarm.mode)}"
+    claim = f"sure that it is {_in_sentence(alarm.mode)}"
     others = [_in_sentence(alarm.runner_up)] if alarm.runner_up else []
     if alarm.check_instrument:
         tag = alarm.drivers[0].tag if alarm.drivers else "one tag"
@@ -187,8 +187,8 @@ def instrument_faults_table(faults: Iterable[InstrumentFault]) -> Table:
         Column("To", "time"),
         Column("Length", "duration"),
     )
-    rows = ((f.tag, _FAULT_WORDS[f.kind], f.start, f.end, f.end - f.start) for f in shown)
-    return Table.of("Instrument faults", columns, rows, _SET_ASIDE, shown)
+    rows = ((f.tag, _FAULT_WORDS[f.kind], f.start, f.end, f.end - f.start or None) for f in shown)
+    return Table.of("Instrument faults", columns, rows, _SET_ASIDE, shown, "None was found.")
 
 
 def instrument_summary_table(faults: Iterable[InstrumentFault]) -> Table:

@@ -28,6 +28,7 @@ from pumpdiag.presentation.wording import (
 
 _SPARKLINE_POINTS, _SPARKLINE_WINDOWS = 60, 120
 _WHOLE_PERIOD = ReportOptions()
+_AGE = Column("Age of data", "duration", tip="Since its last reading.", decimals=1, rough=True)
 
 
 @dataclass(frozen=True)
@@ -133,7 +134,7 @@ def fleet_table(assessments: Iterable[Assessment]) -> Table:
         Column("Since", "time"),
         Column("Time to failure", tip="An 80 % range, counted from the end of the data."),
         Column("Act by", "time", tip="The early end of the time-to-failure range."),
-        Column("Age of data", "duration", decimals=1),
+        _AGE,
         Column("Track record", tip="How the model did on failures that it had not seen."),
         Column("New", tip="What the latest import brought."),
     )
@@ -159,7 +160,7 @@ def fleet_actions_table(assessments: Iterable[Assessment]) -> Table:
         Column("Finding"),
         Column("Action"),
         Column("Act by", "time"),
-        Column("Age of data", "duration", decimals=1),
+        _AGE,
         Column("Track record"),
     )
     rows = (

@@ -1,6 +1,7 @@
 """One plain sentence for each step of the wizard, saying what its result means."""
 
 from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.history import UNSPECIFIED
 from pumpdiag.domain.model import Training
 from pumpdiag.domain.patterns import Clustering, Review
 from pumpdiag.domain.prepared import Prepared
@@ -62,9 +63,12 @@ def review_sentence(review: Review) -> str:
     after = f", after your {counted(decided, 'decision')}" if decided else ""
     if not modes:
         return f"No pattern is tied to a failure mode{after}, so the model can name none."
-    shares = listed((f"{modes.count(mode)} to {mode}" for mode in sorted(set(modes))), most=6)
     point = "points" if len(modes) == 1 else "point"
-    return f"{len(modes)} of {len(review.patterns)} patterns {point} to a failure{after}: {shares}."
+    sentence = f"{len(modes)} of {len(review.patterns)} patterns {point} to a failure{after}"
+    if set(modes) == {UNSPECIFIED}:
+        return f"{sentence}."
+    shares = listed((f"{modes.count(mode)} to {mode}" for mode in sorted(set(modes))), most=6)
+    return f"{sentence}: {shares}."
 
 
 def train_sentence(training: Training) -> str:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pumpdiag.domain.durations import spell_duration
-from pumpdiag.presentation.wording import decimals_for, spell_number, spell_percent
+from pumpdiag.presentation.wording import decimals_for, spell_number, spell_percent, spell_roughly
 
 Cell = str | int | float | datetime | timedelta | None
 Kind = Literal["text", "mode", "state", "count", "number", "percent", "time", "duration"]
@@ -24,6 +24,8 @@ class Column:
     """None shows three significant digits of a number, and whole percents."""
     heat: bool = False
     """Shaded from 0 to the table's `hottest`."""
+    rough: bool = False
+    """A duration that is spelled to the hour, the day or the tenth of a year."""
 
     @property
     def heading(self) -> str:
@@ -38,6 +40,8 @@ class Column:
             return cell or ""
         if isinstance(cell, datetime):
             return cell.isoformat(" ", "seconds" if cell.second else "minutes")
+        if isinstance(cell, timedelta) and self.rough:
+            return spell_roughly(cell) if cell >= timedelta(hours=1) else "Under 1 h"
         if isinstance(cell, timedelta):
             return spell_duration(cell)
         if self.kind == "percent":

@@ -19,7 +19,6 @@ VERDICTS = {
     "fair": "Fair",
     "no_better_than_chance": "No better than chance",
     "too_few_failures": "Too few failures to tell",
-    "not_tested": "Not tested",
 }
 _OUTCOMES = {
     "named": "Warned and named",
@@ -33,8 +32,6 @@ _BACK_TEST = "Each failure is judged by a model that learned only from what came
 
 
 def track_record_line(record: TrackRecord) -> str:
-    if record.verdict == "not_tested":
-        return "Not tested: the published method is not tried on failures that it has not seen."
     tested, warned = _tested(record), _warned(record)
     verdict, false_alarms = VERDICTS[record.verdict], ""
     if record.running_years:
@@ -99,7 +96,8 @@ def sensitivity_table(record: TrackRecord, in_use: float | None = None) -> Table
     )
     note = "Accepting more false alarms catches failures earlier, and catches fainter ones."
     keys = (option.false_alarms_per_year for option in record.sensitivity)
-    return Table.of("Sensitivity", columns, rows, note, keys)
+    nothing = "The published method has no sensitivity to set: the default method has."
+    return Table.of("Sensitivity", columns, rows, note, keys, nothing)
 
 
 def confusion_table(evaluation: Evaluation) -> Table:
@@ -124,7 +122,8 @@ def pfiff_comparison_table(evaluation: Evaluation) -> Table:
 def run_ups_table(learned: Learned) -> Table:
     columns = (Column("Mode", "mode"), Column("Run-up", "duration"))
     note = "How long before a failure of each mode its signs show."
-    return Table.of("Run-ups", columns, learned.training.run_ups.items(), note)
+    rows = ((mode, length or "No signs") for mode, length in learned.training.run_ups.items())
+    return Table.of("Run-ups", columns, rows, note, when_empty="No failure is on record.")
 
 
 def _labelling_table(title: str, scores: Sequence[tuple[str, LabellingScore]], note: str) -> Table:
