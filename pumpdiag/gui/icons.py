@@ -12,7 +12,10 @@ _PIXELS = 72
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    return QIcon(_drawn(name, colour or current_theme().muted))
+    made = QIcon(drawn := _drawn(name, colour or current_theme().muted))
+    # Qt would tint it in a selected row, and its colour can be its meaning.
+    made.addPixmap(drawn, QIcon.Mode.Selected)
+    return made
 
 
 def app_icon() -> QIcon:

@@ -1,5 +1,6 @@
 """The manual, read offline."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
@@ -22,7 +23,6 @@ from pumpdiag.domain.bundled import MANUAL
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.layout import column, row
 
-_FIRST_PAGES = ("index", "tutorial", "window")
 _PICTURE_WIDTH = 720
 _PAGE = Qt.ItemDataRole.UserRole
 
@@ -136,7 +136,9 @@ def anchor_of(heading: str) -> str:
 
 
 def _pages() -> list[Path]:
-    places = {name: place for place, name in enumerate(_FIRST_PAGES)}
+    """In the order in which the index links to them."""
+    linked = re.findall(r"\(([\w-]+)\.md\)", (MANUAL / "index.md").read_text(encoding="utf-8"))
+    places = {name: place for place, name in enumerate(dict.fromkeys(["index", *linked]))}
     return sorted(MANUAL.glob("*.md"), key=lambda p: (places.get(p.stem, len(places)), p.stem))
 
 

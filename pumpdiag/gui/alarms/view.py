@@ -1,5 +1,6 @@
 """A pump's alarms and instrument faults."""
 
+from dataclasses import replace
 from html import escape
 
 from PySide6.QtCore import Qt
@@ -27,6 +28,7 @@ from pumpdiag.presentation.alarms import alarms_table, instrument_faults_table
 from pumpdiag.presentation.checks import INSTRUMENT, advice_for
 
 _BESIDE_DETAIL = {"Raised", "Mode", "Verdict"}
+_NOT_SOUGHT = "The published method does not look for instrument faults."
 
 
 class AlarmsView(PumpView):
@@ -74,7 +76,8 @@ class AlarmsView(PumpView):
         others = {each.name for each in table.columns} - _BESIDE_DETAIL
         self.list.set_table(without_columns(table, others), modes)
         faults = instrument_faults_table(results.diagnosis.instrument_faults)
-        self.faults.set_table(faults)
+        is_published = results.learned and results.learned.settings.method == "published"
+        self.faults.set_table(replace(faults, when_empty=_NOT_SOUGHT) if is_published else faults)
         self._faults_note.setText(f"{faults.note} Double-click one to see it in the trends.")
         self.tabs.setTabText(1, f"All alarms ({len(table.rows)})")
         self.tabs.setTabText(2, f"Instrument faults ({len(faults.rows)})")

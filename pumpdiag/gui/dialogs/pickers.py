@@ -6,7 +6,10 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pumpdiag.gui.preferences import Preferences
 
-EXPORT_ENDINGS = (".csv", ".tsv", ".txt", ".dat", ".gz", ".xlsx", ".xlsm", ".xls", ".xlsb", ".ods")
+EXPORT_ENDINGS = (
+    *(".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet"),
+    *(".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"),
+)
 EXPORTS = f"Exports and logs ({' '.join(f'*{ending}' for ending in EXPORT_ENDINGS)});;All files (*)"
 PACKED = "Packed projects (*.zip)"
 PICTURES = "Pictures (*.png *.jpg *.jpeg *.bmp *.gif)"

@@ -18,6 +18,7 @@ from pumpdiag.domain.files import LeftOutRow, RawPreview
 from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.importing.mapping_form import MappingForm, spell_choice
 from pumpdiag.gui.importing.understanding import Understanding, understand
+from pumpdiag.gui.jobs.runner import Job
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_caption
 from pumpdiag.gui.widgets.layout import STRETCH, button, card, choice, column, empty_out, row, split
 from pumpdiag.gui.widgets.message import Level, MessageBar
@@ -27,7 +28,7 @@ from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.table import Column, Table
 
 KINDS = {"sensors": "Sensor readings", "failures": "Failure log"}
-_MOST_BUTTONS, _MOST_COLUMNS_SHOWN = 4, 200
+_MOST_BUTTONS, _MOST_COLUMNS_SHOWN, _LONGEST_WHOLE_CELL = 4, 200, 32
 _TABLE_KEYS = ("sheet", "encoding", "separator")
 
 
@@ -44,7 +45,7 @@ class ImportDialog(QDialog):
         super().__init__(parent)
         self._file, self._workspace = file, workspace
         self._asked: FileToAdd | None = None
-        self._reading = False
+        self._reading: Job | None = None
         self._raw = RawPreview(())
         self._found: TableMapping | None = None
         self._build()
@@ -62,6 +63,13 @@ class ImportDialog(QDialog):
         prefix = "log." if self._file.kind == "failures" else ""
         chosen = {prefix + key: value for key, value in self.form.chosen().items()}
         return replace(self._file, settings=others | chosen)
+
+    def done(self, result: int) -> None:
+        # Closing takes the focus from a box, which would start another reading.
+        self.form.blockSignals(True)
+        if self._reading:
+            self._workspace.jobs.cancel(self._reading)
+        super().done(result)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         # Enter in a box applies what was typed. It must not also accept a reading not yet seen.
@@ -96,7 +104,7 @@ class ImportDialog(QDialog):
         parts = (title, self.message, self._form_place, (tables, 1), buttons)
         self.setLayout(column(*parts, gap=10, margin=16))
         room = self.screen().availableSize()
-        self.resize(min(1240, room.width() - 60), min(700, room.height() - 90))
+        self.resize(min(1240, room.width() - 60), min(640, room.height() - 90))
 
     def _change_kind(self, place: int) -> None:
         self._file = replace(self.file(), kind="failures" if place else "sensors")
@@ -125,7 +133,7 @@ class ImportDialog(QDialog):
         file = self.file()
         if file == self._asked or self._reading:
             return
-        self._asked, self._reading, self._found = file, True, None
+        self._asked, self._found = file, None
         self.confirm.setEnabled(False)
         self.sentence.setText("Reading…")
         chosen = self.form.chosen()
@@ -133,7 +141,7 @@ class ImportDialog(QDialog):
         self._workspace.read(
             api.preview_file, file.path, table, done=self._show_raw, failed=self._no_raw, owner=self
         )
-        self._workspace.run(
+        self._reading = self._workspace.run(
             f"Reading {Path(file.path).name}",
             understand,
             file,
@@ -146,7 +154,7 @@ class ImportDialog(QDialog):
     def _came_back(self, show: Callable[[Any], None], outcome: object) -> None:
         if not isValid(self):
             return
-        self._reading = False
+        self._reading = None
         if self.file() == self._asked:
             show(outcome)
         else:
@@ -159,9 +167,7 @@ class ImportDialog(QDialog):
     def _show_raw(self, raw: RawPreview) -> None:
         self._raw = raw
         width = min(max(map(len, raw.rows), default=0), _MOST_COLUMNS_SHOWN)
-        # Columns of text are cut short to fit, and those of times are shown whole.
-        whole = (Column(str(place + 1), "time") for place in range(width))
-        columns = [Column("Row", "count"), *whole]
+        columns = [Column("Row", "count"), *(_raw_column(raw, place) for place in range(width))]
         rows = ((number, *cells[:width]) for number, cells in enumerate(raw.rows, 1))
         nothing = "There are no rows to show."
         self.raw.set_table(Table.of("The file's first rows", columns, rows, when_empty=nothing))
@@ -201,7 +207,9 @@ class ImportDialog(QDialog):
         self._show_left_out(())
         self.form.show_found(None)
         self.sentence.setText("")
-        self.understood.set_table(Table.of("", (), (), when_empty="Nothing has been read yet."))
+        self.understood.set_table(
+            Table.of("", (), (), when_empty="Nothing can be read until that is settled.")
+        )
         if not isinstance(error, InputError):
             self._workspace.jobs.failed.emit(error)
             return
@@ -222,3 +230,9 @@ class ImportDialog(QDialog):
         self.form.fields[key].set_value(answer)
         self.message.clear()
         self._read()
+
+
+def _raw_column(raw: RawPreview, place: int) -> Column:
+    """Long texts are cut short to fit. A column of the kind `time` is shown whole."""
+    longest = max(len(cells[place]) for cells in raw.rows if place < len(cells))
+    return Column(str(place + 1), "text" if longest > _LONGEST_WHOLE_CELL else "time")

@@ -34,7 +34,15 @@ _HINTS = {
     "Marks": "Planned stops, spans left out of training, and notes.",
     "Rows left out": "These rows of the log were not taken as failures.",
 }
-_NOT_CHECKED = "Run Preprocess to check the log against the sensors."
+_WHEN_EMPTY = (
+    "No failures are on record. Drop the failure log on this window, or choose Add a failure.",
+    "The modes appear here once there are failures.",
+    "No logged time is far from the stop that the sensors show.",
+    "Every stop that the sensors show is accounted for.",
+    "To add one, open Trends, choose Planned stop, Leave out or Note, and drag on the plot.",
+    "No row of a log was left out.",
+)
+_NOT_CHECKED = Table("", (), (), when_empty="Run Preprocess to check the log against the sensors.")
 
 
 class FailureEditor(QWidget):
@@ -73,10 +81,10 @@ class FailureEditor(QWidget):
             *_suggestions(results),
             *(marks_table(history.marks), _left_out(results)),
         )
-        for place, (title, view, table) in enumerate(
-            zip(_HINTS, self._tables, tables, strict=True)
-        ):
-            view.set_table(table, self._modes)
+        pages = zip(_HINTS, self._tables, tables, _WHEN_EMPTY, strict=True)
+        for place, (title, view, table, nothing) in enumerate(pages):
+            is_checked = table is not _NOT_CHECKED
+            view.set_table(replace(table, when_empty=nothing) if is_checked else table, self._modes)
             self.tabs.setTabText(place, f"{title} ({len(table.rows):,})" if table.rows else title)
         if self._editing and self._editing not in (*history.failures, *history.marks):
             self._close_form()
@@ -213,8 +221,7 @@ def _selected(view: TableView) -> list[Any]:
 
 def _suggestions(results: PumpResults) -> tuple[Table, Table]:
     if results.prepared is None:
-        unchecked = Table.of("", (), (), when_empty=_NOT_CHECKED)
-        return unchecked, unchecked
+        return _NOT_CHECKED, _NOT_CHECKED
     check = still_open(results.prepared.check, results.history)
     return corrections_table(check), spans_table("Unlogged stops", check.unlogged_stops)
 

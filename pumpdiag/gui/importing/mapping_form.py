@@ -47,6 +47,16 @@ def spell_choice(key: str, value: object) -> str:
     return _OPTIONS.get(key, {}).get(text, text)
 
 
+def spell_mapping(mapping: TableMapping) -> str:
+    """How a file was read, in the form's own words."""
+    taken = ((key, value) for key, value in mapping if value not in (None, ()))
+    return "  ·  ".join(f"{_label(key)}: {spell_choice(key, value)}" for key, value in taken)
+
+
+def _label(key: str) -> str:
+    return _LABELS.get(key, key.replace("_", " ").capitalize())
+
+
 class MappingForm(QWidget):
     """An empty box leaves the choice to the reader, and shows in grey what it chose."""
 
@@ -96,7 +106,7 @@ class MappingForm(QWidget):
     def _field(self, key: str) -> "_Field":
         field = _Field()
         field.offer(_OPTIONS.get(key, {}))
-        field.setAccessibleName(_LABELS.get(key, key.replace("_", " ").capitalize()))
+        field.setAccessibleName(_label(key))
         description = self.kind.model_fields[key].description or ""
         field.setToolTip(plain_tooltip(description.replace("`", "")))
         field.textActivated.connect(self.changed)

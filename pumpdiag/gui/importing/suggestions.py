@@ -39,4 +39,4 @@ def modes_table(history: History) -> Table:
         Column("Also stands for", tip="Later logs that use these names get this mode."),
     )
     rows = ((mode, counts[mode], logged_as[mode]) for mode in history.modes)
-    return Table.of("Modes", columns, rows, "", history.modes, "No failures are on record.")
+    return Table.of("Modes", columns, rows, keys=history.modes)

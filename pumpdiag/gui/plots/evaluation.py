@@ -25,7 +25,7 @@ class RocChart(Chart):
         if not evaluation or not evaluation.curves:
             self.show_empty(_UNTRAINED)
             return
-        self.begin("False positives (%)", "True positives (%)")
+        self.begin("False calls (%)", "Found (%)")
         chance = Ink("Chance", self.theme.muted, "dashed")
         self.add_line([0, 1], [0, 1], chance)
         inks = []
@@ -54,7 +54,7 @@ class ConfusionChart(Chart):
         self._predicted: list[str] = []
         super().__init__(_UNTRAINED)
 
-    def show_evaluation(self, evaluation: Evaluation | None, modes: Sequence[str] = ()) -> None:
+    def show_evaluation(self, evaluation: Evaluation | None) -> None:
         if not evaluation or not evaluation.confusion.to_numpy().any():
             self.show_empty(_UNTRAINED)
             return
@@ -105,7 +105,7 @@ class ComparisonChart(Chart):
         self._scores: list[tuple[Ink, LabellingScore]] = []
         super().__init__(_UNTRAINED)
 
-    def show_evaluation(self, evaluation: Evaluation | None, modes: Sequence[str] = ()) -> None:
+    def show_evaluation(self, evaluation: Evaluation | None) -> None:
         if not evaluation or not evaluation.combinations:
             self.show_empty(_UNTRAINED)
             return
@@ -121,13 +121,10 @@ class ComparisonChart(Chart):
             x = np.arange(len(self._states)) - 0.4 + (place + 0.5) * width
             aucs = np.nan_to_num([score.aucs.get(state, 0) for state in self._states])
             self.add_bars(ink, x=x, height=aucs, width=width * 0.8)
-            if score is chosen:
-                for at, auc in zip(x[aucs > 0], aucs[aucs > 0], strict=True):
-                    self.add_text(at, auc, f"{auc:.2f}", anchor=(0.5, 0.9))
         chance, ends = Ink("Chance", self.theme.text, "dashed"), (-0.5, len(self._states) - 0.5)
         self.add_line(ends, [0.5, 0.5], chance)
-        self.set_ticks("left", [(auc, f"{auc:g}") for auc in (0, 0.5, 1)])
-        self.fit(ends, (0, 1.2))
+        self.set_ticks("left", [(auc, f"{auc:g}") for auc, _ in _PERCENTS])
+        self.fit(ends, (0, 1.05))
         self.set_legend([*(ink for ink, _ in self._scores), chance])
 
     def make_room(self) -> None:

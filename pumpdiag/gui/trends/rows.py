@@ -11,7 +11,7 @@ from pumpdiag.domain.history import NORMAL
 from pumpdiag.domain.patterns import NO_PATTERN
 from pumpdiag.domain.readings import Floats
 from pumpdiag.domain.results import Learned, Limits, PumpResults
-from pumpdiag.gui.plots.clock import all_seconds, seconds
+from pumpdiag.gui.plots.clock import DAY, all_seconds, seconds
 from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans
 from pumpdiag.gui.plots.frame import Row, Steps
 from pumpdiag.gui.plots.ink import Ink, mode_ink
@@ -34,7 +34,10 @@ def run_up_seconds(results: PumpResults) -> float:
 
 
 def event_strips(results: PumpResults, modes: Sequence[str]) -> list[Strip]:
-    strips = [Strip("Outages", outage_spans(results, modes))]
+    first, last = data_limits(results)
+    # A log may span years that have no readings, and their modes would fill the legend.
+    outages = [s for s in outage_spans(results, modes) if s.end >= first and s.start <= last + DAY]
+    strips = [Strip("Outages", outages)]
     if marks := [mark for mark in results.history.marks if mark.kind != "planned_stop"]:
         strips.append(Strip("Marks", [mark_span(mark) for mark in marks]))
     if results.diagnosis:
@@ -95,7 +98,7 @@ def magnitude_lane(model: HealthModel, trace: Trace | None, theme: Theme) -> Lan
         Level(round(model.onset_threshold, 2), Ink("Onset", theme.warning, "line")),
         Level(round(model.severe_threshold, 2), Ink("Severe", theme.danger, "line")),
     )
-    about = "How far the tags that show a stop lie from healthy running"
+    about = "Low in healthy running, high in a stop"
     return Lane("Fault magnitude", trace, description=about, levels=levels)
 
 

@@ -19,6 +19,7 @@ from pumpdiag.gui.trends.editor import PlotEditor
 from pumpdiag.gui.trends.exporting import Exporter
 from pumpdiag.gui.trends.navigation import neighbour, show_around, show_length
 from pumpdiag.gui.trends.overview import Overview
+from pumpdiag.gui.trends.remembered_tags import remember_tags, remembered_tags, standing_alarm
 from pumpdiag.gui.trends.tag_panel import MOST_TAGS, TagPanel
 from pumpdiag.gui.trends.toolbar import TrendsToolbar
 from pumpdiag.gui.trends.traces import TraceStore
@@ -75,7 +76,7 @@ class TrendsView(PumpView):
         self.toolbar.length_chosen.connect(self._show_length)
         self.toolbar.tool_chosen.connect(self.editor.use)
         self.editor.tool_changed.connect(self.toolbar.show_tool)
-        self.tag_panel.chosen.connect(self.choose_tags)
+        self.tag_panel.chosen.connect(self._tick_tags)
         self.tag_panel.limits_set.connect(self._set_limits)
         self.tag_panel.magnitude.toggled.connect(self._redraw)
         self.tag_panel.running_scale.toggled.connect(self._redraw)
@@ -96,7 +97,8 @@ class TrendsView(PumpView):
         opening = not self.chart.rows or self.chart.data_limits != rows.data_limits(results)
         trained = results.learned.trained_at if results.learned else None
         if not self._tags_chosen and (opening or trained != self._trained):
-            self.tags = key_tags(results, self._tags_that_fit())
+            remembered = remembered_tags(self.workspace.folder, results)
+            self.tags = remembered or key_tags(results, self._tags_that_fit())
         self._trained = trained
         self._redraw()
         if opening:
@@ -115,6 +117,10 @@ class TrendsView(PumpView):
         if self.chart.rows:
             self._redraw()
 
+    def _tick_tags(self, tags: Sequence[str]) -> None:
+        remember_tags(self.workspace.folder, self.results, tags)
+        self.choose_tags(tags)
+
     def _show_wanted_span(self) -> None:
         if not (self._wanted and self.chart.rows):
             return
@@ -125,11 +131,10 @@ class TrendsView(PumpView):
         show_around(self.chart, start, end)
 
     def _tags_that_fit(self) -> int:
-        return min(max((self.height() - _HEIGHT_BESIDE_TAGS) // _TAG_HEIGHT, 3), 8)
+        return min(max((self.height() - _HEIGHT_BESIDE_TAGS) // _TAG_HEIGHT, 2), 8)
 
     def _open_on(self, results: PumpResults) -> None:
-        alarms = results.diagnosis.alarms if results.diagnosis else ()
-        if standing := next((alarm for alarm in alarms if alarm.active), None):
+        if standing := standing_alarm(results):
             start, end = seconds(standing.start), seconds(standing.end)
             show_around(self.chart, min(start, end - rows.run_up_seconds(results)), end)
         else:

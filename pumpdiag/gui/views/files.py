@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pumpdiag import api
-from pumpdiag.domain.records import FileRecord, LogRecord
+from pumpdiag.domain.records import LogRecord, SensorRecord
 from pumpdiag.domain.results import PumpResults
 from pumpdiag.gui.dialogs.form import FormDialog
+from pumpdiag.gui.importing.mapping_form import spell_mapping
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import (
@@ -39,7 +40,7 @@ class FilesView(PumpView):
         self.files.row_selected.connect(self._show_file)
         add = button("Import files…", lambda: workspace.import_requested.emit(pump), primary=True)
         self.remove = button("Remove file…", self._remove)
-        self.rename = button("A tag was renamed…", self._rename_tag, tip=_RENAMED)
+        self.rename = button("A tag was renamed…", self.rename_tag, tip=_RENAMED)
         commands = row(add, self.remove, self.rename, (PlainLabel(_HINT, "muted"), 1))
         self._left_out_card = card("Rows that were left out", self.left_out)
         notes = card(
@@ -51,8 +52,8 @@ class FilesView(PumpView):
 
     def show_results(self, results: PumpResults) -> None:
         nothing = "No files yet. Choose Import files, or drop them on this window."
-        self._details = replace(files_table(results), when_empty=nothing)
-        self.files.set_table(without_columns(self._details, _DETAILS))
+        files = replace(files_table(results), when_empty=nothing)
+        self.files.set_table(without_columns(files, _DETAILS))
         self.rename.setEnabled(len(results.sensor_files) > 1)
         if self.files.selected_key is None:
             self.files.select_row(0)
@@ -62,14 +63,14 @@ class FilesView(PumpView):
         self.files.select_key(next((f for f in self.files.table.keys if f.sha256 == sha256), None))
 
     def _show_file(self) -> None:
-        file: FileRecord | None = self.files.selected_key
+        file: SensorRecord | LogRecord | None = self.files.selected_key
         self.remove.setEnabled(file is not None)
         findings = sorted(file.findings if file else (), key=lambda f: f.level != "warning")
         nothing = f"Nothing unusual in {file.name}." if file else ""
         self.notes.setText("\n\n".join(for_the_window(f.text) for f in findings) or nothing)
-        place = self.files.selected_row
-        details = (f"{n}: {self._details.column(n)[place]}" for n in _DETAILS if place is not None)
-        self._reading.setText("\n".join(details))
+        self._reading.setText(
+            f"{spell_mapping(file.mapping)}\nFingerprint (SHA-256): {file.sha256}" if file else ""
+        )
         self.left_out.set_table(left_out_table([file] if isinstance(file, LogRecord) else []))
         self._left_out_card.setVisible(bool(self.left_out.table.rows))
 
@@ -79,7 +80,7 @@ class FilesView(PumpView):
         dialog = FormDialog(f"Remove {file.name}?", hint, "Remove", self)
         dialog.ask(lambda: self._change("Removing the file", api.remove_file, file.sha256))
 
-    def _rename_tag(self) -> None:
+    def rename_tag(self) -> None:
         files, tags = self.results.sensor_files, self.results.tags
         old = choice([tag for tag in tags if tag not in files[-1].tags])
         new = choice([tag for tag in tags if tag not in files[0].tags])

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 Level = Literal["note", "good", "warning", "error"]
 
 _MOST_LINES = 6
+_ON_EITHER_THEME = "#7F8A99"
 
 
 class MessageBar(QFrame):
@@ -93,7 +94,7 @@ class MessageBar(QFrame):
 
     def _close_button(self) -> QToolButton:
         close = QToolButton()
-        close.setIcon(icon("close"))
+        close.setIcon(icon("close", _ON_EITHER_THEME))
         close.setIconSize(QSize(12, 12))
         close.setToolTip("Dismiss")
         close.setAccessibleName("Dismiss")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import datetime
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,11 +14,11 @@ from pumpdiag.api import FileToAdd, Outcome
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.gui.dialogs.add_files import AddFilesDialog, pump_named_by
-from pumpdiag.gui.dialogs.form import FormDialog
+from pumpdiag.gui.dialogs.alias import AliasDialog
 from pumpdiag.gui.dialogs.pickers import EXPORTS
 from pumpdiag.gui.importing.dialog import ImportDialog
 from pumpdiag.gui.jobs import calls
-from pumpdiag.gui.widgets.layout import Action, choice
+from pumpdiag.gui.widgets.layout import Action
 from pumpdiag.gui.widgets.message import Level
 from pumpdiag.presentation.wording import counted, listed
 
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
     from pumpdiag.gui.window.project_view import ProjectView
 
 Files = Sequence[FileToAdd]
+_NEEDING_A_LOOK = {"Alarm": "In alarm", "Down": "Down", "Cannot tell": "Cannot be judged"}
 
 
 class Importer:
@@ -119,7 +121,7 @@ class Importer:
             view.show_fleet().select_most_urgent()
         text = f"Diagnosed {listed(outcome.pumps)}."
         level: Level = "good"
-        for condition, words in (("Alarm", "In alarm"), ("Down", "Down")):
+        for condition, words in _NEEDING_A_LOOK.items():
             pumps = [p for p in outcome.pumps if workspace.assessments[p].condition == condition]
             if pumps:
                 text, level = f"{text} {words}: {listed(pumps)}.", "warning"
@@ -127,7 +129,21 @@ class Importer:
             ("Export report", view.exporter.export_now),
             ("Report options…", partial(view.exporter.ask, None)),
         ]
-        self._say(text, level, (*notes, *outcome.findings), actions)
+        changes = [(pump, f) for pump in outcome.pumps for f in self._tag_changes(pump)]
+        if renamed := [pump for pump, finding in changes if finding.code == "tag_renamed"]:
+            actions.append(("A tag was renamed…", partial(self._join_tags, renamed[0])))
+        named = (finding.replace(text=f"{pump}: {finding.text}") for pump, finding in changes)
+        self._say(text, level, (*named, *notes, *outcome.findings), actions)
+
+    def _tag_changes(self, pump: str) -> list[Finding]:
+        """Tags that are missing, renamed or rescaled in what was just imported."""
+        results = self._workspace.results(pump)
+        since = results.new_since or datetime.min
+        return [f for f in results.findings if f.tag and f.end and f.end > since]
+
+    def _join_tags(self, pump: str) -> None:
+        self._view.messages.clear()
+        self._view.show_pump(pump, "files").rename_tag()
 
     def _say(
         self, text: str, level: Level, findings: Sequence[Finding], actions: list[Action]
@@ -148,7 +164,8 @@ class Importer:
         elif file is None:
             self._workspace.jobs.failed.emit(error)
         elif error.setting == "alias":
-            self._ask_alias(files, file, error)
+            dialog = AliasDialog(file, self._workspace.summary.pumps, error.choices, self._view)
+            dialog.ask(lambda: self._retry(files, file, dialog.file))
         else:
             retry = partial(self._retry, files, file)
             adjust = partial(self._preview, file, error, self._view, retry)
@@ -156,21 +173,6 @@ class Importer:
             self._view.messages.show_message(f"Not imported. {error}", "error", actions)
             if error.setting:
                 adjust()
-
-    def _ask_alias(self, files: Files, file: FileToAdd, error: InputError) -> None:
-        """Maintenance systems often know a pump by an equipment number."""
-        hint = f"{Path(file.path).name}: {error.cause}"
-        dialog = FormDialog("Which is this pump?", hint, "Import", self._view)
-        pumps = choice([file.pump] if file.pump else self._workspace.summary.pumps or ["Pump 1"])
-        names = choice(error.choices)
-        dialog.add_field("The &pump", pumps)
-        dialog.add_field("Its &name in the file", names)
-
-        def retry() -> None:
-            settings = {**file.settings, "alias": names.currentText()}
-            self._retry(files, file, replace(file, pump=pumps.currentText(), settings=settings))
-
-        dialog.ask(retry)
 
     def _retry(self, files: Files, old: FileToAdd, new: FileToAdd) -> None:
         self._view.messages.clear()

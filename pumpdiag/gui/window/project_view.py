@@ -168,8 +168,14 @@ class ProjectView(QWidget):
         self.show_pump(pump, "wizard").show_step(step)
 
     def _show_results_step(self, pump: str | None) -> None:
-        if isinstance(self.page, PumpPage) and (self.pump, self.page.current) == (pump, "wizard"):
-            self._show_step(self.page.pump, Step.RESULTS)
+        if not isinstance(page := self.page, PumpPage):
+            return
+        if page.current == "wizard" and pump in (None, page.pump):
+            self._show_step(page.pump, Step.RESULTS)
+        elif page.current in ("failures", "files") and not self.messages.text:
+            # These two pages look the same afterwards.
+            summary = ("Show the summary", partial(self.show_pump, pump or page.pump, "summary"))
+            self.messages.show_message("Every step has run.", "good", [summary])
 
     def _show_menu(self, pump: str, point: QPoint) -> None:
         menu = QMenu(self)

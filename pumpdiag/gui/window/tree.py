@@ -6,12 +6,19 @@ from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
 
 from pumpdiag.gui.icons import icon
 from pumpdiag.gui.widgets.labels import plain_tooltip
-from pumpdiag.gui.widgets.table_model import dot
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import state_colour
 
 _PLACE = Qt.ItemDataRole.UserRole
 _MOST_PUMPS_UNFOLDED = 3
+_SHAPES = {
+    "Alarm": "alarm",
+    "Down": "broken",
+    "Cannot tell": "help",
+    "Stopped": "stopped",
+    "No alarm": "done",
+    "Healthy": "healthy",
+}
 
 
 class ProjectTree(QTreeWidget):
@@ -55,8 +62,10 @@ class ProjectTree(QTreeWidget):
             with QSignalBlocker(self):
                 self._refill()
         for pump, assessment in self._workspace.assessments.items():
-            self._items[pump].setIcon(0, dot(state_colour(assessment.condition)))
-            self._items[pump].setToolTip(0, plain_tooltip(assessment.sentence))
+            item, condition = self._items[pump], assessment.condition
+            item.setIcon(0, icon(_SHAPES[condition], state_colour(condition)))
+            item.setToolTip(0, plain_tooltip(assessment.sentence))
+            item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, condition)
 
     def _refill(self) -> None:
         fleet = self._workspace.fleet()

@@ -58,7 +58,8 @@ class PreprocessStep(StepPage):
         self.gaps.set_table(
             replace(spans_table("Gaps", prepared.check.gaps), when_empty="The data has no gaps.")
         )
-        self.stops.set_table(spans_table("Stops", prepared.stops))
+        stops = spans_table("Stops", prepared.stops)
+        self.stops.set_table(replace(stops, when_empty="The readings show no stop."))
         self.coverage.set_check(prepared.check, prepared.history)
         self._reasons.setText(f"{prepared.window_reason} {prepared.running.explanation}")
         self._offer_tag()

@@ -17,6 +17,8 @@ class ResultsStep(StepPage):
 
     def build(self) -> QWidget:
         self.trends = TrendsView(self.workspace, self.pump)
+        # The step opens on all of the data, and its traces need the room.
+        self.trends.overview.hide()
         if period := self.results.period:
             self.trends.show_span(period.start, period.end)
         return self.trends

@@ -1,57 +1,65 @@
-"""The Train step's scores by window: ROC, confusion, and with and without PF-IFF."""
+"""The Train step's scores by window: confusion, with and without PF-IFF, and combinations."""
 
+from collections.abc import Callable
+
+from pumpdiag.domain.evaluation import Evaluation
 from pumpdiag.domain.results import PumpResults
-from pumpdiag.gui.plots.evaluation import ComparisonChart, ConfusionChart, RocChart
+from pumpdiag.gui.plots.evaluation import ComparisonChart, ConfusionChart
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import card, column, split
 from pumpdiag.gui.widgets.table import TableView
-from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.table import Table
-from pumpdiag.presentation.track_record import (
-    combinations_table,
-    pfiff_comparison_table,
-    run_ups_table,
-)
+from pumpdiag.presentation.track_record import combinations_table, pfiff_comparison_table
 
-_ROC = "The nearer a curve comes to the top left corner, the better that state is told apart."
-_LABELLING = "Without PF-IFF, every window shortly before a failure is taught as its mode."
+_CONFUSION = "What the windows of each state were called: the diagonal is right"
+_COMBINATIONS = "Each choice of patterns that was tried as the signs of the modes"
 _NOTHING = Table("", (), (), when_empty="There is no failure to evaluate the model against.")
 
 
-class RocView(PumpView):
+class ConfusionView(PumpView):
     def __init__(self, workspace: Workspace, pump: str) -> None:
         super().__init__(workspace, pump)
-        self.roc, self.confusion, self.run_ups = RocChart(), ConfusionChart(), TableView(False)
-        self._protocol = PlainLabel(role="muted")
-        charts = split(
-            (card("ROC curves", self.roc, tip=_ROC), 3),
-            (card("Confusion matrix, in windows", self.confusion), 3),
-            (card("How early the signs show", self.run_ups), 2),
-        )
-        self.setLayout(column((charts, 1), self._protocol))
+        self.chart, self._protocol = ConfusionChart(), PlainLabel(role="muted")
+        self.setLayout(column(card(_CONFUSION, (self.chart, 1), self._protocol)))
 
     def show_results(self, results: PumpResults) -> None:
-        if learned := results.learned:
-            evaluation, modes = learned.training.evaluation, self.workspace.summary.modes
-            self.roc.show_evaluation(evaluation, modes)
-            self.confusion.show_evaluation(evaluation, modes)
-            self.run_ups.set_table(run_ups_table(learned), modes)
-            self._protocol.setText(evaluation.protocol if evaluation else "")
+        evaluation = _evaluation(results)
+        self.chart.show_evaluation(evaluation)
+        self._protocol.setText(evaluation.protocol if evaluation else "")
 
 
 class ComparisonView(PumpView):
     def __init__(self, workspace: Workspace, pump: str) -> None:
         super().__init__(workspace, pump)
-        self.chart = ComparisonChart()
-        self.labellings, self.combinations = TableView(False), TableView(False)
-        scores = tabs({"With and without": self.labellings, "Combinations": self.combinations})
-        chart = card("AUC by labelling", self.chart, tip=_LABELLING)
-        self.setLayout(column(split((chart, 2), (card("", scores), 3))))
+        self.chart, self.labellings = ComparisonChart(), TableView(False)
+        self._note = PlainLabel(role="muted")
+        halves = split(
+            (card("How well each state is told apart", self.chart), 2), (self.labellings, 3)
+        )
+        self.setLayout(column((halves, 1), self._note))
 
     def show_results(self, results: PumpResults) -> None:
-        evaluation = results.learned.training.evaluation if results.learned else None
-        self.chart.show_evaluation(evaluation, self.workspace.summary.modes)
-        self.labellings.set_table(pfiff_comparison_table(evaluation) if evaluation else _NOTHING)
-        self.combinations.set_table(combinations_table(evaluation) if evaluation else _NOTHING)
+        self.chart.show_evaluation(_evaluation(results))
+        self.labellings.set_table(table := _table(pfiff_comparison_table, results))
+        self._note.setText(table.note)
+
+
+class CombinationsView(PumpView):
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__(workspace, pump)
+        self.combinations, self._note = TableView(), PlainLabel(role="muted")
+        self.setLayout(column(card(_COMBINATIONS, (self.combinations, 1), self._note)))
+
+    def show_results(self, results: PumpResults) -> None:
+        self.combinations.set_table(table := _table(combinations_table, results))
+        self._note.setText(table.note)
+
+
+def _evaluation(results: PumpResults) -> Evaluation | None:
+    return results.learned.training.evaluation if results.learned else None
+
+
+def _table(make: Callable[[Evaluation], Table], results: PumpResults) -> Table:
+    return make(evaluation) if (evaluation := _evaluation(results)) else _NOTHING

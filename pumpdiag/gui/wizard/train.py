@@ -9,15 +9,25 @@ from pumpdiag import api
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.results import PumpResults
 from pumpdiag.domain.settings import Step
+from pumpdiag.gui.plots.evaluation import RocChart
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import GAP, STRETCH, button, card, row, split
+from pumpdiag.gui.widgets.layout import GAP, button, card, column, panel, row, split
 from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import Lazy, tabs
-from pumpdiag.gui.wizard.scores import ComparisonView, RocView
+from pumpdiag.gui.wizard.scores import CombinationsView, ComparisonView, ConfusionView
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.presentation import track_record as tables
 
 _RESTORE = "Go back to the earlier model, with its settings and decisions. This one is kept too."
+_ROC = {
+    "default": "Each window is judged by a model that knew only earlier data.",
+    "published": "On the paper's random split, which flatters the model.",
+}
+_SCORES = {
+    "Confusion matrix": ConfusionView,
+    "With and without PF-IFF": ComparisonView,
+    "Combinations": CombinationsView,
+}
 
 
 class TrainStep(StepPage):
@@ -29,14 +39,16 @@ class TrainStep(StepPage):
     usual_settings = ("false_alarms_per_year", "classifier")
 
     def build(self) -> QWidget:
+        scores = {
+            title: Lazy(partial(view, self.workspace, self.pump), GAP)
+            for title, view in _SCORES.items()
+        }
         self.tabs = tabs(
             {
-                "Track record": self._build_track_record(),
+                "Track record and ROC": self._build_track_record(),
+                "Figures": self._build_figures(),
                 "Sensitivity": self._build_sensitivity(),
-                "ROC and confusion": Lazy(partial(RocView, self.workspace, self.pump), GAP),
-                "With and without PF-IFF": Lazy(
-                    partial(ComparisonView, self.workspace, self.pump), GAP
-                ),
+                **scores,
             }
         )
         return self.tabs
@@ -45,31 +57,38 @@ class TrainStep(StepPage):
         learned, modes = results.learned, self.workspace.summary.modes
         assert learned
         record = learned.training.track_record
-        # A second model's figures need the room of a column on the left.
-        hidden = ["Note", "Called"] if results.earlier else ["Note"]
-        if self.restore.isHidden() == bool(results.earlier):
-            self._halves.setSizes([1000, 1000] if results.earlier else [8000, 5000])
-        self.outcomes.set_table(without_columns(tables.outcomes_table(record), hidden), modes)
+        self.outcomes.set_table(without_columns(tables.outcomes_table(record), ["Note"]), modes)
         self._explain_outcome()
+        evaluation = learned.training.evaluation
+        self.roc.show_evaluation(evaluation, modes)
+        self._roc_note.setText(_ROC[learned.settings.method] if evaluation else "")
+        self.tabs.setTabText(1, "Beside the earlier model" if results.earlier else "Figures")
+        self.run_ups.set_table(tables.run_ups_table(learned), modes)
         self.figures.set_table(tables.track_record_table(learned, results.earlier))
         self.restore.setVisible(results.earlier is not None)
         options = tables.sensitivity_table(record, learned.settings.false_alarms_per_year)
         self.sensitivity.set_table(options)
-        self._sensitivity_note.setText(options.note)
+        self._sensitivity_note.setText(options.note if options.rows else "")
         self.use_sensitivity.setEnabled(self.sensitivity.selected_key is not None)
         return learned.training.findings
 
     def _build_track_record(self) -> QWidget:
-        self.outcomes, self.figures = TableView(False), TableView(False)
-        self.restore = button("Restore the earlier model", self._restore, tip=_RESTORE)
-        self._note = PlainLabel(role="muted")
+        self.outcomes, self.roc = TableView(False), RocChart()
+        self._note, self._roc_note = PlainLabel(role="muted"), PlainLabel(role="muted")
         self.outcomes.row_selected.connect(self._explain_outcome)
         self.outcomes.row_activated.connect(self._show_failure)
         title = "Each failure, judged by a model that knew only what came before it"
-        figures = card("In figures", self.figures, row(STRETCH, self.restore))
-        self._halves = split((card(title, (self.outcomes, 1), self._note), 8), (figures, 5))
-        self.restore.hide()
-        return self._halves
+        curves = card(
+            "ROC curves: the nearer the top left, the better", (self.roc, 1), self._roc_note
+        )
+        return split((card(title, (self.outcomes, 1), self._note), 3), (curves, 2))
+
+    def _build_figures(self) -> QWidget:
+        self.figures, self.run_ups = TableView(False), TableView(False)
+        self.restore = button("Restore the earlier model", self._restore, tip=_RESTORE)
+        run_ups = card("How early the signs show", self.run_ups)
+        beside = panel(column((run_ups, 1), self.restore))
+        return split((card("The track record in figures", self.figures), 2), (beside, 1))
 
     def _build_sensitivity(self) -> QWidget:
         self.sensitivity, self._sensitivity_note = TableView(False), PlainLabel(role="muted")

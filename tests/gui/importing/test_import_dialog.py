@@ -71,5 +71,7 @@ def test_a_file_of_the_wrong_kind_is_put_right_and_the_dialog_closes_mid_reading
     assert dialog.form.fold.toggle.isChecked()
 
     dialog.kind.setCurrentText("Failure log")
+    assert workspace.jobs.busy
     dialog.reject()
+    assert not workspace.jobs.busy
     settle(workspace)

@@ -26,9 +26,10 @@ FILLERS = {
     PatternTimeline: lambda chart, r: chart.show_patterns(r.clustering, r.review, r.history, MODES),
     TagProfile: lambda chart, r: chart.show_pattern(r.clustering, bearing_pattern(r)),
     **{
-        kind: lambda chart, r: chart.show_evaluation(r.learned.training.evaluation, MODES)
-        for kind in (RocChart, ConfusionChart, ComparisonChart)
+        kind: lambda chart, r: chart.show_evaluation(r.learned.training.evaluation)
+        for kind in (ConfusionChart, ComparisonChart)
     },
+    RocChart: lambda chart, r: chart.show_evaluation(r.learned.training.evaluation, MODES),
 }
 
 

@@ -43,15 +43,22 @@ def pages(window: MainWindow, pump: str) -> Screens:
 
 def dialogs(window: MainWindow, files: list[Path]) -> Screens:
     view = window.project
+    pump = view.chosen_pump
     for name, start in (
         ("new-project", window.opener.new),
         ("export", lambda: view.exporter.ask(None)),
         ("checks", view.upkeep.edit_checks),
+        ("add-pump", view.upkeep.add_pump),
+        ("remove-pump", lambda: view.upkeep.remove_pump(pump)),
         ("import", lambda: view.importer.take(files, careful=True)),
     ):
         if files or name != "import":
             start()
             yield name, (dialog := open_dialog(window))
+            if name == "import":
+                dialog.preview_requested.emit(0)
+                yield "preview", (preview := open_dialog(window))
+                preview.reject()
             dialog.reject()
     window.show_manual("tutorial")
     rest(window)

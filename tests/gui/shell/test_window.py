@@ -175,6 +175,8 @@ def test_a_files_name_suggests_its_pump(tmp_path, file, pump):
 def test_advice_for_the_command_line_is_left_out():
     text = "It is empty. Name one with --pump: A, B.\nRun all steps first (`pumpdiag learn`)."
     assert for_the_window(text) == "It is empty.\nRun all steps first."
+    text = "It has `a`. Export it as .xlsx, or if it is text use --set log.encoding=NAME."
+    assert for_the_window(text) == "It has “a”. Export it as .xlsx."
 
 
 def run_python(code, *arguments, **environment):
@@ -198,11 +200,13 @@ def start(window):
         view.show_pump("P-101", "trends")
         window.jobs.progressed.connect(lambda *_: (sys.stderr.write("mid-job"), window.close()))
         view.workspace.run("Training", api.learn, view.workspace.folder)
-    for failed in (window.jobs.failed, window.reader.failed):
-        failed.connect(lambda error: (sys.stderr.write(repr(error)), window.close()))
     window.opener.opened.connect(lambda *_: window.reader.read(lambda: None, train))
 
-MainWindow.warm_up = start
+def give_up(window, error):
+    sys.stderr.write(f"Traceback: {error!r}")
+    window.close()
+
+MainWindow.warm_up, MainWindow.report = start, give_up
 sys.stdout = None
 sys.exit(app.run(Path(sys.argv[1])))
 """

@@ -5,7 +5,7 @@ import shutil
 import openpyxl
 import pytest
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QPushButton
 
@@ -158,6 +158,34 @@ def test_ambiguous_dates_are_asked_about_and_pumps_are_kept_in_order(window, tmp
     assert window.close()
 
 
+def test_a_log_that_knows_the_pump_by_a_number_waits_for_a_choice(window, tmp_path):
+    api.add_pump(folder := api.create_project(tmp_path / "plant"), "Feed pump")
+    log = tmp_path / "orders.csv"
+    log.write_text("Equipment,Mode,Start\nEQ-1,Leak,2024-01-20\nEQ-2,Seizure,2024-02-20\n")
+    drop(window, folder)
+    drop(window, log)
+    click(window, "Import", open_dialog(window))
+    click(window, "Import", dialog := open_dialog(window))
+    assert "Choose" in dialog.message.text
+    QTest.keyClicks(dialog.names, "EQ-2")
+    click(window, "Import", dialog)
+    assert api.load_pump(folder, "Feed pump").history.modes == ("Seizure",)
+
+
+def test_a_renamed_tag_is_joined_from_the_imports_message(window, open_sample, tmp_path):
+    workspace = open_sample(FLEET)
+    week = workspace.folder / "exports" / "next-week" / "P-201A next week.csv"
+    (renamed := tmp_path / week.name).write_bytes(week.read_bytes().replace(b"TT-202", b"TI-9"))
+    tags = workspace.results("P-201A").tags
+    drop(window, renamed)
+    assert "TT-202" in window.messages.text
+    click(window, "A tag was renamed…", window.messages)
+    click(window, "Join them")
+    joined = workspace.results("P-201A")
+    assert joined.tags == tags
+    assert not [finding for finding in joined.diagnosis.findings if finding.tag == "TT-202"]
+
+
 def test_a_veto_changes_the_model_and_undo_takes_it_back(window, open_sample):
     workspace = open_sample(MAIN)
     wizard = window.project.show_pump("P-101", "wizard")
@@ -203,12 +231,12 @@ def test_a_retrained_model_stands_beside_the_earlier_one_which_can_be_restored(w
     wizard = window.project.show_pump("P-101", "wizard")
     click(window, "4  Train")
     page, usual = wizard.page, workspace.results("P-101").settings.false_alarms_per_year
-    page.tabs.setCurrentIndex(1)
+    page.tabs.setCurrentIndex(2)
     keenest = max(page.sensitivity.table.keys)
     click_row(window, page.sensitivity, keenest)
     click(window, "Use the selected setting")
     assert workspace.results("P-101").learned.settings.false_alarms_per_year == keenest != usual
-    page.tabs.setCurrentIndex(0)
+    page.tabs.setCurrentIndex(1)
     assert page.figures.table.columns[-1].name == "Earlier model"
     click(window, "Restore the earlier model")
     assert api.load_pump(workspace.folder).learned.settings.false_alarms_per_year == usual
@@ -235,6 +263,13 @@ def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_pat
     dialog.period.setCurrentText("Last 30 days of data")
     for box in dialog.sections.values():
         box.setChecked(box.text() == "Alarms")
+    logo = tmp_path / "logo.png"
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(logo), ""))
+    logo.write_text("no picture")
+    click(window, "Choose…")
+    assert "not a PNG" in dialog.message.text
+    dialog.confirm.grab().save(str(logo))
+    click(window, "Choose…")
     (report := dialog.target).write_text("last week's")
     click(window, "Export")
     assert report.read_text() == "last week's"
@@ -249,6 +284,7 @@ def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_pat
     click(window, "Unpack")
     unpacked = window.project.workspace
     assert (unpacked.folder, unpacked.summary.site) == (tmp_path / "stick", "=North works")
+    assert QImage.fromData(unpacked.summary.logo).size() == QImage(str(logo)).size()
     assert advice_for(mode, unpacked.summary.checks).action == 'Call "Müller" \\ 정비'
 
 

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import timedelta
 
 import pandas as pd
@@ -13,6 +14,7 @@ from pumpdiag.domain.results import Limits
 from pumpdiag.gui.plots.clock import DAY, moment, seconds
 from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.theme import LIGHT
+from pumpdiag.gui.trends.remembered_tags import remembered_tags, standing_alarm
 from pumpdiag.gui.trends.view import TrendsView
 from pumpdiag.presentation.colours import mode_colour
 from tests.gui.plots.pump import (
@@ -58,6 +60,15 @@ def test_it_opens_on_the_standing_alarm_and_its_tags(view):
         if isinstance(row, Lane):
             lane = picture[int(box.top()) + 16 : int(box.bottom()), int(box.left()) : -12]
             assert (lane.max(axis=2) < 190).any(axis=0).mean() > 0.7, row.title
+
+
+def test_ticked_tags_are_remembered_until_another_alarm_stands(view, workspace, show, settle):
+    view.tag_panel.chosen.emit((MARKUP_TAG,))
+    assert show(TrendsView(workspace, PUMP)).tags == (MARKUP_TAG,)
+    settle(workspace)
+    results, alarm = view.results, standing_alarm(view.results)
+    later = results.diagnosis.replace(alarms=(alarm.replace(start=alarm.end),))
+    assert remembered_tags(workspace.folder, replace(results, diagnosis=later)) == ()
 
 
 def test_a_failure_is_drawn_at_its_onset_in_its_modes_colour(view, workspace):

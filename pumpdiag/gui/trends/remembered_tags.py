@@ -1,0 +1,38 @@
+"""The tags last ticked for a pump, kept with the window's preferences."""
+
+import json
+from collections.abc import Sequence
+from hashlib import sha256
+from pathlib import Path
+
+from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.results import PumpResults
+from pumpdiag.gui.preferences import Preferences
+
+
+def remember_tags(project: Path, results: PumpResults, tags: Sequence[str]) -> None:
+    Preferences().remember(_key(project, results), json.dumps([_alarm_name(results), *tags]))
+
+
+def remembered_tags(project: Path, results: PumpResults) -> tuple[str, ...]:
+    """None once a new alarm stands: the tags that drive it then matter more."""
+    try:
+        alarm, *tags = json.loads(Preferences().text(_key(project, results)))
+    except ValueError:
+        return ()
+    if _alarm_name(results) not in ("", alarm):
+        return ()
+    return tuple(tag for tag in tags if tag in results.tags)
+
+
+def standing_alarm(results: PumpResults) -> Alarm | None:
+    alarms = results.diagnosis.alarms if results.diagnosis else ()
+    return next((alarm for alarm in alarms if alarm.active), None)
+
+
+def _alarm_name(results: PumpResults) -> str:
+    return alarm.start.isoformat() if (alarm := standing_alarm(results)) else ""
+
+
+def _key(project: Path, results: PumpResults) -> str:
+    return f"tags/{sha256(repr((str(project), results.name)).encode()).hexdigest()[:16]}"
