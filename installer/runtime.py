@@ -33,6 +33,8 @@ _UNUSED_IN_LIBRARIES = (
     *("bin", ".lock", "*/**/tests", "pyqtgraph/examples", "pyarrow/include", "pyarrow/src"),
     *("pyarrow/*flight*", "pyarrow/*substrait*", "PIL/_avif*", "PIL/_imagingtk*"),
     *("pygments/lexers/[!_]*.py", "pygments/lexers/_*_builtins.py", "scipy/io", "scipy/odr"),
+    *("numpy/distutils", "pydantic/v1", "pyqtgraph/opengl", "pyqtgraph/flowchart"),
+    *("scipy/datasets", "pyarrow/includes"),
     *("sklearn/datasets/data/*.csv*", "sklearn/datasets/images/*.jpg"),
     *(f"*/**/*.{ending}" for ending in ("lib", "a", "pyi", "pyx", "pxd", "pxi", "h", "c", "cpp")),
 )
