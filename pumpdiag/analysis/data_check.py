@@ -17,6 +17,7 @@ from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import History, Interval
 from pumpdiag.domain.readings import Floats, Readings
+from pumpdiag.domain.threads import for_each_tag
 from pumpdiag.presentation.wording import spell_number
 
 _COVERAGE_STRETCHES = 400
@@ -32,13 +33,17 @@ def check_data(
     rows = RunningRows.of(times, step, running if running.any() else ~running)
     copies = copies_among(readings.values, rows)
     starts, first_rows, expected = _coverage_stretches(readings)
-    tags, coverage = [], {}
-    for tag, column in readings.values.items():
+
+    def check(tag: str) -> tuple[TagCheck, Floats]:
+        column, unit = readings.values[tag], readings.units.get(tag, "")
         blanks = np.flatnonzero(np.isnan(column))
-        unit = readings.units.get(tag, "")
-        tags.append(check_tag(tag, column, blanks, rows, unit, copies.get(tag)))
         present = np.diff(first_rows) - np.diff(np.searchsorted(blanks, first_rows))
-        coverage[tag] = np.minimum(present / expected, 1).astype(np.float32)
+        covered = np.minimum(present / expected, 1).astype(np.float32)
+        return check_tag(tag, column, blanks, rows, unit, copies.get(tag)), covered
+
+    checked = for_each_tag(check, readings.tags)
+    tags = [graded for graded, _ in checked.values()]
+    coverage = {tag: covered for tag, (_, covered) in checked.items()}
     gaps, gap_findings = _gaps(readings)
     corrections, unlogged = match_stops(stops, history, step)
     return DataCheck(

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.domain.readings import Floats, Readings, SampleBlock, Sampling, Times
+from pumpdiag.domain.threads import for_each_tag
 from pumpdiag.importing.cadence import intervals, is_regular
 from pumpdiag.importing.sampling import choose_sampling, in_nanoseconds
 
@@ -30,7 +31,9 @@ def align(
     own = choose_sampling(clock, {tag: each.times for tag, each in sources.items()})
     sampling = _reused(sampling, own, clock) if sampling else own
     placer = _Placer(clock, sampling)
-    values = {tag: placer.place(tag, each.times, each.values(tag)) for tag, each in sources.items()}
+    values = for_each_tag(
+        lambda tag: placer.place(tag, sources[tag].times, sources[tag].values(tag)), sources
+    )
     return Readings(
         placer.rows, values, sampling, {tag: units[tag] for tag in values if tag in units}
     )

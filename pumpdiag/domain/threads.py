@@ -1,0 +1,27 @@
+"""The same work for each tag, on both of a laptop's cores."""
+
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from pumpdiag.domain.progress import Progress, silent
+
+T = TypeVar("T")
+
+# Each thread holds several copies of its tag, so more would cost too much memory.
+_THREADS = 2
+
+
+def for_each_tag(
+    work: Callable[[str], T], tags: Iterable[str], progress: Progress = silent, doing: str = ""
+) -> dict[str, T]:
+    """In the order of `tags`. It pays for long calls of NumPy or Arrow, which run side by side."""
+    pool, done = ThreadPoolExecutor(_THREADS), {}
+    try:
+        futures = {tag: pool.submit(work, tag) for tag in tags}
+        for tag, future in futures.items():
+            progress(len(done) / len(futures), doing)
+            done[tag] = future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return done
