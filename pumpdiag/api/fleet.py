@@ -8,6 +8,7 @@ from contextlib import suppress
 from multiprocessing import Pipe
 from typing import Any, Self
 
+from pumpdiag.domain.garbage import collect_seldom
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.project.folder import Project
 from pumpdiag.project.manifest import PumpRecord
@@ -32,7 +33,7 @@ class Crew:
             if workers > 1:
                 self._lifeline = Pipe(duplex=False)
                 self._pool = loky.ProcessPoolExecutor(
-                    workers, initializer=_end_with, initargs=self._lifeline[:1], env=_ONE_THREAD
+                    workers, initializer=_start_worker, initargs=self._lifeline[:1], env=_ONE_THREAD
                 )
 
     def __enter__(self) -> Self:
@@ -58,8 +59,9 @@ class Crew:
             progress(done / len(names), f"{record.name}: done")
 
 
-def _end_with(lifeline: Any) -> None:
+def _start_worker(lifeline: Any) -> None:
     """Cancel kills the process that started the workers. Its end of the pipe then closes."""
+    collect_seldom()
 
     def watch() -> None:
         with suppress(EOFError, OSError):

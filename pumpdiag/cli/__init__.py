@@ -5,8 +5,10 @@ import os
 import sys
 from collections.abc import Sequence
 
+from pumpdiag.cli import commands
 from pumpdiag.cli.arguments import parse
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.garbage import collect_seldom
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -16,6 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     arguments = parse(sys.argv[1:] if argv is None else argv)
+    if arguments.run not in (commands.window, commands.demo):
+        collect_seldom()  # Not in the window, where a rare search would be a long stall.
     try:
         return int(arguments.run(arguments) or 0)
     except InputError as error:

@@ -16,6 +16,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.garbage import collect_seldom
 from pumpdiag.domain.progress import Progress
 
 _SECONDS_BETWEEN_REPORTS = 0.03
@@ -42,6 +43,7 @@ def serve(pipe: Connection) -> None:
     """Answer each call with any number of `progress` messages, then `done` or `failed`."""
     # Ctrl+C in a terminal reaches the whole process group; the window decides what stops.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    collect_seldom()
     threading.Thread(target=_exit_with_window, daemon=True).start()
     try:
         pipe.send(("ready", None))
