@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from datetime import datetime
+from functools import lru_cache
 from typing import Literal
 
 from pumpdiag.domain.errors import ProjectError
@@ -119,6 +120,8 @@ class Manifest(Value):
         return logo.union(*(pump.parts() for pump in self.pumps))
 
 
+# A fleet is shown a pump at a time, and each look at the project finds the same text.
+@lru_cache(maxsize=1)
 def parse_manifest(text: bytes, file: str) -> Manifest:
     """Raises ValueError if the text is damaged, and ProjectError if it is too new."""
     fields = json.loads(text)
