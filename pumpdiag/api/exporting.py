@@ -1,13 +1,16 @@
 """What leaves a project: the report and CSV files."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pumpdiag.api.loading import fleet_reliability, load_readings, results_of, summary_of
+from pumpdiag.analysis.reliability import reliability
+from pumpdiag.api.loading import load_readings, results_of, summary_of
 from pumpdiag.api.paths import AnyPath, check_target
 from pumpdiag.api.readings import rows_between, stored_readings
 from pumpdiag.domain.errors import InputError
@@ -15,8 +18,11 @@ from pumpdiag.domain.health import HEALTH_STATES, Health, HealthTrace
 from pumpdiag.domain.history import Interval
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.readings import Readings
-from pumpdiag.domain.results import ReportOptions
+from pumpdiag.domain.reliability import Reliability
+from pumpdiag.domain.results import PumpResults, ReportOptions
 from pumpdiag.project.folder import Project, open_project
+from pumpdiag.project.manifest import PumpRecord
+from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.reports.csv_files import write_csv
 
 __all__ = ["export_readings", "export_report", "export_states"]
@@ -39,17 +45,29 @@ def export_report(
         raise InputError("The report's period ends before it starts.", "Swap the two dates.")
     opened = open_project(Path(project))
     names = opened.chosen(pumps) if pumps is None or isinstance(pumps, str) else pumps
-    results = {pump.name: pump for pump in (results_of(opened, opened.pump(n)) for n in names)}
+    records = {record.name: record for record in map(opened.pump, names)}
+
+    @lru_cache(maxsize=1)
+    def load(pump: str) -> PumpResults:
+        return results_of(opened, records[pump])
 
     def read(pump: str, tags: Sequence[str]) -> Readings:
-        learned = results[pump].learned
+        learned = load(pump).learned
         sampling = learned.prepared.sampling if learned else None
-        return stored_readings(opened, opened.pump(pump), sampling, tags=tags)
+        return stored_readings(opened, records[pump], sampling, tags=tags)
 
-    listed = list(results.values())
-    fleet = fleet_reliability(listed) if len(listed) > 1 else None
-    write_report(target, summary_of(opened), listed, read, fleet, options, progress)
+    loads = [partial(load, pump) for pump in records]
+    fleet = _fleet_reliability(opened, records.values()) if len(records) > 1 else None
+    write_report(target, summary_of(opened), loads, read, fleet, options, progress)
     return target
+
+
+def _fleet_reliability(project: Project, records: Iterable[PumpRecord]) -> Reliability | None:
+    known = []
+    for results in filter(None, (record.results for record in records)):
+        with suppress(DamagedPartError):  # The pump's own page names the damage.
+            known.append(project.parts.read(Health, results.health))
+    return reliability(known) if known else None
 
 
 def check_report_target(target: Path, sources: Iterable[Path]) -> None:

@@ -1,9 +1,9 @@
 """A pump as one report covers it: its results, its assessment and the period."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import TypeVar
+from typing import Self, TypeVar
 
 import numpy as np
 
@@ -11,9 +11,10 @@ from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.health import Outage
 from pumpdiag.domain.history import Interval
 from pumpdiag.domain.readings import Readings, Times
-from pumpdiag.domain.results import PumpResults, ReportOptions
-from pumpdiag.presentation.assessment import Assessment
+from pumpdiag.domain.results import ProjectSummary, PumpResults, ReportOptions
+from pumpdiag.presentation.assessment import Assessment, assess
 
+Load = Callable[[], PumpResults]
 Read = Callable[[str, Sequence[str]], Readings]
 Span = TypeVar("Span", bound=Interval)
 
@@ -21,9 +22,17 @@ Span = TypeVar("Span", bound=Interval)
 @dataclass(frozen=True)
 class Subject:
     results: PumpResults
+    """Without the trace, which has a row per sample: a fleet's would not fit in memory."""
+    load: Load
+    """Gives the results whole."""
     assessment: Assessment
     options: ReportOptions
     read: Read
+
+    @classmethod
+    def of(cls, load: Load, project: ProjectSummary, options: ReportOptions, read: Read) -> Self:
+        whole = load()
+        return cls(replace(whole, trace=None), load, assess(whole, project, options), options, read)
 
     @property
     def name(self) -> str:

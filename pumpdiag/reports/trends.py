@@ -104,7 +104,7 @@ def _model_trends(subject: Subject) -> Iterator[Trend]:
         rows, title = subject.rows(starts), "Evidence of a developing fault"
         levels = {"Alarm level": 1.0}
         yield Trend(title, "× alarm level", "Evidence", starts[rows], scores[rows], None, levels)
-    if (trace := results.trace) and results.learned:
+    if results.learned and (trace := subject.load().trace):
         model, rows = results.learned.health_model, subject.rows(trace.times)
         levels = {"Onset threshold": model.onset_threshold, "Worst seen": model.severe_threshold}
         title = "Fault magnitude: how far the whole pump is from healthy running"

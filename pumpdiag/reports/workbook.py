@@ -7,14 +7,13 @@ from pumpdiag import __version__
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.reliability import Reliability
-from pumpdiag.domain.results import ProjectSummary, PumpResults, ReportOptions
-from pumpdiag.presentation.assessment import assess
+from pumpdiag.domain.results import ProjectSummary, ReportOptions
 from pumpdiag.presentation.sections import SECTIONS
 from pumpdiag.reports import chart_data
 from pumpdiag.reports.book import Book
 from pumpdiag.reports.safe_text import printable, sheet_name
 from pumpdiag.reports.saving import saving
-from pumpdiag.reports.subject import Read, Subject
+from pumpdiag.reports.subject import Load, Read, Subject
 from pumpdiag.reports.summary import add_fleet, add_summary
 from pumpdiag.reports.supporting import SHEETS, Contents, Sheet
 
@@ -24,7 +23,7 @@ _SUMMARY, _FLEET = "Summary", "Fleet"
 def write_report(
     path: Path,
     project: ProjectSummary,
-    pumps: Sequence[PumpResults],
+    pumps: Sequence[Load],
     read: Read,
     fleet: Reliability | None,
     options: ReportOptions,
@@ -34,9 +33,9 @@ def write_report(
     if not pumps:
         raise InputError("There is no pump to report on.", "Import a historian export first.")
     sheets = _chosen_sheets(options)
-    subjects = [Subject(pump, assess(pump, project, options), options, read) for pump in pumps]
+    subjects = [Subject.of(load, project, options, read) for load in pumps]
     subjects.sort(key=lambda subject: subject.assessment.urgency)
-    about = pumps[0].name if len(pumps) == 1 else project.name
+    about = subjects[0].name if len(pumps) == 1 else project.name
     footer = ["Simulated data" if project.simulated else "", about, project.site]
     book = Book(project.modes, "  ·  ".join(filter(None, footer)))
     supporting = _add_supporting(Contents(book, subjects, fleet), sheets, portion(progress, 0, 0.5))

@@ -11,7 +11,8 @@ from tests.presentation.pumps import project_for, read
 def write(path, *pumps, project=None, read=read, **options):
     fleet = reliability([p.health for p in pumps if p.health]) if len(pumps) > 1 else None
     project = project or project_for(pumps[0])
-    write_report(path, project, pumps, read, fleet, ReportOptions(**options))
+    loads = [lambda pump=pump: pump for pump in pumps]
+    write_report(path, project, loads, read, fleet, ReportOptions(**options))
 
 
 def report(folder, *pumps, **options):

@@ -129,7 +129,7 @@ def test_nothing_is_on_disk_until_the_workbook_is_whole(tmp_path, monkeypatch):
         fractions.append(fraction)
 
     path, project = tmp_path / "report.xlsx", project_for(healthy())
-    write_report(path, project, [healthy()], read, None, ReportOptions(), progress)
+    write_report(path, project, [healthy], read, None, ReportOptions(), progress)
     assert list(tmp_path.iterdir()) == [path]
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1
