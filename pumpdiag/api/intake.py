@@ -24,6 +24,7 @@ from pumpdiag.domain.readings import SampleBlock
 from pumpdiag.domain.records import LogRecord, SensorRecord
 from pumpdiag.importing.logs.reader import read_failure_log
 from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.vocabulary import respelled
 from pumpdiag.project.blocks import write_block
 from pumpdiag.project.folder import Project
 from pumpdiag.project.manifest import PumpRecord
@@ -191,7 +192,7 @@ class Intake:
             blocks=tuple(write_block(self.project.parts, block) for block in samples.blocks),
         )
         files = [record if file is same else file for file in before.sensor_files]
-        names = _respelled(before, tags) | before.tag_names
+        names = respelled(tags, before.tags) | before.tag_names
         after = before.replace(
             sensor_files=tuple(files) if same else (*files, record),
             tag_names=names,
@@ -229,13 +230,6 @@ def _period(samples: PumpSamples) -> Interval:
     times = [pd.Timestamp(end).floor("us").to_pydatetime() for end in ends]
     times = times or [time for run in samples.status for time in (run.start, run.end)]
     return Interval(start=min(times), end=max(times))
-
-
-def _respelled(pump: PumpRecord, tags: Sequence[str]) -> dict[str, str]:
-    """Tags that differ from one of the pump's only in case or spacing."""
-    own = set(pump.tags)
-    absent = {name_key(tag): tag for tag in own - set(tags)}
-    return {tag: absent[name_key(tag)] for tag in set(tags) - own if name_key(tag) in absent}
 
 
 def _by_name(texts: dict[str, str], tags: Sequence[str], names: dict[str, str]) -> dict[str, str]:

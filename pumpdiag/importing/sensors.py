@@ -32,7 +32,7 @@ def read_sensor_file(
     tally = Tally()
     progress(0, f"Reading {path.name}")
     try:
-        tables = open_tables(path, mapping, remembered.encoding)
+        tables = open_tables(path, mapping, remembered)
         mapping = _with_remembered_choices(mapping, remembered, any(each.sheet for each in tables))
         if mapping.sheet is None:
             tables = [table for table in tables if table.sheet == remembered.sheet] or tables
@@ -71,7 +71,7 @@ def _merged(
 ) -> SensorFile:
     for reading in readings:
         tally.absorb(reading.tally)
-    by_tag = same_tags(track for reading in readings for track in reading.tracks)
+    by_tag = same_tags(reading.tracks for reading in readings)
     if len(readings) > 1 and (clash := next(filter(conflict, by_tag), None)):
         raise InputError(
             f"Its sheets give different values for `{clash[0].tag}` at the same times.",

@@ -3,10 +3,12 @@
 import re
 import tomllib
 import unicodedata
+from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import Any
 
 from pumpdiag.domain.bundled import RESOURCES
+from pumpdiag.domain.history import name_key
 
 
 @lru_cache(maxsize=20_000)
@@ -19,6 +21,12 @@ def plain(text: str) -> str:
 def tidy(text: str) -> str:
     """A name with single spaces and composed accents, so that what looks the same is the same."""
     return unicodedata.normalize("NFC", " ".join(text.replace("\u200b", "").split()))
+
+
+def respelled(tags: Collection[str], known: Collection[str]) -> dict[str, str]:
+    """Each new tag that is a known one in another case or spacing. `P` beside `p` is not."""
+    absent = {name_key(tag): tag for tag in set(known) - set(tags)}
+    return {tag: absent[name_key(tag)] for tag in set(tags) - set(known) if name_key(tag) in absent}
 
 
 @cache

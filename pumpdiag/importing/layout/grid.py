@@ -141,6 +141,7 @@ def _counted_time(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.
         if named or column == candidates[0]:
             dated = grid.counts_time(column)
             if dated.sum() > 0.5 * numbers[:, column].sum():
+                _refuse_rounded_counts(grid, [grid.rows[row][column] for row in dated.nonzero()[0]])
                 if named:
                     return column, dated
                 ticks = [
@@ -149,6 +150,12 @@ def _counted_time(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.
                 if ticks in (sorted(ticks), sorted(ticks, reverse=True)):
                     unnamed = column, dated
     return unnamed
+
+
+def _refuse_rounded_counts(grid: Grid, cells: list[str]) -> None:
+    if all(re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", cell) for cell in cells):
+        cause = f"A spreadsheet has rounded the times to numbers such as `{cells[0]}`."
+        raise grid.no_samples(cause, "Import the export as it came, without saving it in Excel.")
 
 
 def mentions_time(cell: str) -> bool:

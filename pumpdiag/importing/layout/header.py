@@ -23,6 +23,7 @@ from pumpdiag.importing.vocabulary import means, tidy
 
 _MOST_HEADER_ROWS = 8
 _ROLES = ("tag", "unit", "description")
+_GENERIC = ("columns.value", "columns.quality", "columns.maybe_quality")
 _CODE = re.compile(r"\S*(\d|[_.:\\-]\w)\S*|\\\\.*")
 
 
@@ -46,7 +47,7 @@ class Header:
         blank = [""] * self._grid.width
         roles = self._roles()
         tags, units, descriptions = (roles.get(role, blank) for role in _ROLES)
-        tags = self._under_group_names(tags)
+        tags = self._under_group_names(self._with_statistics(tags))
         columns = []
         for index in range(self._grid.width):
             labels = tuple(row[index] for row in self._cells if row[index] and row is not units)
@@ -74,6 +75,18 @@ class Header:
         if not rows or not (means(rows[0][0], "columns.tag") and rows[0][1].endswith("Index")):
             return {}
         return {row[1]: row[0] for row in rows[1:] if row[0] and row[1].isdigit()}
+
+    def _with_statistics(self, tags: list[str]) -> list[str]:
+        """`Flow MAX`, where a recorder names a channel once over its MIN and MAX."""
+        last = self._cells[-1] if self._cells else tags
+        columns = [column for column in self._values if means(last[column], "cells.summary")]
+        if last is tags or all(tags[column] for column in columns):
+            return tags
+        named, channel = list(tags), ""
+        for column in columns:
+            channel = tags[column] or channel
+            named[column] = f"{channel} {last[column]}".strip()
+        return named
 
     def _under_group_names(self, tags: list[str]) -> list[str]:
         """`Drive end Vib`, where `Vib` repeats under names that each span several columns."""
@@ -174,8 +187,10 @@ class Header:
         return [*cells[:at], *[""] * short, *cells[at:-short]]
 
     def _role_of(self, cells: Sequence[str]) -> str | None:
-        """As the cell above the time column says."""
-        return next((role for role in _ROLES if means(cells[self._time], f"columns.{role}")), None)
+        """As the cell above the time, or above its last part, says."""
+        label = next(filter(None, cells[self._time : self._time + len(self._times) + 1]), "")
+        label = cells[self._time] if len(self._times) != 2 else label
+        return next((role for role in _ROLES if means(label, f"columns.{role}")), None)
 
     def _holds_units(self, cells: Sequence[str]) -> bool:
         labels = sum(cells[column] not in ("", "-") for column in self._values)
@@ -185,10 +200,21 @@ class Header:
         labels = [cells[column] for column in self._values]
         return sum(is_unit(label) or (label[:1], label[-1:]) == ("[", "]") for label in labels)
 
+    def _all_units(self, cells: Sequence[str]) -> bool:
+        labels = sum(cells[column] not in ("", "-") for column in self._values)
+        return self._count_units(cells) == labels
+
+    def _names_nothing(self, cells: Sequence[str]) -> bool:
+        labels = (cells[column] for column in self._values)
+        return all(kind_of(label) == NUMBER or means(label, *_GENERIC) for label in labels)
+
     def _roles(self) -> dict[str, list[str]]:
         roles = {}
         rest = []
         units = max(reversed(self._cells), key=self._count_units, default=[])
+        others = [cells for cells in self._cells if cells is not units]
+        if others and all(map(self._names_nothing, others)) and not self._all_units(units):
+            units = []  # Tags called A and B, though A is a unit.
         for cells in self._cells:
             role = self._role_of(cells) or (
                 "unit" if cells is units and self._holds_units(cells) else None
@@ -207,8 +233,7 @@ class Header:
 
     def _likeness_to_tags(self, cells: Sequence[str]) -> float:
         labels = [cells[column] for column in self._values] or [""]
-        generic = ("columns.value", "columns.quality", "columns.maybe_quality")
-        if all(means(label, *generic) for label in labels):
+        if all(means(label, *_GENERIC) for label in labels):
             return -2
         codes = fmean(bool(_CODE.fullmatch(label)) and kind_of(label) == TEXT for label in labels)
         numbers = fmean(kind_of(label) == NUMBER for label in labels)

@@ -23,8 +23,6 @@ def find_keys(
     free = [column for column in free if column != pump]
     tag = _tag_column(body, free, time, mapping, remembered)
     if tag is None:
-        if pump is None:
-            _refuse_mixed_rows(body, free, time)
         return Keys(pump)
     free = [column for column in free if column != tag]
     if tag.name == "_field":  # InfluxDB: every column after the value describes the series.
@@ -114,19 +112,3 @@ def _tag_column(
         remedy = "Name it with --set tag_column=NAME."
         raise body.table.error("No column names the tags.", remedy, None, "tag_column", titles)
     return None
-
-
-def _refuse_mixed_rows(body: Body, free: Sequence[Column], time: TimeColumns) -> None:
-    """Rows of several machines would otherwise be averaged into one."""
-    if body.repeats(time.indices) < 0.4:
-        return
-    for column in free:
-        few = body.holds_labels(column) and body.repeats({column.index}) >= 0.5
-        if few and body.repeats({*time.indices, column.index}) < 0.05:
-            raise body.table.error(
-                f"Each time has several rows, told apart by `{column.title}`.",
-                f"If that names the pump, use --set pump_column={column.title}; "
-                f"if it names the tag, use --set tag_column={column.title}.",
-                setting="pump_column",
-                choices=[column.title],
-            )

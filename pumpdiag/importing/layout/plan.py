@@ -65,6 +65,10 @@ class ValueColumn:
     """Empty where the tag column alone names the tag."""
     unit: str = ""
     quality: Column | None = None
+    other_types: tuple[Column, ...] = ()
+    """Where the value stands in the rows that leave `column` blank."""
+    only_as_status: bool = False
+    """Beside a long table's value: the pump's status, or else nothing."""
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,8 @@ class Plan:
     spare_times: tuple[Column, ...] = ()
     numbered_tags: dict[str, str] = field(default_factory=dict)
     """Names for the numbers in the tag column, from a list above the header."""
+    overruled: tuple[str, ...] = ()
+    """Columns that would have made the table long or paired, had the user not said otherwise."""
 
     @property
     def layout(self) -> Literal["wide", "long", "paired"]:

@@ -1,7 +1,6 @@
 """From a table's first rows to the plan for reading it."""
 
 import re
-from collections.abc import Sequence
 from itertools import pairwise
 
 from pumpdiag.domain.mapping import SensorMapping
@@ -9,12 +8,11 @@ from pumpdiag.importing.layout.body import Body
 from pumpdiag.importing.layout.grid import CLOCK, Grid, find_samples
 from pumpdiag.importing.layout.header import Header
 from pumpdiag.importing.layout.keys import find_keys
+from pumpdiag.importing.layout.pairs import find_pairs
 from pumpdiag.importing.layout.plan import Column, Group, Keys, Plan, TimeColumns
 from pumpdiag.importing.layout.time_columns import TimeFinder
 from pumpdiag.importing.layout.value_columns import value_columns, with_tag_names
 from pumpdiag.importing.tables.cells import CellTable
-
-Pair = tuple[TimeColumns, list[Column]]
 
 
 def plan_table(
@@ -35,7 +33,7 @@ def plan_table(
         for each in body.columns
         if each.index not in timed and not _is_index(body, each, min(timed))
     ]
-    pairs = _pairs(body, times, free, mapping)
+    pairs = find_pairs(body, times, free, mapping, remembered)
     keys = Keys() if pairs else find_keys(body, free, own, mapping, remembered)
     groups = [
         Group(time, values)
@@ -57,7 +55,25 @@ def plan_table(
         keys,
         spare,
         header.numbered_tags(),
+        () if pairs or keys.tag else _overruled(body, times, own, free, mapping),
     )
+
+
+def _overruled(
+    body: Body,
+    times: list[TimeColumns],
+    own: TimeColumns,
+    free: list[Column],
+    mapping: SensorMapping,
+) -> tuple[str, ...]:
+    """Remembered as left out, these make the next file of this shape wide too."""
+    if not (mapping.layout or mapping.time_column):
+        return ()
+    unset = SensorMapping(ignore=mapping.ignore)
+    if find_pairs(body, times, free, unset, unset):
+        return tuple({each.date.title: 0 for each in times if each.date.title != own.date.title})
+    tag = find_keys(body, free, own, unset, unset).tag
+    return (tag.title,) if tag and body.holds_names(tag) else ()
 
 
 def _header_as_given(
@@ -68,9 +84,8 @@ def _header_as_given(
         top, count = remembered.skip_rows or 0, remembered.header_rows or 0
         labelled = any(remembered.time_column in row for row in grid.rows[top : top + count])
         same_shape = mapping.skip_rows is None and top + count == first_row and labelled
-        return first_row, count if same_shape and not grid.kinds[top - 1 : top].all(
-            axis=1
-        ).any() else None
+        full_row_above = grid.kinds[top - 1 : top].all(axis=1).any()
+        return first_row, count if same_shape and not full_row_above else None
     if mapping.skip_rows is not None or first_row < mapping.header_rows:
         first_row = (mapping.skip_rows or 0) + mapping.header_rows
     if first_row >= len(grid.rows):
@@ -125,28 +140,3 @@ def _is_index(body: Body, column: Column, first_time: int) -> bool:
     return len(set(numbers)) > 0.8 * len(cells) and (
         one_way or column.name not in ("No", "NO", "Id")
     )
-
-
-def _pairs(
-    body: Body, times: Sequence[TimeColumns], free: Sequence[Column], mapping: SensorMapping
-) -> list[Pair]:
-    """Each time column with the columns up to the next; nothing if the layout is not paired."""
-    if mapping.layout != "paired" and (mapping.layout or mapping.tag_column or mapping.time_column):
-        return []
-    starts = [time.date.index for time in times] + [body.grid.width]
-    pairs = [
-        (time, columns)
-        for time, (start, end) in zip(times, pairwise(starts), strict=True)
-        if (columns := [column for column in free if start < column.index < end])
-    ]
-    if mapping.layout == "paired":
-        return pairs
-    keyed = any(each.is_a("tag", "pump") and body.holds_names(each) for each in free)
-    own = all(_dates_own_samples(body, time, pairs[0][0]) for time, _ in pairs[1:])
-    return pairs if len(pairs) > 1 and own and not keyed else []
-
-
-def _dates_own_samples(body: Body, time: TimeColumns, first: TimeColumns) -> bool:
-    """Unlike `Last service`, which repeats one date down the rows."""
-    repeats = body.repeats(time.indices) - body.repeats(first.indices)
-    return time.date.name == first.date.name or (repeats < 0.5 and not time.date.is_a("other_time"))

@@ -9,7 +9,6 @@ from pumpdiag.importing.layout.plan import Column
 from pumpdiag.importing.units import split_unit
 from pumpdiag.importing.vocabulary import plain, ranked
 
-_TELLING_CODES = {"192", "192.0"}
 _MOST_CODES = 8
 _LETTER_CODES = set("DEUS")
 
@@ -61,12 +60,15 @@ def _is_named_after(column: Column, value: Column) -> bool:
 def _is_quality(
     body: Body, column: Column, named_after_tag: bool, one_value: bool, columns: Sequence[Column]
 ) -> bool:
+    strong, weak = _subject(column, "quality"), _subject(column, "maybe_quality")
+    if strong is None and weak is None and body.numeric(column):
+        return False
     cells = set(body.cells(column))
     words = {plain(cell) for cell in cells}
     whole_numbers = all(re.fullmatch(r"-?\d+([.,]0+)?|0x[0-9A-Fa-f]+", cell) for cell in cells)
-    few = len(cells) <= _MOST_CODES or bool(cells & _TELLING_CODES)
+    opc = whole_numbers and _shows_opc_good(body.cells(column))
+    few = len(cells) <= _MOST_CODES or opc
     coded = (whole_numbers and few) or body.numeric(column) < 0.5
-    strong = _subject(column, "quality")
     if strong == "" or (strong is not None and named_after_tag):
         return coded
     if _speaks_of_quality(body, column, words):
@@ -76,19 +78,25 @@ def _is_quality(
             or column.is_a("maybe_quality")
             or named_after_tag
         )
-    if not (named_after_tag or _subject(column, "maybe_quality") == "") or not coded:
+    if not (named_after_tag or weak == "") or not coded:
         return False
     repeated = (
         not named_after_tag and sum(_subject(each, "maybe_quality") == "" for each in columns) > 1
     )
     if words == {"ok"} and _beside_bare_value(columns):
         return True
-    if cells & _TELLING_CODES or cells <= _LETTER_CODES:
+    if opc or cells <= _LETTER_CODES:
         return bool(cells) or repeated or (one_value and _beside_bare_value(columns))
     # Beside one pump's speed, `Status` of 1 and 0 may well be running and stopped.
     return whole_numbers and (
         repeated or (one_value and not named_after_tag and _beside_bare_value(columns))
     )
+
+
+def _shows_opc_good(cells: Sequence[str]) -> bool:
+    """192 stands out from the numbers around it, as it would not in a flow called `Q`."""
+    near = [cell[:3] for cell in cells if re.fullmatch(r"1[89]\d([.,]0+)?", cell)]
+    return near.count("192") > 0.7 * len(near)
 
 
 def _speaks_of_quality(body: Body, column: Column, words: set[str]) -> bool:

@@ -7,7 +7,7 @@ from pumpdiag.importing.layout.body import Body
 from pumpdiag.importing.layout.grid import CLOCK, DATE, NUMBER, STAMP
 from pumpdiag.importing.layout.plan import Column, TimeColumns
 from pumpdiag.importing.times.parsing import stamps_of
-from pumpdiag.importing.times.stamps import FORM, NO_CLOCK
+from pumpdiag.importing.times.stamps import DOTTED_CLOCK, FORM, NO_CLOCK
 from pumpdiag.importing.vocabulary import plain
 
 _CLOCK_PARTS = ("hour", "minute", "second")
@@ -63,6 +63,8 @@ class TimeFinder:
         if body.share(column, STAMP) > 0.5:  # Excel and Access put bare times on their day zero.
             years = stamps_of(body.cells(column)).dates % FORM // 10_000
             return 0 < len(years) * 0.9 < ((years == 1899) | (years == 1900)).sum()
+        if column.is_a("clock") and self._all_match(column, DOTTED_CLOCK):
+            return any(each.is_a("time") and not each.is_a("clock") for each in body.columns)
         if body.numeric(column) > 0.5 and column.is_a("time") and not self._holds_counts(column):
             cells = body.cells(column)
             return (stamps_of([""] * len(cells), cells).clocks != NO_CLOCK).sum() > 0.9 * len(cells)

@@ -58,7 +58,7 @@ def _of_long_table(
     ]
     columns = [each.column for each in values if each not in labels]
     headerless = not any(column.name for column in columns)
-    column = named or best(columns, "value")
+    column = named or best(columns or [each.column for each in labels], "value")
     if column is None and columns and (len(columns) == 1 or headerless):
         column = columns[0]
     if column is None:
@@ -67,8 +67,11 @@ def _of_long_table(
     if headerless and column in columns[:-1]:
         following = columns[columns.index(column) + 1]
         quality = quality or (following if len(set(body.cells(following))) <= 5 else None)
-    own = ValueColumn(column, "", split_unit(column.name)[1], quality)
-    return [own, *(replace(each, quality=None) for each in labels if each.column != column)]
+    typed = [each for each in columns if each.is_a("typed_value")]
+    other_types = tuple(each for each in typed if each != column and column in typed)
+    own = ValueColumn(column, "", split_unit(column.name)[1], quality, other_types)
+    labels = [replace(each, quality=None, only_as_status=True) for each in labels]
+    return [own, *(each for each in labels if each.column != column)]
 
 
 def with_tag_names(

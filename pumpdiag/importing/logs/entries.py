@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 from pumpdiag.domain.history import UNSPECIFIED, Failure, failure_mode, name_key
 from pumpdiag.importing.logs.columns import Parts
+from pumpdiag.importing.logs.pump_groups import pumps_from_above
 from pumpdiag.importing.logs.sheet import Column, Sheet
 from pumpdiag.importing.logs.times import RowTimes
 from pumpdiag.importing.logs.words import is_blank, says
@@ -28,6 +29,7 @@ class Entry:
     note: str
     times: RowTimes
     doubtful_type: str | None
+    pump_from_above: bool
     left_out: str | None = None
     lost: bool = False
     """It may well be a failure, but cannot be used as it stands."""
@@ -56,13 +58,15 @@ def entries_of(
     count, work = len(sheet.row_numbers), WorkFilter(sheet, parts)
     pumps, modes = _texts(parts.pump, count), _modes(parts.modes, count)
     notes, numbers = _texts(parts.description, count), _texts(parts.number, count)
+    groups = pumps_from_above(sheet, parts, pumps)
     for row, number in enumerate(sheet.row_numbers):
         entry = Entry(
             sheet=sheet.table.sheet,
             row=number,
             text=sheet.text_of(row),
             number=_as_typed(numbers[row]),
-            pump=_as_typed(pumps[row]) or pump,
+            pump=_as_typed(pumps[row] or groups[row]) or pump,
+            pump_from_above=bool(groups[row] and not pumps[row]),
             mode=failure_mode(modes[row]),
             note=notes[row],
             times=times[row],

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pumpdiag.domain.findings import Finding
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.entries import Entry
+from pumpdiag.importing.logs.words import says
 
 _FREE_TEXT_ROWS = 8
 
@@ -30,6 +31,12 @@ def row_findings(entries: Sequence[Entry]) -> Iterator[Finding]:
     if borrowed := [f"{e.place} ({e.times.borrowed_from})" for e in kept if e.times.borrowed_from]:
         text = f"Where the start is blank, another date stands in for it: {_some(borrowed)}."
         yield Finding(code="log_start_borrowed", text=text)
+    if swapped := [entry.place for entry in kept if entry.times.swapped]:
+        text = f"A spreadsheet had swapped day and month. They were put back in {_some(swapped)}."
+        yield Finding(code="swapped_dates", level="warning", text=text)
+    if carried := [f"{entry.place} ({entry.pump})" for entry in kept if entry.pump_from_above]:
+        text = f"Where the pump is blank, the one named above it was taken: {_some(carried)}."
+        yield Finding(code="log_pump_from_above", text=text)
     if types := sorted({entry.doubtful_type for entry in kept if entry.doubtful_type}):
         text = (
             f"These kinds of work were taken as failures: {_some(types)}. Delete any that are not."
@@ -47,6 +54,9 @@ def column_findings(
             "taken as the start, so each failure really came earlier."
         )
         yield Finding(code="log_only_finish", level="warning", text=text)
+    if modes and says(start := parts.names()["start_column"] or "", "columns.planned_start"):
+        text = f"{start}, taken as the start, is when work was planned. Check the failures' times."
+        yield Finding(code="log_planned_start", level="warning", text=text)
     if modes and not parts.modes:
         text = "No column names the failure mode, so all failures count as one mode."
         yield Finding(code="log_without_modes", text=text)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pumpdiag.importing.logs.entries import Entry
+from pumpdiag.importing.logs.words import says
 
 _ONE_JOB = timedelta(days=7)
 """Rows further apart than this are two failures, even under one number: numbers get reused."""
@@ -17,6 +18,9 @@ def merge_rows(entries: Sequence[Entry]) -> None:
     by_mode: dict[tuple[str | None, str], Entry] = {}
     latest: dict[str | None, Entry] = {}
     for entry in sorted(usable, key=lambda entry: (_start(entry), not entry.mode)):
+        if says(entry.mode, "cells.back"):
+            _close(latest.get(entry.pump), entry)
+            continue
         job = by_number.get((entry.pump, entry.number)) if entry.number else None
         alike = [by_mode.get((entry.pump, entry.mode)), by_mode.get((entry.pump, ""))]
         alike += [] if entry.mode else [latest.get(entry.pump)]
@@ -33,6 +37,12 @@ def merge_rows(entries: Sequence[Entry]) -> None:
         undated = entry.lost and entry.times.start is None and not entry.times.trouble
         if undated and entry.number and (job := by_number.get((entry.pump, entry.number))):
             _absorb(job, entry)
+
+
+def _close(failure: Entry | None, repair: Entry) -> None:
+    if failure and failure.times.end is None and _start(repair) > _start(failure):
+        failure.times = replace(failure.times, end=_start(repair))
+    repair.left_out, repair.mode = f"Says that the pump is back ({repair.mode})", ""
 
 
 def _start(entry: Entry) -> datetime:

@@ -6,28 +6,27 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
+
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.files import FailureLog, LeftOutRow
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import Failure
 from pumpdiag.domain.mapping import LogMapping, TableMapping
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.importing.logs.columns import (
-    NO_COLUMN,
-    TAG_NUMBER,
-    Parts,
-    parts_of,
-    with_remembered,
-)
+from pumpdiag.importing.logs.columns import NO_COLUMN, Parts, parts_of, with_remembered
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
 from pumpdiag.importing.logs.findings import column_findings, row_findings
 from pumpdiag.importing.logs.merging import merge_rows
+from pumpdiag.importing.logs.pump_groups import names_pump
 from pumpdiag.importing.logs.sheet import Sheet, called, sheet_of
 from pumpdiag.importing.logs.status_file import read_status_file, status_column
+from pumpdiag.importing.logs.time_columns import TimeColumns
 from pumpdiag.importing.logs.times import read_times
 from pumpdiag.importing.logs.words import says
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.opening import open_tables
+from pumpdiag.importing.times.parsing import stamps_of
 
 _TABLE_KEYS = re.compile(rf"(?<=--set )(?=({'|'.join(TableMapping.model_fields)})=)")
 _MEASURED_COLUMNS = 3
@@ -50,7 +49,8 @@ def read_failure_log(
 ) -> FailureLog:
     progress(0, f"Reading {path.name}")
     with _errors_about(path):
-        tables = [table for table in open_tables(path, mapping) if any(map(any, table.head))]
+        tables = open_tables(path, mapping, remembered)
+        tables = [table for table in tables if any(map(any, table.head))]
         if remembered and remembered.sheet in [table.sheet or "" for table in tables]:
             mapping = mapping.replace(sheet=mapping.sheet or remembered.sheet)
             tables = [table for table in tables if len(tables) == 1 or table.sheet == mapping.sheet]
@@ -135,6 +135,8 @@ def _no_dates(table: CellTable, mapping: LogMapping) -> InputError:
 def _is_readings(log: _Log) -> bool:
     numeric = [column for column in log.sheet.columns if column.holds == "numbers"]
     measured = [column for column in numeric if not all(map(str.isdigit, column.filled))]
+    if measured and not log.parts.number and _ticks_evenly(log.parts.starts[0]):
+        return True
     if any(says(column.heading, "columns.mode") for column in log.parts.modes):
         return len(measured) >= _MEASURED_COLUMNS and len(measured) > len(log.sheet.columns) / 2
     if called(log.sheet.columns, "reading") or len(measured) >= _MEASURED_COLUMNS:
@@ -144,6 +146,15 @@ def _is_readings(log: _Log) -> bool:
     return bool(measured or (bare and len(numeric) > 1)) and not any(
         called(log.sheet.columns, part) for part in signs
     )
+
+
+def _ticks_evenly(start: TimeColumns) -> bool:
+    """Failures do not come every ten minutes."""
+    assert start.date is not None
+    stamps = stamps_of(start.date.cells, start.clock.cells if start.clock else None)
+    steps = np.diff(stamps.clocks)[np.diff(stamps.dates) == 0]
+    usual = np.median(steps) if len(steps) >= 5 else 0
+    return bool(usual and (steps == usual).sum() > 0.7 * len(stamps.dates))
 
 
 def _is_plainly_log(log: _Log) -> bool:
@@ -189,12 +200,7 @@ def _read(
 def _pumps_by_sheet(logs: Sequence[_Log]) -> Sequence[str | None]:
     """Sheets called P-101 and P-102 are two pumps; 2023 and 2024 are one."""
     names = [log.sheet.table.sheet or "" for log in logs]
-    tagged = all(
-        (TAG_NUMBER.fullmatch(name) or says(name, "columns.place"))
-        and not says(name, "cells.same_pump_sheet")
-        for name in names
-    )
-    return names if len(logs) > 1 and tagged else [None] * len(logs)
+    return names if len(logs) > 1 and all(map(names_pump, names)) else [None] * len(logs)
 
 
 def _refuse_if_dateless(entries: Sequence[Entry], log: _Log) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.words import listed, rank, says
 from pumpdiag.importing.times.parsing import stamps_of, times_of
+from pumpdiag.importing.times.stamps import DOTTED_CLOCK
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,7 @@ def time_columns(
     elif not starts and len(unnamed) <= 2:
         starts = unnamed[:1] or ends[:1]
         ends = [column for column in (*ends, *unnamed) if column not in starts]
+    starts = starts or called(dated, "planned_start")[:1]
     end = chosen.get("end_column", ends[0] if ends else None)
     clocks = [c for c in sheet.columns if c not in dated and _holds_clocks(c)]
     free = [clock for clock in clocks if clock is not end]
@@ -90,7 +92,9 @@ def _holds_clocks(column: Column) -> bool:
         return False
     if column.holds == "numbers":
         timely = says(column.heading, "columns.clock", "columns.start", "columns.end")
-        return timely and all(re.fullmatch(r"\d{6}|0[.,]\d+", cell) for cell in column.filled)
+        typed = rf"|{DOTTED_CLOCK}|[0-2]\d[0-5]\d|\d\d?:.*"
+        pattern = r"\d{6}|0[.,]\d+" + (typed if says(column.heading, "columns.clock") else "")
+        return timely and all(re.fullmatch(pattern, cell) for cell in column.filled)
     return column.holds == "clocks"
 
 

@@ -19,7 +19,8 @@ from pumpdiag.importing.times.stamps import Stamps
 # Outside these lie the blanks of Excel, Unix and SAP, and slips of the hand.
 _YEARS = range(1971, 2090)
 _DAY = timedelta(days=1)
-_LONGEST_DOWNTIME = timedelta(days=3650)
+_LONGEST_DOWNTIME = timedelta(days=365)
+"""A later end is a mistyped year, which would swallow the failures that follow."""
 _ORDER_HINTS: dict[DateOrder, str] = {"dmy": r"(dd|tt|jj)\Wmm\W", "mdy": r"(?<!y\W)mm\Wdd\W"}
 
 
@@ -32,6 +33,7 @@ class RowTimes:
     """Why there is no start, or why a part of the time was not used."""
     borrowed_from: str = ""
     """The column that gave the start, where the usual one is blank."""
+    swapped: bool = False
 
 
 def read_times(
@@ -111,23 +113,30 @@ def _rows(parts: Parts, parsed: Sequence[ParsedTimes]) -> Iterator[RowTimes]:
         if start is None:
             yield RowTimes(None, trouble=trouble)
             continue
-        end, end_trouble = _end(parts, moments[-1], row, start)
+        date_only = bool(source.date_only[row])
+        if parts.end:
+            end, end_trouble = _end(parts.end, moments[-1], row, start)
+        else:  # Hours from an unknown time of day give no end.
+            end, end_trouble = None if date_only else _after_downtime(parts, row, start), ""
         borrowed = "" if source is starts[0] else source.columns[0].name
-        yield RowTimes(start, end, bool(source.date_only[row]), trouble or end_trouble, borrowed)
+        swapped = any(each.swapped[row] for each in parsed)
+        yield RowTimes(start, end, date_only, trouble or end_trouble, borrowed, swapped)
 
 
-def _end(parts: Parts, ends: _Moments, row: int, start: datetime) -> tuple[datetime | None, str]:
-    if parts.end is None:
-        return _after_downtime(parts, row, start), ""
+def _end(
+    pair: TimeColumns, ends: _Moments, row: int, start: datetime
+) -> tuple[datetime | None, str]:
     end = ends.times[row]
     if end is None or ends.is_blank(row):
         return None, ends.unreadable(row)
     if ends.date_only[row] and end.date() == start.date():
         return None, ends.unreadable(row)  # Some time that day: the sensors will show when.
-    if parts.end.date is None and end < start:
+    if pair.date is None and end < start:
         end += _DAY
     if end < start:
         return None, f"the end, {end:%Y-%m-%d %H:%M}, is before the start"
+    if end - start >= _LONGEST_DOWNTIME:
+        return None, f"the end, {end:%Y-%m-%d %H:%M}, is a year or more after the start"
     return end, ends.unreadable(row)
 
 

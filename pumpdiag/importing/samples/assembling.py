@@ -13,16 +13,16 @@ from pumpdiag.importing.cadence import intervals, is_regular
 from pumpdiag.importing.layout.plan import Column, Plan, ValueColumn
 from pumpdiag.importing.samples.chronology import rows_in_order
 from pumpdiag.importing.samples.collecting import Collected
-from pumpdiag.importing.samples.date_order import undo_excel_swap
+from pumpdiag.importing.samples.mixed_rows import refuse_mixed_rows, refuse_names_given_once
 from pumpdiag.importing.samples.numbers import Numbers
 from pumpdiag.importing.samples.quality import IGNORE, Scheme, choose_scheme, scheme_named
 from pumpdiag.importing.samples.series import Series
 from pumpdiag.importing.samples.status import is_status, status_runs
-from pumpdiag.importing.samples.tag_values import blank_sentinels, read_words, unify_units
+from pumpdiag.importing.samples.tag_values import blank_sentinels, is_label, read_words, unify_units
 from pumpdiag.importing.samples.tally import Tally
 from pumpdiag.importing.samples.tracks import Track
 from pumpdiag.importing.samples.words import codes_in
-from pumpdiag.importing.times.order import DateOrder
+from pumpdiag.importing.times.order import DateOrder, unswapped
 from pumpdiag.importing.times.parsing import times_of, zone_named
 
 
@@ -87,8 +87,15 @@ class Assembler:
     def _assemble(self, group: int, series: Series, cells: dict[int, str]) -> None:
         times, rows = self._times(series)
         condemned: dict[int, NDArray[np.bool_]] = {}
-        for value in self.plan.groups[group].values:
+        repeats = int((times[1:] == times[:-1]).sum())
+        mixed = repeats >= 0.4 * len(times) > 1 and not self.plan.keys.tag
+        self.tally.add("repeated_times", count=repeats)
+        self.tally.add("mostly_repeated", count=mixed)
+        values = self.plan.groups[group].values
+        for value in values:
             numbers = series.pop_numbers(value.column.index).take(rows)
+            if mixed and len(values) > 1:
+                refuse_mixed_rows(value.column, times, numbers.values)
             quality = value.quality.index if value.quality else None
             if (
                 quality is not None
@@ -103,7 +110,9 @@ class Assembler:
 
     def _times(self, series: Series) -> tuple[Times, NDArray[np.intp] | slice]:
         stamps = series.pop_stamps()
-        undo_excel_swap(stamps.dates, self.order, self.tally)
+        if (repaired := unswapped(stamps.dates, self.order)) is not None:
+            stamps.dates[:] = repaired
+            self.tally.add("swapped_dates")
         zone = zone_named(self.mapping.time_zone or self.remembered.time_zone)
         self.tally.add(
             "universal_time",
@@ -113,11 +122,6 @@ class Assembler:
         rows = rows_in_order(times, self.tally)
         times = times[rows]
         self.row_count += len(times)
-        repeats = int((times[1:] == times[:-1]).sum())
-        self.tally.add("repeated_times", count=repeats)
-        self.tally.add(
-            "mostly_repeated", count=repeats >= len(times) / 2 > 1 and not self.plan.keys.tag
-        )
         if self._last_times is None or not np.array_equal(times, self._last_times):
             self._last_times = times
         return self._last_times, rows
@@ -138,20 +142,24 @@ class Assembler:
         missing = np.isnan(values)
         codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)
         words = book.counts(codes)
-        if self._is_status(
-            value.tag or tag, value.column, {} if (~missing).sum() > sum(words.values()) else words
-        ):
+        worded = (~missing).sum() <= sum(words.values())
+        if self._is_status(value, value.tag or tag, words if worded else {}):
             self.status_column = value.tag or tag
             self.status[pump] += status_runs(times, values, book, self.tally)
             return
         blank = missing & (codes == 0) if len(codes) else missing
+        if value.only_as_status:
+            return
         if words and not read_words(tag, values, codes, words, book, self.tally):
+            refuse_names_given_once(value.column, len(words), blank.mean())
+            return
+        if is_label(value.tag or tag, values):
+            self.tally.add("label_columns", tag)
             return
         if condemned is not None and value.quality:
             self._condemn(tag, values, condemned, self.schemes[value.quality.index])
         blank_sentinels(tag, values, self.tally)
         unit = unify_units(tag, numbers, book, self.tally) or _cell(cells, keys.unit) or value.unit
-        self.tally.add("label_columns", tag, value.column.is_a("label") and not keys.tag)
         if not keys.tag and _is_sparse(blank, times):
             times, values = times[~blank], values[~blank]
         description = _cell(cells, keys.description) or value.column.description
@@ -172,11 +180,12 @@ class Assembler:
         """Historians ignore case in names, and people who type them do too."""
         return self._spellings.setdefault(name.casefold(), name)
 
-    def _is_status(self, name: str, column: Column, words: dict[str, int]) -> bool:
+    def _is_status(self, value: ValueColumn, name: str, words: dict[str, int]) -> bool:
         chosen = self.mapping.status_column
         if chosen is not None:
-            return column.is_called(chosen) or name.casefold() == chosen.casefold()
-        return name == self.remembered.status_column or is_status(name, words)
+            return value.column.is_called(chosen) or name.casefold() == chosen.casefold()
+        of_its_tag = value.only_as_status and value.column.is_a("tag_state")
+        return name == self.remembered.status_column or is_status("" if of_its_tag else name, words)
 
 
 def _cell(cells: dict[int, str], column: Column | None) -> str:

@@ -54,6 +54,11 @@ def read_batch(
             each.index for value in group.values for each in (value.column, value.quality) if each
         }
         numbers = {column: readers[column].read(batch.column(column)) for column in columns}
+        for value in group.values:
+            for other in value.other_types:
+                instead = readers[other.index].read(batch.column(other.index)).values
+                own = numbers[value.column.index].values
+                np.copyto(own, instead, where=np.isnan(own) & ~np.isnan(instead))
         keep = (stamps.dates != 0) & ~slid
         if not keep.all():
             read.leftovers += find_leftovers(batch, group, stamps, numbers, slid)

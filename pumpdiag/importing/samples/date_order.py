@@ -43,25 +43,3 @@ def _shown_by_spare_time(table: CellTable, plan: Plan) -> DateOrder | None:
         if len(orders) == 1 and stamps_of([row[column.index]]).dates // FORM == Form.YEAR_MONTH_DAY:
             return orders[0]
     return None
-
-
-def undo_excel_swap(dates: NDArray[np.int32], order: DateOrder | None, tally: Tally) -> None:
-    """Repairs, in place, dates that Excel took for its own country's.
-
-    Opening a foreign file, Excel converts the days up to 12, swapping day and month, and leaves
-    the later days as text.
-    """
-    starts = changes(dates)
-    days = dates[starts]
-    stored = days // FORM == Form.YEAR_MONTH_DAY
-    if stored.all() or not stored.any() or (days[stored] % 100 > 12).any():
-        return
-    swapped = np.where(stored, days // 10_000 * 10_000 + days % 100 * 100 + days // 100 % 100, days)
-
-    def travel(packed: NDArray[np.int32]) -> int:
-        as_days = days_of(packed, order)
-        return int(np.abs(np.diff(as_days[~np.isnat(as_days)]).astype(np.int64)).sum())
-
-    if 2 * travel(swapped) < travel(days):
-        dates[:] = np.repeat(swapped, np.diff(starts, append=len(dates)))
-        tally.add("swapped_dates")

@@ -26,7 +26,7 @@ class Scheme:
         """A blank grade condemns nothing."""
         codes = codes_in(grades)
         bad_words = np.zeros(len(book.words), bool)
-        for code in np.flatnonzero(np.bincount(codes))[:]:
+        for code in np.flatnonzero(np.bincount(codes)):
             bad_words[code] = code > 0 and not _is_good_word(book.words[code])
         numbers = np.mod(grades, 256) if self.name == "opc_da" else grades
         good = np.isnan(grades)

@@ -79,6 +79,7 @@ def _reading_taken(table: CellTable, assembler: Assembler, mapping: SensorMappin
         skip_rows=plan.header_rows.start,
         header_rows=len(plan.header_rows),
         layout=plan.layout,
+        ignore=(*mapping.ignore, *plan.overruled),
         decimal=assembler.collected.decimal,
         date_order=assembler.order or mapping.date_order,
         time_zone=mapping.time_zone or assembler.remembered.time_zone,

@@ -12,7 +12,8 @@ from pumpdiag.importing.samples.words import WordBook
 from pumpdiag.importing.units import factor
 from pumpdiag.importing.vocabulary import means, plain
 
-_SENTINELS = (-9999, 99999, -99999, 999999, -999999)
+_SENTINELS = (-999, -999.9, -7999, -9999, -9999.9, -32768, 99999, -99999, 999999, -999999)
+_LARGEST_CLASS = 20
 _HUGE = 1e30
 
 
@@ -58,10 +59,17 @@ def is_bad_state(word: str) -> bool:
     return means(word, "cells.bad") or not plain(word) or word.startswith(("[-", "#"))
 
 
+def is_label(tag: str, values: Floats) -> bool:
+    """A model that saw `anomaly` would learn the answer. A `Target` of 1480 is a set point."""
+    if means(tag, "columns.label"):
+        return bool(np.isin(values[~np.isnan(values)], range(-1, _LARGEST_CLASS + 1)).all())
+    return means(tag, "columns.derived")
+
+
 def blank_sentinels(tag: str, values: Floats, tally: Tally) -> None:
-    if not len(values) or not max(np.fmax.reduce(values), -np.fmin.reduce(values)) >= 9999:
+    large = np.flatnonzero((values < -950) | (values > 95_000))
+    if not len(large):
         return
-    large = np.flatnonzero(np.abs(values) >= 9999)
     for sentinel in _SENTINELS:
         # A counter or a large flow passes through such a number honestly.
         near = np.abs(values[large] - sentinel) < 0.02 * abs(sentinel)

@@ -76,9 +76,9 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
     "state_tags": ("note", "Read as 1 when on and 0 when off: {listed}."),
     "text_columns": ("note", "Left out because they hold text: {listed}."),
     "label_columns": (
-        "warning",
-        "Read as tags, though they look like labels: {listed}. "
-        "Leave them out with --set ignore=NAMES.",
+        "note",
+        "Left out because they label the rows and measure nothing: {listed}. "
+        "If one marks the failures, name it with --set status_column=NAME.",
     ),
     "status_modes": ("note", "Read as failure modes in the status column: {listed}."),
     "status_unknown": (

@@ -1,7 +1,7 @@
 """Joins the stretches of each tag that a file holds, and groups tags by their times."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 
@@ -9,6 +9,7 @@ import numpy as np
 
 from pumpdiag.domain.readings import Floats, SampleBlock, Times
 from pumpdiag.importing.samples.tally import Tally
+from pumpdiag.importing.vocabulary import respelled
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,7 @@ class Track:
 def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> list[Track]:
     """Within one table, gives each measurement a name of its own."""
     named = []
-    for same in _grouped(tracks, lambda track: (track.pump, track.tag)):
+    for same in _by_tag(tracks):
         differing = [
             place
             for place, cells in enumerate(zip(*(each.others for each in same), strict=True))
@@ -87,8 +88,13 @@ def conflict(tracks: Sequence[Track]) -> bool:
     )
 
 
-def same_tags(tracks: Iterable[Track]) -> list[list[Track]]:
-    return _grouped(tracks, lambda track: (track.pump, track.tag))
+def same_tags(tables: Iterable[Sequence[Track]]) -> list[list[Track]]:
+    """The tracks of each tag, spelled as in the first table that has it."""
+    tracks: list[Track] = []
+    for table in tables:
+        names = respelled({each.tag for each in table}, {each.tag for each in tracks})
+        tracks += [replace(each, tag=names.get(each.tag, each.tag)) for each in table]
+    return _by_tag(tracks)
 
 
 def joined(same: Sequence[Track], tally: Tally) -> Track:
@@ -118,8 +124,8 @@ def blocks_of(tracks: Iterable[Track]) -> tuple[SampleBlock, ...]:
     return tuple(SampleBlock(times, values) for times, values in blocks if len(times))
 
 
-def _grouped(tracks: Iterable[Track], key: Callable[[Track], Hashable]) -> list[list[Track]]:
+def _by_tag(tracks: Iterable[Track]) -> list[list[Track]]:
     groups = defaultdict(list)
     for track in tracks:
-        groups[key(track)].append(track)
+        groups[track.pump, track.tag].append(track)
     return list(groups.values())

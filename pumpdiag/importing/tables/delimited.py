@@ -6,7 +6,6 @@ import gzip
 import io
 import re
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -29,24 +28,26 @@ from pumpdiag.importing.tables.cells import (
     batch_of_rows,
 )
 from pumpdiag.importing.tables.encoding import encoding_of
-from pumpdiag.importing.times.shapes import shape_of_cell
+from pumpdiag.importing.tables.separator import (
+    NAMED_SEPARATORS,
+    find_separator,
+    remembered_separator,
+)
+from pumpdiag.importing.times.shapes import shape_of
 
 CHUNK_BYTES = 4_000_000
-_SEPARATORS = "\t;|,"
-_NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?$', re.IGNORECASE | re.MULTILINE)
 _MARKUP = re.compile(r"\s*<(!doctype|!--|\?xml|html|head|meta|body|table|style|div)", re.IGNORECASE)
 _NOT_TEXT = re.compile(r"[\0-\x08\x0e-\x19\ue000-\uf8ff]")
 _QUOTED_LINE = re.compile(r'^"((?:[^"\n]|"")*)"(?=\r?$)', re.MULTILINE)
-_QUOTED = re.compile(r'"[^"]*"')
+_ROWS_TO_JUDGE_A_CUT = 20
 
 
 class DelimitedTable(CellTable):
     def __init__(
-        self, path: Path, mapping: TableMapping, zipped: bool, earlier_encoding: str | None
+        self, path: Path, mapping: TableMapping, zipped: bool, remembered: TableMapping
     ) -> None:
         self.file, self._path, self._zipped = path.name, path, zipped
-        self.encoding, self._earlier_encoding = mapping.encoding, earlier_encoding
+        self.encoding, self._earlier_encoding = mapping.encoding, remembered.encoding
         self._start = self._first_lines()
         # Excel, saving a file whose separator it did not know, quotes each line whole.
         self._lines_quoted = _has_quoted_lines(self._start)
@@ -56,7 +57,11 @@ class DelimitedTable(CellTable):
             raise self.error("The file is empty.", "Export it again.")
         if len(_NOT_TEXT.findall(self._start[:2000])) > len(self._start[:2000]) / 20:
             raise self._binary_error()
-        self._delimiter = self._chosen(mapping.separator) or _find_separator(self._start)
+        self._delimiter = (
+            self._chosen(mapping.separator)
+            or remembered_separator(self._start, remembered)
+            or find_separator(self._start)
+        )
         self.separator = {"\t": "tab", " ": "space"}.get(self._delimiter, self._delimiter)
 
     def batches(self, first_row: int = 0) -> Iterator[Pending]:
@@ -85,7 +90,7 @@ class DelimitedTable(CellTable):
         return block.decode(errors="ignore")
 
     def _chosen(self, separator: str | None) -> str | None:
-        separator = _NAMED_SEPARATORS.get((separator or "").lower(), separator)
+        separator = NAMED_SEPARATORS.get((separator or "").lower(), separator)
         if separator and (len(separator.encode()) > 1 or separator in '"\r\n'):
             remedy = "Give one character or `tab`, as in --set separator=tab."
             raise self.error(f"`{separator}` cannot separate cells.", remedy, setting="separator")
@@ -114,6 +119,8 @@ class DelimitedTable(CellTable):
         batch = self._cut_into_cells(chunk)
         if b'"' in chunk and np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10) > len(batch):
             self._refuse_swallowed_rows(batch)
+        if chunk[-1:] not in b"\r\n" and _last_cell_is_cut(batch):
+            return Batch(batch.columns, ends_abruptly=True)
         return batch
 
     def _refuse_swallowed_rows(self, batch: Batch) -> None:
@@ -122,9 +129,8 @@ class DelimitedTable(CellTable):
         others = min(max(len(batch.columns) - 2, 0), 20)
         row = rf"\n.*\d{separator}(.*{separator}){{{others}}}"
         for cells in batch.columns:
-            if len(
-                swallowing := cells.written.filter(pc.match_substring_regex(cells.written, row))
-            ):
+            swallowing = cells.written.filter(pc.match_substring_regex(cells.written, row))
+            if len(swallowing):
                 start = swallowing[0].as_py().splitlines()[0][:40]
                 cause = f"The quotation mark before `{start}` is never closed."
                 raise self.error(cause, "Remove it, or export the file again.")
@@ -217,6 +223,14 @@ def _parse_even_rows(chunk: bytes, delimiter: str, width: int) -> Batch:
     return Batch([Cells(column.chunk(0)) for column in table.combine_chunks().columns])
 
 
+def _last_cell_is_cut(batch: Batch) -> bool:
+    """As `7` is under many cells such as `72.5`. A stopped pump's plain 0 is not."""
+    *above, last = batch.columns[-1].written[-100:].to_pylist()
+    shape = shape_of(last)
+    longer = all(len(cell) > len(last) and shape_of(cell).startswith(shape) for cell in above)
+    return longer and len(above) >= _ROWS_TO_JUDGE_A_CUT and last not in ("", "0")
+
+
 def _has_quoted_lines(text: str) -> bool:
     lines = [line for line in text[:100_000].splitlines()[:50] if line]
     quoted = [match[1] for line in lines if (match := _QUOTED_LINE.fullmatch(line))]
@@ -238,26 +252,3 @@ def _end_of_last_row(block: bytes) -> int:
         previous = block.rfind(b"\n", 0, max(end - 1, 0)) + 1
         end, quotes = previous, quotes - block.count(b'"', previous, end)
     return last  # A lone mark, as in 6" pipe.
-
-
-def _find_separator(text: str) -> str:
-    """The character that rows hold most evenly. Of several, the one that frees most numbers."""
-    if hint := _SEPARATOR_HINT.match(text):
-        return hint[1]
-    lines = [line for line in _QUOTED.sub("0", text[:300_000]).splitlines() if line.strip()]
-    lines = lines[:HEAD_ROWS]
-    shares = {}
-    for separator in _SEPARATORS:
-        counts = Counter(line.count(separator) for line in lines if separator in line)
-        evenly = max(counts.values(), default=0)
-        shares[separator] = (evenly + 3 * counts.total()) / (4 * len(lines))
-    best = max(shares.values())
-    if best < 0.2 and sum(" " in line.strip() for line in lines) > len(lines) / 2:
-        return " "
-
-    def times_and_numbers(separator: str) -> float:
-        cells = [cell for line in lines[-20:] for cell in line.split(separator)]
-        return sum(shape_of_cell(cell.lstrip("+-")) is not None for cell in cells) / len(cells)
-
-    rivals = [each for each in _SEPARATORS if shares[each] >= 0.85 * best]
-    return max(rivals, key=times_and_numbers) if best else ","

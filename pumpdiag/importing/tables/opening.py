@@ -25,11 +25,11 @@ _OTHER_FORMATS = {
 
 
 def open_tables(
-    path: Path, mapping: TableMapping, earlier_encoding: str | None = None
+    path: Path, mapping: TableMapping, remembered: TableMapping | None = None
 ) -> list[CellTable]:
     """The file's tables: one per sheet, empty ones included, or only `mapping.sheet`."""
     try:
-        tables = _open(path, mapping, earlier_encoding)
+        tables = _open(path, mapping, remembered or TableMapping())
     except FileNotFoundError as error:
         raise InputError(
             "There is no such file.", "Check its name and folder.", str(path)
@@ -49,7 +49,7 @@ def open_tables(
     return chosen
 
 
-def _open(path: Path, mapping: TableMapping, earlier_encoding: str | None) -> list[CellTable]:
+def _open(path: Path, mapping: TableMapping, remembered: TableMapping) -> list[CellTable]:
     with path.open("rb") as file:
         start = file.read(1000)
     for signature, (what, remedy) in _OTHER_FORMATS.items():
@@ -64,7 +64,7 @@ def _open(path: Path, mapping: TableMapping, earlier_encoding: str | None) -> li
         from pumpdiag.importing.tables.parquet import ParquetTable
 
         return [ParquetTable(path)]
-    table = DelimitedTable(path, mapping, start.startswith(b"\x1f\x8b"), earlier_encoding)
+    table = DelimitedTable(path, mapping, start.startswith(b"\x1f\x8b"), remembered)
     if table.is_markup:
         from pumpdiag.importing.tables.markup import MarkupTable
 

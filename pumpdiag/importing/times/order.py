@@ -79,6 +79,28 @@ def decide_order(
     raise InputError(cause, _remedy(key, fitting), setting=key, choices=fitting)
 
 
+def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.int32] | None:
+    """The dates as they were before Excel took them for its own country's, or None if it did not.
+
+    Opening a foreign file, Excel converts the days up to 12, swapping day and month, and leaves
+    the later days as text.
+    """
+    starts = changes(dates)
+    days = dates[starts]
+    stored = days // FORM == Form.YEAR_MONTH_DAY
+    if stored[days > 0].all() or not stored.any() or (days[stored] % 100 > 12).any():
+        return None
+    swapped = np.where(stored, days // 10_000 * 10_000 + days % 100 * 100 + days // 100 % 100, days)
+
+    def travel(packed: NDArray[np.int32]) -> int:
+        as_days = days_of(packed, order)
+        return int(np.abs(np.diff(as_days[~np.isnat(as_days)]).astype(np.int64)).sum())
+
+    if 2 * travel(swapped) >= travel(days):
+        return None
+    return np.repeat(swapped, np.diff(starts, append=len(dates)))
+
+
 def _fitting(distinct: NDArray[np.int32], key: str) -> list[DateOrder]:
     orders: list[DateOrder] = ["dmy", "mdy"]
     if np.isin(distinct // FORM, _SHORT).all():

@@ -1,7 +1,7 @@
 """Cells to times in the plant's clock. The laptop's locale and zone play no part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.readings import Times
-from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order
+from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order, unswapped
 from pumpdiag.importing.times.stamps import NO_CLOCK, NO_OFFSET, Stamps, read_stamps
 
 _FIRST_DAY, _LAST_DAY = np.datetime64("1700-01-01"), np.datetime64("2250-01-01")
@@ -22,6 +22,8 @@ class ParsedTimes:
     times: Times
     """NaT where the cell holds no date."""
     date_only: NDArray[np.bool_]
+    swapped: NDArray[np.bool_]
+    """Where a spreadsheet had swapped day and month."""
 
 
 def stamps_of(cells: Sequence[str], clock_cells: Sequence[str] | None = None) -> Stamps:
@@ -43,13 +45,14 @@ def parse_times(
     dates = np.concatenate([stamps.dates for stamps in columns])
     order = decide_order(dates, chosen, remembered, key=f"{key_prefix}date_order")
     plant = zone_named(zone, f"{key_prefix}time_zone")
-    parsed = [
-        ParsedTimes(
-            times := times_of(stamps, order, plant), (stamps.clocks == NO_CLOCK) & ~np.isnat(times)
-        )
-        for stamps in columns
-    ]
-    return parsed, order
+    return [_parsed(stamps, order, plant) for stamps in columns], order
+
+
+def _parsed(stamps: Stamps, order: DateOrder | None, zone: ZoneInfo | None) -> ParsedTimes:
+    repaired = unswapped(stamps.dates, order)
+    dates = stamps.dates if repaired is None else repaired
+    times = times_of(replace(stamps, dates=dates), order, zone)
+    return ParsedTimes(times, (stamps.clocks == NO_CLOCK) & ~np.isnat(times), dates != stamps.dates)
 
 
 def zone_named(name: str | None, key: str = "time_zone") -> ZoneInfo | None:

@@ -32,7 +32,10 @@ _OFFSET = re.compile(
     r"(?:(?:UTC|GMT) ?)?(?P<sign>[+−-])(?P<offset_hour>00?)(?::?(?P<offset_minute>00))?"
     r"(?: ?UTC)?\s*$|(?<![A-Za-z])(?:Z|z|UTC|GMT)\s*$"
 )
-_ZONE_NAME = re.compile(r"\s*(\[[\w/+-]+\]|\([A-Za-z ]+\)|(?<= )[A-Z]{1,3}[SDE]T|(?<= )MES?Z)\s*$")
+_ZONE_NAME = re.compile(
+    r"\s*(\[[\w/+-]+\]|\([A-Za-z ]+\)|(?<= )[A-Z]{1,3}[SDE]T|(?<= )(MES?Z|MSK|WIB)"
+    r"|(?<=:00 | [AP]M )(?!GMT)[A-Z]{2,3}T)\s*$"
+)
 _HALF_DAY = re.compile(r"(?i)(?<![a-z])([ap])\.?\s?m\b\.?|(오전|上午|午前)|(오후|下午|午後)")
 _TOKEN = re.compile(r"0+|[^0\s.,/:'\"=()_-]+")
 _NUMBER = re.compile(r"\s*0+(?:[.,]0+)?(?:[eE]\+?0+)?\s*")

@@ -19,6 +19,7 @@ NO_OFFSET = np.iinfo(np.int16).min
 FORM = 10**8
 DRIFT_SECONDS = 0.005
 """How far a spreadsheet's times stray from the whole second when a step is added row by row."""
+DOTTED_CLOCK = r"[012]?\d(\.[0-5]\d){1,2}"
 _EXCEL_1970 = 25_569
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
@@ -85,9 +86,13 @@ def read_stamps(text: pa.Array, *, clocks_only: bool = False) -> Stamps:
 
 
 def _with_colons(text: pa.Array) -> pa.Array:
-    """`93000` as `09:30:00`, and in a column of four digits at most, `930` as `09:30`."""
-    if b":" in text_buffers(text)[1][:200]:
+    """`93000` and `9.30` as `09:30`, and `930` too in a column of four digits at most."""
+    if text_buffers(text)[1].count(b":") >= len(text):
         return text
+    dotted = pc.match_substring_regex(text, rf"^{DOTTED_CLOCK}$")
+    # Where no hour is over 1, they are fractions of a day.
+    if pc.any(pc.match_substring_regex(text.filter(dotted), r"^(\d\d|[2-9])")).as_py():
+        text = pc.if_else(dotted, pc.replace_substring(text, ".", ":"), text)
     packed = pc.match_substring_regex(text, r"^\d{1,6}$")
     widest = pc.max(pc.binary_length(text.filter(packed))).as_py() or 0
     if widest < 3:

@@ -3,6 +3,7 @@ import io
 import random
 import zipfile
 from datetime import datetime
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -42,7 +43,14 @@ def test_the_content_decides_the_format(read, kind):
 
 @pytest.mark.parametrize(
     ("name", "encoding"),
-    [("Давление", "cp1251"), ("펌프 토출 압력", "cp949"), ("ポンプの吐出圧力", "cp932")],
+    [
+        ("Давление", "cp1251"),
+        ("펌프 토출 압력", "cp949"),
+        ("ポンプの吐出圧力", "cp932"),
+        ("T °C", "cp1252"),
+        ("Öl", "cp1252"),
+        ("Fuite à l’arbre", "cp1252"),
+    ],
 )
 def test_other_alphabets(read, name, encoding):
     assert list(values(read(TEXT.replace("Kühler °C", name).encode(encoding)))) == [name]
@@ -53,6 +61,13 @@ def test_a_corrected_encoding_is_remembered(read):
     taken = read(content, encoding="windows-1250").mapping
     assert list(values(read(content, remembered=taken))) == ["Łożysko °C"]
     assert list(values(read(TEXT.encode(), remembered=taken))) == ["Kühler °C"]
+
+
+def test_a_workbook_of_excel_97():
+    """Saved by LibreOffice, with a title row, stored dates and a bad state."""
+    file = read_sensor_file(Path(__file__).with_name("excel_97.xls"), SensorMapping())
+    assert values(file) == {"Kühler": [61.5, None, 62.25], "Flow": [120, 121, 122]}
+    assert times(file)[2] == "2024-03-14 10:20:00"
 
 
 def test_parquet_keeps_the_plants_clock(read):
