@@ -104,6 +104,13 @@ def test_a_pump_that_starts_often_does_not_take_in_a_fault_start_by_start(cycle,
     assert alarms[-1].active
 
 
+@pytest.mark.parametrize("stop", [351.5, 352, 352.5, 353, 353.5, 354])
+def test_a_stop_early_in_a_run_up_does_not_make_the_fault_the_new_baseline(stop):
+    pump = worn_pump().shift(Pump.MODES["Leak"], 350, 400, 10, grows=True).stop(stop, stop + 0.5)
+    assert "new_baseline" not in codes(pump.diagnose(worn_model()))
+    assert pump.new_alarms(worn_model())[0].start < day(359)
+
+
 def test_a_repair_that_leaves_the_fault_is_not_taken_as_the_new_baseline():
     pump = worn_pump().fail("Leak", 360).shift(Pump.MODES["Leak"], 361, 400, 1.5)
     assert pump.new_alarms(worn_model())[-1].active

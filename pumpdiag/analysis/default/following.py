@@ -59,6 +59,8 @@ class _FreshStart:
     fault: Floats | None = None
     """The departure in level that was there before."""
     stopped: bool = True
+    drift: Floats | float = 0.0
+    """Before a plain start, the departure that had built up unnoticed."""
 
     def passes_for_healthy(self, change: Floats) -> bool:
         """With no stop most of the fault must be gone, and nearly all if the rest looks like it."""
@@ -125,7 +127,7 @@ class _Follower:
             until = until if dropped else row
             self._fresh = _FreshStart(row, until, self._shift, fault, self._restarts[row])
         elif not routine:
-            self._fresh = _FreshStart(row, until, self._shift)
+            self._fresh = _FreshStart(row, until, self._shift, drift=self._state.copy())
         if self._restarts[row] and (dropped if was_faulty else not routine):
             self._shift_at_start = self._shift
         if dropped:
@@ -149,19 +151,38 @@ class _Follower:
     def _new_levels(self, row: int) -> Floats | None:
         """A change of level that is steady, near the trained levels and unlike the fault before."""
         fresh = self._fresh
-        rows = slice(fresh.first + (row - fresh.first) // 4, row + 1)  # The first may be settling.
-        counts = np.maximum(self._present[rows].sum(axis=0), 1)
-        mean = np.sum((self._residuals[rows] - fresh.shift) * self._present[rows], axis=0) / counts
-        sizes = mean / np.sqrt(self._persistence + (1 - self._persistence) / counts)
+        first = fresh.first + (row - fresh.first) // 4  # The first windows may still be settling.
+        mean, scatter = self._mean_departure(first, row + 1)
+        sizes = mean / scatter
+        # A stop can only explain a step. What was building up before it may be a fault.
+        step = (mean - fresh.drift) / scatter
         change = (mean * self._is_level).astype(np.float32)
-        if (
+        if fresh.stopped and self._still_growing(first, row + 1, change):
+            fresh.until = row
+        elif (
             _stands_out(sizes[self._known & self._is_level])
+            and _stands_out(step[self._known & self._is_level])
             and not _stands_out(sizes[self._known & ~self._is_level].clip(min=0))
             and np.abs(fresh.shift + change).max() <= _MOST_SHIFT
             and fresh.passes_for_healthy(change)
         ):
             return change
         return None
+
+    def _mean_departure(self, first: int, after: int) -> tuple[Floats, Floats]:
+        """From the baseline before the fresh start; and the healthy scatter of such a mean."""
+        present = self._present[first:after]
+        counts = np.maximum(present.sum(axis=0), 1)
+        total = np.sum((self._residuals[first:after] - self._fresh.shift) * present, axis=0)
+        return total / counts, np.sqrt(self._persistence + (1 - self._persistence) / counts)
+
+    def _still_growing(self, first: int, after: int, change: Floats) -> bool:
+        middle = (first + after) // 2
+        if middle == first:
+            return False
+        early, scatter = self._mean_departure(first, middle)
+        growth = (self._mean_departure(middle, after)[0] - early) @ change
+        return bool(growth > 3 * np.sqrt(2) * np.linalg.norm(scatter * change))
 
     def _creep(self, block: Floats, first: int, after: int) -> None:
         usual_state = self.states[first:after].mean(axis=0)
