@@ -30,18 +30,6 @@ def pattern_words(clustering: Clustering, pattern: int, most: int = 3) -> str:
     return ", ".join(phrases) or "All tags near usual"
 
 
-def silhouette_table(clustering: Clustering) -> Table:
-    columns = (
-        Column("Patterns, k", "count"),
-        Column("Silhouette", "number", decimals=3, tip="Near 1, patterns are well apart."),
-        Column("Chosen"),
-    )
-    tried = sorted(clustering.silhouettes.items())
-    rows = ((k, score, "Yes" if k == clustering.k else "") for k, score in tried)
-    note = "The silhouette is near 1 where patterns are well apart, and near 0 where they blend."
-    return Table.of("Number of patterns", columns, rows, note, keys=(k for k, _ in tried))
-
-
 def patterns_table(clustering: Clustering, review: Review) -> Table:
     columns = (
         _PATTERN,
@@ -100,16 +88,3 @@ def pfiff_table(review: Review) -> Table:
     )
     nothing = "There are no failures to score the patterns against."
     return Table.of("PF-IFF", columns, rows, note, (s.pattern for s in shown), nothing)
-
-
-def profile_table(clustering: Clustering, pattern: int) -> Table:
-    """One pattern's tags, those that differ most first."""
-    levels, unsteady = clustering.levels.loc[pattern], clustering.unsteadiness.loc[pattern]
-    tags = np.fmax(levels.abs(), unsteady).sort_values(ascending=False).index
-    columns = (
-        Column("Tag"),
-        Column("Level", "number", "spreads", "How far the mean lies from usual.", decimals=1),
-        Column("Unsteadiness", "number", "spreads", "How much more it varies.", decimals=1),
-    )
-    rows = ((tag, levels[tag], unsteady[tag]) for tag in tags)
-    return Table.of(f"Pattern {pattern}", columns, rows, keys=tags)

@@ -12,9 +12,9 @@ from pumpdiag.gui.health.charts import DurationChart
 from pumpdiag.gui.health.thresholds import ThresholdForm
 from pumpdiag.gui.plots.chart import framed
 from pumpdiag.gui.plots.clock import all_seconds, seconds
-from pumpdiag.gui.plots.events import failure_of, outage_spans
+from pumpdiag.gui.plots.events import failure_of
 from pumpdiag.gui.plots.ink import Ink
-from pumpdiag.gui.plots.strips import Ribbon, Shade, Strip
+from pumpdiag.gui.plots.strips import Ribbon, Shade
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.trends import rows
 from pumpdiag.gui.trends.forms import OutageForm
@@ -106,7 +106,7 @@ class OutagesPage(QWidget):
         results = self._results if self._workspace.has_loaded(self._pump) else None
         if results and results.learned and results.health:
             magnitude, model = self._store.magnitude(results), results.learned.health_model
-            outages = Strip("Outages", outage_spans(results, self._workspace.summary.modes))
+            outages = rows.outage_strip(results, self._workspace.summary.modes)
             lane = rows.magnitude_lane(model, magnitude, self.chart.theme)
             self.chart.set_rows([outages, state_ribbon(results), lane], rows.data_limits(results))
 

@@ -63,7 +63,9 @@ class EntryForm(QWidget):
         self.end.set_time(entry.end)
 
     def focus_first_field(self) -> None:
-        (self.mode if isinstance(self._entry, Failure) else self.note).setFocus()
+        field = self.mode.editor if isinstance(self._entry, Failure) else self.note
+        field.setFocus()
+        field.selectAll()
 
     def _save(self) -> None:
         try:

@@ -33,11 +33,15 @@ def run_up_seconds(results: PumpResults) -> float:
     return results.learned.prepared.baseline.run_up.total_seconds() if results.learned else 0
 
 
-def event_strips(results: PumpResults, modes: Sequence[str]) -> list[Strip]:
+def outage_strip(results: PumpResults, modes: Sequence[str]) -> Strip:
     first, last = data_limits(results)
     # A log may span years that have no readings, and their modes would fill the legend.
     outages = [s for s in outage_spans(results, modes) if s.end >= first and s.start <= last + DAY]
-    strips = [Strip("Outages", outages)]
+    return Strip("Outages", outages)
+
+
+def event_strips(results: PumpResults, modes: Sequence[str]) -> list[Strip]:
+    strips = [outage_strip(results, modes)]
     if marks := [mark for mark in results.history.marks if mark.kind != "planned_stop"]:
         strips.append(Strip("Marks", [mark_span(mark) for mark in marks]))
     if results.diagnosis:

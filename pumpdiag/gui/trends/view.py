@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from datetime import datetime
+from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout, QToolButton, QWidget
 
 from pumpdiag.domain.results import Limits, PumpResults
 from pumpdiag.gui.plots.chart import framed
@@ -28,7 +29,7 @@ from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.key_tags import key_tags
 
-_HEIGHT_BESIDE_TAGS = 300
+_WINDOW_BESIDE_TAGS = 430
 _TAG_HEIGHT = 70
 
 
@@ -37,6 +38,7 @@ class TrendsView(PumpView):
         super().__init__(workspace, pump, parent)
         self.tags: tuple[str, ...] = ()
         self._tags_chosen = False
+        self._beside_tags = _WINDOW_BESIDE_TAGS
         self._trained: datetime | None = None
         self._wanted: tuple[float, float, Sequence[str]] | None = None
         self._store = TraceStore(workspace, pump, self)
@@ -55,6 +57,10 @@ class TrendsView(PumpView):
         self.setFocusProxy(self.chart)
         self._lay_out()
         self._connect()
+        # Focus enters the view at the chart, so Tab would pass over the buttons above it.
+        stops: list[QWidget] = [self.chart, *self.toolbar.findChildren(QToolButton)]
+        for pair in pairwise(stops):
+            self.setTabOrder(*pair)
 
     def _lay_out(self) -> None:
         plots = framed((self.chart, 1), self.overview)
@@ -105,6 +111,11 @@ class TrendsView(PumpView):
             self._open_on(results)
         self._show_wanted_span()
 
+    def make_compact(self) -> None:
+        """For a page with a heading of its own: no overview, and a tag fewer."""
+        self.overview.hide()
+        self._beside_tags += _TAG_HEIGHT
+
     def show_span(self, start: datetime, end: datetime, tags: Sequence[str] = ()) -> None:
         """This stretch with some time around it, and these tags at the top."""
         self._wanted = (seconds(start), seconds(end), tags)
@@ -131,7 +142,8 @@ class TrendsView(PumpView):
         show_around(self.chart, start, end)
 
     def _tags_that_fit(self) -> int:
-        return min(max((self.height() - _HEIGHT_BESIDE_TAGS) // _TAG_HEIGHT, 2), 8)
+        """From the window's height, as this view has not been laid out when it first shows."""
+        return min(max((self.window().height() - self._beside_tags) // _TAG_HEIGHT, 2), 8)
 
     def _open_on(self, results: PumpResults) -> None:
         if standing := standing_alarm(results):

@@ -13,6 +13,7 @@ from pumpdiag import api
 from pumpdiag.api import FileToAdd, Outcome
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.results import PumpResults
 from pumpdiag.gui.dialogs.add_files import AddFilesDialog, pump_named_by
 from pumpdiag.gui.dialogs.alias import AliasDialog
 from pumpdiag.gui.dialogs.pickers import EXPORTS
@@ -20,7 +21,7 @@ from pumpdiag.gui.importing.dialog import ImportDialog
 from pumpdiag.gui.jobs import calls
 from pumpdiag.gui.widgets.layout import Action
 from pumpdiag.gui.widgets.message import Level
-from pumpdiag.presentation.wording import counted, listed
+from pumpdiag.presentation.wording import counted, listed, spell_date
 
 if TYPE_CHECKING:
     from pumpdiag.gui.window.project_view import ProjectView
@@ -109,6 +110,7 @@ class Importer:
         else:
             self._view.show_fleet()
         text = f"Imported {counted(len(files), 'file')} for {listed(outcome.pumps)}."
+        text += _holdings(self._workspace.results(only)) if only else ""
         ready = any(self._workspace.results(pump).sensor_files for pump in outcome.pumps)
         actions: list[Action] = [("Run all", partial(self._view.run_all, only))] if ready else []
         self._say(text, "good", outcome.findings, actions)
@@ -177,3 +179,12 @@ class Importer:
     def _retry(self, files: Files, old: FileToAdd, new: FileToAdd) -> None:
         self._view.messages.clear()
         self._import([new if file is old else file for file in files])
+
+
+def _holdings(results: PumpResults) -> str:
+    """Enough to notice a misread date order or a log that found no failures."""
+    failures = counted(len(results.history.failures), "failure")
+    if not (period := results.period):
+        return f" It has {failures}, and no readings yet."
+    days = f"from {spell_date(period.start)} to {spell_date(period.end)}"
+    return f" It has {counted(len(results.tags), 'tag')} {days}, and {failures}."

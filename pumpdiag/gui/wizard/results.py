@@ -17,8 +17,7 @@ class ResultsStep(StepPage):
 
     def build(self) -> QWidget:
         self.trends = TrendsView(self.workspace, self.pump)
-        # The step opens on all of the data, and its traces need the room.
-        self.trends.overview.hide()
+        self.trends.make_compact()
         if period := self.results.period:
             self.trends.show_span(period.start, period.end)
         return self.trends

@@ -15,6 +15,10 @@ from pumpdiag.presentation.track_record import combinations_table, pfiff_compari
 
 _CONFUSION = "What the windows of each state were called: the diagonal is right"
 _COMBINATIONS = "Each choice of patterns that was tried as the signs of the modes"
+_NO_SEARCH = (
+    "The default method keeps every pattern that points to a mode. Only the published method "
+    "searches combinations."
+)
 _NOTHING = Table("", (), (), when_empty="There is no failure to evaluate the model against.")
 
 
@@ -54,7 +58,8 @@ class CombinationsView(PumpView):
 
     def show_results(self, results: PumpResults) -> None:
         self.combinations.set_table(table := _table(combinations_table, results))
-        self._note.setText(table.note)
+        is_default = table.rows and results.learned and results.learned.settings.method == "default"
+        self._note.setText(f"{_NO_SEARCH} {table.note}" if is_default else table.note)
 
 
 def _evaluation(results: PumpResults) -> Evaluation | None:

@@ -38,7 +38,7 @@ _CHOICES: dict[str, dict[Any, str]] = {
         "neural_network": "Neural network",
         "logistic_regression": "Logistic regression",
     },
-    "unlogged_stops": {None: AUTOMATIC, "broken": "Failures", "stopped": "Stops"},
+    "unlogged_stops": {None: AUTOMATIC, "broken": "Failures", "stopped": "Planned"},
     "running_tag": {None: AUTOMATIC},
     "sister_group": {None: "Pumps with the same tags", "alone": "Alone"},
 }

@@ -53,6 +53,8 @@ class Wizard(PumpView):
         self.forward = button("Next", self._go_forward, primary=True)
         strip = row(*self.steps, STRETCH, self.back, self.forward, gap=6)
         self.setLayout(column(strip, (self._stack, 1)))
+        # The arrow keys check a step's button without clicking it.
+        self._group.idToggled.connect(self._step_toggled)
         self.show_step(self.results.next_step or Step.PREPROCESS)
 
     @property
@@ -95,8 +97,12 @@ class Wizard(PumpView):
         made.setObjectName("step")
         made.setCheckable(True)
         made.setIconSize(QSize(16, 16))
-        self._group.addButton(made)
+        self._group.addButton(made, step)
         return made
+
+    def _step_toggled(self, step: int, checked: bool) -> None:
+        if checked:
+            self.show_step(Step(step))
 
     def _go_forward(self) -> None:
         if self.step == Step.RESULTS:

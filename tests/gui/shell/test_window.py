@@ -58,6 +58,31 @@ def test_every_screen_fits_a_small_laptop(window, open_sample):
     assert too_large(dialogs(window, sorted(workspace.folder.glob("exports/*.*")))) == {}
 
 
+def test_a_taller_window_opens_on_more_tags(window, open_sample):
+    open_sample(MAIN)
+    few = window.project.show_pump("P-101", "trends").tags
+    window.project.show_fleet()
+    window.resize(WIDTH, HEIGHT + 150)
+    rest(window)
+    assert len(window.project.show_pump("P-101", "trends").tags) > len(few) >= 3
+
+
+def test_the_keyboard_reaches_the_plots_tools_and_the_wizards_steps(window, open_sample):
+    open_sample(MAIN)
+    trends = window.project.show_pump("P-101", "trends")
+    window.project.tree.setFocus()
+    reached = set()
+    for _ in range(25):
+        press(window, "Tab")
+        reached.add(window.focusWidget())
+    assert {trends.chart, *trends.toolbar.tools.values()} <= reached
+
+    wizard = window.project.show_pump("P-101", "wizard")
+    wizard.steps[0].setFocus()
+    press(window, "Right")
+    assert wizard.step == Step.CLUSTER
+
+
 def test_a_pump_with_no_data_and_a_long_name_has_every_page(window, tmp_path):
     name = "<h1>Boiler feed & condensate return " * 8
     api.add_pump(api.create_project(tmp_path / "plant"), name)

@@ -132,6 +132,8 @@ def test_ambiguous_dates_are_asked_about_and_pumps_are_kept_in_order(window, tmp
     workspace = window.project.workspace
     assert workspace.results("P-7001").period.start.month == {"dmy": 4, "mdy": 3}[order]
 
+    assert "1 tag from" in window.messages.text and "no failures" in window.messages.text
+
     press(window, "F2")
     enter(window, open_dialog(window).field, "Feed pump")
     assert (workspace.summary.pumps, window.project.pump) == (("Feed pump",), "Feed pump")

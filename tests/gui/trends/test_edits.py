@@ -5,6 +5,7 @@ from pumpdiag.domain.health import Outage
 from pumpdiag.domain.history import Failure, History, Mark
 from pumpdiag.gui.trends.edits import confirmed_as_failure, replaced, retimed, typed_mode
 from pumpdiag.gui.trends.fields import NumberField, TimeField
+from pumpdiag.gui.trends.forms import EntryForm
 from tests.gui.plots.pump import day
 
 
@@ -15,6 +16,14 @@ def test_a_typed_mode_joins_the_one_that_exists():
     for refused in ("  ", "normal"):
         with pytest.raises(InputError):
             typed_mode(refused, [])
+
+
+def test_typing_replaces_the_mode_that_is_offered(qtbot):
+    qtbot.addWidget(form := EntryForm())
+    form.show_entry(Failure(mode="", start=day(1)), ["Failure"], new=True)
+    form.focus_first_field()
+    qtbot.keyClicks(form.mode, "Leak")
+    assert form.mode.mode() == "Leak"
 
 
 def test_a_failure_given_a_time_is_no_longer_date_only():
