@@ -50,10 +50,20 @@ def directions(drivers: Sequence[Driver]) -> str:
 
 
 def direction(driver: Driver) -> str:
-    if driver.aspect == "unsteadiness":
-        return "unsteady" if driver.departure > 0 else "unusually steady"
+    if driver.aspect == "unsteadiness" and driver.departure <= 0:
+        return "unusually steady"
     way = "high" if driver.departure > 0 else "low"
-    return way if abs(driver.departure) >= _CLEAR else f"slightly {way}"
+    way = "unsteady" if driver.aspect == "unsteadiness" else way
+    return way if is_clear(driver) else f"slightly {way}"
+
+
+def is_clear(driver: Driver) -> bool:
+    return abs(driver.departure) >= _CLEAR
+
+
+def main_drivers(alarm: Alarm) -> list[Driver]:
+    """Up to three to name in a finding. A slight departure is named only if none is clear."""
+    return (list(filter(is_clear, alarm.drivers)) or list(alarm.drivers))[:3]
 
 
 def driver_words(driver: Driver, units: Mapping[str, str]) -> str:
@@ -68,9 +78,9 @@ def driver_words(driver: Driver, units: Mapping[str, str]) -> str:
 def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
     pump, signs, start = results.name, signs_of(alarm.mode), spell_time(alarm.start)
     if alarm.active:
-        sentence = f"{pump} has shown {signs} since {start}"
+        sentence = f"Since {start}, {pump} has shown {signs}"
     else:
-        sentence = f"{pump} showed {signs} from {start} to {spell_time(alarm.end)}"
+        sentence = f"From {start} to {spell_time(alarm.end)}, {pump} showed {signs}"
     drivers = listed(driver_words(driver, results.units) for driver in alarm.drivers[:3])
     return f"{sentence}: {drivers}." if drivers else f"{sentence}."
 
@@ -153,14 +163,14 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
     rows = (
         (
             " ".join(filter(None, [d.tag, results.descriptions.get(d.tag)])),
-            direction(d).capitalize()
-            if abs(d.departure) >= _CLEAR or d in alarming
-            else "As expected",
+            direction(d).capitalize() if is_clear(d) or d in alarming else "As expected",
             *(d.actual, d.expected, results.units.get(d.tag, ""), d.departure),
         )
         for d in drivers
     )
     note = "Scatter is how much the tag strays in healthy running."
+    if any(d in alarming and not is_clear(d) for d in drivers):
+        note += f" A departure under {_CLEAR:g} is weak evidence by itself."
     if any(driver.aspect == "unsteadiness" for driver in drivers):
         note += " For an unsteady tag, the values are standard deviations."
     return Table.of("Evidence", columns, rows, note, (d.tag for d in drivers))

@@ -9,9 +9,10 @@ import numpy as np
 
 from pumpdiag.domain.diagnosis import Alarm, Driver, TimeToFailure
 from pumpdiag.domain.results import ProjectSummary, PumpResults, ReportOptions
-from pumpdiag.presentation.alarms import confidence_sentence
+from pumpdiag.presentation.alarms import confidence_sentence, main_drivers
 from pumpdiag.presentation.checks import advice_for
 from pumpdiag.presentation.conclusions import Conclusion, Condition, Severity, cannot_tell, conclude
+from pumpdiag.presentation.inputs import is_damaged, no_model_sentence
 from pumpdiag.presentation.key_tags import key_tags
 from pumpdiag.presentation.situation import Situation
 from pumpdiag.presentation.table import Column, Table
@@ -49,7 +50,7 @@ class Assessment:
     """With the alternative. Empty where there is no alarm."""
     evidence: tuple[Driver, ...] = ()
     """Up to three tags: the alarm's drivers, or else the latest values of the tags that matter."""
-    track_record: str = "No model has been trained."
+    track_record: str = ""
     trust: str = "No model"
     """The track record's verdict alone."""
     data_end: datetime | None = None
@@ -67,8 +68,11 @@ class Assessment:
 
     @property
     def deadline(self) -> datetime | None:
-        left = self.time_to_failure
-        return left.as_of + left.low if left else None
+        if not (left := self.time_to_failure):
+            return None
+        deadline = left.as_of + left.low
+        # Minutes would be false precision in an estimate of days.
+        return deadline.replace(minute=0, second=0, microsecond=0) if left.low.days else deadline
 
     @property
     def by_when(self) -> str:
@@ -193,6 +197,8 @@ def fleet_sentence(assessments: Iterable[Assessment]) -> str:
 def _unjudged(results: PumpResults, project: ProjectSummary, today: datetime) -> Assessment:
     if results.diagnosis and results.learned:
         reason, action = "it has no data in the report's period", "Choose a later period."
+    elif is_damaged(results):
+        reason, action = "its saved results are damaged", "Train the model again: choose Run all."
     elif results.learned:
         reason, action = "its data has not been diagnosed", "Diagnose the pump."
     elif results.sensor_files:
@@ -205,7 +211,7 @@ def _unjudged(results: PumpResults, project: ProjectSummary, today: datetime) ->
         problems=tuple(f.text for f in results.findings if f.level == "warning"),
     )
     if not results.learned:
-        return assessment
+        return replace(assessment, track_record=no_model_sentence(results))
     record = results.learned.training.track_record
     return replace(
         assessment, track_record=track_record_line(record), trust=VERDICTS[record.verdict]
@@ -240,8 +246,9 @@ def _confidence(now: Situation, alarm: Alarm | None) -> str:
 def _evidence(now: Situation, alarm: Alarm | None) -> tuple[Driver, ...]:
     drivers: dict[str, Driver] = {}
     # An alarm that outlasts the report's period has drivers from after it.
-    for driver in alarm.drivers if alarm and alarm.end <= now.until else ():
-        drivers.setdefault(driver.tag, driver)
+    if alarm and alarm.end <= now.until:
+        for driver in (*main_drivers(alarm), *alarm.drivers):
+            drivers.setdefault(driver.tag, driver)
     for tag in key_tags(now.results, 6, alarm or now.alarm):
         if tag not in drivers and (reading := now.latest_reading(tag)):
             drivers[tag] = reading

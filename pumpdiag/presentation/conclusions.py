@@ -7,7 +7,12 @@ from typing import Literal
 
 from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED
-from pumpdiag.presentation.alarms import directions, signs_of, time_to_failure_sentence
+from pumpdiag.presentation.alarms import (
+    directions,
+    main_drivers,
+    signs_of,
+    time_to_failure_sentence,
+)
 from pumpdiag.presentation.checks import GENERAL, INSTRUMENT
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.situation import FRESH_FOR, Situation
@@ -105,7 +110,7 @@ def _alarm(now: Situation) -> Conclusion | None:
         return None
     sentence = f"{now.results.name} {'showed' if now.stale else 'shows'} {signs_of(alarm.mode)}"
     if alarm.drivers:
-        sentence += f", with {directions(alarm.drivers[:3])}"
+        sentence += f", with {directions(main_drivers(alarm))}"
     basis = f"Raised on {spell_time(alarm.start)}"
     basis += " and confirmed by the engineer. " if now.results.history.verdict_on(alarm) else ". "
     severity: Severity = "Medium"
@@ -141,7 +146,11 @@ def _doubts(now: Situation) -> Iterator[Conclusion]:
         yield cannot_tell(pump, reason, "Diagnose the pump again.")
     if now.stale:
         reason = f"its data ends on {spell_date(now.data_end)} and is {spell_roughly(now.age)} old"
-        basis = "No alarm was open when the data ended, but a fault can develop within a week."
+        if now.by_chance:
+            reason += ", and its model did no better than chance on past failures"
+        elif not now.alarm and now.judged_window is not None:
+            reason += "; no alarm stood when it ended"
+        basis = "A fault can develop within a week, so older data proves nothing."
         yield replace(cannot_tell(pump, reason, _IMPORT), basis=basis)
     if failure := now.later_failure:
         reason = f"the log has a failure on {spell_time(failure.start)}, after its data ends"
@@ -233,7 +242,7 @@ def _reservations(now: Situation) -> Iterator[Conclusion]:
             f"{pump} shows no sign of trouble: it ran as it usually does up to "
             f"{spell_time(now.data_end)}."
         )
-        basis = "No alarm stands, but too few failures are on record to prove that one would."
+        basis = "No alarm stands, but too few failures are on record to test the model's warnings."
         yield Conclusion("No alarm", sentence, "None", basis, "None. Keep to routine inspection.")
 
 

@@ -69,6 +69,17 @@ def all_findings(results: PumpResults) -> tuple[Finding, ...]:
     return tuple(finding for part in parts for finding in getattr(part, "findings", ()))
 
 
+def is_damaged(results: PumpResults) -> bool:
+    """Something that was saved for the pump could not be read."""
+    return any(finding.code == "damaged_part" for finding in results.findings)
+
+
+def no_model_sentence(results: PumpResults) -> str:
+    if is_damaged(results):
+        return "The saved results are damaged. Train the model again."
+    return "No model has been trained."
+
+
 def findings_table(findings: Iterable[Finding]) -> Table:
     """Warnings first."""
     distinct = {finding.text: finding for finding in findings}.values()

@@ -35,7 +35,7 @@ def signs_table(learned: Learned) -> Table:
     ranked = signs.max(axis=1).sort_values(ascending=False, kind="stable")
     columns = (
         Column("Tag"),
-        Column("Departure before failure", "number", "spreads", decimals=1),
+        Column("Departure before failure", "number", "× scatter", decimals=1),
         Column("Largest before"),
     )
     rows = ((tag, size, signs.loc[tag].idxmax()) for tag, size in ranked.items())

@@ -139,7 +139,7 @@ def pareto_table(reliability: Reliability) -> Table:
 def weibull_table(reliability: Reliability) -> Table:
     columns = (
         Column("Parameter"),
-        *(Column(name, "number") for name in ("Estimate", "Interval from", "Interval to")),
+        *(Column(name, "number") for name in ("Estimate", "95 % low", "95 % high")),
     )
     fit, title = reliability.weibull, "Weibull fit"
     if not fit:

@@ -5,6 +5,7 @@ from datetime import datetime
 import numpy as np
 
 from pumpdiag.domain.diagnosis import Diagnosis
+from pumpdiag.domain.durations import spell_duration
 from pumpdiag.presentation.table import Column, Table
 
 
@@ -33,6 +34,9 @@ def timeline_table(diagnosis: Diagnosis, start: datetime, end: datetime) -> Tabl
         Column("Windows judged", "count"),
         Column("Strongest evidence", "number", "× alarm level", decimals=2),
     )
-    note = "Windows in which the pump was stopped, settling or without readings are not judged."
+    note = (
+        f"The readings are judged in windows of {spell_duration(diagnosis.windows.length)}, except "
+        "while the pump is stopped or settling. Evidence that stays above 1 raises an alarm."
+    )
     nothing = "No window in the period could be judged."
     return Table.of("Diagnosis over time", columns, rows, note, when_empty=nothing)

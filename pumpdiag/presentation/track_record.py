@@ -5,6 +5,7 @@ from datetime import timedelta
 from statistics import median
 
 from pumpdiag.domain.evaluation import Evaluation, FailureOutcome, LabellingScore, TrackRecord
+from pumpdiag.domain.history import UNSPECIFIED
 from pumpdiag.domain.results import EarlierModel, Learned
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.wording import (
@@ -42,7 +43,7 @@ def track_record_line(record: TrackRecord) -> str:
     line = f"{verdict}: warned of {len(warned)} of {counted(len(tested), 'unseen failure')}"
     if (lead := _median_lead(record)) is not None:
         line += f", typically {spell_roughly(lead)} ahead"
-    if warned:
+    if warned and any(outcome.mode != UNSPECIFIED for outcome in tested):
         named = _named(record)
         line += f", and named the mode of {named}" if named else ", but named no mode rightly"
     return "; ".join(filter(None, [line, false_alarms])) + "."
@@ -71,8 +72,13 @@ def track_record_table(learned: Learned, earlier: EarlierModel | None = None) ->
         models["Earlier model"] = _figures(earlier, earlier.track_record)
     names = dict.fromkeys(name for figures in models.values() for name in figures)
     rows = ((name, *(figures.get(name) for figures in models.values())) for name in names)
+    rows = (row for row in rows if any(cell is not None for cell in row[1:]))
     columns = (Column("Figure"), *(Column(name, "number") for name in models))
-    return Table.of("Track record", columns, rows, f"{_BACK_TEST} {_AUC_NOTE}")
+    note = (
+        "These figures come from a back-test, which replays the history with models that knew only "
+        f"the past. Its alarms are therefore not those of the model in use. {_AUC_NOTE}"
+    )
+    return Table.of("Track record", columns, rows, note)
 
 
 def sensitivity_table(record: TrackRecord, in_use: float | None = None) -> Table:

@@ -6,10 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.domain.diagnosis import InstrumentFault, TimeToFailure
+from pumpdiag.domain.diagnosis import Driver, InstrumentFault, TimeToFailure
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.history import UNKNOWN, AlarmVerdict, Failure, History, Interval
 from pumpdiag.domain.results import PumpResults, ReportOptions
+from pumpdiag.presentation.alarms import drivers_table
 from pumpdiag.presentation.assessment import assess, fleet_sentence, fleet_table
 from pumpdiag.presentation.checks import advice_for
 from pumpdiag.presentation.key_tags import telling_tags
@@ -115,6 +116,34 @@ def test_an_alarm_gives_the_mode_its_checks_and_a_deadline_at_the_low_end_of_the
     assert found.checks == advice_for(COMING.mode).checks
     assert found.evidence[0] == degrading().diagnosis.alarms[-1].drivers[0]
     assert pickle.loads(pickle.dumps(found)).sentence == found.sentence
+
+
+def test_a_slight_departure_is_not_named_in_the_finding_beside_a_clear_one():
+    clear = Driver(tag="A", actual=5, expected=1, departure=4)
+    slight = Driver(tag="B", actual=2, expected=1, departure=1.2, aspect="unsteadiness")
+    results = with_alarm(degrading(), drivers=(slight, clear))
+    found = assessed(results)
+    assert found.sentence.endswith(", with A high.")
+    table = drivers_table(found.evidence, results)
+    assert table.column("Reads")[:2] == ["High", "Slightly unsteady"]
+    assert "weak evidence" in table.note
+    assert "B slightly unsteady" in assessed(with_alarm(results, drivers=(slight,))).sentence
+
+
+def test_old_data_says_that_no_alarm_stood_only_where_that_means_something():
+    assert assessed(healthy(), 90 * DAY).sentence.endswith("old; no alarm stood when it ended.")
+    by_chance = with_record(healthy(), "no_better_than_chance")
+    assert "no better than chance" in assessed(by_chance, 90 * DAY).sentence
+    for results in (by_chance, with_unjudged_end(healthy()), with_verdict(degrading(), "false")):
+        assert "no alarm" not in assessed(results, 90 * DAY).sentence
+
+
+def test_a_damaged_model_is_not_called_untrained():
+    damage = Finding(code="damaged_part", level="warning", text="A part is missing.")
+    found = assessed(replace(healthy(), learned=None, diagnosis=None, findings=(damage,)))
+    assert (found.condition, found.problems) == ("Cannot tell", (damage.text,))
+    assert "damaged" in found.sentence
+    assert "damaged" in found.track_record
 
 
 def test_severity_follows_the_time_left_and_no_range_means_no_deadline():
