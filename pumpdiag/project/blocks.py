@@ -11,7 +11,7 @@ from pumpdiag.domain.readings import Floats, SampleBlock
 from pumpdiag.project.parts import Parts
 
 # Small enough that a new week is diagnosed without reading much of the history.
-_ROWS_PER_GROUP = 131_072
+_ROWS_PER_GROUP = 32_768
 
 
 def write_block(parts: Parts, block: SampleBlock) -> str:
