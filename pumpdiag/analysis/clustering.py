@@ -10,7 +10,7 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from pumpdiag.analysis import kmeans
-from pumpdiag.analysis.default.cases import lessons_of, sister_findings
+from pumpdiag.analysis.default.cases import Sister, lessons_of, sister_findings
 from pumpdiag.analysis.default.evidence import departure_of, shapes_of
 from pumpdiag.analysis.default.patterns import shapes_to_cluster
 from pumpdiag.analysis.published.features import departures, features_of, fit_scaling, fit_usual
@@ -50,7 +50,7 @@ class _Space:
 
 
 def cluster(
-    prepared: Prepared, sisters: Sequence[Prepared], settings: Settings, progress: Progress = silent
+    prepared: Prepared, sisters: Sequence[Sister], settings: Settings, progress: Progress = silent
 ) -> Clustering:
     # Threads add up partial sums in any order, and results must repeat exactly.
     with threadpool_limits(1):
@@ -79,7 +79,7 @@ def cluster(
     )
 
 
-def _departures(prepared: Prepared, sisters: Sequence[Prepared], settings: Settings) -> _Space:
+def _departures(prepared: Prepared, sisters: Sequence[Sister], settings: Settings) -> _Space:
     """Each mode needs room for a faint and a plain pattern, or a veto would be all or nothing."""
     assert prepared.healthy
     lessons, judged = lessons_of(prepared, sisters), prepared.healthy.departures.rows
@@ -101,7 +101,7 @@ def _departures(prepared: Prepared, sisters: Sequence[Prepared], settings: Setti
     )
 
 
-def _z_scores(prepared: Prepared, sisters: Sequence[Prepared], settings: Settings) -> _Space:
+def _z_scores(prepared: Prepared, sisters: Sequence[Sister], settings: Settings) -> _Space:
     """k starts from one more than the number of states, which are the modes and normal."""
     windows, seed = prepared.windows, settings.seed
     chosen = learnable(windows, prepared.history)
@@ -170,7 +170,7 @@ def _fewer_patterns(wanted: int, found: int) -> Iterator[Finding]:
 
 
 def _published_findings(
-    windows: int, sisters: Sequence[Prepared], settings: Settings
+    windows: int, sisters: Sequence[Sister], settings: Settings
 ) -> Iterator[Finding]:
     if windows > _SWEPT_WINDOWS:
         yield Finding(

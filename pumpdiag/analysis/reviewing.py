@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from pumpdiag.analysis.decisions import apply_decisions, decided_modes, lapsed
 from pumpdiag.analysis.default import patterns as default
-from pumpdiag.analysis.default.cases import lessons_of
+from pumpdiag.analysis.default.cases import Sister, lessons_of
 from pumpdiag.analysis.pfiff import pfiff_scores, rank_patterns, top_patterns
 from pumpdiag.analysis.published.documents import count_patterns, tally
 from pumpdiag.analysis.runs import clear_of_failures, default_horizon
@@ -19,7 +19,7 @@ from pumpdiag.domain.settings import Settings
 
 def review(
     prepared: Prepared,
-    sisters: Sequence[Prepared],
+    sisters: Sequence[Sister],
     clustering: Clustering,
     decisions: Sequence[PatternDecision],
     settings: Settings,

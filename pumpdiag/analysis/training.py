@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from threadpoolctl import threadpool_limits
 
 from pumpdiag.analysis.default import training as default
+from pumpdiag.analysis.default.cases import Sister
 from pumpdiag.analysis.published import training as published
 from pumpdiag.domain.model import Training
 from pumpdiag.domain.patterns import Clustering, Review
@@ -15,7 +16,7 @@ from pumpdiag.domain.settings import Settings
 
 def train(
     prepared: Prepared,
-    sisters: Sequence[Prepared],
+    sisters: Sequence[Sister],
     clustering: Clustering,
     review: Review,
     settings: Settings,

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from pumpdiag.domain.prepared import STATISTICS, Windows
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.threads import for_each_tag
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
@@ -56,14 +57,17 @@ def window_statistics(
     left_out = [np.flatnonzero(~batch.take(usable)) for batch in batches]
     statistics = np.full((len(starts), len(tags), len(STATISTICS)), np.nan, np.float32)
     samples = np.zeros((len(starts), len(tags)), np.int32)
-    for place, tag in enumerate(tags):
-        progress(place / len(tags), "Summarising windows")
+
+    def fill_in(tag: str) -> None:
         if (column := values.get(tag)) is None:
-            continue
+            return
+        place = tags.index(tag)
         for batch, unusable in zip(batches, left_out, strict=True):
             matrix = batch.take(column)
             matrix.put(unusable, np.nan)
             statistics[batch.windows, place], samples[batch.windows, place] = _summarise(matrix)
+
+    for_each_tag(fill_in, tags, progress, "Summarising windows")
     running_share = np.zeros(len(starts), np.float32)
     for batch in batches:
         running_share[batch.windows] = np.count_nonzero(batch.take(running), axis=1) / batch.width

@@ -1,9 +1,11 @@
 """Running one pump's wizard steps inside a project that is being edited."""
 
+from dataclasses import replace
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pumpdiag.analysis import pipeline
+from pumpdiag.analysis.default.cases import Sister, as_sister
 from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.api.loading import PartCache
 from pumpdiag.api.readings import between, stored_readings
@@ -16,9 +18,10 @@ from pumpdiag.domain.readings import Readings
 from pumpdiag.domain.settings import Step
 from pumpdiag.project.folder import Project
 from pumpdiag.project.manifest import ModelRecord, PumpRecord
-from pumpdiag.project.parts import DamagedPartError
+from pumpdiag.project.parts import DamagedPartError, Parts
 
 _HEALTH_SETTINGS = ("context", "onset_threshold", "severe_threshold")
+_MOST_SISTERS_KEPT = 500
 
 
 def run_pump(
@@ -145,13 +148,19 @@ class _Steps:
         return self.cache.read(Clustering, self.record.clustering or "")
 
     @cached_property
-    def _sisters(self) -> list[Prepared]:
+    def _sisters(self) -> list[Sister]:
         sisters = []
         for sister in self.project.sisters_of(self.record):
             if sister.prepared and (sister.history.failures or sister.history.verdicts):
                 try:
-                    prepared = self.cache.read(Prepared, sister.prepared)
+                    lender = _stored_sister(self.project.parts, sister.prepared)
                 except DamagedPartError:
                     continue  # It is named when that pump is opened.
-                sisters.append(prepared.replace(pump=sister.name))
+                sisters.append(replace(lender, pump=sister.name))
         return sisters
+
+
+# A part never changes. Without this, each pump of a fleet would read the windows of all the others.
+@lru_cache(maxsize=_MOST_SISTERS_KEPT)
+def _stored_sister(parts: Parts, prepared: str) -> Sister:
+    return as_sister(parts.read(Prepared, prepared))

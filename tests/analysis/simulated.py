@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.analysis import diagnosing, pipeline
+from pumpdiag.analysis.default.cases import as_sister
 from pumpdiag.domain.history import Failure, History
 from pumpdiag.domain.readings import Readings, Sampling
 from pumpdiag.domain.results import Learned
@@ -38,6 +39,7 @@ def plant(seed=1, days=300, step="1h"):
 def learn(readings, history, decisions=(), sisters=(), **settings):
     settings = Settings(**{"method": "published", **settings})
     prepared = pipeline.preprocess("P-1", readings, history, settings)
+    sisters = [as_sister(sister) for sister in sisters]
     clustering = pipeline.cluster(prepared, sisters, settings)
     review = pipeline.review(prepared, sisters, clustering, decisions, settings)
     training = pipeline.train(prepared, sisters, clustering, review, settings)

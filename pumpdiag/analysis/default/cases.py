@@ -40,6 +40,16 @@ class Case:
 
 
 @dataclass(frozen=True)
+class Sister:
+    """What a pump has to lend: little enough to keep for a whole fleet."""
+
+    pump: str
+    tags: tuple[str, ...]
+    cases: Sequence[Case] | None
+    """None under the published method."""
+
+
+@dataclass(frozen=True)
 class Lessons:
     """All that a model may learn from."""
 
@@ -63,7 +73,7 @@ def stirring(values: Floats, aspects: int) -> Mask:
     return np.linalg.norm(values, axis=1) > np.sqrt(aspects) + _STIRRING
 
 
-def lessons_of(prepared: Prepared, sisters: Sequence[Prepared]) -> Lessons:
+def lessons_of(prepared: Prepared, sisters: Sequence[Sister]) -> Lessons:
     assert prepared.healthy
     borrowed = sister_cases(prepared, sisters)
     return gather(prepared, prepared.healthy, prepared.history, borrowed)
@@ -147,40 +157,49 @@ def _led_to_failure(alarm: Interval, history: History, grace: timedelta) -> bool
     return any(alarm.overlaps(f.start - grace, logged_end(f)) for f in history.failures)
 
 
-def sister_cases(prepared: Prepared, sisters: Sequence[Prepared]) -> list[Case]:
+def as_sister(prepared: Prepared) -> Sister:
+    def thinned(case: Case) -> Case:
+        rows = sample_rows(np.arange(len(case.values)), _SISTER_WINDOWS, seed=0)
+        values, seconds_left = case.values[rows], case.seconds_left[rows]
+        return replace(case, values=values, seconds_left=seconds_left, rows=None)
+
+    cases = list(map(thinned, lessons_of(prepared, ()).cases)) if prepared.healthy else None
+    return Sister(prepared.pump, prepared.windows.tags, cases)
+
+
+def sister_cases(prepared: Prepared, sisters: Sequence[Sister]) -> list[Case]:
     """Some of each mode from first to last, each measured against its own pump's baseline."""
-    by_mode: dict[str, list[Case]] = {}
+    by_mode: dict[str, list[tuple[Case, Sister]]] = {}
     for sister in sisters:
         if _why_not(prepared, sister):
             continue
-        for case in lessons_of(sister, ()).cases:
-            by_mode.setdefault(case.mode, []).append(_borrowed(case, sister, prepared))
+        for case in sister.cases or ():
+            by_mode.setdefault(case.mode, []).append((case, sister))
     kept = []
     for cases in by_mode.values():
-        cases.sort(key=lambda case: case.start)
+        cases.sort(key=lambda lent: lent[0].start)
         places = np.linspace(0, len(cases) - 1, _SISTER_CASES_PER_MODE)
-        kept += [cases[n] for n in np.unique(places.astype(int))]
+        kept += [_borrowed(*cases[n], prepared) for n in np.unique(places.astype(int))]
     return kept
 
 
-def sister_findings(prepared: Prepared, sisters: Sequence[Prepared]) -> Iterator[Finding]:
+def sister_findings(prepared: Prepared, sisters: Sequence[Sister]) -> Iterator[Finding]:
     for sister in sisters:
         if reason := _why_not(prepared, sister):
             text = f"Nothing was learned from the sister pump {sister.pump}: {reason}."
             yield Finding(code="sister_not_used", text=text)
 
 
-def _why_not(prepared: Prepared, sister: Prepared) -> str:
-    if not sister.healthy:
+def _why_not(prepared: Prepared, sister: Sister) -> str:
+    if sister.cases is None:
         return "it uses the published method"
-    if len(set(prepared.windows.tags) & set(sister.windows.tags)) < len(prepared.windows.tags) / 2:
+    if len(set(prepared.windows.tags) & set(sister.tags)) < len(prepared.windows.tags) / 2:
         return "it lacks most of this pump's tags"
     return ""
 
 
-def _borrowed(case: Case, sister: Prepared, prepared: Prepared) -> Case:
-    theirs = {tag: place for place, tag in enumerate(sister.windows.tags)}
+def _borrowed(case: Case, sister: Sister, prepared: Prepared) -> Case:
+    theirs = {tag: place for place, tag in enumerate(sister.tags)}
     places = np.array([theirs.get(tag, -1) for tag in prepared.windows.tags])
-    rows = sample_rows(np.arange(len(case.values)), _SISTER_WINDOWS, seed=0)
-    values = case.values[rows][:, np.append(places, places + len(theirs))] * np.tile(places >= 0, 2)
-    return replace(case, values=values, seconds_left=case.seconds_left[rows], rows=None)
+    values = case.values[:, np.append(places, places + len(theirs))] * np.tile(places >= 0, 2)
+    return replace(case, pump=sister.pump, values=values)

@@ -33,7 +33,8 @@ def screened_windows(
         running=running,
         progress=progress,
     )
-    return windows.replace(unsteadiness=columns.unsteadiness), _in_order(columns.faults)
+    faults = [fault for found in columns.faults.values() for fault in found]
+    return windows.replace(unsteadiness=columns.unsteadiness), _in_order(faults)
 
 
 def look_back(screen: Screen, step: timedelta, length: timedelta) -> timedelta:
@@ -62,7 +63,7 @@ def _in_order(faults: Sequence[InstrumentFault]) -> tuple[InstrumentFault, ...]:
 
 
 class _Screened(Mapping[str, Floats]):
-    """Screens each tag as it is fetched, so that only one copy is in memory at a time."""
+    """Screens each tag as it is fetched, so that the readings are never copied whole."""
 
     def __init__(
         self, readings: Readings, screen: Screen, length: timedelta, running: Mask
@@ -74,7 +75,7 @@ class _Screened(Mapping[str, Floats]):
         self.settled = self._settled(np.timedelta64(screen.settling))
         self._stopped, self._unsettled = np.flatnonzero(~running), np.flatnonzero(~self.settled)
         self.unsteadiness = np.full((len(self._first_rows), len(self)), np.nan, np.float32)
-        self.faults: list[InstrumentFault] = []
+        self.faults: dict[str, list[InstrumentFault]] = {tag: [] for tag in self}
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._limits)
@@ -164,7 +165,7 @@ class _Screened(Mapping[str, Floats]):
         self._report(tag, "impossible", np.column_stack([firsts, afters]))
 
     def _report(self, tag: str, kind: FaultKind, runs: Indices) -> None:
-        self.faults += [
+        self.faults[tag] += [
             InstrumentFault(tag=tag, kind=kind, start=moment(first), end=moment(last))
             for first, last in self._times[runs - np.array([0, 1])]
         ]

@@ -9,7 +9,7 @@ import numpy as np
 from pumpdiag.analysis import kmeans
 from pumpdiag.analysis.backtest import Fold, StateScores, Trial, back_test
 from pumpdiag.analysis.decisions import decided_modes
-from pumpdiag.analysis.default.cases import Case, Lessons, gather, lessons_of
+from pumpdiag.analysis.default.cases import Case, Lessons, Sister, gather, lessons_of
 from pumpdiag.analysis.default.evidence import (
     bars_for,
     evidence_in,
@@ -64,7 +64,7 @@ class _Taught:
 
 def train(
     prepared: Prepared,
-    sisters: Sequence[Prepared],
+    sisters: Sequence[Sister],
     clustering: Clustering,
     review: Review,
     settings: Settings,
