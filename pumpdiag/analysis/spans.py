@@ -35,6 +35,7 @@ def runs_of(flags: Flags) -> NDArray[np.intp]:
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
-def latest(flags: Flags) -> NDArray[np.intp]:
+def latest(flags: Flags) -> NDArray[np.int32]:
     """For each row, the last flagged row up to and including it; -1 before the first."""
-    return np.maximum.accumulate(np.where(flags, np.arange(len(flags)), -1))
+    rows = np.where(flags, np.arange(len(flags), dtype=np.int32), -1)
+    return np.maximum.accumulate(rows, out=rows)

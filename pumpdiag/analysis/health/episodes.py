@@ -98,6 +98,5 @@ def _episode(
 def _gaps(times: Times, known: NDArray[np.intp], step: timedelta) -> Times:
     starts = np.concatenate([times[:1], times[known] + np.timedelta64(step)])
     ends = np.concatenate([times[known], times[-1:]])
-    return np.column_stack([starts, ends])[
-        ends - starts > np.timedelta64(longest_pause(step) - step)
-    ]
+    long = ends - starts > np.timedelta64(longest_pause(step) - step)
+    return np.column_stack([starts[long], ends[long]])
