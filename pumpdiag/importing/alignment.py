@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pumpdiag.domain.readings import Floats, Readings, SampleBlock, Sampling, Times
 from pumpdiag.domain.threads import for_each_tag
 from pumpdiag.importing.cadence import intervals, is_regular
-from pumpdiag.importing.sampling import choose_sampling, in_nanoseconds
+from pumpdiag.importing.sampling import choose_sampling, hold_for, in_nanoseconds
 
 Ticks = NDArray[np.int64]
 _LEAST_TO_JUDGE = 50
@@ -29,14 +29,19 @@ def align(
     distinct = {id(each): each.times for each in sources.values()}
     clock = _union(list(distinct.values()))
     own = choose_sampling(clock, {tag: each.times for tag, each in sources.items()})
+    settled = set(sampling.holds) if sampling else set()
     sampling = _reused(sampling, own, clock) if sampling else own
-    placer = _Placer(clock, sampling)
-    values = for_each_tag(
-        lambda tag: placer.place(tag, sources[tag].times, sources[tag].values(tag)), sources
-    )
-    return Readings(
-        placer.rows, values, sampling, {tag: units[tag] for tag in values if tag in units}
-    )
+    placer, holds = _Placer(clock, sampling), dict(sampling.holds)
+
+    def place(tag: str) -> Floats:
+        times, values = sources[tag].times, sources[tag].values(tag)
+        if tag not in settled and len(times) < len(clock):
+            holds[tag] = hold_for(values, holds[tag])
+        return placer.place(times, values, in_nanoseconds(holds[tag]))
+
+    values = for_each_tag(place, sources)
+    own_units = {tag: units[tag] for tag in values if tag in units}
+    return Readings(placer.rows, values, sampling.replace(holds=holds), own_units)
 
 
 def _reused(given: Sampling, own: Sampling, clock: Times) -> Sampling:
@@ -135,10 +140,10 @@ class _Placer:
         if sampling.resampled and len(clock):
             self.rows = self._grid(np.append(ticks[:1], ticks[gaps + 1])).view("datetime64[ns]")
 
-    def place(self, tag: str, times: Times, values: Floats) -> Floats:
+    def place(self, times: Times, values: Floats, hold: int) -> Floats:
         if not self._sampling.resampled and len(times) == len(self.rows):
             return values
-        ticks, hold = times.view(np.int64), in_nanoseconds(self._sampling.holds[tag])
+        ticks = times.view(np.int64)
         if self._sampling.resampled:
             return self._weighted(ticks, values, self._expiries(ticks, hold))
         if hold < 1.9 * self._step:  # Sampled as fast as the rows, so an absent sample is missing.

@@ -1,4 +1,4 @@
-"""Chooses the clock that a pump's tags are put on, from their sample times alone."""
+"""Chooses the clock that a pump's tags are put on."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -6,38 +6,19 @@ from datetime import timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Sampling, Times
+from pumpdiag.domain.readings import Floats, Sampling, Times
 from pumpdiag.importing.cadence import intervals, is_regular, usual
 
 _SECOND = 10**9
-_ROUND_STEPS = _SECOND * np.array(
-    [
-        0.1,
-        0.2,
-        0.5,
-        1,
-        2,
-        5,
-        10,
-        15,
-        30,
-        60,
-        120,
-        300,
-        600,
-        900,
-        1800,
-        3600,
-        7200,
-        14400,
-        21600,
-        43200,
-        86400,
-    ]
+_PARTS = np.array([1, 2, 5, 10, 15, 30])
+_ROUND_STEPS = _SECOND * np.concatenate(
+    [[0.1, 0.2, 0.5], _PARTS, 60 * _PARTS, 3600 * np.array([1, 2, 4, 6, 12, 24])]
 )
 # PI, by default, records an unchanged value again after eight hours.
 _SHORTEST_HOLD_ON_CHANGE = int(8.5 * 3600 * _SECOND)
 _SILENT_STEPS = 10
+_MOST_MOVES = 200_000
+_FEWEST_SMALLEST_MOVES = 10
 _QUIET_ON_CHANGE = 3600 * _SECOND
 """Tags recorded on change can all be silent for this long with nothing wrong."""
 
@@ -72,6 +53,20 @@ def choose_sampling(clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
         holds={tag: as_timedelta(holds[id(times)]) for tag, times in tag_times.items()},
         silence=as_timedelta(silence),
     )
+
+
+def hold_for(values: Floats, hold: timedelta) -> timedelta:
+    """A tag scanned evenly but recorded on change looks regular by its times, not by its values.
+
+    It often moves up and down by its last digit, and yet never repeats a value.
+    """
+    moves = np.diff(values[:_MOST_MOVES])
+    moves = moves[~np.isnan(moves)]
+    if not len(moves) or not moves.all():
+        return hold
+    smallest = moves[np.abs(moves) < 1.5 * np.abs(moves).min()]
+    on_change = min((smallest > 0).sum(), (smallest < 0).sum()) >= _FEWEST_SMALLEST_MOVES
+    return max(hold, as_timedelta(_SHORTEST_HOLD_ON_CHANGE)) if on_change else hold
 
 
 def as_timedelta(nanoseconds: float) -> timedelta:

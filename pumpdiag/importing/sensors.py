@@ -74,7 +74,7 @@ def _merged(
     by_tag = same_tags(reading.tracks for reading in readings)
     if len(readings) > 1 and (clash := next(filter(conflict, by_tag), None)):
         raise InputError(
-            f"Its sheets give different values for `{clash[0].tag}` at the same times.",
+            f"Its sheets give different values for `{clash[0].tag}` over the same period.",
             "Choose one with --set sheet=NAME, or, if each is a pump, "
             f"use --set pump_column={PUMP_PER_SHEET}.",
             setting="sheet",

@@ -57,7 +57,7 @@ class Body:
         """The share of rows that equal an earlier row in these columns."""
         rows = [tuple(row[index] for index in indices) for row in self.rows]
         rows = [row for row in rows if any(row)]
-        return 1 - len(set(rows)) / max(len(rows), 1)
+        return 1 - len(set(rows)) / len(rows) if rows else 0
 
     def called(self, name: str | None) -> Column | None:
         return next((each for each in self.columns if name and each.is_called(name)), None)

@@ -83,8 +83,8 @@ def _is_quality(
     repeated = (
         not named_after_tag and sum(_subject(each, "maybe_quality") == "" for each in columns) > 1
     )
-    if words == {"ok"} and _beside_bare_value(columns):
-        return True
+    if "ok" in words and (named_after_tag or _beside_bare_value(columns)):
+        return not body.says(column, "status.broken", "status.recovering")
     if opc or cells <= _LETTER_CODES:
         return bool(cells) or repeated or (one_value and _beside_bare_value(columns))
     # Beside one pump's speed, `Status` of 1 and 0 may well be running and stopped.

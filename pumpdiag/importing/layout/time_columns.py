@@ -47,15 +47,12 @@ class TimeFinder:
         body = self._body
         if body.share(column, DATE, STAMP) > 0.5:
             return not self._holds_clocks(column)
+        own = model.name if model else ""
+        alike = " " in own and own.split()[-1:] == column.name.split()[-1:]
         if not body.cells(column):  # The time column of a paired tag that has no samples.
-            return column.is_a("time") and model is not None and column.name == model.name
+            return alike or (column.is_a("time") and column.name == own)
         # `Run time` in hours is a tag, so a number must be plainly headed as a time.
-        alike = (
-            model is not None
-            and " " in model.name
-            and body.numeric(model) > 0.5
-            and model.name.split()[-1:] == column.name.split()[-1:]
-        )
+        alike = alike and model is not None and body.numeric(model) > 0.5
         return (column.is_a("time") or alike) and self._holds_counts(column)
 
     def _holds_clocks(self, column: Column) -> bool:

@@ -23,6 +23,8 @@ class Parts:
     downtime: tuple[Column, int] | None
     """With the seconds in its unit."""
     pump: Column | None
+    location: Column | None
+    """Tells the pump of a row that leaves it blank."""
     modes: Sequence[Column]
     """A text, and perhaps the code that it spells out."""
     description: Column | None
@@ -52,7 +54,7 @@ def parts_of(sheet: Sheet, mapping: LogMapping) -> Parts | None:
     timed = [column for pair in (*starts, end) if pair for column in (pair.date, pair.clock)]
     rest = [c for c in sheet.columns if c not in timed and c.holds not in ("dates", "clocks")]
     pump = chosen["pump_column"] if "pump_column" in chosen else _pump(rest, chosen.values())
-    rest = [column for column in rest if column is not pump]
+    rest = [c for c in rest if c is not pump and not _describes_pump(sheet, c)]
     modes = _modes(sheet, rest)
     if "mode_column" in chosen and chosen["mode_column"] not in modes[:1]:
         modes = list(filter(None, [chosen["mode_column"]]))
@@ -61,6 +63,7 @@ def parts_of(sheet: Sheet, mapping: LogMapping) -> Parts | None:
         end=end,
         downtime=None if end or "end_column" in chosen else _downtime(rest),
         pump=pump,
+        location=_best(rest, "pump") if pump else None,
         modes=modes,
         description=_best([column for column in rest if column not in modes], "description"),
         number=_best(rest, "number"),
@@ -85,6 +88,13 @@ def is_flag(column: Column) -> bool:
 
 def _is_none(sheet: Sheet, name: str) -> bool:
     return name.strip().casefold() == NO_COLUMN and not sheet.find(name)
+
+
+def _describes_pump(sheet: Sheet, column: Column) -> bool:
+    """SAP heads the equipment's name `Description` too, right after its number."""
+    namesakes = sum(each.heading == column.heading for each in sheet.columns)
+    follows_pump = any(each.index == column.index - 1 for each in called(sheet.columns, "pump"))
+    return namesakes > 1 and follows_pump and says(column.heading, "columns.description")
 
 
 def _best(columns: Iterable[Column], part: str) -> Column | None:

@@ -56,7 +56,8 @@ def entries_of(
 ) -> Iterator[Entry]:
     """`pump` stands for every row of a sheet with no pump column."""
     count, work = len(sheet.row_numbers), WorkFilter(sheet, parts)
-    pumps, modes = _texts(parts.pump, count), _modes(parts.modes, count)
+    pumps = _spelled_out([parts.pump, parts.location], count)
+    modes = _spelled_out(parts.modes, count)
     notes, numbers = _texts(parts.description, count), _texts(parts.number, count)
     groups = pumps_from_above(sheet, parts, pumps)
     for row, number in enumerate(sheet.row_numbers):
@@ -141,7 +142,7 @@ def _texts(column: Column | None, count: int) -> list[str]:
     return texts
 
 
-def _modes(columns: Sequence[Column], count: int) -> list[str]:
+def _spelled_out(columns: Sequence[Column | None], count: int) -> list[str]:
     """A row with a code but no text takes the text that other rows give that code."""
     texts, codes = (_texts(column, count) for column in [*columns, None, None][:2])
     spelled = {code: text for code, text in zip(codes, texts, strict=True) if code and text}

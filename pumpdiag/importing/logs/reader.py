@@ -135,6 +135,7 @@ def _no_dates(table: CellTable, mapping: LogMapping) -> InputError:
 def _is_readings(log: _Log) -> bool:
     numeric = [column for column in log.sheet.columns if column.holds == "numbers"]
     measured = [column for column in numeric if not all(map(str.isdigit, column.filled))]
+    measured = [column for column in measured if not says(column.heading, "columns.not_a_date")]
     if measured and not log.parts.number and _ticks_evenly(log.parts.starts[0]):
         return True
     if any(says(column.heading, "columns.mode") for column in log.parts.modes):

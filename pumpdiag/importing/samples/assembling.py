@@ -13,7 +13,11 @@ from pumpdiag.importing.cadence import intervals, is_regular
 from pumpdiag.importing.layout.plan import Column, Plan, ValueColumn
 from pumpdiag.importing.samples.chronology import rows_in_order
 from pumpdiag.importing.samples.collecting import Collected
-from pumpdiag.importing.samples.mixed_rows import refuse_mixed_rows, refuse_names_given_once
+from pumpdiag.importing.samples.mixed_rows import (
+    refuse_half_days,
+    refuse_mixed_rows,
+    refuse_names_given_once,
+)
 from pumpdiag.importing.samples.numbers import Numbers
 from pumpdiag.importing.samples.quality import IGNORE, Scheme, choose_scheme, scheme_named
 from pumpdiag.importing.samples.series import Series
@@ -87,10 +91,7 @@ class Assembler:
     def _assemble(self, group: int, series: Series, cells: dict[int, str]) -> None:
         times, rows = self._times(series)
         condemned: dict[int, NDArray[np.bool_]] = {}
-        repeats = int((times[1:] == times[:-1]).sum())
-        mixed = repeats >= 0.4 * len(times) > 1 and not self.plan.keys.tag
-        self.tally.add("repeated_times", count=repeats)
-        self.tally.add("mostly_repeated", count=mixed)
+        mixed = self._may_mix_series(times)
         values = self.plan.groups[group].values
         for value in values:
             numbers = series.pop_numbers(value.column.index).take(rows)
@@ -107,6 +108,16 @@ class Assembler:
             self._add_tag(
                 value, cells, times, numbers, condemned.get(-1 if quality is None else quality)
             )
+
+    def _may_mix_series(self, times: Times) -> bool:
+        repeats = int((times[1:] == times[:-1]).sum())
+        mostly = repeats >= 0.4 * len(times) > 1
+        if mostly:
+            refuse_half_days(times)
+        mixed = mostly and not self.plan.keys.tag
+        self.tally.add("repeated_times", count=repeats)
+        self.tally.add("mostly_repeated", count=mixed)
+        return mixed
 
     def _times(self, series: Series) -> tuple[Times, NDArray[np.intp] | slice]:
         stamps = series.pop_stamps()

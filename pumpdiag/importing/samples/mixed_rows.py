@@ -1,4 +1,4 @@
-"""Refuses a table in which rows of several pumps or tags would be averaged into one."""
+"""Refuses a table in which rows of different pumps, tags or times would be averaged into one."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from pumpdiag.importing.samples.words import codes_in
 
 def refuse_mixed_rows(column: Column, times: Times, values: Floats) -> None:
     """For a series whose times repeat: `column` must not be what tells those rows apart."""
-    if (values % 1 > 0).any():
+    if (values > np.floor(values)).any():
         return
     names = np.where(np.isnan(values), codes_in(values) + 0.5, values)
     order = np.lexsort((names, times))
@@ -23,6 +23,16 @@ def refuse_mixed_rows(column: Column, times: Times, values: Floats) -> None:
             f"if neither, use --set ignore={column.title}.",
             setting="pump_column",
             choices=[column.title],
+        )
+
+
+def refuse_half_days(times: Times) -> None:
+    """For a series whose times repeat: the afternoons must not lie on the mornings."""
+    hours = np.unique(times.astype("datetime64[h]").view(np.int64) % 24)
+    if hours.tolist() == list(range(1, 13)):
+        raise InputError(
+            "Its times repeat and run only from 1 to 12 o'clock, so AM and PM are missing.",
+            "Export it again with a 24-hour clock.",
         )
 
 

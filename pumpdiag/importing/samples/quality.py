@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.readings import Floats
 from pumpdiag.importing.samples.words import WordBook, codes_in
-from pumpdiag.importing.vocabulary import plain, ranked, section
+from pumpdiag.importing.vocabulary import means, plain, ranked, section
 
 IGNORE = "ignore"
 _ONLY_WORDS = "words"
@@ -93,9 +93,5 @@ def _probably(header: str, codes: set[float], commonest: float) -> str | None:
 def _is_good_word(word: str) -> bool:
     if word.lower().startswith("0x"):  # OPC UA's codes, or OPC DA's.
         return word[2:].lower().lstrip("0") in ("", "c0")
-    return plain(word).startswith(ranked("cells.good_quality")) or plain(word) in (
-        "",
-        "192",
-        "yes",
-        "normal",
-    )
+    good = plain(word).startswith(ranked("cells.good_quality"))
+    return good or plain(word) in ("", "192", "yes", "normal") or means(word, "cells.alarmed")

@@ -62,16 +62,22 @@ def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> lis
 def _are_different(same: Sequence[Track], keyed_apart: bool) -> bool:
     """Within a table, as opposed to copies, or stretches that follow one another."""
     for one, other in combinations(same[:20], 2):
-        if keyed_apart or one.column != other.column:
-            times = np.concatenate(
-                [np.setdiff1d(one.times, other.times), np.setdiff1d(other.times, one.times)]
-            )
-            turns = np.diff(np.isin(np.sort(times), one.times)).sum()
-            if turns > max(min(len(one.times), len(other.times)) / 2, 2):
-                return True
-        if one.column != other.column and _disagreements(one, other):
+        apart = one.column != other.column
+        if (keyed_apart or apart) and _take_turns(one, other):
             return True
-    return conflict(same)
+        if _disagreements(one, other) > (0 if apart else _half(one, other)):
+            return True
+    return False
+
+
+def _half(one: Track, other: Track) -> float:
+    return min(len(one.times), len(other.times)) / 2
+
+
+def _take_turns(one: Track, other: Track) -> bool:
+    """Each has samples of its own between the other's."""
+    turns = np.diff(np.isin(np.setxor1d(one.times, other.times), one.times)).sum()
+    return bool(turns > max(_half(one, other), 2))
 
 
 def _disagreements(one: Track, other: Track) -> int:
@@ -81,9 +87,9 @@ def _disagreements(one: Track, other: Track) -> int:
 
 
 def conflict(tracks: Sequence[Track]) -> bool:
-    """Whether tracks of one name measure different things, as most shared samples differ."""
+    """Whether sheets' tracks of one name measure different things over the same period."""
     return any(
-        _disagreements(one, other) > min(len(one.times), len(other.times)) / 2
+        _disagreements(one, other) > _half(one, other) or _take_turns(one, other)
         for one, other in combinations(tracks[:20], 2)
     )
 

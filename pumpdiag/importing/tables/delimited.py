@@ -118,16 +118,18 @@ class DelimitedTable(CellTable):
     def _parse(self, chunk: bytes) -> Batch:
         batch = self._cut_into_cells(chunk)
         if b'"' in chunk and np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10) > len(batch):
-            self._refuse_swallowed_rows(batch)
+            self._refuse_swallowed_rows(batch, chunk.count(b'"') % 2 == 0)
         if chunk[-1:] not in b"\r\n" and _last_cell_is_cut(batch):
             return Batch(batch.columns, ends_abruptly=True)
         return batch
 
-    def _refuse_swallowed_rows(self, batch: Batch) -> None:
+    def _refuse_swallowed_rows(self, batch: Batch, marks_pair_up: bool) -> None:
         """A quotation mark that is never closed would hide the rows after it in one cell."""
         separator = re.escape(self._delimiter)
         others = min(max(len(batch.columns) - 2, 0), 20)
         row = rf"\n.*\d{separator}(.*{separator}){{{others}}}"
+        if marks_pair_up:  # A note of several lines is likelier, unless one looks just like a row.
+            row = rf"\n(.*{separator})?\"?\d+[-/.]\w+[-/.]\d+[\d :T.]*\"?{separator}(\"|[\d.-]+\b)"
         for cells in batch.columns:
             swallowing = cells.written.filter(pc.match_substring_regex(cells.written, row))
             if len(swallowing):

@@ -90,3 +90,24 @@ def test_evenly_spaced_intervals_are_not_taken_for_a_log(tmp_path):
     rows = [f"2024-03-14 10:0{n},2024-03-14 10:0{n + 1},1.{n}\n" for n in range(8)]
     (tmp_path / "a.csv").write_text("Start Time,End Time,Flow\n" + "".join(rows))
     assert not looks_like_log(tmp_path / "a.csv")
+
+
+def test_costs_and_hours_do_not_make_a_log_readings(read):
+    log = read("Date,Failure,Cost,Downtime h,Labour h", "2024-01-15,Seal,100.5,2.5,1.5")
+    assert months(log) == {None: [1]}
+
+
+def test_a_note_of_several_lines_is_one_cell(read):
+    log = read("Mode,Start,Notes", 'Seal,2024-01-15,"Stripped.\nNew seal 2, sleeve, gasket, bolts"')
+    assert log.failures[None][0].note == "Stripped. New seal 2, sleeve, gasket, bolts"
+
+
+def test_blank_equipment_goes_by_its_location_and_its_name_is_no_mode(read):
+    log = read(
+        "Functional Loc.,Description,Equipment,Notification,Description,Malfunct. start",
+        "FL1,Feed pump,1001,11,Leak,2024-01-15",
+        "FL1,Feed pump,,12,Leak,2024-02-15",
+        "FL2,Fan,,13,Noise,2024-03-15",
+    )
+    assert months(log) == {"1001": [1, 2], "FL2": [3]}
+    assert log.failures["1001"][0].mode == "Leak"

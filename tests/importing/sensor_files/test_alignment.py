@@ -60,6 +60,21 @@ def test_an_absent_sample_of_a_regular_tag_stays_missing():
     assert np.flatnonzero(np.isnan(readings.values["b"])).tolist() == [7]
 
 
+def test_a_tag_scanned_evenly_but_recorded_on_change_keeps_its_value():
+    scans = np.arange(2000)
+    scanned = np.random.default_rng(0).normal(60, 1, len(scans)).round(1)
+    changed = np.diff(scanned, prepend=0) != 0
+    lossy = scans % 30 != 7
+    blocks = [
+        block(scans, every=scanned),
+        block(scans[changed], on_change=scanned[changed]),
+        block(scans[lossy], lossy=scanned[lossy]),
+    ]
+    values = align([blocks], {}).values
+    assert_array_equal(values["on_change"], values["every"])
+    assert_array_equal(np.isnan(values["lossy"]), ~lossy)
+
+
 def test_on_change_samples_are_weighted_by_time():
     readings = align(
         [[block([0, 9, 9.25, 9.5, 10, 25], a=[0, 10, 10, 10, 4, 8])]], {}, TEN_MINUTE_MEANS

@@ -133,3 +133,29 @@ def test_a_correction_holds_for_the_next_file_of_that_shape_only(read, content, 
     assert second.mapping == first.mapping
     other = read("Time;Tag;Value\n" + rows("{t};Flow;1,{n}"), remembered=first.mapping)
     assert values(other) == {"Flow": [1, 1.1]}
+
+
+def test_an_unused_pen_leaves_the_others_their_own_times(read):
+    header = "A Time;A ValueY;B Time;B ValueY;C Time;C ValueY\n"
+    file = read(header + rows("{t};1.{n};;;{t:%Y-%m-%d} 21:0{n};3"))
+    assert values(file) == {"A": [1, 1.1], "C": [3, 3]}
+    assert times(file, "C")[0] == "2024-03-14 21:00:00"
+
+
+def test_a_status_of_ok_grades_samples_but_an_alarm_keeps_them(read):
+    body = rows("{t},1.{n},@", count=3).replace("@", "{}").format("OK", "Comm Fail", "High")
+    assert values(read("Time,Flow,Flow Status\n" + body)) == {"Flow": [1, None, 1.2]}
+
+
+def test_a_twelve_hour_clock_without_am_and_pm_is_refused(read):
+    with pytest.raises(InputError, match="AM and PM are missing"):
+        read("Time,Flow\n" + rows("{t:%Y-%m-%d %I:%M},1.{n}", count=500))
+
+
+def test_sheets_of_two_pumps_sampled_at_different_moments_are_not_joined(read):
+    sheets = {
+        pump: [["Time", "Flow"], *[[datetime(2024, 3, 14, hour, minute), 1.5] for hour in range(5)]]
+        for pump, minute in (("P-1", 0), ("P-2", 5))
+    }
+    with pytest.raises(InputError, match="pump_column=sheet"):
+        read(sheets, "a.xlsx")
