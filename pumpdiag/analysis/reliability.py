@@ -1,8 +1,7 @@
 """MTTF, MTBF, MTTR, availability and a Weibull fit, for one pump or a fleet."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import pairwise
 
@@ -36,33 +35,37 @@ class _Record:
     """One pump's counted failures and running time."""
 
     failures: list[Outage]
+    """Those that began in the period."""
+    down: list[tuple[str, Span]]
+    """Each mode's downtime inside the period, whenever the failure began."""
     uptime: timedelta
     lives: list[float]
     censored: list[float]
 
 
-def reliability(pumps: Sequence[Health]) -> Reliability:
-    records = [_record(health) for health in pumps]
-    uptime = sum((record.uptime for record in records), _NO_TIME)
-    counts = Counter(_mode(outage) for record in records for outage in record.failures)
-    by_mode = {
-        mode: _figures(uptime, [[o for o in r.failures if _mode(o) == mode] for r in records])
-        for mode in counts
-    }
+def reliability(
+    pumps: Sequence[Health], start: datetime | None = None, end: datetime | None = None
+) -> Reliability:
+    """For all the data, or for the part of it between `start` and `end`."""
+    period = start or datetime.min, end or datetime.max
+    records = [_record(health, period) for health in pumps if health.period.overlaps(*period)]
+    modes = {mode for record in records for mode, _ in record.down}
+    by_mode = {mode: _figures([_of_mode(record, mode) for record in records]) for mode in modes}
     return Reliability(
-        overall=_figures(uptime, [record.failures for record in records]),
+        overall=_figures(records),
         by_mode=dict(sorted(by_mode.items(), key=lambda m: (-m[1].failures, -m[1].downtime, m[0]))),
         weibull=fit_weibull(
             np.array([life for record in records for life in record.lives]),
             np.array([life for record in records for life in record.censored]),
         ),
-        counting_rule=_awaiting(pumps) + COUNTING_RULE,
+        counting_rule=_awaiting(pumps, period) + COUNTING_RULE,
     )
 
 
-def _awaiting(pumps: Sequence[Health]) -> str:
+def _awaiting(pumps: Sequence[Health], period: Span) -> str:
     """Said first, as the figures are too good for as long as real failures go unconfirmed."""
-    count = sum(outage.kind == "detected" for health in pumps for outage in health.outages)
+    outages = (outage for health in pumps for outage in health.outages)
+    count = sum(outage.kind == "detected" and outage.overlaps(*period) for outage in outages)
     return f"Detected outages not counted until they are confirmed: {count}. " if count else ""
 
 
@@ -96,20 +99,23 @@ class _Clock:
         return np.diff(within).sum().item()
 
 
-def _record(health: Health) -> _Record:
-    start, end = health.period.start, health.period.end
+def _record(health: Health, period: Span) -> _Record:
+    start, end = _clipped((health.period.start, health.period.end), period)
     gaps = [(gap.start, gap.end) for gap in health.gaps]
     unseen, idle = _Clock(gaps), _Clock([*gaps, *map(_down, health.outages)])
-    failures = [
+    counted = [
         outage
         for outage in health.outages
         if outage.kind == "logged"
-        and start <= outage.start <= end
+        and health.period.start <= outage.start <= end
+        and (outage.start >= start or outage.end > start)
         # Some historians fall silent with the pump, so a failure may open a gap.
         and unseen.between(outage.start - LOG_SLACK, outage.start) < LOG_SLACK
     ]
+    failures = [outage for outage in counted if outage.start >= start]
+    down = [(_mode(outage), _clipped(_down(outage), period)) for outage in counted]
     # A run ends at the failure and the next begins after the repair.
-    edges = [start, *(e for span in _merged((o.start, o.end) for o in failures) for e in span), end]
+    edges = [start, *(e for span in _merged((o.start, o.end) for o in counted) for e in span), end]
     runs = [(a, max(a, b)) for a, b in list(pairwise(edges))[::2]]
     lives: list[float] = []
     censored: list[float] = []
@@ -117,17 +123,29 @@ def _record(health: Health) -> _Record:
         seen = unseen.between(first, last) <= _MOST_UNSEEN * (last - first)
         whole = seen and 0 < index < len(runs) - 1
         (lives if whole else censored).append((last - first - idle.between(first, last)) / _DAY)
-    return _Record(failures, end - start - idle.between(start, end), lives, censored)
+    return _Record(failures, down, end - start - idle.between(start, end), lives, censored)
+
+
+def _clipped(span: Span, period: Span) -> Span:
+    start, end = (min(max(time, period[0]), period[1]) for time in span)
+    return start, end
+
+
+def _of_mode(record: _Record, mode: str) -> _Record:
+    failures = [outage for outage in record.failures if _mode(outage) == mode]
+    return replace(record, failures=failures, down=[own for own in record.down if own[0] == mode])
 
 
 def _length(spans: Iterable[Span]) -> timedelta:
     return sum((end - start for start, end in _merged(spans)), _NO_TIME)
 
 
-def _figures(uptime: timedelta, pumps: Sequence[Sequence[Outage]]) -> Figures:
+def _figures(records: Sequence[_Record]) -> Figures:
     """Two records of one stop are two failures, but its time and its repair count once."""
+    pumps = [record.failures for record in records]
     failures = sum(map(len, pumps))
-    downtime = sum((_length(map(_down, outages)) for outages in pumps), _NO_TIME)
+    uptime = sum((record.uptime for record in records), _NO_TIME)
+    downtime = sum((_length(span for _, span in record.down) for record in records), _NO_TIME)
     repairs = [
         end - start
         for outages in pumps

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from functools import lru_cache, partial
 from pathlib import Path
@@ -49,7 +50,11 @@ def export_report(
 
     @lru_cache(maxsize=1)
     def load(pump: str) -> PumpResults:
-        return results_of(opened, records[pump])
+        results = results_of(opened, records[pump])
+        if results.health and (options.start or options.end):
+            figures = reliability([results.health], options.start, options.end)
+            return replace(results, reliability=figures)
+        return results
 
     def read(pump: str, tags: Sequence[str]) -> Readings:
         learned = load(pump).learned
@@ -57,17 +62,19 @@ def export_report(
         return stored_readings(opened, records[pump], sampling, tags=tags)
 
     loads = [partial(load, pump) for pump in records]
-    fleet = _fleet_reliability(opened, records.values()) if len(records) > 1 else None
+    fleet = _fleet_reliability(opened, records.values(), options) if len(records) > 1 else None
     write_report(target, summary_of(opened), loads, read, fleet, options, progress)
     return target
 
 
-def _fleet_reliability(project: Project, records: Iterable[PumpRecord]) -> Reliability | None:
+def _fleet_reliability(
+    project: Project, records: Iterable[PumpRecord], options: ReportOptions
+) -> Reliability | None:
     known = []
     for results in filter(None, (record.results for record in records)):
         with suppress(DamagedPartError):  # The pump's own page names the damage.
             known.append(project.parts.read(Health, results.health))
-    return reliability(known) if known else None
+    return reliability(known, options.start, options.end) if known else None
 
 
 def check_report_target(target: Path, sources: Iterable[Path]) -> None:

@@ -39,6 +39,16 @@ def test_figures_of_a_worked_example():
     assert figures.availability == 0.96
 
 
+def test_a_period_has_the_failures_that_began_in_it_and_the_downtime_inside_it():
+    pump = health(outage(5, 6), outage(18, 23, mode="Bearing"), outage(38, 44), outage(60, 63))
+    found = reliability([pump], day(20), day(40))
+    figures = found.overall
+    assert (figures.failures, figures.uptime, figures.downtime) == (1, 15 * DAY, 5 * DAY)
+    assert (figures.mttr, figures.availability) == (6 * DAY, 0.75)
+    assert (found.by_mode["Bearing"].failures, found.by_mode["Bearing"].downtime) == (0, 3 * DAY)
+    assert reliability([pump], day(200)).overall.availability is None
+
+
 def test_no_failure_gives_no_mean_times():
     figures = overall()
     assert (figures.mttf, figures.mtbf, figures.mttr, figures.availability) == (None, None, None, 1)
