@@ -26,7 +26,7 @@ class Axis:
     high: float | None = None
     step: float | None = None
     number_format: str = "General"
-    logarithmic: bool = False
+    log_base: int | None = None
 
 
 def day_numbers(times: Times | Sequence[datetime]) -> NDArray[np.float64]:

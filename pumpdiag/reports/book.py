@@ -24,6 +24,8 @@ from pumpdiag.reports.tables import Cells, cells_of, fitted
 _FILTER_BUTTON = 12
 _SHORT_TABLE = 300
 """A table of no more pixels is not split between pages."""
+_SHORT_CHAPTER = 0.5
+"""A chapter that fills no more of a page shares it with the next."""
 
 
 @dataclass(frozen=True)
@@ -32,14 +34,18 @@ class Charts:
 
     charts: Sequence[Any]
     height: int = 240
+    places: int = 0
+    """How many would fill the row, where that is more than there are."""
 
 
 @dataclass(frozen=True)
 class Chapter:
-    """One pump's part of a sheet, which starts a page."""
+    """One pump's part of a sheet."""
 
     title: str
 
+
+ALL_PUMPS = Chapter("All pumps")
 
 Block = str | Table | Charts | Chapter
 
@@ -56,7 +62,7 @@ class Book:
         return Grid(self.workbook.create_sheet(name), self.stylist, widths, paper)
 
     def add_sheet(self, name: str, blocks: Sequence[Block], paper: Paper | None = None) -> None:
-        """A sheet with a single table has a filter, and a header that stays in view."""
+        """Excel gives a sheet one filter and one repeated header. A closing table gets them."""
         parts = [cells_of(b, self.modes) if isinstance(b, Table) else b for b in blocks]
         tables = [part for part in parts if isinstance(part, Cells)]
         widths = _shared_widths(tables)
@@ -64,17 +70,18 @@ class Book:
         grid = self.grid(name, fitted(widths, paper.width), paper)
         grid.add_text(name, TITLE)
         chapters = [part for part in parts if isinstance(part, Chapter)]
+        listed = parts[-1] if not chapters or chapters[-1] is ALL_PUMPS else None
         for part in parts:
             if isinstance(part, str):
                 grid.add_text(part, BODY)
             elif isinstance(part, Chapter):
-                if part is not chapters[0]:
+                if grid.used > _SHORT_CHAPTER:
                     grid.new_page()
-                grid.add_text(part.title, HEADING.but(size=14))
+                grid.add_text(part.title, HEADING.but(size=14), 30)
             elif isinstance(part, Charts):
-                grid.add_drawings(part.charts, part.height)
-            elif len(tables) == 1 and not any(isinstance(p, Charts | Chapter) for p in parts):
-                add_list(grid, part)
+                grid.add_drawings(part.charts, part.height, part.places)
+            elif part is listed:
+                add_list(grid, part, titled=len(tables) > 1)
             else:
                 add_titled_table(grid, part)
         grid.finish(self.footer)
@@ -86,13 +93,16 @@ class Book:
         return content.getvalue()
 
 
-def add_list(grid: Grid, table: Cells) -> None:
+def add_list(grid: Grid, table: Cells, titled: bool = False) -> None:
     """A sheet's main table."""
+    grid.keep_together(min((len(table.rows) + 5) * ROW_HEIGHT, _SHORT_TABLE))
+    if titled:
+        grid.add_row([Entry(table.title, HEADING, grid.columns)], 28)
     if table.note:
         grid.add_text(table.note, NOTE if table.rows else BODY)
     if not table.rows:
         return
-    top = grid.row
+    top, frozen = grid.row, grid.near_top
     # The filter's buttons sit at the bottom of the header, under its text.
     header = [entry._replace(style=entry.style.but(down="top")) for entry in table.header]
     grid.repeated_height = grid.add_row(header, grid.height_of(header) + _FILTER_BUTTON)
@@ -100,7 +110,7 @@ def add_list(grid: Grid, table: Cells) -> None:
         grid.add_row(row)
     grid.sheet.auto_filter.ref = f"A{top}:{get_column_letter(len(header))}{grid.row - 1}"
     grid.sheet.print_title_rows = f"{top}:{top}"
-    grid.sheet.freeze_panes = f"A{top + 1}"
+    grid.sheet.freeze_panes = f"A{top + 1}" if frozen else None
     grid.skip(ROW_HEIGHT / 2)
 
 

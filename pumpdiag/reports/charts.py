@@ -174,7 +174,7 @@ def _set_axis(axis: Any, given: Axis, side: str) -> None:
     axis.numFmt = NumFmt(given.number_format, sourceLinked=False)
     axis.scaling.min, axis.scaling.max = given.low, given.high
     axis.scaling.orientation = "minMax"
-    axis.scaling.logBase = 10 if given.logarithmic else None
+    axis.scaling.logBase = given.log_base
     if given.step:
         axis.majorUnit = given.step
     axis.majorTickMark, axis.minorTickMark, axis.tickLblPos = "out", "none", "nextTo"

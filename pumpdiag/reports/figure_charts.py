@@ -83,12 +83,13 @@ def downtime_chart(book: Book, reliability: Reliability) -> Any:
 
 
 def weibull_chart(book: Book, fit: WeibullFit) -> Any:
-    title = "Weibull probability plot"
+    title = "Weibull probability plot: points near the line mean a good fit"
     lives, heights = fit.lives_days, np.log(-np.log1p(-fit.probabilities))
     ends = np.array([lives.min(), lives.max()])
     fitted = fit.shape * np.log(ends / fit.scale_days)
-    low, high = 10 ** np.floor(np.log10(ends[0])), 10 ** np.floor(np.log10(ends[1]) + 1)
-    x = Axis("Running time to failure (days)", low, high, logarithmic=True)
+    # Excel labels only the powers of the base, and lives seldom span a power of ten.
+    low, high = 2 ** np.floor(np.log2(ends[0])), 2 ** np.floor(np.log2(ends[1]) + 1)
+    x = Axis("Running time to failure (days)", low, high, step=2, log_base=2)
     y = value_axis("ln(−ln(share surviving))", [*heights, *fitted])
     lines = [
         _line(book, title, "Failures", lives, heights, colour=NAVY, width=0, marker="circle"),

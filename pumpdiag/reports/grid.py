@@ -33,6 +33,7 @@ ROW_HEIGHT = 20
 _TALLEST_ROW, _MOST_BREAKS = 545, 1023
 """Excel's limits."""
 _PIXELS_PER_DIGIT = 7
+_MOST_FROZEN = 260
 _FIRST_DATE = datetime(1900, 3, 1)
 """Excel has no earlier dates that are right."""
 
@@ -76,10 +77,10 @@ class Grid:
     def add_text(self, text: str, style: Style, least_height: float = 0) -> None:
         self.add_row([Entry(text, style, self.columns)], least_height)
 
-    def add_drawings(self, drawings: Sequence[Any], height: int) -> None:
-        """Charts side by side, across the whole width."""
+    def add_drawings(self, drawings: Sequence[Any], height: int, places: int = 0) -> None:
+        """Charts side by side, across the whole width or in the first of so many `places`."""
         self.keep_together(height)
-        top, share = self.row - 1, self.width / len(drawings)
+        top, share = self.row - 1, self.width / (places or len(drawings))
         rows = height // ROW_HEIGHT
         for _ in range(rows):
             self.skip(height / rows)
@@ -88,6 +89,16 @@ class Grid:
             corners = self.marker(left, top), self.marker(right, self.row - 1)
             drawing.anchor = TwoCellAnchor("oneCell", *corners)
             self.sheet.add_chart(drawing)
+
+    @property
+    def used(self) -> float:
+        """The share of the present page that is filled."""
+        return self._used / self._page_height
+
+    @property
+    def near_top(self) -> bool:
+        """Freezing the rows so far would leave most of a laptop's screen to scroll."""
+        return not self.sheet.row_breaks.brk and self._used <= _MOST_FROZEN
 
     def spans_of(self, least: float) -> list[int]:
         """The columns in groups that are each at least this wide."""

@@ -12,14 +12,16 @@ from pumpdiag.presentation.key_tags import signs_table
 from pumpdiag.presentation.steps import preprocess_sentence
 from pumpdiag.presentation.table import Table
 from pumpdiag.presentation.timeline import timeline_table
+from pumpdiag.presentation.wording import listed
 from pumpdiag.reports import figure_charts, trends
-from pumpdiag.reports.book import Block, Book, Chapter, Charts
+from pumpdiag.reports.book import ALL_PUMPS, Block, Book, Chapter, Charts
 from pumpdiag.reports.grid import LANDSCAPE, PORTRAIT, Paper
+from pumpdiag.reports.histograms import histogram_blocks
 from pumpdiag.reports.subject import Subject
 from pumpdiag.reports.tables import by_pump, first_rows
 
-_NO_MODEL = "No model has been trained."
 _LONGEST = 15
+_MOST_HISTOGRAMS, _FLEET_HISTOGRAMS = 16, 4
 
 
 @dataclass(frozen=True)
@@ -33,10 +35,22 @@ class Contents:
     def together(self, table_of: Callable[[Subject], Table | None]) -> Iterator[Block]:
         """One table for all the pumps."""
         tables = {s.name: table for s in self.subjects if (table := table_of(s))}
-        yield by_pump(tables, named=len(self.subjects) > 1) if tables else _NO_MODEL
+        yield by_pump(tables, named=len(self.subjects) > 1) if tables else self.no_model
+
+    def closing(self, table_of: Callable[[Subject], Table | None]) -> Iterator[Block]:
+        """One table for all the pumps after their own parts, if it has any rows."""
+        for table in self.together(table_of):
+            if isinstance(table, Table) and table.rows:
+                if len(self.subjects) > 1:
+                    yield ALL_PUMPS
+                yield table
+
+    @property
+    def no_model(self) -> str:
+        return " ".join(dict.fromkeys(inputs.no_model_sentence(s.results) for s in self.subjects))
 
     def in_turn(self, blocks_of: Callable[[Book, Subject], Iterable[Block]]) -> Iterator[Block]:
-        """Each pump on pages of its own."""
+        """Each pump under a heading of its own."""
         for subject in self.subjects:
             if len(self.subjects) > 1:
                 yield Chapter(subject.name)
@@ -45,11 +59,12 @@ class Contents:
     def models(
         self, blocks_of: Callable[[Book, Subject, Learned], Iterable[Block]]
     ) -> Iterator[Block]:
-        return self.in_turn(
-            lambda book, s: (
-                blocks_of(book, s, s.results.learned) if s.results.learned else [_NO_MODEL]
-            )
-        )
+        def blocks(book: Book, subject: Subject) -> Iterable[Block]:
+            if learned := subject.results.learned:
+                return blocks_of(book, subject, learned)
+            return [inputs.no_model_sentence(subject.results)]
+
+        return self.in_turn(blocks)
 
 
 @dataclass(frozen=True)
@@ -107,10 +122,10 @@ def _reliability(report: Contents) -> Iterator[Block]:
     book, subjects = report.book, report.subjects
     figures = report.fleet if len(subjects) > 1 else subjects[0].results.reliability
     if figures is None:
-        yield "There are no reliability figures until a model has been trained."
+        yield f"There are no reliability figures. {report.no_model}"
         return
     if subjects[0].options.start or subjects[0].options.end:
-        yield "Recovery durations are those of the report's period. The rest covers all the data."
+        yield "For the report's period: the failures that began in it, and the time inside it."
     yield outages.reliability_table(figures)
     if len(subjects) > 1:
         each = {s.name: s.results.reliability for s in subjects if s.results.reliability}
@@ -127,13 +142,17 @@ def _reliability(report: Contents) -> Iterator[Block]:
         yield outages.pareto_table(figures)
         pareto = figure_charts.pareto_chart(book, figures)
         yield Charts([pareto, figure_charts.downtime_chart(book, figures)])
+        yield outages.weibull_table(figures)
         if figures.weibull:
             yield Charts([figure_charts.weibull_chart(book, figures.weibull)], 300)
-        yield outages.weibull_table(figures)
 
 
 def _patterns(report: Contents) -> Iterator[Block]:
-    return report.together(
+    yield (
+        "The history is cut into windows of equal length, and those in which the tags behave "
+        "alike form a pattern. Where the engineer has made no decision, the proposal stands."
+    )
+    yield from report.together(
         lambda s: (
             patterns.patterns_table(m.clustering, m.review) if (m := s.results.learned) else None
         )
@@ -141,7 +160,20 @@ def _patterns(report: Contents) -> Iterator[Block]:
 
 
 def _pfiff(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
+    if sisters := learned.training.sisters:
+        yield f"The counts include windows of its sister pumps: {listed(sisters)}."
     yield patterns.pfiff_table(learned.review)
+
+
+def _track_record(report: Contents) -> Iterator[Block]:
+    yield from report.models(_model)
+    yield from report.closing(
+        lambda s: (
+            track_record.outcomes_table(m.training.track_record)
+            if (m := s.results.learned)
+            else None
+        )
+    )
 
 
 def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
@@ -149,7 +181,6 @@ def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
     yield track_record.track_record_line(record)
     tables = [
         track_record.track_record_table(learned, subject.results.earlier),
-        track_record.outcomes_table(record),
         track_record.sensitivity_table(record, learned.settings.false_alarms_per_year),
         track_record.run_ups_table(learned),
     ]
@@ -182,11 +213,21 @@ def _studies(report: Contents) -> Iterator[Block]:
         if studied.comparison.empty:
             yield studied.protocol
             return
+        yield Charts([figure_charts.context_chart(book, study.context_table(studied))], 200)
         yield study.comparison_table(studied)
-        yield Charts([figure_charts.context_chart(book, study.context_table(studied))])
 
     if any(subject.results.study for subject in report.subjects):
         yield from report.in_turn(blocks)
+
+
+def _histograms(report: Contents) -> Iterator[Block]:
+    alone = len(report.subjects) == 1
+    for subject in report.subjects:
+        if (studied := subject.results.study) and studied.histograms:
+            if not alone:
+                yield Chapter(subject.name)
+            most = _MOST_HISTOGRAMS if alone else _FLEET_HISTOGRAMS
+            yield from histogram_blocks(report.book, subject, studied, most)
 
 
 def _ranking(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
@@ -207,12 +248,20 @@ def _tags(report: Contents) -> Iterator[Block]:
     yield from report.together(table)
 
 
-def _data_notes(book: Book, subject: Subject) -> Iterator[Block]:
+def _data_notes(report: Contents) -> Iterator[Block]:
+    yield from report.in_turn(_pump_notes)
+    yield from report.closing(
+        lambda s: (
+            alarms.instrument_summary_table(s.within(d.instrument_faults))
+            if (d := s.results.diagnosis)
+            else None
+        )
+    )
+
+
+def _pump_notes(book: Book, subject: Subject) -> Iterator[Block]:
     results = subject.results
     tables = [inputs.findings_table(inputs.all_findings(results))]
-    if results.diagnosis:
-        faults = subject.within(results.diagnosis.instrument_faults)
-        tables.append(alarms.instrument_summary_table(faults))
     if results.learned:
         yield preprocess_sentence(results.learned.prepared)
         tables.append(inputs.corrections_table(results.learned.prepared.check))
@@ -232,17 +281,22 @@ def _longest(title: str, spans: Iterable[Interval]) -> Table:
 
 def _provenance(report: Contents) -> Iterator[Block]:
     yield (
-        f"Written by pumpdiag {__version__}. To reproduce the result, train on these files with "
-        "the values on the Settings sheet, the failures on the Failures sheet and the decisions "
-        "on the Patterns sheet."
+        f"Written by pumpdiag {__version__}. To reproduce the result, train on these files up "
+        "to 'Learned to', with the values on the Settings sheet, the failure history and the "
+        "decisions on the Patterns sheet. Then diagnose the later files."
     )
     yield from report.together(lambda s: inputs.model_table(s.results))
     yield from report.together(lambda s: inputs.files_table(s.results))
 
 
 def _settings(report: Contents) -> Iterator[Block]:
-    yield "The settings with which the model in use was trained."
-    yield from report.together(lambda s: inputs.settings_table(inputs.settings_in_use(s.results)))
+    tables = {
+        s.name: inputs.settings_table(inputs.settings_in_use(s.results)) for s in report.subjects
+    }
+    alike = len(set(tables.values())) == 1
+    same = " They are the same for every pump." if alike and len(tables) > 1 else ""
+    yield f"The settings with which the model in use was trained.{same}"
+    yield by_pump(tables, named=not alike)
 
 
 SHEETS = (
@@ -255,12 +309,13 @@ SHEETS = (
     Sheet("failures", "Reliability", _reliability, PORTRAIT),
     Sheet("patterns", "Patterns", _patterns),
     Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff)),
-    Sheet("model", "Track record", lambda report: report.models(_model), PORTRAIT),
+    Sheet("model", "Track record", _track_record, PORTRAIT),
     Sheet("model", "Model evaluation", lambda report: report.models(_evaluation), PORTRAIT),
     Sheet("model", "Health study", _studies, PORTRAIT),
     Sheet("sensors", "Sensor ranking", lambda report: report.models(_ranking)),
+    Sheet("sensors", "Histograms", _histograms, PORTRAIT),
     Sheet("quality", "Data quality", _tags),
-    Sheet("quality", "Data notes", lambda report: report.in_turn(_data_notes), PORTRAIT),
+    Sheet("quality", "Data notes", _data_notes, PORTRAIT),
     Sheet("provenance", "Provenance", _provenance, LANDSCAPE),
     Sheet("provenance", "Settings", _settings, PORTRAIT),
 )

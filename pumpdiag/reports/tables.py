@@ -119,14 +119,20 @@ def _entry(cell: Cell, column: Column, style: Style, modes: Sequence[str], hotte
         return Entry(round(cell / size, 1), style.but(number_format=f'0.0 "{unit}"_)'))
     if column.kind == "percent":
         places = column.decimals or 0
-        return Entry(round(cell, places + 3), style.but(number_format=f"0{_point(places)}%_)"))
+        return Entry(_rounded(cell, places + 2), style.but(number_format=f"0{_point(places)}%_)"))
     if column.heat:
         fill = heat_colour(round(cell / hottest * 16) / 16)
         style = style.but(fill=fill, colour=text_colour_on(fill))
     if abs(cell) >= _HUGE:
         return Entry(cell, style.but(number_format="0.00E+00_)"))
     places = column.decimals_of(cell)
-    return Entry(round(cell, places + 1), style.but(number_format=f"#,##0{_point(places)}_)"))
+    return Entry(_rounded(cell, places), style.but(number_format=f"#,##0{_point(places)}_)"))
+
+
+def _rounded(number: float, shown: int) -> float:
+    """To a digit more than is shown, unless Excel would then round it the other way."""
+    kept = round(number, shown + 1)
+    return round(number, shown + 6) if f"{kept:.{shown + 1}f}".endswith("5") else kept
 
 
 def _coloured(text: str, column: Column, style: Style, modes: Sequence[str]) -> Style:

@@ -29,7 +29,10 @@ def write_report(
     options: ReportOptions,
     progress: Progress = silent,
 ) -> None:
-    """The workbook is built in memory, so nothing is on the disk until all of it is."""
+    """The workbook is built in memory, so nothing is on the disk until all of it is.
+
+    The reliability figures, each pump's and the fleet's, are to be those of the report's period.
+    """
     if not pumps:
         raise InputError("There is no pump to report on.", "Import a historian export first.")
     sheets = _chosen_sheets(options)

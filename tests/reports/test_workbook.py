@@ -1,11 +1,14 @@
 import re
 from dataclasses import replace
 from datetime import datetime, timedelta
+from decimal import ROUND_HALF_UP, Decimal
 from io import BytesIO
 from zipfile import ZipFile
 
 import numpy as np
 import pytest
+from hypothesis import assume, example, given
+from hypothesis import strategies as st
 from openpyxl import load_workbook
 from PIL import Image
 
@@ -17,7 +20,9 @@ from pumpdiag.domain.results import PumpResults
 from pumpdiag.presentation.assessment import assess
 from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.sections import SECTIONS
+from pumpdiag.presentation.table import Column, Table
 from pumpdiag.reports.supporting import SHEETS
+from pumpdiag.reports.tables import cells_of
 from tests.presentation import pumps
 from tests.presentation.pumps import DAY, HISTORY, degrading, healthy, project_for
 from tests.reports.sheets import (
@@ -162,10 +167,21 @@ def test_sheets_are_set_up_for_reading_and_printing(book):
     for sheet in book:
         assert sheet.print_area
         assert "&P" in sheet.oddFooter.right.text
-    for name in ("Alarms", "Diagnosis", "Failures", "Patterns", "PF-IFF", "Data quality"):
+    lists = ("Alarms", "Diagnosis", "Failures", "Patterns", "PF-IFF", "Data quality", "Provenance")
+    for name in (*lists, "Track record", "Sensor ranking", "Data notes"):
         header = book[name][book[name].auto_filter.ref][0][0].row
-        assert book[name].freeze_panes == f"A{header + 1}"
+        assert book[name].freeze_panes == (f"A{header + 1}" if name in lists else None)
         assert book[name].print_title_rows == f"${header}:${header}"
+
+
+@given(st.floats(0.001, 1000), st.integers(0, 3))
+@example(0.88648, 3)
+def test_a_number_shows_as_it_does_in_the_app(number, places):
+    assume(abs(number * 10**places % 1 - 0.5) > 1e-5)
+    column = Column("", "number", decimals=places)
+    ((entry,),) = cells_of(Table.of("", [column], [[number]]), ()).rows
+    shown = Decimal(repr(entry.value)).quantize(Decimal(10) ** -places, ROUND_HALF_UP)
+    assert f"{shown:,}" == column.spell(number)
 
 
 def test_the_engineer_picks_sections_and_period_and_adds_site_logo_and_verdicts(tmp_path):
@@ -208,6 +224,13 @@ def test_a_study_adds_its_comparison_and_its_ranking(tmp_path):
     first = study.comparison.iloc[0]
     assert row_of(book["Health study"], first.model)[1] == pytest.approx(first.accuracy, abs=1e-5)
 
+    charts = book["Histograms"]._charts
+    assert [words(chart.title) for chart in charts] == list(study.ranking)[:16]
+    histogram = next(h for h in study.histograms if h.tag == words(charts[0].title))
+    assert [series.tx.v for series in charts[0].series] == list(histogram.counts)
+    for series, counts in zip(charts[0].series, histogram.counts.values(), strict=True):
+        assert bound_values(book, series.yVal)[::2] == pytest.approx(counts / sum(counts), abs=1e-4)
+
 
 def test_an_unknown_section_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"no section 'alarm'.*alarms"):
@@ -222,6 +245,8 @@ def test_a_fleet_report_opens_with_the_ranked_pumps(tmp_path):
     assert ranking["State"] == ["Alarm", "Cannot tell", "Cannot tell"]
     assert main_table(book["Failures"])["Pump"].count("Old") == len(HISTORY.failures)
     assert row_of(book["Reliability"], "All failures")[0] == 2 * len(HISTORY.failures)
+    assert set(main_table(book["Track record"])["Pump"]) == {"Bad", "Old"}
+    assert main_table(book["Settings"])["Setting"].count("classifier") == 1
 
 
 def test_a_pump_with_no_failures_no_model_or_no_data_in_the_period_gets_a_report(tmp_path):
