@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from pumpdiag.api import FileToAdd
 from pumpdiag.gui.dialogs.form import FormDialog
-from pumpdiag.gui.widgets.layout import choice
 
 
 class AliasDialog(FormDialog):
@@ -21,19 +20,10 @@ class AliasDialog(FormDialog):
         )
         super().__init__("What does the file call this pump?", hint, "Import", parent)
         self._file = file
-        self.pumps = choice([file.pump] if file.pump else pumps or ["Pump 1"])
-        self.names = choice(names)
-        # A name offered ready-chosen would give the pump another machine's failures.
-        self.names.setPlaceholderText("Choose one")
-        self.names.setCurrentIndex(-1)
-        self.add_field("The &pump", self.pumps)
-        self.add_field("Its &name in the file", self.names)
-        self.names.setFocus()
+        self.pumps = self.add_choice("The &pump", [file.pump] if file.pump else pumps or ["Pump 1"])
+        self.names = self.add_choice("Its &name in the file", names)
 
     @property
     def file(self) -> FileToAdd:
         settings = {**self._file.settings, "alias": self.names.currentText()}
         return replace(self._file, pump=self.pumps.currentText(), settings=settings)
-
-    def objection(self) -> str:
-        return "" if self.names.currentText() else "Choose the pump's name in the file."

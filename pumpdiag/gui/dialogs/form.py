@@ -1,12 +1,20 @@
 """The frame that every dialog shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFormLayout, QLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFormLayout,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import STRETCH, button, column, row
+from pumpdiag.gui.widgets.layout import STRETCH, button, choice, column, row
 from pumpdiag.gui.widgets.message import MessageBar
 
 
@@ -21,6 +29,7 @@ class FormDialog(QDialog):
         self.form = QFormLayout()
         self.form.setSpacing(10)
         self.message = MessageBar()
+        self._choices: list[QComboBox] = []
         self.confirm = button(verb, self.accept, primary=True)
         self.confirm.setDefault(True)
         self.cancel = button("Cancel", self.reject)
@@ -32,6 +41,16 @@ class FormDialog(QDialog):
 
     def add_field(self, label: str, field: QWidget | QLayout) -> None:
         self.form.addRow(label, field)
+
+    def add_choice(self, label: str, names: Sequence[str]) -> QComboBox:
+        """Of several names none is chosen beforehand: a hasty Enter would take the wrong one."""
+        box = choice(names)
+        box.setPlaceholderText("Choose one")
+        box.setCurrentIndex(0 if len(names) == 1 else -1)
+        box.setAccessibleName(label.replace("&", ""))
+        self.add_field(label, box)
+        self._choices.append(box)
+        return box
 
     def ask(self, then: Callable[[], object]) -> None:
         # Added last, so that the Tab key reaches them last.
@@ -45,7 +64,8 @@ class FormDialog(QDialog):
 
     def objection(self) -> str:
         """Why the entries cannot be accepted; empty where they can."""
-        return ""
+        unmade = (box.accessibleName() for box in self._choices if box.currentIndex() < 0)
+        return next((f"Choose {name.lower()}." for name in unmade), "")
 
     def accept(self) -> None:
         if objection := self.objection():

@@ -14,7 +14,6 @@ from pumpdiag.gui.widgets.layout import (
     STRETCH,
     button,
     card,
-    choice,
     column,
     panel,
     row,
@@ -82,14 +81,14 @@ class FilesView(PumpView):
 
     def rename_tag(self) -> None:
         files, tags = self.results.sensor_files, self.results.tags
-        old = choice([tag for tag in tags if tag not in files[-1].tags])
-        new = choice([tag for tag in tags if tag not in files[0].tags])
-        if not (old.count() and new.count()):
+        gone = [tag for tag in tags if tag not in files[-1].tags]
+        come = [tag for tag in tags if tag not in files[0].tags]
+        if not (gone and come):
             self.workspace.notify("No tag has both gone from the exports and been replaced.")
             return
         dialog = FormDialog("A tag was renamed", _RENAMED, "Join them", self)
-        dialog.add_field("&Earlier name", old)
-        dialog.add_field("&New name", new)
+        old = dialog.add_choice("The &earlier name", gone)
+        new = dialog.add_choice("The &new name", come)
         dialog.ask(
             lambda: self._change("Joining", api.rename_tag, new.currentText(), old.currentText())
         )
