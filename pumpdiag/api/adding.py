@@ -43,9 +43,7 @@ def add_batch(
         if file.kind == "failures"
     ]
     intake.logged_pumps = sorted({name for _, log in logs for name in log.failures if name})
-    for done, file in enumerate(sensors):
-        share = portion(progress, done / len(sensors), (done + 1) / len(sensors))
-        _add_sensors(intake, file, [log for _, log in logs], share)
+    _add_all_sensors(intake, sensors, [log for _, log in logs], progress)
     for file, log in logs:
         pump = _prepare_pump(intake, file, sort_options(file.settings, with_sensors=bool(sensors)))
         if not project.pump_names:
@@ -66,6 +64,23 @@ def _read_log(intake: Intake, file: FileToAdd, *, shares_keys: bool) -> FailureL
         if not (meant_for_sensors and error.setting.endswith("pump_column")):
             raise
     return intake.read_log(Path(file.path), file.pump, mapping.replace(pump_column=None), silent)
+
+
+def _add_all_sensors(
+    intake: Intake, files: Sequence[FileToAdd], logs: Sequence[FailureLog], progress: Progress
+) -> None:
+    """A file in doubt waits for the others, since how they are read may settle it."""
+    in_doubt = []
+    for done, file in enumerate(files):
+        share = portion(progress, done / len(files), (done + 1) / len(files))
+        try:
+            _add_sensors(intake, file, logs, share)
+        except InputError as error:
+            if len(files) == 1 or error.setting not in ("date_order", "decimal"):
+                raise
+            in_doubt.append(file)
+    for file in in_doubt:
+        _add_sensors(intake, file, logs, portion(progress, 1, 1))
 
 
 def _add_sensors(

@@ -187,7 +187,7 @@ def _read(
             encoding=first.sheet.table.encoding,
             separator=first.sheet.table.separator,
             skip_rows=first.sheet.header_row,
-            date_order=order,
+            date_order=order or earlier_order,
         ),
         left_out=tuple(_left_out(entry, entry.left_out) for entry in entries if entry.left_out),
         findings=(

@@ -81,7 +81,7 @@ def _reading_taken(table: CellTable, assembler: Assembler, mapping: SensorMappin
         layout=plan.layout,
         ignore=(*mapping.ignore, *plan.overruled),
         decimal=assembler.collected.decimal,
-        date_order=assembler.order or mapping.date_order,
+        date_order=assembler.order or mapping.date_order or assembler.remembered.date_order,
         time_zone=mapping.time_zone or assembler.remembered.time_zone,
         time_column=None if plan.layout == "paired" else title(group.time.date),
         pump_column=title(plan.keys.pump) or mapping.pump_column,

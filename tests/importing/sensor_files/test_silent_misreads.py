@@ -159,3 +159,10 @@ def test_sheets_of_two_pumps_sampled_at_different_moments_are_not_joined(read):
     }
     with pytest.raises(InputError, match="pump_column=sheet"):
         read(sheets, "a.xlsx")
+
+
+def test_a_mistyped_year_does_not_become_the_end_of_the_data(read):
+    body = rows("{t},1.5", count=30).replace("2024-03-14 11:00", "2025-03-14 11:00")
+    file = read("Time,Flow\n" + body)
+    assert times(file)[-1] == "2024-03-14 14:50:00"
+    assert "2025" in findings(file)["stray_times"]
