@@ -37,13 +37,9 @@ class Contents:
         tables = {s.name: table for s in self.subjects if (table := table_of(s))}
         yield by_pump(tables, named=len(self.subjects) > 1) if tables else self.no_model
 
-    def closing(self, table_of: Callable[[Subject], Table | None]) -> Iterator[Block]:
-        """One table for all the pumps after their own parts, if it has any rows."""
-        for table in self.together(table_of):
-            if isinstance(table, Table) and table.rows:
-                if len(self.subjects) > 1:
-                    yield ALL_PUMPS
-                yield table
+    def if_any(self, table_of: Callable[[Subject], Table | None]) -> Iterator[Block]:
+        """One table for all the pumps, unless it has no rows."""
+        return (t for t in self.together(table_of) if isinstance(t, Table) and t.rows)
 
     @property
     def no_model(self) -> str:
@@ -152,6 +148,8 @@ def _patterns(report: Contents) -> Iterator[Block]:
         "The history is cut into windows of equal length, and those in which the tags behave "
         "alike form a pattern. Where the engineer has made no decision, the proposal stands."
     )
+    if any(s.results.learned and s.results.learned.training.sisters for s in report.subjects):
+        yield "The windows are the pump's own. The failures include those of its sister pumps."
     yield from report.together(
         lambda s: (
             patterns.patterns_table(m.clustering, m.review) if (m := s.results.learned) else None
@@ -165,15 +163,12 @@ def _pfiff(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
     yield patterns.pfiff_table(learned.review)
 
 
-def _track_record(report: Contents) -> Iterator[Block]:
-    yield from report.models(_model)
-    yield from report.closing(
-        lambda s: (
-            track_record.outcomes_table(m.training.track_record)
-            if (m := s.results.learned)
-            else None
-        )
-    )
+def _back_test(report: Contents) -> Iterator[Block]:
+    def table(subject: Subject) -> Table | None:
+        learned = subject.results.learned
+        return track_record.outcomes_table(learned.training.track_record) if learned else None
+
+    return report.if_any(table)
 
 
 def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
@@ -181,8 +176,8 @@ def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
     yield track_record.track_record_line(record)
     tables = [
         track_record.track_record_table(learned, subject.results.earlier),
-        track_record.sensitivity_table(record, learned.settings.false_alarms_per_year),
         track_record.run_ups_table(learned),
+        track_record.sensitivity_table(record, learned.settings.false_alarms_per_year),
     ]
     yield from (table for table in tables if table.rows)
 
@@ -249,14 +244,16 @@ def _tags(report: Contents) -> Iterator[Block]:
 
 
 def _data_notes(report: Contents) -> Iterator[Block]:
+    def faults(subject: Subject) -> Table:
+        diagnosis = subject.results.diagnosis
+        found = subject.within(diagnosis.instrument_faults if diagnosis else ())
+        return alarms.instrument_summary_table(found)
+
     yield from report.in_turn(_pump_notes)
-    yield from report.closing(
-        lambda s: (
-            alarms.instrument_summary_table(s.within(d.instrument_faults))
-            if (d := s.results.diagnosis)
-            else None
-        )
-    )
+    for table in report.if_any(faults):
+        if len(report.subjects) > 1:
+            yield ALL_PUMPS
+        yield table
 
 
 def _pump_notes(book: Book, subject: Subject) -> Iterator[Block]:
@@ -309,7 +306,8 @@ SHEETS = (
     Sheet("failures", "Reliability", _reliability, PORTRAIT),
     Sheet("patterns", "Patterns", _patterns),
     Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff)),
-    Sheet("model", "Track record", _track_record, PORTRAIT),
+    Sheet("model", "Track record", lambda report: report.models(_model), PORTRAIT),
+    Sheet("model", "Back-test", _back_test),
     Sheet("model", "Model evaluation", lambda report: report.models(_evaluation), PORTRAIT),
     Sheet("model", "Health study", _studies, PORTRAIT),
     Sheet("sensors", "Sensor ranking", lambda report: report.models(_ranking)),

@@ -168,6 +168,7 @@ def test_sheets_are_set_up_for_reading_and_printing(book):
         assert sheet.print_area
         assert "&P" in sheet.oddFooter.right.text
     lists = ("Alarms", "Diagnosis", "Failures", "Patterns", "PF-IFF", "Data quality", "Provenance")
+    lists += ("Back-test",)
     for name in (*lists, "Track record", "Sensor ranking", "Data notes"):
         header = book[name][book[name].auto_filter.ref][0][0].row
         assert book[name].freeze_panes == (f"A{header + 1}" if name in lists else None)
@@ -245,7 +246,7 @@ def test_a_fleet_report_opens_with_the_ranked_pumps(tmp_path):
     assert ranking["State"] == ["Alarm", "Cannot tell", "Cannot tell"]
     assert main_table(book["Failures"])["Pump"].count("Old") == len(HISTORY.failures)
     assert row_of(book["Reliability"], "All failures")[0] == 2 * len(HISTORY.failures)
-    assert set(main_table(book["Track record"])["Pump"]) == {"Bad", "Old"}
+    assert set(main_table(book["Back-test"])["Pump"]) == {"Bad", "Old"}
     assert main_table(book["Settings"])["Setting"].count("classifier") == 1
 
 
