@@ -53,6 +53,14 @@ def test_a_veto_changes_the_alarms_and_the_track_record():
     assert outcomes_of(learned, "Leak") == [("missed", None)] * 3
 
 
+def test_a_mode_whose_patterns_are_all_vetoed_is_not_learned_from_shared_ones():
+    pump = Pump(400).fail("Bearing", 60, 160, 260, 360).fail("Leak", 110, 210, 310)
+    pump.failures[3] = pump.failures[3].replace(mode="Leak")
+    theirs = [p.pattern for p in pump.learn().review.patterns if p.proposed == "Leak"]
+    learned = pump.learn(decisions=[PatternDecision(pattern=p, action="veto") for p in theirs])
+    assert list(learned.training.model.detectors) == ["Bearing"]
+
+
 def test_a_veto_does_not_silence_a_different_fault():
     learned = worn_pump().learn(330, decisions=on_every_pattern_of("Leak", action="veto"))
     pump = worn_pump().shift(["seal"], 350, 360, 25).shift(["flow"], 350, 360, -15)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pumpdiag.analysis.default.conditions import beyond_seen, conditions_in, terms_of
 from pumpdiag.analysis.default.expectation import aspects_of
@@ -29,7 +30,7 @@ class Explained:
     tags: tuple[str, ...]
     actual: Floats
     expected: Floats
-    last_calm: Indices
+    last_calm: NDArray[np.int32]
     """For each window, the latest one that showed no fault; -1 if none."""
     unfamiliar: Mask
     """The windows whose conditions lie outside those of healthy training."""

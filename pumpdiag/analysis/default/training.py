@@ -114,11 +114,14 @@ class _Teacher:
         decided = decided_modes([*changes, *given], proposed)
         self._overrides = overrides_from(lessons, clustering.centres, decided)
         self._own_word = self._word_on(lessons.values)
+        # Patterns that it shares with other modes must not bring back a mode that was struck out.
+        self._struck_out = set(proposed.values()) - {p.assigned for p in review.patterns}
 
     def teach(self, lessons: Lessons, centres: Floats, abnormal: Collection[int]) -> _Taught:
         words = [self._word_for(case) for case in lessons.cases]
         own = {mode: mask[: len(lessons.values)] for mode, mask in self._own_word.items()}
         examples = examples_in(lessons, centres, abnormal, [*words, own])
+        examples = [example for example in examples if example.mode not in self._struck_out]
         per_year = self._settings.false_alarms_per_year
         rule, evidence = fit_rule(lessons, examples, own[None], self._overrides, per_year)
         shown = [(example.mode, example.values) for example in examples]
