@@ -14,7 +14,7 @@ def refuse_mixed_rows(column: Column, times: Times, values: Floats) -> None:
         return
     names = np.where(np.isnan(values), codes_in(values) + 0.5, values)
     order = np.lexsort((names, times))
-    alike = (np.diff(names[order]) == 0) & (times[1:] == times[:-1])
+    alike = (names[order[1:]] == names[order[:-1]]) & (times[1:] == times[:-1])
     if len(np.unique(names)) <= len(names) / 2 and alike.mean() < 0.05:
         raise InputError(
             f"Each time has several rows, told apart by `{column.title}`.",
