@@ -48,6 +48,7 @@ def read_batch(
     if not len(batch):
         return read
     slid = _slid_rows(batch, plan, separator)
+    slid[list(batch.missing_a_cell)] = True
     for index, group in enumerate(plan.groups):
         stamps = read_time(batch, group.time)
         columns = {

@@ -57,6 +57,8 @@ class Batch:
     columns: Sequence[Cells]
     ends_abruptly: bool = False
     """The file stops in the middle of this batch's last row."""
+    missing_a_cell: Sequence[int] = ()
+    """Rows whose values stand one column too far left."""
 
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
@@ -130,9 +132,9 @@ class CellTable(ABC):
         return InputError(cause, remedy, self.file, self.place(row), setting, choices)
 
 
-def batch_of_rows(rows: Sequence[Sequence[str]], ends_abruptly: bool = False) -> Batch:
+def batch_of_rows(rows: Sequence[Sequence[str]]) -> Batch:
     columns = zip_longest(*rows, fillvalue="")
-    return Batch([Cells(pa.array(column, pa.string())) for column in columns], ends_abruptly)
+    return Batch([Cells(pa.array(column, pa.string())) for column in columns])
 
 
 def text_buffers(text: pa.Array) -> tuple[NDArray[np.int32], bytes]:

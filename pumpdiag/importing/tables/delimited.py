@@ -7,6 +7,7 @@ import io
 import re
 import zlib
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -33,6 +34,7 @@ from pumpdiag.importing.tables.separator import (
     find_separator,
     remembered_separator,
 )
+from pumpdiag.importing.tables.short_rows import rows_missing_a_cell
 from pumpdiag.importing.times.shapes import shape_of
 
 CHUNK_BYTES = 4_000_000
@@ -120,7 +122,7 @@ class DelimitedTable(CellTable):
         if b'"' in chunk and np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10) > len(batch):
             self._refuse_swallowed_rows(batch, chunk.count(b'"') % 2 == 0)
         if chunk[-1:] not in b"\r\n" and _last_cell_is_cut(batch):
-            return Batch(batch.columns, ends_abruptly=True)
+            return replace(batch, ends_abruptly=True)
         return batch
 
     def _refuse_swallowed_rows(self, batch: Batch, marks_pair_up: bool) -> None:
@@ -149,7 +151,7 @@ class DelimitedTable(CellTable):
         rows = self._split(chunk.decode())
         self.check_width(max(map(len, rows)))
         cut = len(rows[-1]) < min(map(len, rows[-50:-1]), default=0) and chunk[-1:] not in b"\r\n"
-        return batch_of_rows(rows, ends_abruptly=cut)
+        return Batch(batch_of_rows(rows).columns, cut, rows_missing_a_cell(rows))
 
     @property
     def _pads_quotes(self) -> bool:
