@@ -11,7 +11,7 @@ from pumpdiag.api.options import Options, changed, sort_options
 from pumpdiag.api.paths import AnyPath
 from pumpdiag.api.updating import updated_results
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import History
+from pumpdiag.domain.history import Failure, History, Interval
 from pumpdiag.domain.patterns import PatternDecision, Review
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.results import Limits
@@ -54,6 +54,7 @@ def set_history(
 ) -> None:
     """Replace failures, marks and verdicts. Results follow at once, the model when next trained."""
     with _editing_pump(project, pump) as (opened, record):
+        _check_times(history)
         failures = sorted(history.failures, key=lambda failure: (failure.start, failure.mode))
         for failure in failures:
             if not failure.mode.strip() or (failure.end or failure.start) < failure.start:
@@ -119,6 +120,14 @@ def remove_file(
         # What is left may be too little to diagnose, which is no reason to keep the file.
         with suppress(InputError):
             opened.put(updated_results(opened, after, progress))
+
+
+def _check_times(history: History) -> None:
+    entries: list[Failure | Interval] = [*history.failures, *history.marks, *history.verdicts]
+    for time in filter(None, (time for entry in entries for time in (entry.start, entry.end))):
+        if time.tzinfo or not 1900 <= time.year <= 2200:
+            cause = f"{time.isoformat(' ')} is not a time in a pump's life."
+            raise InputError(cause, "Give the plant's clock time, with a full year and no zone.")
 
 
 def _actions(decisions: Sequence[PatternDecision]) -> set[PatternDecision]:

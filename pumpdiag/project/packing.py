@@ -1,12 +1,11 @@
 """A project as one file, for the USB stick."""
 
 import shutil
-import tempfile
 import zipfile
 import zlib
 from pathlib import Path
 
-from pumpdiag.domain.atomic import replacing
+from pumpdiag.domain.atomic import replacing, unfinished_twin
 from pumpdiag.domain.errors import ProjectError
 from pumpdiag.domain.progress import Progress
 from pumpdiag.project.folder import MANIFEST, PARTS, Project, open_project
@@ -32,8 +31,10 @@ def unpack(packed: Path, folder: Path, progress: Progress) -> None:
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ProjectError("This already exists.", "Choose a new or empty folder.", str(folder))
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".unpacking-", dir=folder.parent) as staging:
-        staged = Path(staging) / "project"
+    staged = unfinished_twin(folder.absolute())
+    shutil.rmtree(staged, ignore_errors=True)  # Left by an attempt that was killed.
+    staged.mkdir()
+    try:
         try:
             _extract(packed, staged, progress)
         except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError) as error:
@@ -49,6 +50,8 @@ def unpack(packed: Path, folder: Path, progress: Progress) -> None:
         if folder.exists():
             folder.rmdir()
         staged.rename(folder)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
 
 
 def _extract(packed: Path, folder: Path, progress: Progress) -> None:

@@ -1,6 +1,6 @@
 """Logs arrive again and again; the engineer's edits outlive them."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import pytest
 
@@ -72,6 +72,14 @@ def test_an_outage_across_two_exports_is_one_failure_and_the_log_names_it(projec
     assert (failure.start, failure.end) == (datetime(2024, 1, 5, 9), datetime(2024, 1, 6, 6))
     add_log(project, "log.csv", JANUARY)
     assert listed(project) == [("Leak", "01-05 10")]
+
+
+@pytest.mark.parametrize("start", [datetime(24, 2, 2), datetime(2024, 2, 2, tzinfo=UTC)])
+def test_a_time_that_is_not_the_plants_is_refused(project, start):
+    add_log(project, "a.csv", JANUARY)
+    history = api.History(failures=(api.Failure(mode="Leak", start=start),))
+    with pytest.raises(api.InputError, match="plant's clock"):
+        api.set_history(project, None, history)
 
 
 def test_a_failure_that_ends_before_it_starts_is_refused(project):
