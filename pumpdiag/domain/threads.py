@@ -16,7 +16,8 @@ def for_each_tag(
     work: Callable[[str], T], tags: Iterable[str], progress: Progress = silent, doing: str = ""
 ) -> dict[str, T]:
     """In the order of `tags`. It pays for long calls of NumPy or Arrow, which run side by side."""
-    pool, done = ThreadPoolExecutor(_THREADS), {}
+    pool = ThreadPoolExecutor(_THREADS)
+    done: dict[str, T] = {}
     try:
         futures = {tag: pool.submit(work, tag) for tag in tags}
         for tag, future in futures.items():

@@ -96,8 +96,8 @@ class PumpRecord(Value):
     def result_parts(self) -> Iterator[str]:
         """The parts that running the steps again would rebuild."""
         yield from filter(None, (self.prepared, self.clustering, self.review, self.study))
-        for record in filter(None, (self.model, self.results)):
-            yield from record.parts()
+        yield from self.model.parts() if self.model else ()
+        yield from self.results.parts() if self.results else ()
 
     def parts(self) -> set[str]:
         earlier = self.earlier_model.parts() if self.earlier_model else ()
