@@ -3,9 +3,10 @@
 from datetime import timedelta
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.magnitude import Signs
-from pumpdiag.analysis.spans import Flags, latest, runs_of
+from pumpdiag.analysis.spans import Flags, runs_of
 from pumpdiag.domain.health import HealthModel
 from pumpdiag.domain.readings import Floats
 
@@ -25,7 +26,8 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
     Every sample given must have a magnitude.
     """
     crossed = signs.collapsed & (signs.magnitudes > model.onset_threshold)
-    crossed |= signs.stopped & (latest(crossed) >= np.maximum(latest(~signs.stopped), 0))
+    stopped_from, stopped_until = runs_of(signs.stopped).T
+    crossed |= signs.stopped & _once_seen(crossed, np.maximum(stopped_from - 1, 0), stopped_until)
     rows = np.flatnonzero(crossed)
     first = np.diff(rows, prepend=-np.inf) > model.context
     if model.rest:
@@ -43,7 +45,17 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
 
 def _left(state: Flags, onsets: Flags) -> Flags:
     """Out of a state that the pump has been in since the latest onset."""
-    return ~state & (latest(state) >= latest(onsets))
+    edges = np.append(np.flatnonzero(onsets), len(state))
+    return ~state & _once_seen(state, edges[:-1], edges[1:])
+
+
+def _once_seen(flags: Flags, firsts: NDArray[np.intp], afters: NDArray[np.intp]) -> Flags:
+    """In each of these separate stretches, the rows from its first flagged one to its end."""
+    runs = np.vstack([runs_of(flags), [len(flags)] * 2])
+    next_run = runs[:-1, 1].searchsorted(firsts, "right")
+    edges = np.column_stack([runs[next_run, 0].clip(firsts, afters), afters]).ravel()
+    lengths = np.diff(edges, prepend=0, append=len(flags))
+    return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
 
 
 def _carried_on(model: HealthModel, crossed: Flags, log_odds: Floats) -> Floats:

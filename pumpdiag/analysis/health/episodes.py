@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.magnitude import Signs
-from pumpdiag.analysis.spans import Flags, latest, moment, runs_of
+from pumpdiag.analysis.spans import Flags, moment, runs_of
 from pumpdiag.domain.health import HealthModel, HealthTrace
 from pumpdiag.domain.readings import Times
 
@@ -48,9 +48,8 @@ def follow(model: HealthModel, trace: HealthTrace) -> Course:
     down = np.zeros(len(trace.times), bool)
     episodes: list[Episode] = []
     signs = Signs(trace.times, trace.magnitudes, trace.stopped, trace.at_rest, trace.collapsed)
-    breaks = np.diff(trace.times[rows]) > np.timedelta64(
-        max(_LONGEST_BRIDGE, longest_pause(model.step))
-    )
+    known = trace.times[rows]
+    breaks = np.diff(known) > np.timedelta64(max(_LONGEST_BRIDGE, longest_pause(model.step)))
     for part in np.split(rows, np.flatnonzero(breaks) + 1):
         beliefs, onsets = outage_beliefs(model, signs.at(part))
         down[part] = believed = beliefs > 0.5
@@ -59,7 +58,7 @@ def follow(model: HealthModel, trace: HealthTrace) -> Course:
             covered = slice(int(part[first]), int(part[after - 1]) + 1)
             episodes.append(_episode(model, trace, covered, following, crossed))
     episodes.sort(key=lambda episode: episode.start)
-    return Course(down, tuple(episodes), _gaps(trace.times, rows, model.step))
+    return Course(down, tuple(episodes), _gaps(trace.times, known, model.step))
 
 
 def longest_pause(step: timedelta) -> timedelta:
@@ -73,12 +72,9 @@ def _stretches(down: Flags, onsets: Flags, stopped: Flags) -> list[tuple[NDArray
     firsts = np.flatnonzero(onsets[rows])
     lasts = np.append(firsts[1:], len(rows))[: len(firsts)] - 1
     outages = np.column_stack([rows[firsts], rows[lasts] + 1])
-    edges = np.zeros(len(down) + 1, np.int8)
-    edges[outages[:, 0]] += 1
-    edges[outages[:, 1]] -= 1
-    in_outage = latest(np.cumsum(edges[:-1], dtype=np.int8) > 0)
     stops = runs_of(stopped)
-    apart = in_outage[stops[:, 1] - 1] < np.maximum(stops[:, 0] - 1, 0)
+    begun = outages[:, 0].searchsorted(stops[:, 1])
+    apart = np.append(-1, outages[:, 1])[begun] < stops[:, 0]
     return [(pair, True) for pair in outages] + [(pair, False) for pair in stops[apart]]
 
 
@@ -95,8 +91,7 @@ def _episode(
     return Episode(rows, start, last + model.step, "unknown", peak, crossed)
 
 
-def _gaps(times: Times, known: NDArray[np.intp], step: timedelta) -> Times:
-    starts = np.concatenate([times[:1], times[known] + np.timedelta64(step)])
-    ends = np.concatenate([times[known], times[-1:]])
-    long = ends - starts > np.timedelta64(longest_pause(step) - step)
-    return np.column_stack([starts[long], ends[long]])
+def _gaps(times: Times, known: Times, step: timedelta) -> Times:
+    edges = np.concatenate([times[:1] - np.timedelta64(step), known, times[-1:]])
+    before = np.flatnonzero(np.diff(edges) > np.timedelta64(longest_pause(step)))
+    return np.column_stack([edges[before] + np.timedelta64(step), edges[before + 1]])
