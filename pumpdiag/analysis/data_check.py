@@ -41,7 +41,7 @@ def check_data(
         covered = np.minimum(present / expected, 1).astype(np.float32)
         return check_tag(tag, column, blanks, rows, unit, copies.get(tag)), covered
 
-    checked = for_each_tag(check, readings.tags)
+    checked = for_each_tag(check, readings.tags, len(times))
     tags = [graded for graded, _ in checked.values()]
     coverage = {tag: covered for tag, (_, covered) in checked.items()}
     gaps, gap_findings = _gaps(readings)

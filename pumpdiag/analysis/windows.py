@@ -67,7 +67,7 @@ def window_statistics(
             matrix.put(unusable, np.nan)
             statistics[batch.windows, place], samples[batch.windows, place] = _summarise(matrix)
 
-    for_each_tag(fill_in, tags, progress, "Summarising windows")
+    for_each_tag(fill_in, tags, len(times), progress, "Summarising windows")
     running_share = np.zeros(len(starts), np.float32)
     for batch in batches:
         running_share[batch.windows] = np.count_nonzero(batch.take(running), axis=1) / batch.width

@@ -10,13 +10,19 @@ T = TypeVar("T")
 
 # Each thread holds several copies of its tag, so more would cost too much memory.
 _THREADS = 2
+# On fewer, threads would mostly wait for each other.
+_FEWEST_ROWS = 200_000
 
 
 def for_each_tag(
-    work: Callable[[str], T], tags: Iterable[str], progress: Progress = silent, doing: str = ""
+    work: Callable[[str], T],
+    tags: Iterable[str],
+    rows: int,
+    progress: Progress = silent,
+    doing: str = "",
 ) -> dict[str, T]:
     """In the order of `tags`. It pays for long calls of NumPy or Arrow, which run side by side."""
-    pool = ThreadPoolExecutor(_THREADS)
+    pool = ThreadPoolExecutor(_THREADS if rows >= _FEWEST_ROWS else 1)
     done: dict[str, T] = {}
     try:
         futures = {tag: pool.submit(work, tag) for tag in tags}

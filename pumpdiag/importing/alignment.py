@@ -39,7 +39,7 @@ def align(
             holds[tag] = hold_for(values, holds[tag])
         return placer.place(times, values, in_nanoseconds(holds[tag]))
 
-    values = for_each_tag(place, sources)
+    values = for_each_tag(place, sources, len(clock))
     own_units = {tag: units[tag] for tag in values if tag in units}
     return Readings(placer.rows, values, sampling.replace(holds=holds), own_units)
 

@@ -15,13 +15,13 @@ def test_results_keep_the_order_of_the_tags_whichever_ends_first():
         second_ended.set()
         return tag.upper()
 
-    done = for_each_tag(work, ["first", "second"])
+    done = for_each_tag(work, ["first", "second"], rows=10**6)
     assert list(done.items()) == [("first", "FIRST"), ("second", "SECOND")]
 
 
 def test_progress_is_told_on_the_callers_thread():
     told = []
-    for_each_tag(str, "abcd", lambda done, _: told.append((done, threading.current_thread())))
+    for_each_tag(str, "abcd", 9, lambda done, _: told.append((done, threading.current_thread())))
     assert told == [(done, threading.current_thread()) for done in (0, 0.25, 0.5, 0.75)]
 
 
@@ -30,4 +30,4 @@ def test_an_error_reaches_the_caller():
         raise InputError(f"{tag} is damaged.", "Import it again.")
 
     with pytest.raises(InputError, match="a is damaged"):
-        for_each_tag(work, "abc")
+        for_each_tag(work, "abc", rows=10**6)
