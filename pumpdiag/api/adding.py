@@ -1,6 +1,6 @@
 """Adding a batch of files, as one command or one drop on the window does."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -29,12 +29,17 @@ class FileToAdd:
 
 
 def add_batch(
-    project: Project, files: Sequence[FileToAdd], progress: Progress, *, adds_pumps: bool
+    project: Project,
+    files: Sequence[FileToAdd],
+    progress: Progress,
+    *,
+    adds_pumps: bool,
+    meanwhile: Callable[[], object] = lambda: None,
 ) -> Intake:
     for file in files:
         check_source(Path(file.path))
     before = {pump.name: pump for pump in project.manifest.pumps}
-    intake = Intake(project, adds_pumps)
+    intake = Intake(project, adds_pumps, meanwhile)
     sensors = [file for file in files if file.kind == "sensors"]
     # Logs are small, so their mistakes are found first; but their rows need the pumps to exist.
     logs = [

@@ -1,10 +1,11 @@
 """Adding files to the pumps of a project that is being edited."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -35,6 +36,8 @@ class Intake:
     project: Project
     adds_pumps: bool
     """False on the daily path, where files must find a pump that is already there."""
+    meanwhile: Callable[[], object]
+    """Called while samples are saved, which leaves the interpreter free."""
     periods: dict[str, list[Interval]] = field(default_factory=dict)
     """Each pump that a file was for, with the time that its sensor files span."""
     findings: list[Finding] = field(default_factory=list)
@@ -189,7 +192,7 @@ class Intake:
             rows=max((len(block.times) for block in samples.blocks), default=0),
             tags=tags,
             status=samples.status,
-            blocks=tuple(write_block(self.project.parts, block) for block in samples.blocks),
+            blocks=self._save(samples.blocks),
         )
         files = [record if file is same else file for file in before.sensor_files]
         names = respelled(tags, before.tags) | before.tag_names
@@ -201,6 +204,12 @@ class Intake:
         )
         self.findings += [_about(path, f) for f in _changed_units(before, read, tags, names)]
         self.project.put(reconciled(before, after))
+
+    def _save(self, blocks: Sequence[SampleBlock]) -> tuple[str, ...]:
+        with ThreadPoolExecutor(1) as beside:
+            names = beside.map(partial(write_block, self.project.parts), blocks)
+            self.meanwhile()
+            return tuple(names)
 
 
 def _sha256(path: Path) -> str:

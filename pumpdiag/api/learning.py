@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from pumpdiag.api.adding import FileToAdd, add_batch, with_names
@@ -46,7 +47,8 @@ def learn(
     if report is not None:
         check_report_target(Path(report), [Path(file.path) for file in files])
     with editing(Path(project), create=bool(files)) as opened:
-        intake = add_batch(opened, files, portion(progress, 0, 0.25), adds_pumps=True)
+        adding = portion(progress, 0, 0.25)
+        intake = add_batch(opened, files, adding, adds_pumps=True, meanwhile=_load_steps)
         names = _with_readings(opened, list(intake.periods) or opened.chosen(pump))
         for record in map(opened.pump, names):
             record = record if files else with_names(record, options)
@@ -149,13 +151,17 @@ def _run(
     return _mark_sisters_behind(project, teachers, firsts)
 
 
+def _load_steps() -> ModuleType:
+    """Late, as it brings in scikit-learn, which a process that only adds files does not need."""
+    from pumpdiag.api import steps
+
+    return steps
+
+
 def _run_pump(
     firsts: Mapping[str, Step], last: Step, project: Project, name: str, progress: Progress
 ) -> PumpRecord:
-    # Imported here, so that a process that only hands pumps to workers never loads scikit-learn.
-    from pumpdiag.api.steps import run_pump
-
-    return run_pump(project, name, firsts[name], last, progress)
+    return _load_steps().run_pump(project, name, firsts[name], last, progress)
 
 
 def _has_new_lessons(project: Project, before: PumpRecord) -> bool:

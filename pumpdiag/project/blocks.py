@@ -17,10 +17,11 @@ _ROWS_PER_GROUP = 32_768
 def write_block(parts: Parts, block: SampleBlock) -> str:
     # The prefix keeps a tag named "time" apart from the time column.
     columns = {f"tag:{tag}": values for tag, values in block.values.items()}
-    with parts.creating("samples", "parquet") as (name, file):
+    # Arrow's own handle needs no interpreter lock, so other work can go on meanwhile.
+    with parts.creating("samples", "parquet") as (name, file), pa.OSFile(file.name, "w") as sink:
         pq.write_table(
             pa.table({"time": block.times, **columns}),
-            file,
+            sink,
             row_group_size=_ROWS_PER_GROUP,
             compression="lz4",
             use_dictionary=False,
