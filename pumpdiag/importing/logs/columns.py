@@ -133,5 +133,5 @@ def _modes(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
 def _names_work(column: Column) -> bool:
     """`Type` can head the modes, or kinds of work such as PM and CM."""
     kinds = ("cells.preventive", "cells.planned", "cells.corrective")
-    known = sum(says(cell, *kinds) for cell in column.filled)
-    return says(column.heading, "columns.work_type") and 2 * known > len(column.filled)
+    known = (says(cell, *kinds) for cell in column.filled)
+    return says(column.heading, "columns.work_type") and 2 * sum(known) > len(column.filled)

@@ -8,6 +8,7 @@ from pumpdiag.domain.bundled import RESOURCES
 from pumpdiag.importing.vocabulary import plain
 
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
+_READING = re.compile(r"-?[0.,]*[1-9][0-9.,]*")
 
 
 @lru_cache(maxsize=50_000)
@@ -24,6 +25,8 @@ def says(text: str, *paths: str) -> bool:
 
 def is_blank(cell: str) -> bool:
     """Also `-`, `n/a` and SAP's `00.00.0000`."""
+    if _READING.fullmatch(cell):  # Most of a sensor export, which is tried as a log too.
+        return False
     return not plain(cell).strip("0") or says(cell, "cells.nothing")
 
 
