@@ -14,9 +14,9 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.speed import fleet, growth, running_app, whole_runs
+from tests.benchmarks.speed import fleet, growth, quality, running_app, whole_runs
 from tests.benchmarks.speed.inputs import Inputs
-from tests.benchmarks.speed.processes import run_module
+from tests.benchmarks.speed.processes import run_module, seconds_used_by_others
 
 
 def _printed_by(module):
@@ -26,6 +26,7 @@ def _printed_by(module):
 ROWS = {
     "usual": whole_runs.usual,
     "large": whole_runs.large,
+    "quality": quality.beside_the_stock_script,
     "api": running_app.through_the_api,
     "window": running_app.through_the_window,
     "stalls": _printed_by("tests.benchmarks.window_speed"),
@@ -53,13 +54,14 @@ def main():
     print(f"{os.cpu_count()} cores, {memory:.0f} GB, {platform.system()}", end=", ")
     print(f"Python {platform.python_version()}, seed {arguments.seed}")
     for name in arguments.only:
-        print(f"\n{name} (other programs use {psutil.cpu_percent(0.5):.0f} % of the processor)")
-        started = time.perf_counter()
+        print(f"\n{name}")
+        started, others = time.perf_counter(), seconds_used_by_others()
         with tempfile.TemporaryDirectory(dir=cache) as scratch:
             os.environ["PUMPDIAG_HOME"] = scratch
             for line in ROWS[name](Inputs(cache, arguments.seed), Path(scratch)):
                 print(f"  {line}", flush=True)
-        print(f"  (measured in {time.perf_counter() - started:.0f} s)")
+        seconds, others = time.perf_counter() - started, seconds_used_by_others() - others
+        print(f"  (measured in {seconds:.0f} s, while other programs used {others:.0f} s of CPU)")
 
 
 if __name__ == "__main__":

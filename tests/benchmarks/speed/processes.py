@@ -1,5 +1,6 @@
 """Timing a whole process, and watching the memory of all that it starts."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -48,6 +49,12 @@ def learn(plant, project, *options):
     files = ("--sensors", plant / "history.csv", "--failures", plant / "failures.csv")
     report = project.with_suffix(".xlsx")
     return run_module("pumpdiag", "learn", project, *files, "--report", report, *options)
+
+
+def seconds_used_by_others():
+    """A busy computer slows the stock script most, which would flatter every ratio."""
+    whole = psutil.cpu_times()
+    return whole.user + whole.system + getattr(whole, "nice", 0) - sum(os.times()[:4])
 
 
 def _memory_until_exit(process):

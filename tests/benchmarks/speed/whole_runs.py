@@ -2,11 +2,8 @@
 
 from statistics import median_low
 
-import numpy as np
-import pandas as pd
-
-from pumpdiag import api
 from tests.benchmarks.speed.processes import learn, run_module
+from tests.benchmarks.speed.quality import describe, figures_of
 
 METHODS = ("published", "default")
 
@@ -32,25 +29,9 @@ def _compare(plant, scratch, turns):
     for method, run in zip(METHODS, ours, strict=True):
         speed, memory = stock.seconds / run.seconds, run.gigabytes / stock.gigabytes
         yield f"{method}: {run}; {speed:.1f}x as fast, in {memory:.0%} of the memory"
-    yield _quality(api.load_pump(scratch / "published-0").learned, scratch / "stock.xlsx")
+    yield describe(figures_of(scratch / "published-0", scratch / "stock.xlsx"))
     project = scratch / "default-0"
     week = run_module("pumpdiag", "diagnose", project, "--sensors", plant / "future.csv")
     yield f"diagnose a new week: {week}"
     yield f"status: {run_module('pumpdiag', 'status', project)}"
     yield f"report: {run_module('pumpdiag', 'report', project, scratch / 'again.xlsx')}"
-
-
-def _quality(learned, workbook):
-    stock = pd.read_excel(workbook, ["Silhouette", "AUC"])
-    silhouettes = max(learned.clustering.silhouettes.values()), stock["Silhouette"].Silhouette.max()
-    aucs = _auc_of_decisions(learned.training.evaluation.confusion), stock["AUC"].Mean.max()
-    return "published beside stock: silhouette {:.3f}, {:.3f}; mean AUC {:.3f}, {:.3f}".format(
-        *silhouettes, *aucs
-    )
-
-
-def _auc_of_decisions(confusion):
-    """As the stock script scores itself. An AUC from the classifier's scores would be higher."""
-    counts = confusion.to_numpy()
-    right, actual, called = np.diag(counts), counts.sum(axis=1), counts.sum(axis=0)
-    return np.mean(1 + right / actual - (called - right) / (counts.sum() - actual)) / 2
