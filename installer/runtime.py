@@ -82,7 +82,8 @@ def install(runtime: Path, *what: str | Path) -> None:
 
 def byte_compile(folder: Path, runtime: Path) -> None:
     """By hash, since unpacking changes the times of files and would void every compiled one."""
-    flags = ("-q", "-j", "0", "--invalidation-mode", "unchecked-hash", "-s", runtime)
+    # Forced, to replace any that the package installer has compiled by time.
+    flags = ("-f", "-q", "-j", "0", "--invalidation-mode", "unchecked-hash", "-s", runtime)
     run(sys.executable, "-m", "compileall", *flags, folder)
 
 
