@@ -5,14 +5,14 @@ from functools import cache, lru_cache
 
 from pumpdiag.importing.vocabulary import section
 
-_BRACKETED = re.compile(r"(.*?)\s*[(\[]([^()\[\]]*)[)\]]")
+_BRACKETED = re.compile(r"(.*?)\s*[(\[（［]([^()\[\]（）［］]*)[)\]）］]")
 
 
 @lru_cache(maxsize=10_000)
 def is_unit(text: str) -> bool:
     if text.casefold() == "n/a":  # Not newtons per ampere.
         return False
-    parts = re.split(r"[/·*\s]+", text.strip("()[] ").casefold())
+    parts = re.split(r"[/·*\s]+", text.strip("()[]（）［］ ").casefold())
     bare = [re.sub(r"^\d+(?=\D)|(?<=\D)\^?(-?[1-3]|[²³])$", "", part) for part in parts]
     if len(bare) > 1 and bare[0] == "1":
         del bare[0]
