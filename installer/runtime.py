@@ -76,14 +76,13 @@ def windows_runtime(work: Path) -> Path:
 
 def install(runtime: Path, *what: str | Path) -> None:
     platform = ("--python-platform", "x86_64-pc-windows-msvc", "--python-version", PYTHON)
-    flags = ("--no-deps", "--only-binary", ":all:", "--link-mode", "copy")
+    flags = ("--no-deps", "--only-binary", ":all:", "--link-mode", "copy", "--no-compile-bytecode")
     run("uv", "pip", "install", *platform, *flags, "--target", runtime / SITE_PACKAGES, *what)
 
 
 def byte_compile(folder: Path, runtime: Path) -> None:
     """By hash, since unpacking changes the times of files and would void every compiled one."""
-    # Forced, to replace any that the package installer has compiled by time.
-    flags = ("-f", "-q", "-j", "0", "--invalidation-mode", "unchecked-hash", "-s", runtime)
+    flags = ("-q", "-j", "0", "--invalidation-mode", "unchecked-hash", "-s", runtime)
     run(sys.executable, "-m", "compileall", *flags, folder)
 
 
