@@ -5,11 +5,24 @@ import pytest
 from hypothesis import settings
 
 from pumpdiag import api
+from pumpdiag.gui.display import require_display
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
+
+try:
+    require_display()
+    pytest_plugins = ["pytestqt.plugin"]
+except api.InputError as error:
+    if os.environ.get("CI"):
+        raise
+    collect_ignore = ["gui"]
+    no_window = f"The window's tests were left out. {error}"
+
+    def pytest_terminal_summary(terminalreporter):
+        terminalreporter.write_line(no_window, yellow=True)
 
 
 @pytest.fixture(scope="session")
