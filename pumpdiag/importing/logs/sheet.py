@@ -80,6 +80,11 @@ class Sheet:
 
 
 def sheet_of(table: CellTable, rows: Sequence[Sequence[str]], skip_rows: int | None) -> Sheet:
+    if skip_rows is None and _lies_on_its_side(rows):
+        raise table.error(
+            "Its headings run down the first column, so each failure is a column.",
+            "Give each failure a row: in Excel, copy the table and use Paste Special > Transpose.",
+        )
     header_row = _header_row(rows) if skip_rows is None else skip_rows
     headings, first = _headings(rows, header_row)
     body = [
@@ -126,6 +131,15 @@ def _parts_named(row: Sequence[str]) -> int:
     named = sum(any(says(cell, f"columns.{part}") for part in _PARTS) for cell in headings)
     timed = any(says(cell, "columns.start", "columns.end") for cell in headings)
     return named if timed else named // 2
+
+
+def _lies_on_its_side(rows: Sequence[Sequence[str]]) -> bool:
+    """No row could be the header, and each row with dates starts with a heading for times."""
+    if len(rows) > _ROWS_SEARCHED or any(_parts_named(row) >= 2 for row in rows):
+        return False
+    labels = [row[0] for row in rows if _is_dated(row[1:])]
+    timed = (says(label, "columns.start", "columns.end", "columns.date") for label in labels)
+    return bool(labels) and all(timed) and _parts_named([row[0] for row in rows]) >= 2
 
 
 def _header_row(rows: Sequence[Sequence[str]]) -> int:
