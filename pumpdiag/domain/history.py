@@ -1,5 +1,6 @@
 """What is known to have happened to a pump. Times are in the plant's clock, with no zone."""
 
+import unicodedata
 from datetime import datetime
 from typing import Literal, Self
 
@@ -104,5 +105,5 @@ def failure_mode(named: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """Equal for spellings that differ only in case or spacing."""
-    return "".join(name.casefold().split())
+    """Equal for spellings that differ only in case, spacing or the width of their letters."""
+    return "".join(unicodedata.normalize("NFKC", name).casefold().split())

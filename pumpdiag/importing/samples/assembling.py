@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.domain.files import StatusRun
+from pumpdiag.domain.history import name_key
 from pumpdiag.domain.mapping import SensorMapping
 from pumpdiag.domain.readings import Floats, Times
 from pumpdiag.importing.cadence import intervals, is_regular
@@ -189,7 +190,8 @@ class Assembler:
 
     def _spelled_as_first_met(self, name: str) -> str:
         """Historians ignore case in names, and people who type them do too."""
-        return self._spellings.setdefault(name.casefold(), name)
+        # Word by word: within one file, `T 1 2` and `T 12` are two tags.
+        return self._spellings.setdefault(" ".join(map(name_key, name.split())), name)
 
     def _is_status(self, value: ValueColumn, name: str, words: dict[str, int]) -> bool:
         chosen = self.mapping.status_column
