@@ -13,8 +13,8 @@ from PIL import Image
 from PySide6.QtWidgets import QApplication
 
 from pumpdiag import api
-from pumpdiag.domain.bundled import MANUAL
 from pumpdiag.gui.window.main_window import MainWindow
+from pumpdiag.system.bundled import MANUAL
 from tests.gui.shell.screens import dialogs, pages, rest
 
 MAIN, FLEET = "three-failure-modes", "small-fleet"

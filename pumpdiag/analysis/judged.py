@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.windows import Indices
-from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.analysis.preparation.windows import Indices
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.results.diagnosis import Alarm
 
 
 @dataclass(frozen=True)

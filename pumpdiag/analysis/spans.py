@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.inputs.readings import Times
 
 Flags = NDArray[np.bool_]
 

@@ -5,15 +5,15 @@ from datetime import timedelta
 
 import numpy as np
 
-from pumpdiag.analysis.baseline import LARGEST_READING
-from pumpdiag.analysis.default.instruments import screened_windows
+from pumpdiag.analysis.methods.default.instruments import screened_windows
+from pumpdiag.analysis.preparation.baseline import LARGEST_READING
+from pumpdiag.analysis.preparation.windows import Mask, window_statistics
 from pumpdiag.analysis.spans import moment
-from pumpdiag.analysis.windows import Mask, window_statistics
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.instruments import InstrumentFault, Screen
-from pumpdiag.domain.prepared import Windows
+from pumpdiag.domain.inputs.readings import Readings
+from pumpdiag.domain.learning.instruments import InstrumentFault, Screen
+from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.progress import Progress
-from pumpdiag.domain.readings import Readings
+from pumpdiag.domain.records.history import Interval
 
 
 def summarise(

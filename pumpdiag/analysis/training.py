@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 from threadpoolctl import threadpool_limits
 
-from pumpdiag.analysis.default import training as default
-from pumpdiag.analysis.default.cases import Sister
-from pumpdiag.analysis.published import training as published
-from pumpdiag.domain.model import Training
-from pumpdiag.domain.patterns import Clustering, Review
-from pumpdiag.domain.prepared import Prepared
+from pumpdiag.analysis.methods.default import training as default
+from pumpdiag.analysis.methods.default.cases import Sister
+from pumpdiag.analysis.methods.published import training as published
+from pumpdiag.domain.learning.model import Training
+from pumpdiag.domain.learning.patterns import Clustering, Review
+from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.records.settings import Settings
 
 
 def train(

@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pumpdiag.api.adding import FileToAdd as FileToAdd
     from pumpdiag.api.diagnosing import *  # noqa: F403
     from pumpdiag.api.editing import *  # noqa: F403
     from pumpdiag.api.exporting import *  # noqa: F403
@@ -19,20 +18,21 @@ if TYPE_CHECKING:
     from pumpdiag.api.projects import *  # noqa: F403
     from pumpdiag.api.samples import *  # noqa: F403
     from pumpdiag.domain.errors import InputError as InputError
-    from pumpdiag.domain.history import AlarmVerdict as AlarmVerdict
-    from pumpdiag.domain.history import Failure as Failure
-    from pumpdiag.domain.history import History as History
-    from pumpdiag.domain.history import Mark as Mark
-    from pumpdiag.domain.patterns import PatternDecision as PatternDecision
-    from pumpdiag.domain.results import Limits as Limits
-    from pumpdiag.domain.results import ReportOptions as ReportOptions
-    from pumpdiag.domain.settings import Settings as Settings
-    from pumpdiag.domain.settings import Step as Step
+    from pumpdiag.domain.learning.patterns import PatternDecision as PatternDecision
+    from pumpdiag.domain.records.history import AlarmVerdict as AlarmVerdict
+    from pumpdiag.domain.records.history import Failure as Failure
+    from pumpdiag.domain.records.history import History as History
+    from pumpdiag.domain.records.history import Mark as Mark
+    from pumpdiag.domain.records.settings import Settings as Settings
+    from pumpdiag.domain.records.settings import Step as Step
+    from pumpdiag.domain.results.pump import Limits as Limits
+    from pumpdiag.domain.results.pump import ReportOptions as ReportOptions
     from pumpdiag.presentation.assessment import assess as assess
+    from pumpdiag.workflows.imports.batch import FileToAdd as FileToAdd
 
 # Loaded on first use, so that the window opens before pandas and scikit-learn have loaded.
 _NAMES_BY_MODULE = {
-    "api.adding": "FileToAdd",
+    "workflows.imports.batch": "FileToAdd",
     "api.diagnosing": "diagnose",
     "api.editing": "set_settings set_history set_decisions set_limits rename_tag remove_file",
     "api.exporting": "export_report export_states export_readings",
@@ -46,10 +46,10 @@ _NAMES_BY_MODULE = {
     ),
     "api.samples": "list_samples copy_sample Sample",
     "domain.errors": "InputError",
-    "domain.history": "AlarmVerdict Failure History Mark",
-    "domain.patterns": "PatternDecision",
-    "domain.results": "Limits ReportOptions",
-    "domain.settings": "Settings Step",
+    "domain.records.history": "AlarmVerdict Failure History Mark",
+    "domain.learning.patterns": "PatternDecision",
+    "domain.results.pump": "Limits ReportOptions",
+    "domain.records.settings": "Settings Step",
     "presentation.assessment": "assess",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}

@@ -6,23 +6,23 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from pumpdiag.api.adding import FileToAdd, add_batch, with_names
 from pumpdiag.api.exporting import check_report_target, export_report, export_states
-from pumpdiag.api.fleet import Crew
-from pumpdiag.api.options import changed, sort_options
 from pumpdiag.api.outcome import Outcome
-from pumpdiag.api.paths import AnyPath, check_target
-from pumpdiag.api.updating import updated_results
-from pumpdiag.domain.diagnosis import Diagnosis
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.prepared import Prepared
+from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.results import ReportOptions
-from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.results.diagnosis import Diagnosis
+from pumpdiag.domain.results.pump import ReportOptions
 from pumpdiag.project.folder import Project, editing, open_project
-from pumpdiag.project.manifest import PumpRecord
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.system.paths import AnyPath, check_target
+from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
+from pumpdiag.workflows.options import changed, sort_options
+from pumpdiag.workflows.results import updated_results
+from pumpdiag.workflows.worker_pool import Crew
 
 __all__ = ["diagnose"]
 

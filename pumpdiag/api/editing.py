@@ -5,20 +5,20 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from pumpdiag.api.adding import with_names
-from pumpdiag.api.failure_history import reconciled
-from pumpdiag.api.options import Options, changed, sort_options
-from pumpdiag.api.paths import AnyPath
-from pumpdiag.api.updating import updated_results
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import Failure, History, Interval
-from pumpdiag.domain.patterns import PatternDecision, Review
+from pumpdiag.domain.learning.patterns import PatternDecision, Review
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.domain.results import Limits
-from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.domain.records.history import Failure, History, Interval
+from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.results.pump import Limits
 from pumpdiag.project.folder import Project, editing
-from pumpdiag.project.manifest import PumpRecord
 from pumpdiag.project.parts import DamagedPartError
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.system.paths import AnyPath
+from pumpdiag.workflows.imports.batch import with_names
+from pumpdiag.workflows.imports.failure_history import reconciled
+from pumpdiag.workflows.options import Options, changed, sort_options
+from pumpdiag.workflows.results import updated_results
 
 __all__ = [
     "remove_file",

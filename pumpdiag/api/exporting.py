@@ -10,21 +10,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis.reliability import reliability
+from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.api.loading import load_readings, results_of, summary_of
-from pumpdiag.api.paths import AnyPath, check_target
-from pumpdiag.api.readings import rows_between, stored_readings
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.health import HEALTH_STATES, Health, HealthTrace
-from pumpdiag.domain.history import Interval
+from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.domain.readings import Readings
-from pumpdiag.domain.reliability import Reliability
-from pumpdiag.domain.results import PumpResults, ReportOptions
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.results.health import HEALTH_STATES, Health, HealthTrace
+from pumpdiag.domain.results.pump import PumpResults, ReportOptions
+from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.project.folder import Project, open_project
-from pumpdiag.project.manifest import PumpRecord
 from pumpdiag.project.parts import DamagedPartError
+from pumpdiag.project.schema import PumpRecord
 from pumpdiag.reports.csv_files import write_csv
+from pumpdiag.system.paths import AnyPath, check_target
+from pumpdiag.workflows.readings import rows_between, stored_readings
 
 __all__ = ["export_readings", "export_report", "export_states"]
 

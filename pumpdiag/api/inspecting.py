@@ -7,17 +7,20 @@ from typing import Any, BinaryIO, Literal
 import numpy as np
 import pandas as pd
 
-from pumpdiag.api.options import sort_options
-from pumpdiag.api.paths import AnyPath, check_target, paths_of, reading
-from pumpdiag.api.remembered import remembered_log_mapping, remembered_sensor_mapping
-from pumpdiag.domain.files import FailureLog, RawPreview, SensorFile
-from pumpdiag.domain.mapping import TableMapping
+from pumpdiag.domain.inputs.file_contents import FailureLog, RawPreview, SensorFile
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
 from pumpdiag.importing.preview import preview
 from pumpdiag.importing.sensors import read_sensor_file
 from pumpdiag.project.folder import open_project
 from pumpdiag.reports.csv_files import write_csv
+from pumpdiag.system.paths import AnyPath, check_target, paths_of, reading
+from pumpdiag.workflows.imports.saved_mappings import (
+    remembered_log_mapping,
+    remembered_sensor_mapping,
+)
+from pumpdiag.workflows.options import sort_options
 
 __all__ = ["Inspection", "export_inspection", "inspect_file", "kind_of_file", "preview_file"]
 

@@ -7,23 +7,23 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pumpdiag.api.adding import FileToAdd, add_batch, with_names
 from pumpdiag.api.exporting import check_report_target, export_report
-from pumpdiag.api.fleet import Crew
-from pumpdiag.api.options import changed, sort_options
 from pumpdiag.api.outcome import Outcome
-from pumpdiag.api.paths import AnyPath, paths_of
-from pumpdiag.api.readings import stored_readings
-from pumpdiag.api.updating import updated_results
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import History
-from pumpdiag.domain.prepared import Prepared
+from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.settings import Step
 from pumpdiag.project.folder import Project, editing
-from pumpdiag.project.manifest import PumpRecord
 from pumpdiag.project.parts import DamagedPartError
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.system.paths import AnyPath, paths_of
+from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
+from pumpdiag.workflows.options import changed, sort_options
+from pumpdiag.workflows.readings import stored_readings
+from pumpdiag.workflows.results import updated_results
+from pumpdiag.workflows.worker_pool import Crew
 
 __all__ = ["add_files", "learn", "restore_model", "run_steps", "study_health"]
 
@@ -153,7 +153,7 @@ def _run(
 
 def _load_steps() -> ModuleType:
     """Late, as it brings in scikit-learn, which a process that only adds files does not need."""
-    from pumpdiag.api import steps
+    from pumpdiag.workflows import steps
 
     return steps
 

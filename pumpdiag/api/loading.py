@@ -6,25 +6,25 @@ from datetime import datetime
 from pathlib import Path
 from typing import TypeVar
 
-from pumpdiag.analysis.reliability import reliability
-from pumpdiag.api.paths import AnyPath
-from pumpdiag.api.readings import between, stored_readings
-from pumpdiag.domain.diagnosis import Diagnosis
+from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.health import Health, HealthModel, HealthStudy, HealthTrace
-from pumpdiag.domain.model import Training
-from pumpdiag.domain.patterns import Clustering, Review
-from pumpdiag.domain.prepared import Prepared
+from pumpdiag.domain.inputs.readings import Readings
+from pumpdiag.domain.learning.model import Training
+from pumpdiag.domain.learning.patterns import Clustering, Review
+from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.domain.readings import Readings
-from pumpdiag.domain.reliability import Reliability
-from pumpdiag.domain.results import EarlierModel, Learned, ProjectSummary, PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.diagnosis import Diagnosis
+from pumpdiag.domain.results.health import Health, HealthModel, HealthStudy, HealthTrace
+from pumpdiag.domain.results.pump import EarlierModel, Learned, ProjectSummary, PumpResults
+from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
 from pumpdiag.project import folder
 from pumpdiag.project.folder import Project
-from pumpdiag.project.manifest import ModelRecord, PumpRecord
 from pumpdiag.project.parts import DamagedPartError, Parts
+from pumpdiag.project.schema import ModelRecord, PumpRecord
+from pumpdiag.system.paths import AnyPath
+from pumpdiag.workflows.readings import between, stored_readings
 
 __all__ = ["fleet_reliability", "load_fleet", "load_pump", "load_readings", "open_project"]
 

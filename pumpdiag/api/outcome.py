@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, field
 
-from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.results import ReportOptions
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.pump import ReportOptions
 
 
 @dataclass(frozen=True)

@@ -3,14 +3,14 @@
 import io
 from pathlib import Path
 
-from pumpdiag.api.adding import checked_name
-from pumpdiag.api.paths import AnyPath, check_source, check_target, reading, writing
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.presentation.checks import load_catalogue
-from pumpdiag.project import packing
+from pumpdiag.project import archive as packing
 from pumpdiag.project.folder import Project, editing, is_project, open_project
-from pumpdiag.project.manifest import PumpRecord
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.system.paths import AnyPath, check_source, check_target, reading, writing
+from pumpdiag.workflows.imports.batch import checked_name
 
 __all__ = [
     "add_pump",

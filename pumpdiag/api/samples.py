@@ -7,10 +7,10 @@ from pathlib import Path
 
 import platformdirs
 
-from pumpdiag.api.paths import AnyPath, writing
-from pumpdiag.domain.bundled import SAMPLE_PROJECTS
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.system.bundled import SAMPLE_PROJECTS
+from pumpdiag.system.paths import AnyPath, writing
 
 __all__ = ["Sample", "copy_sample", "list_samples"]
 

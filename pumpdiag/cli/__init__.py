@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pumpdiag.cli import commands
 from pumpdiag.cli.arguments import parse
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.garbage import collect_seldom
+from pumpdiag.system.garbage_collector import collect_seldom
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 
 from pumpdiag.cli.json_output import print_json
 from pumpdiag.cli.text_table import print_rows
-from pumpdiag.domain.files import FailureLog, SensorFile
+from pumpdiag.domain.inputs.file_contents import FailureLog, SensorFile
 
 
 def show(read: SensorFile | FailureLog, file: Path, *, as_json: bool) -> None:

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
-from pumpdiag.domain.diagnosis import Alarm
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.value import Value
 from pumpdiag.presentation.assessment import Assessment
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from pumpdiag import api
 from pumpdiag.cli.json_output import alarm_json, print_json, pump_json
 from pumpdiag.cli.text_table import print_rows
-from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.mapping import LogMapping, SensorMapping
-from pumpdiag.domain.results import PumpResults, ReportOptions
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation import study
 from pumpdiag.presentation.assessment import Assessment, assess
 from pumpdiag.presentation.inputs import all_findings

@@ -19,9 +19,9 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
-from pumpdiag.domain.bundled import MANUAL
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.layout import column, row
+from pumpdiag.system.bundled import MANUAL
 
 _PICTURE_WIDTH = 720
 _PAGE = Qt.ItemDataRole.UserRole

@@ -3,7 +3,7 @@
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.workspace import Workspace
 
 

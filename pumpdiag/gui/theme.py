@@ -6,7 +6,7 @@ from string import Template
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from pumpdiag.domain.bundled import RESOURCES
+from pumpdiag.system.bundled import RESOURCES
 
 ICONS = RESOURCES / "icons"
 

@@ -11,10 +11,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pumpdiag import api
-from pumpdiag.domain.history import History
-from pumpdiag.domain.patterns import Clustering, PatternDecision
-from pumpdiag.domain.results import Limits, ProjectSummary, PumpResults
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.learning.patterns import Clustering, PatternDecision
+from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.pump import Limits, ProjectSummary, PumpResults
 from pumpdiag.gui.jobs.loading import Loaded, load_pumps
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.runner import Job, JobRunner

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Floats, Readings, SampleBlock, Sampling, Times
-from pumpdiag.domain.threads import for_each_tag
+from pumpdiag.domain.inputs.readings import Floats, Readings, SampleBlock, Sampling, Times
 from pumpdiag.importing.cadence import intervals, is_regular
 from pumpdiag.importing.sampling import choose_sampling, hold_for, in_nanoseconds
+from pumpdiag.system.threads import for_each_tag
 
 Ticks = NDArray[np.int64]
 _LEAST_TO_JUDGE = 50

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.inputs.readings import Times
 
 _MOST_INTERVALS = 200_000
 

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.files import RawPreview
-from pumpdiag.domain.mapping import TableMapping
+from pumpdiag.domain.inputs.file_contents import RawPreview
+from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.tables.opening import open_tables
 
 _ROWS = 100

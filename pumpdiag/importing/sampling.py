@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Floats, Sampling, Times
+from pumpdiag.domain.inputs.readings import Floats, Sampling, Times
 from pumpdiag.importing.cadence import intervals, is_regular, usual
 
 _SECOND = 10**9

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import DTypeLike
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.files import PumpSamples, SensorFile
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.inputs.file_contents import PumpSamples, SensorFile
 from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.samples.quality import IGNORE
 from pumpdiag.importing.samples.table_reading import TableReading, read_table

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.grid import NoSamplesError
 from pumpdiag.importing.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.layout.plan import Plan

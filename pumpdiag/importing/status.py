@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate
 
-from pumpdiag.domain.files import StatusRun
-from pumpdiag.domain.history import UNSPECIFIED, Failure
+from pumpdiag.domain.inputs.file_contents import StatusRun
+from pumpdiag.domain.records.history import UNSPECIFIED, Failure
 
 _UNEVEN_SAMPLING = timedelta(minutes=5)
 """Rows are rarely one step apart exactly, so a pause this short is not a gap in the data."""

@@ -7,8 +7,8 @@ from collections.abc import Collection
 from functools import cache, lru_cache
 from typing import Any
 
-from pumpdiag.domain.bundled import RESOURCES
-from pumpdiag.domain.history import name_key
+from pumpdiag.domain.records.history import name_key
+from pumpdiag.system.bundled import RESOURCES
 
 
 @lru_cache(maxsize=20_000)

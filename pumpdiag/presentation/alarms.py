@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
-from pumpdiag.domain.diagnosis import Alarm, Driver, InstrumentFault
-from pumpdiag.domain.history import UNKNOWN, UNSPECIFIED
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
+from pumpdiag.domain.results.diagnosis import Alarm, Driver, InstrumentFault
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.wording import (
     decimals_for,

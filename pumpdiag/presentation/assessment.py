@@ -7,8 +7,8 @@ from typing import get_args
 
 import numpy as np
 
-from pumpdiag.domain.diagnosis import Alarm, Driver, TimeToFailure
-from pumpdiag.domain.results import ProjectSummary, PumpResults, ReportOptions
+from pumpdiag.domain.results.diagnosis import Alarm, Driver, TimeToFailure
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import confidence_sentence, main_drivers
 from pumpdiag.presentation.checks import advice_for
 from pumpdiag.presentation.conclusions import Conclusion, Condition, Severity, cannot_tell, conclude

@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from pydantic import Field, TypeAdapter, ValidationError
 
-from pumpdiag.domain.bundled import RESOURCES
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.value import Value
+from pumpdiag.system.bundled import RESOURCES
 
 GENERAL = "General"
 INSTRUMENT = "Instrument"

@@ -8,7 +8,7 @@ that they can be told apart in greyscale.
 from collections.abc import Sequence
 from zlib import crc32
 
-from pumpdiag.domain.history import NORMAL, UNKNOWN
+from pumpdiag.domain.records.history import NORMAL, UNKNOWN
 
 _MODES = ("#0072B2", "#E69F00", "#CC79A7", "#8C6D31", "#56B4E9", "#AA4499", "#999933", "#44AA99")
 _MARKERS = ("diamond", "triangle", "square", "circle", "star")

@@ -3,14 +3,14 @@
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
-from pumpdiag.domain.data_check import DataCheck
 from pumpdiag.domain.durations import parse_duration, spell_duration
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.prepared import Prepared
-from pumpdiag.domain.records import LogRecord, SensorRecord
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.domain.learning.data_check import DataCheck
+from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.table import Cell, Column, Table
 from pumpdiag.presentation.wording import capitalised
 

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from pumpdiag.domain.diagnosis import Alarm
-from pumpdiag.domain.results import Learned, PumpResults
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.pump import Learned, PumpResults
 from pumpdiag.presentation.table import Column, Table
 
 

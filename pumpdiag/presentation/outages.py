@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import UNSPECIFIED, Failure, Mark
-from pumpdiag.domain.records import LogRecord
-from pumpdiag.domain.reliability import Figures, Reliability
+from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Mark
+from pumpdiag.domain.records.imported_files import LogRecord
+from pumpdiag.domain.results.health import Outage
+from pumpdiag.domain.results.reliability import Figures, Reliability
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.wording import capitalised
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pumpdiag.domain.history import NORMAL
-from pumpdiag.domain.patterns import Clustering, PatternDecision, Review
+from pumpdiag.domain.learning.patterns import Clustering, PatternDecision, Review
+from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.presentation.table import Column, Table
 
 _NOTABLE = 1.5

@@ -6,11 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
-from pumpdiag.domain.diagnosis import Alarm, Diagnosis, Driver, InstrumentFault
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.health import HEALTH_STATES, Outage
-from pumpdiag.domain.history import Failure
-from pumpdiag.domain.results import Learned, PumpResults
+from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.results.diagnosis import Alarm, Diagnosis, Driver, InstrumentFault
+from pumpdiag.domain.results.health import HEALTH_STATES, Outage
+from pumpdiag.domain.results.pump import Learned, PumpResults
 
 FRESH_FOR = timedelta(days=7)
 """A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""

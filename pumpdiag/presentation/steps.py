@@ -1,12 +1,12 @@
 """One plain sentence for each step of the wizard, saying what its result means."""
 
 from pumpdiag.domain.durations import spell_duration
-from pumpdiag.domain.history import UNSPECIFIED
-from pumpdiag.domain.model import Training
-from pumpdiag.domain.patterns import Clustering, Review
-from pumpdiag.domain.prepared import Prepared
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.learning.model import Training
+from pumpdiag.domain.learning.patterns import Clustering, Review
+from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.history import UNSPECIFIED
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.track_record import track_record_line
 from pumpdiag.presentation.wording import capitalised, counted, listed, spell_date
 

@@ -1,6 +1,6 @@
 """The tables of the health-state study."""
 
-from pumpdiag.domain.health import HealthStudy
+from pumpdiag.domain.results.health import HealthStudy
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.wording import listed
 

@@ -4,8 +4,8 @@ from datetime import datetime
 
 import numpy as np
 
-from pumpdiag.domain.diagnosis import Diagnosis
 from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.presentation.table import Column, Table
 
 

@@ -4,9 +4,14 @@ from collections.abc import Sequence
 from datetime import timedelta
 from statistics import median
 
-from pumpdiag.domain.evaluation import Evaluation, FailureOutcome, LabellingScore, TrackRecord
-from pumpdiag.domain.history import UNSPECIFIED
-from pumpdiag.domain.results import EarlierModel, Learned
+from pumpdiag.domain.learning.evaluation import (
+    Evaluation,
+    FailureOutcome,
+    LabellingScore,
+    TrackRecord,
+)
+from pumpdiag.domain.records.history import UNSPECIFIED
+from pumpdiag.domain.results.pump import EarlierModel, Learned
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.wording import (
     counted,

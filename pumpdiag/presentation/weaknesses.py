@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pumpdiag.domain.diagnosis import Alarm
+from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.presentation.situation import FRESH_FOR, Situation
 from pumpdiag.presentation.wording import spell_roughly, spell_time
 

@@ -5,12 +5,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from pumpdiag.domain.atomic import write_atomically
 from pumpdiag.domain.errors import InputError, ProjectError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import name_key
-from pumpdiag.project.manifest import Manifest, PumpRecord, parse_manifest
+from pumpdiag.domain.records.history import name_key
 from pumpdiag.project.parts import Parts
+from pumpdiag.project.schema import Manifest, PumpRecord, parse_manifest
+from pumpdiag.system.atomic_files import write_atomically
 
 MANIFEST = "project.json"
 PARTS = "parts"

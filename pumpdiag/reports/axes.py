@@ -8,7 +8,7 @@ from datetime import datetime
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.presentation.wording import decimals_for
 
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")

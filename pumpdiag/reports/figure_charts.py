@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from pumpdiag.domain.evaluation import Evaluation
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import UNSPECIFIED
-from pumpdiag.domain.patterns import Clustering
-from pumpdiag.domain.reliability import Reliability, WeibullFit
+from pumpdiag.domain.learning.evaluation import Evaluation
+from pumpdiag.domain.learning.patterns import Clustering
+from pumpdiag.domain.records.history import UNSPECIFIED
+from pumpdiag.domain.results.health import Outage
+from pumpdiag.domain.results.reliability import Reliability, WeibullFit
 from pumpdiag.presentation.colours import mode_colour, state_colour
 from pumpdiag.presentation.outages import OUTAGE_KINDS
 from pumpdiag.presentation.table import Table

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pumpdiag.domain.health import HealthStudy, Histogram
+from pumpdiag.domain.results.health import HealthStudy, Histogram
 from pumpdiag.presentation.colours import state_colour
 from pumpdiag.reports.axes import value_axis
 from pumpdiag.reports.book import Block, Book, Charts

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.inputs.readings import Floats, Times
 
 _GAP = 3
 """A pause of more steps than this is a gap in the data."""

@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from pumpdiag.domain.atomic import replacing
 from pumpdiag.domain.errors import InputError
+from pumpdiag.system.atomic_files import replacing
 
 
 @contextmanager

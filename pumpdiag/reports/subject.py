@@ -7,11 +7,11 @@ from typing import Self, TypeVar
 
 import numpy as np
 
-from pumpdiag.domain.diagnosis import Alarm
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.readings import Readings, Times
-from pumpdiag.domain.results import ProjectSummary, PumpResults, ReportOptions
+from pumpdiag.domain.inputs.readings import Readings, Times
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.health import Outage
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.assessment import Assessment, assess
 
 Load = Callable[[], PumpResults]

@@ -9,7 +9,7 @@ from openpyxl.drawing.spreadsheet_drawing import OneCellAnchor
 from openpyxl.drawing.xdr import XDRPositiveSize2D
 from openpyxl.utils.units import pixels_to_EMU
 
-from pumpdiag.domain.results import ProjectSummary
+from pumpdiag.domain.results.pump import ProjectSummary
 from pumpdiag.presentation.alarms import drivers_table
 from pumpdiag.presentation.assessment import Assessment, fleet_actions_table, fleet_sentence
 from pumpdiag.presentation.colours import blend, state_colour, text_colour_on

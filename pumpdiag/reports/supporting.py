@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from pumpdiag import __version__
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.reliability import Reliability
-from pumpdiag.domain.results import Learned
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.results.pump import Learned
+from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation import alarms, inputs, outages, patterns, study, track_record
 from pumpdiag.presentation.key_tags import signs_table
 from pumpdiag.presentation.steps import preprocess_sentence

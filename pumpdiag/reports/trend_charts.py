@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from pumpdiag.domain.history import UNSPECIFIED, Interval
-from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.records.history import UNSPECIFIED, Interval
 from pumpdiag.presentation.colours import mode_colour, mode_marker, state_colour
 from pumpdiag.presentation.wording import spell_number
 from pumpdiag.reports.axes import Axis, day_numbers, time_axis, value_axis

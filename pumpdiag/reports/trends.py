@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from pumpdiag.domain.diagnosis import Diagnosis, Driver
 from pumpdiag.domain.durations import spell_duration
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.results.diagnosis import Diagnosis, Driver
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.key_tags import key_tags
 from pumpdiag.reports.book import Block, Book, Charts
 from pumpdiag.reports.subject import Subject

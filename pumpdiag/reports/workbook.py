@@ -6,8 +6,8 @@ from pathlib import Path
 from pumpdiag import __version__
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.reliability import Reliability
-from pumpdiag.domain.results import ProjectSummary, ReportOptions
+from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
+from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation.sections import SECTIONS
 from pumpdiag.reports import chart_data
 from pumpdiag.reports.book import Book

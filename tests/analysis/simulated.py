@@ -6,12 +6,13 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis import diagnosing, pipeline
-from pumpdiag.analysis.default.cases import as_sister
-from pumpdiag.domain.history import Failure, History
-from pumpdiag.domain.readings import Readings, Sampling
-from pumpdiag.domain.results import Learned
-from pumpdiag.domain.settings import Settings
+from pumpdiag.analysis import pipeline
+from pumpdiag.analysis.methods import diagnosis as diagnosing
+from pumpdiag.analysis.methods.default.cases import as_sister
+from pumpdiag.domain.inputs.readings import Readings, Sampling
+from pumpdiag.domain.records.history import Failure, History
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.pump import Learned
 from tests.benchmarks.plant import simulate
 
 START = datetime(2024, 1, 1)

@@ -11,10 +11,14 @@ from sklearn.metrics import auc, roc_auc_score, silhouette_score
 from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
-from pumpdiag.analysis import kmeans
-from pumpdiag.analysis.classifiers import Trainer
-from pumpdiag.analysis.roc import roc_curve
-from pumpdiag.analysis.scoring import detector_scores, nearest_patterns, squared_distances
+from pumpdiag.analysis.evaluation.roc import roc_curve
+from pumpdiag.analysis.patterns import kmeans
+from pumpdiag.analysis.patterns.classifiers import Trainer
+from pumpdiag.analysis.patterns.inference import (
+    detector_scores,
+    nearest_patterns,
+    squared_distances,
+)
 
 POINTS, BLOBS = make_blobs(600, 8, centers=7, cluster_std=2, random_state=0)
 POINTS = (POINTS / 6).astype(np.float32)

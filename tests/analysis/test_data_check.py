@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.data_check import check_data, compare_new_data
-from pumpdiag.analysis.running import is_running, learn_running_rule
-from pumpdiag.domain.history import Failure, History, Interval, Mark
-from pumpdiag.domain.readings import Readings, Sampling
-from pumpdiag.domain.settings import Settings
+from pumpdiag.analysis.preparation.running_rule import is_running, learn_running_rule
+from pumpdiag.analysis.quality.data_check import check_data, compare_new_data
+from pumpdiag.domain.inputs.readings import Readings, Sampling
+from pumpdiag.domain.records.history import Failure, History, Interval, Mark
+from pumpdiag.domain.records.settings import Settings
 from tests.shared_data import shared
 
 ROWS = 3000

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pumpdiag.analysis.pfiff import pfiff_scores, rank_patterns, top_patterns
-from pumpdiag.analysis.published.combinations import search
+from pumpdiag.analysis.methods.published.combinations import search
+from pumpdiag.analysis.patterns.pfiff import pfiff_scores, rank_patterns, top_patterns
 
 # The scores are Table 4 of the PF-IFF paper; the counts were solved for from them.
 TABLE_4 = pd.read_csv(Path(__file__).with_name("pf-iff-table-4.csv"), index_col="pattern")

@@ -10,12 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pumpdiag.analysis import diagnosing, pipeline
-from pumpdiag.analysis.runs import run_ups
+from pumpdiag.analysis import pipeline
+from pumpdiag.analysis.methods import diagnosis as diagnosing
+from pumpdiag.analysis.preparation.run_ups import run_ups
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import NORMAL, Failure, History, Mark
-from pumpdiag.domain.patterns import NO_PATTERN, PatternDecision
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.learning.patterns import NO_PATTERN, PatternDecision
+from pumpdiag.domain.records.history import NORMAL, Failure, History, Mark
+from pumpdiag.domain.records.settings import Settings
 from tests.analysis.simulated import START, learn, plant, readings_of
 
 DAY = timedelta(days=1)
@@ -289,5 +290,5 @@ def test_new_data_without_a_needed_tag_is_not_called_normal():
 
 
 def test_diagnosing_needs_no_scikit_learn():
-    check = "import sys, pumpdiag.analysis.diagnosing; sys.exit('sklearn' in sys.modules)"
+    check = "import sys, pumpdiag.analysis.methods.diagnosis; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from pumpdiag.analysis.reliability import reliability
-from pumpdiag.analysis.weibull import fit_weibull
-from pumpdiag.domain.health import Health, Outage
-from pumpdiag.domain.history import Interval
+from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.analysis.reliability.weibull import fit_weibull
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.results.health import Health, Outage
 from tests.analysis.health.small_pump import day
 
 DAY = timedelta(days=1)

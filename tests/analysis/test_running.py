@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.running import is_running, learn_running_rule, stops_of
+from pumpdiag.analysis.preparation.running_rule import is_running, learn_running_rule, stops_of
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import History, Mark
-from pumpdiag.domain.readings import Readings, Sampling
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.inputs.readings import Readings, Sampling
+from pumpdiag.domain.records.history import History, Mark
+from pumpdiag.domain.records.settings import Settings
 from tests.analysis.health.small_pump import FAILED, TAGS, day, logged, pump, rows
 from tests.shared_data import shared
 

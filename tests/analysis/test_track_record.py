@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from scipy.stats import binomtest
 
-from pumpdiag.analysis.backtest import folds_of
-from pumpdiag.analysis.chance import at_least, share_interval
-from pumpdiag.domain.history import UNKNOWN, Failure, History
+from pumpdiag.analysis.evaluation.backtest import folds_of
+from pumpdiag.analysis.evaluation.binomial import at_least, share_interval
+from pumpdiag.domain.records.history import UNKNOWN, Failure, History
 from tests.analysis.simulated import Pump, day, learn, worn_model, worn_pump
 
 

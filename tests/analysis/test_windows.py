@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.published.features import features_of, fit_scaling
-from pumpdiag.analysis.window_length import choose_window
-from pumpdiag.analysis.windows import complete, window_statistics
+from pumpdiag.analysis.methods.published.features import features_of, fit_scaling
+from pumpdiag.analysis.preparation.window_length import choose_window
+from pumpdiag.analysis.preparation.windows import complete, window_statistics
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.prepared import STATISTICS
+from pumpdiag.domain.learning.prepared import STATISTICS
 from tests.analysis.simulated import readings_of
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from pumpdiag import api
 from pumpdiag.api import Step
-from pumpdiag.domain.bundled import MANUAL
+from pumpdiag.system.bundled import MANUAL
 from tests.small_plant import contents, read, write
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
-from pumpdiag.api.routing import in_file_name
+from pumpdiag.workflows.imports.routing import in_file_name
 from tests.small_plant import read, write
 
 

@@ -15,7 +15,7 @@ import openpyxl
 import pandas as pd
 import psutil
 
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.alignment import align
 from pumpdiag.importing.sensors import read_sensor_file
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag import api
-from pumpdiag.domain.history import Failure, History
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.history import Failure, History
+from pumpdiag.domain.records.settings import Step
 from pumpdiag.presentation.track_record import track_record_line
 
 TRAINING_ROWS = 400

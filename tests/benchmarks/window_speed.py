@@ -54,7 +54,7 @@ def actions(window, folder):
 
     yield "Warm up", window.warm_up
     yield "Open the project", lambda: window.opener.open(folder)
-    from pumpdiag.domain.settings import Step
+    from pumpdiag.domain.records.settings import Step
 
     view = window.project
     workspace, pump = view.workspace, view.chosen_pump

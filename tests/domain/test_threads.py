@@ -3,7 +3,7 @@ import threading
 import pytest
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.threads import for_each_tag
+from pumpdiag.system.threads import for_each_tag
 
 
 def test_results_keep_the_order_of_the_tags_whichever_ends_first():

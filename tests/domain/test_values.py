@@ -5,9 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag import api
-from pumpdiag.api.options import sort_options
-from pumpdiag.domain.bundled import MANUAL
 from pumpdiag.domain.durations import parse_duration, spell_duration
+from pumpdiag.system.bundled import MANUAL
+from pumpdiag.workflows.options import sort_options
 
 
 @given(st.integers(1, 10**8))

@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.domain.files import StatusRun
+from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.importing.status import failures_from_status
 
 START = datetime(2024, 1, 1)

@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from pumpdiag.analysis.diagnosing import diagnose
 from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
-from pumpdiag.analysis.reliability import reliability
-from pumpdiag.domain.history import History, Interval
-from pumpdiag.domain.mapping import SensorMapping
-from pumpdiag.domain.records import SensorRecord
-from pumpdiag.domain.results import ProjectSummary, PumpResults
+from pumpdiag.analysis.methods.diagnosis import diagnose
+from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.records.imported_files import SensorRecord
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from tests.analysis.simulated import learn, plant
 
 DAY = timedelta(days=1)

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.domain.diagnosis import Driver, InstrumentFault, TimeToFailure
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import UNKNOWN, AlarmVerdict, Failure, History, Interval
-from pumpdiag.domain.results import PumpResults, ReportOptions
+from pumpdiag.domain.records.history import UNKNOWN, AlarmVerdict, Failure, History, Interval
+from pumpdiag.domain.results.diagnosis import Driver, InstrumentFault, TimeToFailure
+from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import drivers_table
 from pumpdiag.presentation.assessment import assess, fleet_sentence, fleet_table
 from pumpdiag.presentation.checks import advice_for

@@ -9,7 +9,7 @@ import pytest
 
 from pumpdiag.domain.durations import parse_duration
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.presentation import colours
 from pumpdiag.presentation.alarms import alarm_sentence, driver_words
 from pumpdiag.presentation.checks import advice_for, load_catalogue

@@ -14,9 +14,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from pumpdiag import api
-from pumpdiag.domain.readings import SampleBlock
-from pumpdiag.project.blocks import read_block, write_block
+from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.project.parts import Parts
+from pumpdiag.project.samples import read_block, write_block
 from tests.small_plant import contents
 
 

@@ -8,7 +8,7 @@ import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from pumpdiag.domain.bundled import MANUAL
+from pumpdiag.system.bundled import MANUAL
 
 
 def main():

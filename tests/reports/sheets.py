@@ -2,8 +2,8 @@
 
 from openpyxl import load_workbook
 
-from pumpdiag.analysis.reliability import reliability
-from pumpdiag.domain.results import ReportOptions
+from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.domain.results.pump import ReportOptions
 from pumpdiag.reports.workbook import write_report
 from tests.presentation.pumps import project_for, read
 

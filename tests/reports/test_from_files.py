@@ -7,7 +7,7 @@ import pytest
 from openpyxl import load_workbook
 
 from pumpdiag import api
-from pumpdiag.domain.results import ReportOptions
+from pumpdiag.domain.results.pump import ReportOptions
 from tests.reports.excel_rules import assert_excel_accepts
 from tests.reports.sheets import main_table, row_of, text_of, words
 from tests.small_plant import read, write

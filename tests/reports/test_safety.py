@@ -14,8 +14,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import Failure, History, Mark
-from pumpdiag.domain.results import PumpResults, ReportOptions
+from pumpdiag.domain.records.history import Failure, History, Mark
+from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.reports import tables
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.reports.reducing import extremes

@@ -15,8 +15,8 @@ from PIL import Image
 from pumpdiag import __version__
 from pumpdiag.analysis.health.study import study_health
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import AlarmVerdict
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.records.history import AlarmVerdict
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.assessment import assess
 from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.sections import SECTIONS

@@ -5,7 +5,7 @@ Writes each sample's simulated exports, then learns and diagnoses them through t
 
 import argparse
 
-from pumpdiag.domain.bundled import SAMPLE_PROJECTS
+from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from tests.samples import exports, projects
 
 SAMPLES = {

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from pumpdiag import api
-from pumpdiag.domain.bundled import SAMPLE_PROJECTS
+from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from tests.samples.__main__ import SAMPLES
 from tests.samples.exports import day
 

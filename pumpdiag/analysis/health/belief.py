@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.magnitude import Signs
 from pumpdiag.analysis.spans import Flags, runs_of
-from pumpdiag.domain.health import HealthModel
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.results.health import HealthModel
 
 _SUREST = 30.0
 _START_UP = np.timedelta64(12, "h")

@@ -10,13 +10,13 @@ from sklearn.ensemble import GradientBoostingClassifier
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
+from pumpdiag.analysis.evaluation.roc import roc_curve
 from pumpdiag.analysis.health.outages import BROKEN, NORMAL, RECOVERING
-from pumpdiag.analysis.roc import roc_curve
-from pumpdiag.analysis.sampling import sample_keeping_rare, sample_rows
+from pumpdiag.analysis.patterns.subsamples import sample_keeping_rare, sample_rows
 from pumpdiag.analysis.spans import Flags
-from pumpdiag.domain.health import HEALTH_STATES
+from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.progress import Progress
-from pumpdiag.domain.readings import Floats, Readings
+from pumpdiag.domain.results.health import HEALTH_STATES
 
 States = NDArray[np.int8]
 Rows = NDArray[np.intp]

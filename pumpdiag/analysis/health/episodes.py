@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.magnitude import Signs
 from pumpdiag.analysis.spans import Flags, moment, runs_of
-from pumpdiag.domain.health import HealthModel, HealthTrace
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.inputs.readings import Times
+from pumpdiag.domain.results.health import HealthModel, HealthTrace
 
 _SHORTEST_GAP = timedelta(hours=1)
 _GAP_STEPS = 5

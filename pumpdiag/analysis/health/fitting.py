@@ -4,20 +4,20 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pumpdiag.analysis.baseline import healthy_rows
 from pumpdiag.analysis.health.fusion import learn_fusion
 from pumpdiag.analysis.health.magnitude import fused_at, magnitude_of, read_signs
 from pumpdiag.analysis.health.records import trials_end
 from pumpdiag.analysis.health.search import contexts_for, examples_of, search
-from pumpdiag.analysis.running import is_running
+from pumpdiag.analysis.preparation.baseline import healthy_rows
+from pumpdiag.analysis.preparation.running_rule import is_running
 from pumpdiag.analysis.spans import Flags, row_at, runs_of
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.health import Fusion, HealthModel
-from pumpdiag.domain.history import Failure
-from pumpdiag.domain.prepared import Prepared
-from pumpdiag.domain.readings import Floats, Readings, Times
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.inputs.readings import Floats, Readings, Times
+from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.health import Fusion, HealthModel
 
 _UNFITTED_CONTEXT = 6
 _STEPS = 24

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pumpdiag.analysis.baseline import learn_baseline
 from pumpdiag.analysis.health.magnitude import fused_errors
+from pumpdiag.analysis.preparation.baseline import learn_baseline
 from pumpdiag.analysis.spans import Flags
-from pumpdiag.domain.health import Fusion
-from pumpdiag.domain.prepared import Prepared
-from pumpdiag.domain.readings import Floats, Readings
+from pumpdiag.domain.inputs.readings import Floats, Readings
+from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.results.health import Fusion
 
 _MOST_ROWS = 50_000
 _MOST_TAGS = 12

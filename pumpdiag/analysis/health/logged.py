@@ -8,12 +8,12 @@ from typing import Literal
 
 import numpy as np
 
-from pumpdiag.analysis.baseline import logged_end
 from pumpdiag.analysis.health.episodes import Episode, longest_pause
 from pumpdiag.analysis.health.records import LOG_SLACK, reach
+from pumpdiag.analysis.preparation.baseline import logged_end
 from pumpdiag.analysis.spans import moment, row_at
-from pumpdiag.domain.health import HealthModel, HealthTrace, Outage
-from pumpdiag.domain.history import Failure
+from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.results.health import HealthModel, HealthTrace, Outage
 
 _NO_TIME = timedelta(0)
 _FEWEST_SAMPLES = 3

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.running import count_low, judge_rows
+from pumpdiag.analysis.preparation.running_rule import count_low, judge_rows
 from pumpdiag.analysis.spans import Flags, latest
-from pumpdiag.domain.health import Fusion
-from pumpdiag.domain.readings import Floats, Readings, Times
-from pumpdiag.domain.running import RunningRule
+from pumpdiag.domain.inputs.readings import Floats, Readings, Times
+from pumpdiag.domain.learning.running_rule import RunningRule
+from pumpdiag.domain.results.health import Fusion
 
 _BLOCKS_REMEMBERED = 4
 _SAG = 3.0

@@ -12,12 +12,12 @@ from pumpdiag.analysis.health.episodes import Course, Episode, follow
 from pumpdiag.analysis.health.logged import claims, cut_to_the_log, logged_outage
 from pumpdiag.analysis.health.records import trials_end
 from pumpdiag.analysis.spans import moment, row_at
-from pumpdiag.domain.diagnosis import Alarm
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.health import HEALTH_STATES, Health, HealthModel, HealthTrace, Outage
-from pumpdiag.domain.history import UNKNOWN, Failure, History, Interval
-from pumpdiag.domain.readings import Times
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.inputs.readings import Times
+from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.health import HEALTH_STATES, Health, HealthModel, HealthTrace, Outage
 
 NORMAL, BROKEN, RECOVERING, STOPPED, NO_DATA = range(len(HEALTH_STATES))
 _USUALLY = 0.7

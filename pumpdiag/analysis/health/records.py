@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from pumpdiag.analysis.baseline import logged_end
-from pumpdiag.domain.history import Failure
+from pumpdiag.analysis.preparation.baseline import logged_end
+from pumpdiag.domain.records.history import Failure
 
 LOG_SLACK = timedelta(hours=12)
 """People log a failure up to a shift before or after the pump stops."""

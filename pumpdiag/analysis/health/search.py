@@ -9,10 +9,10 @@ import numpy as np
 from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.magnitude import Signs, is_restarted
 from pumpdiag.analysis.spans import Flags, latest, runs_of
-from pumpdiag.domain.health import HealthModel
-from pumpdiag.domain.readings import Readings
-from pumpdiag.domain.running import RunningRule
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.inputs.readings import Readings
+from pumpdiag.domain.learning.running_rule import RunningRule
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.health import HealthModel
 
 CONTEXTS = range(2, 23)
 _LONGEST_CONTEXT = timedelta(days=1)

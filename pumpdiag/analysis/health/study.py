@@ -26,16 +26,16 @@ from pumpdiag.analysis.health.outages import (
 )
 from pumpdiag.analysis.health.search import CONTEXTS
 from pumpdiag.analysis.health.tracing import trace_health
-from pumpdiag.analysis.preprocessing import preprocess
-from pumpdiag.analysis.sampling import sample_rows
+from pumpdiag.analysis.patterns.subsamples import sample_rows
+from pumpdiag.analysis.preparation.preprocessing import preprocess
 from pumpdiag.analysis.spans import moment, row_at, runs_of
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.health import HEALTH_STATES, HealthModel, HealthStudy, Histogram
-from pumpdiag.domain.history import History
-from pumpdiag.domain.prepared import Prepared
+from pumpdiag.domain.inputs.readings import Floats, Readings
+from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.readings import Floats, Readings
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.health import HEALTH_STATES, HealthModel, HealthStudy, Histogram
 
 _BINS = 40
 _MOST_TEST_ROWS = 50_000

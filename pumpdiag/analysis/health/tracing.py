@@ -4,9 +4,9 @@ import numpy as np
 
 from pumpdiag.analysis.health.magnitude import memory_rows, read_signs
 from pumpdiag.analysis.spans import moment, row_at
-from pumpdiag.domain.health import HealthModel, HealthTrace
-from pumpdiag.domain.prepared import Prepared
-from pumpdiag.domain.readings import Readings
+from pumpdiag.domain.inputs.readings import Readings
+from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.results.health import HealthModel, HealthTrace
 
 
 def trace_health(

@@ -5,9 +5,9 @@ from datetime import timedelta
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
-from pumpdiag.domain.diagnosis import Alarm
-from pumpdiag.domain.history import UNKNOWN
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.records.history import UNKNOWN
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.alarms.run_up_chart import RunUpChart
 from pumpdiag.gui.alarms.run_ups import earlier_run_ups, run_up
 from pumpdiag.gui.alarms.verdict import VerdictBar

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 import numpy as np
 import pandas as pd
 
-from pumpdiag.domain.diagnosis import Alarm, Driver
-from pumpdiag.domain.prepared import STATISTICS
-from pumpdiag.domain.readings import Floats
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.learning.prepared import STATISTICS
+from pumpdiag.domain.results.diagnosis import Alarm, Driver
+from pumpdiag.domain.results.pump import PumpResults
 
 MOST_EARLIER = 6
 

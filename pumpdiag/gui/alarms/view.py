@@ -6,8 +6,8 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget, QWidget
 
-from pumpdiag.domain.diagnosis import Alarm
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.alarms.detail import AlarmDetail
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends.untrained import untrained

@@ -7,7 +7,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QListWidget, QPlainTextEdit, QWidget
 
-from pumpdiag.domain.history import UNKNOWN, name_key
+from pumpdiag.domain.records.history import UNKNOWN, name_key
 from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import STRETCH, button, column, row

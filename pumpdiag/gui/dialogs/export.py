@@ -8,8 +8,8 @@ from PySide6.QtCore import QDate, Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QDateEdit, QGridLayout, QLineEdit, QWidget
 
-from pumpdiag.domain.history import Interval
-from pumpdiag.domain.results import ProjectSummary, ReportOptions
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
 from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.dialogs.pickers import PICTURES, WORKBOOKS, Pickers
 from pumpdiag.gui.dialogs.place import typed_path

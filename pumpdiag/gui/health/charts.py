@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtGui import QMouseEvent
 
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import UNSPECIFIED
-from pumpdiag.domain.reliability import Reliability, WeibullFit
+from pumpdiag.domain.records.history import UNSPECIFIED
+from pumpdiag.domain.results.health import Outage
+from pumpdiag.domain.results.reliability import Reliability, WeibullFit
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.events import DETECTED
 from pumpdiag.gui.plots.ink import Ink, mode_ink

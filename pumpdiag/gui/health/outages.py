@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
 
-from pumpdiag.domain.health import HEALTH_STATES, Outage
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.health import HEALTH_STATES, Outage
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.health.charts import DurationChart
 from pumpdiag.gui.health.thresholds import ThresholdForm
 from pumpdiag.gui.plots.chart import framed

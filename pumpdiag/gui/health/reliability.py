@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from pumpdiag.domain.reliability import Reliability
+from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.gui.health.charts import ParetoChart, WeibullChart
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import EmptyState, card, column, panel, row, scrolling

@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QComboBox, QSizePolicy, QStackedLayout, QWidget
 
 from pumpdiag import api
-from pumpdiag.domain.health import HealthStudy
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.health import HealthStudy
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.health.study_charts import ContextChart, HistogramChart, RankingChart
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import EmptyState, button, card, column, panel, row, scrolling

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QMouseEvent
 
-from pumpdiag.domain.health import HealthStudy, Histogram
+from pumpdiag.domain.results.health import HealthStudy, Histogram
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import Ink
 from pumpdiag.presentation.colours import state_colour

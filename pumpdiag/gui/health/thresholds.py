@@ -4,8 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.trends.fields import NumberField
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, button, row

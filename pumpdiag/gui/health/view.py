@@ -5,7 +5,7 @@ from typing import cast
 
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.health.outages import OutagesPage
 from pumpdiag.gui.health.reliability import ReliabilityPanel
 from pumpdiag.gui.health.study import StudyPage

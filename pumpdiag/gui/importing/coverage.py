@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from pumpdiag.domain.data_check import DataCheck
-from pumpdiag.domain.history import History
+from pumpdiag.domain.learning.data_check import DataCheck
+from pumpdiag.domain.records.history import History
 from pumpdiag.gui.plots.clock import all_seconds, seconds, time_ticks
 from pumpdiag.gui.plots.ink import CENTRE, RIGHT, write
 from pumpdiag.gui.theme import current_theme

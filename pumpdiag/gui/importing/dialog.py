@@ -14,8 +14,8 @@ from shiboken6 import isValid
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.files import LeftOutRow, RawPreview
-from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
+from pumpdiag.domain.inputs.file_contents import LeftOutRow, RawPreview
+from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.importing.mapping_form import MappingForm, spell_choice
 from pumpdiag.gui.importing.understanding import Understanding, understand
 from pumpdiag.gui.jobs.runner import Job

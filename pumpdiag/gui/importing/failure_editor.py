@@ -9,10 +9,10 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from pumpdiag.domain.data_check import TimeCorrection
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import Failure, History, Mark, name_key
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.learning.data_check import TimeCorrection
+from pumpdiag.domain.records.history import Failure, History, Mark, name_key
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.suggestions import modes_table, still_open
 from pumpdiag.gui.trends.edits import Entry, noun_of, replaced, retimed, typed_mode
 from pumpdiag.gui.trends.fields import ModeField

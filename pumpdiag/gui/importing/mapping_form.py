@@ -8,10 +8,10 @@ from zoneinfo import available_timezones
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
-from pumpdiag.domain.bundled import RESOURCES
-from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
+from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import Fold, column, panel
+from pumpdiag.system.bundled import RESOURCES
 
 _ACROSS = 6
 _VOCABULARY = tomllib.loads((RESOURCES / "export_words.toml").read_text(encoding="utf-8"))

@@ -3,8 +3,8 @@
 from collections import Counter
 from datetime import timedelta
 
-from pumpdiag.domain.data_check import DataCheck
-from pumpdiag.domain.history import History, Interval
+from pumpdiag.domain.learning.data_check import DataCheck
+from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.presentation.table import Column, Table
 
 

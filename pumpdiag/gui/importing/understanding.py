@@ -9,10 +9,10 @@ import numpy as np
 
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
-from pumpdiag.domain.files import FailureLog, LeftOutRow, SensorFile
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.mapping import TableMapping
+from pumpdiag.domain.inputs.file_contents import FailureLog, LeftOutRow, SensorFile
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.wording import counted, listed, spell_time
 

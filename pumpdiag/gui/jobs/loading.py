@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pumpdiag import api
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.results import ProjectSummary, PumpResults
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from pumpdiag.presentation.assessment import Assessment, assess
 
 

@@ -12,9 +12,9 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from pumpdiag.domain.atomic import unfinished_twin
 from pumpdiag.domain.errors import InputError
 from pumpdiag.gui.jobs.worker import serve
+from pumpdiag.system.atomic_files import unfinished_twin
 
 _POLL_MS = 10
 

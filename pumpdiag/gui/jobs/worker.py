@@ -16,8 +16,8 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.garbage import collect_seldom
 from pumpdiag.domain.progress import Progress
+from pumpdiag.system.garbage_collector import collect_seldom
 
 _SECONDS_BETWEEN_REPORTS = 0.03
 

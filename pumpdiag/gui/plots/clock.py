@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.presentation.wording import spell_date, spell_time
 
 MINUTE, HOUR, DAY = 60, 3600, 86400

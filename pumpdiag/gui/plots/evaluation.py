@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from pumpdiag.domain.evaluation import Evaluation, LabellingScore
+from pumpdiag.domain.learning.evaluation import Evaluation, LabellingScore
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import CENTRE, Ink, write
 from pumpdiag.gui.theme import blend

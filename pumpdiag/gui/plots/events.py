@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from operator import attrgetter
 
-from pumpdiag.domain.diagnosis import Alarm, InstrumentFault
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import Failure, Mark
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.records.history import Failure, Mark
+from pumpdiag.domain.results.diagnosis import Alarm, InstrumentFault
+from pumpdiag.domain.results.health import Outage
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.clock import seconds
 from pumpdiag.gui.plots.ink import Ink, mode_ink
 from pumpdiag.gui.plots.strips import Span

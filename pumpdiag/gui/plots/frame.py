@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.gui.plots.envelope import Columns
 from pumpdiag.gui.plots.ink import CENTRE, Ink, write
 from pumpdiag.gui.theme import Theme

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.gui.plots.envelope import Columns, Envelope, Pyramid
 from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
 from pumpdiag.gui.plots.ink import RIGHT, Ink, faded, write

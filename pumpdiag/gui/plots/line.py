@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.gui.plots.envelope import Columns, Envelope
 from pumpdiag.gui.plots.frame import Frame
 from pumpdiag.gui.plots.ink import BAND_OPACITY, Ink, faded, strokes

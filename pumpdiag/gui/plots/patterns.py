@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
-from pumpdiag.domain.history import History
-from pumpdiag.domain.patterns import NO_PATTERN, Clustering, Review
+from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering, Review
+from pumpdiag.domain.records.history import History
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.clock import HOUR, all_seconds
 from pumpdiag.gui.plots.events import failure_span

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pumpdiag.domain.patterns import Clustering
+from pumpdiag.domain.learning.patterns import Clustering
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import Ink
 

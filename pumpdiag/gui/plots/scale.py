@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
 
 _LABEL_SPACING = 19
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QMouseEvent
 
-from pumpdiag.domain.patterns import Clustering
+from pumpdiag.domain.learning.patterns import Clustering
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import Ink
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
 from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, write
 from pumpdiag.presentation.colours import text_colour_on

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import NORMAL, Failure, History, Mark, failure_mode, name_key
+from pumpdiag.domain.records.history import NORMAL, Failure, History, Mark, failure_mode, name_key
+from pumpdiag.domain.results.health import Outage
 
 Entry = Failure | Mark
 _NOUNS = {"planned_stop": "planned stop", "excluded": "span left out of training", "note": "note"}

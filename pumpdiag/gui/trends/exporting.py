@@ -8,13 +8,13 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QApplication
 
 from pumpdiag import api
-from pumpdiag.domain.atomic import write_atomically
 from pumpdiag.gui.dialogs.pickers import Pickers
 from pumpdiag.gui.plots.clock import moment
 from pumpdiag.gui.plots.ink import write
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.preferences import Preferences
 from pumpdiag.gui.workspace import Workspace
+from pumpdiag.system.atomic_files import write_atomically
 
 _TITLE_HEIGHT = 26
 

@@ -8,7 +8,7 @@ from datetime import datetime
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import UNSPECIFIED
+from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.gui.trends.edits import typed_mode
 
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")

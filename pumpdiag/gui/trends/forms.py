@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import Failure
+from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.results.health import Outage
 from pumpdiag.gui.plots.events import failure_of
 from pumpdiag.gui.trends.edits import (
     Entry,

@@ -1,6 +1,6 @@
 """Moving a time chart to an event or a preset range."""
 
-from pumpdiag.domain.health import Outage
+from pumpdiag.domain.results.health import Outage
 from pumpdiag.gui.plots.clock import DAY, HOUR
 from pumpdiag.gui.plots.strips import Span
 from pumpdiag.gui.plots.time_chart import TimeChart

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from pumpdiag.domain.diagnosis import Alarm
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.preferences import Preferences
 
 

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pumpdiag.domain.diagnosis import Diagnosis, InstrumentFault
-from pumpdiag.domain.health import HealthModel
-from pumpdiag.domain.history import NORMAL
-from pumpdiag.domain.patterns import NO_PATTERN
-from pumpdiag.domain.readings import Floats
-from pumpdiag.domain.results import Learned, Limits, PumpResults
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.learning.patterns import NO_PATTERN
+from pumpdiag.domain.records.history import NORMAL
+from pumpdiag.domain.results.diagnosis import Diagnosis, InstrumentFault
+from pumpdiag.domain.results.health import HealthModel
+from pumpdiag.domain.results.pump import Learned, Limits, PumpResults
 from pumpdiag.gui.plots.clock import DAY, all_seconds, seconds
 from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans
 from pumpdiag.gui.plots.frame import Row, Steps

@@ -6,8 +6,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import name_key
-from pumpdiag.domain.results import Limits, PumpResults
+from pumpdiag.domain.records.history import name_key
+from pumpdiag.domain.results.pump import Limits, PumpResults
 from pumpdiag.gui.trends.fields import NumberField
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import column, panel, row

@@ -9,8 +9,8 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from pumpdiag import api
-from pumpdiag.domain.readings import Floats, Times
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.envelope import Pyramid
 from pumpdiag.gui.plots.lane import Trace
 from pumpdiag.gui.workspace import Workspace

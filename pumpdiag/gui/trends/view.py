@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedLayout, QToolButton, QWidget
 
-from pumpdiag.domain.results import Limits, PumpResults
+from pumpdiag.domain.results.pump import Limits, PumpResults
 from pumpdiag.gui.plots.chart import framed
 from pumpdiag.gui.plots.clock import seconds
 from pumpdiag.gui.plots.frame import Notice, Row

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.failure_editor import FailureEditor
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.layout import column

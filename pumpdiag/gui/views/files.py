@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pumpdiag import api
-from pumpdiag.domain.records import LogRecord, SensorRecord
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.importing.mapping_form import spell_mapping
 from pumpdiag.gui.pump_view import PumpView

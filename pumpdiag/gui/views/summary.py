@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import (

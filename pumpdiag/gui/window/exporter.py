@@ -9,7 +9,7 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 
 from pumpdiag import api
-from pumpdiag.domain.results import ReportOptions
+from pumpdiag.domain.results.pump import ReportOptions
 from pumpdiag.gui.dialogs.export import ExportDialog
 from pumpdiag.presentation.sections import SECTIONS
 

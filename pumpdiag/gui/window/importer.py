@@ -13,7 +13,7 @@ from pumpdiag import api
 from pumpdiag.api import FileToAdd, Outcome
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.dialogs.add_files import AddFilesDialog, pump_named_by
 from pumpdiag.gui.dialogs.alias import AliasDialog
 from pumpdiag.gui.dialogs.pickers import EXPORTS

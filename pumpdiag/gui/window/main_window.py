@@ -32,7 +32,7 @@ from pumpdiag.gui.window.opener import Opener
 from pumpdiag.gui.window.start_page import StartPage
 
 if TYPE_CHECKING:
-    from pumpdiag.domain.results import ProjectSummary
+    from pumpdiag.domain.results.pump import ProjectSummary
     from pumpdiag.gui.window.project_view import ProjectView
     from pumpdiag.gui.workspace import Workspace
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from PySide6.QtWidgets import QWidget
 
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.patterns import PatternScatter, PatternTimeline
 from pumpdiag.gui.plots.silhouette import SilhouetteChart
 from pumpdiag.gui.widgets.labels import ElidedLabel

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from pumpdiag.domain.patterns import Review
+from pumpdiag.domain.learning.patterns import Review
 from pumpdiag.presentation.patterns import pfiff_table
 from pumpdiag.presentation.table import Cell, Column, Table
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
-from pumpdiag.domain.patterns import PatternDecision, PatternSummary
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.learning.patterns import PatternDecision, PatternSummary
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.patterns import PatternTimeline
 from pumpdiag.gui.plots.profile import TagProfile
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_caption

@@ -6,8 +6,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QWidget
 
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.coverage import CoveragePicture
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split

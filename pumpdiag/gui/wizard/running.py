@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from pumpdiag import api
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.workspace import Workspace, same_patterns
 from pumpdiag.presentation.assessment import Assessment
 from pumpdiag.presentation.steps import STEP_TITLES

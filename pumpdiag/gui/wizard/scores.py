@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from pumpdiag.domain.evaluation import Evaluation
-from pumpdiag.domain.results import PumpResults
+from pumpdiag.domain.learning.evaluation import Evaluation
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.evaluation import ComparisonChart, ConfusionChart
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.labels import PlainLabel

@@ -7,8 +7,8 @@ from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox
 
 from pumpdiag.domain.durations import spell_duration
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.widgets.line import EntryLine
 
 AUTOMATIC = "Automatic"

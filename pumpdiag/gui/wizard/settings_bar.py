@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QGridLayout, QLayout, QWidget
 
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Settings, Step
+from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, Item, card, column, fold_toggle, row
 from pumpdiag.gui.widgets.message import MessageBar

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.evaluation import RocChart
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import GAP, button, card, column, panel, row, split

@@ -5,8 +5,8 @@ from functools import partial
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QStackedWidget
 
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.icons import icon
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.theme import current_theme

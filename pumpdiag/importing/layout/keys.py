@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.body import Body, best
 from pumpdiag.importing.layout.plan import Column, Keys, TimeColumns
 

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.body import Body
 from pumpdiag.importing.layout.grid import CLOCK, Grid, find_samples
 from pumpdiag.importing.layout.header import Header

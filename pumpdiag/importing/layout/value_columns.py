@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.body import Body, best
 from pumpdiag.importing.layout.plan import Column, Group, Keys, ValueColumn
 from pumpdiag.importing.layout.quality_columns import pair_with_quality

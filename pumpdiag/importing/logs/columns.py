@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pumpdiag.domain.mapping import LogMapping
+from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.time_columns import TimeColumns, is_end, time_columns
 from pumpdiag.importing.logs.words import listed, says

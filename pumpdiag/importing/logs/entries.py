@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from unicodedata import normalize
 
-from pumpdiag.domain.history import UNSPECIFIED, Failure, failure_mode, name_key
+from pumpdiag.domain.records.history import UNSPECIFIED, Failure, failure_mode, name_key
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.pump_groups import pumps_from_above
 from pumpdiag.importing.logs.sheet import Column, Sheet

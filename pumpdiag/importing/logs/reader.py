@@ -9,11 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.files import FailureLog, LeftOutRow
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.history import Failure
-from pumpdiag.domain.mapping import LogMapping, TableMapping
+from pumpdiag.domain.inputs.file_contents import FailureLog, LeftOutRow
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.mapping import LogMapping, TableMapping
 from pumpdiag.importing.logs.columns import NO_COLUMN, Parts, parts_of, with_remembered
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
 from pumpdiag.importing.logs.findings import column_findings, row_findings

@@ -4,10 +4,10 @@ from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
-from pumpdiag.domain.files import FailureLog, StatusRun
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.mapping import LogMapping, SensorMapping, TableMapping
+from pumpdiag.domain.inputs.file_contents import FailureLog, StatusRun
 from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.importing.logs.columns import Parts, is_flag
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.words import says

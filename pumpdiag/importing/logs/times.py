@@ -8,7 +8,7 @@ from datetime import datetime, time, timedelta
 import numpy as np
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.mapping import LogMapping
+from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.time_columns import TimeColumns
 from pumpdiag.importing.logs.words import is_blank

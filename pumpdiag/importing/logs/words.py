@@ -4,8 +4,8 @@ import re
 import tomllib
 from functools import cache, lru_cache
 
-from pumpdiag.domain.bundled import RESOURCES
 from pumpdiag.importing.vocabulary import plain
+from pumpdiag.system.bundled import RESOURCES
 
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 _READING = re.compile(r"-?[0.,]*[1-9][0-9.,]*")

@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.files import StatusRun
-from pumpdiag.domain.history import name_key
-from pumpdiag.domain.mapping import SensorMapping
-from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.inputs.file_contents import StatusRun
+from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.records.history import name_key
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.cadence import intervals, is_regular
 from pumpdiag.importing.layout.plan import Column, Plan, ValueColumn
 from pumpdiag.importing.samples.chronology import rows_in_order

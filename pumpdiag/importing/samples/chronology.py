@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.importing.samples.tally import Tally
 
 _EARLIEST, _LATEST = np.datetime64("1980-01-01", "ns"), np.datetime64("2090-01-01", "ns")

@@ -9,8 +9,8 @@ from itertools import chain
 
 import numpy as np
 
-from pumpdiag.domain.mapping import SensorMapping
 from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.plan import Plan
 from pumpdiag.importing.limits import MAX_SAMPLES, MAX_TAGS
 from pumpdiag.importing.samples.batches import Key, ReadBatch, read_batch

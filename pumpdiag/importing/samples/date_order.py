@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.plan import Plan
 from pumpdiag.importing.samples.tally import Tally
 from pumpdiag.importing.tables.cells import CellTable

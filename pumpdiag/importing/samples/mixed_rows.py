@@ -3,7 +3,7 @@
 import numpy as np
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.importing.layout.plan import Column
 from pumpdiag.importing.samples.words import codes_in
 

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.samples.decimal_marks import Mark, Spelling
 from pumpdiag.importing.samples.words import WordBook, as_nans
 from pumpdiag.importing.tables.cells import Cells, text_buffers, text_from_buffers

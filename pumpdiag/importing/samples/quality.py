@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.samples.words import WordBook, codes_in
 from pumpdiag.importing.vocabulary import means, plain, ranked, section
 

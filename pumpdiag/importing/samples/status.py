@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from pumpdiag.domain.files import StatusRun
-from pumpdiag.domain.readings import Floats, Times
+from pumpdiag.domain.inputs.file_contents import StatusRun
+from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.importing.cadence import intervals, is_regular, usual
 from pumpdiag.importing.samples.tag_values import is_bad_state
 from pumpdiag.importing.samples.tally import Tally

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from pumpdiag.domain.errors import MissingColumnError
-from pumpdiag.domain.files import StatusRun
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.layout.plan import Column, Plan
 from pumpdiag.importing.samples.assembling import Assembler

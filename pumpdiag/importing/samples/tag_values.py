@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.samples.numbers import Numbers
 from pumpdiag.importing.samples.tally import Tally
 from pumpdiag.importing.samples.words import WordBook

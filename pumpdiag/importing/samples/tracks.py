@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from pumpdiag.domain.readings import Floats, SampleBlock, Times
+from pumpdiag.domain.inputs.readings import Floats, SampleBlock, Times
 from pumpdiag.importing.samples.tally import Tally
 from pumpdiag.importing.vocabulary import respelled
 

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import DTypeLike, NDArray
 
-from pumpdiag.domain.readings import Floats
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.vocabulary import tidy
 
 _MOST_WORDS = 60_000

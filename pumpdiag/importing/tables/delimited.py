@@ -18,7 +18,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.mapping import TableMapping
+from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.limits import MAX_LINE_BYTES
 from pumpdiag.importing.tables.cells import (
     HEAD_ROWS,

@@ -5,7 +5,7 @@ import zipfile
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.mapping import TableMapping
+from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.delimited import DelimitedTable
 

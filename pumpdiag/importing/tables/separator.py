@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from pumpdiag.domain.mapping import TableMapping
+from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.tables.cells import HEAD_ROWS
 from pumpdiag.importing.times.shapes import shape_of_cell
 

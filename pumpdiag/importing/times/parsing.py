@@ -10,7 +10,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.readings import Times
+from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order, unswapped
 from pumpdiag.importing.times.stamps import NO_CLOCK, NO_OFFSET, Stamps, read_stamps
 

@@ -9,11 +9,11 @@ from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.pipeline import preprocess
-from pumpdiag.domain.health import HEALTH_STATES, HealthModel
-from pumpdiag.domain.history import Failure, History
-from pumpdiag.domain.prepared import Prepared
-from pumpdiag.domain.readings import Readings, Sampling
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.inputs.readings import Readings, Sampling
+from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.history import Failure, History
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.health import HEALTH_STATES, HealthModel
 
 START = datetime(2024, 1, 1)
 PER_DAY = 48

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.reliability import reliability
-from pumpdiag.domain.diagnosis import Alarm
-from pumpdiag.domain.history import AlarmVerdict, History, Mark
+from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.domain.records.history import AlarmVerdict, History, Mark
+from pumpdiag.domain.results.diagnosis import Alarm
 from tests.analysis.health.small_pump import (
     FAILED,
     day,

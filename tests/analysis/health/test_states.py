@@ -13,8 +13,8 @@ from pumpdiag.analysis.health.magnitude import Signs
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.spans import row_at
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.history import History
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.settings import Settings
 from tests.analysis.health.small_pump import (
     FAILED,
     PER_DAY,

@@ -4,7 +4,7 @@ from sklearn import metrics
 
 from pumpdiag.analysis.health.comparison import Calls, compare
 from pumpdiag.analysis.health.study import study_health
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.records.settings import Settings
 from tests.analysis.health.small_pump import FAILED, PER_DAY, day, fitted, logged, pump
 
 

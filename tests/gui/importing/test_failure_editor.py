@@ -6,13 +6,13 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 
 from pumpdiag.analysis.pipeline import preprocess
-from pumpdiag.domain.files import LeftOutRow
-from pumpdiag.domain.history import Failure, History
-from pumpdiag.domain.mapping import LogMapping
-from pumpdiag.domain.readings import Readings, Sampling
-from pumpdiag.domain.records import LogRecord
-from pumpdiag.domain.results import PumpResults
-from pumpdiag.domain.settings import Settings
+from pumpdiag.domain.inputs.file_contents import LeftOutRow
+from pumpdiag.domain.inputs.readings import Readings, Sampling
+from pumpdiag.domain.records.history import Failure, History
+from pumpdiag.domain.records.imported_files import LogRecord
+from pumpdiag.domain.records.mapping import LogMapping
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.coverage import CoveragePicture
 from pumpdiag.gui.importing.failure_editor import FailureEditor
 from pumpdiag.gui.theme import current_theme

@@ -7,7 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog, QTabWidget, QWidget
 
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
 from pumpdiag.gui.window.main_window import MainWindow
 from pumpdiag.gui.window.menus import PUMP_PAGES
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from pumpdiag import api
-from pumpdiag.domain.history import Mark
+from pumpdiag.domain.records.history import Mark
 
 PUMP = "P-1"
 

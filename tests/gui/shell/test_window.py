@@ -6,9 +6,8 @@ import pytest
 from PySide6.QtWidgets import QApplication
 
 from pumpdiag import api
-from pumpdiag.domain.bundled import MANUAL
-from pumpdiag.domain.history import Mark
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.history import Mark
+from pumpdiag.domain.records.settings import Step
 from pumpdiag.gui.dialogs.add_files import pump_named_by
 from pumpdiag.gui.error_log import log_path
 from pumpdiag.gui.manual import anchor_of
@@ -17,6 +16,7 @@ from pumpdiag.gui.views import pump_page
 from pumpdiag.gui.window.main_window import MainWindow
 from pumpdiag.gui.wizard import wizard
 from pumpdiag.gui.wording import for_the_window
+from pumpdiag.system.bundled import MANUAL
 from tests.gui.shell import work
 from tests.gui.shell.screens import dialogs, open_dialog, pages, rest
 from tests.gui.shell.user import click, drop, press, type_into

@@ -11,10 +11,10 @@ from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from pumpdiag import api
 from pumpdiag.cli import main
-from pumpdiag.domain.bundled import SAMPLE_PROJECTS
-from pumpdiag.domain.results import Limits
-from pumpdiag.domain.settings import Step
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.pump import Limits
 from pumpdiag.presentation.checks import advice_for
+from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from tests.gui.plots.pump import drag
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, click_row, drop, enter, press, type_into

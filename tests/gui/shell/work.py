@@ -4,8 +4,8 @@ import multiprocessing
 import os
 import time
 
-from pumpdiag.domain.atomic import replacing
 from pumpdiag.domain.errors import InputError
+from pumpdiag.system.atomic_files import replacing
 
 
 def count_to(last, progress):

@@ -1,8 +1,8 @@
 import pytest
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.health import Outage
-from pumpdiag.domain.history import Failure, History, Mark
+from pumpdiag.domain.records.history import Failure, History, Mark
+from pumpdiag.domain.results.health import Outage
 from pumpdiag.gui.trends.edits import confirmed_as_failure, replaced, retimed, typed_mode
 from pumpdiag.gui.trends.fields import NumberField, TimeField
 from pumpdiag.gui.trends.forms import EntryForm

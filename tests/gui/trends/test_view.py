@@ -9,8 +9,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from pumpdiag import api
-from pumpdiag.domain.history import Failure
-from pumpdiag.domain.results import Limits
+from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.results.pump import Limits
 from pumpdiag.gui.plots.clock import DAY, moment, seconds
 from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.theme import LIGHT

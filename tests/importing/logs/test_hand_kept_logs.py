@@ -2,7 +2,7 @@
 
 import pytest
 
-from pumpdiag.domain.mapping import LogMapping
+from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
 
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
-from pumpdiag.domain.mapping import LogMapping
+from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
 from tests.shared_data import shared
 

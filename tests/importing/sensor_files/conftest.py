@@ -3,7 +3,7 @@ import textwrap
 import openpyxl
 import pytest
 
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors import read_sensor_file
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.mapping import SensorMapping, TableMapping
+from pumpdiag.domain.records.mapping import SensorMapping, TableMapping
 from pumpdiag.importing.preview import preview
 from pumpdiag.importing.sensors import read_sensor_file
 from pumpdiag.importing.tables import delimited, workbook

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.alignment import align
 from pumpdiag.importing.sensors import read_sensor_file
 

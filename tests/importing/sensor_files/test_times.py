@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from tests.importing.sensor_files.views import findings, times, values
 
 

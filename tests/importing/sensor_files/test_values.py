@@ -1,7 +1,7 @@
 import pytest
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import SensorMapping
 from tests.importing.sensor_files.views import findings, values
 
 

@@ -1,0 +1,1 @@
+"""The methods of warning, behind one protocol."""

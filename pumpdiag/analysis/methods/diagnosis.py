@@ -1,0 +1,103 @@
+"""The saved model applied to readings. Nothing here is fitted, and scikit-learn is not needed.
+
+Only new windows are summarised, but all are judged again, so that data diagnosed in pieces gives
+the same alarms as in one piece.
+"""
+
+import numpy as np
+import pandas as pd
+
+from pumpdiag.analysis.judged import Judged
+from pumpdiag.analysis.methods.default import judging as default
+from pumpdiag.analysis.methods.default.instruments import join_faults, look_back
+from pumpdiag.analysis.methods.published import diagnosis as published
+from pumpdiag.analysis.preparation.running_rule import is_running, judge_rows
+from pumpdiag.analysis.preparation.windows import join_windows
+from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.summarising import period_of, summarise
+from pumpdiag.domain.inputs.readings import Readings
+from pumpdiag.domain.learning.instruments import InstrumentFault
+from pumpdiag.domain.learning.prepared import Windows
+from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.results.diagnosis import Diagnosis
+from pumpdiag.domain.results.pump import Learned
+
+
+def diagnose(
+    learned: Learned,
+    readings: Readings,
+    history: History,
+    earlier: Diagnosis | None = None,
+    progress: Progress = silent,
+) -> Diagnosis:
+    """With `earlier`, readings need only run from its `resume_from`."""
+    if earlier and not len(readings.times):
+        return rediagnose(learned, earlier, history)
+    prepared, period = learned.prepared, period_of(readings)
+    running = is_running(readings, prepared.running)
+    if earlier and _began_at_rest(earlier.windows, readings):
+        # Rows with no tag to tell by keep the state before them, which these readings lack.
+        running &= np.logical_or.accumulate(judge_rows(readings, prepared.running)[1])
+    tags, length = prepared.windows.tags, prepared.windows.length
+    summarising = portion(progress, 0, 0.8)
+    windows, faults = summarise(readings, tags, length, running, prepared.screen, summarising)
+    if earlier:
+        windows = join_windows(earlier.windows, windows)
+        seam = moment(earlier.windows.starts[-1]) - length
+        faults = join_faults(earlier.instrument_faults, faults, seam)
+        period = Interval(start=earlier.period.start, end=max(period.end, earlier.period.end))
+    progress(0.8, "Diagnosing")
+    return _diagnosis(learned, windows, faults, period, history)
+
+
+def rediagnose(learned: Learned, earlier: Diagnosis, history: History) -> Diagnosis:
+    """For a changed model or history, where Preprocess has not run again."""
+    return _diagnosis(learned, earlier.windows, earlier.instrument_faults, earlier.period, history)
+
+
+def diagnose_prepared(learned: Learned, history: History) -> Diagnosis:
+    """What `diagnose` gives for the very readings that Preprocess saw."""
+    seen = learned.prepared
+    return _diagnosis(learned, seen.windows, seen.instrument_faults, seen.period, history)
+
+
+def _began_at_rest(earlier: Windows, readings: Readings) -> bool:
+    window = earlier.starts.searchsorted(readings.times[0], "right") - 1
+    return bool(window >= 0 and earlier.running_share[window] < 0.5)
+
+
+def _diagnosis(
+    learned: Learned,
+    windows: Windows,
+    faults: tuple[InstrumentFault, ...],
+    period: Interval,
+    history: History,
+) -> Diagnosis:
+    screen, step = learned.prepared.screen, learned.prepared.sampling.step
+    # A window that is still filling is not judged: more data could change the verdict.
+    finished = windows.ends <= np.datetime64(period.end + step)
+    resume_from = moment(windows.starts[-1])
+    if screen:
+        judged = default.judge(learned, windows, finished, period.end)
+        resume_from -= look_back(screen, step, windows.length)
+    else:
+        judged = published.judge(learned, windows, finished, period.end, history)
+    index = pd.DatetimeIndex(windows.starts, name="start")
+    return Diagnosis(
+        period=period,
+        resume_from=max(resume_from, period.start),
+        windows=windows,
+        timeline=_timeline(index, judged),
+        expected=pd.DataFrame(judged.expected.astype(np.float32), index, list(windows.tags)),
+        spreads=dict(zip(windows.tags, judged.spreads.tolist(), strict=True)),
+        alarms=judged.alarms,
+        instrument_faults=faults,
+        findings=judged.findings,
+    )
+
+
+def _timeline(index: pd.DatetimeIndex, judged: Judged) -> pd.DataFrame:
+    states, scores = np.full(len(index), "", object), np.full(len(index), np.nan)
+    states[judged.rows], scores[judged.rows] = judged.states, judged.scores
+    return pd.DataFrame({"state": states, "pattern": judged.patterns, "score": scores}, index)

@@ -1,0 +1,1 @@
+"""Clustering, PF-IFF, the review and the classifiers, which both methods share."""

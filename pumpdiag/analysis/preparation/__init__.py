@@ -1,0 +1,1 @@
+"""Readings to windows: stops, gaps, healthy running and run-ups."""

@@ -1,0 +1,161 @@
+"""The rule that tells a running pump from a stopped one."""
+
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.analysis.preparation.stop_detection import FEWEST_ROWS, falling_tags, find_stops
+from pumpdiag.analysis.spans import Flags, latest, moment, rows_within, runs_of
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.readings import Floats, Readings, Times
+from pumpdiag.domain.learning.running_rule import RunningRule
+from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.records.settings import Settings
+
+_MOST_ROWS = 12_000
+_MOST_VOTERS = 7
+# Nearer to rest than to running: the pump may later run slower than it ever has.
+_THRESHOLD_HEIGHT = 0.25
+# Temperatures never collapse, and before the first stop nothing shows which tags they are.
+_UNSEEN_QUORUM = 0.3
+
+
+def learn_running_rule(readings: Readings, history: History, settings: Settings) -> RunningRule:
+    _check_choice(readings, settings)
+    times, columns = _sample(readings, history, settings)
+    stopped = find_stops(times, columns, history.failures)
+    rule = _anticipating_rule(columns) if stopped is None else _rule_from(columns, stopped)
+    if settings.running_tag is None:
+        return rule
+    return _chosen_rule(settings.running_tag, settings.running_threshold, columns, rule)
+
+
+def is_running(readings: Readings, rule: RunningRule) -> Flags:
+    """Each row is judged alone; one without any of the rule's tags keeps the state before it."""
+    stopped, judged = judge_rows(readings, rule)
+    if judged.all():
+        return ~stopped
+    return ~np.append(stopped, False)[latest(judged)]
+
+
+def judge_rows(readings: Readings, rule: RunningRule) -> tuple[Flags, Flags]:
+    """Which rows show a stop, and which rows hold a tag to tell by."""
+    low, present = count_low(readings, rule.thresholds)
+    stopped = low > rule.quorum * present
+    if not rule.stops_seen:
+        stopped &= low >= min(2, len(rule.thresholds))
+    if rule.fallback and not present.all():
+        low, others = count_low(readings, rule.fallback)
+        stopped |= (present == 0) & (2 * low > others)
+        present += others
+    return stopped, present > 0
+
+
+def stops_of(times: Times, running: Flags) -> tuple[Interval, ...]:
+    """From the first stopped sample to the next running one, or to the last sample."""
+    rows = np.minimum(runs_of(~running), len(times) - 1)
+    return tuple(Interval(start=moment(start), end=moment(end)) for start, end in times[rows])
+
+
+def count_low(
+    readings: Readings, thresholds: Mapping[str, float]
+) -> tuple[NDArray[np.int16], NDArray[np.int16]]:
+    low, present = np.zeros((2, len(readings.times)), np.int16)
+    for tag, threshold in thresholds.items():
+        if tag in readings.values:
+            column = readings.values[tag]
+            low += column <= threshold
+            present += ~np.isnan(column)
+    return low, present
+
+
+def _check_choice(readings: Readings, settings: Settings) -> None:
+    if settings.running_tag is None and settings.running_threshold is not None:
+        raise InputError(
+            "A running threshold is set, but no running tag.",
+            "Name the tag that it applies to, or clear the threshold.",
+            setting="running_tag",
+        )
+    if settings.running_tag is not None and settings.running_tag not in readings.values:
+        raise InputError(
+            f"The running tag {settings.running_tag!r} is not among this pump's tags.",
+            "Name one of its tags, or clear the setting to have stops found automatically.",
+            setting="running_tag",
+            choices=readings.tags,
+        )
+
+
+def _sample(
+    readings: Readings, history: History, settings: Settings
+) -> tuple[Times, dict[str, Floats]]:
+    """Rows spread over the whole period, of each usable tag."""
+    count = len(readings.times)
+    rows = np.arange(count)
+    if count > _MOST_ROWS:  # Not a fixed stride, which could keep time with a duty cycle.
+        rows = np.sort(np.random.default_rng(0).choice(count, _MOST_ROWS, replace=False))
+    excluded = ((mark.start, mark.end) for mark in history.marks if mark.kind == "excluded")
+    rows = rows[~rows_within(readings.times[rows], excluded)]
+    tags = [t for t in readings.tags if t not in settings.ignore or t == settings.running_tag]
+    columns = ((tag, readings.values[tag][rows]) for tag in tags)
+    return readings.times[rows], {t: c for t, c in columns if np.isfinite(c).sum() >= FEWEST_ROWS}
+
+
+def _rule_from(columns: Mapping[str, Floats], stopped: Flags) -> RunningRule:
+    falling = falling_tags(columns, stopped)
+    ranked = sorted(falling, key=lambda tag: falling[tag].remainder - falling[tag].clearance)
+    clear = [tag for tag in ranked if falling[tag].clearance > 0.25]
+    collapsing = [tag for tag in clear if falling[tag].remainder < 0.5]
+    voters = (collapsing or clear or ranked[:1])[:_MOST_VOTERS]
+    others = [tag for tag in clear if tag not in voters][:_MOST_VOTERS]
+    thresholds = {tag: falling[tag].at_height(_THRESHOLD_HEIGHT) for tag in voters}
+    levels = ", ".join(f"{tag} ({threshold:.4g})" for tag, threshold in thresholds.items())
+    subject = (
+        "most of these tags are at or under their" if voters[1:] else "this tag is at or under its"
+    )
+    return RunningRule(
+        thresholds=thresholds,
+        fallback={tag: falling[tag].at_height(_THRESHOLD_HEIGHT) for tag in others},
+        explanation=f"The pump counts as stopped while {subject} threshold: {levels}.",
+    )
+
+
+def _anticipating_rule(columns: Mapping[str, Floats]) -> RunningRule:
+    levels = {tag: np.nanquantile(column, [0.01, 0.5]) for tag, column in columns.items()}
+    thresholds = {
+        tag: _THRESHOLD_HEIGHT * float(floor)
+        for tag, (floor, usual) in levels.items()
+        if floor > 0.25 * usual > 0
+    }
+    later = " A later one is recognised when a third of the tags fall to a quarter of their level."
+    return RunningRule(
+        thresholds=thresholds,
+        quorum=_UNSEEN_QUORUM,
+        stops_seen=False,
+        explanation="No stop shows in the training data." + later * bool(thresholds),
+    )
+
+
+def _chosen_rule(
+    tag: str, threshold: float | None, columns: Mapping[str, Floats], automatic: RunningRule
+) -> RunningRule:
+    if tag not in columns:
+        raise InputError(
+            f"The running tag {tag!r} has no readings in the training data.",
+            "Name another tag, or clear the setting to have stops found automatically.",
+            setting="running_tag",
+        )
+    learned = {**automatic.thresholds, **automatic.fallback} if automatic.stops_seen else {}
+    if threshold is None:
+        threshold = learned.get(tag, _threshold_of(columns[tag]))
+    return RunningRule(
+        thresholds={tag: threshold},
+        fallback={other: level for other, level in learned.items() if other != tag},
+        explanation=f"The pump counts as running while {tag} is above {threshold:.4g}.",
+    )
+
+
+def _threshold_of(column: Floats) -> float:
+    floor, top = np.nanquantile(column, [0.002, 0.998]).tolist()
+    rest = floor if floor <= 0.5 * top else 0.0
+    return rest + _THRESHOLD_HEIGHT * (top - rest)

@@ -1,0 +1,196 @@
+"""How far a pump's data can be trusted, and whether new data still matches it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+from difflib import SequenceMatcher
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from pumpdiag.analysis.quality.log_check import match_stops, outside_the_data, stop_findings
+from pumpdiag.analysis.quality.tag_grades import Indices, RunningRows, check_tag, copies_among
+from pumpdiag.analysis.quality.unit_changes import is_usual, rescaled_tags
+from pumpdiag.analysis.spans import moment
+from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.inputs.readings import Floats, Readings
+from pumpdiag.domain.learning.data_check import DataCheck, TagCheck
+from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.presentation.wording import spell_number
+from pumpdiag.system.threads import for_each_tag
+
+_COVERAGE_STRETCHES = 400
+_STEPS_IN_A_GAP = 5
+_MOST_GAPS = 1000
+_LONG_ABSENCE = timedelta(days=1)
+
+
+def check_data(
+    readings: Readings, running: NDArray[np.bool_], stops: Sequence[Interval], history: History
+) -> DataCheck:
+    times, step = readings.times, readings.sampling.step
+    rows = RunningRows.of(times, step, running if running.any() else ~running)
+    copies = copies_among(readings.values, rows)
+    starts, first_rows, expected = _coverage_stretches(readings)
+
+    def check(tag: str) -> tuple[TagCheck, Floats]:
+        column, unit = readings.values[tag], readings.units.get(tag, "")
+        blanks = np.flatnonzero(np.isnan(column))
+        present = np.diff(first_rows) - np.diff(np.searchsorted(blanks, first_rows))
+        covered = np.minimum(present / expected, 1).astype(np.float32)
+        return check_tag(tag, column, blanks, rows, unit, copies.get(tag)), covered
+
+    checked = for_each_tag(check, readings.tags, len(times))
+    tags = [graded for graded, _ in checked.values()]
+    coverage = {tag: covered for tag, (_, covered) in checked.items()}
+    gaps, gap_findings = _gaps(readings)
+    corrections, unlogged = match_stops(stops, history, step)
+    return DataCheck(
+        tags=tuple(tags),
+        gaps=gaps,
+        coverage=pd.DataFrame(coverage, index=pd.DatetimeIndex(starts, name="time")),
+        corrections=corrections,
+        unlogged_stops=unlogged,
+        findings=(
+            *_grade_findings(tags),
+            *gap_findings,
+            *outside_the_data(history.failures, times, gaps),
+            *stop_findings(corrections, unlogged),
+        ),
+    )
+
+
+def _coverage_stretches(readings: Readings) -> tuple[np.ndarray, Indices, Indices]:
+    """Their starts, their first rows (and the row count), and the rows that each should hold."""
+    times, step = readings.times, np.timedelta64(readings.sampling.step, "ns")
+    steps = int((times[-1] - times[0]) // step) + 1
+    edges = np.append(np.arange(0, steps, -(-steps // _COVERAGE_STRETCHES)), steps)
+    starts = times[0] + edges[:-1] * step
+    return starts, np.append(np.searchsorted(times, starts), len(times)), np.diff(edges)
+
+
+def _gaps(readings: Readings) -> tuple[tuple[Interval, ...], list[Finding]]:
+    times, step = readings.times, np.timedelta64(readings.sampling.step, "ns")
+    pauses = np.diff(times) - step
+    rows = np.flatnonzero(pauses >= _STEPS_IN_A_GAP * step)
+    if not len(rows):
+        return (), []
+    longest = np.sort(rows[np.argsort(pauses[rows])[-_MOST_GAPS:]])
+    gaps = tuple(Interval(start=moment(times[r] + step), end=moment(times[r + 1])) for r in longest)
+    worst = max(gaps, key=lambda gap: gap.end - gap.start)
+    share = pauses[rows].sum() / (times[-1] - times[0])
+    count = "one gap" if len(rows) == 1 else f"{len(rows):,} gaps"
+    text = (
+        f"The readings have {count}, making up {100 * share:.2g} % of the period. The longest "
+        f"lasts {spell_duration(worst.end - worst.start)} from {worst.start:%Y-%m-%d %H:%M}."
+    )
+    return gaps, [Finding(code="gaps", text=text, start=worst.start, end=worst.end)]
+
+
+def _grade_findings(tags: Sequence[TagCheck]) -> Iterator[Finding]:
+    for grade in ("unusable", "doubtful"):
+        graded = [f"{check.tag} ({check.reasons[0]})" for check in tags if check.grade == grade]
+        if graded:
+            more = f"; and {len(graded) - 3} more" if len(graded) > 3 else ""
+            text = f"{grade.capitalize()} tags: {'; '.join(graded[:3])}{more}."
+            yield Finding(code=f"{grade}_tags", text=text)
+
+
+def compare_new_data(
+    readings: Readings, running: NDArray[np.bool_], check: DataCheck, used_tags: Sequence[str]
+) -> tuple[Finding, ...]:
+    """A warning for each tag of the model that is missing, renamed or rescaled in new data."""
+    if not len(readings.times):
+        return ()
+    known = {each.tag: each for each in check.tags if each.missing_share < 1}
+    used = {tag: known[tag] for tag in used_tags if tag in known}
+    newcomers = {tag: column for tag, column in readings.values.items() if tag not in known}
+    rows = np.flatnonzero(running)
+    findings = []
+    for tag, usual in used.items():
+        absent = _absent_rows(readings, tag, rows)
+        if len(absent):
+            successor = _successor(usual, newcomers, absent)
+            newcomers.pop(successor or "", None)
+            findings.append(_absence(readings, tag, absent, successor))
+    present = {tag: usual for tag, usual in known.items() if tag in readings.values}
+    return (*findings, *_rescalings(readings, running, present, used))
+
+
+def _absent_rows(readings: Readings, tag: str, rows: Indices) -> Indices:
+    """The running rows that a tag lacks, if it has ceased or is mostly missing."""
+    if tag not in readings.values:
+        return np.arange(len(readings.times))
+    if not len(rows):
+        return rows
+    blank = np.isnan(readings.values[tag])[rows]
+    if blank.mean() > 0.5:
+        return rows[blank]
+    closing = rows[len(rows) - int(blank[::-1].argmin()) :]
+    return closing if len(closing) * readings.sampling.step >= _LONG_ABSENCE else rows[:0]
+
+
+def _successor(usual: TagCheck, newcomers: Mapping[str, Floats], absent: Indices) -> str | None:
+    """The new tag that reads as the missing one used to, or failing that is named like it."""
+    some = absent[:: 1 + len(absent) // 1000]
+    merits = {}
+    for tag, column in newcomers.items():
+        alike = SequenceMatcher(None, tag.casefold(), usual.tag.casefold()).ratio()
+        fit = float(is_usual(column[some], usual).mean())
+        if fit > 0.5 or (alike >= 0.8 and not np.isnan(column[some]).all()):
+            merits[tag] = alike + fit / 2
+    return max(merits, key=lambda tag: merits[tag], default=None)
+
+
+def _absence(readings: Readings, tag: str, absent: Indices, successor: str | None) -> Finding:
+    start, end = moment(readings.times[absent[0]]), moment(readings.times[absent[-1]])
+    lack = f"The model uses {tag}, which is missing from {start:%Y-%m-%d} to {end:%Y-%m-%d}."
+    remedy = (
+        f"The new tag {successor} looks like it. If so, give it its old name "
+        f"(--set tag.{successor}={tag})."
+        if successor
+        else "A fault that shows mainly in it can be missed: export it again, or train without it."
+    )
+    code = "tag_renamed" if successor else "tag_missing"
+    return Finding(
+        code=code, level="warning", text=f"{lack} {remedy}", tag=tag, start=start, end=end
+    )
+
+
+def _rescalings(
+    readings: Readings,
+    running: NDArray[np.bool_],
+    present: Mapping[str, TagCheck],
+    used: Mapping[str, TagCheck],
+) -> Iterator[Finding]:
+    rescaled = rescaled_tags(readings.values, present, running)
+    for tag, usual in present.items():
+        if tag in rescaled and (tag in used or not running[rescaled[tag].rows[0]]):
+            rows, words = rescaled[tag].rows, rescaled[tag].conversion.words
+        elif tag in used and _relabelled(readings, running, usual):
+            rows, words = np.flatnonzero(running), f"{readings.units[tag]} instead of {usual.unit}"
+        else:
+            continue
+        start, end = moment(readings.times[rows[0]]), moment(readings.times[rows[-1]])
+        now = float(np.nanmedian(readings.values[tag][rows]))
+        yield Finding(
+            code="tag_rescaled",
+            level="warning",
+            text=f"From {start:%Y-%m-%d %H:%M}, {tag} reads about "
+            f"{spell_number(now)} where {spell_number(usual.median)} was usual, "
+            f"as if it were in {words}. Check its unit and range, and export it as before.",
+            tag=tag,
+            start=start,
+            end=end,
+        )
+
+
+def _relabelled(readings: Readings, running: NDArray[np.bool_], usual: TagCheck) -> bool:
+    """The export names another unit, and the values moved too: it is not just a new spelling."""
+    unit = readings.units.get(usual.tag, "")
+    if not unit or not usual.unit or unit.casefold() == usual.unit.casefold():
+        return False
+    values = readings.values[usual.tag][running]
+    latest = values[~np.isnan(values)][-50:]
+    return bool(len(latest)) and not is_usual(latest, usual, 0).any()

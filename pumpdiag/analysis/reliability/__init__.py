@@ -1,0 +1,1 @@
+"""MTBF, availability and the Weibull fit."""

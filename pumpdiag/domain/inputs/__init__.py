@@ -1,0 +1,1 @@
+"""What files hold, and the readings that analysis takes."""

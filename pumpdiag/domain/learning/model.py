@@ -1,0 +1,67 @@
+"""The result of the Train step."""
+
+from datetime import timedelta
+
+from pumpdiag.domain.arrays import Array
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.learning.alarm_rule import AlarmRule
+from pumpdiag.domain.learning.evaluation import Evaluation, TrackRecord
+from pumpdiag.domain.value import Value
+
+
+class Layer(Value):
+    weights: Array
+    bias: Array
+
+
+class Kernel(Value):
+    """An SVM's support vectors, and the width of its radial basis function."""
+
+    support: Array
+    gamma: float
+
+
+class Detector(Value):
+    """Scores windows for one mode: above zero where they show it.
+
+    Features pass through the kernel, if there is one, and then through each layer.
+    """
+
+    layers: tuple[Layer, ...]
+    kernel: Kernel | None = None
+
+
+class Usual(Value):
+    """Per tag, what ordinary running looks like, in the tag's own units."""
+
+    level: Array
+    spread: Array
+    """The standard deviation of samples around `level`."""
+    unsteadiness: Array
+    """The typical standard deviation inside a window."""
+    unsteadiness_spread: Array
+
+
+class Model(Value):
+    """What was learned, as plain arrays. Only analysis looks inside."""
+
+    detectors: dict[str, Detector]
+    """By mode. A mode that has no pattern has no detector."""
+    usual: Usual | None = None
+    """In the published method."""
+    rule: AlarmRule | None = None
+    """In the default method."""
+
+
+class Training(Value):
+    model: Model
+    track_record: TrackRecord
+    evaluation: Evaluation | None
+    """None where there is no failure to evaluate against."""
+    run_ups: dict[str, timedelta]
+    """Per mode, how long before the failure its signs show."""
+    pattern_modes: dict[int, str] = {}
+    """The patterns that the classifier was taught as a mode."""
+    sisters: tuple[str, ...] = ()
+    """The other pumps whose failures it learned from."""
+    findings: tuple[Finding, ...] = ()

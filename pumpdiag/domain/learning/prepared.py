@@ -1,0 +1,68 @@
+"""The result of the Preprocess step."""
+
+from datetime import timedelta
+
+import numpy as np
+
+from pumpdiag.domain.arrays import Array
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.inputs.readings import Sampling
+from pumpdiag.domain.learning.baseline import Baseline
+from pumpdiag.domain.learning.data_check import DataCheck
+from pumpdiag.domain.learning.departures import Healthy
+from pumpdiag.domain.learning.instruments import InstrumentFault, Screen
+from pumpdiag.domain.learning.running_rule import RunningRule
+from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.value import Value
+
+STATISTICS = ("mean", "std", "max", "min", "median")
+
+
+class TagChoice(Value):
+    tag: str
+    kept: bool
+    reason: str = ""
+
+
+class Windows(Value):
+    """Each window that holds data. Windows start at whole multiples of their length since 1970."""
+
+    starts: Array
+    length: timedelta
+    tags: tuple[str, ...]
+    statistics: Array
+    """Windows x tags x STATISTICS, in the tags' own units. NaN where nothing was usable."""
+    samples: Array
+    """Windows x tags: how many samples stand behind the statistics."""
+    running_share: Array
+    unsteadiness: Array | None = None
+    """Windows x tags, in the default method: a standard deviation that ignores slow change."""
+
+    @property
+    def ends(self) -> Array:
+        return self.starts + np.timedelta64(self.length)
+
+    def statistic(self, name: str) -> Array:
+        """Windows x tags."""
+        return self.statistics[:, :, STATISTICS.index(name)]
+
+
+class Prepared(Value):
+    pump: str
+    period: Interval
+    """The training period: first to last sample."""
+    history: History
+    """As it stood when this step ran."""
+    sampling: Sampling
+    check: DataCheck
+    choices: tuple[TagChoice, ...]
+    running: RunningRule
+    stops: tuple[Interval, ...]
+    baseline: Baseline
+    windows: Windows
+    window_reason: str
+    screen: Screen | None = None
+    healthy: Healthy | None = None
+    """With `screen`, None in the published method."""
+    instrument_faults: tuple[InstrumentFault, ...] = ()
+    findings: tuple[Finding, ...] = ()

@@ -1,0 +1,1 @@
+"""The engineer's work. These classes are the project format: see `project.schema`."""

@@ -1,0 +1,110 @@
+"""Everything known about a pump or a project: what the window, terminal and workbook show."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.learning.evaluation import TrackRecord
+from pumpdiag.domain.learning.model import Training
+from pumpdiag.domain.learning.patterns import Clustering, PatternDecision, Review
+from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.records.settings import Names, Settings, Step
+from pumpdiag.domain.results.diagnosis import Diagnosis
+from pumpdiag.domain.results.health import Health, HealthModel, HealthStudy, HealthTrace
+from pumpdiag.domain.results.reliability import Reliability
+from pumpdiag.domain.value import Value
+
+
+@dataclass(frozen=True)
+class Learned:
+    """A trained model with the steps that led to it."""
+
+    settings: Settings
+    trained_at: datetime
+    prepared: Prepared
+    clustering: Clustering
+    review: Review
+    training: Training
+    health_model: HealthModel
+
+
+@dataclass(frozen=True)
+class EarlierModel:
+    settings: Settings
+    trained_at: datetime
+    track_record: TrackRecord
+
+
+class Limits(Value):
+    """A tag's alert and trip levels, in its own units. They are drawn, and raise no alarm."""
+
+    alert: float | None = None
+    trip: float | None = None
+
+
+@dataclass(frozen=True)
+class PumpResults:
+    name: str
+    settings: Settings = field(default_factory=Settings)
+    history: History = field(default_factory=History)
+    decisions: tuple[PatternDecision, ...] = ()
+    sensor_files: tuple[SensorRecord, ...] = ()
+    logs: tuple[LogRecord, ...] = ()
+    units: dict[str, str] = field(default_factory=dict)
+    descriptions: dict[str, str] = field(default_factory=dict)
+    limits: dict[str, Limits] = field(default_factory=dict)
+    tags: tuple[str, ...] = ()
+    sisters: tuple[str, ...] = ()
+    """The other pumps in its group."""
+    new_since: datetime | None = None
+    """Where the data ended before the latest import."""
+
+    next_step: Step | None = Step.PREPROCESS
+    """The first step that is stale or has not run; None when all are up to date."""
+    prepared: Prepared | None = None
+    clustering: Clustering | None = None
+    review: Review | None = None
+    """These three are the wizard's latest, which may be ahead of the model in use."""
+
+    learned: Learned | None = None
+    earlier: EarlierModel | None = None
+    diagnosis: Diagnosis | None = None
+    trace: HealthTrace | None = None
+    health: Health | None = None
+    reliability: Reliability | None = None
+    study: HealthStudy | None = None
+    findings: tuple[Finding, ...] = ()
+    """About the pump as a whole: new data that does not match, damaged parts, lapsed decisions."""
+
+    @property
+    def period(self) -> Interval | None:
+        if not self.sensor_files:
+            return None
+        periods = [file.period for file in self.sensor_files]
+        return Interval(start=min(p.start for p in periods), end=max(p.end for p in periods))
+
+
+@dataclass(frozen=True)
+class ProjectSummary:
+    folder: Path
+    name: str
+    pumps: tuple[str, ...]
+    modes: tuple[str, ...] = ()
+    """Of all the pumps, in order of first appearance, so that a new mode recolours nothing."""
+    site: str = ""
+    logo: bytes | None = None
+    simulated: bool = False
+    as_of: datetime | None = None
+    """The day on which a sample is set. Other projects judge the age of their data from today."""
+    checks: str | None = None
+    """The project's own catalogue of recommended checks (TOML text)."""
+
+
+class ReportOptions(Value):
+    start: datetime | None = None
+    end: datetime | None = None
+    sections: Names | None = None
+    """The supporting sheets to write; None for all."""

@@ -1,0 +1,89 @@
+"""Samples as Parquet parts: a time column, then a float32 column per tag."""
+
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pumpdiag.domain.inputs.readings import Floats, SampleBlock
+from pumpdiag.project.parts import Parts
+
+# Small enough that a new week is diagnosed without reading much of the history.
+_ROWS_PER_GROUP = 32_768
+
+
+def write_block(parts: Parts, block: SampleBlock) -> str:
+    # The prefix keeps a tag named "time" apart from the time column.
+    columns = {f"tag:{tag}": values for tag, values in block.values.items()}
+    # Arrow's own handle needs no interpreter lock, so other work can go on meanwhile.
+    with parts.creating("samples", "parquet") as (name, file), pa.OSFile(file.name, "w") as sink:
+        pq.write_table(
+            pa.table({"time": block.times, **columns}),
+            sink,
+            row_group_size=_ROWS_PER_GROUP,
+            compression="lz4",
+            use_dictionary=False,
+            column_encoding={"time": "DELTA_BINARY_PACKED"},
+            write_statistics=["time"],
+            write_page_checksum=True,
+        )
+    return name
+
+
+def read_block(
+    parts: Parts,
+    name: str,
+    source: str,
+    tag_of: Callable[[str], str | None],
+    since: datetime | None,
+) -> SampleBlock:
+    """`tag_of` gives the name that a stored tag goes by, or None to leave it out."""
+    stored = _StoredColumns(parts, name, source, tag_of, since)
+    return SampleBlock(stored.column(0), stored)
+
+
+class _StoredColumns(Mapping[str, Floats]):
+    """Reads a tag each time it is asked for, so that merging files never holds two copies."""
+
+    def __init__(
+        self,
+        parts: Parts,
+        name: str,
+        source: str,
+        tag_of: Callable[[str], str | None],
+        since: datetime | None,
+    ) -> None:
+        remedy = f"Import {source} again, or remove it from the pump."
+        self._reading = lambda: parts.reading(name, f"the samples of {source}", remedy)
+        with self._reading() as path:
+            self._metadata = pq.read_metadata(path)
+            self._groups = [
+                group
+                for group in range(self._metadata.num_row_groups)
+                if since is None
+                or self._metadata.row_group(group).column(0).statistics.max >= since
+            ]
+        tags = [tag_of(column.removeprefix("tag:")) for column in self._metadata.schema.names[1:]]
+        self._positions = {tag: at for at, tag in enumerate(tags, 1) if tag is not None}
+
+    def column(self, position: int) -> np.ndarray:
+        with (
+            self._reading() as path,
+            pq.ParquetFile(path, metadata=self._metadata, page_checksum_verification=True) as file,
+        ):
+            table = file.reader.read_row_groups(self._groups, [position], use_threads=False)
+            return table.column(0).to_numpy()
+
+    def __getitem__(self, tag: str) -> Floats:
+        return self.column(self._positions[tag])
+
+    def __contains__(self, tag: object) -> bool:
+        return tag in self._positions
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._positions)
+
+    def __len__(self) -> int:
+        return len(self._positions)

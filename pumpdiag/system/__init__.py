@@ -1,0 +1,1 @@
+"""The computer's own services: files, threads and memory. It knows nothing of pumps."""

@@ -1,0 +1,1 @@
+"""What the API's functions do, on a project that is open."""

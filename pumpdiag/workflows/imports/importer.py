@@ -1,0 +1,263 @@
+"""Adding files to the pumps of a project that is being edited."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.inputs.file_contents import FailureLog, PumpSamples, SensorFile
+from pumpdiag.domain.inputs.readings import SampleBlock
+from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.records.history import Failure, Interval, name_key
+from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
+from pumpdiag.importing.logs.reader import read_failure_log
+from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.vocabulary import respelled
+from pumpdiag.project.folder import Project
+from pumpdiag.project.samples import write_block
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.system.paths import reading
+from pumpdiag.workflows.imports import routing
+from pumpdiag.workflows.imports.failure_history import reconciled, with_log
+from pumpdiag.workflows.imports.saved_mappings import (
+    remembered_log_mapping,
+    remembered_sensor_mapping,
+)
+from pumpdiag.workflows.readings import is_intact
+
+
+@dataclass
+class Intake:
+    project: Project
+    adds_pumps: bool
+    """False on the daily path, where files must find a pump that is already there."""
+    meanwhile: Callable[[], object]
+    """Called while samples are saved, which leaves the interpreter free."""
+    periods: dict[str, list[Interval]] = field(default_factory=dict)
+    """Each pump that a file was for, with the time that its sensor files span."""
+    findings: list[Finding] = field(default_factory=list)
+    logged_pumps: Sequence[str] = ()
+    """The pumps that the batch's failure logs name."""
+
+    def add_sensors(
+        self, path: Path, pump: str | None, mapping: SensorMapping, progress: Progress
+    ) -> None:
+        named = pump
+        if pump is None and not self.adds_pumps:
+            named = routing.in_file_name(self.project.pump_names, path)
+        remembered = remembered_sensor_mapping(self.project, named)
+        with reading(path), ThreadPoolExecutor(1) as beside:
+            digest = beside.submit(_sha256, path)
+            read = read_sensor_file(path, mapping, remembered=remembered, progress=progress)
+            sha256 = digest.result()
+        shares = self._share_out(read, path, pump, named)
+        if named is None and read.pumps[0].pump is None and len(shares) == 1:
+            (only,) = shares
+            if remembered_sensor_mapping(self.project, only) not in (None, remembered):
+                self.add_sensors(path, only, mapping, progress)
+                return
+        self.findings += [_about(path, finding) for finding in read.findings]
+        progress(1, f"Saving {path.name}")
+        for name, samples in shares.items():
+            self._store(name, samples, read, path, sha256)
+
+    def read_log(
+        self, path: Path, pump: str | None, mapping: LogMapping, progress: Progress
+    ) -> FailureLog:
+        remembered = remembered_log_mapping(self.project, pump)
+        with reading(path):
+            return read_failure_log(path, mapping, remembered=remembered, progress=progress)
+
+    def add_log(self, path: Path, pump: str | None, log: FailureLog) -> None:
+        self.findings += [_about(path, finding) for finding in log.findings]
+        sha256 = _sha256(path)
+        for name, failures in self._share_out_log(log, path, pump).items():
+            before = self.project.pump(name)
+            self.periods.setdefault(before.name, [])
+            if any((old.sha256, old.mapping) == (sha256, log.mapping) for old in before.logs):
+                continue
+            record = LogRecord(
+                name=path.name,
+                sha256=sha256,
+                added=datetime.now(),
+                findings=log.findings,
+                mapping=log.mapping,
+                failures=tuple(sorted(failures, key=lambda failure: failure.start)),
+                left_out=tuple(
+                    row
+                    for row in log.left_out
+                    if row.pump is None or routing.called(self.project, row.pump) is before
+                ),
+            )
+            self.project.put(reconciled(before, before.replace(logs=with_log(before.logs, record))))
+
+    def _share_out(
+        self, read: SensorFile, path: Path, pump: str | None, named: str | None
+    ) -> dict[str, PumpSamples]:
+        if any(samples.pump is not None for samples in read.pumps):
+            return self._share_by_pump_column(read, path, pump)
+        (samples,) = read.pumps
+        if self.adds_pumps and not self.project.pump_names:
+            self.project.put(PumpRecord(name=routing.first_pump(self.logged_pumps, path)))
+        if named is not None or self.adds_pumps or len(self.project.pump_names) < 2:
+            return {self.project.pump(named).name: samples}
+        owners = routing.by_tags(self.project, _tags(samples), path)
+        if len(owners) == 1:
+            return dict.fromkeys(owners, samples)
+        return {name: _only(samples, tags) for name, tags in owners.items()}
+
+    def _share_by_pump_column(
+        self, read: SensorFile, path: Path, pump: str | None
+    ) -> dict[str, PumpSamples]:
+        shares: dict[str, PumpSamples] = {}
+        listed = [samples.pump or routing.UNNAMED_PUMP for samples in read.pumps]
+        self._name_the_unnamed_pump(listed)
+        for name, samples in zip(listed, read.pumps, strict=True):
+            record = routing.called(self.project, name)
+            if record is None and pump is None and self.adds_pumps:
+                self.project.put(record := PumpRecord(name=name))
+            if record is None and pump is None:
+                self._note_stranger(path, [name], "samples")
+            elif record is not None and pump in (None, record.name):
+                earlier = shares.get(record.name, PumpSamples(name, ()))
+                blocks, status = earlier.blocks + samples.blocks, earlier.status + samples.status
+                shares[record.name] = PumpSamples(name, blocks, status)
+        if not shares:
+            raise routing.no_such_pump(pump or "' or '".join(self.project.pump_names), listed, path)
+        return shares
+
+    def _share_out_log(
+        self, log: FailureLog, path: Path, pump: str | None
+    ) -> dict[str, list[Failure]]:
+        listed = [name for name in log.failures if name is not None]
+        self._name_the_unnamed_pump(listed)
+        names = (pump,) if pump else self.project.pump_names
+        shares: dict[str, list[Failure]] = {name: [] for name in names}
+        if not listed or log.failures.get(None):
+            shares[self.project.pump(pump).name] += log.failures.get(None, ())
+        owners = {name: routing.called(self.project, name) for name in listed}
+        for name, record in owners.items():
+            if record is not None and record.name in shares:
+                shares[record.name] += log.failures[name]
+        strangers = [name for name, record in owners.items() if record is None]
+        # A pump can be absent because it never failed, or because the log has its own names.
+        alike = any(routing.named_alike(name, other) for name in names for other in listed)
+        if strangers and len(strangers) == len(listed) and not alike:
+            raise routing.no_such_pump("' or '".join(names), listed, path)
+        if strangers:
+            self._note_stranger(path, strangers, "failures")
+        return shares
+
+    def _name_the_unnamed_pump(self, listed: Sequence[str]) -> None:
+        if self.project.pump_names == (routing.UNNAMED_PUMP,) and len(listed) == 1:
+            record = self.project.pump(None)
+            if not record.aliases and not routing.called(self.project, listed[0]):
+                self.project.put(record.replace(aliases=tuple(listed)))
+
+    def _note_stranger(self, path: Path, names: Sequence[str], what: str) -> None:
+        text = f"The {what} of {', '.join(names)} were left out: the project has no such pump."
+        self.findings.append(_about(path, Finding(code="other_pumps", level="warning", text=text)))
+
+    def _store(
+        self, name: str, samples: PumpSamples, read: SensorFile, path: Path, sha256: str
+    ) -> None:
+        before = self.project.pump(name)
+        tags = _tags(samples)
+        if not self.adds_pumps and tags and not routing.known_tags(before, tags):
+            raise InputError(
+                f"It has none of the tags of {name} ({', '.join(before.tags[:5])}).",
+                "Check that it is this pump's export. If tags were renamed, give each one as "
+                "--set tag.NEW=OLD.",
+                str(path),
+            )
+        period = _period(samples)
+        self.periods.setdefault(name, []).append(period)
+        same = next((file for file in before.sensor_files if file.sha256 == sha256), None)
+        if same and same.mapping == read.mapping and is_intact(self.project, same):
+            text = f"Already imported for {name}, so nothing changed."
+            self.findings.append(_about(path, Finding(code="already_imported", text=text)))
+            return
+        record = SensorRecord(
+            name=path.name,
+            sha256=sha256,
+            added=datetime.now(),
+            findings=read.findings,
+            mapping=read.mapping,
+            period=period,
+            rows=max((len(block.times) for block in samples.blocks), default=0),
+            tags=tags,
+            status=samples.status,
+            blocks=self._save(samples.blocks),
+        )
+        files = [record if file is same else file for file in before.sensor_files]
+        names = respelled(tags, before.tags) | before.tag_names
+        after = before.replace(
+            sensor_files=tuple(files) if same else (*files, record),
+            tag_names=names,
+            units=_by_name(read.units, tags, names) | before.units,
+            descriptions=_by_name(read.descriptions, tags, names) | before.descriptions,
+        )
+        self.findings += [_about(path, f) for f in _changed_units(before, read, tags, names)]
+        self.project.put(reconciled(before, after))
+
+    def _save(self, blocks: Sequence[SampleBlock]) -> tuple[str, ...]:
+        with ThreadPoolExecutor(1) as beside:
+            names = beside.map(partial(write_block, self.project.parts), blocks)
+            self.meanwhile()
+            return tuple(names)
+
+
+def _sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def _about(path: Path, finding: Finding) -> Finding:
+    named = path.name in finding.text
+    return finding if named else finding.replace(text=f"{path.name}: {finding.text}")
+
+
+def _tags(samples: PumpSamples) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(tag for block in samples.blocks for tag in block.values))
+
+
+def _only(samples: PumpSamples, tags: set[str]) -> PumpSamples:
+    blocks = (
+        SampleBlock(block.times, {tag: block.values[tag] for tag in block.values if tag in tags})
+        for block in samples.blocks
+    )
+    return PumpSamples(samples.pump, tuple(block for block in blocks if block.values))
+
+
+def _period(samples: PumpSamples) -> Interval:
+    ends = [block.times[at] for block in samples.blocks if len(block.times) for at in (0, -1)]
+    times = [pd.Timestamp(end).floor("us").to_pydatetime() for end in ends]
+    times = times or [time for run in samples.status for time in (run.start, run.end)]
+    return Interval(start=min(times), end=max(times))
+
+
+def _by_name(texts: dict[str, str], tags: Sequence[str], names: dict[str, str]) -> dict[str, str]:
+    return {names.get(tag, tag): texts[tag] for tag in tags if texts.get(tag)}
+
+
+def _changed_units(
+    pump: PumpRecord, read: SensorFile, tags: Sequence[str], names: dict[str, str]
+) -> list[Finding]:
+    return [
+        Finding(
+            code="unit_changed",
+            level="warning",
+            tag=tag,
+            text=f"{tag} is in {unit}, but earlier files have it in {pump.units[tag]}.",
+        )
+        for tag, unit in _by_name(read.units, tags, names).items()
+        if name_key(pump.units.get(tag, unit)) != name_key(unit)
+    ]

@@ -1,0 +1,98 @@
+"""Which pump a file's rows belong to."""
+
+import re
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.records.history import name_key
+from pumpdiag.project.folder import Project
+from pumpdiag.project.schema import PumpRecord
+
+UNNAMED_PUMP = "Pump 1"
+
+
+def called(project: Project, name: str) -> PumpRecord | None:
+    """The pump that a file means by `name`: P101, p-101 and P 101 are one pump."""
+    alike = [pump for pump in project.manifest.pumps if _bare(pump.name) == _bare(name) != ""]
+    return project.find(name) or (alike[0] if len(alike) == 1 else None)
+
+
+def in_file_name(names: Collection[str], path: Path) -> str | None:
+    """The one pump whose name stands in the file's, as in `P101_week32.csv`."""
+    found = [name for name in names if _stands_in(name, path.name)]
+    longest = max(found, key=len, default="")
+    return longest if found and all(_stands_in(name, longest) for name in found) else None
+
+
+def by_tags(project: Project, tags: Collection[str], path: Path) -> dict[str, set[str]]:
+    """Each pump that an unlabelled export is for, with the tags that are its own."""
+    shared = {pump.name: known_tags(pump, tags) for pump in project.manifest.pumps}
+    fitting = {
+        pump.name: shared[pump.name]
+        for pump in project.manifest.pumps
+        if 2 * len(shared[pump.name]) > min(len(pump.tags), len(tags))
+    }
+    # Plant-wide tags, such as the ambient temperature, may belong to several pumps.
+    distinct = all(
+        2 * len(own & other) < len(own)
+        for name, own in fitting.items()
+        for other_name, other in fitting.items()
+        if other_name != name
+    )
+    if fitting and distinct:
+        return fitting
+    names = tuple(fitting) or project.pump_names
+    cause = "Its tags fit several pumps." if fitting else "Its tags fit none of the pumps."
+    remedy = f"Put the pump's name in the file's name, or use --pump: {', '.join(names)}."
+    raise InputError(cause, remedy, str(path), setting="pump", choices=names)
+
+
+def first_pump(listed: Sequence[str], sensor_file: Path) -> str:
+    """A name for the first pump, where neither the user nor its sensor file gave one."""
+    if len(listed) < 2:
+        return listed[0] if listed else UNNAMED_PUMP
+    if named := in_file_name(listed, sensor_file):
+        return named
+    raise InputError(
+        "The failure log covers several pumps, and this file does not say which it is for.",
+        f"Name it with --pump: {', '.join(listed[:12])}.",
+        str(sensor_file),
+        setting="pump",
+        choices=listed,
+    )
+
+
+def known_tags(pump: PumpRecord, tags: Collection[str]) -> set[str]:
+    known = {name_key(tag) for tag in (*pump.tags, *pump.tag_names)}
+    return {tag for tag in tags if name_key(tag) in known}
+
+
+def named_alike(one: str, other: str) -> bool:
+    """P-101 and P-205B come from one naming scheme; P-101 and 10004567 do not."""
+    return _scheme(one) == _scheme(other)
+
+
+def no_such_pump(pump: str, listed: Collection[str], path: Path) -> InputError:
+    shown = ", ".join(sorted(listed)[:12]) + (" and others" if len(listed) > 12 else "")
+    return InputError(
+        f"Its pump column names {shown}, but not '{pump}'.",
+        "If one of those is this pump, say which with --set alias=NAME.",
+        str(path),
+        setting="alias",
+        choices=sorted(listed),
+    )
+
+
+def _bare(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _scheme(name: str) -> str:
+    return re.sub(r"\d+[a-z]?", "0", _bare(name))
+
+
+def _stands_in(name: str, text: str) -> bool:
+    pieces = re.findall(r"\d+|[^\W\d_]+", name.casefold())
+    pattern = r"(?<![^\W_])" + r"[\W_]*".join(map(re.escape, pieces)) + r"(?![^\W_])"
+    return bool(pieces) and re.search(pattern, text.casefold()) is not None

@@ -1,0 +1,69 @@
+"""A pump's stored samples, merged onto one clock."""
+
+from collections.abc import Collection, Sequence
+from datetime import datetime, timedelta
+
+import numpy as np
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Times
+from pumpdiag.domain.records.imported_files import SensorRecord
+from pumpdiag.importing.alignment import align
+from pumpdiag.project.folder import Project
+from pumpdiag.project.parts import DamagedPartError
+from pumpdiag.project.samples import read_block
+from pumpdiag.project.schema import PumpRecord
+
+
+def stored_readings(
+    project: Project,
+    pump: PumpRecord,
+    sampling: Sampling | None = None,
+    *,
+    tags: Collection[str] | None = None,
+    since: datetime | None = None,
+) -> Readings:
+    if not pump.tags:
+        raise InputError(
+            f"{pump.name} has no sensor readings.",
+            "Add a historian export with at least one numeric tag (--sensors FILE).",
+            str(project.folder),
+        )
+
+    def tag_of(stored: str) -> str | None:
+        tag = pump.tag_names.get(stored, stored)
+        return tag if tags is None or tag in tags else None
+
+    # A value recorded before `since` may still be the one that holds at it.
+    held = max(sampling.holds.values(), default=timedelta(0)) if sampling else timedelta(0)
+    first = since - held if since else None
+    files: list[Sequence[SampleBlock]] = [
+        [read_block(project.parts, block, file.name, tag_of, first) for block in file.blocks]
+        for file in pump.sensor_files
+        if first is None or file.period.end >= first
+    ]
+    readings = align(files, pump.units, sampling)
+    return between(readings, since, None)
+
+
+def between(readings: Readings, start: datetime | None, end: datetime | None) -> Readings:
+    return readings.rows(rows_between(readings.times, start, end))
+
+
+def rows_between(times: Times, start: datetime | None, end: datetime | None) -> slice:
+    """Both ends are included."""
+    # Stored times have microseconds, and samples may have nanoseconds.
+    edges = (start, end + timedelta(microseconds=1) if end else None)
+    return slice(
+        *(edge and int(np.searchsorted(times, np.datetime64(edge, "ns"))) for edge in edges)
+    )
+
+
+def is_intact(project: Project, file: SensorRecord) -> bool:
+    try:
+        for name in file.blocks:
+            for _ in read_block(project.parts, name, file.name, str, None).values.values():
+                pass
+    except DamagedPartError:
+        return False
+    return True
