@@ -5,7 +5,7 @@ import pytest
 from hypothesis import settings
 
 from pumpdiag import api
-from pumpdiag.gui.display import require_display
+from pumpdiag.gui.display_check import require_display
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from pumpdiag.domain.records.settings import Step as Step
     from pumpdiag.domain.results.pump import Limits as Limits
     from pumpdiag.domain.results.pump import ReportOptions as ReportOptions
-    from pumpdiag.presentation.assessment import assess as assess
+    from pumpdiag.presentation.assessment.pump_assessment import assess as assess
     from pumpdiag.workflows.imports.batch import FileToAdd as FileToAdd
 
 # Loaded on first use, so that the window opens before pandas and scikit-learn have loaded.
@@ -50,7 +50,7 @@ _NAMES_BY_MODULE = {
     "domain.learning.patterns": "PatternDecision",
     "domain.results.pump": "Limits ReportOptions",
     "domain.records.settings": "Settings Step",
-    "presentation.assessment": "assess",
+    "presentation.assessment.pump_assessment": "assess",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.presentation.checks import load_catalogue
+from pumpdiag.presentation.recommended_checks import load_catalogue
 from pumpdiag.project import archive as packing
 from pumpdiag.project.folder import Project, editing, is_project, open_project
 from pumpdiag.project.schema import PumpRecord

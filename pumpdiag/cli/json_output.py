@@ -9,7 +9,7 @@ from typing import Any
 from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.value import Value
-from pumpdiag.presentation.assessment import Assessment
+from pumpdiag.presentation.assessment.pump_assessment import Assessment
 
 
 def print_json(content: Mapping[str, Any]) -> None:

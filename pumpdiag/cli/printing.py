@@ -12,9 +12,9 @@ from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
-from pumpdiag.presentation import study
-from pumpdiag.presentation.assessment import Assessment, assess
-from pumpdiag.presentation.inputs import all_findings
+from pumpdiag.presentation import health_study as study
+from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess
+from pumpdiag.presentation.input_tables import all_findings
 from pumpdiag.presentation.table import Table
 
 
@@ -121,5 +121,5 @@ def _show_pump(assessment: Assessment, alarms: tuple[Alarm, ...]) -> None:
 
 def _show_table(table: Table) -> None:
     print(table.title)
-    print_rows([column.heading for column in table.columns], table.spelled())
+    print_rows([column.heading for column in table.columns], table.formatted())
     print(f"{table.note}\n" if table.note else "")

@@ -4,7 +4,7 @@ import signal
 import sys
 from pathlib import Path
 
-from pumpdiag.gui.display import require_display
+from pumpdiag.gui.display_check import require_display
 
 
 def run(project: Path | None = None) -> int:

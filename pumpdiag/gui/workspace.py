@@ -15,12 +15,12 @@ from pumpdiag.domain.learning.patterns import Clustering, PatternDecision
 from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import Limits, ProjectSummary, PumpResults
-from pumpdiag.gui.jobs.loading import Loaded, load_pumps
 from pumpdiag.gui.jobs.reader import Reader
+from pumpdiag.gui.jobs.results_loader import Loaded, load_pumps
 from pumpdiag.gui.jobs.runner import Job, JobRunner
 from pumpdiag.gui.widgets.message import Level
-from pumpdiag.gui.window.dropping import MANIFEST
-from pumpdiag.presentation.assessment import Assessment
+from pumpdiag.gui.window.dropped_files import MANIFEST
+from pumpdiag.presentation.assessment.pump_assessment import Assessment
 
 Part = Literal["history", "decisions", "limits", "settings"]
 """What the engineer edits: each is a field of `PumpResults`."""

@@ -7,17 +7,17 @@ from datetime import datetime, timedelta
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
 from pumpdiag.domain.results.diagnosis import Alarm, Driver, InstrumentFault
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.presentation.table import Column, Table
-from pumpdiag.presentation.wording import (
+from pumpdiag.presentation.formats import (
     decimals_for,
+    format_date,
+    format_number,
+    format_percent,
+    format_range,
+    format_roughly,
+    format_time,
     listed,
-    spell_date,
-    spell_number,
-    spell_percent,
-    spell_range,
-    spell_roughly,
-    spell_time,
 )
+from pumpdiag.presentation.table import Column, Table
 
 VERDICT_WORDS = {"confirmed": "Confirmed", "false": "False alarm", "instrument": "Instrument fault"}
 _FAULT_WORDS = {
@@ -70,17 +70,17 @@ def driver_words(driver: Driver, units: Mapping[str, str]) -> str:
     """Such as `TT-201 high (71.2 °C, expected 64.0)`."""
     places = _decimals(driver)
     sign = "±" if driver.aspect == "unsteadiness" else ""
-    actual = spell_number(driver.actual, units.get(driver.tag, ""), places)
-    expected = spell_number(driver.expected, decimals=places)
+    actual = format_number(driver.actual, units.get(driver.tag, ""), places)
+    expected = format_number(driver.expected, decimals=places)
     return f"{driver.tag} {direction(driver)} ({sign}{actual}, expected {sign}{expected})"
 
 
 def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
-    pump, signs, start = results.name, signs_of(alarm.mode), spell_time(alarm.start)
+    pump, signs, start = results.name, signs_of(alarm.mode), format_time(alarm.start)
     if alarm.active:
         sentence = f"Since {start}, {pump} has shown {signs}"
     else:
-        sentence = f"From {start} to {spell_time(alarm.end)}, {pump} showed {signs}"
+        sentence = f"From {start} to {format_time(alarm.end)}, {pump} showed {signs}"
     drivers = listed(driver_words(driver, results.units) for driver in alarm.drivers[:3])
     return f"{sentence}: {drivers}." if drivers else f"{sentence}."
 
@@ -88,7 +88,7 @@ def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
 def confidence_sentence(alarm: Alarm) -> str:
     """The confidence, and what else it could be."""
     # A classifier's 100 % is a rounding of its own score, and no certainty.
-    share = "Over 99 %" if alarm.confidence > 0.99 else spell_percent(alarm.confidence)
+    share = "Over 99 %" if alarm.confidence > 0.99 else format_percent(alarm.confidence)
     claim = f"sure that it is {_in_sentence(alarm.mode)}"
     others = [_in_sentence(alarm.runner_up)] if alarm.runner_up else []
     if alarm.check_instrument:
@@ -102,10 +102,10 @@ def confidence_sentence(alarm: Alarm) -> str:
 def time_to_failure_sentence(alarm: Alarm) -> str:
     if not (left := alarm.time_to_failure):
         return "There are too few similar failures on record to say how long is left."
-    span = spell_range(left.low, left.high)
-    when = f"in {span} from" if left.low else f"within {spell_roughly(left.high)} of"
+    span = format_range(left.low, left.high)
+    when = f"in {span} from" if left.low else f"within {format_roughly(left.high)} of"
     return (
-        f"If the alarm is right, failure is expected {when} {spell_date(left.as_of)} (80 % range)."
+        f"If the alarm is right, failure is expected {when} {format_date(left.as_of)} (80 % range)."
     )
 
 
@@ -142,7 +142,7 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
     if results.learned and any(a.start <= results.learned.prepared.period.end for a in shown):
         note = (
             f"The model learned from the data up to "
-            f"{spell_date(results.learned.prepared.period.end)}, so alarms before then are "
+            f"{format_date(results.learned.prepared.period.end)}, so alarms before then are "
             "hindsight. Judge it by its track record."
         )
     nothing = "No alarms." if results.diagnosis else "The pump has not been diagnosed."
@@ -244,13 +244,13 @@ def _sequel(alarm: Alarm, results: PumpResults, raised: Mapping[datetime, Alarm]
     until = alarm.end + 2 * results.diagnosis.windows.length if results.diagnosis else alarm.end
     for failure in results.history.failures:
         if alarm.start <= failure.start <= until:
-            return f"{failure.mode} on {spell_date(failure.start)}"
+            return f"{failure.mode} on {format_date(failure.start)}"
         if failure.end and failure.start <= alarm.start < failure.end:
-            return f"Raised during the failure of {spell_date(failure.start)}"
+            return f"Raised during the failure of {format_date(failure.start)}"
     if (later := raised.get(alarm.end, alarm)).start != alarm.start:
         return f"Became the {later.mode} alarm"
     outages = results.health.outages if results.health else ()
     following = bisect_left(outages, alarm.start, key=lambda outage: outage.start)
     if following < len(outages) and outages[following].start <= until:
-        return f"Stopped on {spell_date(outages[following].start)}; no failure logged"
+        return f"Stopped on {format_date(outages[following].start)}; no failure logged"
     return "Cleared; no failure logged"

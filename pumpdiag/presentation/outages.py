@@ -7,8 +7,8 @@ from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Mark
 from pumpdiag.domain.records.imported_files import LogRecord
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.domain.results.reliability import Figures, Reliability
+from pumpdiag.presentation.formats import capitalised
 from pumpdiag.presentation.table import Column, Table
-from pumpdiag.presentation.wording import capitalised
 
 OUTAGE_KINDS = {"logged": "Logged", "detected": "Detected, not confirmed", "stop": "Stop"}
 _END_SOURCES = {

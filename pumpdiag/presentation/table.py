@@ -7,7 +7,12 @@ from datetime import datetime, timedelta
 from typing import Any, Literal
 
 from pumpdiag.domain.durations import spell_duration
-from pumpdiag.presentation.wording import decimals_for, spell_number, spell_percent, spell_roughly
+from pumpdiag.presentation.formats import (
+    decimals_for,
+    format_number,
+    format_percent,
+    format_roughly,
+)
 
 Cell = str | int | float | datetime | timedelta | None
 Kind = Literal["text", "mode", "state", "count", "number", "percent", "time", "duration"]
@@ -25,7 +30,7 @@ class Column:
     heat: bool = False
     """Shaded from 0 to the table's `hottest`."""
     rough: bool = False
-    """A duration that is spelled to the hour, the day or the tenth of a year."""
+    """A duration that is rounded to the hour, the day or the tenth of a year."""
 
     @property
     def heading(self) -> str:
@@ -35,18 +40,18 @@ class Column:
     def is_text(self) -> bool:
         return self.kind in ("text", "mode", "state")
 
-    def spell(self, cell: Cell) -> str:
+    def format(self, cell: Cell) -> str:
         if cell is None or isinstance(cell, str):
             return cell or ""
         if isinstance(cell, datetime):
             return cell.isoformat(" ", "seconds" if cell.second else "minutes")
         if isinstance(cell, timedelta) and self.rough:
-            return spell_roughly(cell) if cell >= timedelta(hours=1) else "Under 1 h"
+            return format_roughly(cell) if cell >= timedelta(hours=1) else "Under 1 h"
         if isinstance(cell, timedelta):
             return spell_duration(cell)
         if self.kind == "percent":
-            return spell_percent(cell, self.decimals or 0)
-        return spell_number(cell, decimals=self.decimals_of(cell))
+            return format_percent(cell, self.decimals or 0)
+        return format_number(cell, decimals=self.decimals_of(cell))
 
     def decimals_of(self, number: float) -> int:
         if self.kind == "count" or isinstance(number, int):
@@ -83,8 +88,8 @@ class Table:
         place = [column.name for column in self.columns].index(name)
         return [row[place] for row in self.rows]
 
-    def spelled(self) -> list[list[str]]:
-        return [list(map(Column.spell, self.columns, row)) for row in self.rows]
+    def formatted(self) -> list[list[str]]:
+        return [list(map(Column.format, self.columns, row)) for row in self.rows]
 
     @property
     def hottest(self) -> float:

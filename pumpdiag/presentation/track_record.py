@@ -12,13 +12,13 @@ from pumpdiag.domain.learning.evaluation import (
 )
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.results.pump import EarlierModel, Learned
-from pumpdiag.presentation.table import Column, Table
-from pumpdiag.presentation.wording import (
+from pumpdiag.presentation.formats import (
     counted,
-    spell_number,
-    spell_percent,
-    spell_roughly,
+    format_number,
+    format_percent,
+    format_roughly,
 )
+from pumpdiag.presentation.table import Column, Table
 
 VERDICTS = {
     "good": "Good",
@@ -41,13 +41,13 @@ def track_record_line(record: TrackRecord) -> str:
     tested, warned = _tested(record), _warned(record)
     verdict, false_alarms = VERDICTS[record.verdict], ""
     if record.running_years:
-        running = spell_roughly(timedelta(days=365.25 * record.running_years))
+        running = format_roughly(timedelta(days=365.25 * record.running_years))
         false_alarms = f"{counted(record.false_alarms, 'false alarm')} in {running} of running"
     if not tested:
         return f"{verdict}: {'; '.join(filter(None, ['no failure to test on', false_alarms]))}."
     line = f"{verdict}: warned of {len(warned)} of {counted(len(tested), 'unseen failure')}"
     if (lead := _median_lead(record)) is not None:
-        line += f", typically {spell_roughly(lead)} ahead"
+        line += f", typically {format_roughly(lead)} ahead"
     if warned and any(outcome.mode != UNSPECIFIED for outcome in tested):
         named = _named(record)
         line += f", and named the mode of {named}" if named else ", but named no mode rightly"
@@ -157,13 +157,13 @@ def _figures(model: Learned | EarlierModel, record: TrackRecord) -> dict[str, ob
         "Failures tested": len(_tested(record)),
         "Warned of": len(_warned(record)),
         "Named rightly": _named(record),
-        "Share warned of, 95 % interval": interval and " to ".join(map(spell_percent, interval)),
+        "Share warned of, 95 % interval": interval and " to ".join(map(format_percent, interval)),
         "Alarms at random would warn of": record.warned_by_chance,
         "Typical warning": _median_lead(record),
         "Years of running tested": years,
         "False alarms": record.false_alarms,
         "False alarms a running year": record.false_alarms / years if years else None,
-        "Running time in alarm": spell_number(100 * record.alarm_share, "%", 1),
+        "Running time in alarm": format_number(100 * record.alarm_share, "%", 1),
         **{f"AUC, {state}": auc for state, auc in record.aucs.items()},
     }
 

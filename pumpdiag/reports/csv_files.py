@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pumpdiag.reports.safe_save import saving
 from pumpdiag.reports.safe_text import looks_like_formula
-from pumpdiag.reports.saving import saving
 
 _CELLS_AT_ONCE = 1_000_000
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
@@ -32,7 +32,7 @@ def write_csv(target: Path | BinaryIO, frames: Iterable[pd.DataFrame]) -> None:
         columns = [_typed(column) for _, column in frame.items()]
         rows = _CELLS_AT_ONCE // len(columns)
         for start in range(0, len(frame), rows):
-            target.write(_lines([_spelled(column.slice(start, rows)) for column in columns]))
+            target.write(_lines([_as_text(column.slice(start, rows)) for column in columns]))
 
 
 def _typed(column: pd.Series) -> pa.Array:
@@ -56,7 +56,7 @@ def _coarsest(times: np.ndarray) -> pa.Array:
     return pa.array(times, from_pandas=True)
 
 
-def _spelled(column: pa.Array) -> pa.Array:
+def _as_text(column: pa.Array) -> pa.Array:
     text = column.cast(pa.string())
     if pa.types.is_timestamp(column.type):
         text = pc.binary_replace_slice(text, 10, 11, "T")

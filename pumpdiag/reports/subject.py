@@ -12,7 +12,7 @@ from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
-from pumpdiag.presentation.assessment import Assessment, assess
+from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess
 
 Load = Callable[[], PumpResults]
 Read = Callable[[str, Sequence[str]], Readings]

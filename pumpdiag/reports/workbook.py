@@ -8,14 +8,14 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
 from pumpdiag.domain.results.reliability import Reliability
-from pumpdiag.presentation.sections import SECTIONS
-from pumpdiag.reports import chart_data
-from pumpdiag.reports.book import Book
+from pumpdiag.presentation.report_sections import SECTIONS
+from pumpdiag.reports.layout import chart_data
+from pumpdiag.reports.layout.book import Book
+from pumpdiag.reports.safe_save import saving
 from pumpdiag.reports.safe_text import printable, sheet_name
-from pumpdiag.reports.saving import saving
+from pumpdiag.reports.sheets.summary import add_fleet, add_summary
+from pumpdiag.reports.sheets.supporting import SHEETS, Contents, Sheet
 from pumpdiag.reports.subject import Load, Read, Subject
-from pumpdiag.reports.summary import add_fleet, add_summary
-from pumpdiag.reports.supporting import SHEETS, Contents, Sheet
 
 _SUMMARY, _FLEET = "Summary", "Fleet"
 

@@ -17,11 +17,11 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtWidgets import QApplication
 
-from pumpdiag.gui.plots.clock import DAY, all_seconds
 from pumpdiag.gui.plots.envelope import Pyramid
 from pumpdiag.gui.plots.frame import Steps
 from pumpdiag.gui.plots.ink import Ink
 from pumpdiag.gui.plots.lane import Band, Lane, Trace
+from pumpdiag.gui.plots.time_axis import DAY, all_seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
 
 SIZE = (1600, 900)

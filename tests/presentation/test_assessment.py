@@ -11,9 +11,9 @@ from pumpdiag.domain.records.history import UNKNOWN, AlarmVerdict, Failure, Hist
 from pumpdiag.domain.results.diagnosis import Driver, InstrumentFault, TimeToFailure
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import drivers_table
-from pumpdiag.presentation.assessment import assess, fleet_sentence, fleet_table
-from pumpdiag.presentation.checks import advice_for
+from pumpdiag.presentation.assessment.pump_assessment import assess, fleet_sentence, fleet_table
 from pumpdiag.presentation.key_tags import telling_tags
+from pumpdiag.presentation.recommended_checks import advice_for
 from tests.presentation import pumps
 from tests.presentation.pumps import COMING, DAY, degrading, down, healthy, project_for
 

@@ -16,9 +16,9 @@ from hypothesis import strategies as st
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Failure, History, Mark
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
-from pumpdiag.reports import tables
+from pumpdiag.reports.charts.downsampling import extremes
 from pumpdiag.reports.csv_files import write_csv
-from pumpdiag.reports.reducing import extremes
+from pumpdiag.reports.layout import tables
 from pumpdiag.reports.safe_text import sheet_name
 from pumpdiag.reports.workbook import write_report
 from tests.presentation.pumps import healthy, project_for, read

@@ -17,12 +17,12 @@ from pumpdiag.analysis.health.study import study_health
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import AlarmVerdict
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.presentation.assessment import assess
+from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.colours import mode_colour
-from pumpdiag.presentation.sections import SECTIONS
+from pumpdiag.presentation.report_sections import SECTIONS
 from pumpdiag.presentation.table import Column, Table
-from pumpdiag.reports.supporting import SHEETS
-from pumpdiag.reports.tables import cells_of
+from pumpdiag.reports.layout.tables import cells_of
+from pumpdiag.reports.sheets.supporting import SHEETS
 from tests.presentation import pumps
 from tests.presentation.pumps import DAY, HISTORY, degrading, healthy, project_for
 from tests.reports.sheets import (
@@ -182,7 +182,7 @@ def test_a_number_shows_as_it_does_in_the_app(number, places):
     column = Column("", "number", decimals=places)
     ((entry,),) = cells_of(Table.of("", [column], [[number]]), ()).rows
     shown = Decimal(repr(entry.value)).quantize(Decimal(10) ** -places, ROUND_HALF_UP)
-    assert f"{shown:,}" == column.spell(number)
+    assert f"{shown:,}" == column.format(number)
 
 
 def test_the_engineer_picks_sections_and_period_and_adds_site_logo_and_verdicts(tmp_path):

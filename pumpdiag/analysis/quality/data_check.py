@@ -17,7 +17,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.data_check import DataCheck, TagCheck
 from pumpdiag.domain.records.history import History, Interval
-from pumpdiag.presentation.wording import spell_number
+from pumpdiag.presentation.formats import format_number
 from pumpdiag.system.threads import for_each_tag
 
 _COVERAGE_STRETCHES = 400
@@ -178,7 +178,7 @@ def _rescalings(
             code="tag_rescaled",
             level="warning",
             text=f"From {start:%Y-%m-%d %H:%M}, {tag} reads about "
-            f"{spell_number(now)} where {spell_number(usual.median)} was usual, "
+            f"{format_number(now)} where {format_number(usual.median)} was usual, "
             f"as if it were in {words}. Check its unit and range, and export it as before.",
             tag=tag,
             start=start,

@@ -12,9 +12,9 @@ from pumpdiag.gui.alarms.run_up_chart import RunUpChart
 from pumpdiag.gui.alarms.run_ups import earlier_run_ups, run_up
 from pumpdiag.gui.alarms.verdict import VerdictBar
 from pumpdiag.gui.plots.chart import framed
-from pumpdiag.gui.plots.clock import seconds
 from pumpdiag.gui.plots.events import alarm_span, outage_spans
 from pumpdiag.gui.plots.strips import Strip
+from pumpdiag.gui.plots.time_axis import seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.trends import rows
 from pumpdiag.gui.trends.traces import TraceStore

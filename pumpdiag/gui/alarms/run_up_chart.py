@@ -9,10 +9,10 @@ from PySide6.QtGui import QPainter
 from pumpdiag.domain.results.diagnosis import Driver
 from pumpdiag.gui.alarms.run_ups import RunUp
 from pumpdiag.gui.plots.chart import Chart
-from pumpdiag.gui.plots.clock import DAY, HOUR
 from pumpdiag.gui.plots.ink import Ink, write
+from pumpdiag.gui.plots.time_axis import DAY, HOUR
 from pumpdiag.gui.theme import blend
-from pumpdiag.presentation.wording import spell_date
+from pumpdiag.presentation.formats import format_date
 
 
 class RunUpChart(Chart):
@@ -42,7 +42,7 @@ class RunUpChart(Chart):
             end = QPointF(run_up.after_alarm[last] / size, run_up.values[last])
             self.add_dots([end.x()], [end.y()], failed)
             sister = f"{run_up.pump}, " if run_up.pump != this.pump else ""
-            self._ends.append((end, sister + spell_date(run_up.end)))
+            self._ends.append((end, sister + format_date(run_up.end)))
         own = Ink("This alarm", colour, "line")
         self.add_line(this.after_alarm / size, this.values, own, width=3)
         self.set_legend([own, *([grey, failed] if earlier else []), raised])

@@ -25,7 +25,7 @@ from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import alarms_table, instrument_faults_table
-from pumpdiag.presentation.checks import INSTRUMENT, advice_for
+from pumpdiag.presentation.recommended_checks import INSTRUMENT, advice_for
 
 _BESIDE_DETAIL = {"Raised", "Mode", "Verdict"}
 _NOT_SOUGHT = "The published method does not look for instrument faults."

@@ -11,7 +11,7 @@ from pumpdiag.domain.records.history import UNKNOWN, name_key
 from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import STRETCH, button, column, row
-from pumpdiag.presentation.checks import GENERAL, INSTRUMENT, advice_for
+from pumpdiag.presentation.recommended_checks import GENERAL, INSTRUMENT, advice_for
 
 
 class ChecksDialog(FormDialog):

@@ -12,10 +12,10 @@ from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
 from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.dialogs.pickers import PICTURES, WORKBOOKS, Pickers
-from pumpdiag.gui.dialogs.place import typed_path
+from pumpdiag.gui.dialogs.project_location import typed_path
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, button, choice, row
-from pumpdiag.presentation.sections import CONTENTS, SECTIONS
+from pumpdiag.presentation.report_sections import CONTENTS, SECTIONS
 
 _LAST_DAYS = {f"Last {days} days of data": days for days in (7, 30, 90, 365)}
 _EVERYTHING, _BETWEEN = "All of the data", "Between two dates"

@@ -14,7 +14,7 @@ from pumpdiag.domain.results.reliability import Reliability, WeibullFit
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.events import DETECTED
 from pumpdiag.gui.plots.ink import Ink, mode_ink
-from pumpdiag.presentation.wording import spell_date, spell_roughly, spell_time
+from pumpdiag.presentation.formats import format_date, format_roughly, format_time
 
 _HOUR = timedelta(hours=1)
 _DATE_WIDTH = 90
@@ -57,7 +57,7 @@ class DurationChart(Chart):
     def make_room(self) -> None:
         super().make_room()
         every = math.ceil(len(self._outages) * _DATE_WIDTH / max(self.box.width(), 1)) or 1
-        dates = [(place, spell_date(outage.start)) for place, outage in enumerate(self._outages)]
+        dates = [(place, format_date(outage.start)) for place, outage in enumerate(self._outages)]
         self.set_ticks("bottom", dates[(every - 1) // 2 :: every])
 
     def _outage_at(self, point: QPointF) -> Outage | None:
@@ -67,7 +67,7 @@ class DurationChart(Chart):
     def tip_at(self, point: QPointF) -> str:
         outage = self._outage_at(point)
         return (
-            f"{spell_time(outage.start)}: {spell_roughly(outage.end - outage.start)}"
+            f"{format_time(outage.start)}: {format_roughly(outage.end - outage.start)}"
             if outage
             else ""
         )

@@ -11,10 +11,10 @@ from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.health.charts import DurationChart
 from pumpdiag.gui.health.thresholds import ThresholdForm
 from pumpdiag.gui.plots.chart import framed
-from pumpdiag.gui.plots.clock import all_seconds, seconds
 from pumpdiag.gui.plots.events import failure_of
 from pumpdiag.gui.plots.ink import Ink
 from pumpdiag.gui.plots.strips import Ribbon, Shade
+from pumpdiag.gui.plots.time_axis import all_seconds, seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.trends import rows
 from pumpdiag.gui.trends.forms import OutageForm

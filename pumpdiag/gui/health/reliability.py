@@ -9,8 +9,8 @@ from pumpdiag.gui.health.charts import ParetoChart, WeibullChart
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import EmptyState, card, column, panel, row, scrolling
 from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.presentation.formats import format_number
 from pumpdiag.presentation.outages import reliability_table, weibull_table
-from pumpdiag.presentation.wording import spell_number
 
 _MOST_ROWS = 6
 
@@ -50,6 +50,6 @@ def _fit_words(reliability: Reliability) -> str:
     table = weibull_table(reliability)
     sentences = []
     for name, *figures in table.rows:
-        estimate, low, high = (spell_number(figure) for figure in figures)  # type: ignore[arg-type]
+        estimate, low, high = (format_number(figure) for figure in figures)  # type: ignore[arg-type]
         sentences.append(f"{name}: {estimate} ({low} to {high}).")
     return " ".join([*sentences, table.note])

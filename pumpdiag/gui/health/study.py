@@ -13,7 +13,7 @@ from pumpdiag.gui.widgets.layout import EmptyState, button, card, column, panel,
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.study import class_table, comparison_table, ranking_table
+from pumpdiag.presentation.health_study import class_table, comparison_table, ranking_table
 
 _LEADING_STATE = "Outage"
 

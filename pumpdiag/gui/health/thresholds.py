@@ -9,7 +9,7 @@ from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.trends.fields import NumberField
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, button, row
-from pumpdiag.gui.wizard.running import run_steps
+from pumpdiag.gui.wizard.step_runner import run_steps
 from pumpdiag.gui.workspace import Workspace
 
 _NAMES = {"context": "Context", "onset_threshold": "Onset", "severe_threshold": "Severe"}

@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from pumpdiag.domain.learning.data_check import DataCheck
 from pumpdiag.domain.records.history import History
-from pumpdiag.gui.plots.clock import all_seconds, seconds, time_ticks
 from pumpdiag.gui.plots.ink import CENTRE, RIGHT, write
+from pumpdiag.gui.plots.time_axis import all_seconds, seconds, time_ticks
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.presentation.colours import blend
-from pumpdiag.presentation.wording import spell_percent, spell_time
+from pumpdiag.presentation.formats import format_percent, format_time
 
 _TALLEST_ROW, _WIDEST_NAME, _TICK_SPACING = 28, 130, 80
 
@@ -47,8 +47,10 @@ class CoveragePicture(QWidget):
         across = (point.x() - area.left()) / area.width() * len(coverage)
         down = (point.y() - area.top()) / area.height() * len(coverage.columns)
         row, column = min(int(across), len(coverage) - 1), min(int(down), len(coverage.columns) - 1)
-        share = spell_percent(float(coverage.iat[row, column]))
-        return f"{coverage.columns[column]}: {share} present from {spell_time(coverage.index[row])}"
+        share = format_percent(float(coverage.iat[row, column]))
+        return (
+            f"{coverage.columns[column]}: {share} present from {format_time(coverage.index[row])}"
+        )
 
     def picture_area(self) -> QRectF:
         assert self._check

@@ -14,15 +14,15 @@ from pumpdiag.domain.learning.data_check import TimeCorrection
 from pumpdiag.domain.records.history import Failure, History, Mark, name_key
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.suggestions import modes_table, still_open
-from pumpdiag.gui.trends.edits import Entry, noun_of, replaced, retimed, typed_mode
 from pumpdiag.gui.trends.fields import ModeField
 from pumpdiag.gui.trends.forms import EntryForm
+from pumpdiag.gui.trends.history_edits import Entry, noun_of, replaced, retimed, typed_mode
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import button, column, panel, row
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.tabs import tabs
-from pumpdiag.presentation.inputs import corrections_table, spans_table
+from pumpdiag.presentation.input_tables import corrections_table, spans_table
 from pumpdiag.presentation.outages import failures_table, left_out_table, marks_table
 from pumpdiag.presentation.table import Table
 

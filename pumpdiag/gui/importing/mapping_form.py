@@ -42,15 +42,15 @@ _OPTIONS = {
 _OPTIONAL_IN_A_LOG = ("pump_column", "mode_column", "end_column")
 
 
-def spell_choice(key: str, value: object) -> str:
+def format_choice(key: str, value: object) -> str:
     text = ", ".join(value) if isinstance(value, tuple) else str(value).replace("\t", "tab")
     return _OPTIONS.get(key, {}).get(text, text)
 
 
-def spell_mapping(mapping: TableMapping) -> str:
+def format_mapping(mapping: TableMapping) -> str:
     """How a file was read, in the form's own words."""
     taken = ((key, value) for key, value in mapping if value not in (None, ()))
-    return "  ·  ".join(f"{_label(key)}: {spell_choice(key, value)}" for key, value in taken)
+    return "  ·  ".join(f"{_label(key)}: {format_choice(key, value)}" for key, value in taken)
 
 
 def _label(key: str) -> str:
@@ -93,14 +93,14 @@ class MappingForm(QWidget):
             found = getattr(mapping, key, None)
             unset = "None" if mapping and key.endswith("_column") else "Automatic"
             field.editor.setPlaceholderText(
-                unset if found in (None, ()) else spell_choice(key, found)
+                unset if found in (None, ()) else format_choice(key, found)
             )
 
     def ask_for(self, key: str, choices: Sequence[str]) -> None:
         if key not in _USUAL[self.kind]:
             self.fold.toggle.setChecked(True)
         if choices:
-            self.fields[key].offer({value: spell_choice(key, value) for value in choices})
+            self.fields[key].offer({value: format_choice(key, value) for value in choices})
         self.fields[key].setFocus()
 
     def _field(self, key: str) -> "_Field":

@@ -11,7 +11,7 @@ from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import CENTRE, Ink, write
 from pumpdiag.gui.theme import blend
 from pumpdiag.presentation.colours import heat_colour, mode_colour, text_colour_on
-from pumpdiag.presentation.wording import spell_percent
+from pumpdiag.presentation.formats import format_percent
 
 _UNTRAINED = "Train on a history with failures to see this."
 _PERCENTS = [(share, f"{share * 100:.0f}") for share in (0, 0.25, 0.5, 0.75, 1)]
@@ -90,7 +90,7 @@ class ConfusionChart(Chart):
     def tip_at(self, point: QPointF) -> str:
         for row, column in np.ndindex(self._counts.shape):
             if self._cell(row, column).contains(point):
-                share = spell_percent(self._share(row, column))
+                share = format_percent(self._share(row, column))
                 return (
                     f"{share} of {self._actual[row]} windows were called {self._predicted[column]}."
                 )

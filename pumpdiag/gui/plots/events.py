@@ -9,12 +9,12 @@ from pumpdiag.domain.records.history import Failure, Mark
 from pumpdiag.domain.results.diagnosis import Alarm, InstrumentFault
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.gui.plots.clock import seconds
 from pumpdiag.gui.plots.ink import Ink, mode_ink
 from pumpdiag.gui.plots.strips import Span
+from pumpdiag.gui.plots.time_axis import seconds
 from pumpdiag.presentation.alarms import VERDICT_WORDS, alarm_sentence
 from pumpdiag.presentation.colours import state_colour
-from pumpdiag.presentation.wording import capitalised, spell_roughly, spell_time
+from pumpdiag.presentation.formats import capitalised, format_roughly, format_time
 
 DETECTED = Ink("Detected outage", state_colour("BROKEN"), "hatched")
 STOP = Ink("Stop", state_colour("STOPPED"), "pale")
@@ -35,9 +35,9 @@ _ENDS = {
 
 
 def _tip(title: str, start: datetime, end: datetime, *remarks: str) -> str:
-    when = spell_time(start)
+    when = format_time(start)
     if end > start:
-        when = f"From {when}\nto {spell_time(end)}\n({spell_roughly(end - start)})"
+        when = f"From {when}\nto {format_time(end)}\n({format_roughly(end - start)})"
     return "\n".join(filter(None, [title, when, *remarks]))
 
 

@@ -10,9 +10,9 @@ from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.gui.plots.envelope import Columns, Envelope, Pyramid
 from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
 from pumpdiag.gui.plots.ink import RIGHT, Ink, faded, write
-from pumpdiag.gui.plots.line import Line
-from pumpdiag.gui.plots.scale import Scale, spell_reading
+from pumpdiag.gui.plots.scale import Scale, format_reading
 from pumpdiag.gui.plots.strips import Spans
+from pumpdiag.gui.plots.trace_pixels import Line
 from pumpdiag.presentation.colours import state_colour
 
 HEADER = 16
@@ -127,11 +127,11 @@ class Lane(Row):
         value = self.trace.nearest(frame.cursor, frame.grain)
         if np.isnan(value):
             return "no reading"
-        text = f"{spell_reading(value, scale.resolution)} {self.unit}".strip()
+        text = f"{format_reading(value, scale.resolution)} {self.unit}".strip()
         expected = self.band.expected.at(frame.cursor) if self.band else np.nan
         if np.isnan(expected):
             return text
-        return f"{text} (expected {spell_reading(expected, scale.resolution)})"
+        return f"{text} (expected {format_reading(expected, scale.resolution)})"
 
     def _paint_header(self, painter: QPainter, box: QRectF, frame: Frame, note: str) -> None:
         line = QRectF(box.left() + 2, box.top() + 1, box.width() - 4, HEADER - 1)

@@ -9,11 +9,11 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering, Review
 from pumpdiag.domain.records.history import History
 from pumpdiag.gui.plots.chart import Chart
-from pumpdiag.gui.plots.clock import HOUR, all_seconds
 from pumpdiag.gui.plots.events import failure_span
 from pumpdiag.gui.plots.frame import Frame, Row, margin_of
 from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, mode_ink, write
 from pumpdiag.gui.plots.strips import Strip
+from pumpdiag.gui.plots.time_axis import HOUR, all_seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.theme import blend, current_theme
 from pumpdiag.presentation.colours import pattern_colour

@@ -54,7 +54,7 @@ class Scale:
         return [count * step for count in counts]
 
 
-def spell_reading(value: float, resolution: float) -> str:
+def format_reading(value: float, resolution: float) -> str:
     if abs(value) >= 1e9 or resolution < 1e-8:
         return f"{value:.6g}"
     return f"{value:.{max(-math.floor(math.log10(resolution)), 0)}f}"

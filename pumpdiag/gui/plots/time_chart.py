@@ -7,12 +7,12 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QToolTip
 
 from pumpdiag.gui.plots.chart import Chart
-from pumpdiag.gui.plots.clock import DAY, HOUR, moment, spell_position, time_ticks
 from pumpdiag.gui.plots.frame import Frame, Row
 from pumpdiag.gui.plots.ink import CENTRE, Ink, faded, write
 from pumpdiag.gui.plots.strips import Span, Spans, Strip
+from pumpdiag.gui.plots.time_axis import DAY, HOUR, format_position, moment, time_ticks
 from pumpdiag.presentation.colours import text_colour_on
-from pumpdiag.presentation.wording import spell_date, spell_time
+from pumpdiag.presentation.formats import format_date, format_time
 
 SHORTEST = 10.0
 """Seconds: the closest zoom."""
@@ -117,10 +117,10 @@ class TimeChart(Chart):
     def spans(self) -> list[Span]:
         return [span for row in self.rows if isinstance(row, Strip) for span in row.spans.all]
 
-    def spell_span(self) -> str:
+    def format_span(self) -> str:
         start, end = max(self.span[0], self.data_limits[0]), min(self.span[1], self.data_limits[1])
-        spell = spell_date if end - start > 3 * DAY else spell_time
-        return f"{spell(moment(start))} to {spell(moment(end))}"
+        format_moment = format_date if end - start > 3 * DAY else format_time
+        return f"{format_moment(moment(start))} to {format_moment(moment(end))}"
 
     def spans_at(self, point: QPointF) -> list[Span]:
         found, frame = self.row_at(point), self.frame()
@@ -167,7 +167,7 @@ class TimeChart(Chart):
         area, x = self.area(), frame.x(position)
         painter.setPen(Ink("", self.theme.muted, "dashed").pen())
         painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
-        text = spell_position(position, with_seconds=frame.end - frame.start < 12 * HOUR)
+        text = format_position(position, with_seconds=frame.end - frame.start < 12 * HOUR)
         width = painter.fontMetrics().horizontalAdvance(text) + 12
         left = min(max(x - width / 2, 0), self.width() - width)
         label = QRectF(left, area.bottom() + 2, width, painter.fontMetrics().height() + 3)

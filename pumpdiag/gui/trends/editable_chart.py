@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from pumpdiag.domain.records.history import Failure, Mark
-from pumpdiag.gui.plots.clock import rounded
 from pumpdiag.gui.plots.strips import REACH, Span
+from pumpdiag.gui.plots.time_axis import rounded
 from pumpdiag.gui.plots.time_chart import Gesture, Sweep, TimeChart
 
 

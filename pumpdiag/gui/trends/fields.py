@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import UNSPECIFIED
-from pumpdiag.gui.trends.edits import typed_mode
+from pumpdiag.gui.trends.history_edits import typed_mode
 
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 

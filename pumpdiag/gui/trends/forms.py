@@ -9,19 +9,19 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.gui.plots.events import failure_of
-from pumpdiag.gui.trends.edits import (
+from pumpdiag.gui.trends.fields import ModeField, TimeField
+from pumpdiag.gui.trends.history_edits import (
     Entry,
     confirmed_as_failure,
     noun_of,
     overruled_as_planned,
     retimed,
 )
-from pumpdiag.gui.trends.fields import ModeField, TimeField
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import button, row
 from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.formats import capitalised, format_time
 from pumpdiag.presentation.outages import OUTAGE_KINDS
-from pumpdiag.presentation.wording import capitalised, spell_time
 
 
 class EntryForm(QWidget):
@@ -116,7 +116,7 @@ class OutageForm(QWidget):
         if outage == self._outage:
             return
         self._outage = outage
-        words = f"{OUTAGE_KINDS[outage.kind]}, {spell_time(outage.start)}: {outage.reason}."
+        words = f"{OUTAGE_KINDS[outage.kind]}, {format_time(outage.start)}: {outage.reason}."
         self._words.setText(words)
         self._words.setToolTip(plain_tooltip(words))
         self.mode.offer(self._workspace.summary.modes, outage.mode)

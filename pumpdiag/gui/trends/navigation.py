@@ -1,8 +1,8 @@
 """Moving a time chart to an event or a preset range."""
 
 from pumpdiag.domain.results.health import Outage
-from pumpdiag.gui.plots.clock import DAY, HOUR
 from pumpdiag.gui.plots.strips import Span
+from pumpdiag.gui.plots.time_axis import DAY, HOUR
 from pumpdiag.gui.plots.time_chart import TimeChart
 
 PRESETS = {"Hour": HOUR, "Day": DAY, "Week": 7 * DAY, "Month": 30 * DAY, "Year": 365 * DAY}

@@ -6,14 +6,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from pumpdiag.gui.plots.clock import time_ticks
 from pumpdiag.gui.plots.frame import Frame, margin_of
 from pumpdiag.gui.plots.ink import RIGHT, Ink, faded, write
 from pumpdiag.gui.plots.lane import Trace
-from pumpdiag.gui.plots.line import Line
 from pumpdiag.gui.plots.scale import Scale
 from pumpdiag.gui.plots.strips import REACH, Span, Spans
+from pumpdiag.gui.plots.time_axis import time_ticks
 from pumpdiag.gui.plots.time_chart import TimeChart
+from pumpdiag.gui.plots.trace_pixels import Line
 
 _EVENTS_HEIGHT = 6
 _DATES_HEIGHT = 14

@@ -11,13 +11,13 @@ from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.domain.results.diagnosis import Diagnosis, InstrumentFault
 from pumpdiag.domain.results.health import HealthModel
 from pumpdiag.domain.results.pump import Learned, Limits, PumpResults
-from pumpdiag.gui.plots.clock import DAY, all_seconds, seconds
 from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans
 from pumpdiag.gui.plots.frame import Row, Steps
 from pumpdiag.gui.plots.ink import Ink, mode_ink
 from pumpdiag.gui.plots.lane import Band, Lane, Level, Trace
 from pumpdiag.gui.plots.patterns import pattern_inks, pattern_tip
 from pumpdiag.gui.plots.strips import Ribbon, Shade, Spans, Strip
+from pumpdiag.gui.plots.time_axis import DAY, all_seconds, seconds
 from pumpdiag.gui.theme import Theme, blend
 
 BAND_SPREADS = 3

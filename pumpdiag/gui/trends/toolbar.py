@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from pumpdiag.gui.trends.editor import TOOLS, Tool
+from pumpdiag.gui.trends.history_editor import TOOLS, Tool
 from pumpdiag.gui.trends.navigation import PRESETS
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel
 from pumpdiag.gui.widgets.layout import Action, row

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QStackedLayout, QToolButton, QWidget
 
 from pumpdiag.domain.results.pump import Limits, PumpResults
 from pumpdiag.gui.plots.chart import framed
-from pumpdiag.gui.plots.clock import seconds
 from pumpdiag.gui.plots.frame import Notice, Row
 from pumpdiag.gui.plots.lane import Lane
+from pumpdiag.gui.plots.time_axis import seconds
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends import rows
+from pumpdiag.gui.trends.chart_export import Exporter
 from pumpdiag.gui.trends.editable_chart import EditableChart
-from pumpdiag.gui.trends.editor import PlotEditor
-from pumpdiag.gui.trends.exporting import Exporter
+from pumpdiag.gui.trends.history_editor import PlotEditor
 from pumpdiag.gui.trends.navigation import neighbour, show_around, show_length
 from pumpdiag.gui.trends.overview import Overview
 from pumpdiag.gui.trends.remembered_tags import remember_tags, remembered_tags, standing_alarm
@@ -179,7 +179,7 @@ class TrendsView(PumpView):
         return lanes
 
     def _show_dates(self) -> None:
-        self.toolbar.dates.setText(self.chart.spell_span())
+        self.toolbar.dates.setText(self.chart.format_span())
 
     def _show_length(self, length: float) -> None:
         if length:

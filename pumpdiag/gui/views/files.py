@@ -7,7 +7,7 @@ from pumpdiag import api
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.dialogs.form import FormDialog
-from pumpdiag.gui.importing.mapping_form import spell_mapping
+from pumpdiag.gui.importing.mapping_form import format_mapping
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import (
@@ -23,7 +23,7 @@ from pumpdiag.gui.widgets.layout import (
 from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.wording import for_the_window
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.inputs import files_table
+from pumpdiag.presentation.input_tables import files_table
 from pumpdiag.presentation.outages import left_out_table
 
 _DETAILS = ("Read as", "SHA-256")
@@ -68,7 +68,7 @@ class FilesView(PumpView):
         nothing = f"Nothing unusual in {file.name}." if file else ""
         self.notes.setText("\n\n".join(for_the_window(f.text) for f in findings) or nothing)
         self._reading.setText(
-            f"{spell_mapping(file.mapping)}\nFingerprint (SHA-256): {file.sha256}" if file else ""
+            f"{format_mapping(file.mapping)}\nFingerprint (SHA-256): {file.sha256}" if file else ""
         )
         self.left_out.set_table(left_out_table([file] if isinstance(file, LogRecord) else []))
         self._left_out_card.setVisible(bool(self.left_out.table.rows))

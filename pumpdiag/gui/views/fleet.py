@@ -19,7 +19,7 @@ from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.table_model import Index
 from pumpdiag.gui.widgets.tabs import Lazy, tabs
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.assessment import Assessment, fleet_sentence, fleet_table
+from pumpdiag.presentation.assessment.pump_assessment import Assessment, fleet_sentence, fleet_table
 from pumpdiag.presentation.table import Column, Table
 
 _EVIDENCE = Column(

@@ -26,7 +26,7 @@ from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.wording import for_the_window
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import alarms_table, drivers_table
-from pumpdiag.presentation.assessment import Assessment
+from pumpdiag.presentation.assessment.pump_assessment import Assessment
 from pumpdiag.presentation.track_record import outcomes_table
 
 _ALARM_COLUMNS = 4

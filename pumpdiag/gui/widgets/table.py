@@ -201,7 +201,7 @@ class _Grid(QTableView):
         rows = table.rows[:: max(1, len(table.rows) // _ROWS_MEASURED)]
         self._widths = []
         for place, kind in enumerate(table.columns):
-            texts = {kind.spell(row[place]) for row in rows}
+            texts = {kind.format(row[place]) for row in rows}
             dot = _DOT if kind.kind in ("mode", "state") else 0
             self._widths.append(min(max(map(width_of, texts), default=0) + dot, _WIDEST_TEXT))
         self._fit_columns()

@@ -66,10 +66,10 @@ class TableModel(QAbstractTableModel):
         column = self.table.columns[index.column()]
         cell = self.table.rows[self.order[index.row()]][index.column()]
         if role == Role.DisplayRole:
-            return " ".join(column.spell(cell).splitlines())
+            return " ".join(column.format(cell).splitlines())
         if role == Role.TextAlignmentRole:
             return _alignment(column)
-        if role == Role.ToolTipRole and len(text := column.spell(cell)) > _SHORTEST_TOOLTIP:
+        if role == Role.ToolTipRole and len(text := column.format(cell)) > _SHORTEST_TOOLTIP:
             return plain_tooltip(text)
         if role == Role.DecorationRole and cell and column.kind in ("mode", "state"):
             is_mode = column.kind == "mode"
@@ -96,7 +96,7 @@ class TableModel(QAbstractTableModel):
     def _arranged(self) -> list[int]:
         rows, places = self.table.rows, list(range(len(self.table.rows)))
         if words := self._wanted.split():
-            lines = [" ".join(cells).casefold() for cells in self.table.spelled()]
+            lines = [" ".join(cells).casefold() for cells in self.table.formatted()]
             places = [place for place in places if all(word in lines[place] for word in words)]
         if not 0 <= self._sort_by < len(self.table.columns):
             return places
@@ -139,7 +139,7 @@ def _sort_key(cell: Cell) -> tuple[str, Any]:
 
 def _pasted(column: Column, cell: Cell) -> str:
     if not isinstance(cell, int | float):
-        text = column.spell(cell)
+        text = column.format(cell)
         return _kept_as_text(text) if isinstance(cell, str) else text
     number = f"{100 * cell:.6g}%" if column.kind == "percent" else f"{cell:.10g}"
     return number.replace(".", QLocale().decimalPoint())

@@ -11,7 +11,7 @@ from PySide6.QtGui import QDesktopServices
 from pumpdiag import api
 from pumpdiag.domain.results.pump import ReportOptions
 from pumpdiag.gui.dialogs.export import ExportDialog
-from pumpdiag.presentation.sections import SECTIONS
+from pumpdiag.presentation.report_sections import SECTIONS
 
 if TYPE_CHECKING:
     from pumpdiag.gui.window.project_view import ProjectView

@@ -14,14 +14,14 @@ from pumpdiag.api import FileToAdd, Outcome
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.gui.dialogs.add_files import AddFilesDialog, pump_named_by
-from pumpdiag.gui.dialogs.alias import AliasDialog
 from pumpdiag.gui.dialogs.pickers import EXPORTS
-from pumpdiag.gui.importing.dialog import ImportDialog
+from pumpdiag.gui.importing.add_files_dialog import AddFilesDialog, pump_named_by
+from pumpdiag.gui.importing.alias_dialog import AliasDialog
+from pumpdiag.gui.importing.preview_dialog import ImportDialog
 from pumpdiag.gui.jobs import calls
 from pumpdiag.gui.widgets.layout import Action
 from pumpdiag.gui.widgets.message import Level
-from pumpdiag.presentation.wording import counted, listed, spell_date
+from pumpdiag.presentation.formats import counted, format_date, listed
 
 if TYPE_CHECKING:
     from pumpdiag.gui.window.project_view import ProjectView
@@ -186,5 +186,5 @@ def _holdings(results: PumpResults) -> str:
     failures = counted(len(results.history.failures), "failure")
     if not (period := results.period):
         return f" It has {failures}, and no readings yet."
-    days = f"from {spell_date(period.start)} to {spell_date(period.end)}"
+    days = f"from {format_date(period.start)} to {format_date(period.end)}"
     return f" It has {counted(len(results.tags), 'tag')} {days}, and {failures}."

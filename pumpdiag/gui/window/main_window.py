@@ -23,9 +23,9 @@ from pumpdiag.gui.preferences import Preferences
 from pumpdiag.gui.theme import DARK, LIGHT, apply_theme
 from pumpdiag.gui.widgets.labels import ElidedLabel
 from pumpdiag.gui.widgets.layout import column, discard, empty_out, panel
-from pumpdiag.gui.widgets.line import finish_typing
 from pumpdiag.gui.widgets.message import MessageBar
-from pumpdiag.gui.window.dropping import exports_in, project_in
+from pumpdiag.gui.widgets.text_field import finish_typing
+from pumpdiag.gui.window.dropped_files import exports_in, project_in
 from pumpdiag.gui.window.job_strip import JobStrip
 from pumpdiag.gui.window.menus import Menus
 from pumpdiag.gui.window.opener import Opener

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from pumpdiag.gui.icons import icon
 from pumpdiag.gui.widgets.labels import plain_caption, plain_tooltip
-from pumpdiag.gui.widgets.line import finish_typing
+from pumpdiag.gui.widgets.text_field import finish_typing
 
 if TYPE_CHECKING:
     from pumpdiag.gui.window.main_window import MainWindow

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
 from pumpdiag.gui.dialogs.pickers import PACKED, Pickers
-from pumpdiag.gui.dialogs.place import PlaceDialog
+from pumpdiag.gui.dialogs.project_location import PlaceDialog
 from pumpdiag.gui.jobs import calls
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.runner import Job, JobRunner

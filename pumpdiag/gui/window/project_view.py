@@ -12,16 +12,16 @@ from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.gui.dialogs.pickers import Pickers
-from pumpdiag.gui.jobs.loading import damage_to
+from pumpdiag.gui.jobs.results_loader import damage_to
 from pumpdiag.gui.views.fleet import FleetPage
 from pumpdiag.gui.views.pump_page import PumpPage
 from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.window.exporter import Exporter
 from pumpdiag.gui.window.importer import Importer
+from pumpdiag.gui.window.project_commands import Upkeep
 from pumpdiag.gui.window.tree import ProjectTree
-from pumpdiag.gui.window.upkeep import Upkeep
-from pumpdiag.gui.wizard.running import follow_decisions, has_unlearned_data, run_steps
+from pumpdiag.gui.wizard.step_runner import follow_decisions, has_unlearned_data, run_steps
 from pumpdiag.gui.wizard.wizard import Wizard
 from pumpdiag.gui.workspace import Workspace
 

@@ -13,8 +13,8 @@ class _Score(float):
 
 @dataclass(frozen=True)
 class _ScoreColumn(Column):
-    def spell(self, cell: Cell) -> str:
-        return f"{super().spell(cell)} ({cell.windows})" if isinstance(cell, _Score) else ""
+    def format(self, cell: Cell) -> str:
+        return f"{super().format(cell)} ({cell.windows})" if isinstance(cell, _Score) else ""
 
 
 def heat_map_table(review: Review) -> Table:

@@ -11,11 +11,11 @@ from pumpdiag.gui.plots.patterns import PatternTimeline
 from pumpdiag.gui.plots.profile import TagProfile
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_caption
 from pumpdiag.gui.widgets.layout import STRETCH, button, column, row
-from pumpdiag.gui.widgets.line import EntryLine
 from pumpdiag.gui.widgets.tabs import tabs
+from pumpdiag.gui.widgets.text_field import EntryLine
 from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.formats import counted, format_percent
 from pumpdiag.presentation.patterns import pattern_words
-from pumpdiag.presentation.wording import counted, spell_percent
 
 
 class PatternPanel(QFrame):
@@ -114,7 +114,7 @@ def _facts(summary: PatternSummary, has_sisters: bool) -> str:
     whose = " of this pump or its sisters" if has_sisters else ""
     facts = (
         f"It came before {before}{whose}, and makes up "
-        f"{spell_percent(summary.healthy_share, 1)} of healthy running."
+        f"{format_percent(summary.healthy_share, 1)} of healthy running."
     )
     counts_as = f"It counts as {summary.assigned or 'normal running'}"
     if summary.assigned == summary.proposed:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.gui.widgets.line import EntryLine
+from pumpdiag.gui.widgets.text_field import EntryLine
 
 AUTOMATIC = "Automatic"
 LABELS = {
@@ -88,13 +88,13 @@ class TypedField(EntryLine):
 
     def __init__(self, key: str) -> None:
         self._key, self._setting = key, Settings.model_fields[key]
-        super().__init__(_spelled(self._setting.default) or AUTOMATIC)
+        super().__init__(_as_text(self._setting.default) or AUTOMATIC)
         self.setFixedWidth(self.fontMetrics().horizontalAdvance(AUTOMATIC) + 24)
         self.typed.connect(lambda text: self.entered.emit(self._value_of(text)))
 
     def show_value(self, results: PumpResults, fleet: list[PumpResults]) -> None:
         if not self.isModified():
-            self.setText(_spelled(getattr(results.settings, self._key)))
+            self.setText(_as_text(getattr(results.settings, self._key)))
 
     def _value_of(self, text: str) -> object:
         if text.casefold() in ("", "auto", AUTOMATIC.casefold()):
@@ -108,7 +108,7 @@ def field_for(key: str) -> ChoiceField | TypedField:
     return ChoiceField(key) if key in _CHOICES else TypedField(key)
 
 
-def _spelled(value: float | timedelta | None) -> str:
+def _as_text(value: float | timedelta | None) -> str:
     if isinstance(value, timedelta):
         return spell_duration(value)
     return "" if value is None else f"{value:.10g}".replace(".", QLocale().decimalPoint())

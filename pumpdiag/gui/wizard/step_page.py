@@ -12,10 +12,10 @@ from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import Action, EmptyState, column
 from pumpdiag.gui.widgets.message import MessageBar
-from pumpdiag.gui.wizard.running import is_stale, run_steps
 from pumpdiag.gui.wizard.settings_bar import SettingsBar
+from pumpdiag.gui.wizard.step_runner import is_stale, run_steps
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.steps import STEP_TITLES, step_sentence
+from pumpdiag.presentation.step_summaries import STEP_TITLES, step_sentence
 
 
 class StepPage(PumpView):

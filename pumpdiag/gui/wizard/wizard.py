@@ -13,15 +13,15 @@ from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, button, column, row
 from pumpdiag.gui.widgets.tabs import Lazy
-from pumpdiag.gui.wizard.cluster import ClusterStep
-from pumpdiag.gui.wizard.preprocess import PreprocessStep
-from pumpdiag.gui.wizard.results import ResultsStep
-from pumpdiag.gui.wizard.review import ReviewStep
-from pumpdiag.gui.wizard.running import is_stale, run_steps
+from pumpdiag.gui.wizard.cluster_step import ClusterStep
+from pumpdiag.gui.wizard.preprocess_step import PreprocessStep
+from pumpdiag.gui.wizard.results_step import ResultsStep
+from pumpdiag.gui.wizard.review_step import ReviewStep
 from pumpdiag.gui.wizard.step_page import StepPage, has_result
-from pumpdiag.gui.wizard.train import TrainStep
+from pumpdiag.gui.wizard.step_runner import is_stale, run_steps
+from pumpdiag.gui.wizard.train_step import TrainStep
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.steps import STEP_TITLES
+from pumpdiag.presentation.step_summaries import STEP_TITLES
 
 _PAGES: tuple[type[StepPage], ...] = (
     PreprocessStep,

@@ -6,8 +6,8 @@ import pytest
 from pumpdiag import api
 from pumpdiag.gui.alarms.run_ups import earlier_run_ups
 from pumpdiag.gui.alarms.view import AlarmsView
-from pumpdiag.gui.plots.clock import DAY
 from pumpdiag.gui.plots.lane import Lane
+from pumpdiag.gui.plots.time_axis import DAY
 from pumpdiag.presentation.colours import mode_colour
 from tests.gui.plots.pump import MARKUP_TAG, PUMP, click, day, painted, type_in
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QPushButton
 
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
-from pumpdiag.gui.importing.dialog import ImportDialog
+from pumpdiag.gui.importing.preview_dialog import ImportDialog
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def test_a_question_is_answered_and_a_column_corrected(shown, workspace, settle,
     answers = {button.text(): button for button in dialog.message.findChildren(QPushButton)}
     qtbot.mouseClick(answers["Day first"], Qt.MouseButton.LeftButton)
     settle(workspace)
-    assert dialog.understood.table.spelled() == [["Leak", "2024-04-03 00:00"]]
+    assert dialog.understood.table.formatted() == [["Leak", "2024-04-03 00:00"]]
 
     field = dialog.form.fields["mode_column"]
     assert field.editor.placeholderText() == "Fault"

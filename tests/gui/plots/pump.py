@@ -12,7 +12,7 @@ from PySide6.QtGui import QColor, QImage
 from PySide6.QtTest import QTest
 
 from pumpdiag import api
-from pumpdiag.gui.plots.clock import seconds
+from pumpdiag.gui.plots.time_axis import seconds
 
 PUMP = "P-1"
 MARKUP_TAG = "<b>Vib</b> & co"

@@ -9,13 +9,13 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from pumpdiag.gui.plots.clock import all_seconds, moment, seconds, time_ticks
 from pumpdiag.gui.plots.envelope import Pyramid
 from pumpdiag.gui.plots.frame import Steps
 from pumpdiag.gui.plots.ink import Ink
 from pumpdiag.gui.plots.lane import HEADER, Band, Lane, Trace
 from pumpdiag.gui.plots.scale import Scale
 from pumpdiag.gui.plots.strips import Ribbon, Shade
+from pumpdiag.gui.plots.time_axis import all_seconds, moment, seconds, time_ticks
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.presentation.colours import state_colour
 from tests.gui.plots.pump import drag, painted, pixels

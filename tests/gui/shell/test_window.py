@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QApplication
 from pumpdiag import api
 from pumpdiag.domain.records.history import Mark
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.gui.dialogs.add_files import pump_named_by
 from pumpdiag.gui.error_log import log_path
+from pumpdiag.gui.importing.add_files_dialog import pump_named_by
 from pumpdiag.gui.manual import anchor_of
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.views import pump_page

@@ -13,7 +13,7 @@ from pumpdiag import api
 from pumpdiag.cli import main
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.pump import Limits
-from pumpdiag.presentation.checks import advice_for
+from pumpdiag.presentation.recommended_checks import advice_for
 from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from tests.gui.plots.pump import drag
 from tests.gui.shell.screens import open_dialog, rest

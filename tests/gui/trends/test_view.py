@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from pumpdiag import api
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.results.pump import Limits
-from pumpdiag.gui.plots.clock import DAY, moment, seconds
 from pumpdiag.gui.plots.lane import Lane
+from pumpdiag.gui.plots.time_axis import DAY, moment, seconds
 from pumpdiag.gui.theme import LIGHT
 from pumpdiag.gui.trends.remembered_tags import remembered_tags, standing_alarm
 from pumpdiag.gui.trends.view import TrendsView

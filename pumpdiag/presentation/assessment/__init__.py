@@ -1,0 +1,1 @@
+"""From a pump's results to its condition, the reason and the action to take."""

@@ -1,0 +1,45 @@
+"""What weakens a finding, in sentences for the report's first sheet."""
+
+from collections.abc import Iterator
+
+from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.presentation.assessment.facts import FRESH_FOR, Situation
+from pumpdiag.presentation.formats import format_roughly, format_time
+
+
+def weaknesses(now: Situation, alarm: Alarm | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([*_of_data(now), *_of_log(now), *_of_model(now, alarm)]))
+
+
+def _of_data(now: Situation) -> Iterator[str]:
+    if now.stale:
+        yield f"The data is {format_roughly(now.age)} old: the pump may have changed since."
+    if now.undiagnosed:
+        yield f"Data after {format_time(now.data_end)} has not been diagnosed."
+    yield from (warning.text for warning in now.warnings)
+    for fault in now.faulty_instruments:
+        if fault.tag not in now.changed_tags:
+            yield f"{fault.tag} has had {fault.kind} readings since {format_time(fault.start)}."
+    if latest := max(now.results.sensor_files, key=lambda file: file.period.end, default=None):
+        yield from (finding.text for finding in latest.findings if finding.level == "warning")
+
+
+def _of_log(now: Situation) -> Iterator[str]:
+    if failure := now.later_failure:
+        yield f"The log has a failure on {format_time(failure.start)}, after the data ends."
+    for outage in now.results.health.outages if now.results.health else ():
+        if outage.kind == "detected" and outage.overlaps(now.data_end - FRESH_FOR, now.data_end):
+            yield f"The outage detected on {format_time(outage.start)} is not in the failure log."
+
+
+def _of_model(now: Situation, alarm: Alarm | None) -> Iterator[str]:
+    training = now.learned.training
+    yield from (finding.text for finding in training.findings if finding.level == "warning")
+    if now.results.next_step is not None:
+        yield "The settings, the review or the history have changed since the model was trained."
+    if now.data_end > now.learned.prepared.period.end:
+        return
+    if alarm:
+        yield "The model was trained on this same data, so the alarm is not an independent test."
+    elif training.track_record.verdict == "too_few_failures":
+        yield "The model learned what is usual from this same data, so a fault could hide in it."

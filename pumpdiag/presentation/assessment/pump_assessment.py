@@ -1,0 +1,287 @@
+"""How a pump is, in the terms of the fleet overview and the report's first sheet."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from typing import get_args
+
+import numpy as np
+
+from pumpdiag.domain.results.diagnosis import Alarm, Driver, TimeToFailure
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
+from pumpdiag.presentation.alarms import confidence_sentence, main_drivers
+from pumpdiag.presentation.assessment.caveats import weaknesses
+from pumpdiag.presentation.assessment.facts import Situation
+from pumpdiag.presentation.assessment.rules import (
+    Conclusion,
+    Condition,
+    Severity,
+    cannot_tell,
+    conclude,
+)
+from pumpdiag.presentation.formats import (
+    capitalised,
+    counted,
+    format_date,
+    format_range,
+    format_roughly,
+    format_time,
+)
+from pumpdiag.presentation.input_tables import is_damaged, no_model_sentence
+from pumpdiag.presentation.key_tags import key_tags
+from pumpdiag.presentation.recommended_checks import advice_for
+from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.track_record import VERDICTS, track_record_line
+
+_SPARKLINE_POINTS, _SPARKLINE_WINDOWS = 60, 120
+_WHOLE_PERIOD = ReportOptions()
+_AGE = Column("Age of data", "duration", tip="Since its last reading.", decimals=1, rough=True)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    pump: str
+    condition: Condition
+    sentence: str
+    severity: Severity
+    basis: str
+    action: str
+    checks: tuple[str, ...]
+    as_of: datetime
+    """The moment from which the data's age is judged."""
+    mode: str | None = None
+    since: datetime | None = None
+    alarm: Alarm | None = None
+    confidence: str = ""
+    """With the alternative. Empty where there is no alarm."""
+    evidence: tuple[Driver, ...] = ()
+    """Up to three tags: the alarm's drivers, or else the latest values of the tags that matter."""
+    track_record: str = ""
+    trust: str = "No model"
+    """The track record's verdict alone."""
+    data_end: datetime | None = None
+    stale: bool = False
+    problems: tuple[str, ...] = ()
+    """What weakens the finding."""
+    news: str = ""
+    """What the latest import brought."""
+    sparkline: tuple[float, ...] = ()
+    """The recent evidence of a fault, where 1 raises an alarm. NaN where it was not judged."""
+
+    @property
+    def time_to_failure(self) -> TimeToFailure | None:
+        return self.alarm.time_to_failure if self.alarm else None
+
+    @property
+    def deadline(self) -> datetime | None:
+        if not (left := self.time_to_failure):
+            return None
+        deadline = left.as_of + left.low
+        # Minutes would be false precision in an estimate of days.
+        return deadline.replace(minute=0, second=0, microsecond=0) if left.low.days else deadline
+
+    @property
+    def by_when(self) -> str:
+        """The deadline in words; empty where there is none."""
+        if not self.deadline:
+            return ""
+        if self.deadline <= self.as_of:
+            return f"Now: failure could come at any time from {format_date(self.deadline)}."
+        format_moment = (
+            format_time if self.deadline - self.as_of < timedelta(days=2) else format_date
+        )
+        return f"Before {format_moment(self.deadline)}, the early end of the time-to-failure range."
+
+    @property
+    def data_age(self) -> timedelta | None:
+        return max(self.as_of - self.data_end, timedelta(0)) if self.data_end else None
+
+    @property
+    def urgency(self) -> tuple[int, int, datetime, str]:
+        """Sorts the most urgent pump first."""
+        severity = get_args(Severity).index(self.severity)
+        condition = get_args(Condition).index(self.condition)
+        return severity, condition, self.deadline or datetime.max, self.pump
+
+
+def assess(
+    results: PumpResults, project: ProjectSummary, options: ReportOptions = _WHOLE_PERIOD
+) -> Assessment:
+    today = options.end or project.as_of or datetime.now()
+    if options.end and results.period:  # Data does not age in days that have not yet come.
+        today = min(today, max(datetime.now(), results.period.end))
+    learned, diagnosis = results.learned, results.diagnosis
+    if not learned or not diagnosis or (options.end and options.end < diagnosis.period.start):
+        return _unjudged(results, project, today)
+    newest = max(diagnosis.period.end, (results.period or diagnosis.period).end)
+    now = Situation(results, learned, diagnosis, today, min(options.end or newest, newest))
+    if options.start and now.data_end < options.start:
+        reason = "it has no diagnosed data in the report's period"
+        conclusion = cannot_tell(results.name, reason, "Import data for it, or change the period.")
+    else:
+        conclusion = conclude(now)
+    alarm, record = conclusion.alarm, learned.training.track_record
+    return replace(
+        _worded(conclusion, results, project, today),
+        confidence=_confidence(now, alarm),
+        evidence=_evidence(now, alarm),
+        track_record=track_record_line(record),
+        trust=VERDICTS[record.verdict],
+        data_end=now.data_end,
+        stale=now.stale,
+        problems=weaknesses(now, alarm),
+        news=_news(now),
+        sparkline=_sparkline(now),
+    )
+
+
+def fleet_table(assessments: Iterable[Assessment]) -> Table:
+    """Most urgent first."""
+    ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
+    columns = (
+        Column("Pump"),
+        Column("State", "state"),
+        Column("Severity"),
+        Column("Suspected mode", "mode"),
+        Column("Since", "time"),
+        Column("Time to failure", tip="An 80 % range, counted from the end of the data."),
+        Column("Act by", "time", tip="The early end of the time-to-failure range."),
+        _AGE,
+        Column("Track record", tip="How the model did on failures that it had not seen."),
+        Column("New", tip="What the latest import brought."),
+    )
+    rows = (
+        (
+            *(a.pump, a.condition, a.severity, a.mode, a.since),
+            format_range(left.low, left.high) if (left := a.time_to_failure) else "",
+            *(a.deadline, a.data_age, a.trust, a.news),
+        )
+        for a in ranked
+    )
+    keys, nothing = (a.pump for a in ranked), "The project has no pumps."
+    return Table.of("Pumps, most urgent first", columns, rows, "", keys, nothing)
+
+
+def fleet_actions_table(assessments: Iterable[Assessment]) -> Table:
+    """The same ranking for a reader on paper: what was found, and what to do."""
+    ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
+    columns = (
+        Column("Pump"),
+        Column("State", "state"),
+        Column("Severity"),
+        Column("Finding"),
+        Column("Action"),
+        Column("Act by", "time"),
+        _AGE,
+        Column("Track record"),
+    )
+    rows = (
+        (a.pump, a.condition, a.severity, a.sentence, a.action, a.deadline, a.data_age, a.trust)
+        for a in ranked
+    )
+    note = "Most urgent first. 'Act by' is the early end of the time-to-failure range."
+    return Table.of("Pumps", columns, rows, note, (a.pump for a in ranked))
+
+
+def fleet_sentence(assessments: Iterable[Assessment]) -> str:
+    ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
+    words = {
+        "Alarm": "in alarm",
+        "Down": "down",
+        "Cannot tell": "that cannot be judged",
+        "Stopped": "stopped",
+        "No alarm": "with no alarm",
+        "Healthy": "healthy",
+    }
+    conditions = [assessment.condition for assessment in ranked]
+    parts = [f"{conditions.count(key)} {word}" for key, word in words.items() if key in conditions]
+    sentence = capitalised(
+        ": ".join(filter(None, [counted(len(ranked), "pump"), ", ".join(parts)]))
+    )
+    urgent = ranked and ranked[0].severity in ("High", "Medium")
+    return f"{sentence}. See to {ranked[0].pump} first." if urgent else f"{sentence}."
+
+
+def _unjudged(results: PumpResults, project: ProjectSummary, today: datetime) -> Assessment:
+    if results.diagnosis and results.learned:
+        reason, action = "it has no data in the report's period", "Choose a later period."
+    elif is_damaged(results):
+        reason, action = "its saved results are damaged", "Train the model again: choose Run all."
+    elif results.learned:
+        reason, action = "its data has not been diagnosed", "Diagnose the pump."
+    elif results.sensor_files:
+        reason, action = "no model has been trained for it", "Train a model: choose Run all."
+    else:
+        reason, action = "it has no sensor data", "Import a historian export."
+    assessment = replace(
+        _worded(cannot_tell(results.name, reason, action), results, project, today),
+        data_end=results.period.end if results.period and not results.diagnosis else None,
+        problems=tuple(f.text for f in results.findings if f.level == "warning"),
+    )
+    if not results.learned:
+        return replace(assessment, track_record=no_model_sentence(results))
+    record = results.learned.training.track_record
+    return replace(
+        assessment, track_record=track_record_line(record), trust=VERDICTS[record.verdict]
+    )
+
+
+def _worded(
+    found: Conclusion, results: PumpResults, project: ProjectSummary, today: datetime
+) -> Assessment:
+    advice = advice_for(found.advice, project.checks) if found.advice else None
+    return Assessment(
+        pump=results.name,
+        condition=found.condition,
+        sentence=found.sentence,
+        severity=found.severity,
+        basis=found.basis,
+        action=found.action or (advice.action if advice else ""),
+        checks=advice.checks if advice else (),
+        as_of=today,
+        mode=found.mode,
+        since=found.since,
+        alarm=found.alarm,
+    )
+
+
+def _confidence(now: Situation, alarm: Alarm | None) -> str:
+    if alarm and now.by_chance:
+        return "None can be given: this model's alarms have been no better than chance."
+    return confidence_sentence(alarm) if alarm else ""
+
+
+def _evidence(now: Situation, alarm: Alarm | None) -> tuple[Driver, ...]:
+    drivers: dict[str, Driver] = {}
+    # An alarm that outlasts the report's period has drivers from after it.
+    if alarm and alarm.end <= now.until:
+        for driver in (*main_drivers(alarm), *alarm.drivers):
+            drivers.setdefault(driver.tag, driver)
+    for tag in key_tags(now.results, 6, alarm or now.alarm):
+        if tag not in drivers and (reading := now.latest_reading(tag)):
+            drivers[tag] = reading
+    return tuple(drivers.values())[:3]
+
+
+def _news(now: Situation) -> str:
+    since = now.results.new_since
+    if since is None or since >= now.data_end:
+        return ""
+    alarms = now.diagnosis.alarms
+    outages = now.results.health.outages if now.results.health else ()
+    counts = {
+        "new alarm": sum(alarm.start > since for alarm in alarms),
+        "cleared alarm": sum(a.start <= since <= a.end and not a.active for a in alarms),
+        "new outage": sum(o.start > since and o.kind != "stop" for o in outages),
+    }
+    events = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+    return f"{events or 'No new alarm'} in {format_roughly(now.data_end - since)} of data"
+
+
+def _sparkline(now: Situation) -> tuple[float, ...]:
+    scores = now.diagnosis.timeline["score"].to_numpy(float)[: now.window_count]
+    scores = scores[-_SPARKLINE_WINDOWS:]
+    if not len(scores):
+        return ()
+    firsts = np.unique(np.linspace(0, len(scores), _SPARKLINE_POINTS, endpoint=False).astype(int))
+    return tuple(np.fmax.reduceat(scores, firsts).tolist())

@@ -1,0 +1,1 @@
+"""Cells, tables and sheets: how anything is placed in a workbook."""
