@@ -11,8 +11,8 @@ from pumpdiag.domain.inputs.file_contents import FailureLog, RawPreview, SensorF
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
-from pumpdiag.importing.preview import preview
-from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.sensors.reader import read_sensor_file
+from pumpdiag.importing.tables.preview import preview
 from pumpdiag.project.folder import open_project
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target, paths_of, reading

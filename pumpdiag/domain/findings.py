@@ -15,3 +15,7 @@ class Finding(Value):
     tag: str | None = None
     start: datetime | None = None
     end: datetime | None = None
+    setting: str = ""
+    """With `choices` and `command`, what would put it right. They mean the same on `InputError`."""
+    choices: tuple[str, ...] = ()
+    command: str = ""

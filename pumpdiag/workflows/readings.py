@@ -8,7 +8,7 @@ import numpy as np
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Times
 from pumpdiag.domain.records.imported_files import SensorRecord
-from pumpdiag.importing.alignment import align
+from pumpdiag.importing.clock.alignment import align
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.samples import read_block

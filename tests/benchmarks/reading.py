@@ -16,8 +16,8 @@ import pandas as pd
 import psutil
 
 from pumpdiag.domain.records.mapping import SensorMapping
-from pumpdiag.importing.alignment import align
-from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.clock.alignment import align
+from pumpdiag.importing.sensors.reader import read_sensor_file
 
 TAGS = 15
 EUROPEAN = {"sep": ";", "decimal": ",", "date_format": "%d.%m.%Y %H:%M:%S", "na_rep": "Bad Input"}

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.domain.inputs.file_contents import StatusRun
-from pumpdiag.importing.status import failures_from_status
+from pumpdiag.importing.logs.status_failures import failures_from_status
 
 START = datetime(2024, 1, 1)
 STATUSES = {"N": "normal", "B": "broken", "R": "recovering", "S": "stopped"}

@@ -12,7 +12,7 @@ from pumpdiag.importing.logs.pump_groups import pumps_from_above
 from pumpdiag.importing.logs.sheet import Column, Sheet
 from pumpdiag.importing.logs.times import RowTimes
 from pumpdiag.importing.logs.words import is_blank, says
-from pumpdiag.importing.logs.work import WorkFilter
+from pumpdiag.importing.logs.work_types import WorkFilter
 
 _DITTO = ('"', "〃", "''", "”", "ditto")
 

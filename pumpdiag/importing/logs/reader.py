@@ -15,9 +15,9 @@ from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.records.mapping import LogMapping, TableMapping
 from pumpdiag.importing.logs.columns import NO_COLUMN, Parts, parts_of, with_remembered
+from pumpdiag.importing.logs.duplicates import merge_rows
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
 from pumpdiag.importing.logs.findings import column_findings, row_findings
-from pumpdiag.importing.logs.merging import merge_rows
 from pumpdiag.importing.logs.pump_groups import names_pump
 from pumpdiag.importing.logs.sheet import Sheet, called, sheet_of
 from pumpdiag.importing.logs.status_file import read_status_file, status_column
@@ -25,8 +25,8 @@ from pumpdiag.importing.logs.time_columns import TimeColumns
 from pumpdiag.importing.logs.times import read_times
 from pumpdiag.importing.logs.words import says
 from pumpdiag.importing.tables.cells import CellTable
-from pumpdiag.importing.tables.opening import open_tables
-from pumpdiag.importing.times.parsing import stamps_of
+from pumpdiag.importing.tables.formats import open_tables
+from pumpdiag.importing.times.conversion import stamps_of
 
 _TABLE_KEYS = re.compile(rf"(?<=--set )(?=({'|'.join(TableMapping.model_fields)})=)")
 _MEASURED_COLUMNS = 3

@@ -10,8 +10,8 @@ from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.importing.logs.columns import Parts, is_flag
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
+from pumpdiag.importing.logs.status_failures import failures_from_status
 from pumpdiag.importing.logs.words import says
-from pumpdiag.importing.status import failures_from_status
 
 _FEWEST_FLAGGED_SAMPLES = 20
 
@@ -43,7 +43,7 @@ def read_status_file(
     progress: Progress,
 ) -> FailureLog:
     # The sensor reader is large, and most logs do not need it.
-    from pumpdiag.importing.sensors import read_sensor_file
+    from pumpdiag.importing.sensors.reader import read_sensor_file
 
     read = read_sensor_file(
         path,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.words import listed, rank, says
-from pumpdiag.importing.times.parsing import stamps_of, times_of
+from pumpdiag.importing.times.conversion import stamps_of, times_of
 from pumpdiag.importing.times.stamps import DOTTED_CLOCK
 
 

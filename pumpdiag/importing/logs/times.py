@@ -12,8 +12,8 @@ from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.time_columns import TimeColumns
 from pumpdiag.importing.logs.words import is_blank
+from pumpdiag.importing.times.conversion import ParsedTimes, parse_times, stamps_of
 from pumpdiag.importing.times.order import DateOrder
-from pumpdiag.importing.times.parsing import ParsedTimes, parse_times, stamps_of
 from pumpdiag.importing.times.stamps import Stamps
 
 # Outside these lie the blanks of Excel, Unix and SAP, and slips of the hand.

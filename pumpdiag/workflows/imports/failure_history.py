@@ -6,7 +6,7 @@ from datetime import timedelta
 from pumpdiag.domain.records.history import UNSPECIFIED, Failure, name_key
 from pumpdiag.domain.records.imported_files import LogRecord
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.importing.status import failures_from_status
+from pumpdiag.importing.logs.status_failures import failures_from_status
 from pumpdiag.project.schema import PumpRecord
 
 # People log a failure up to a shift or so away from when the control system saw it.

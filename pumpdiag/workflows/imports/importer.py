@@ -19,7 +19,7 @@ from pumpdiag.domain.records.history import Failure, Interval, name_key
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.importing.logs.reader import read_failure_log
-from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.vocabulary import respelled
 from pumpdiag.project.folder import Project
 from pumpdiag.project.samples import write_block

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from pumpdiag.domain.records.mapping import SensorMapping
-from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.sensors.reader import read_sensor_file
 
 
 @pytest.fixture

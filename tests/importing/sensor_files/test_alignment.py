@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from pumpdiag.domain.inputs.readings import SampleBlock, Sampling
-from pumpdiag.importing.alignment import align
+from pumpdiag.importing.clock.alignment import align
 
 START = np.datetime64("2024-03-14", "ns")
 NAN = np.nan

@@ -12,9 +12,9 @@ import pytest
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import SensorMapping, TableMapping
-from pumpdiag.importing.preview import preview
-from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.tables import delimited, workbook
+from pumpdiag.importing.tables.preview import preview
 from tests.importing.sensor_files.views import findings, times, values
 
 TEXT = "Time\tKühler °C\r\n2024-03-14 10:00\t1.5\r\n2024-03-14 10:10\t2.5\r\n"

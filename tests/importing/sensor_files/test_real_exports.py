@@ -5,7 +5,7 @@ import pytest
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import SensorMapping
-from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.sensors.reader import read_sensor_file
 from tests.importing.sensor_files.views import findings, times, values
 from tests.shared_data import shared
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import SensorMapping
-from pumpdiag.importing.alignment import align
-from pumpdiag.importing.sensors import read_sensor_file
+from pumpdiag.importing.clock.alignment import align
+from pumpdiag.importing.sensors.reader import read_sensor_file
 
 TIME_FORMATS = [
     "%Y-%m-%dT%H:%M:%S",

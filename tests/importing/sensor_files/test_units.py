@@ -1,7 +1,7 @@
 import pytest
 
 from pumpdiag import api
-from pumpdiag.importing.units import split_unit
+from pumpdiag.importing.sensors.units import split_unit
 
 
 @pytest.mark.parametrize("header", ["Vib (mm/s)", "Vib[mm/s]", "Vib （mm/s）", "Vib［mm/s］"])

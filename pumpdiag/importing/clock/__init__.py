@@ -1,0 +1,1 @@
+"""Puts the stored samples of a pump, from all its files, on one clock."""

@@ -1,0 +1,87 @@
+"""What the cells under each header look like."""
+
+import re
+from collections.abc import Sequence
+
+from pumpdiag.domain.errors import MissingColumnError
+from pumpdiag.importing.sensors.layout.grid import NUMBER, TEXT, Grid
+from pumpdiag.importing.sensors.layout.plan import Column
+from pumpdiag.importing.vocabulary import means
+
+_MEASURED = re.compile(r"-?\d*[.,]\d+(\s.*|[eE].*)?|-\d+")
+
+
+class Body:
+    def __init__(self, grid: Grid, first_row: int, columns: Sequence[Column]) -> None:
+        self.grid, self.first_row, self.columns = grid, first_row, columns
+        self.table, self.rows = grid.table, grid.rows[first_row:]
+
+    def cells(self, column: Column) -> list[str]:
+        """The filled ones, without repeats of the header."""
+        cells = self.grid.cells(column.index, self.first_row)
+        return [cell for cell in cells if cell and cell not in column.labels]
+
+    def filled(self, column: Column) -> float:
+        return len(self.cells(column)) / max(self.grid.kinds[self.first_row :].any(axis=1).sum(), 1)
+
+    def share(self, column: Column, *kinds: int) -> float:
+        return self.grid.share(column.index, self.first_row, *kinds)
+
+    def numeric(self, column: Column) -> float:
+        return self.share(column, NUMBER)
+
+    def says(self, column: Column, *vocabularies: str) -> float:
+        """The share of filled cells that are such words."""
+        cells = self.cells(column)
+        return sum(means(cell, *vocabularies) for cell in cells) / max(len(cells), 1)
+
+    def holds_names(self, column: Column) -> bool:
+        """Text other than states."""
+        states = (
+            "cells.on",
+            "cells.off",
+            "cells.bad",
+            "status.normal",
+            "status.broken",
+            "status.recovering",
+        )
+        return self.share(column, TEXT) > 0.5 and self.says(column, *states) < 0.5
+
+    def holds_labels(self, column: Column) -> bool:
+        """Anything but measurements: `1A`, `101` and `Running` can all name something."""
+        cells = self.cells(column)
+        measured = sum(bool(_MEASURED.fullmatch(cell)) for cell in cells)
+        return self.filled(column) > 0.5 and measured < len(cells) / 2
+
+    def repeats(self, indices: set[int]) -> float:
+        """The share of rows that equal an earlier row in these columns."""
+        rows = [tuple(row[index] for index in indices) for row in self.rows]
+        rows = [row for row in rows if any(row)]
+        return 1 - len(set(rows)) / len(rows) if rows else 0
+
+    def called(self, name: str | None) -> Column | None:
+        return next((each for each in self.columns if name and each.is_called(name)), None)
+
+    def required(self, name: str | None, setting: str) -> Column | None:
+        column = self.called(name)
+        if name and column is None:
+            titles = [each.title for each in self.columns]
+            cause = f"It has no column `{name}`. Its columns are {', '.join(titles[:12])}"
+            raise MissingColumnError(
+                cause + (" and more." if len(titles) > 12 else "."),
+                f"Name one with --set {setting}=NAME.",
+                self.table.file,
+                self.table.place(),
+                setting,
+                titles,
+            )
+        return column
+
+
+def best(columns: Sequence[Column], kind: str) -> Column | None:
+    """The column whose header the vocabulary lists first under `kind`."""
+    return min(
+        (each for each in columns if each.is_a(kind)),
+        key=lambda each: each.rank(kind) or 0,
+        default=None,
+    )

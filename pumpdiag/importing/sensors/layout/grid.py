@@ -1,0 +1,209 @@
+"""A table's first rows with each cell's kind, and the row at which the samples start."""
+
+import re
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.importing.sensors.layout.plan import names_time
+from pumpdiag.importing.sensors.units import is_unit
+from pumpdiag.importing.tables.cells import CellTable
+from pumpdiag.importing.times.shapes import shape_of, study
+from pumpdiag.importing.times.stamps import read_stamps
+from pumpdiag.importing.vocabulary import means
+
+BLANK, NUMBER, DATE, STAMP, CLOCK, TEXT = range(6)
+_NUMBER = re.compile(r"""['="(]*[+−-]?\s*[.,]?0[0.,'’\s]*(?:[eE][+-]?0+)?[-)"]?\s*(.*)""")
+
+
+class NoSamplesError(InputError):
+    """The table holds something other than samples, as a workbook's cover sheet does."""
+
+
+class Grid:
+    def __init__(self, table: CellTable, skip_rows: int) -> None:
+        self.table, self.rows = table, table.head
+        self.kinds = np.array(
+            [[kind_of(cell) for cell in row] for row in self.rows], np.int8, ndmin=2
+        )
+        self.kinds[:skip_rows] = BLANK
+        self.width = self.kinds.shape[1]
+
+    def cells(self, column: int, first_row: int = 0) -> list[str]:
+        return [row[column] for row in self.rows[first_row:]]
+
+    def share(self, column: int, first_row: int, *kinds: int) -> float:
+        """Of the column's filled cells."""
+        cells = self.kinds[first_row:, column]
+        return np.isin(cells, kinds).sum() / max((cells != BLANK).sum(), 1)
+
+    def counts_time(self, column: int) -> NDArray[np.bool_]:
+        """The rows whose number could be a serial or count from 1970."""
+        cells = self.cells(column)
+        numbers = self.kinds[:, column] == NUMBER
+        short = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,6}", cell)]
+        # Whole serials are days. Numbers that move faster are elapsed seconds, or a speed.
+        if len(short) == numbers.sum() > 1 and np.median(np.abs(np.diff(short))) > 1:
+            return np.zeros_like(numbers)
+        return (read_stamps(pa.array(cells, pa.string())).dates > 0) & numbers
+
+    def no_samples(self, cause: str, remedy: str, setting: str = "") -> NoSamplesError:
+        return NoSamplesError(cause, remedy, self.table.file, self.table.place(), setting)
+
+
+def kind_of(cell: str) -> int:
+    return _kind_of_shape(shape_of(cell)) if cell else BLANK
+
+
+@lru_cache(maxsize=20_000)
+def _kind_of_shape(shape: str) -> int:
+    time = study(shape)
+    if time and not time.number:
+        return CLOCK if not time.has_date else STAMP if time.has_clock else DATE
+    number = _NUMBER.fullmatch(shape)
+    if number and (not number[1] or is_unit(number[1].replace("0", "2"))):
+        return NUMBER
+    return TEXT
+
+
+def find_samples(grid: Grid, time_column: str | None) -> tuple[int, int]:
+    """The first row of samples, and a column that dates them."""
+    if not grid.kinds.any():
+        raise grid.no_samples("It is empty.", "Export it again.")
+    column, dated = _dated_rows(grid, time_column)
+    numeric = _numeric_columns(grid, dated, column)
+    others = np.delete(grid.kinds, column, axis=1)
+    filled = (grid.kinds[:, numeric] == NUMBER) if numeric.any() else others != BLANK
+    samples = dated & filled.any(axis=1)
+    starts = np.flatnonzero(samples if samples.any() else dated).tolist()
+    first = next(
+        (row for row in starts if not _header_follows(grid, row, dated, numeric)), starts[0]
+    )
+    for row in range(first - 1, -1, -1):
+        if grid.kinds[row].any():
+            if not _is_sample_without_numbers(grid, row, column, dated, numeric):
+                break
+            first = row
+    return first, column
+
+
+def _dated_rows(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.bool_]]:
+    dated = np.isin(grid.kinds, (DATE, STAMP))
+    counts = dated.sum(axis=0)
+    if dated.sum(axis=1).max() > max(0.9 * grid.width, 3) and dated.any(axis=1).sum() == 1:
+        remedy = "Transpose it in Excel, so that each time has a row."
+        raise grid.no_samples("The times run across the columns.", remedy)
+    rows_of_numbers = (grid.kinds == NUMBER).any(axis=1).sum()
+    clocks = (grid.kinds == CLOCK).sum(axis=0)
+    column = int(np.argmax(counts >= 0.5 * counts.max()))
+    if counts.max() > 0.3 * rows_of_numbers:
+        return column, dated[:, column]
+    if counted := _counted_time(grid, time_column):
+        return counted
+    if clocks.max() > 0.3 * rows_of_numbers:
+        beside = dated.any(axis=1) & (grid.kinds[:, clocks.argmax()] == CLOCK)
+        if beside.any() and (grid.kinds[beside.argmax() :, column] != TEXT).all():
+            return column, dated[:, column]  # The date is written once a day.
+        example = grid.rows[np.argmax(grid.kinds[:, clocks.argmax()] == CLOCK)][clocks.argmax()]
+        raise grid.no_samples(
+            f"The date is missing: column {clocks.argmax() + 1} has only times of day, "
+            f"such as `{example}`.",
+            "Export it again with the date in every row.",
+        )
+    raise _undated_error(grid, bool(rows_of_numbers), bool(counts.any()))
+
+
+def _undated_error(grid: Grid, has_numbers: bool, has_dates: bool) -> NoSamplesError:
+    if grid.kinds.any(axis=1).sum() == 1 and not has_numbers:
+        return grid.no_samples("It has a header but no rows of samples.", "Export it again.")
+    cause = "No column holds a date and time for each row."
+    if has_dates and has_numbers:
+        cause = f"It looks like a report, not an export of samples. {cause}"
+    remedy = "Export the samples with a time column, written like 2024-03-01 14:30:00."
+    return grid.no_samples(cause, remedy, "time_column")
+
+
+def _counted_time(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.bool_]] | None:
+    """A column of numbers is a time if so headed, or if it comes first and runs one way."""
+    numbers = grid.kinds == NUMBER
+    candidates = np.flatnonzero(numbers.any(axis=0))
+    unnamed = None
+    for column in map(int, candidates):
+        above = grid.cells(column)[: np.argmax(numbers[:, column]) + 50]
+        named = any(mentions_time(cell) or cell == time_column for cell in above)
+        if any(means(cell, "columns.year") for cell in above) and any(
+            means(cell, "columns.month") for row in grid.rows[: len(above)] for cell in row
+        ):
+            return column, numbers[:, column]
+        if named or column == candidates[0]:
+            dated = grid.counts_time(column)
+            if dated.sum() > 0.5 * numbers[:, column].sum():
+                _refuse_rounded_counts(grid, [grid.rows[row][column] for row in dated.nonzero()[0]])
+                if named:
+                    return column, dated
+                ticks = [
+                    float(grid.rows[row][column].replace(",", ".")) for row in np.flatnonzero(dated)
+                ]
+                if ticks in (sorted(ticks), sorted(ticks, reverse=True)):
+                    unnamed = column, dated
+    return unnamed
+
+
+def _refuse_rounded_counts(grid: Grid, cells: list[str]) -> None:
+    if all(re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", cell) for cell in cells):
+        cause = f"A spreadsheet has rounded the times to numbers such as `{cells[0]}`."
+        raise grid.no_samples(cause, "Import the export as it came, without saving it in Excel.")
+
+
+def mentions_time(cell: str) -> bool:
+    return names_time(cell) or any(map(names_time, re.split(r"[\W_]+", cell)))
+
+
+def _numeric_columns(grid: Grid, dated: NDArray[np.bool_], time: int) -> NDArray[np.bool_]:
+    numeric = (grid.kinds[dated] == NUMBER).any(axis=0)
+    numeric[time] = False
+    return numeric
+
+
+def _header_follows(
+    grid: Grid, row: int, dated: NDArray[np.bool_], numeric: NDArray[np.bool_]
+) -> bool:
+    """As after `Exported,2024-03-01,Interval,60`. A repeat of the header above does not count."""
+    for below in range(row + 1, min(row + 12, len(dated))):
+        if dated[row:below].sum() > 3:
+            break
+        kinds = grid.kinds[below, numeric]
+        labels = not dated[below] and (kinds == TEXT).sum() > len(kinds) / 2
+        if (
+            labels
+            and dated[below:].sum() > dated[:below].sum()
+            and grid.rows[below] not in grid.rows[:row]
+        ):
+            return True
+    return False
+
+
+def _is_sample_without_numbers(
+    grid: Grid, row: int, time: int, dated: NDArray[np.bool_], numeric: NDArray[np.bool_]
+) -> bool:
+    """A row of bad states or blanks, or one whose time is damaged, at the top of the samples."""
+    cells = [cell for cell, counts in zip(grid.rows[row], numeric, strict=True) if counts and cell]
+    kinds = grid.kinds[row, numeric]
+    if dated[row]:
+        varied = len(set(cells)) == len(cells) and not any(
+            means(cell, "cells.bad") for cell in cells
+        )
+        is_top = not grid.kinds[:row].any()
+        return not (
+            cells and (all(map(is_unit, cells)) or (is_top and varied)) and NUMBER not in kinds
+        )
+    damaged = bool(re.match(r"\d|#|$", grid.rows[row][time]))
+    return (
+        damaged
+        and NUMBER in kinds
+        and TEXT not in kinds
+        and bool((grid.kinds[:row, numeric] == TEXT).any())
+    )

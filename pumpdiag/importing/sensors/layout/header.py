@@ -1,0 +1,242 @@
+"""Which rows are the header, and which of them holds the tags, the units and the descriptions."""
+
+import re
+from collections.abc import Sequence
+from statistics import fmean
+
+import numpy as np
+
+from pumpdiag.importing.sensors.layout.grid import (
+    BLANK,
+    CLOCK,
+    DATE,
+    NUMBER,
+    STAMP,
+    TEXT,
+    Grid,
+    kind_of,
+    mentions_time,
+)
+from pumpdiag.importing.sensors.layout.plan import Column, names_time
+from pumpdiag.importing.sensors.units import is_unit
+from pumpdiag.importing.vocabulary import means, tidy
+
+_MOST_HEADER_ROWS = 8
+_ROLES = ("tag", "unit", "description")
+_GENERIC = ("columns.value", "columns.quality", "columns.maybe_quality")
+_CODE = re.compile(r"\S*(\d|[_.:\\-]\w)\S*|\\\\.*")
+
+
+class Header:
+    def __init__(self, grid: Grid, first_row: int, time: int, row_count: int | None) -> None:
+        self._grid, self._first_row, self._time = grid, first_row, time
+        filled = (grid.kinds[first_row:] != BLANK).any(axis=0)
+        self._times = [
+            c for c in range(grid.width) if grid.share(c, first_row, DATE, STAMP, CLOCK) > 0.5
+        ]
+        self._values = [
+            c for c in map(int, np.flatnonzero(filled)) if c not in (time, *self._times)
+        ]
+        numbers = (
+            self._find_rows() if row_count is None else range(first_row - row_count, first_row)
+        )
+        self.rows = range(min(numbers, default=first_row), first_row)
+        self._cells = [self._aligned(grid.rows[row]) for row in numbers]
+
+    def columns(self) -> list[Column]:
+        blank = [""] * self._grid.width
+        roles = self._roles()
+        tags, units, descriptions = (roles.get(role, blank) for role in _ROLES)
+        tags = self._under_group_names(self._with_statistics(tags))
+        columns = []
+        for index in range(self._grid.width):
+            labels = tuple(row[index] for row in self._cells if row[index] and row is not units)
+            name = tags[index] or descriptions[index] or next(iter(labels), "")
+            if index in (self._time, *self._times):
+                labels = tuple(row[index] for row in self._cells if row[index])
+                name = next(filter(mentions_time, labels), name)
+            unit = units[index].strip("[]() ") if units[index] != "-" else ""
+            columns.append(Column(index, name, labels, unit, descriptions[index]))
+        return columns
+
+    def preamble(self, role: str) -> str:
+        """What follows a key such as `Point Name:` above the header."""
+        found = []
+        for row in self._grid.rows[: self.rows.start]:
+            cells = [cell for cell in row if cell]
+            cells = cells[0].split(":", 1) if len(cells) == 1 else cells
+            if len(cells) == 2 and means(cells[0], f"columns.{role}"):
+                found.append(tidy(cells[1]))
+        return " ".join(dict.fromkeys(found))
+
+    def numbered_tags(self) -> dict[str, str]:
+        """FactoryTalk lists its tags above the header, and gives only their numbers below."""
+        rows = [row for row in self._grid.rows[: self.rows.start] if len(row) > 1]
+        if not rows or not (means(rows[0][0], "columns.tag") and rows[0][1].endswith("Index")):
+            return {}
+        return {row[1]: row[0] for row in rows[1:] if row[0] and row[1].isdigit()}
+
+    def _with_statistics(self, tags: list[str]) -> list[str]:
+        """`Flow MAX`, where a recorder names a channel once over its MIN and MAX."""
+        last = self._cells[-1] if self._cells else tags
+        columns = [column for column in self._values if means(last[column], "cells.summary")]
+        if last is tags or all(tags[column] for column in columns):
+            return tags
+        named, channel = list(tags), ""
+        for column in columns:
+            channel = tags[column] or channel
+            named[column] = f"{channel} {last[column]}".strip()
+        return named
+
+    def _under_group_names(self, tags: list[str]) -> list[str]:
+        """`Drive end Vib`, where `Vib` repeats under names that each span several columns."""
+        names = [tags[column] for column in self._values]
+        if len(set(names)) == len(names) or not all(names):
+            return tags
+        above = self._grid.rows[self.rows.start - 1 : self.rows.start]
+        for cells in (*map(self._aligned, above), *self._cells):
+            groups: list[str] = []
+            for column in self._values:
+                groups.append(cells[column] or (groups[-1] if groups else ""))
+            full = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
+            if len(set(groups)) < len(set(full)) == len(full) and not self._holds_units(cells):
+                renamed = dict(zip(self._values, full, strict=True))
+                return [renamed.get(column, tag) for column, tag in enumerate(tags)]
+        return tags
+
+    def _find_rows(self) -> list[int]:
+        rows: list[int] = []
+        for row in range(self._first_row - 1, -1, -1):
+            cells = self._grid.rows[row]
+            if not self._grid.kinds[row].any() or all(
+                re.fullmatch(r"[-=_+: ]*", cell) for cell in cells
+            ):
+                if any(self._names_tags(self._grid.rows[each]) for each in rows):
+                    break
+            elif self._belongs(row, rows):
+                rows.insert(0, row)
+            elif (
+                rows and any(self._names_tags(self._grid.rows[each]) for each in rows)
+            ) or self._first_row - row > _MOST_HEADER_ROWS:
+                break
+        return rows[-_MOST_HEADER_ROWS:]
+
+    def _names_tags(self, cells: Sequence[str]) -> bool:
+        return self._labels_time(cells) or not self._holds_units(cells)
+
+    def _labels_time(self, cells: Sequence[str]) -> bool:
+        return any(mentions_time(cells[column]) for column in (self._time, *self._times))
+
+    def _belongs(self, row: int, below: list[int]) -> bool:
+        cells, kinds = self._grid.rows[row], self._grid.kinds[row]
+        first = next(cell for cell in cells if cell)
+        if (first.startswith("#") and below) or (
+            first.endswith(":") and len(self._values) < 3 and below
+        ):
+            return False
+        if self._labels_time(cells) and not below:
+            return (kinds != BLANK).sum() > 1
+        aligned = self._aligned(cells)
+        labels = [aligned[column] for column in self._values if aligned[column]]
+        named = [label for label in labels if kind_of(label) in (TEXT, NUMBER)]
+        if not below:
+            return bool(named) and (len(named) >= len(self._values) / 2 or self._holds_units(cells))
+        if len(named) < 0.6 * len(self._values) and not (named and self._holds_units(cells)):
+            return False
+        titled = any(self._labels_time(self._grid.rows[each]) for each in below)
+        # Above a row that labels the time column, `Site,North` is a preamble.
+        return (
+            not titled
+            or not aligned[self._time]
+            or self._labels_time(cells)
+            or bool(self._role_of(cells))
+        )
+
+    def _aligned(self, cells: list[str]) -> list[str]:
+        """Each label above its values, whatever the export did."""
+        cells = [tidy(cell) for cell in cells]
+        if len(self._times) > 1:  # A paired export may put the tag above its time column.
+            for time in self._times:
+                alone = time + 1 in self._values and not cells[time + 1]
+                if alone and kind_of(cells[time]) == TEXT and not names_time(cells[time]):
+                    cells[time], cells[time + 1] = "", cells[time]
+        return self._lengthened(cells) if self._values and self._grid.table.separator else cells
+
+    def _lengthened(self, cells: list[str]) -> list[str]:
+        """Puts the gap in a header that is too short where the labels are lacking."""
+        count = cells.index("") if "" in cells else len(cells)
+        short = self._values[-1] + 1 - count
+        timed = [index for index, cell in enumerate(cells) if names_time(cell)]
+        if short < 1 or not count or any(cells[count:]):
+            return cells
+        if self._grid.table.separator == "space" and timed:
+            at = timed[-1] + 1  # One label covers the date, the time and AM or PM.
+        elif short == 1 and timed == [self._time - 1]:
+            at = 0  # R does not label its row names.
+        elif (
+            short == 1
+            and self._time == 0
+            and all(map(_CODE.fullmatch, cells[:count]))
+            and not mentions_time(cells[0])
+        ):
+            at = 0  # Nor is the time labelled.
+        elif short == 1 and timed == [self._time] and self._time + 1 in self._times:
+            at = self._time + 1
+        else:
+            return cells
+        return [*cells[:at], *[""] * short, *cells[at:-short]]
+
+    def _role_of(self, cells: Sequence[str]) -> str | None:
+        """As the cell above the time, or above its last part, says."""
+        label = next(filter(None, cells[self._time : self._time + len(self._times) + 1]), "")
+        label = cells[self._time] if len(self._times) != 2 else label
+        return next((role for role in _ROLES if means(label, f"columns.{role}")), None)
+
+    def _holds_units(self, cells: Sequence[str]) -> bool:
+        labels = sum(cells[column] not in ("", "-") for column in self._values)
+        return 0 < labels <= 2 * self._count_units(cells)
+
+    def _count_units(self, cells: Sequence[str]) -> int:
+        labels = [cells[column] for column in self._values]
+        return sum(is_unit(label) or (label[:1], label[-1:]) == ("[", "]") for label in labels)
+
+    def _all_units(self, cells: Sequence[str]) -> bool:
+        labels = sum(cells[column] not in ("", "-") for column in self._values)
+        return self._count_units(cells) == labels
+
+    def _names_nothing(self, cells: Sequence[str]) -> bool:
+        labels = (cells[column] for column in self._values)
+        return all(kind_of(label) == NUMBER or means(label, *_GENERIC) for label in labels)
+
+    def _roles(self) -> dict[str, list[str]]:
+        roles = {}
+        rest = []
+        units = max(reversed(self._cells), key=self._count_units, default=[])
+        others = [cells for cells in self._cells if cells is not units]
+        if others and all(map(self._names_nothing, others)) and not self._all_units(units):
+            units = []  # Tags called A and B, though A is a unit.
+        for cells in self._cells:
+            role = self._role_of(cells) or (
+                "unit" if cells is units and self._holds_units(cells) else None
+            )
+            if role and role not in roles and len(self._cells) > 1:
+                roles[role] = cells
+            else:
+                rest.append(cells)
+        rest.sort(key=self._likeness_to_tags, reverse=True)
+        if "tag" not in roles and self._cells:
+            roles["tag"] = rest.pop(0) if rest else roles.pop(next(iter(roles)))
+        wordy = [cells for cells in rest if self._likeness_to_tags(cells) > -1]
+        if wordy:
+            roles.setdefault("description", wordy[0])
+        return roles
+
+    def _likeness_to_tags(self, cells: Sequence[str]) -> float:
+        labels = [cells[column] for column in self._values] or [""]
+        if all(means(label, *_GENERIC) for label in labels):
+            return -2
+        codes = fmean(bool(_CODE.fullmatch(label)) and kind_of(label) == TEXT for label in labels)
+        numbers = fmean(kind_of(label) == NUMBER for label in labels)
+        spaced = fmean(" " in label for label in labels)
+        distinct = len(set(labels) - {""}) / len(labels)
+        return codes + 2 * distinct - numbers - 0.3 * spaced + 0.5 * self._labels_time(cells) - 1

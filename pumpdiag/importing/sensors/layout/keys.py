@@ -1,0 +1,114 @@
+"""Which columns name the pump and the tag of each row."""
+
+from collections.abc import Sequence
+
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.body import Body, best
+from pumpdiag.importing.sensors.layout.plan import Column, Keys, TimeColumns
+
+PUMP_PER_SHEET = "sheet"
+_STATUSES = ("status.normal", "status.broken", "status.recovering")
+_NOT_NAMES = ("quality", "maybe_quality", "status", "comment", "unit", "description", "value")
+
+
+def find_keys(
+    body: Body,
+    free: Sequence[Column],
+    time: TimeColumns,
+    mapping: SensorMapping,
+    remembered: SensorMapping,
+) -> Keys:
+    free = [column for column in free if not any(map(column.is_called, mapping.ignore))]
+    pump = _pump_column(body, free, time, mapping, remembered)
+    free = [column for column in free if column != pump]
+    tag = _tag_column(body, free, time, mapping, remembered)
+    if tag is None:
+        return Keys(pump)
+    free = [column for column in free if column != tag]
+    if tag.name == "_field":  # InfluxDB: every column after the value describes the series.
+        others = [each for each in free if each.index > tag.index or body.holds_names(each)]
+    else:
+        others = [
+            each for each in free if body.holds_names(each) and len(set(body.cells(each))) <= 30
+        ]
+    others = [
+        each
+        for each in others
+        if not each.is_a(*_NOT_NAMES) and body.says(each, "cells.good_quality") == 0
+    ]
+    return Keys(pump, tag, best(free, "unit"), best(free, "description"), tuple(others))
+
+
+def _pump_column(
+    body: Body,
+    free: Sequence[Column],
+    time: TimeColumns,
+    mapping: SensorMapping,
+    remembered: SensorMapping,
+) -> Column | None:
+    if mapping.pump_column == PUMP_PER_SHEET and body.table.sheet:
+        return body.called(mapping.pump_column)
+    if mapping.pump_column is not None:
+        return body.required(mapping.pump_column, "pump_column")
+    if (known := body.called(remembered.pump_column)) in free:
+        return known
+
+    return best(
+        [each for each in free if each.is_a("pump") and _names_pumps(body, each, time)], "pump"
+    )
+
+
+def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
+    if (
+        not body.holds_labels(column)
+        or body.says(column, "cells.on", "cells.off", *_STATUSES) > 0.5
+    ):
+        return False
+    # Under plain `Pump`, numbers are more likely its speed, or on and off.
+    numbered = all(map(str.isdigit, body.cells(column)))
+    return not numbered or column.rank("pump") != 0 or body.repeats(time.indices) > 0.3
+
+
+def _tag_column(
+    body: Body,
+    free: Sequence[Column],
+    time: TimeColumns,
+    mapping: SensorMapping,
+    remembered: SensorMapping,
+) -> Column | None:
+    if mapping.layout in ("wide", "paired"):
+        return None
+    if mapping.tag_column:
+        return body.required(mapping.tag_column, "tag_column")
+    if (known := body.called(remembered.tag_column)) in free:
+        return known
+    has_value = bool(best(free, "value") or mapping.value_column or mapping.layout)
+    names = [each for each in free if body.holds_names(each) and body.filled(each) > 0.5]
+    labels = [each for each in free if has_value and body.holds_labels(each)]
+    if headed := best(names, "tag") or best(labels, "tag"):
+        return headed
+    names = [
+        each
+        for each in names
+        if not each.is_a(*_NOT_NAMES) and not body.says(each, "cells.good_quality")
+    ]
+    numbers = [
+        each
+        for each in free
+        if body.numeric(each) > 0.3 and not each.is_a("quality", "maybe_quality")
+    ]
+    names = [each for each in names if not each.is_a("place") or len(set(body.cells(each))) > 1]
+    interleaved = body.repeats(time.indices) > 0.3
+    for column in names:
+        before_value = bool(numbers) and column.index < numbers[0].index
+        if (
+            has_value
+            or (before_value and not column.name and len(numbers) < 3)
+            or (len(numbers) == 1 and interleaved)
+        ):
+            return column
+    if mapping.layout == "long":
+        titles = [each.title for each in free]
+        remedy = "Name it with --set tag_column=NAME."
+        raise body.table.error("No column names the tags.", remedy, None, "tag_column", titles)
+    return None

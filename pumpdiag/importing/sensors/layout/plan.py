@@ -1,0 +1,112 @@
+"""What each column of a table is for."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from pumpdiag.importing.sensors.units import split_unit
+from pumpdiag.importing.vocabulary import means, plain, ranked
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    name: str
+    """Empty where the header gives none."""
+    labels: tuple[str, ...] = ()
+    """Every header cell above the column."""
+    unit: str = ""
+    description: str = ""
+
+    @property
+    def title(self) -> str:
+        return self.name or f"column {self.index + 1}"
+
+    def is_called(self, name: str) -> bool:
+        names = [self.title, f"column {self.index + 1}", *self.labels]
+        names += [split_unit(each)[0] for each in names]
+        return name.strip().casefold() in [each.casefold() for each in names]
+
+    def is_a(self, *kinds: str) -> bool:
+        return any(self.rank(kind) is not None for kind in kinds)
+
+    def rank(self, kind: str) -> int | None:
+        """How early the vocabulary lists this column's header under `kind`."""
+        listed = ranked(f"columns.{kind}")
+        names = [plain(_without_brackets(label)) for label in self.labels]
+        return min((listed.index(name) for name in names if name in listed), default=None)
+
+
+def names_time(cell: str) -> bool:
+    return means(_without_brackets(cell), "columns.time")
+
+
+def _without_brackets(label: str) -> str:
+    return label.split("(")[0].split("[")[0]
+
+
+@dataclass(frozen=True)
+class TimeColumns:
+    date: Column
+    clock: tuple[Column, ...] = ()
+    """The time of day, then perhaps AM or PM."""
+    parts: dict[str, Column] = field(default_factory=dict)
+    """`month`, `day`, `hour`, `minute`, `second` and `milliseconds`, where each has a column.
+    With `month`, `date` holds the year."""
+
+    @property
+    def indices(self) -> set[int]:
+        return {column.index for column in (self.date, *self.clock, *self.parts.values())}
+
+
+@dataclass(frozen=True)
+class ValueColumn:
+    column: Column
+    tag: str
+    """Empty where the tag column alone names the tag."""
+    unit: str = ""
+    quality: Column | None = None
+    other_types: tuple[Column, ...] = ()
+    """Where the value stands in the rows that leave `column` blank."""
+    only_as_status: bool = False
+    """Beside a long table's value: the pump's status, or else nothing."""
+
+
+@dataclass(frozen=True)
+class Group:
+    """Value columns that share a time. A paired table has several."""
+
+    time: TimeColumns
+    values: tuple[ValueColumn, ...]
+
+
+@dataclass(frozen=True)
+class Keys:
+    """Columns that say which series a row belongs to, or describe it."""
+
+    pump: Column | None = None
+    tag: Column | None = None
+    unit: Column | None = None
+    description: Column | None = None
+    others: tuple[Column, ...] = ()
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        return tuple(filter(None, (self.pump, self.tag, self.unit, self.description, *self.others)))
+
+
+@dataclass(frozen=True)
+class Plan:
+    header_rows: range
+    first_row: int
+    columns: tuple[Column, ...]
+    groups: tuple[Group, ...]
+    keys: Keys
+    spare_times: tuple[Column, ...] = ()
+    numbered_tags: dict[str, str] = field(default_factory=dict)
+    """Names for the numbers in the tag column, from a list above the header."""
+    overruled: tuple[str, ...] = ()
+    """Columns that would have made the table long or paired, had the user not said otherwise."""
+
+    @property
+    def layout(self) -> Literal["wide", "long", "paired"]:
+        return "long" if self.keys.tag else "paired" if len(self.groups) > 1 else "wide"

@@ -1,0 +1,142 @@
+"""From a table's first rows to the plan for reading it."""
+
+import re
+from itertools import pairwise
+
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.body import Body
+from pumpdiag.importing.sensors.layout.grid import CLOCK, Grid, find_samples
+from pumpdiag.importing.sensors.layout.header import Header
+from pumpdiag.importing.sensors.layout.keys import find_keys
+from pumpdiag.importing.sensors.layout.pairs import find_pairs
+from pumpdiag.importing.sensors.layout.plan import Column, Group, Keys, Plan, TimeColumns
+from pumpdiag.importing.sensors.layout.time_columns import TimeFinder
+from pumpdiag.importing.sensors.layout.value_columns import value_columns, with_tag_names
+from pumpdiag.importing.tables.cells import CellTable
+
+
+def plan_table(
+    table: CellTable, mapping: SensorMapping, remembered: SensorMapping, lone_tag: str
+) -> Plan:
+    """`lone_tag` names the tag of a table whose only value column has no name of its own."""
+    grid = Grid(table, mapping.skip_rows or 0)
+    first_row, anchor = find_samples(grid, mapping.time_column)
+    first_row, header_rows = _header_as_given(grid, first_row, mapping, remembered)
+    header = Header(grid, first_row, anchor, header_rows)
+    body = Body(grid, first_row, _used_columns(Body(grid, first_row, header.columns())))
+    for setting in ("time_column", "tag_column", "value_column"):
+        body.required(getattr(mapping, setting), setting)
+    times, own = _times(body, anchor, mapping, remembered)
+    timed = {index for time in times for index in time.indices}
+    free = [
+        each
+        for each in body.columns
+        if each.index not in timed and not _is_index(body, each, min(timed))
+    ]
+    pairs = find_pairs(body, times, free, mapping, remembered)
+    keys = Keys() if pairs else find_keys(body, free, own, mapping, remembered)
+    groups = [
+        Group(time, values)
+        for time, columns in pairs or [(own, free)]
+        if (values := value_columns(body, columns, keys, mapping, remembered))
+    ]
+    if not groups:
+        raise grid.no_samples("It has times but no column of values.", "Export it with the tags.")
+    if keys.tag is None:
+        groups = with_tag_names(
+            body, groups, header.preamble("tag") or lone_tag, header.preamble("unit")
+        )
+    spare = () if pairs else tuple(each.date for each in times if each != own)
+    return Plan(
+        header.rows,
+        first_row,
+        tuple(body.columns),
+        tuple(groups),
+        keys,
+        spare,
+        header.numbered_tags(),
+        () if pairs or keys.tag else _overruled(body, times, own, free, mapping),
+    )
+
+
+def _overruled(
+    body: Body,
+    times: list[TimeColumns],
+    own: TimeColumns,
+    free: list[Column],
+    mapping: SensorMapping,
+) -> tuple[str, ...]:
+    """Remembered as left out, these make the next file of this shape wide too."""
+    if not (mapping.layout or mapping.time_column):
+        return ()
+    unset = SensorMapping(ignore=mapping.ignore)
+    if find_pairs(body, times, free, unset, unset):
+        return tuple({each.date.title: 0 for each in times if each.date.title != own.date.title})
+    tag = find_keys(body, free, own, unset, unset).tag
+    return (tag.title,) if tag and body.holds_names(tag) else ()
+
+
+def _header_as_given(
+    grid: Grid, first_row: int, mapping: SensorMapping, remembered: SensorMapping
+) -> tuple[int, int | None]:
+    """The first row of samples, and the number of header rows unless that is to be worked out."""
+    if mapping.header_rows is None:
+        top, count = remembered.skip_rows or 0, remembered.header_rows or 0
+        labelled = any(remembered.time_column in row for row in grid.rows[top : top + count])
+        same_shape = mapping.skip_rows is None and top + count == first_row and labelled
+        full_row_above = grid.kinds[top - 1 : top].all(axis=1).any()
+        return first_row, count if same_shape and not full_row_above else None
+    if mapping.skip_rows is not None or first_row < mapping.header_rows:
+        first_row = (mapping.skip_rows or 0) + mapping.header_rows
+    if first_row >= len(grid.rows):
+        cause = "No rows of samples are left under the header."
+        raise grid.no_samples(cause, "Lower it with --set header_rows=N.", "header_rows")
+    return first_row, mapping.header_rows
+
+
+def _used_columns(body: Body) -> list[Column]:
+    """Without spacers, and without notes typed beside the table."""
+    filled = [each for each in body.columns if body.cells(each)]
+    named = [each for each in body.columns if each.name]
+    if not named:
+        return filled
+    beyond = [each for each in filled if each.index > named[-1].index and body.filled(each) > 0.5]
+    if body.table.separator == "," and beyond and all(map(str.isdigit, body.cells(beyond[-1]))):
+        cause = "The rows have more cells than the header, as when commas also mark decimals."
+        remedy = "Export it again with semicolons between cells, or name every column."
+        raise body.table.error(cause, remedy, body.first_row)
+    if body.table.separator == "space" and (beyond or named[-1] not in filled):
+        cause = "Spaces separate the cells, and the header's words do not match the columns."
+        raise body.table.error(cause, "Export it again with commas or tabs between cells.")
+    within = body.columns[: named[-1].index + 1]
+    return [each for each in within if each.name or each in filled] + beyond
+
+
+def _times(
+    body: Body, anchor: int, mapping: SensorMapping, remembered: SensorMapping
+) -> tuple[list[TimeColumns], TimeColumns]:
+    """Every time in the table, and the one that dates the rows."""
+    chosen = body.called(mapping.time_column)
+    if chosen and body.grid.share(chosen.index, body.first_row, CLOCK) < 0.5:
+        anchor = chosen.index
+    finder = TimeFinder(body)
+    times = finder.find(anchor)
+    if not times:
+        remedy = "Correct --set skip_rows=N and --set header_rows=N, or leave them out."
+        raise body.grid.no_samples("No times are left under the header.", remedy, "header_rows")
+    chosen = chosen or body.called(remembered.time_column)
+    named = [time for time in times if chosen and chosen.index in time.indices]
+    return times, finder.own_time(named or times)
+
+
+def _is_index(body: Body, column: Column, first_time: int) -> bool:
+    unnamed = column.index < first_time and column.name in ("", "#", "№")
+    if not (unnamed or column.is_a("index")):
+        return False
+    cells = body.cells(column)
+    numbers = [int(match[1]) for cell in cells if (match := re.fullmatch(r"(\d+)([.,]0+)?", cell))]
+    rising = sum(later > earlier for earlier, later in pairwise(numbers))
+    one_way = max(rising, len(numbers) - 1 - rising) >= 0.8 * (len(numbers) - 1)
+    return len(set(numbers)) > 0.8 * len(cells) and (
+        one_way or column.name not in ("No", "NO", "Id")
+    )

@@ -1,0 +1,93 @@
+"""Which columns hold values, and the tags they go by."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.body import Body, best
+from pumpdiag.importing.sensors.layout.plan import Column, Group, Keys, ValueColumn
+from pumpdiag.importing.sensors.layout.quality_columns import pair_with_quality
+from pumpdiag.importing.sensors.units import split_unit
+from pumpdiag.importing.vocabulary import means
+
+
+def value_columns(
+    body: Body,
+    columns: Sequence[Column],
+    keys: Keys,
+    mapping: SensorMapping,
+    remembered: SensorMapping,
+) -> tuple[ValueColumn, ...]:
+    def wanted(column: Column) -> bool:
+        remark = column.is_a("comment") and (keys.tag or body.numeric(column) < 0.5)
+        return not remark and not any(map(column.is_called, mapping.ignore))
+
+    status = body.called(mapping.status_column)
+    candidates = [
+        each
+        for each in columns
+        if each not in (*keys.columns, status) and not (keys.tag and not wanted(each))
+    ]
+    # Unwanted columns go only now, or their quality columns would pass to a neighbour.
+    values = [
+        ValueColumn(
+            column, column.title, column.unit, quality if quality and wanted(quality) else None
+        )
+        for column, quality in pair_with_quality(body, candidates, long=keys.tag is not None)
+        if wanted(column)
+    ]
+    if keys.tag:
+        values = _of_long_table(
+            body, values, body.called(mapping.value_column or remembered.value_column)
+        )
+    return (
+        (*values, ValueColumn(status, status.title))
+        if status in columns and status
+        else tuple(values)
+    )
+
+
+def _of_long_table(
+    body: Body, values: Sequence[ValueColumn], named: Column | None
+) -> list[ValueColumn]:
+    """The one value of each row and any status. With no such value, every column is a tag."""
+    labels = [
+        each for each in values if each.column.is_a("status") and not body.numeric(each.column)
+    ]
+    columns = [each.column for each in values if each not in labels]
+    headerless = not any(column.name for column in columns)
+    column = named or best(columns or [each.column for each in labels], "value")
+    if column is None and columns and (len(columns) == 1 or headerless):
+        column = columns[0]
+    if column is None:
+        return list(values)
+    quality = values[0].quality if values else None
+    if headerless and column in columns[:-1]:
+        following = columns[columns.index(column) + 1]
+        quality = quality or (following if len(set(body.cells(following))) <= 5 else None)
+    typed = [each for each in columns if each.is_a("typed_value")]
+    other_types = tuple(each for each in typed if each != column and column in typed)
+    own = ValueColumn(column, "", split_unit(column.name)[1], quality, other_types)
+    labels = [replace(each, quality=None, only_as_status=True) for each in labels]
+    return [own, *(each for each in labels if each.column != column)]
+
+
+def with_tag_names(
+    body: Body, groups: Sequence[Group], lone_tag: str, lone_unit: str
+) -> list[Group]:
+    """Takes the units out of the names, unless only the unit tells two tags apart."""
+    values = [value for group in groups for value in group.values]
+    bare = Counter(split_unit(tag)[0] for tag in {value.tag for value in values})
+    measured = [value for value in values if not value.column.is_a("status")]
+    measured = [each for each in measured if not body.holds_names(each.column)] or measured
+
+    def named(value: ValueColumn) -> ValueColumn:
+        tag, unit = split_unit(value.tag)
+        if [value] == measured and (not value.column.name or means(tag, "columns.value")):
+            return replace(value, tag=lone_tag, unit=value.unit or unit or lone_unit)
+        tag = tag if bare[tag] == 1 else value.tag
+        return replace(value, tag=re.sub(r"[ .]ValueY?$", "", tag), unit=value.unit or unit)
+
+    return [Group(group.time, tuple(map(named, group.values))) for group in groups]

@@ -1,0 +1,104 @@
+"""Reads a sensor file of any supported format and layout."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.file_contents import PumpSamples, SensorFile
+from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
+from pumpdiag.importing.sensors.samples.quality import IGNORE
+from pumpdiag.importing.sensors.samples.tracks import blocks_of, conflict, joined, same_tags
+from pumpdiag.importing.sensors.sheets import plan_tables
+from pumpdiag.importing.sensors.table_reader import TableReading, read_table
+from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.tables.formats import open_tables
+
+
+def read_sensor_file(
+    path: Path,
+    mapping: SensorMapping,
+    *,
+    remembered: SensorMapping | None = None,
+    dtype: DTypeLike = np.float32,
+    progress: Progress = silent,
+) -> SensorFile:
+    """`mapping` binds. `remembered`, an earlier file's reading, settles only what is in doubt."""
+    remembered = remembered or SensorMapping()
+    tally = Tally()
+    progress(0, f"Reading {path.name}")
+    try:
+        tables = open_tables(path, mapping, remembered)
+        mapping = _with_remembered_choices(mapping, remembered, any(each.sheet for each in tables))
+        if mapping.sheet is None:
+            tables = [table for table in tables if table.sheet == remembered.sheet] or tables
+        planned = plan_tables(tables, path, mapping, remembered, tally)
+        readings = []
+        for done, (table, plan) in enumerate(planned.items()):
+            share = portion(progress, done / len(planned), (done + 1) / len(planned))
+            readings.append(read_table(table, plan, mapping, remembered, np.dtype(dtype), share))
+            # Sheets of one workbook spell their dates alike.
+            remembered = remembered.replace(
+                date_order=readings[-1].mapping.date_order or remembered.date_order
+            )
+        return _merged(readings, [str(table.sheet) for table in planned], path, tally)
+    except InputError as error:
+        raise type(error)(
+            error.cause, error.remedy, error.file or path.name, *error.args[3:]
+        ) from error.__cause__
+
+
+def _with_remembered_choices(
+    mapping: SensorMapping, remembered: SensorMapping, workbook: bool
+) -> SensorMapping:
+    """What the user chose once, and no file can show."""
+    per_sheet = (
+        workbook and mapping.pump_column is None and remembered.pump_column == PUMP_PER_SHEET
+    )
+    return mapping.replace(
+        ignore=mapping.ignore or remembered.ignore,
+        pump_column=PUMP_PER_SHEET if per_sheet else mapping.pump_column,
+        quality=mapping.quality or (IGNORE if remembered.quality == IGNORE else None),
+    )
+
+
+def _merged(
+    readings: Sequence[TableReading], sheets: Sequence[str], path: Path, tally: Tally
+) -> SensorFile:
+    for reading in readings:
+        tally.absorb(reading.tally)
+    by_tag = same_tags(reading.tracks for reading in readings)
+    if len(readings) > 1 and (clash := next(filter(conflict, by_tag), None)):
+        raise InputError(
+            f"Its sheets give different values for `{clash[0].tag}` over the same period.",
+            "Choose one with --set sheet=NAME, or, if each is a pump, "
+            f"use --set pump_column={PUMP_PER_SHEET}.",
+            setting="sheet",
+            choices=sheets,
+        )
+    tracks = [joined(same, tally) for same in by_tag]
+    tracks = [track for track in tracks if len(track.times)]
+    names = dict.fromkeys(
+        [track.pump for track in tracks]
+        + [pump for each in readings for pump, runs in each.status.items() if runs]
+    )
+    if not names:
+        raise InputError(
+            "No column holds numbers or states.", "Export it again with the tags' values."
+        )
+    pumps = tuple(
+        PumpSamples(
+            name,
+            blocks_of(track for track in tracks if track.pump == name),
+            tuple(run for reading in readings for run in reading.status.get(name, ())),
+        )
+        for name in names
+    )
+    mapping = readings[0].mapping
+    units = {track.tag: track.unit for track in tracks if track.unit}
+    descriptions = {track.tag: track.description for track in tracks if track.description}
+    return SensorFile(pumps, mapping, units, descriptions, tally.findings(path.name))

@@ -1,0 +1,220 @@
+"""From gathered series to tags with their times, and to status runs."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pumpdiag.domain.inputs.file_contents import StatusRun
+from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.records.history import name_key
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.plan import Column, Plan, ValueColumn
+from pumpdiag.importing.sensors.samples.chronology import rows_in_order
+from pumpdiag.importing.sensors.samples.collection import Collected
+from pumpdiag.importing.sensors.samples.mixed_rows import (
+    refuse_half_days,
+    refuse_mixed_rows,
+    refuse_names_given_once,
+)
+from pumpdiag.importing.sensors.samples.numbers import Numbers
+from pumpdiag.importing.sensors.samples.quality import IGNORE, Scheme, choose_scheme, scheme_named
+from pumpdiag.importing.sensors.samples.series import Series
+from pumpdiag.importing.sensors.samples.status import is_status, status_runs
+from pumpdiag.importing.sensors.samples.tag_values import (
+    blank_sentinels,
+    is_label,
+    read_words,
+    unify_units,
+)
+from pumpdiag.importing.sensors.samples.text_codes import codes_in
+from pumpdiag.importing.sensors.samples.tracks import Track
+from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.times.cadence import intervals, is_regular
+from pumpdiag.importing.times.conversion import times_of, zone_named
+from pumpdiag.importing.times.order import DateOrder, unswapped
+
+
+@dataclass
+class Assembler:
+    plan: Plan
+    collected: Collected
+    mapping: SensorMapping
+    remembered: SensorMapping
+    order: DateOrder | None
+    tally: Tally
+    tracks: list[Track] = field(default_factory=list)
+    status: dict[str | None, list[StatusRun]] = field(default_factory=lambda: defaultdict(list))
+    status_column: str | None = None
+    schemes: dict[int, Scheme] = field(default_factory=dict)
+    row_count: int = 0
+    _last_times: Times | None = None
+    _spellings: dict[str, str] = field(default_factory=dict)
+
+    def run(self) -> None:
+        """Empties the collected series as it goes, so that no sample is held twice."""
+        self._choose_schemes()
+        everything = self.collected.series
+        for group, key in list(everything):
+            series = everything.pop((group, key))
+            cells = dict(zip((each.index for each in self.plan.keys.columns), key, strict=True))
+            if tag := self.plan.keys.tag:
+                cells[tag.index] = self.plan.numbered_tags.get(cells[tag.index], cells[tag.index])
+            if self._is_wanted(cells, series.length):
+                self._assemble(group, series, cells)
+
+    def _is_wanted(self, cells: dict[int, str], rows: int) -> bool:
+        keys = self.plan.keys
+        for what, column in (("pump", keys.pump), ("tag", keys.tag)):
+            if column and not cells[column.index]:
+                self.tally.add("rows_without_name", what, rows)
+                return False
+        tag = _cell(cells, keys.tag)
+        if tag.startswith("$RT_") and tag.endswith("$"):  # WinCC marks its own stops and counts.
+            self.tally.add("rows_not_data", f"`{tag}`", rows)
+            return False
+        return tag.casefold() not in map(str.casefold, self.mapping.ignore)
+
+    def _choose_schemes(self) -> None:
+        for index, group in enumerate(self.plan.groups):
+            for column in {value.quality for value in group.values if value.quality}:
+                counts: Counter[float] = Counter()
+                for (owner, _), series in self.collected.series.items():
+                    if owner == index:
+                        counts.update(series.count_numbers(column.index))
+                chosen = self.mapping.quality
+                scheme = (
+                    scheme_named(chosen)
+                    if chosen
+                    else choose_scheme(column.name, counts, self.remembered.quality)
+                )
+                self.schemes[column.index] = scheme
+                self.tally.add(
+                    "quality_guessed", f"`{column.title}`", scheme.guessed and len(counts) > 1
+                )
+
+    def _assemble(self, group: int, series: Series, cells: dict[int, str]) -> None:
+        times, rows = self._times(series)
+        condemned: dict[int, NDArray[np.bool_]] = {}
+        mixed = self._may_mix_series(times)
+        values = self.plan.groups[group].values
+        for value in values:
+            numbers = series.pop_numbers(value.column.index).take(rows)
+            if mixed and len(values) > 1:
+                refuse_mixed_rows(value.column, times, numbers.values)
+            quality = value.quality.index if value.quality else None
+            if (
+                quality is not None
+                and quality not in condemned
+                and self.schemes[quality].name != IGNORE
+            ):
+                grades = series.pop_numbers(quality).values[rows]
+                condemned[quality] = self.schemes[quality].condemns(grades, self.collected.book)
+            self._add_tag(
+                value, cells, times, numbers, condemned.get(-1 if quality is None else quality)
+            )
+
+    def _may_mix_series(self, times: Times) -> bool:
+        repeats = int((times[1:] == times[:-1]).sum())
+        mostly = repeats >= 0.4 * len(times) > 1
+        if mostly:
+            refuse_half_days(times)
+        mixed = mostly and not self.plan.keys.tag
+        self.tally.add("repeated_times", count=repeats)
+        self.tally.add("mostly_repeated", count=mixed)
+        return mixed
+
+    def _times(self, series: Series) -> tuple[Times, NDArray[np.intp] | slice]:
+        stamps = series.pop_stamps()
+        if (repaired := unswapped(stamps.dates, self.order)) is not None:
+            stamps.dates[:] = repaired
+            self.tally.add("swapped_dates")
+        zone = zone_named(self.mapping.time_zone or self.remembered.time_zone)
+        self.tally.add(
+            "universal_time",
+            count=zone is None and stamps.offsets is not None and not stamps.offsets.any(),
+        )
+        times = times_of(stamps, self.order, zone)
+        rows = rows_in_order(times, self.tally)
+        times = times[rows]
+        self.row_count += len(times)
+        if self._last_times is None or not np.array_equal(times, self._last_times):
+            self._last_times = times
+        return self._last_times, rows
+
+    def _add_tag(
+        self,
+        value: ValueColumn,
+        cells: dict[int, str],
+        times: Times,
+        numbers: Numbers,
+        condemned: NDArray[np.bool_] | None,
+    ) -> None:
+        keys, book, values = self.plan.keys, self.collected.book, numbers.values
+        tag = " ".join(
+            filter(None, [self._spelled_as_first_met(_cell(cells, keys.tag)), value.tag])
+        )
+        pump = self._spelled_as_first_met(_cell(cells, keys.pump)) or None
+        missing = np.isnan(values)
+        codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)
+        words = book.counts(codes)
+        worded = (~missing).sum() <= sum(words.values())
+        if self._is_status(value, value.tag or tag, words if worded else {}):
+            self.status_column = value.tag or tag
+            self.status[pump] += status_runs(times, values, book, self.tally)
+            return
+        blank = missing & (codes == 0) if len(codes) else missing
+        if value.only_as_status:
+            return
+        if words and not read_words(tag, values, codes, words, book, self.tally):
+            refuse_names_given_once(value.column, len(words), blank.mean())
+            return
+        if is_label(value.tag or tag, values):
+            self.tally.add("label_columns", tag)
+            return
+        if condemned is not None and value.quality:
+            self._condemn(tag, values, condemned, self.schemes[value.quality.index])
+        blank_sentinels(tag, values, self.tally)
+        unit = unify_units(tag, numbers, book, self.tally) or _cell(cells, keys.unit) or value.unit
+        if not keys.tag and _is_sparse(blank, times):
+            times, values = times[~blank], values[~blank]
+        description = _cell(cells, keys.description) or value.column.description
+        others = tuple(_cell(cells, each) for each in keys.others)
+        self.tracks.append(
+            Track(pump, tag, times, values, unit, description, others, value.column.index)
+        )
+
+    def _condemn(
+        self, tag: str, values: Floats, condemned: NDArray[np.bool_], scheme: Scheme
+    ) -> None:
+        count = int((condemned & ~np.isnan(values)).sum())
+        self.tally.add("bad_quality", scheme.name, count)
+        self.tally.add("mostly_bad_quality", tag, count > len(values) / 2)
+        values[condemned] = np.nan
+
+    def _spelled_as_first_met(self, name: str) -> str:
+        """Historians ignore case in names, and people who type them do too."""
+        # Word by word: within one file, `T 1 2` and `T 12` are two tags.
+        return self._spellings.setdefault(" ".join(map(name_key, name.split())), name)
+
+    def _is_status(self, value: ValueColumn, name: str, words: dict[str, int]) -> bool:
+        chosen = self.mapping.status_column
+        if chosen is not None:
+            return value.column.is_called(chosen) or name.casefold() == chosen.casefold()
+        of_its_tag = value.only_as_status and value.column.is_a("tag_state")
+        return name == self.remembered.status_column or is_status("" if of_its_tag else name, words)
+
+
+def _cell(cells: dict[int, str], column: Column | None) -> str:
+    return cells[column.index] if column else ""
+
+
+def _is_sparse(blank: NDArray[np.bool_], times: Times) -> bool:
+    """Whether blanks mean `not recorded here`, as in a slower tag or one recorded on change."""
+    if not blank.any() or blank.all():
+        return False
+    if blank.mean() < 0.4:
+        return not is_regular(intervals(times))
+    skips = np.diff(np.flatnonzero(~blank)) > 1
+    return bool(len(skips) and skips.mean() >= 0.4) or not is_regular(intervals(times))

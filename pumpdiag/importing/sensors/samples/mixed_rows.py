@@ -1,0 +1,47 @@
+"""Refuses a table in which rows of different pumps, tags or times would be averaged into one."""
+
+import numpy as np
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.importing.sensors.layout.plan import Column
+from pumpdiag.importing.sensors.samples.text_codes import codes_in
+
+
+def refuse_mixed_rows(column: Column, times: Times, values: Floats) -> None:
+    """For a series whose times repeat: `column` must not be what tells those rows apart."""
+    if (values > np.floor(values)).any():
+        return
+    names = np.where(np.isnan(values), codes_in(values) + 0.5, values)
+    order = np.lexsort((names, times))
+    alike = (names[order[1:]] == names[order[:-1]]) & (times[1:] == times[:-1])
+    if len(np.unique(names)) <= len(names) / 2 and alike.mean() < 0.05:
+        raise InputError(
+            f"Each time has several rows, told apart by `{column.title}`.",
+            f"If that names the pump, use --set pump_column={column.title}; "
+            f"if it names the tag, use --set tag_column={column.title}; "
+            f"if neither, use --set ignore={column.title}.",
+            setting="pump_column",
+            choices=[column.title],
+        )
+
+
+def refuse_half_days(times: Times) -> None:
+    """For a series whose times repeat: the afternoons must not lie on the mornings."""
+    hours = np.unique(times.astype("datetime64[h]").view(np.int64) % 24)
+    if hours.tolist() == list(range(1, 13)):
+        raise InputError(
+            "Its times repeat and run only from 1 to 12 o'clock, so AM and PM are missing.",
+            "Export it again with a 24-hour clock.",
+        )
+
+
+def refuse_names_given_once(column: Column, name_count: int, blank_share: float) -> None:
+    """As merged cells leave them."""
+    if column.is_a("pump", "tag") and name_count > 1 and blank_share > 0.5:
+        raise InputError(
+            f"`{column.title}` has several names, but is blank in most rows.",
+            f"Fill each name down in Excel, or use --set ignore={column.title}.",
+            setting="ignore",
+            choices=[column.title],
+        )

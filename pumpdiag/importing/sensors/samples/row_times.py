@@ -1,0 +1,50 @@
+"""The time of each row, from however many columns hold it."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pumpdiag.importing.sensors.layout.plan import TimeColumns
+from pumpdiag.importing.tables.cells import Batch
+from pumpdiag.importing.times.stamps import NO_CLOCK, Stamps, read_stamps
+
+SAME_DAY = -1
+"""In place of a packed date, where the date is written only on a day's first row."""
+
+
+def read_time(batch: Batch, time: TimeColumns) -> Stamps:
+    parts = {
+        name: pc.utf8_trim_whitespace(batch.column(column.index).text())
+        for name, column in time.parts.items()
+    }
+    date = batch.column(time.date.index).text()
+    if "month" in parts:
+        date = pc.binary_join_element_wise(date, parts["month"], parts.get("day", "1"), "-")
+    stamps = read_stamps(date)
+    if time.clock:
+        cells = [batch.column(column.index).text() for column in time.clock]
+        stamps = _at_clocks(stamps, date, pc.binary_join_element_wise(*cells, " "))
+    elif "hour" in parts:
+        cells = [parts.get(name, "0") for name in ("hour", "minute", "second")]
+        stamps = _at_clocks(stamps, date, pc.binary_join_element_wise(*cells, ":"))
+    if "milliseconds" in parts:
+        stamps = replace(stamps, clocks=stamps.clocks + _nanoseconds(parts["milliseconds"]))
+    return stamps
+
+
+def _at_clocks(stamps: Stamps, date: pa.Array, clock: pa.Array) -> Stamps:
+    clocks = read_stamps(clock, clocks_only=True)
+    dates = np.where(pc.binary_length(date).to_numpy() == 0, np.int32(SAME_DAY), stamps.dates)
+    dates[clocks.clocks == NO_CLOCK] = 0  # An unreadable time of day is not midnight.
+    return replace(stamps.at_clocks(clocks), dates=dates)
+
+
+def _nanoseconds(cells: pa.Array) -> NDArray[np.int64]:
+    """Of whole milliseconds, or of a fraction of a second."""
+    cells = pc.replace_substring(cells, ",", ".")
+    readable = pc.match_substring_regex(cells, r"^(\d{1,3}|0?\.\d+)$")
+    numbers = pc.if_else(readable, cells, "0").cast(pa.float64()).to_numpy()
+    return np.rint(np.where(numbers < 1, numbers * 1e9, numbers * 1e6)).astype(np.int64)

@@ -1,0 +1,110 @@
+"""Rows that gave no sample: footers, repeated headers, damage, or the start of another table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pumpdiag.importing.sensors.layout.plan import Group, Plan, names_time
+from pumpdiag.importing.sensors.samples.numbers import Numbers
+from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.tables.cells import Batch, CellTable
+from pumpdiag.importing.times.stamps import Stamps
+from pumpdiag.importing.vocabulary import means, plain
+
+_EXAMPLES = 12
+_ONE_TABLE = "Save each table as a file or a sheet of its own."
+
+
+@dataclass(frozen=True)
+class Leftovers:
+    reason: str
+    """The code of a finding."""
+    group: Group
+    count: int
+    examples: Mapping[int, list[str]]
+    """The cells of the first few and the last, by row within the batch."""
+    restarts: frozenset[int]
+    """The examples after which the times start again."""
+
+
+def find_leftovers(
+    batch: Batch,
+    group: Group,
+    stamps: Stamps,
+    numbers: Mapping[int, Numbers],
+    slid: NDArray[np.bool_],
+) -> Iterator[Leftovers]:
+    undated = stamps.dates == 0
+    has_number, has_text = np.zeros((2, len(batch)), bool)
+    for value in group.values:
+        has_number |= ~np.isnan(numbers[value.column.index].values)
+    for column in [group.time.date, *(value.column for value in group.values[:3])]:
+        text = pc.ascii_trim_whitespace(batch.column(column.index).written)
+        has_text |= pc.binary_length(text).to_numpy() > 0
+    reasons = {
+        "rows_misaligned": slid & ~undated,
+        "rows_without_time": undated & has_number,
+        "rows_not_data": undated & ~has_number & has_text,
+    }
+    for reason, flags in reasons.items():
+        if len(rows := np.flatnonzero(flags)):
+            examples = {
+                int(row): batch.rows(row, row + 1)[0] for row in (*rows[:_EXAMPLES], rows[-1])
+            }
+            restarts = frozenset(row for row in examples if _times_restart(stamps, row))
+            yield Leftovers(reason, group, len(rows), examples, restarts)
+
+
+def _times_restart(stamps: Stamps, row: int) -> bool:
+    following = row + int(np.argmax(stamps.dates[row:] > 0))
+    same = (stamps.dates == stamps.dates[following]) & (stamps.clocks == stamps.clocks[following])
+    return following > row and bool(same[:row].any())
+
+
+def report(
+    leftovers: Leftovers, first_row: int, table: CellTable, plan: Plan, tally: Tally
+) -> None:
+    """`first_row` is the batch's first row in the table."""
+    time = leftovers.group.time.date.index
+    for row, cells in leftovers.examples.items():
+        cells = cells + [""] * (plan.columns[-1].index + 1 - len(cells))
+        own = [cells[value.column.index] for value in leftovers.group.values]
+        text = cells[time] or next(filter(None, own), "")
+        if any(means(cell, "cells.cut_short") for cell in cells):
+            tally.add("export_cut_short", "it ends with `Resize to show all values`")
+        elif leftovers.reason == "rows_not_data" and not text[:1].isdigit():
+            if label := _foreign_label(
+                cells, leftovers.group, row in leftovers.restarts, table, plan
+            ):
+                raise table.error(
+                    f"A second header starts here, with `{label}`.", _ONE_TABLE, first_row + row
+                )
+            tally.add("rows_not_data", f"`{text}`", bool(text))
+        elif means(text, "cells.summary"):
+            tally.add("rows_not_data", f"`{text}`")
+        else:
+            shown = f"`{cells[time]}`" if cells[time] else "blank"
+            reason = leftovers.reason.replace("not_data", "without_time")
+            tally.add(reason, f"{shown} in {table.place(first_row + row)}")
+    tally.add(leftovers.reason, "others", leftovers.count - len(leftovers.examples))
+
+
+def _foreign_label(
+    cells: list[str], group: Group, restarts: bool, table: CellTable, plan: Plan
+) -> str | None:
+    """Exports pasted one under another must be of the same columns."""
+    above = table.head[: plan.first_row]
+    if cells[0].startswith("#") or not above:
+        return None
+    if restarts and len(group.values) == 1 and not plan.keys.tag:
+        known = {plain(cell) for row in above for cell in row}
+        return next((cell for cell in cells if cell and plain(cell) not in known), None)
+    time = cells[group.time.date.index]
+    if restarts or names_time(time) or time in group.time.date.labels:
+        for index in (value.column.index for value in group.values):
+            if cells[index] and plain(cells[index]) not in {plain(row[index]) for row in above}:
+                return cells[index]
+    return None

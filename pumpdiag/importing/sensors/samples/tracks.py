@@ -1,0 +1,137 @@
+"""Joins the stretches of each tag that a file holds, and groups tags by their times."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+
+import numpy as np
+
+from pumpdiag.domain.inputs.readings import Floats, SampleBlock, Times
+from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.vocabulary import respelled
+
+
+@dataclass(frozen=True)
+class Track:
+    """A tag's samples from one column, or one key, of one table."""
+
+    pump: str | None
+    tag: str
+    times: Times
+    values: Floats
+    unit: str = ""
+    description: str = ""
+    others: tuple[str, ...] = ()
+    """What the rows say besides the pump and the tag, such as a position."""
+    column: int = 0
+
+
+def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> list[Track]:
+    """Within one table, gives each measurement a name of its own."""
+    named = []
+    for same in _by_tag(tracks):
+        differing = [
+            place
+            for place, cells in enumerate(zip(*(each.others for each in same), strict=True))
+            if len(set(cells)) > 1
+        ]
+        if len(same) == 1 or not (
+            (always_apart and differing) or _are_different(same, bool(differing))
+        ):
+            named += same
+        elif differing:
+            named += [
+                replace(
+                    each, tag=" ".join([each.tag, *(each.others[place] for place in differing)])
+                )
+                for each in same
+            ]
+        else:
+            tally.add("repeated_names", same[0].tag)
+            named += [
+                same[0],
+                *(
+                    replace(each, tag=f"{each.tag} ({n})")
+                    for n, each in enumerate(same[1:], start=2)
+                ),
+            ]
+    return named
+
+
+def _are_different(same: Sequence[Track], keyed_apart: bool) -> bool:
+    """Within a table, as opposed to copies, or stretches that follow one another."""
+    for one, other in combinations(same[:20], 2):
+        apart = one.column != other.column
+        if (keyed_apart or apart) and _take_turns(one, other):
+            return True
+        if _disagreements(one, other) > (0 if apart else _half(one, other)):
+            return True
+    return False
+
+
+def _half(one: Track, other: Track) -> float:
+    return min(len(one.times), len(other.times)) / 2
+
+
+def _take_turns(one: Track, other: Track) -> bool:
+    """Each has samples of its own between the other's."""
+    turns = np.diff(np.isin(np.setxor1d(one.times, other.times), one.times)).sum()
+    return bool(turns > max(_half(one, other), 2))
+
+
+def _disagreements(one: Track, other: Track) -> int:
+    _, here, there = np.intersect1d(one.times, other.times, return_indices=True)
+    mine, theirs = one.values[here], other.values[there]
+    return int((~np.isclose(mine, theirs) & ~np.isnan(mine + theirs)).sum())
+
+
+def conflict(tracks: Sequence[Track]) -> bool:
+    """Whether sheets' tracks of one name measure different things over the same period."""
+    return any(
+        _disagreements(one, other) > _half(one, other) or _take_turns(one, other)
+        for one, other in combinations(tracks[:20], 2)
+    )
+
+
+def same_tags(tables: Iterable[Sequence[Track]]) -> list[list[Track]]:
+    """The tracks of each tag, spelled as in the first table that has it."""
+    tracks: list[Track] = []
+    for table in tables:
+        names = respelled({each.tag for each in table}, {each.tag for each in tracks})
+        tracks += [replace(each, tag=names.get(each.tag, each.tag)) for each in table]
+    return _by_tag(tracks)
+
+
+def joined(same: Sequence[Track], tally: Tally) -> Track:
+    """One track, in which a later one's good samples replace an earlier one's at the same time."""
+    whole = same[0]
+    tally.add("unit_changes", whole.tag, len({track.unit for track in same} - {""}) > 1)
+    for later in same[1:]:
+        replaced = np.isin(whole.times, later.times[~np.isnan(later.values)])
+        needless = np.isin(later.times, whole.times[~replaced])
+        tally.add("overlap", count=replaced.sum() + needless.sum())
+        times = np.concatenate([whole.times[~replaced], later.times[~needless]])
+        values = np.concatenate([whole.values[~replaced], later.values[~needless]])
+        order = np.argsort(times, kind="stable")
+        whole = replace(whole, times=times[order], values=values[order])
+    return whole
+
+
+def blocks_of(tracks: Iterable[Track]) -> tuple[SampleBlock, ...]:
+    blocks: list[tuple[Times, dict[str, Floats]]] = []
+    for track in tracks:
+        for times, values in blocks:
+            if times is track.times or np.array_equal(times, track.times):
+                values[track.tag] = track.values
+                break
+        else:
+            blocks.append((track.times, {track.tag: track.values}))
+    return tuple(SampleBlock(times, values) for times, values in blocks if len(times))
+
+
+def _by_tag(tracks: Iterable[Track]) -> list[list[Track]]:
+    groups = defaultdict(list)
+    for track in tracks:
+        groups[track.pump, track.tag].append(track)
+    return list(groups.values())

@@ -1,0 +1,94 @@
+"""One table, from its plan to its tracks."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pumpdiag.domain.errors import MissingColumnError
+from pumpdiag.domain.inputs.file_contents import StatusRun
+from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
+from pumpdiag.importing.sensors.layout.plan import Column, Plan
+from pumpdiag.importing.sensors.samples.assembly import Assembler
+from pumpdiag.importing.sensors.samples.collection import collect
+from pumpdiag.importing.sensors.samples.date_order import table_date_order
+from pumpdiag.importing.sensors.samples.tracks import Track, name_apart
+from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.tables.cells import CellTable
+
+
+@dataclass(frozen=True)
+class TableReading:
+    tracks: list[Track]
+    status: dict[str | None, list[StatusRun]]
+    mapping: SensorMapping
+    tally: Tally
+
+
+def read_table(
+    table: CellTable,
+    plan: Plan,
+    mapping: SensorMapping,
+    remembered: SensorMapping,
+    dtype: np.dtype,
+    progress: Progress,
+) -> TableReading:
+    tally = Tally()
+    collected = collect(table, plan, mapping, remembered, dtype, tally, progress)
+    dates = [series.dates() for series in collected.series.values()] or [np.zeros(0, np.int32)]
+    order = table_date_order(dates, table, plan, mapping, remembered, tally)
+    del dates
+    assembler = Assembler(plan, collected, mapping, remembered, order, tally)
+    assembler.run()
+    _check_enough_was_read(table, assembler, mapping)
+    influx = bool(plan.keys.tag and plan.keys.tag.name == "_field")
+    tracks, status = name_apart(assembler.tracks, influx, tally), dict(assembler.status)
+    if mapping.pump_column == PUMP_PER_SHEET and not plan.keys.pump:
+        tracks = [replace(track, pump=table.sheet) for track in tracks]
+        status = {table.sheet: status[None]} if status else {}
+    return TableReading(tracks, status, _reading_taken(table, assembler, mapping), tally)
+
+
+def _check_enough_was_read(table: CellTable, assembler: Assembler, mapping: SensorMapping) -> None:
+    tally = assembler.tally
+    for code in ("rows_without_time", "stray_times"):
+        if tally.total(code) > assembler.row_count:
+            cause = f"Most rows have no usable time: {tally.examples(code)}."
+            remedy = (
+                "Export it with times written like 2024-03-01 14:30:00, "
+                "or check --set date_order=ORDER."
+            )
+            raise table.error(cause, remedy)
+    if mapping.status_column and assembler.status_column is None:
+        cause = f"It has no column `{mapping.status_column}`."
+        titles = [column.title for column in assembler.plan.columns]
+        remedy = "Name one with --set status_column=NAME."
+        raise MissingColumnError(cause, remedy, table.file, table.place(), "status_column", titles)
+
+
+def _reading_taken(table: CellTable, assembler: Assembler, mapping: SensorMapping) -> SensorMapping:
+    def title(column: Column | None) -> str | None:
+        return column.title if column else None
+
+    plan, group = assembler.plan, assembler.plan.groups[0]
+    schemes = {scheme.name for scheme in assembler.schemes.values() if not scheme.guessed}
+    return mapping.replace(
+        encoding=table.encoding,
+        separator=table.separator,
+        skip_rows=plan.header_rows.start,
+        header_rows=len(plan.header_rows),
+        layout=plan.layout,
+        ignore=(*mapping.ignore, *plan.overruled),
+        decimal=assembler.collected.decimal,
+        date_order=assembler.order or mapping.date_order or assembler.remembered.date_order,
+        time_zone=mapping.time_zone or assembler.remembered.time_zone,
+        time_column=None if plan.layout == "paired" else title(group.time.date),
+        pump_column=title(plan.keys.pump) or mapping.pump_column,
+        tag_column=title(plan.keys.tag),
+        value_column=title(group.values[0].column)
+        if plan.keys.tag and not group.values[0].tag
+        else None,
+        status_column=assembler.status_column or mapping.status_column,
+        quality=schemes.pop() if len(schemes) == 1 else mapping.quality,
+    )
