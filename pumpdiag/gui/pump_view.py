@@ -10,8 +10,8 @@ from pumpdiag.gui.workspace import Workspace
 class PumpView(QWidget):
     """Redraws when its pump's results change, but only while it can be seen."""
 
-    def __init__(self, workspace: Workspace, pump: str, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__()
         self.workspace, self.pump = workspace, pump
         self._results_shown: PumpResults | None = None
         workspace.changed.connect(self._pump_changed)

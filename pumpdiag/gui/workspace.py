@@ -18,8 +18,8 @@ from pumpdiag.domain.results.pump import Limits, ProjectSummary, PumpResults
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.results_loader import Loaded, load_pumps
 from pumpdiag.gui.jobs.runner import Job, JobRunner
+from pumpdiag.gui.project_files import MANIFEST
 from pumpdiag.gui.widgets.message import Level
-from pumpdiag.gui.window.dropped_files import MANIFEST
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
 
 Part = Literal["history", "decisions", "limits", "settings"]
@@ -68,19 +68,14 @@ class Workspace(QObject):
     """Pump, start, end and tags."""
     alarm_requested = Signal(str, object)
     page_requested = Signal(str, str)
+    """Pump and page. Here and below, an empty pump stands for the whole fleet."""
     step_requested = Signal(str, object)
     run_all_requested = Signal(str)
     import_requested = Signal(str)
     export_requested = Signal(str)
 
-    def __init__(
-        self,
-        summary: ProjectSummary,
-        jobs: JobRunner,
-        reader: Reader,
-        parent: QObject | None = None,
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, summary: ProjectSummary, jobs: JobRunner, reader: Reader) -> None:
+        super().__init__()
         self.summary, self.jobs, self._reader = summary, jobs, reader
         self.undo_stack = QUndoStack(self)
         self._results: dict[str, PumpResults] = {}
@@ -225,7 +220,7 @@ class Workspace(QObject):
         return results
 
     def _outdates_undo(self, summary: ProjectSummary, loaded: list[PumpResults]) -> bool:
-        """An undo puts a whole part back, so it must not reach past an import or new patterns."""
+        """Whether an edited part was changed by something else, which an undo would wipe out."""
         edits = {(edit.pump, edit.part) for edit in self._undoable()}
         if any(pump not in summary.pumps for pump, _ in edits):
             return True
@@ -248,7 +243,7 @@ class Workspace(QObject):
         return 0 <= place < self.undo_stack.count() and self._may_make(self._undoable()[place])
 
     def _may_make(self, change: _Change) -> bool:
-        """An edit saves a whole part, so it must start from what is on disk."""
+        """Refuse an edit that would overwrite what a running job or another program saves."""
         rewriting = (w for w in self._work.values() if change.part in w.rewrites)
         if work := next((work for work in rewriting if work.touches(change.pump)), None):
             remedy = f"Try it again when “{work.title}” has finished."
@@ -267,7 +262,7 @@ class Workspace(QObject):
             self.undo_stack.push(_Edit(text, self._make, before, change))
 
     def _make(self, change: _Change) -> None:
-        """Shown at once, and saved behind."""
+        """Show the change at once, and save it in the background."""
         save = getattr(api, f"set_{change.part}")
         job = Job("Saving", save, (self.folder, change.pump, change.value), must_finish=True)
         job.failed = self._save_failed

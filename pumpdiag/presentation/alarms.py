@@ -19,8 +19,12 @@ from pumpdiag.presentation.formats import (
 )
 from pumpdiag.presentation.table import Column, Table
 
-VERDICT_WORDS = {"confirmed": "Confirmed", "false": "False alarm", "instrument": "Instrument fault"}
-_FAULT_WORDS = {
+VERDICT_LABELS = {
+    "confirmed": "Confirmed",
+    "false": "False alarm",
+    "instrument": "Instrument fault",
+}
+_FAULT_LABELS = {
     "frozen": "Frozen",
     "missing": "Missing",
     "impossible": "Impossible value",
@@ -28,7 +32,7 @@ _FAULT_WORDS = {
 }
 _SET_ASIDE = "These readings were set aside, and raise no alarm."
 _CLEAR = 2.0
-"""In healthy spreads. Healthy running seldom strays further."""
+"""The least departure that counts as clear, in multiples of the scatter in healthy running."""
 
 
 def signs_of(mode: str) -> str:
@@ -66,7 +70,7 @@ def main_drivers(alarm: Alarm) -> list[Driver]:
     return (list(filter(is_clear, alarm.drivers)) or list(alarm.drivers))[:3]
 
 
-def driver_words(driver: Driver, units: Mapping[str, str]) -> str:
+def describe_driver(driver: Driver, units: Mapping[str, str]) -> str:
     """Such as `TT-201 high (71.2 °C, expected 64.0)`."""
     places = _decimals(driver)
     sign = "±" if driver.aspect == "unsteadiness" else ""
@@ -81,7 +85,7 @@ def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
         sentence = f"Since {start}, {pump} has shown {signs}"
     else:
         sentence = f"From {start} to {format_time(alarm.end)}, {pump} showed {signs}"
-    drivers = listed(driver_words(driver, results.units) for driver in alarm.drivers[:3])
+    drivers = listed(describe_driver(driver, results.units) for driver in alarm.drivers[:3])
     return f"{sentence}: {drivers}." if drivers else f"{sentence}."
 
 
@@ -122,7 +126,7 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
         Column("Alternative", tip="What else it could be."),
         Column("Evidence", tip="The tags that drive it, against what a healthy pump would show."),
         Column("What followed"),
-        Column("Verdict", tip="The engineer's word on it."),
+        Column("Verdict", tip="The engineer's judgement of it."),
         Column("Note"),
     )
     rows = []
@@ -133,9 +137,9 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
             (
                 *(alarm.start, None if alarm.active else alarm.end, alarm.mode, alarm.confidence),
                 "; ".join(filter(None, others)),
-                "; ".join(driver_words(driver, results.units) for driver in alarm.drivers[:3]),
-                _sequel(alarm, results, raised),
-                *((VERDICT_WORDS[verdict.verdict], verdict.note) if verdict else ("", "")),
+                "; ".join(describe_driver(driver, results.units) for driver in alarm.drivers[:3]),
+                _what_followed(alarm, results, raised),
+                *((VERDICT_LABELS[verdict.verdict], verdict.note) if verdict else ("", "")),
             )
         )
     note = ""
@@ -197,7 +201,7 @@ def instrument_faults_table(faults: Iterable[InstrumentFault]) -> Table:
         Column("To", "time"),
         Column("Length", "duration"),
     )
-    rows = ((f.tag, _FAULT_WORDS[f.kind], f.start, f.end, f.end - f.start or None) for f in shown)
+    rows = ((f.tag, _FAULT_LABELS[f.kind], f.start, f.end, f.end - f.start or None) for f in shown)
     return Table.of("Instrument faults", columns, rows, _SET_ASIDE, shown, "None was found.")
 
 
@@ -205,7 +209,7 @@ def instrument_summary_table(faults: Iterable[InstrumentFault]) -> Table:
     """A row for each tag and kind of fault."""
     groups: dict[tuple[str, str], list[InstrumentFault]] = {}
     for fault in faults:
-        groups.setdefault((fault.tag, _FAULT_WORDS[fault.kind]), []).append(fault)
+        groups.setdefault((fault.tag, _FAULT_LABELS[fault.kind]), []).append(fault)
     columns = (
         Column("Tag"),
         Column("Fault"),
@@ -238,7 +242,7 @@ def _decimals(driver: Driver) -> int:
     return min(max(decimals_for(size), apart), decimals_for(size, 6))
 
 
-def _sequel(alarm: Alarm, results: PumpResults, raised: Mapping[datetime, Alarm]) -> str:
+def _what_followed(alarm: Alarm, results: PumpResults, raised: Mapping[datetime, Alarm]) -> str:
     if alarm.active:
         return "Still standing"
     until = alarm.end + 2 * results.diagnosis.windows.length if results.diagnosis else alarm.end

@@ -61,7 +61,7 @@ def failures_table(failures: Iterable[Failure]) -> Table:
 def outages_table(
     outages: Iterable[Outage], title: str = "Outages", failures: Iterable[Failure] = ()
 ) -> Table:
-    """`failures` lend their sources and notes."""
+    """A logged outage's source and note are taken from its entry in `failures`."""
     shown = tuple(outages)
     logged = {(failure.mode, failure.start.date()): failure for failure in failures}
     columns = (
@@ -160,7 +160,7 @@ def weibull_table(reliability: Reliability) -> Table:
 
 
 def as_logged(failure: Failure) -> Outage:
-    """A failure that has not been set beside the readings."""
+    """The outage as the log alone gives it, for a pump that has no health states."""
     return Outage(
         start=failure.start,
         end=max(failure.end or failure.start, failure.start),

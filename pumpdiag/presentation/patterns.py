@@ -7,12 +7,12 @@ from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.presentation.table import Column, Table
 
 _NOTABLE = 1.5
-"""In usual spreads: a smaller departure is slight, and under half of it is not mentioned."""
+"""In multiples of usual scatter. A smaller departure is "slight"; under half of it is left out."""
 _PATTERN = Column("Pattern", "count", tip="A group of windows in which the tags behave alike.")
 _ACTIONS = {"accept": "Accepted", "veto": "Vetoed", "reassign": "Reassigned", None: ""}
 
 
-def pattern_words(clustering: Clustering, pattern: int, most: int = 3) -> str:
+def describe_pattern(clustering: Clustering, pattern: int, most: int = 3) -> str:
     """Such as `TT-201 high, ZT-301 unsteady`."""
     if pattern not in clustering.levels.index:
         return ""
@@ -47,7 +47,7 @@ def patterns_table(clustering: Clustering, review: Review) -> Table:
         decision = summary.decision or PatternDecision(pattern=summary.pattern)
         rows.append(
             (
-                *(summary.pattern, decision.name, pattern_words(clustering, summary.pattern)),
+                *(summary.pattern, decision.name, describe_pattern(clustering, summary.pattern)),
                 *(summary.windows, summary.failures, summary.healthy_share),
                 *(summary.proposed, _ACTIONS[decision.action], summary.assigned),
             )

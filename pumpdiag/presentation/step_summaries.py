@@ -1,7 +1,6 @@
 """One plain sentence for each step of the wizard, saying what its result means."""
 
 from pumpdiag.domain.durations import spell_duration
-from pumpdiag.domain.learning.model import Training
 from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import UNSPECIFIED
@@ -28,7 +27,7 @@ def step_sentence(step: Step, results: PumpResults) -> str:
     if step == Step.REVIEW and results.review:
         return review_sentence(results.review)
     if step == Step.TRAIN and results.learned:
-        return train_sentence(results.learned.training)
+        return track_record_line(results.learned.training.track_record)
     return results_sentence(results) if step == Step.RESULTS else ""
 
 
@@ -69,10 +68,6 @@ def review_sentence(review: Review) -> str:
         return f"{sentence}."
     shares = listed((f"{modes.count(mode)} to {mode}" for mode in sorted(set(modes))), most=6)
     return f"{sentence}: {shares}."
-
-
-def train_sentence(training: Training) -> str:
-    return track_record_line(training.track_record)
 
 
 def results_sentence(results: PumpResults) -> str:

@@ -12,12 +12,7 @@ from pumpdiag.domain.learning.evaluation import (
 )
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.results.pump import EarlierModel, Learned
-from pumpdiag.presentation.formats import (
-    counted,
-    format_number,
-    format_percent,
-    format_roughly,
-)
+from pumpdiag.presentation.formats import counted, format_number, format_percent, format_roughly
 from pumpdiag.presentation.table import Column, Table
 
 VERDICTS = {

@@ -24,7 +24,7 @@ class Subject:
     results: PumpResults
     """Without the trace, which has a row per sample: a fleet's would not fit in memory."""
     load: Load
-    """Gives the results whole."""
+    """Loads the results again, with the trace."""
     assessment: Assessment
     options: ReportOptions
     read: Read

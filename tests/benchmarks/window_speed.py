@@ -50,7 +50,7 @@ def compare_launches():
 
 def actions(window, folder):
     from pumpdiag import api
-    from pumpdiag.gui.window.menus import PUMP_PAGES
+    from pumpdiag.gui.views.page_names import PUMP_PAGES
 
     yield "Warm up", window.warm_up
     yield "Open the project", lambda: window.opener.open(folder)

@@ -11,11 +11,11 @@ from pumpdiag.domain.durations import parse_duration
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.presentation import colours
-from pumpdiag.presentation.alarms import alarm_sentence, driver_words
+from pumpdiag.presentation.alarms import alarm_sentence, describe_driver
 from pumpdiag.presentation.formats import format_number, format_range, listed
 from pumpdiag.presentation.input_tables import settings_table
 from pumpdiag.presentation.outages import outages_table
-from pumpdiag.presentation.patterns import pattern_words
+from pumpdiag.presentation.patterns import describe_pattern
 from pumpdiag.presentation.recommended_checks import advice_for, load_catalogue
 from pumpdiag.presentation.step_summaries import step_sentence
 from pumpdiag.presentation.table import Column, Table
@@ -69,7 +69,7 @@ def test_numbers_ranges_and_lists_read_naturally():
 def test_a_driver_has_enough_digits_to_differ_from_its_expected_value():
     driver = degrading().diagnosis.alarms[-1].drivers[0]
     driver = driver.replace(tag="T", actual=100.42, expected=100.38, departure=5, aspect="level")
-    assert driver_words(driver, {"T": "°C"}) == "T high (100.42 °C, expected 100.38)"
+    assert describe_driver(driver, {"T": "°C"}) == "T high (100.42 °C, expected 100.38)"
 
 
 def test_a_pattern_is_put_in_words():
@@ -77,7 +77,7 @@ def test_a_pattern_is_put_in_words():
     levels = pd.DataFrame([[4, 0, 0.2], [0.1, 0, 0], [0, -1, 0]], [1, 2, 3], tags)
     unsteady = pd.DataFrame([[0, 3, np.nan], [0, 0, 0], [0, 0, 0]], [1, 2, 3], tags)
     clustering = model().clustering.replace(levels=levels, unsteadiness=unsteady)
-    assert [pattern_words(clustering, pattern) for pattern in (1, 2, 3)] == [
+    assert [describe_pattern(clustering, pattern) for pattern in (1, 2, 3)] == [
         "TT-201 high, ZT-301 unsteady",
         "All tags near usual",
         "ZT-301 slightly low",

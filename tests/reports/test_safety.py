@@ -170,7 +170,7 @@ def test_csv_text_reads_back_but_for_its_apostrophes(texts):
 @given(st.integers(2, 3000), st.integers(0, 2**16))
 def test_reducing_keeps_the_extremes_beside_missing_values_and_breaks_at_a_gap(rows, seed):
     random = np.random.default_rng(seed)
-    minutes = np.r_[np.arange(rows), 5 * rows + np.arange(rows)]
+    minutes = np.r_[np.arange(rows), 5 * rows + 60 + np.arange(rows)]
     times = np.datetime64("2024-01-01", "ns") + minutes * np.timedelta64(1, "m")
     values = np.where(random.random(2 * rows) < 0.3, np.nan, random.normal(size=2 * rows))
     values[-1], values[random.integers(rows)] = 99, -99
@@ -178,3 +178,10 @@ def test_reducing_keeps_the_extremes_beside_missing_values_and_breaks_at_a_gap(r
     assert (np.nanmin(kept), np.nanmax(kept)) == (-99, 99)
     assert len(kept) <= 45
     assert np.isnan(kept[np.searchsorted(kept_times, times[rows]) - 1])
+
+
+@pytest.mark.parametrize(("pause", "breaks"), [(60, 0), (61, 1)])
+def test_a_line_breaks_only_where_the_data_check_sees_a_gap(pause, breaks):
+    minutes = np.r_[np.arange(10), 9 + pause + np.arange(10)]
+    times = np.datetime64("2024-01-01", "ns") + minutes * np.timedelta64(1, "m")
+    assert np.isnan(extremes(times, np.ones(20), 20)[1]).sum() == breaks

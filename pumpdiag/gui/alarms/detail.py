@@ -22,7 +22,7 @@ from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation import alarms as words
+from pumpdiag.presentation import alarms
 from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.key_tags import key_tags
 
@@ -39,7 +39,7 @@ class AlarmDetail(QWidget):
         self.finding.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.chart, self.run_up_chart = TimeChart(), RunUpChart()
         self.drivers, self.similar = TableView(filterable=False), TableView(filterable=False)
-        self.run_up_tag, self._run_up_words = QComboBox(), ElidedLabel(role="muted")
+        self.run_up_tag, self._run_up_text = QComboBox(), ElidedLabel(role="muted")
         self.run_up_tag.setAccessibleName("Tag to compare")
         self.run_up_tag.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.run_up_tag.setMaximumWidth(220)
@@ -51,11 +51,11 @@ class AlarmDetail(QWidget):
         self._store.loaded.connect(self._draw_tags)
         self.run_up_tag.activated.connect(self._draw_run_ups)
         self.similar.row_activated.connect(self._show_similar)
-        self.verdict.refused.connect(self._refuse)
+        self.verdict.refused.connect(lambda text: workspace.notify(text, "warning"))
 
     def _tabs(self) -> QTabWidget:
         tabs = QTabWidget()
-        chooser = row(self.run_up_tag, (self._run_up_words, 1), margin=4)
+        chooser = row(self.run_up_tag, (self._run_up_text, 1), margin=4)
         tabs.addTab(framed(self.chart), "Driving tags")
         tabs.addTab(framed(chooser, (self.run_up_chart, 1)), "Earlier failures")
         drivers = card("Tags against their expected values", self.drivers)
@@ -71,19 +71,17 @@ class AlarmDetail(QWidget):
 
     def show_alarm(self, alarm: Alarm) -> None:
         results, modes = self._results, self._workspace.summary.modes
-        another = self.alarm is None or (self.alarm.start, self.alarm.end) != (
-            alarm.start,
-            alarm.end,
-        )
+        shown = self.alarm
+        another = shown is None or (shown.start, shown.end) != (alarm.start, alarm.end)
         self.alarm = alarm
         self._store.follow(results)
-        self.finding.setText(words.alarm_sentence(alarm, results))
-        outlook = words.time_to_failure_sentence(alarm) if alarm.active else ""
+        self.finding.setText(alarms.alarm_sentence(alarm, results))
+        outlook = alarms.time_to_failure_sentence(alarm) if alarm.active else ""
         seen = results.learned and alarm.end < results.learned.prepared.period.end
         hindsight = "The model learned from this period, so this is hindsight." if seen else ""
-        self.outlook.setText(f"{outlook} {words.confidence_sentence(alarm)} {hindsight}".strip())
-        self.drivers.set_table(words.drivers_table(alarm.drivers, results))
-        self.similar.set_table(words.similar_table(alarm), modes)
+        self.outlook.setText(f"{outlook} {alarms.confidence_sentence(alarm)} {hindsight}".strip())
+        self.drivers.set_table(alarms.drivers_table(alarm.drivers, results))
+        self.similar.set_table(alarms.similar_table(alarm), modes)
         self.verdict.show_alarm(alarm)
         place = 0 if another else self.run_up_tag.currentIndex()
         self.run_up_tag.clear()
@@ -108,10 +106,8 @@ class AlarmDetail(QWidget):
         traces = self._store.traces(key_tags(results, _CHARTED, alarm))
         lanes = [rows.tag_lane(results, tag, traces[tag], self.chart.theme) for tag in traces]
         (first, last), reach = rows.data_limits(results), 2 * self._lead_in(alarm)
-        first, last = (
-            max(first, seconds(alarm.start - reach)),
-            min(last, seconds(alarm.end + reach)),
-        )
+        first = max(first, seconds(alarm.start - reach))
+        last = min(last, seconds(alarm.end + reach))
         near = [s for s in outage_spans(results, modes) if s.start <= last and s.end >= first]
         strips = [Strip("Outages", near), Strip("Alarm", [alarm_span(alarm, results, modes, True)])]
         self.chart.set_rows([*strips, *lanes], (first, last))
@@ -122,7 +118,7 @@ class AlarmDetail(QWidget):
         driver = alarm.drivers[self.run_up_tag.currentIndex()] if alarm.drivers else None
         before = timedelta(seconds=rows.run_up_seconds(results) / 2)
         this = run_up(results, driver, alarm.start, alarm.end, before) if driver else None
-        self._run_up_words.clear()
+        self._run_up_text.clear()
         if not (driver and this):
             self.run_up_chart.show_empty("This alarm has no tag to follow through its run-up.")
             return
@@ -133,11 +129,11 @@ class AlarmDetail(QWidget):
         unit = results.units.get(driver.tag, "")
         self.run_up_chart.show_run_ups(this, earlier, driver, unit, colour)
         if alarm.mode == UNKNOWN:
-            self._run_up_words.setText("It matches no known mode, so it stands alone.")
+            self._run_up_text.setText("It matches no known mode, so it stands alone.")
         elif earlier:
-            self._run_up_words.setText(f"Laid over earlier failures of the mode {alarm.mode}.")
+            self._run_up_text.setText(f"Laid over earlier failures of the mode {alarm.mode}.")
         else:
-            self._run_up_words.setText("No earlier failure of this mode has readings before it.")
+            self._run_up_text.setText("No earlier failure of this mode has readings before it.")
 
     def _show_in_trends(self) -> None:
         if alarm := self.alarm:
@@ -148,6 +144,3 @@ class AlarmDetail(QWidget):
         failure = self.similar.table.keys[place]
         if failure.pump in self._workspace.summary.pumps:
             self._workspace.time_requested.emit(failure.pump, failure.start, failure.start, ())
-
-    def _refuse(self, text: str) -> None:
-        self._workspace.notify(text, "warning")

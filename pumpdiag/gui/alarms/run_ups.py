@@ -66,7 +66,7 @@ def earlier_run_ups(
 
 
 def _raised_before(pump: PumpResults, failure: datetime, mode: str, usual: timedelta) -> datetime:
-    """When its alarm was raised; where there was none, when one usually is."""
+    """When the failure's alarm was raised or, if it had none, when one typically is."""
     if pump.diagnosis:
         lapse = 2 * pump.diagnosis.windows.length
         standing = (a for a in pump.diagnosis.alarms if a.start <= failure <= a.end + lapse)

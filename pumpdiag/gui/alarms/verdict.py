@@ -1,4 +1,4 @@
-"""The engineer's word on an alarm."""
+"""The buttons with which the engineer confirms or dismisses an alarm."""
 
 from functools import partial
 
@@ -11,7 +11,7 @@ from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.gui.trends.fields import ModeField
 from pumpdiag.gui.widgets.layout import button, row
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.alarms import VERDICT_WORDS
+from pumpdiag.presentation.alarms import VERDICT_LABELS
 
 _TIPS = {
     "confirmed": "The fault was real. The next training takes it as an example of its mode.",
@@ -29,9 +29,9 @@ class VerdictBar(QWidget):
         self._alarm: Alarm | None = None
         self._shown: tuple[object, AlarmVerdict | None] | None = None
         self.buttons: dict[str, QPushButton] = {}
-        for verdict, word in VERDICT_WORDS.items():
+        for verdict, caption in VERDICT_LABELS.items():
             tip = f"{_TIPS[verdict]} Click again to take it back."
-            self.buttons[verdict] = button(word, partial(self._choose, verdict), tip=tip)
+            self.buttons[verdict] = button(caption, partial(self._choose, verdict), tip=tip)
             self.buttons[verdict].setCheckable(True)
         self.mode, self.note = ModeField(), QLineEdit()
         self.mode.setToolTip("What the fault turned out to be")
@@ -70,7 +70,7 @@ class VerdictBar(QWidget):
             return
         words = {"mode": alarm.mode, "verdict": verdict, "note": self.note.text().strip()}
         new = AlarmVerdict.model_validate({"start": alarm.start, "end": alarm.end, **words})
-        self._give(new, f"Mark alarm as {VERDICT_WORDS[verdict].lower()}")
+        self._give(new, f"Mark alarm as {VERDICT_LABELS[verdict].lower()}")
 
     def _set_note(self) -> None:
         if given := self._given():

@@ -4,7 +4,7 @@ from dataclasses import replace
 from html import escape
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget
 
 from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.pump import PumpResults
@@ -12,15 +12,7 @@ from pumpdiag.gui.alarms.detail import AlarmDetail
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends.untrained import untrained
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import (
-    STRETCH,
-    EmptyState,
-    card,
-    column,
-    panel,
-    scrolling,
-    split,
-)
+from pumpdiag.gui.widgets.layout import STRETCH, EmptyState, card, column, panel, scrolling, split
 from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
@@ -32,15 +24,13 @@ _NOT_SOUGHT = "The published method does not look for instrument faults."
 
 
 class AlarmsView(PumpView):
-    def __init__(self, workspace: Workspace, pump: str, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, pump, parent)
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__(workspace, pump)
         self._wanted: Alarm | None = None
         self.list, self.every, self.faults = TableView(filterable=False), TableView(), TableView()
         self.detail = AlarmDetail(workspace, pump)
-        self.action, self.checks = (
-            PlainLabel(),
-            QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText),
-        )
+        self.action = PlainLabel()
+        self.checks = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.checks.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self._every_note, self._faults_note = PlainLabel(role="muted"), PlainLabel(role="muted")
         self._lay_out()
@@ -91,7 +81,7 @@ class AlarmsView(PumpView):
             self._select(alarm)
 
     def _select(self, wanted: Alarm | None) -> None:
-        """By time, since retraining can move an alarm. Failing that, the newest."""
+        """Select the alarm that overlaps `wanted`, which retraining may move, or the newest."""
         if not (alarms := self.list.table.keys):
             return
         place = 0

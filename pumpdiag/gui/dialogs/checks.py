@@ -23,7 +23,7 @@ class ChecksDialog(FormDialog):
         self._own: dict[str, dict[str, Any]] = tomllib.loads(catalogue or "")
         names = (*modes, UNKNOWN, INSTRUMENT, GENERAL, *self._own)
         self.modes = QListWidget()
-        # An entry of the project's own keeps its spelling, and so is found again.
+        # The project's own entries keep their names as typed, so that they still match.
         self.modes.addItems(list({name_key(name): name for name in names}.values()))
         self.modes.setFixedWidth(190)
         self.action = QPlainTextEdit(tabChangesFocus=True)
@@ -84,5 +84,5 @@ class ChecksDialog(FormDialog):
 
 
 def _toml(value: str | list[str]) -> str:
-    """JSON's strings and lists of strings are TOML's too, but for one control character."""
+    """JSON strings and lists of them are valid TOML, except for one control character."""
     return json.dumps(value, ensure_ascii=False).replace("\x7f", "")

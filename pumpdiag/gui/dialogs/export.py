@@ -68,7 +68,7 @@ class ExportDialog(FormDialog):
             return ReportOptions(sections=sections)
         start, last = _midnight(self.start), _midnight(self.end)
         end = datetime.combine(last, time(23, 59, 59))
-        # Left open where the data ends there too, so that its age is still judged from today.
+        # No end is set if the data ends there anyway, so that its age still counts from today.
         is_open = end >= self._extent.end
         return ReportOptions(start=start, end=None if is_open else end, sections=sections)
 

@@ -34,7 +34,7 @@ class Pickers:
         return list(map(Path, chosen))
 
     def target(self, title: str, purpose: str, kinds: str, suggested: Path) -> Path | None:
-        """The system's dialog asks before replacing a file, so an added ending must not."""
+        """Ask where to save. An ending added here never replaces a file, as nobody was asked."""
         typed, _ = QFileDialog.getSaveFileName(self._window, title, str(suggested), kinds)
         chosen = self._noted(purpose, typed)
         if chosen is None or chosen.suffix.lower() == suggested.suffix:
@@ -55,7 +55,7 @@ class Pickers:
 
 
 def file_name_for(name: str) -> str:
-    """A pump or project may be called what Windows forbids in a file's name."""
+    """The name without the characters that Windows forbids in a file name."""
     allowed = ("-" if letter in '<>:"/\\|?*' or letter < " " else letter for letter in name)
     return "".join(allowed)[:120].strip(" .")
 

@@ -24,7 +24,7 @@ _ROUND_SIZES = (
     (6, (1, 2, 5)),
     (math.inf, (1,)),
 )
-"""The ticks in each decade of a logarithmic axis, by the widest axis that has room for them."""
+"""Pairs of the widest span of a log axis and the ticks that then fit in each decade."""
 _WEIBULL_PERCENTS = (1, 2, 5, 10, 20, 40, 63, 90, 99)
 
 
@@ -65,12 +65,9 @@ class DurationChart(Chart):
         return self._outages[place] if 0 <= place < len(self._outages) else None
 
     def tip_at(self, point: QPointF) -> str:
-        outage = self._outage_at(point)
-        return (
-            f"{format_time(outage.start)}: {format_roughly(outage.end - outage.start)}"
-            if outage
-            else ""
-        )
+        if outage := self._outage_at(point):
+            return f"{format_time(outage.start)}: {format_roughly(outage.end - outage.start)}"
+        return ""
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if outage := self._outage_at(event.position()):
@@ -114,10 +111,8 @@ class WeibullChart(Chart):
         x, y = np.log(fit.lives_days), _weibull_height(fit.probabilities)
         low, high = min(y.min() - 0.4, -2.5), max(y.max() + 0.4, 1.0)
         line = np.log(fit.scale_days) + np.array([low, high]) / fit.shape
-        fitted, seen = (
-            Ink("Fit", self.theme.muted, "line"),
-            Ink("Failure", self.theme.accent, "dot"),
-        )
+        fitted = Ink("Fit", self.theme.muted, "line")
+        seen = Ink("Failure", self.theme.accent, "dot")
         self.add_line(line, [low, high], fitted)
         self.add_dots(x, y, seen, size=8)
         first, last = min(x.min(), line[0]) - 0.2, max(x.max(), line[1]) + 0.2

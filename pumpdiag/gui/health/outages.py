@@ -1,4 +1,4 @@
-"""Health states over time, and each outage with the engineer's word on it."""
+"""Health states over time, and each outage with the means to confirm or overrule it."""
 
 from dataclasses import replace
 
@@ -34,7 +34,7 @@ _STATES = {
     "RECOVERING": "Down after a failure, or not yet back to normal.",
     "BROKEN": "The onset of a failure.",
 }
-"""The last is the one shown where several share a pixel."""
+"""Where several states fall in one pixel, the one listed last is drawn."""
 
 
 def state_ribbon(results: PumpResults) -> Ribbon:
@@ -74,7 +74,7 @@ class OutagesPage(QWidget):
         self.durations.outage_clicked.connect(self.table.select_key)
         self.chart.clicked.connect(self._chart_clicked)
         for refusing in (self.form, self.thresholds):
-            refusing.refused.connect(self._refuse)
+            refusing.refused.connect(lambda text: self.refusal.show_message(text, "warning"))
 
     def _lay_out(self) -> None:
         self._actions = QStackedWidget()
@@ -82,7 +82,7 @@ class OutagesPage(QWidget):
         self._actions.addWidget(ElidedLabel(hint, "muted"))
         self._actions.addWidget(self.form)
         self._actions.setFixedHeight(self.form.sizeHint().height())
-        self.whole_button = button("Show all", self._show_all)
+        self.whole_button = button("Show all", lambda: self.chart.set_span(*self.chart.limits))
         charts = split((framed(self.chart), 2), (framed(self.durations), 1))
         options = row(self.thresholds_toggle, STRETCH, self.stops, self.whole_button)
         lower = column(options, self.thresholds, (self.table, 1), gap=4)
@@ -113,7 +113,7 @@ class OutagesPage(QWidget):
     def _list_outages(self) -> None:
         health, before = self._results.health, self._selected
         assert health
-        # Once overruled it is another value, but still the same stretch of time.
+        # Overruling replaces the Outage, so the selected one is found again by its times.
         same = [o for o in health.outages if before and o.overlaps(before.start, before.end)]
         self._selected = before if before in same else next(iter(same), None)
         every = self.stops.isChecked()
@@ -143,12 +143,6 @@ class OutagesPage(QWidget):
                     self._list_outages()
                     return
 
-    def _show_all(self) -> None:
-        self.chart.set_span(*self.chart.limits)
-
     def _show_in_trends(self, place: int) -> None:
         outage = self.table.table.keys[place]
         self._workspace.time_requested.emit(self._pump, outage.start, outage.end, ())
-
-    def _refuse(self, text: str) -> None:
-        self.refusal.show_message(text, "warning")

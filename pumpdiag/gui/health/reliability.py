@@ -19,12 +19,12 @@ class ReliabilityPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.figures = TableView(filterable=False)
-        self.rule, self.fit_words = PlainLabel(role="muted"), PlainLabel()
+        self.rule, self.fit_text = PlainLabel(role="muted"), PlainLabel()
         self.by_count, self.by_downtime = ParetoChart(False), ParetoChart(True)
         self.weibull = WeibullChart()
         self.weibull.setMinimumHeight(170)
         pareto = card("Pareto of modes", (row(self.by_count, self.by_downtime), 1))
-        weibull = card("Weibull probability plot", (self.weibull, 1), self.fit_words)
+        weibull = card("Weibull probability plot", (self.weibull, 1), self.fit_text)
         content = column(self.figures, self.rule, (row((pareto, 3), (weibull, 2)), 1))
         self._pages = QStackedLayout(self)
         hint = "They appear once a pump has a model. Open its wizard and choose Run all."
@@ -43,10 +43,10 @@ class ReliabilityPanel(QWidget):
         self.by_count.show_reliability(reliability, modes)
         self.by_downtime.show_reliability(reliability, modes)
         self.weibull.show_fit(reliability.weibull)
-        self.fit_words.setText(_fit_words(reliability))
+        self.fit_text.setText(_fit_text(reliability))
 
 
-def _fit_words(reliability: Reliability) -> str:
+def _fit_text(reliability: Reliability) -> str:
     table = weibull_table(reliability)
     sentences = []
     for name, *figures in table.rows:

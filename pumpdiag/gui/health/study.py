@@ -33,11 +33,8 @@ class StudyPage(QWidget):
         for box in (self.state, self.tag):
             box.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
             box.setMaximumWidth(200)
-        self.context, self.ranking, self.histogram = (
-            ContextChart(),
-            RankingChart(),
-            HistogramChart(),
-        )
+        self.context, self.ranking = ContextChart(), RankingChart()
+        self.histogram = HistogramChart()
         self._lay_out()
         self.state.currentIndexChanged.connect(self._show_comparison)
         self.tag.currentIndexChanged.connect(self._show_histogram)

@@ -15,7 +15,7 @@ _RANKED = 8
 
 class HistogramChart(Chart):
     def show_histogram(self, histogram: Histogram, unit: str) -> None:
-        """Each state as shares of its own samples, as outages are a sliver of them all."""
+        """Each state is scaled to its own sample count, or the rare outages would not show."""
         title = f"{histogram.tag} ({unit})" if unit else histogram.tag
         self.begin(title, "Of the state (%)")
         inks, tallest = [], 1.0

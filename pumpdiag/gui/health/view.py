@@ -3,7 +3,7 @@
 from functools import partial
 from typing import cast
 
-from PySide6.QtWidgets import QStackedLayout, QWidget
+from PySide6.QtWidgets import QStackedLayout
 
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.health.outages import OutagesPage
@@ -11,17 +11,16 @@ from pumpdiag.gui.health.reliability import ReliabilityPanel
 from pumpdiag.gui.health.study import StudyPage
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends.untrained import untrained
-from pumpdiag.gui.widgets.layout import GAP
 from pumpdiag.gui.widgets.tabs import Lazy, tabs
 from pumpdiag.gui.workspace import Workspace
 
 
 class HealthView(PumpView):
-    def __init__(self, workspace: Workspace, pump: str, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, pump, parent)
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__(workspace, pump)
         self.outages = OutagesPage(workspace, pump)
-        self._reliability = Lazy(ReliabilityPanel, GAP)
-        self._study = Lazy(partial(StudyPage, workspace, pump), GAP)
+        self._reliability = Lazy(ReliabilityPanel)
+        self._study = Lazy(partial(StudyPage, workspace, pump))
         pages = {"Outages": self.outages, "Reliability": self._reliability, "Study": self._study}
         self.tabs = tabs(pages)
         self._pages = QStackedLayout(self)

@@ -67,7 +67,7 @@ class AddFilesDialog(FormDialog):
         kind.setCurrentText(KINDS[file.kind])
         kind.setAccessibleName(f"What {name.text()} holds")
         pump.setEditable(True)
-        pump.setCompleter(QCompleter(pump))  # The usual one would turn a new P-10 into P-101.
+        pump.setCompleter(QCompleter(pump))  # Inline completion would turn a new P-10 into P-101.
         pump.setMinimumWidth(170)
         pump.setAccessibleName(f"Pump of {name.text()}")
         pump.setEditText(file.pump or "")
@@ -80,7 +80,7 @@ class AddFilesDialog(FormDialog):
 
 
 def pump_named_by(path: Path, pumps: Sequence[str]) -> str | None:
-    """A name such as P-101 in the file's own, spelled as the project does if it has that pump."""
+    """A pump's name, such as P-101, found in the file name; as the project writes it, if known."""
     found = set(_PUMP_NAME.findall(path.name))
     return _as_known(found.pop(), pumps) if len(found) == 1 else None
 

@@ -22,8 +22,8 @@ _TALLEST_ROW, _WIDEST_NAME, _TICK_SPACING = 28, 130, 80
 class CoveragePicture(QWidget):
     """A row per tag and time across. Pointing at a spot names it."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self.setMinimumSize(260, 140)
         self.setAccessibleName("Where each tag has data")
         self._theme = current_theme()

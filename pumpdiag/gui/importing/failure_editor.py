@@ -49,8 +49,8 @@ class FailureEditor(QWidget):
     edited = Signal(object, str)
     """The new history, and what the edit is called under Undo."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self) -> None:
+        super().__init__()
         self._history = History()
         self._modes: Sequence[str] = ()
         self._editing: Entry | None = None
@@ -93,7 +93,9 @@ class FailureEditor(QWidget):
     def _controls(self) -> list[list[QWidget]]:
         self.add = button("Add a failure", self._add_typed, primary=True)
         self.rename = button("Rename or merge", self._rename)
-        self.correct = button("Use the stop's time", self._correct_selected)
+        self.correct = button(
+            "Use the stop's time", lambda: self._correct(_selected(self.corrections))
+        )
         self.correct_all = button("Use all", lambda: self._correct(self.corrections.table.keys))
         self.stop_failed = button("It was a failure", self._add_stop)
         self.stop_planned = button("It was planned", self._plan_stop)
@@ -201,9 +203,6 @@ class FailureEditor(QWidget):
         if new != old:
             action = "Merge modes" if new in self._history.modes else "Rename mode"
             self.edited.emit(self._history.with_mode_renamed(old, new), action)
-
-    def _correct_selected(self) -> None:
-        self._correct(_selected(self.corrections))
 
     def _correct(self, corrections: Iterable[TimeCorrection]) -> None:
         history = self._history

@@ -1,4 +1,4 @@
-"""How a file was understood, in brief. It runs in the worker, so that the samples stay there."""
+"""A summary of how a file was read. It is made in the worker, so that the samples stay there."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

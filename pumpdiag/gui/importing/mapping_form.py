@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
-from pumpdiag.gui.widgets.layout import Fold, column, panel
+from pumpdiag.gui.widgets.layout import STRETCH, column, fold_toggle, panel, row
 from pumpdiag.system.bundled import RESOURCES
 
 _ACROSS = 6
@@ -68,13 +68,13 @@ class MappingForm(QWidget):
         self.fields = {key: self._field(key) for key in kind.model_fields}
         expert = [key for key in self.fields if key not in _USUAL[kind]]
         usual = self._grid(_USUAL[kind])
-        self.fold = Fold("More settings", panel(self._grid(expert)))
-        self.setLayout(column(usual, self.fold, gap=4))
+        self.more = fold_toggle("More settings", folded := panel(self._grid(expert)))
+        self.setLayout(column(usual, row(self.more, STRETCH), folded, gap=4))
         self.fields["time_zone"].offer({zone: zone for zone in sorted(available_timezones())})
         for key, value in given.items():
             self.fields[key].set_value(value)
         if any(key in expert for key in given):
-            self.fold.toggle.setChecked(True)
+            self.more.setChecked(True)
 
     def chosen(self) -> dict[str, str]:
         return {key: value for key, field in self.fields.items() if (value := field.value())}
@@ -98,7 +98,7 @@ class MappingForm(QWidget):
 
     def ask_for(self, key: str, choices: Sequence[str]) -> None:
         if key not in _USUAL[self.kind]:
-            self.fold.toggle.setChecked(True)
+            self.more.setChecked(True)
         if choices:
             self.fields[key].offer({value: format_choice(key, value) for value in choices})
         self.fields[key].setFocus()
@@ -132,7 +132,7 @@ class _Field(QComboBox):
 
     def __init__(self) -> None:
         super().__init__()
-        self._words: dict[str, str] = {}
+        self._text: dict[str, str] = {}
         self.setEditable(True)
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
@@ -149,9 +149,9 @@ class _Field(QComboBox):
 
     def offer(self, words: Mapping[str, str]) -> None:
         """Each value that it can take, with the words shown for it."""
-        if self.count() and words == self._words:
+        if self.count() and words == self._text:
             return
-        value, self._words = self.value(), dict(words)
+        value, self._text = self.value(), dict(words)
         self.clear()
         self.addItems([self._AUTOMATIC, *words.values()])
         self.set_value(value)
@@ -159,8 +159,8 @@ class _Field(QComboBox):
     def value(self) -> str:
         text = self.currentText().strip()
         typed = "" if text == self._AUTOMATIC else text
-        return next((value for value, words in self._words.items() if words == text), typed)
+        return next((value for value, words in self._text.items() if words == text), typed)
 
     def set_value(self, value: object) -> None:
         text = ", ".join(value) if isinstance(value, tuple | list) else str(value)
-        self.setEditText(self._words.get(text, text))
+        self.setEditText(self._text.get(text, text))

@@ -161,7 +161,7 @@ class ImportDialog(QDialog):
             self._read()
 
     def _no_raw(self, error: Exception) -> None:
-        """The full reading says what is wrong."""
+        """Errors are ignored here, because reading the whole file reports them."""
         self._show_raw(RawPreview(()))
 
     def _show_raw(self, raw: RawPreview) -> None:

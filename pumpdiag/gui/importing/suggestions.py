@@ -9,7 +9,7 @@ from pumpdiag.presentation.table import Column, Table
 
 
 def still_open(check: DataCheck, history: History) -> DataCheck:
-    """The check dates from the last Preprocess, and the history may have been edited since."""
+    """The last Preprocess's suggestions, less those that edits to the history have settled."""
     by_start = {failure.start: failure for failure in history.failures}
     corrections = (
         correction.replace(failure=failure)

@@ -10,7 +10,7 @@ from pumpdiag.domain.progress import Progress
 
 
 def by_name(function: str, *args: Any, progress: Progress) -> Any:
-    """For the start page, where even naming an API function would load pandas."""
+    """Call an API function by name: importing it on the start page would load pandas."""
     return getattr(api, function)(*args, progress=progress)
 
 
@@ -19,7 +19,7 @@ def kinds_of(files: Sequence[Path]) -> list[str]:
 
 
 def load_window_modules() -> None:
-    """Takes a second or so, which the window's own thread cannot spare."""
+    """Import what a project's pages need. It takes a second, so it runs on the reader's thread."""
     import_module("pumpdiag.gui.window.project_view")
     for name in dir(api):
         getattr(api, name)

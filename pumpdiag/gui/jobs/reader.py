@@ -49,7 +49,7 @@ class Reader(QObject):
         failed: Callable[[Exception], object] | None = None,
         owner: QObject | None = None,
     ) -> None:
-        # The collector runs in whichever thread allocates, and Qt objects must die in their own.
+        # Garbage collection can run on any thread, but a Qt object must be freed on its own.
         gc.disable()
         self._reads.append(_Read(self._thread.submit(function), done, failed, owner))
         self._timer.start()

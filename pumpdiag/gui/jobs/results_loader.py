@@ -30,5 +30,5 @@ def damage_to(results: PumpResults) -> list[Finding]:
 
 def _load(folder: Path, pump: str) -> PumpResults:
     results = api.load_pump(folder, pump)
-    # A part also seems lost if the next job has just replaced it. Real damage shows twice.
+    # A file that a job has just replaced looks damaged, so load again before believing it.
     return api.load_pump(folder, pump) if damage_to(results) else results

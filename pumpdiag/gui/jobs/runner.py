@@ -39,7 +39,7 @@ class JobRunner(QObject):
     started = Signal(object)
     progressed = Signal(float, str)
     ended = Signal(object)
-    """However the job ended, and before its `done` or `failed` is called."""
+    """Emitted for every job that ends, before its `done` or `failed` is called."""
     failed = Signal(object)
     """With the error of a job that has no `failed` of its own."""
 
@@ -108,7 +108,7 @@ class JobRunner(QObject):
             return
         context = multiprocessing.get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        # Not a daemon, which could not spread a fleet over processes of its own.
+        # Not a daemon, since a daemon may not start the processes that a fleet is trained in.
         self._process = context.Process(target=serve, args=(theirs,), name="pumpdiag worker")
         self._process.start()
         theirs.close()
@@ -169,7 +169,7 @@ class JobRunner(QObject):
             self.started.emit(job)
 
     def _mourn(self) -> None:
-        # A worker that cannot even start costs a job each time, so that this cannot loop.
+        # Each failed start of the worker fails one job, so restarting cannot loop for ever.
         never_started = self._waiting and not self._ready
         job = self._waiting.popleft() if never_started else self._current
         self._stop_worker()

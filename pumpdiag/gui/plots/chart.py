@@ -115,10 +115,8 @@ class Chart(pg.GraphicsView):
         """`extent` is as pyqtgraph's BarGraphItem takes it."""
         self.plot.addItem(pg.BarGraphItem(brush=ink.brush(), pen=ink.pen(), **extent))
 
-    def add_text(
-        self, x: float, y: float, text: str, anchor: tuple[float, float], colour: str = ""
-    ) -> None:
-        item = pg.TextItem(text, color=colour or self.theme.text, anchor=anchor)
+    def add_text(self, x: float, y: float, text: str, anchor: tuple[float, float]) -> None:
+        item = pg.TextItem(text, color=self.theme.text, anchor=anchor)
         item.setFont(self.small_font)
         item.setPos(x, y)
         self.plot.addItem(item, ignoreBounds=True)

@@ -116,7 +116,7 @@ class Columns:
 
 
 def _roundest(least: Indices, most: Indices) -> Indices:
-    """The index in each range that ends in the most zero bits, so that few blocks meet there."""
+    """In each range, the index divisible by the highest power of two: a large block's edge."""
     differing = np.frexp(np.maximum(least - 1, 0) ^ most)[1]
     spare = np.maximum(differing - 1, 0)
     return np.where(least == 0, 0, most >> spare << spare)

@@ -46,7 +46,7 @@ class RocChart(Chart):
 
 
 class ConfusionChart(Chart):
-    """Each row is shaded by its own shares, or normal running would outshine every mode."""
+    """Cells are shaded by their share of the row, or normal running would dwarf every mode."""
 
     def __init__(self) -> None:
         self._counts = np.zeros((0, 0), int)

@@ -12,7 +12,7 @@ from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.ink import Ink, mode_ink
 from pumpdiag.gui.plots.strips import Span
 from pumpdiag.gui.plots.time_axis import seconds
-from pumpdiag.presentation.alarms import VERDICT_WORDS, alarm_sentence
+from pumpdiag.presentation.alarms import VERDICT_LABELS, alarm_sentence
 from pumpdiag.presentation.colours import state_colour
 from pumpdiag.presentation.formats import capitalised, format_roughly, format_time
 
@@ -98,12 +98,12 @@ def alarm_span(
     alarm: Alarm, results: PumpResults, modes: Sequence[str], onset: bool = False
 ) -> Span:
     verdict = results.history.verdict_on(alarm)
-    word = VERDICT_WORDS[verdict.verdict] if verdict else ""
+    judgement = VERDICT_LABELS[verdict.verdict] if verdict else ""
     ink = mode_ink(alarm.mode, modes)
     if verdict and verdict.verdict != "confirmed":
         ink = Ink("Dismissed alarm", state_colour("STOPPED"), "hatched")
-    label = f"{alarm.mode} ({word.lower()})" if word else alarm.mode
-    tip = "\n".join(filter(None, [f"Alarm: {alarm_sentence(alarm, results)}", word]))
+    label = f"{alarm.mode} ({judgement.lower()})" if judgement else alarm.mode
+    tip = "\n".join(filter(None, [f"Alarm: {alarm_sentence(alarm, results)}", judgement]))
     return Span(seconds(alarm.start), seconds(alarm.end), ink, label, tip, alarm, onset=onset)
 
 

@@ -41,7 +41,7 @@ class Frame:
         return self.start + (x - self.left) * self.grain
 
     def columns(self, times: Times) -> Columns:
-        # By address, as tags on one clock can hold different views of it.
+        # Keyed by memory address, as tags can hold different views of one array of times.
         clock = (times.ctypes.data, len(times))
         if clock not in self._columns:
             self._columns[clock] = Columns(times, self.start, self.end, self.pixels)

@@ -17,7 +17,7 @@ from pumpdiag.gui.plots.time_axis import HOUR, all_seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.theme import blend, current_theme
 from pumpdiag.presentation.colours import pattern_colour
-from pumpdiag.presentation.patterns import pattern_words
+from pumpdiag.presentation.patterns import describe_pattern
 
 _UNCLUSTERED = "Run the Cluster step to find this pump's patterns."
 _NORMAL = "Normal"
@@ -38,7 +38,7 @@ def pattern_inks(
 
 
 def pattern_tip(clustering: Clustering, pattern: int) -> str:
-    return f"Pattern {pattern}: {pattern_words(clustering, pattern)}"
+    return f"Pattern {pattern}: {describe_pattern(clustering, pattern)}"
 
 
 class PatternScatter(Chart):

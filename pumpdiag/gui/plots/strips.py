@@ -1,4 +1,4 @@
-"""Thin rows that say what was going on: events as bars, and states as a ribbon."""
+"""Thin rows above the traces: strips of events, and ribbons of states."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -56,7 +56,7 @@ class Spans:
         ]
 
     def near(self, position: float, frame: Frame) -> list[Span]:
-        """The spans under the pointer, shortest first: a long one can be touched elsewhere."""
+        """The spans under the pointer, shortest first, as those are the hardest to click."""
         reach = REACH * frame.grain
         hit = (self._starts - reach <= position) & (position <= self._ends + reach)
         return sorted((self.all[i] for i in np.flatnonzero(hit)), key=lambda s: s.end - s.start)

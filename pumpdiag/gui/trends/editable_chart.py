@@ -89,7 +89,7 @@ class EditableChart(TimeChart):
 
 
 class _Drawing(Sweep):
-    """Lands on round times, as nobody means 14:03:27 by a pixel that is an hour wide."""
+    """Draws a span, snapped to round times since one pixel can cover an hour."""
 
     def __init__(
         self,

@@ -94,7 +94,7 @@ class OutageForm(QWidget):
         super().__init__()
         self._workspace, self._pump = workspace, pump
         self._outage: Outage | None = None
-        self._words = ElidedLabel()
+        self._text = ElidedLabel()
         self.mode = ModeField()
         self.mode.editor.returnPressed.connect(self._confirm)
         self.confirm_button = button(
@@ -107,7 +107,7 @@ class OutageForm(QWidget):
             "Mark as planned stop", self._overrule, tip="It then counts as no failure."
         )
         buttons = (self.confirm_button, self.planned_button)
-        self.setLayout(row((self._words, 1), self.mode, *buttons, gap=6))
+        self.setLayout(row((self._text, 1), self.mode, *buttons, gap=6))
 
     def show_outage(self, outage: Outage) -> None:
         marks = self._workspace.results(self._pump).history.marks
@@ -117,8 +117,8 @@ class OutageForm(QWidget):
             return
         self._outage = outage
         words = f"{OUTAGE_KINDS[outage.kind]}, {format_time(outage.start)}: {outage.reason}."
-        self._words.setText(words)
-        self._words.setToolTip(plain_tooltip(words))
+        self._text.setText(words)
+        self._text.setToolTip(plain_tooltip(words))
         self.mode.offer(self._workspace.summary.modes, outage.mode)
         for widget in (self.mode, self.confirm_button):
             widget.setVisible(outage.kind != "logged")

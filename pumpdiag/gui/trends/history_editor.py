@@ -39,10 +39,10 @@ class PlotEditor(QStackedWidget):
         self._chart, self._workspace, self._pump = chart, workspace, pump
         self._tool: Tool | None = None
         self._unsaved = False
-        self._hint, self._alarm_words = ElidedLabel(_IDLE, "muted"), ElidedLabel()
+        self._hint, self._alarm_text = ElidedLabel(_IDLE, "muted"), ElidedLabel()
         self.entry_form, self.outage_form = EntryForm(), OutageForm(workspace, pump)
         self.alarm_button = button("Open alarm", self._open_alarm, primary=True)
-        self._alarm_form = panel(row((self._alarm_words, 1), self.alarm_button))
+        self._alarm_form = panel(row((self._alarm_text, 1), self.alarm_button))
         for page in (self._hint, self.entry_form, self.outage_form, self._alarm_form):
             self.addWidget(page)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -79,14 +79,14 @@ class PlotEditor(QStackedWidget):
             self.outage_form.show_outage(source)
             self.setCurrentWidget(self.outage_form)
         elif span and isinstance(source, Alarm):
-            self._alarm_words.setText(span.tip.splitlines()[0])
-            self._alarm_words.setToolTip(plain_tooltip(span.tip))
+            self._alarm_text.setText(span.tip.splitlines()[0])
+            self._alarm_text.setToolTip(plain_tooltip(span.tip))
             self.setCurrentWidget(self._alarm_form)
         else:
             self.setCurrentWidget(self._hint)
 
     def follow_chart(self) -> None:
-        """After the chart was rebuilt: what is half typed stays, unless its subject has gone."""
+        """Keep the selection and any typing after a redraw, unless the selected item has gone."""
         if (selected := self._chart.selected) and not self._unsaved:
             if span := self._span_of(selected.source):
                 self._chart.select(span)
@@ -136,7 +136,7 @@ class PlotEditor(QStackedWidget):
     def _edge_moved(self, start: float, end: float) -> None:
         span = self._chart.selected
         assert span
-        # An end that the readings filled in stays theirs to find, unless it is the edge that moved.
+        # A failure with no logged end keeps none, unless its end is the edge that was dragged.
         open_ended = span.source.end is None and end == span.end
         entry = retimed(span.source, moment(start), None if open_ended else moment(end))
         if self._unsaved:

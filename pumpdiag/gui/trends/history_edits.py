@@ -54,7 +54,7 @@ def typed_mode(text: str, modes: Sequence[str]) -> str:
 
 
 def confirmed_as_failure(history: History, outage: Outage, mode: str) -> History:
-    """A mark that called this stop planned goes, unless it reaches well beyond the stop."""
+    """Also removes a planned-stop mark on it, unless the mark reaches well beyond the stop."""
     for mark in history.marks:
         shared = min(mark.end, outage.end) - max(mark.start, outage.start)
         if mark.kind == "planned_stop" and 2 * shared >= mark.end - mark.start:
@@ -66,7 +66,7 @@ def confirmed_as_failure(history: History, outage: Outage, mode: str) -> History
 
 
 def overruled_as_planned(history: History, outage: Outage, logged: Failure | None) -> History:
-    """`logged` is the failure that the history held for it, which goes."""
+    """Also removes `logged`, the failure that was on record for this outage."""
     text = logged.note if logged else ""
     mark = Mark(kind="planned_stop", start=outage.start, end=outage.end, text=text)
     return replaced(history, logged, mark)

@@ -26,7 +26,7 @@ class Overview(QWidget):
         self._trace: Trace | None = None
         self._spans = Spans()
         self._picture: QPixmap | None = None
-        """All but the window, which alone moves while panning."""
+        """The cached background, since only the frame over it moves while panning."""
         self._held: tuple[float, tuple[bool, bool], tuple[float, float]] | None = None
         """Where a drag began, which of the window's edges it moves, and the span at that time."""
         self.setFixedHeight(46)

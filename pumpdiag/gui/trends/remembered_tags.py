@@ -15,7 +15,7 @@ def remember_tags(project: Path, results: PumpResults, tags: Sequence[str]) -> N
 
 
 def remembered_tags(project: Path, results: PumpResults) -> tuple[str, ...]:
-    """None once a new alarm stands: the tags that drive it then matter more."""
+    """The tags last ticked; None after a new alarm, whose own tags are shown instead."""
     try:
         alarm, *tags = json.loads(Preferences().text(_key(project, results)))
     except ValueError:

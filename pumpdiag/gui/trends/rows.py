@@ -139,8 +139,8 @@ def _band(diagnosis: Diagnosis, tag: str, theme: Theme) -> Band | None:
 def _off_scale(results: PumpResults, faults: Sequence[InstrumentFault]) -> Steps | None:
     """Stops and instrument faults, either of which would flatten the running trace."""
     stops = [o for o in results.health.outages if not o.ran_for] if results.health else []
-    wild = [fault for fault in faults if fault.kind in ("spike", "impossible")]
-    edges = sorted((seconds(span.start), seconds(span.end)) for span in (*stops, *wild))
+    faulty = [fault for fault in faults if fault.kind in ("spike", "impossible")]
+    edges = sorted((seconds(span.start), seconds(span.end)) for span in (*stops, *faulty))
     if not edges:
         return None
     starts, ends = np.array(edges).T

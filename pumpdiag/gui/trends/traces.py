@@ -9,14 +9,13 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from pumpdiag import api
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.envelope import Pyramid
 from pumpdiag.gui.plots.lane import Trace
 from pumpdiag.gui.workspace import Workspace
 
-_GAP_STEPS = 2.5
-"""One missing row is bridged, as uneven clocks need; two in a row break the line."""
 _SPARE_BYTES = 200_000_000
 """What is kept of tags no longer shown, so that ticking one again is instant."""
 _NO_TRACE = Trace(np.array([], "datetime64[ns]"), Pyramid(np.array([], np.float32)), 0)
@@ -24,7 +23,7 @@ _NO_TRACE = Trace(np.array([], "datetime64[ns]"), Pyramid(np.array([], np.float3
 
 def trace_of(times: Times, values: Floats, step: timedelta) -> Trace:
     clock = np.asarray(times, "datetime64[ns]")
-    return Trace(clock, Pyramid(values), _GAP_STEPS * step.total_seconds())
+    return Trace(clock, Pyramid(values), longest_pause(step).total_seconds())
 
 
 def load_traces(

@@ -34,8 +34,8 @@ _TAG_HEIGHT = 70
 
 
 class TrendsView(PumpView):
-    def __init__(self, workspace: Workspace, pump: str, parent: QWidget | None = None) -> None:
-        super().__init__(workspace, pump, parent)
+    def __init__(self, workspace: Workspace, pump: str) -> None:
+        super().__init__(workspace, pump)
         self.tags: tuple[str, ...] = ()
         self._tags_chosen = False
         self._beside_tags = _WINDOW_BESIDE_TAGS

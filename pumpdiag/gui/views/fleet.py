@@ -8,13 +8,7 @@ from pumpdiag.gui.health.reliability import ReliabilityPanel
 from pumpdiag.gui.plots.sparkline import paint_sparkline
 from pumpdiag.gui.views.summary import SummaryView
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import (
-    GAP,
-    EmptyState,
-    column,
-    empty_out,
-    panel,
-)
+from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel
 from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.table_model import Index
 from pumpdiag.gui.widgets.tabs import Lazy, tabs
@@ -45,7 +39,7 @@ class FleetPage(QWidget):
         self.table.row_selected.connect(self._show_detail)
         self.table.row_activated.connect(self._open_pump)
         pumps = panel(column(self.sentence, (self.table, 100), (self._detail, 80)))
-        reliability = Lazy(lambda: _FleetReliability(workspace), GAP)
+        reliability = Lazy(lambda: _FleetReliability(workspace))
         self.tabs = tabs({"Pumps": pumps, "Reliability": reliability})
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.tabs)
@@ -114,7 +108,7 @@ class _FleetReliability(ReliabilityPanel):
 
 
 def _overview(assessments: dict[str, Assessment]) -> Table:
-    """The latest evidence stands under each sparkline, to sort by and to copy."""
+    """Each sparkline's cell holds the latest evidence, so that it can be sorted and copied."""
     table, at = without_columns(fleet_table(assessments.values()), _IN_THE_SUMMARY), _EVIDENCE_PLACE
     rows = (
         (*cells[:at], (None, *assessments[pump].sparkline)[-1], *cells[at:])

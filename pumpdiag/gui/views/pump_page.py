@@ -11,12 +11,12 @@ from pumpdiag.gui.health.view import HealthView
 from pumpdiag.gui.trends.view import TrendsView
 from pumpdiag.gui.views.failures import FailuresView
 from pumpdiag.gui.views.files import FilesView
+from pumpdiag.gui.views.page_names import PUMP_PAGES
 from pumpdiag.gui.views.summary import SummaryView
 from pumpdiag.gui.widgets.chip import ConditionChip
 from pumpdiag.gui.widgets.labels import ElidedLabel
-from pumpdiag.gui.widgets.layout import GAP, column, panel, row
+from pumpdiag.gui.widgets.layout import column, panel, row
 from pumpdiag.gui.widgets.tabs import Lazy, tabs
-from pumpdiag.gui.window.menus import PUMP_PAGES
 from pumpdiag.gui.wizard.wizard import Wizard
 from pumpdiag.gui.workspace import Workspace
 
@@ -43,8 +43,8 @@ class PumpPage(QWidget):
     def __init__(self, workspace: Workspace, pump: str, page: str) -> None:
         super().__init__()
         self._workspace, self.pump = workspace, pump
-        self._pages = {key: Lazy(partial(_VIEWS[key], workspace, pump), GAP) for key in PUMP_PAGES}
-        self.tabs = tabs({PUMP_PAGES[key]: lazy for key, lazy in self._pages.items()})
+        self._pages = {key: Lazy(partial(_VIEWS[key], workspace, pump)) for key in PUMP_PAGES}
+        self.tabs = tabs({key.title(): lazy for key, lazy in self._pages.items()})
         self.tabs.setCurrentWidget(self._pages[page])
         name, self._chip = ElidedLabel(pump, "title"), ConditionChip()
         name.setMaximumWidth(260)

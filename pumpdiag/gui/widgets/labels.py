@@ -5,16 +5,14 @@ from typing import Literal
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QWidget
+from PySide6.QtWidgets import QLabel
 
 Role = Literal["body", "muted", "heading", "lead", "title", "brand", "warning"]
 
 
 class PlainLabel(QLabel):
-    def __init__(
-        self, text: str = "", role: Role = "body", parent: QWidget | None = None, wrap: bool = True
-    ) -> None:
-        super().__init__(parent)
+    def __init__(self, text: str = "", role: Role = "body", wrap: bool = True) -> None:
+        super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setWordWrap(wrap)

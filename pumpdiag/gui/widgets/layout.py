@@ -145,16 +145,8 @@ class EmptyState(QWidget):
             self._buttons.addWidget(button(text, slot, primary=place == 0))
 
 
-class Fold(QWidget):
-    """Expert settings, folded away until asked for."""
-
-    def __init__(self, title: str, content: QWidget) -> None:
-        super().__init__()
-        self.toggle = fold_toggle(title, content)
-        self.setLayout(column(row(self.toggle, STRETCH), content, gap=4))
-
-
 def fold_toggle(title: str, content: QWidget) -> QToolButton:
+    """A button that shows and hides `content`, which starts hidden."""
     toggle = QToolButton()
     toggle.setText(title)
     toggle.setCheckable(True)

@@ -35,8 +35,8 @@ class TableView(QWidget):
     """By the user or by `select_row`; not when `set_table` keeps the selection."""
     row_activated = Signal(int)
 
-    def __init__(self, filterable: bool = True, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, filterable: bool = True) -> None:
+        super().__init__()
         self.model = TableModel()
         self.view = _Grid(self.model)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
@@ -266,7 +266,7 @@ def _is_indented(columns: Sequence[Column], place: int) -> bool:
 
 
 def _shared_out(widths: list[int], columns: Sequence[Column], room: int) -> list[int]:
-    """The longest texts give way first. Spare room is spread, but only so far."""
+    """Column widths: the widest shrink first, and spare room is shared out up to a limit."""
     spare = room - sum(widths)
     if spare >= 0:
         each = spare // len(widths)

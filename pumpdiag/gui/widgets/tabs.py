@@ -5,11 +5,11 @@ from collections.abc import Callable
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from pumpdiag.gui.widgets.layout import GAP, column
+from pumpdiag.gui.widgets.layout import GAP, column, panel
 
 
 class Lazy(QWidget):
-    def __init__(self, build: Callable[[], QWidget], top: int = 0) -> None:
+    def __init__(self, build: Callable[[], QWidget], top: int = GAP) -> None:
         super().__init__()
         self._build = build
         self._page: QWidget | None = None
@@ -37,7 +37,6 @@ def tabs(pages: dict[str, QWidget]) -> QTabWidget:
 
 
 def _padded(page: QWidget) -> QWidget:
-    holder, layout = QWidget(), column(page)
+    layout = column(page)
     layout.setContentsMargins(0, GAP, 0, 0)
-    holder.setLayout(layout)
-    return holder
+    return panel(layout)

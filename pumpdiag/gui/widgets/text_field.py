@@ -28,7 +28,7 @@ class EntryLine(QLineEdit):
 
 
 def finish_typing() -> None:
-    """Menus, the toolbar and closing take no focus, so a field would not know that it is done."""
+    """Commit the field being typed in. Menus, the toolbar and closing do not take its focus."""
     focused = QApplication.focusWidget()
     field = focused if isinstance(focused, QLineEdit) else focused and focused.findChild(QLineEdit)
     if isinstance(field, QLineEdit) and field.isModified():

@@ -3,30 +3,32 @@
 from datetime import date
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
 from pumpdiag.domain.results.pump import ReportOptions
 from pumpdiag.gui.dialogs.export import ExportDialog
+from pumpdiag.gui.dialogs.pickers import Pickers
+from pumpdiag.gui.widgets.message import MessageBar
+from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.report_sections import SECTIONS
-
-if TYPE_CHECKING:
-    from pumpdiag.gui.window.project_view import ProjectView
 
 
 class Exporter:
-    def __init__(self, view: "ProjectView") -> None:
-        self._view, self._workspace = view, view.workspace
-        self._preferences = view.pickers.preferences
+    def __init__(
+        self, parent: QWidget, workspace: Workspace, messages: MessageBar, pickers: Pickers
+    ) -> None:
+        self._parent, self._workspace, self._messages = parent, workspace, messages
+        self._pickers, self._preferences = pickers, pickers.preferences
 
     def ask(self, pump: str | None) -> None:
-        summary, view = self._workspace.summary, self._view
+        summary = self._workspace.summary
         periods = {results.name: results.period for results in self._workspace.fleet()}
         dialog = ExportDialog(
-            summary, periods, pump, self._sections, self._target, view.pickers, view
+            summary, periods, pump, self._sections, self._target, self._pickers, self._parent
         )
         dialog.ask(lambda: self._export_as_chosen(dialog))
 
@@ -41,7 +43,7 @@ class Exporter:
 
     def _target(self, pump: str | None) -> Path:
         name = f"{pump or self._workspace.summary.name} report {date.today()}"
-        return self._view.pickers.suggestion("reports", name, ".xlsx")
+        return self._pickers.suggestion("reports", name, ".xlsx")
 
     def _export_as_chosen(self, dialog: ExportDialog) -> None:
         workspace, options = self._workspace, dialog.options
@@ -53,7 +55,7 @@ class Exporter:
         self._export(dialog.target, dialog.pump, options)
 
     def _export(self, target: Path, pump: str | None, options: ReportOptions) -> None:
-        self._view.messages.clear()
+        self._messages.clear()
         self._workspace.run(
             "Writing the report",
             api.export_report,
@@ -67,9 +69,7 @@ class Exporter:
             ("Open report", partial(self.open_outside, report)),
             ("Show folder", partial(self.open_outside, report.parent)),
         ]
-        self._view.messages.show_message(
-            f"The report is ready: {report}", "good", actions, urges=True
-        )
+        self._messages.show_message(f"The report is ready: {report}", "good", actions, urges=True)
 
     def open_outside(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):

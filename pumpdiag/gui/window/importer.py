@@ -1,12 +1,13 @@
-"""Bringing files in. For a pump that has a model, that is the daily path: no questions asked."""
+"""Importing files. Those for a pump that has a model are diagnosed at once, with no dialog."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
@@ -14,33 +15,45 @@ from pumpdiag.api import FileToAdd, Outcome
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.gui.dialogs.pickers import EXPORTS
+from pumpdiag.gui.dialogs.pickers import EXPORTS, Pickers
 from pumpdiag.gui.importing.add_files_dialog import AddFilesDialog, pump_named_by
 from pumpdiag.gui.importing.alias_dialog import AliasDialog
 from pumpdiag.gui.importing.preview_dialog import ImportDialog
 from pumpdiag.gui.jobs import calls
 from pumpdiag.gui.widgets.layout import Action
-from pumpdiag.gui.widgets.message import Level
+from pumpdiag.gui.widgets.message import Level, MessageBar
+from pumpdiag.gui.window.exporter import Exporter
+from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.formats import counted, format_date, listed
-
-if TYPE_CHECKING:
-    from pumpdiag.gui.window.project_view import ProjectView
 
 Files = Sequence[FileToAdd]
 _NEEDING_A_LOOK = {"Alarm": "In alarm", "Down": "Down", "Cannot tell": "Cannot be judged"}
 
 
-class Importer:
-    def __init__(self, view: "ProjectView") -> None:
-        self._view, self._workspace = view, view.workspace
+class Importer(QObject):
+    most_urgent_requested = Signal()
+    tag_rename_requested = Signal(str)
+
+    def __init__(
+        self,
+        parent: QWidget,
+        workspace: Workspace,
+        messages: MessageBar,
+        pickers: Pickers,
+        exporter: Exporter,
+        shown_pump: Callable[[], str | None],
+    ) -> None:
+        super().__init__(parent)
+        self._parent, self._workspace, self._messages = parent, workspace, messages
+        self._pickers, self._exporter, self._shown_pump = pickers, exporter, shown_pump
 
     def choose(self, pump: str | None = None, careful: bool = False) -> None:
-        if paths := self._view.pickers.files("Choose exports and logs", "exports", EXPORTS):
+        if paths := self._pickers.files("Choose exports and logs", "exports", EXPORTS):
             self.take(paths, pump, careful)
 
     def take(self, paths: Sequence[Path], pump: str | None = None, careful: bool = False) -> None:
-        """`careful` shows the files for checking, even where nothing is in doubt."""
-        self._view.messages.clear()
+        """`careful` shows the files for checking, even if they could be imported at once."""
+        self._messages.clear()
         done = partial(self._sort_out, paths, pump, careful)
         self._workspace.run("Looking at the files", calls.kinds_of, paths, done=done, reloads=[])
 
@@ -52,7 +65,7 @@ class Importer:
         self, paths: Sequence[Path], pump: str | None, careful: bool, kinds: Sequence[Any]
     ) -> None:
         files = [FileToAdd(path, kind, pump) for path, kind in zip(paths, kinds, strict=True)]
-        shown = self._view.pump if self._view.pump not in self._trained else None
+        shown = self._shown_pump() if self._shown_pump() not in self._trained else None
         guessed = [self._with_guessed_pump(file, shown) for file in files]
         is_routine = self._trained and all(f.pump in (None, *self._trained) for f in guessed)
         if is_routine and not careful:
@@ -64,15 +77,15 @@ class Importer:
         named = pump_named_by(Path(file.path), self._workspace.summary.pumps)
         return replace(file, pump=file.pump or named or shown)
 
-    def _ask(self, files: Files, doubt: str = "") -> None:
-        dialog = AddFilesDialog(files, self._workspace.summary.pumps, self._view)
+    def _ask(self, files: Files, warning: str = "") -> None:
+        dialog = AddFilesDialog(files, self._workspace.summary.pumps, self._parent)
         dialog.preview_requested.connect(
             lambda at: self._preview(
                 dialog.files[at], None, dialog, partial(dialog.set_reading, at)
             )
         )
         dialog.ask(lambda: self._import(dialog.files))
-        dialog.message.show_message(doubt, "warning")
+        dialog.message.show_message(warning, "warning")
 
     def _preview(
         self,
@@ -104,32 +117,30 @@ class Importer:
         if rest:
             self._import(rest, outcome.findings)
             return
-        only = outcome.pumps[0] if len(outcome.pumps) == 1 else None
-        if only:
-            self._view.show_pump(only, "wizard")
-        else:
-            self._view.show_fleet()
+        only = outcome.pumps[0] if len(outcome.pumps) == 1 else ""
+        self._workspace.page_requested.emit(only, "wizard")
         text = f"Imported {counted(len(files), 'file')} for {listed(outcome.pumps)}."
         text += _holdings(self._workspace.results(only)) if only else ""
         ready = any(self._workspace.results(pump).sensor_files for pump in outcome.pumps)
-        actions: list[Action] = [("Run all", partial(self._view.run_all, only))] if ready else []
+        run_all = partial(self._workspace.run_all_requested.emit, only)
+        actions: list[Action] = [("Run all", run_all)] if ready else []
         self._say(text, "good", outcome.findings, actions)
 
     def _diagnosed(self, notes: Sequence[Finding], outcome: Outcome) -> None:
-        view, workspace = self._view, self._workspace
+        workspace = self._workspace
         if len(workspace.summary.pumps) == 1:
-            view.show_pump(outcome.pumps[0], "summary")
+            workspace.page_requested.emit(outcome.pumps[0], "summary")
         else:
-            view.show_fleet().select_most_urgent()
+            self.most_urgent_requested.emit()
         text = f"Diagnosed {listed(outcome.pumps)}."
         level: Level = "good"
-        for condition, words in _NEEDING_A_LOOK.items():
+        for condition, label in _NEEDING_A_LOOK.items():
             pumps = [p for p in outcome.pumps if workspace.assessments[p].condition == condition]
             if pumps:
-                text, level = f"{text} {words}: {listed(pumps)}.", "warning"
+                text, level = f"{text} {label}: {listed(pumps)}.", "warning"
         actions: list[Action] = [
-            ("Export report", view.exporter.export_now),
-            ("Report options…", partial(view.exporter.ask, None)),
+            ("Export report", self._exporter.export_now),
+            ("Report options…", partial(self._exporter.ask, None)),
         ]
         changes = [(pump, f) for pump in outcome.pumps for f in self._tag_changes(pump)]
         if renamed := [pump for pump, finding in changes if finding.code == "tag_renamed"]:
@@ -144,8 +155,8 @@ class Importer:
         return [f for f in results.findings if f.tag and f.end and f.end > since]
 
     def _join_tags(self, pump: str) -> None:
-        self._view.messages.clear()
-        self._view.show_pump(pump, "files").rename_tag()
+        self._messages.clear()
+        self.tag_rename_requested.emit(pump)
 
     def _say(
         self, text: str, level: Level, findings: Sequence[Finding], actions: list[Action]
@@ -153,7 +164,7 @@ class Importer:
         shown = [f for f in findings if f.level == "warning" or f.code == "already_imported"]
         lines = dict.fromkeys([text, *(finding.text for finding in shown)])
         level = "warning" if shown else level
-        self._view.messages.show_message("\n".join(lines), level, actions, urges=True)
+        self._messages.show_message("\n".join(lines), level, actions, urges=True)
 
     def _refused(self, files: Files, error: Exception) -> None:
         if not isinstance(error, InputError):
@@ -166,23 +177,23 @@ class Importer:
         elif file is None:
             self._workspace.jobs.failed.emit(error)
         elif error.setting == "alias":
-            dialog = AliasDialog(file, self._workspace.summary.pumps, error.choices, self._view)
+            dialog = AliasDialog(file, self._workspace.summary.pumps, error.choices, self._parent)
             dialog.ask(lambda: self._retry(files, file, dialog.file))
         else:
             retry = partial(self._retry, files, file)
-            adjust = partial(self._preview, file, error, self._view, retry)
+            adjust = partial(self._preview, file, error, self._parent, retry)
             actions = [("Look at the file…", adjust)]
-            self._view.messages.show_message(f"Not imported. {error}", "error", actions)
+            self._messages.show_message(f"Not imported. {error}", "error", actions)
             if error.setting:
                 adjust()
 
     def _retry(self, files: Files, old: FileToAdd, new: FileToAdd) -> None:
-        self._view.messages.clear()
+        self._messages.clear()
         self._import([new if file is old else file for file in files])
 
 
 def _holdings(results: PumpResults) -> str:
-    """Enough to notice a misread date order or a log that found no failures."""
+    """What the pump now holds, so that misread dates or an empty log are noticed."""
     failures = counted(len(results.history.failures), "failure")
     if not (period := results.period):
         return f" It has {failures}, and no readings yet."

@@ -20,12 +20,12 @@ from pumpdiag.gui.jobs.runner import JobRunner
 from pumpdiag.gui.jobs.worker import UnexpectedError
 from pumpdiag.gui.manual import ManualWindow
 from pumpdiag.gui.preferences import Preferences
+from pumpdiag.gui.project_files import project_or_exports
 from pumpdiag.gui.theme import DARK, LIGHT, apply_theme
 from pumpdiag.gui.widgets.labels import ElidedLabel
 from pumpdiag.gui.widgets.layout import column, discard, empty_out, panel
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.text_field import finish_typing
-from pumpdiag.gui.window.dropped_files import exports_in, project_in
 from pumpdiag.gui.window.job_strip import JobStrip
 from pumpdiag.gui.window.menus import Menus
 from pumpdiag.gui.window.opener import Opener
@@ -48,11 +48,15 @@ class MainWindow(QMainWindow):
         self.project: ProjectView | None = None
         self.manual: ManualWindow | None = None
         self._last_logged = ""
-        self.menus = Menus(self)
+        self.menus = Menus(self, self.opener, self.preferences)
+        self.menus.close_requested.connect(self.close_project)
+        self.menus.theme_chosen.connect(self.set_theme)
+        self.menus.manual_requested.connect(self.show_manual)
+        self.menus.about_requested.connect(self.show_about)
         self._lay_out()
         self.jobs.failed.connect(self.report)
         self.reader.failed.connect(self.report)
-        self.opener.opening.connect(self._say_opening)
+        self.opener.opening.connect(lambda at: self.messages.show_message(f"Opening {at.name}…"))
         self.opener.opened.connect(self._open_project)
         self._show(None)
 
@@ -63,7 +67,7 @@ class MainWindow(QMainWindow):
     def warm_up(self) -> None:
         """Load what the first project and the first job will need, while the user looks around."""
         self.reader.read(calls.load_window_modules)
-        # Libraries live for ever, and sweeping them for garbage would stall the window.
+        # The libraries' objects are never freed, and scanning them for garbage stalls the window.
         self.reader.read(gc.freeze)
         self.jobs.keep_warm(api.warm_up)
 
@@ -73,7 +77,7 @@ class MainWindow(QMainWindow):
             return
         unexpected = UnexpectedError.of(error)
         entry = error_log.describe(unexpected)
-        # A fault in a paint event comes again with every repaint.
+        # An error in a paint event recurs with every repaint, and is logged only once.
         logged = unexpected.details == self._last_logged or error_log.write_to_log(entry)
         self._last_logged = unexpected.details if logged else ""
         where = f" The details are in {error_log.log_path()}." if logged else ""
@@ -120,7 +124,9 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        self.reader.read(partial(_sorted_out, _paths_in(event.mimeData())), self._take_dropped)
+        self.reader.read(
+            partial(project_or_exports, _paths_in(event.mimeData())), self._take_dropped
+        )
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -162,7 +168,7 @@ class MainWindow(QMainWindow):
         apply_theme(DARK if name == "dark" or (name == "system" and system_is_dark) else LIGHT)
 
     def _finish_saving(self) -> bool:
-        """False where an edit could not be saved, so that the message is seen."""
+        """False if an edit could not be saved: the project then stays open to show the error."""
         finish_typing()
         errors: list[Exception] = []
 
@@ -173,9 +179,6 @@ class MainWindow(QMainWindow):
         self.jobs.finish_saving()
         self.jobs.failed.disconnect(note)
         return not errors
-
-    def _say_opening(self, folder: Path) -> None:
-        self.messages.show_message(f"Opening {folder.name}…")
 
     def _open_project(self, summary: "ProjectSummary", files: Sequence[Path]) -> None:
         from pumpdiag.gui.workspace import Workspace
@@ -207,7 +210,7 @@ class MainWindow(QMainWindow):
         empty_out(self._page)
 
     def _refresh(self) -> None:
-        self.menus.refresh()
+        self.menus.refresh(self.project)
         summary = self.project.workspace.summary if self.project else None
         self.setWindowTitle(f"{summary.name} – pumpdiag" if summary else "pumpdiag")
         where = summary and (
@@ -236,8 +239,3 @@ def _usual_place(summary: "ProjectSummary", preferences: Preferences) -> Path:
 
 def _paths_in(dragged: QMimeData) -> list[Path]:
     return [Path(url.toLocalFile()) for url in dragged.urls() if url.isLocalFile()]
-
-
-def _sorted_out(paths: list[Path]) -> tuple[Path | None, list[Path]]:
-    project = project_in(paths)
-    return project, [] if project else exports_in(paths)

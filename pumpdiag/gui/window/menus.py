@@ -4,27 +4,20 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from pumpdiag.gui.icons import icon
+from pumpdiag.gui.preferences import Preferences
+from pumpdiag.gui.views.page_names import PUMP_PAGES
 from pumpdiag.gui.widgets.labels import plain_caption, plain_tooltip
 from pumpdiag.gui.widgets.text_field import finish_typing
+from pumpdiag.gui.window.opener import Opener
 
 if TYPE_CHECKING:
-    from pumpdiag.gui.window.main_window import MainWindow
     from pumpdiag.gui.window.project_view import ProjectView
 
-PUMP_PAGES = {
-    "summary": "Summary",
-    "trends": "Trends",
-    "alarms": "Alarms",
-    "health": "Health",
-    "failures": "Failures",
-    "files": "Files",
-    "wizard": "Wizard",
-}
 _THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _TOOLS = {
     "import": ("Import", "Bring in historian exports or failure logs. Dropping them works too."),
@@ -36,9 +29,16 @@ _TOOLS = {
 }
 
 
-class Menus:
-    def __init__(self, window: "MainWindow") -> None:
-        self._window = window
+class Menus(QObject):
+    close_requested = Signal()
+    theme_chosen = Signal(str)
+    manual_requested = Signal(str)
+    about_requested = Signal()
+
+    def __init__(self, window: QMainWindow, opener: Opener, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._opener, self._preferences = window, opener, preferences
+        self._view: ProjectView | None = None
         self.tools: dict[str, QAction] = {}
         self._needing: dict[str, list[QAction]] = {"project": [], "pumps": [], "pump": []}
         bar = window.menuBar()
@@ -50,9 +50,9 @@ class Menus:
         self.toolbar = window.addToolBar("Toolbar")
         self._fill_toolbar()
 
-    def refresh(self) -> None:
-        """Only what can be done now is enabled."""
-        view = self._window.project
+    def refresh(self, view: "ProjectView | None") -> None:
+        """Direct the commands at this project, and enable those that it can carry out now."""
+        self._view = view
         met = {
             "project": view is not None,
             "pumps": bool(view and view.workspace.summary.pumps),
@@ -73,12 +73,12 @@ class Menus:
             action.setIcon(icon(name))
 
     def _fill_file(self, menu: QMenu) -> None:
-        opener, add = self._window.opener, partial(self._add_for_project, menu)
+        opener, add = self._opener, partial(self._add_for_project, menu)
         _add(menu, "&New project…", opener.new, "Ctrl+N")
         _add(menu, "&Open project…", opener.choose, "Ctrl+O")
         recent = menu.addMenu("Open &recent")
         recent.aboutToShow.connect(lambda: self._list_recent(recent))
-        add("&Close project", lambda _: self._window.close_project(), "Ctrl+W")
+        add("&Close project", lambda _: self.close_requested.emit(), "Ctrl+W")
         menu.addSeparator()
         self.tools["import"] = add("&Import files…", lambda v: v.importer.choose(), "Ctrl+I")
         add("Import with pre&view…", lambda v: v.importer.choose(careful=True), "Ctrl+Shift+I")
@@ -87,7 +87,7 @@ class Menus:
         )
         menu.addSeparator()
         add("Show project &folder", lambda v: v.exporter.open_outside(v.workspace.folder))
-        add("&Pack into one file…", lambda v: v.upkeep.pack())
+        add("&Pack into one file…", lambda v: v.commands.pack())
         _add(menu, "&Unpack a project…", opener.unpack)
         menu.addSeparator()
         _add(menu, "E&xit", self._window.close, "Ctrl+Q")
@@ -98,21 +98,21 @@ class Menus:
         self.tools["redo"] = add("&Redo", lambda v: v.workspace.redo())
         self.tools["redo"].setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         menu.addSeparator()
-        add("Recommended &checks…", lambda v: v.upkeep.edit_checks())
+        add("Recommended &checks…", lambda v: v.commands.edit_checks())
 
     def _fill_view(self, menu: QMenu) -> None:
         add = partial(self._add_for_project, menu)
         add("Fleet &overview", lambda v: v.show_fleet(), "Ctrl+0")
-        for number, (page, title) in enumerate(PUMP_PAGES.items(), 1):
-            add(title, partial(_show_page, page), f"Ctrl+{number}", "pumps")
+        for number, page in enumerate(PUMP_PAGES, 1):
+            add(page.title(), partial(_show_page, page), f"Ctrl+{number}", "pumps")
         menu.addSeparator()
         add("&Reload", lambda v: v.workspace.reload(), "F5")
         themes = menu.addMenu("&Theme")
         group = QActionGroup(themes)
         for name, title in _THEMES.items():
-            action = group.addAction(_add(themes, title, partial(self._window.set_theme, name)))
+            action = group.addAction(_add(themes, title, partial(self.theme_chosen.emit, name)))
             action.setCheckable(True)
-            action.setChecked(name == self._window.preferences.text("theme", "system"))
+            action.setChecked(name == self._preferences.text("theme", "system"))
 
     def _fill_pump(self, menu: QMenu) -> None:
         add = partial(self._add_for_project, menu)
@@ -120,16 +120,16 @@ class Menus:
         add("Run all for &every pump", lambda v: v.run_all(None), "Ctrl+Shift+R", "pumps")
         add("Re&train on all the data", lambda v: v.retrain(v.pump), "", "pumps")
         menu.addSeparator()
-        add("Add &pump…", lambda v: v.upkeep.add_pump())
-        add("Re&name…", lambda v: v.upkeep.rename_pump(v.pump or ""), "F2", "pump")
-        add("Re&move…", lambda v: v.upkeep.remove_pump(v.pump or ""), "", "pump")
+        add("Add &pump…", lambda v: v.commands.add_pump())
+        add("Re&name…", lambda v: v.commands.rename_pump(v.pump or ""), "F2", "pump")
+        add("Re&move…", lambda v: v.commands.remove_pump(v.pump or ""), "", "pump")
 
     def _fill_help(self, menu: QMenu) -> None:
-        window = self._window
-        self.tools["help"] = _add(menu, "&Manual", window.show_manual, "F1")
-        _add(menu, "&Tutorial", partial(window.show_manual, "tutorial"))
+        show = self.manual_requested.emit
+        self.tools["help"] = _add(menu, "&Manual", partial(show, ""), "F1")
+        _add(menu, "&Tutorial", partial(show, "tutorial"))
         menu.addSeparator()
-        _add(menu, "&About pumpdiag", window.show_about)
+        _add(menu, "&About pumpdiag", self.about_requested.emit)
 
     def _fill_toolbar(self) -> None:
         self.toolbar.setMovable(False)
@@ -147,8 +147,8 @@ class Menus:
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
-        for folder in self._window.preferences.recent_projects:
-            _add(menu, plain_caption(str(folder)), partial(self._window.opener.open, folder))
+        for folder in self._preferences.recent_projects:
+            _add(menu, plain_caption(str(folder)), partial(self._opener.open, folder))
         if menu.isEmpty():
             menu.addAction("None yet").setEnabled(False)
 
@@ -160,7 +160,7 @@ class Menus:
         keys: str = "",
         needs: str = "project",
     ) -> QAction:
-        action = _add(menu, text, lambda: (view := self._window.project) and command(view), keys)
+        action = _add(menu, text, lambda: self._view and command(self._view), keys)
         self._needing[needs].append(action)
         return action
 

@@ -1,6 +1,6 @@
 """The ways into a project: new, open, a sample, or a packed file."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -53,7 +53,7 @@ class Opener(QObject):
             dialog.ask(lambda: self._make("Unpacking", "unpack_project", packed, dialog.folder))
 
     def _make(self, title: str, function: str, *args: Path, files: Sequence[Path] = ()) -> None:
-        done: Callable[[Path], None] = partial(self.open, files=files)
+        done = partial(self.open, files=files)
         self._jobs.submit(Job(f"{title} the project", calls.by_name, (function, *args), done=done))
 
 

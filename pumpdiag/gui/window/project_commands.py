@@ -3,29 +3,28 @@
 from collections.abc import Callable
 from datetime import date
 from pathlib import Path
-from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
 from pumpdiag.gui.dialogs.checks import ChecksDialog
 from pumpdiag.gui.dialogs.form import FormDialog, NameDialog
-from pumpdiag.gui.dialogs.pickers import PACKED
-
-if TYPE_CHECKING:
-    from pumpdiag.gui.window.project_view import ProjectView
+from pumpdiag.gui.dialogs.pickers import PACKED, Pickers
+from pumpdiag.gui.workspace import Workspace
 
 
-class Upkeep:
-    def __init__(self, view: "ProjectView") -> None:
-        self._view, self._workspace = view, view.workspace
+class ProjectCommands:
+    def __init__(self, parent: QWidget, workspace: Workspace, pickers: Pickers) -> None:
+        self._parent, self._workspace, self._pickers = parent, workspace, pickers
 
     def add_pump(self) -> None:
         hint = "Name it as your exports and failure log do, so that they can be matched to it."
-        dialog = NameDialog("Add pump", hint, "Add", "", self._view)
+        dialog = NameDialog("Add pump", hint, "Add", "", self._parent)
         dialog.ask(lambda: self._name_pump("Adding the pump", api.add_pump, dialog.name))
 
     def rename_pump(self, pump: str) -> None:
         hint = "Files that use the old name will still find this pump."
-        dialog = NameDialog(f"Rename {pump}", hint, "Rename", pump, self._view)
+        dialog = NameDialog(f"Rename {pump}", hint, "Rename", pump, self._parent)
         dialog.ask(lambda: self._name_pump("Renaming", api.rename_pump, pump, dialog.name))
 
     def remove_pump(self, pump: str) -> None:
@@ -34,17 +33,17 @@ class Upkeep:
             "undone. The files that you imported are not touched."
         )
         workspace = self._workspace
-        dialog = FormDialog(f"Remove {pump}?", hint, "Remove", self._view)
+        dialog = FormDialog(f"Remove {pump}?", hint, "Remove", self._parent)
         dialog.ask(lambda: workspace.run("Removing", api.remove_pump, workspace.folder, pump))
         dialog.cancel.setFocus()
 
     def edit_checks(self) -> None:
         workspace, summary = self._workspace, self._workspace.summary
-        dialog = ChecksDialog(summary.modes, summary.checks, self._view)
+        dialog = ChecksDialog(summary.modes, summary.checks, self._parent)
         dialog.ask(lambda: workspace.save(api.set_checks, workspace.folder, dialog.catalogue()))
 
     def pack(self) -> None:
-        workspace, pickers = self._workspace, self._view.pickers
+        workspace, pickers = self._workspace, self._pickers
         suggested = pickers.suggestion("packed", f"{workspace.summary.name} {date.today()}", ".zip")
         if target := pickers.target("Pack the project", "packed", PACKED, suggested):
             folder = workspace.folder
@@ -57,7 +56,5 @@ class Upkeep:
         self._workspace.notify(text, "good")
 
     def _name_pump(self, title: str, function: Callable[..., None], *names: str) -> None:
-        workspace, view = self._workspace, self._view
-        workspace.run(
-            title, function, workspace.folder, *names, done=lambda _: view.show_pump(names[-1])
-        )
+        workspace, show = self._workspace, self._workspace.page_requested.emit
+        workspace.run(title, function, workspace.folder, *names, done=lambda _: show(names[-1], ""))

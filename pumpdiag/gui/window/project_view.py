@@ -19,7 +19,7 @@ from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.window.exporter import Exporter
 from pumpdiag.gui.window.importer import Importer
-from pumpdiag.gui.window.project_commands import Upkeep
+from pumpdiag.gui.window.project_commands import ProjectCommands
 from pumpdiag.gui.window.tree import ProjectTree
 from pumpdiag.gui.wizard.step_runner import follow_decisions, has_unlearned_data, run_steps
 from pumpdiag.gui.wizard.wizard import Wizard
@@ -34,7 +34,11 @@ class ProjectView(QWidget):
         super().__init__()
         workspace.setParent(self)
         self.workspace, self.messages, self.pickers = workspace, messages, pickers
-        self.importer, self.exporter, self.upkeep = Importer(self), Exporter(self), Upkeep(self)
+        self.exporter = Exporter(self, workspace, messages, pickers)
+        self.importer = Importer(
+            self, workspace, messages, pickers, self.exporter, lambda: self.pump
+        )
+        self.commands = ProjectCommands(self, workspace, pickers)
         self.page: FleetPage | PumpPage | None = None
         self.tree = ProjectTree(workspace)
         self._holder = column()
@@ -118,14 +122,18 @@ class ProjectView(QWidget):
         workspace.project_changed.connect(self._project_changed)
         workspace.notified.connect(self.messages.show_message)
         workspace.edited.connect(partial(follow_decisions, workspace))
-        workspace.page_requested.connect(self.show_pump)
+        workspace.page_requested.connect(self._show_page)
         workspace.step_requested.connect(self._show_step)
-        workspace.run_all_requested.connect(self.run_all)
+        workspace.run_all_requested.connect(lambda pump: self.run_all(pump or None))
         workspace.time_requested.connect(self._show_time)
         workspace.alarm_requested.connect(self._show_alarm)
         workspace.import_requested.connect(lambda pump: self.importer.choose(pump or None))
         workspace.export_requested.connect(lambda pump: self.exporter.ask(pump or None))
-        self.tree.chosen.connect(self._show_chosen)
+        self.importer.most_urgent_requested.connect(lambda: self.show_fleet().select_most_urgent())
+        self.importer.tag_rename_requested.connect(
+            lambda p: self.show_pump(p, "files").rename_tag()
+        )
+        self.tree.chosen.connect(self._show_page)
         self.tree.menu_requested.connect(self._show_menu)
 
     def _put(self, page: FleetPage | PumpPage) -> None:
@@ -143,16 +151,12 @@ class ProjectView(QWidget):
             self.show_pump(pumps[0])
         elif self.pump not in pumps:
             self.show_fleet()
-        if just_opened:
-            self._name_damage()
+        if just_opened and (damage := [f for p in self.workspace.fleet() for f in damage_to(p)]):
+            self.messages.show_findings(damage)
         self.tree.point_at(self.pump)
         self.moved.emit()
 
-    def _name_damage(self) -> None:
-        if damage := [finding for pump in self.workspace.fleet() for finding in damage_to(pump)]:
-            self.messages.show_findings(damage)
-
-    def _show_chosen(self, pump: str, page: str, file: str) -> None:
+    def _show_page(self, pump: str, page: str, file: str = "") -> None:
         if not pump:
             self.show_fleet()
         elif (view := self.show_pump(pump, page)) and file:
@@ -173,7 +177,7 @@ class ProjectView(QWidget):
         if page.current == "wizard" and pump in (None, page.pump):
             self._show_step(page.pump, Step.RESULTS)
         elif page.current in ("failures", "files") and not self.messages.text:
-            # These two pages look the same afterwards.
+            # Running the steps changes nothing on these pages, so say that it has finished.
             summary = ("Show the summary", partial(self.show_pump, pump or page.pump, "summary"))
             self.messages.show_message("Every step has run.", "good", [summary])
 
@@ -185,8 +189,8 @@ class ProjectView(QWidget):
             menu.addAction("Run all", lambda: self.run_all(pump))
             menu.addAction("Export report…", lambda: self.exporter.ask(pump))
             menu.addSeparator()
-            menu.addAction("Rename…", lambda: self.upkeep.rename_pump(pump))
-            menu.addAction("Remove…", lambda: self.upkeep.remove_pump(pump))
+            menu.addAction("Rename…", lambda: self.commands.rename_pump(pump))
+            menu.addAction("Remove…", lambda: self.commands.remove_pump(pump))
         else:
-            menu.addAction("Add pump…", self.upkeep.add_pump)
+            menu.addAction("Add pump…", self.commands.add_pump)
         menu.popup(point)

@@ -13,7 +13,7 @@ from pumpdiag.gui.widgets.labels import ElidedLabel
 from pumpdiag.gui.widgets.layout import card, column, panel, split
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.presentation.formats import listed
-from pumpdiag.presentation.patterns import pattern_words
+from pumpdiag.presentation.patterns import describe_pattern
 
 _SILHOUETTE = "The silhouette is near 1 where patterns are well apart. Click a point to use its k."
 _SCATTER = "Each dot is a window. Windows that lie close together behave alike."
@@ -26,7 +26,7 @@ class ClusterStep(StepPage):
 
     def build(self) -> QWidget:
         self.silhouette, self.scatter = SilhouetteChart(), PatternScatter()
-        self.timeline, self._words = PatternTimeline(), ElidedLabel(role="muted")
+        self.timeline, self._text = PatternTimeline(), ElidedLabel(role="muted")
         self.silhouette.k_clicked.connect(lambda k: self.settings.change("patterns", k))
         self.scatter.pattern_selected.connect(self._select)
         self.timeline.pattern_selected.connect(self._select)
@@ -36,7 +36,7 @@ class ClusterStep(StepPage):
             vertical=True,
         )
         charts = split((left, 2), (card("Patterns over time", self.timeline), 3))
-        return panel(column((charts, 1), self._words))
+        return panel(column((charts, 1), self._text))
 
     def fill(self, results: PumpResults) -> Sequence[Finding]:
         clustering, modes = results.clustering, self.workspace.summary.modes
@@ -45,11 +45,11 @@ class ClusterStep(StepPage):
         self.scatter.show_patterns(clustering, results.review, modes)
         self.timeline.show_patterns(clustering, results.review, results.history, modes)
         sisters = f"Its sisters are {listed(results.sisters)}. " if results.sisters else ""
-        self._words.setText(f"{sisters}Click a pattern to see what it is.")
+        self._text.setText(f"{sisters}Click a pattern to see what it is.")
         return clustering.findings
 
     def _select(self, pattern: int) -> None:
         self.scatter.select(pattern)
         self.timeline.select(pattern)
         if clustering := self.results.clustering:
-            self._words.setText(f"Pattern {pattern}: {pattern_words(clustering, pattern, 6)}.")
+            self._text.setText(f"Pattern {pattern}: {describe_pattern(clustering, pattern, 6)}.")

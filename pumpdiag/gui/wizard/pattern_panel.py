@@ -15,7 +15,7 @@ from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.widgets.text_field import EntryLine
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.formats import counted, format_percent
-from pumpdiag.presentation.patterns import pattern_words
+from pumpdiag.presentation.patterns import describe_pattern
 
 
 class PatternPanel(QFrame):
@@ -51,7 +51,7 @@ class PatternPanel(QFrame):
         self.pattern = pattern
         decision = self._decision
         self.title.setText(f"Pattern {pattern}")
-        self.words.setText(pattern_words(results.clustering, pattern))
+        self.words.setText(describe_pattern(results.clustering, pattern))
         self.facts.setText(_facts(self._summary, bool(results.sisters)))
         if not is_typing:
             self.name.setText(decision.name)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QWidget
 
 from pumpdiag.domain.findings import Finding
@@ -43,11 +44,11 @@ class ReviewStep(StepPage):
     def fill(self, results: PumpResults) -> Sequence[Finding]:
         clustering, review, modes = results.clustering, results.review, self.workspace.summary.modes
         assert clustering and review
-        self.heat_map.set_table(_warnings_first(heat_map_table(review), review), modes)
-        in_words = patterns_table(clustering, review)
-        unnamed = [] if any(in_words.column("Name")) else ["Name"]
-        in_words = without_columns(in_words, ["Windows", "Proposed", "Decision", *unnamed])
-        self.patterns.set_table(_warnings_first(in_words, review), modes)
+        self.heat_map.set_table(_failure_patterns_first(heat_map_table(review), review), modes)
+        described = patterns_table(clustering, review)
+        unnamed = [] if any(described.column("Name")) else ["Name"]
+        described = without_columns(described, ["Windows", "Proposed", "Decision", *unnamed])
+        self.patterns.set_table(_failure_patterns_first(described, review), modes)
         if not self.heat_map.table.rows:
             self.tabs.setCurrentIndex(1)
         keys = self.patterns.table.keys
@@ -59,13 +60,12 @@ class ReviewStep(StepPage):
     def _select(self, pattern: int) -> None:
         for table in (self.heat_map, self.patterns):
             if table.selected_key != pattern:
-                table.blockSignals(True)
-                table.select_key(pattern)
-                table.blockSignals(False)
+                with QSignalBlocker(table):
+                    table.select_key(pattern)
         self.panel.show_pattern(pattern)
 
 
-def _warnings_first(table: Table, review: Review) -> Table:
+def _failure_patterns_first(table: Table, review: Review) -> Table:
     """By what PF-IFF proposed, so that a row stays in place when it is decided on."""
     ranks = {
         s.pattern: (s.proposed is None, s.proposed or "", s.healthy_share) for s in review.patterns

@@ -1,6 +1,7 @@
 """What every step has: a sentence, its settings, a warning when stale, and its result."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import ClassVar
 
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -65,16 +66,14 @@ class StepPage(PumpView):
         else:
             self.message.show_findings(self._findings)
         title, hint = STEP_TITLES[self.step], self.purpose
-        actions: list[Action] = [("Run all", self._run_all), ("Run this step", self.run)]
+        run_all = partial(self.workspace.run_all_requested.emit, self.pump)
+        actions: list[Action] = [("Run all", run_all), ("Run this step", self.run)]
         if is_running:
             title, actions = "Working…", []
         elif not results.sensor_files:
             title, hint = "No readings yet", "Import this pump's historian export to begin."
             actions = [("Import files…", lambda: self.workspace.import_requested.emit(self.pump))]
         self._empty.say(title, hint, actions)
-
-    def _run_all(self) -> None:
-        self.workspace.run_all_requested.emit(self.pump)
 
 
 def has_result(results: PumpResults, step: Step) -> bool:

@@ -28,7 +28,7 @@ def run_steps(
 
     workspace.notify("")
     title = "Running all steps" if last == Step.RESULTS else STEP_TITLES[last]
-    # Sisters fall behind when a pump learns of new failures, so they are reloaded with it.
+    # A pump's new failures make its sisters' models out of date, so they are reloaded too.
     pumps = [pump, *workspace.results(pump).sisters] if pump else None
     workspace.run(
         title,
@@ -69,7 +69,7 @@ def is_stale(results: PumpResults, step: Step) -> bool:
 
 
 def has_unlearned_data(results: PumpResults) -> bool:
-    """The daily import is diagnosed, but makes no step stale."""
+    """Whether data lies outside the training period, which by itself makes no step stale."""
     prepared, period = results.prepared, results.period
     if not (prepared and period):
         return False

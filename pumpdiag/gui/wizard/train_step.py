@@ -11,7 +11,7 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.evaluation import RocChart
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import GAP, button, card, column, panel, row, split
+from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
 from pumpdiag.gui.widgets.table import TableView, without_columns
 from pumpdiag.gui.widgets.tabs import Lazy, tabs
 from pumpdiag.gui.wizard.scores import CombinationsView, ComparisonView, ConfusionView
@@ -40,8 +40,7 @@ class TrainStep(StepPage):
 
     def build(self) -> QWidget:
         scores = {
-            title: Lazy(partial(view, self.workspace, self.pump), GAP)
-            for title, view in _SCORES.items()
+            title: Lazy(partial(view, self.workspace, self.pump)) for title, view in _SCORES.items()
         }
         self.tabs = tabs(
             {

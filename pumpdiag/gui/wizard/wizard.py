@@ -43,7 +43,7 @@ _STATES = {"done": "Up to date.", "stale": "Out of date: run it again.", "waitin
 class Wizard(PumpView):
     def __init__(self, workspace: Workspace, pump: str) -> None:
         super().__init__(workspace, pump)
-        self._pages = [Lazy(partial(page, workspace, pump)) for page in _PAGES]
+        self._pages = [Lazy(partial(page, workspace, pump), top=0) for page in _PAGES]
         self._stack = QStackedWidget()
         self._group = QButtonGroup(self)
         self.steps = [self._step_button(step) for step in Step]
@@ -109,6 +109,6 @@ class Wizard(PumpView):
             self.workspace.export_requested.emit(self.pump)
             return
         self.show_step(Step(self.step + 1))
-        # A setting that was typed a moment ago is still being saved, and will stale the step.
+        # A setting that was typed a moment ago is still being saved, and will outdate the step.
         if is_stale(self.results, self.step) or self.workspace.jobs.busy:
             run_steps(self.workspace, self.pump, self.step)

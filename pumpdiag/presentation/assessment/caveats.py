@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 
 from pumpdiag.domain.results.diagnosis import Alarm
-from pumpdiag.presentation.assessment.facts import FRESH_FOR, Situation
+from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts
 from pumpdiag.presentation.formats import format_roughly, format_time
 
 
-def weaknesses(now: Situation, alarm: Alarm | None) -> tuple[str, ...]:
+def caveats(now: PumpFacts, alarm: Alarm | None) -> tuple[str, ...]:
     return tuple(dict.fromkeys([*_of_data(now), *_of_log(now), *_of_model(now, alarm)]))
 
 
-def _of_data(now: Situation) -> Iterator[str]:
+def _of_data(now: PumpFacts) -> Iterator[str]:
     if now.stale:
         yield f"The data is {format_roughly(now.age)} old: the pump may have changed since."
     if now.undiagnosed:
@@ -24,15 +24,15 @@ def _of_data(now: Situation) -> Iterator[str]:
         yield from (finding.text for finding in latest.findings if finding.level == "warning")
 
 
-def _of_log(now: Situation) -> Iterator[str]:
+def _of_log(now: PumpFacts) -> Iterator[str]:
     if failure := now.later_failure:
         yield f"The log has a failure on {format_time(failure.start)}, after the data ends."
-    for outage in now.results.health.outages if now.results.health else ():
+    for outage in now.outages:
         if outage.kind == "detected" and outage.overlaps(now.data_end - FRESH_FOR, now.data_end):
             yield f"The outage detected on {format_time(outage.start)} is not in the failure log."
 
 
-def _of_model(now: Situation, alarm: Alarm | None) -> Iterator[str]:
+def _of_model(now: PumpFacts, alarm: Alarm | None) -> Iterator[str]:
     training = now.learned.training
     yield from (finding.text for finding in training.findings if finding.level == "warning")
     if now.results.next_step is not None:

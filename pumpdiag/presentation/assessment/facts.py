@@ -18,7 +18,7 @@ _NEAR_ALARM = 0.75
 
 
 @dataclass(frozen=True)
-class Situation:
+class PumpFacts:
     results: PumpResults
     learned: Learned
     diagnosis: Diagnosis
@@ -62,11 +62,14 @@ class Situation:
             return None
         return HEALTH_STATES[health.states[self._sample]]
 
+    @property
+    def outages(self) -> tuple[Outage, ...]:
+        return self.results.health.outages if self.results.health else ()
+
     @cached_property
     def outage(self) -> Outage | None:
         """The outage or stop that the pump is in."""
-        outages = self.results.health.outages if self.results.health else ()
-        begun = [outage for outage in outages if outage.start <= self.data_end]
+        begun = [outage for outage in self.outages if outage.start <= self.data_end]
         standing = [o for o in begun if o.end > self.data_end or o.end_source == "ongoing"]
         return min(standing, key=lambda outage: outage.kind == "stop", default=None)
 
@@ -143,7 +146,7 @@ class Situation:
 
     @cached_property
     def faulty_instruments(self) -> tuple[InstrumentFault, ...]:
-        """Those that hid at least the last window."""
+        """Instrument faults that last a window or longer and reach into the last window."""
         since = self.data_end - self.diagnosis.windows.length
         return tuple(
             fault
@@ -155,7 +158,7 @@ class Situation:
 
     @cached_property
     def warnings(self) -> tuple[Finding, ...]:
-        """Those about the pump and its diagnosis that bear on the latest data."""
+        """The warnings about the pump or its diagnosis that concern the latest data."""
         return tuple(
             finding
             for finding in (*self.results.findings, *self.diagnosis.findings)
@@ -182,9 +185,8 @@ class Situation:
     def _sample(self) -> int:
         if self.results.trace is None:
             return -1
-        return (
-            int(np.searchsorted(self.results.trace.times, np.datetime64(self.until), "right")) - 1
-        )
+        times = self.results.trace.times
+        return int(np.searchsorted(times, np.datetime64(self.until), "right")) - 1
 
     @property
     def _step(self) -> timedelta:
@@ -192,5 +194,5 @@ class Situation:
 
     @property
     def _slack(self) -> timedelta:
-        """The last window may be unfinished, and the one before it unsettled."""
+        """The allowance in comparing times with the end of the data: two windows."""
         return 2 * self.diagnosis.windows.length

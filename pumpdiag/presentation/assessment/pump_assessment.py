@@ -10,8 +10,8 @@ import numpy as np
 from pumpdiag.domain.results.diagnosis import Alarm, Driver, TimeToFailure
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import confidence_sentence, main_drivers
-from pumpdiag.presentation.assessment.caveats import weaknesses
-from pumpdiag.presentation.assessment.facts import Situation
+from pumpdiag.presentation.assessment.caveats import caveats
+from pumpdiag.presentation.assessment.facts import PumpFacts
 from pumpdiag.presentation.assessment.rules import (
     Conclusion,
     Condition,
@@ -35,25 +35,18 @@ from pumpdiag.presentation.track_record import VERDICTS, track_record_line
 
 _SPARKLINE_POINTS, _SPARKLINE_WINDOWS = 60, 120
 _WHOLE_PERIOD = ReportOptions()
+_LEADING = (Column("Pump"), Column("State", "state"), Column("Severity"))
 _AGE = Column("Age of data", "duration", tip="Since its last reading.", decimals=1, rough=True)
 
 
-@dataclass(frozen=True)
-class Assessment:
+@dataclass(frozen=True, kw_only=True)
+class Assessment(Conclusion):
     pump: str
-    condition: Condition
-    sentence: str
-    severity: Severity
-    basis: str
-    action: str
     checks: tuple[str, ...]
     as_of: datetime
     """The moment from which the data's age is judged."""
-    mode: str | None = None
-    since: datetime | None = None
-    alarm: Alarm | None = None
     confidence: str = ""
-    """With the alternative. Empty where there is no alarm."""
+    """How sure the mode is, and what else it could be. Empty where there is no alarm."""
     evidence: tuple[Driver, ...] = ()
     """Up to three tags: the alarm's drivers, or else the latest values of the tags that matter."""
     track_record: str = ""
@@ -87,10 +80,9 @@ class Assessment:
             return ""
         if self.deadline <= self.as_of:
             return f"Now: failure could come at any time from {format_date(self.deadline)}."
-        format_moment = (
-            format_time if self.deadline - self.as_of < timedelta(days=2) else format_date
-        )
-        return f"Before {format_moment(self.deadline)}, the early end of the time-to-failure range."
+        soon = self.deadline - self.as_of < timedelta(days=2)
+        deadline = format_time(self.deadline) if soon else format_date(self.deadline)
+        return f"Before {deadline}, the early end of the time-to-failure range."
 
     @property
     def data_age(self) -> timedelta | None:
@@ -108,28 +100,26 @@ def assess(
     results: PumpResults, project: ProjectSummary, options: ReportOptions = _WHOLE_PERIOD
 ) -> Assessment:
     today = options.end or project.as_of or datetime.now()
-    if options.end and results.period:  # Data does not age in days that have not yet come.
+    if options.end and results.period:  # A report that ends in the future must not age the data.
         today = min(today, max(datetime.now(), results.period.end))
     learned, diagnosis = results.learned, results.diagnosis
     if not learned or not diagnosis or (options.end and options.end < diagnosis.period.start):
-        return _unjudged(results, project, today)
+        return _without_diagnosis(results, project, today)
     newest = max(diagnosis.period.end, (results.period or diagnosis.period).end)
-    now = Situation(results, learned, diagnosis, today, min(options.end or newest, newest))
+    now = PumpFacts(results, learned, diagnosis, today, min(options.end or newest, newest))
     if options.start and now.data_end < options.start:
         reason = "it has no diagnosed data in the report's period"
         conclusion = cannot_tell(results.name, reason, "Import data for it, or change the period.")
     else:
         conclusion = conclude(now)
-    alarm, record = conclusion.alarm, learned.training.track_record
+    alarm = conclusion.alarm
     return replace(
-        _worded(conclusion, results, project, today),
+        _assessment_of(conclusion, results, project, today),
         confidence=_confidence(now, alarm),
         evidence=_evidence(now, alarm),
-        track_record=track_record_line(record),
-        trust=VERDICTS[record.verdict],
         data_end=now.data_end,
         stale=now.stale,
-        problems=weaknesses(now, alarm),
+        problems=caveats(now, alarm),
         news=_news(now),
         sparkline=_sparkline(now),
     )
@@ -139,9 +129,7 @@ def fleet_table(assessments: Iterable[Assessment]) -> Table:
     """Most urgent first."""
     ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
     columns = (
-        Column("Pump"),
-        Column("State", "state"),
-        Column("Severity"),
+        *_LEADING,
         Column("Suspected mode", "mode"),
         Column("Since", "time"),
         Column("Time to failure", tip="An 80 % range, counted from the end of the data."),
@@ -166,9 +154,7 @@ def fleet_actions_table(assessments: Iterable[Assessment]) -> Table:
     """The same ranking for a reader on paper: what was found, and what to do."""
     ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
     columns = (
-        Column("Pump"),
-        Column("State", "state"),
-        Column("Severity"),
+        *_LEADING,
         Column("Finding"),
         Column("Action"),
         Column("Act by", "time"),
@@ -185,7 +171,7 @@ def fleet_actions_table(assessments: Iterable[Assessment]) -> Table:
 
 def fleet_sentence(assessments: Iterable[Assessment]) -> str:
     ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
-    words = {
+    labels = {
         "Alarm": "in alarm",
         "Down": "down",
         "Cannot tell": "that cannot be judged",
@@ -194,7 +180,7 @@ def fleet_sentence(assessments: Iterable[Assessment]) -> str:
         "Healthy": "healthy",
     }
     conditions = [assessment.condition for assessment in ranked]
-    parts = [f"{conditions.count(key)} {word}" for key, word in words.items() if key in conditions]
+    parts = [f"{conditions.count(key)} {text}" for key, text in labels.items() if key in conditions]
     sentence = capitalised(
         ": ".join(filter(None, [counted(len(ranked), "pump"), ", ".join(parts)]))
     )
@@ -202,7 +188,9 @@ def fleet_sentence(assessments: Iterable[Assessment]) -> str:
     return f"{sentence}. See to {ranked[0].pump} first." if urgent else f"{sentence}."
 
 
-def _unjudged(results: PumpResults, project: ProjectSummary, today: datetime) -> Assessment:
+def _without_diagnosis(
+    results: PumpResults, project: ProjectSummary, today: datetime
+) -> Assessment:
     if results.diagnosis and results.learned:
         reason, action = "it has no data in the report's period", "Choose a later period."
     elif is_damaged(results):
@@ -213,45 +201,35 @@ def _unjudged(results: PumpResults, project: ProjectSummary, today: datetime) ->
         reason, action = "no model has been trained for it", "Train a model: choose Run all."
     else:
         reason, action = "it has no sensor data", "Import a historian export."
-    assessment = replace(
-        _worded(cannot_tell(results.name, reason, action), results, project, today),
+    return replace(
+        _assessment_of(cannot_tell(results.name, reason, action), results, project, today),
         data_end=results.period.end if results.period and not results.diagnosis else None,
         problems=tuple(f.text for f in results.findings if f.level == "warning"),
     )
-    if not results.learned:
-        return replace(assessment, track_record=no_model_sentence(results))
-    record = results.learned.training.track_record
-    return replace(
-        assessment, track_record=track_record_line(record), trust=VERDICTS[record.verdict]
-    )
 
 
-def _worded(
+def _assessment_of(
     found: Conclusion, results: PumpResults, project: ProjectSummary, today: datetime
 ) -> Assessment:
     advice = advice_for(found.advice, project.checks) if found.advice else None
+    record = results.learned.training.track_record if results.learned else None
     return Assessment(
+        **vars(replace(found, action=found.action or (advice.action if advice else ""))),
         pump=results.name,
-        condition=found.condition,
-        sentence=found.sentence,
-        severity=found.severity,
-        basis=found.basis,
-        action=found.action or (advice.action if advice else ""),
         checks=advice.checks if advice else (),
         as_of=today,
-        mode=found.mode,
-        since=found.since,
-        alarm=found.alarm,
+        track_record=track_record_line(record) if record else no_model_sentence(results),
+        trust=VERDICTS[record.verdict] if record else "No model",
     )
 
 
-def _confidence(now: Situation, alarm: Alarm | None) -> str:
+def _confidence(now: PumpFacts, alarm: Alarm | None) -> str:
     if alarm and now.by_chance:
         return "None can be given: this model's alarms have been no better than chance."
     return confidence_sentence(alarm) if alarm else ""
 
 
-def _evidence(now: Situation, alarm: Alarm | None) -> tuple[Driver, ...]:
+def _evidence(now: PumpFacts, alarm: Alarm | None) -> tuple[Driver, ...]:
     drivers: dict[str, Driver] = {}
     # An alarm that outlasts the report's period has drivers from after it.
     if alarm and alarm.end <= now.until:
@@ -263,22 +241,21 @@ def _evidence(now: Situation, alarm: Alarm | None) -> tuple[Driver, ...]:
     return tuple(drivers.values())[:3]
 
 
-def _news(now: Situation) -> str:
+def _news(now: PumpFacts) -> str:
     since = now.results.new_since
     if since is None or since >= now.data_end:
         return ""
     alarms = now.diagnosis.alarms
-    outages = now.results.health.outages if now.results.health else ()
     counts = {
         "new alarm": sum(alarm.start > since for alarm in alarms),
         "cleared alarm": sum(a.start <= since <= a.end and not a.active for a in alarms),
-        "new outage": sum(o.start > since and o.kind != "stop" for o in outages),
+        "new outage": sum(o.start > since and o.kind != "stop" for o in now.outages),
     }
     events = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     return f"{events or 'No new alarm'} in {format_roughly(now.data_end - since)} of data"
 
 
-def _sparkline(now: Situation) -> tuple[float, ...]:
+def _sparkline(now: PumpFacts) -> tuple[float, ...]:
     scores = now.diagnosis.timeline["score"].to_numpy(float)[: now.window_count]
     scores = scores[-_SPARKLINE_WINDOWS:]
     if not len(scores):

@@ -1,4 +1,4 @@
-"""The rules that turn a pump's situation into a finding. The first that applies decides."""
+"""The rules that turn the facts about a pump into a finding. The first that applies decides."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from pumpdiag.presentation.alarms import (
     signs_of,
     time_to_failure_sentence,
 )
-from pumpdiag.presentation.assessment.facts import FRESH_FOR, Situation
+from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts
 from pumpdiag.presentation.formats import format_date, format_roughly, format_time, listed
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.recommended_checks import GENERAL, INSTRUMENT
@@ -43,8 +43,14 @@ class Conclusion:
     """Its time to failure is kept only where it can be relied on."""
 
 
-def conclude(now: Situation) -> Conclusion:
-    return _down(now) or _stopped(now) or _alarm(now) or next(_doubts(now), None) or _quiet(now)
+def conclude(now: PumpFacts) -> Conclusion:
+    return (
+        _down(now)
+        or _stopped(now)
+        or _alarm(now)
+        or next(_reasons_not_to_tell(now), None)
+        or _no_alarm(now)
+    )
 
 
 def cannot_tell(pump: str, reason: str, action: str, advice: str | None = None) -> Conclusion:
@@ -53,7 +59,7 @@ def cannot_tell(pump: str, reason: str, action: str, advice: str | None = None) 
     return Conclusion("Cannot tell", sentence, "Not known", basis, action, advice)
 
 
-def _down(now: Situation) -> Conclusion | None:
+def _down(now: PumpFacts) -> Conclusion | None:
     if now.state not in ("BROKEN", "RECOVERING"):
         return None
     outage = now.outage
@@ -78,7 +84,7 @@ def _down(now: Situation) -> Conclusion | None:
     )
 
 
-def _stopped(now: Situation) -> Conclusion | None:
+def _stopped(now: PumpFacts) -> Conclusion | None:
     if now.state != "STOPPED":
         return None
     since = now.outage.start if now.outage else None
@@ -104,7 +110,7 @@ def _stopped(now: Situation) -> Conclusion | None:
     )
 
 
-def _alarm(now: Situation) -> Conclusion | None:
+def _alarm(now: PumpFacts) -> Conclusion | None:
     alarm = now.alarm
     if not alarm or now.dismissal(alarm):
         return None
@@ -134,11 +140,11 @@ def _alarm(now: Situation) -> Conclusion | None:
 def _severity(alarm: Alarm, today: datetime) -> Severity:
     if left := alarm.time_to_failure:
         return "High" if left.as_of + left.low - today <= SOON else "Medium"
-    # Signs that have ended in failure before, with no way to time them, are not to be waited on.
+    # A known mode has led to failure before, so without a time estimate it is urgent.
     return "Medium" if alarm.mode == UNKNOWN else "High"
 
 
-def _doubts(now: Situation) -> Iterator[Conclusion]:
+def _reasons_not_to_tell(now: PumpFacts) -> Iterator[Conclusion]:
     """Reasons why the lack of an alarm does not show health."""
     pump = now.results.name
     if now.undiagnosed:
@@ -171,7 +177,7 @@ def _doubts(now: Situation) -> Iterator[Conclusion]:
     yield from _blind_spots(now)
 
 
-def _blind_spots(now: Situation) -> Iterator[Conclusion]:
+def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
     pump, used = now.results.name, now.diagnosis.windows.tags
     if changed := now.changed_tags:
         reason = f"the new data for {listed(changed)} does not match what the model learned from"
@@ -201,8 +207,8 @@ def _blind_spots(now: Situation) -> Iterator[Conclusion]:
         )
 
 
-def _quiet(now: Situation) -> Conclusion:
-    """Healthy, unless something short of a doubt stands in the way of that word."""
+def _no_alarm(now: PumpFacts) -> Conclusion:
+    """The condition is "Healthy", or the weaker "No alarm" if there is any reservation."""
     if reservation := next(_reservations(now), None):
         return reservation
     sentence = (
@@ -213,7 +219,7 @@ def _quiet(now: Situation) -> Conclusion:
     return Conclusion("Healthy", sentence, "None", basis, "None. Keep to routine maintenance.")
 
 
-def _reservations(now: Situation) -> Iterator[Conclusion]:
+def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
     pump, watch = now.results.name, "Watch the trends, and diagnose again with the next export."
     if now.alarm:
         sentence = (
@@ -248,7 +254,7 @@ def _reservations(now: Situation) -> Iterator[Conclusion]:
         yield Conclusion("No alarm", sentence, "None", basis, "None. Keep to routine inspection.")
 
 
-def _aged(now: Situation) -> str:
+def _aged(now: PumpFacts) -> str:
     """The end of a sentence about the pump's latest state."""
     if not now.stale:
         return "."

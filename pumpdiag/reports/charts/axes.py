@@ -43,8 +43,7 @@ def value_axis(title: str, values: ArrayLike, ticks: int = 5, headroom: float = 
     power = 10 ** math.floor(math.log10(span / ticks))
     step = next(size * power for size in (1, 2, 5, 10) if size * power * ticks >= span)
     low, high = math.floor(least / step) * step, math.ceil((most + headroom * span) / step) * step
-    places = decimals_for(step, 1)
-    return Axis(title, low, high, step, f"#,##0.{'0' * places}" if places else "#,##0")
+    return Axis(title, low, high, step, f"#,##{0:.{decimals_for(step, 1)}f}")
 
 
 def time_axis(first: float, last: float, ticks: int) -> Axis:

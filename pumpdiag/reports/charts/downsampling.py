@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from numpy.typing import NDArray
 
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Floats, Times
-
-_GAP = 3
-"""A pause of more steps than this is a gap in the data."""
 
 
 def extremes(times: Times, values: Floats, stretches: int) -> tuple[Times, Floats]:
@@ -25,7 +23,7 @@ def extremes(times: Times, values: Floats, stretches: int) -> tuple[Times, Float
 
 
 def means(times: Times, values: Floats, stretches: int) -> tuple[Times, Floats]:
-    """For a guide line, whose extremes say nothing."""
+    """The mean of each stretch of time, for the line of expected values."""
     if len(times) <= stretches:
         return _broken_at_gaps(times, values, times)
     firsts = np.array([stretch.start for stretch in _stretches(times, stretches)])
@@ -60,7 +58,8 @@ def _broken_at_gaps(
 ) -> tuple[Times, Floats]:
     if len(times) < 2:
         return times, values
-    pause = _GAP * np.median(np.diff(all_times[:2000]))
+    step = np.median(np.diff(all_times[:2000])).astype("timedelta64[us]").item()
+    pause = np.timedelta64(longest_pause(step))
     if stretches:  # Neighbouring stretches' points lie up to two stretches apart.
         pause = max(pause, 2 * (all_times[-1] - all_times[0]) / stretches)
     after: NDArray[np.intp] = np.flatnonzero(np.diff(times) > pause) + 1

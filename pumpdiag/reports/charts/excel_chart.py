@@ -62,14 +62,6 @@ class Line:
     """The length of a line down from each marker, in the units of y."""
 
 
-@dataclass(frozen=True)
-class Bars:
-    name: str
-    labels: Range
-    values: Range
-    colours: Sequence[str]
-
-
 def xy_chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], legend: str | None = "r") -> Any:
     """`legend` is its side: `r` or `b`."""
     chart = ScatterChart(scatterStyle="lineMarker", varyColors=False)
@@ -83,19 +75,21 @@ def xy_chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], legend: str | 
     return _framed(chart, title, legend)
 
 
-def bar_chart(title: str, x: Axis, y: Axis, bars: Bars, lying: bool = False) -> Any:
-    chart = BarChart(gapWidth=50 if len(bars.values.values) > 2 or lying else 300)
+def bar_chart(
+    title: str, x: str, y: Axis, labels: Range, values: Range, colours: Sequence[str], lying: bool
+) -> Any:
+    chart = BarChart(gapWidth=50 if len(values.values) > 2 or lying else 300)
     chart.type, chart.varyColors = "bar" if lying else "col", False
-    series = Series(tx=SeriesLabel(v=_label(bars.name)), invertIfNegative=False)
-    series.cat, series.val = _labels(bars.labels), NumDataSource(_numbers(bars.values))
-    series.spPr = GraphicalProperties(solidFill=_rgb(bars.colours[0]))
+    series = Series(tx=SeriesLabel(v=_label(y.title)), invertIfNegative=False)
+    series.cat, series.val = _labels(labels), NumDataSource(_numbers(values))
+    series.spPr = GraphicalProperties(solidFill=_rgb(colours[0]))
     series.dPt = [
         DataPoint(place, invertIfNegative=False, spPr=GraphicalProperties(solidFill=_rgb(colour)))
-        for place, colour in enumerate(bars.colours)
-        if colour != bars.colours[0]
+        for place, colour in enumerate(colours)
+        if colour != colours[0]
     ]
     chart.series.append(series)
-    _set_axis(chart.x_axis, x, "l" if lying else "b")
+    _set_axis(chart.x_axis, Axis(x), "l" if lying else "b")
     _set_axis(chart.y_axis, y, "b" if lying else "l")
     chart.x_axis.majorGridlines, chart.y_axis.crossBetween = None, "between"
     if lying:  # The first bar at the top, and the values still along the bottom.
@@ -106,10 +100,8 @@ def bar_chart(title: str, x: Axis, y: Axis, bars: Bars, lying: bool = False) -> 
 
 def add_second_axis(chart: Any, y: Axis, line: Line) -> None:
     """Lay a line over a bar chart, with its own axis on the right."""
-    second, series = (
-        LineChart(varyColors=False, marker=True),
-        Series(1, 1, tx=SeriesLabel(v=line.name)),
-    )
+    second = LineChart(varyColors=False, marker=True)
+    series = Series(1, 1, tx=SeriesLabel(v=line.name))
     series.cat, series.val = _labels(line.x), NumDataSource(_numbers(line.y))
     second.series.append(_drawn(series, line))
     _set_axis(second.y_axis, y, "r")

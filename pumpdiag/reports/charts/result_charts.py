@@ -19,13 +19,13 @@ from pumpdiag.presentation.table import Table
 from pumpdiag.reports.charts.axes import Axis, day_numbers, time_axis, value_axis
 from pumpdiag.reports.charts.excel_chart import (
     MOST_MODES,
-    Bars,
     Line,
     add_second_axis,
     bar_chart,
     xy_chart,
 )
 from pumpdiag.reports.layout.book import Book, Charts
+from pumpdiag.reports.layout.chart_data import Range
 from pumpdiag.reports.layout.styles import INK, MUTED, NAVY, TIME_FORMAT
 from pumpdiag.reports.layout.tables import unit_for
 
@@ -47,7 +47,7 @@ def recovery_chart(book: Book, by_pump: Sequence[tuple[str, Outage]]) -> Charts:
         mode_colour(o.mode or UNSPECIFIED, book.modes) if o.kind == "logged" else state_colour("")
         for o in outages
     ]
-    return _lying_bars(title, Axis("Onset"), y, Bars(y.title, labels, values, colours))
+    return _tall_enough(bar_chart(title, "Onset", y, labels, values, colours, lying=True), values)
 
 
 def _recovery_points(
@@ -67,10 +67,10 @@ def pareto_chart(book: Book, reliability: Reliability) -> Any:
     title, counts = "Pareto of modes", [f.failures for f in reliability.by_mode.values()]
     labels = book.data.add(title, "Mode", reliability.by_mode)
     colours = [mode_colour(mode, book.modes) for mode in reliability.by_mode]
-    bars = Bars("Failures", labels, book.data.add(title, "Failures", counts), colours)
+    values = book.data.add(title, "Failures", counts)
     total = max(sum(counts), 1)
     y = Axis("Failures (bars)", 0, total, math.ceil(total / 6), "0")
-    chart = bar_chart(title, Axis("Mode"), y, bars)
+    chart = bar_chart(title, "Mode", y, labels, values, colours, lying=False)
     shares = book.data.add(title, "Cumulative", (n / total for n in accumulate(counts)), "0%")
     line = Line("Cumulative share", labels, shares, INK, marker="circle")
     add_second_axis(chart, Axis("Cumulative share (line)", 0, 1, 0.25, "0%"), line)
@@ -85,8 +85,8 @@ def downtime_chart(book: Book, reliability: Reliability) -> Any:
     y = value_axis(f"Downtime ({unit})", [0, *lengths])
     labels = book.data.add(title, "Mode", (mode for mode, _ in ranked))
     colours = [mode_colour(mode, book.modes) for mode, _ in ranked]
-    bars = Bars(y.title, labels, book.data.add(title, y.title, lengths), colours)
-    return bar_chart(title, Axis("Mode"), y, bars)
+    values = book.data.add(title, y.title, lengths)
+    return bar_chart(title, "Mode", y, labels, values, colours, lying=False)
 
 
 def weibull_chart(book: Book, fit: WeibullFit) -> Any:
@@ -155,11 +155,11 @@ def ranking_chart(book: Book, ranking: Table) -> Charts:
     values = book.data.add(title, measure.heading, (row[1] for row in rows))
     y = value_axis(measure.heading, [0, *(value or 0 for value in values.values)])
     y = replace(y, number_format="0%") if measure.kind == "percent" else y
-    return _lying_bars(title, Axis("Tag"), y, Bars(y.title, labels, values, [NAVY]))
+    return _tall_enough(bar_chart(title, "Tag", y, labels, values, [NAVY], lying=True), values)
 
 
-def _lying_bars(title: str, x: Axis, y: Axis, bars: Bars) -> Charts:
-    return Charts([bar_chart(title, x, y, bars, lying=True)], 110 + 16 * len(bars.values.values))
+def _tall_enough(chart: Any, values: Range) -> Charts:
+    return Charts([chart], 110 + 16 * len(values.values))
 
 
 def _line(book: Book, chart: str, name: str, x: Any, y: Any, **look: Any) -> Line:

@@ -34,7 +34,7 @@ class Trend:
     expected: tuple[Times, Floats] | None = None
     levels: Mapping[str, float] | None = None
     """Thresholds or limits, by name."""
-    wild: Sequence[Interval] = ()
+    faulty: Sequence[Interval] = ()
     """Spikes and impossible readings, which may run off the scale so that the rest can be seen."""
 
 
@@ -63,7 +63,7 @@ class _Plot:
         self._expected = means(*trend.expected, STRETCHES) if trend.expected else None
         self._first, self._last = day_numbers([period.start, period.end]).tolist()
         levels = np.array(list((trend.levels or {}).values()))
-        shown = [self._tame(), levels, *([self._expected[1]] if self._expected else [])]
+        shown = [self._without_faulty(), levels, *([self._expected[1]] if self._expected else [])]
         self.x = time_axis(self._first, self._last, ticks)
         self.y: Axis = value_axis(trend.unit, np.concatenate(shown), ticks=5, headroom=0.1)
         self._low, self._high = self.y.low or 0.0, self.y.high or 0.0
@@ -75,16 +75,15 @@ class _Plot:
         if not len(off := values[(values < self._low) | (values > self._high)]):
             return title
         furthest = format_number(float(off[np.argmax(np.abs(off - self._low))]))
-        return (
-            f"{shortened(printable(title), 80)} (faulty readings run off the scale, to {furthest})"
-        )
+        title = shortened(printable(title), 80)
+        return f"{title} (faulty readings run off the scale, to {furthest})"
 
-    def _tame(self) -> Floats:
+    def _without_faulty(self) -> Floats:
         times, values = self._actual
-        wild = np.zeros(len(times), bool)
-        for span in self._trend.wild:
-            wild |= (times >= np.datetime64(span.start)) & (times <= np.datetime64(span.end))
-        return values[~wild]
+        faulty = np.zeros(len(times), bool)
+        for span in self._trend.faulty:
+            faulty |= (times >= np.datetime64(span.start)) & (times <= np.datetime64(span.end))
+        return values[~faulty]
 
     def readings(self, colour: str, width: float) -> Iterator[Line]:
         times, values = self._actual

@@ -93,8 +93,8 @@ def _tag_trends(subject: Subject, count: int) -> Iterator[Trend]:
         title = " ".join(filter(None, [tag, results.descriptions.get(tag)]))
         times, values = readings.times[rows], readings.values[tag][rows]
         faults = diagnosis.instrument_faults if diagnosis else ()
-        wild = [f for f in faults if f.tag == tag and f.kind in ("spike", "impossible")]
-        yield Trend(title, _unit(results, tag), "Actual", times, values, expected, levels, wild)
+        faulty = [f for f in faults if f.tag == tag and f.kind in ("spike", "impossible")]
+        yield Trend(title, _unit(results, tag), "Actual", times, values, expected, levels, faulty)
 
 
 def _model_trends(subject: Subject) -> Iterator[Trend]:

@@ -62,7 +62,7 @@ class Book:
         return Grid(self.workbook.create_sheet(name), self.stylist, widths, paper)
 
     def add_sheet(self, name: str, blocks: Sequence[Block], paper: Paper | None = None) -> None:
-        """Excel gives a sheet one filter and one repeated header. A closing table gets them."""
+        """Excel allows a sheet one filter and one repeated header: a table at its end gets them."""
         parts = [cells_of(b, self.modes) if isinstance(b, Table) else b for b in blocks]
         tables = [part for part in parts if isinstance(part, Cells)]
         widths = _shared_widths(tables)

@@ -35,7 +35,7 @@ _TALLEST_ROW, _MOST_BREAKS = 545, 1023
 _PIXELS_PER_DIGIT = 7
 _MOST_FROZEN = 260
 _FIRST_DATE = datetime(1900, 3, 1)
-"""Excel has no earlier dates that are right."""
+"""Excel shows earlier dates wrongly, so those are written as text."""
 
 
 class Entry(NamedTuple):

@@ -56,7 +56,7 @@ def cells_of(table: Table, modes: Sequence[str]) -> Cells:
 
 
 def first_rows(table: Table, most: int, remedy: str) -> Table:
-    """No row goes missing without the table saying so."""
+    """The first `most` rows, with a note if any were cut."""
     if len(table.rows) <= most:
         return table
     note = f"Only {most:,} of {len(table.rows):,} rows are shown. {remedy} {table.note}"
@@ -81,7 +81,7 @@ def _once_or_by_pump(texts: Mapping[str, str]) -> str:
 
 
 def fitted(widths: Sequence[float], page: float) -> list[float]:
-    """Spread over the page, or with long text wrapped until the print need not shrink much."""
+    """Column widths stretched to fill the page, or narrowed by wrapping long text to fit it."""
     widths = widths or [page / 8] * 8
     spare = [max(width - _NEVER_WRAPPED, 0) for width in widths]
     excess = max(sum(widths) - _SHRINK * page, 0)
@@ -119,14 +119,14 @@ def _entry(cell: Cell, column: Column, style: Style, modes: Sequence[str], hotte
         return Entry(round(cell / size, 1), style.but(number_format=f'0.0 "{unit}"_)'))
     if column.kind == "percent":
         places = column.decimals or 0
-        return Entry(_rounded(cell, places + 2), style.but(number_format=f"0{_point(places)}%_)"))
+        return Entry(_rounded(cell, places + 2), style.but(number_format=f"{0:.{places}f}%_)"))
     if column.heat:
         fill = heat_colour(round(cell / hottest * 16) / 16)
         style = style.but(fill=fill, colour=text_colour_on(fill))
     if abs(cell) >= _HUGE:
         return Entry(cell, style.but(number_format="0.00E+00_)"))
     places = column.decimals_of(cell)
-    return Entry(_rounded(cell, places), style.but(number_format=f"#,##0{_point(places)}_)"))
+    return Entry(_rounded(cell, places), style.but(number_format=f"#,##{0:.{places}f}_)"))
 
 
 def _rounded(number: float, shown: int) -> float:
@@ -140,10 +140,6 @@ def _coloured(text: str, column: Column, style: Style, modes: Sequence[str]) -> 
         return style
     colour = mode_colour(text, modes) if column.kind == "mode" else state_colour(text)
     return style.but(fill=blend(colour, "#FFFFFF", 0.6))
-
-
-def _point(places: int) -> str:
-    return f".{'0' * places}" if places else ""
 
 
 def _width(column: Column, cells: Sequence[Cell]) -> float:

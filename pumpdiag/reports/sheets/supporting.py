@@ -44,9 +44,8 @@ class Contents:
 
     @property
     def no_model(self) -> str:
-        return " ".join(
-            dict.fromkeys(input_tables.no_model_sentence(s.results) for s in self.subjects)
-        )
+        sentences = (input_tables.no_model_sentence(s.results) for s in self.subjects)
+        return " ".join(dict.fromkeys(sentences))
 
     def in_turn(self, blocks_of: Callable[[Book, Subject], Iterable[Block]]) -> Iterator[Block]:
         """Each pump under a heading of its own."""
@@ -75,18 +74,21 @@ class Sheet:
     paper: Paper | None = None
 
 
+def _of_model(table_of: Callable[[Learned], Table]) -> Callable[[Subject], Table | None]:
+    return lambda s: table_of(s.results.learned) if s.results.learned else None
+
+
 def _alarms(report: Contents) -> Iterator[Block]:
     return report.together(lambda s: alarms.alarms_table(s.results, s.alarms))
 
 
 def _notes(report: Contents) -> Iterator[Block]:
-    if any(s.within(s.results.history.marks) for s in report.subjects):
-        yield from report.together(lambda s: outages.marks_table(s.within(s.results.history.marks)))
+    return report.if_any(lambda s: outages.marks_table(s.within(s.results.history.marks)))
 
 
 def _trends(report: Contents) -> Iterator[Block]:
     yield trends.EXPLANATION
-    # With the model's two charts, that is two pages for one pump, or one for each of a fleet.
+    # With the model's two charts, this fills two pages for a single pump, or one per fleet pump.
     tags = 4 if len(report.subjects) == 1 else 1
     yield from report.in_turn(lambda book, subject: trends.trend_blocks(book, subject, tags))
 
@@ -153,11 +155,7 @@ def _patterns(report: Contents) -> Iterator[Block]:
     )
     if any(s.results.learned and s.results.learned.training.sisters for s in report.subjects):
         yield "The windows are the pump's own. The failures include those of its sister pumps."
-    yield from report.together(
-        lambda s: (
-            patterns.patterns_table(m.clustering, m.review) if (m := s.results.learned) else None
-        )
-    )
+    yield from report.together(_of_model(lambda m: patterns.patterns_table(m.clustering, m.review)))
 
 
 def _pfiff(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
@@ -167,11 +165,7 @@ def _pfiff(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
 
 
 def _back_test(report: Contents) -> Iterator[Block]:
-    def table(subject: Subject) -> Table | None:
-        learned = subject.results.learned
-        return track_record.outcomes_table(learned.training.track_record) if learned else None
-
-    return report.if_any(table)
+    return report.if_any(_of_model(lambda m: track_record.outcomes_table(m.training.track_record)))
 
 
 def _model(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:

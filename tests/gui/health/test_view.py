@@ -49,7 +49,7 @@ def test_states_durations_and_reliability_are_drawn(view, workspace):
     assert painted(panel.by_count, leak).sum() > 1000
     assert painted(panel.by_downtime, leak).sum() > 1000
     assert painted(panel.weibull, LIGHT.accent).sum() > 120
-    assert "Shape" in panel.fit_words.text() and panel.rule.text()
+    assert "Shape" in panel.fit_text.text() and panel.rule.text()
 
 
 def test_a_threshold_is_changed_and_the_study_is_run(view, workspace, settle):

@@ -68,7 +68,7 @@ def test_a_file_of_the_wrong_kind_is_put_right_and_the_dialog_closes_mid_reading
     dialog.form.changed.emit()
     settle(workspace)
     assert "skip_rows" in dialog.message.text
-    assert dialog.form.fold.toggle.isChecked()
+    assert dialog.form.more.isChecked()
 
     dialog.kind.setCurrentText("Failure log")
     assert workspace.jobs.busy

@@ -8,8 +8,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog, QTabWidget, QWidget
 
 from pumpdiag.domain.records.settings import Step
+from pumpdiag.gui.views.page_names import PUMP_PAGES
 from pumpdiag.gui.window.main_window import MainWindow
-from pumpdiag.gui.window.menus import PUMP_PAGES
 
 Screens = Iterator[tuple[str, QWidget]]
 
@@ -47,9 +47,9 @@ def dialogs(window: MainWindow, files: list[Path]) -> Screens:
     for name, start in (
         ("new-project", window.opener.new),
         ("export", lambda: view.exporter.ask(None)),
-        ("checks", view.upkeep.edit_checks),
-        ("add-pump", view.upkeep.add_pump),
-        ("remove-pump", lambda: view.upkeep.remove_pump(pump)),
+        ("checks", view.commands.edit_checks),
+        ("add-pump", view.commands.add_pump),
+        ("remove-pump", lambda: view.commands.remove_pump(pump)),
         ("import", lambda: view.importer.take(files, careful=True)),
     ):
         if files or name != "import":

@@ -144,11 +144,11 @@ def test_ambiguous_dates_are_asked_about_and_pumps_are_kept_in_order(window, tmp
 
     api.add_pump(workspace.folder, "Added from a script")
     workspace.reload_if_outdated()
-    window.project.upkeep.remove_pump("Feed pump")
+    window.project.commands.remove_pump("Feed pump")
     QTest.keyClick(open_dialog(window).focusWidget(), Qt.Key.Key_Return)
     rest(window)
     assert workspace.summary.pumps == ("Feed pump", "Added from a script")
-    window.project.upkeep.remove_pump("Feed pump")
+    window.project.commands.remove_pump("Feed pump")
     click(window, "Remove", open_dialog(window))
     assert (workspace.summary.pumps, window.project.pump) == (("Added from a script",), None)
 
@@ -253,7 +253,7 @@ def test_a_retrained_model_stands_beside_the_earlier_one_which_can_be_restored(w
 def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_path, monkeypatch):
     workspace = open_sample(MAIN)
     mode = workspace.summary.modes[1]
-    window.project.upkeep.edit_checks()
+    window.project.commands.edit_checks()
     dialog = open_dialog(window)
     dialog.modes.setCurrentRow(workspace.summary.modes.index(mode))
     dialog.action.setPlainText('Call "Müller" \\ 정비')
@@ -280,7 +280,7 @@ def test_checks_and_site_travel_in_a_packed_project(window, open_sample, tmp_pat
     assert "Patterns" not in openpyxl.load_workbook(report).sheetnames
 
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "stick"), ""))
-    window.project.upkeep.pack()
+    window.project.commands.pack()
     rest(window)
     drop(window, tmp_path / "stick.zip")
     click(window, "Unpack")

@@ -1,4 +1,4 @@
-"""What was dropped on the window: a project, a packed project, or exports."""
+"""Telling a project, a packed project and exports apart, as when they are dropped on the window."""
 
 import zipfile
 from collections.abc import Sequence
@@ -10,7 +10,16 @@ from pumpdiag.gui.dialogs.pickers import EXPORT_ENDINGS
 MANIFEST = "project.json"
 
 
-def project_in(paths: Sequence[Path]) -> Path | None:
+def project_or_exports(paths: Sequence[Path]) -> tuple[Path | None, list[Path]]:
+    if project := _project_in(paths):
+        return project, []
+    files: list[Path] = []
+    for path in paths:
+        files += sorted(filter(_is_export, path.iterdir())) if path.is_dir() else [path]
+    return None, files
+
+
+def _project_in(paths: Sequence[Path]) -> Path | None:
     """A project's folder, or its packed file."""
     if len(paths) != 1:
         return None
@@ -19,13 +28,6 @@ def project_in(paths: Sequence[Path]) -> Path | None:
         with suppress(OSError, zipfile.BadZipFile), zipfile.ZipFile(path) as archive:
             return path if MANIFEST in archive.namelist() else None
     return path if (path / MANIFEST).is_file() else None
-
-
-def exports_in(paths: Sequence[Path]) -> list[Path]:
-    files: list[Path] = []
-    for path in paths:
-        files += sorted(filter(_is_export, path.iterdir())) if path.is_dir() else [path]
-    return files
 
 
 def _is_export(path: Path) -> bool:
