@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 
 from pumpdiag.cli import commands
+from pumpdiag.cli.advice import advice
 from pumpdiag.cli.arguments import parse
 from pumpdiag.domain.errors import InputError
 from pumpdiag.system.garbage_collector import collect_seldom
@@ -23,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         return int(arguments.run(arguments) or 0)
     except InputError as error:
-        print(f"pumpdiag: {error}", file=sys.stderr)
+        print(f"pumpdiag: {error}{advice(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("pumpdiag: Cancelled.", file=sys.stderr)

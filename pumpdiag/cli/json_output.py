@@ -6,6 +6,8 @@ from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
+from pumpdiag.cli.advice import advice
+from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.value import Value
@@ -57,6 +59,8 @@ def pump_json(pump: PumpResults, assessment: Assessment) -> dict[str, Any]:
 
 def _plain(content: Any) -> Any:
     """Times become ISO 8601, lengths of time become seconds, and NaN becomes null."""
+    if isinstance(content, Finding):
+        content = content.replace(text=content.text + advice(content))
     match content:
         case Value() | Mapping():
             return {key: _plain(value) for key, value in dict(content).items()}

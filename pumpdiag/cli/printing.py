@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from pumpdiag import api
+from pumpdiag.cli.advice import advice
 from pumpdiag.cli.json_output import alarm_json, print_json, pump_json
 from pumpdiag.cli.text_table import print_rows
 from pumpdiag.domain.findings import Finding
@@ -45,7 +46,7 @@ def show_pumps(
 
 
 def show_findings(findings: Iterable[Finding]) -> None:
-    for line in dict.fromkeys(f"{f.level.capitalize()}: {f.text}" for f in findings):
+    for line in dict.fromkeys(f"{f.level.capitalize()}: {f.text}{advice(f)}" for f in findings):
         print(line, file=sys.stderr)
 
 

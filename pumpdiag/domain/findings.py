@@ -16,6 +16,7 @@ class Finding(Value):
     start: datetime | None = None
     end: datetime | None = None
     setting: str = ""
-    """With `choices` and `command`, what would put it right. They mean the same on `InputError`."""
+    """This and the fields below say what would put it right, as on `InputError`."""
     choices: tuple[str, ...] = ()
     command: str = ""
+    alternatives: tuple[tuple[str, str], ...] = ()

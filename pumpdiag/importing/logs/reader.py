@@ -1,6 +1,5 @@
 """Reading a failure log. Every row ends up as a failure, or as left out with its reason."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import FailureLog, LeftOutRow
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.history import Failure
-from pumpdiag.domain.records.mapping import LogMapping, TableMapping
+from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import NO_COLUMN, Parts, parts_of, with_remembered
 from pumpdiag.importing.logs.duplicates import merge_rows
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
@@ -28,7 +27,6 @@ from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.formats import open_tables
 from pumpdiag.importing.times.conversion import stamps_of
 
-_TABLE_KEYS = re.compile(rf"(?<=--set )(?=({'|'.join(TableMapping.model_fields)})=)")
 _MEASURED_COLUMNS = 3
 """Columns of decimals from which a table is taken for readings. Logs have a cost and hours."""
 
@@ -59,8 +57,9 @@ def read_failure_log(
         if not mapping.mode_column and (status := status_column(first.sheet, first.parts)):
             return read_status_file(path, status, mapping, remembered, progress)
         if not mapping.start_column and _is_readings(first):
-            remedy = "Import it as a sensor file, or name its --set log.start_column=NAME."
-            raise first.sheet.table.error("It holds sensor readings, not failures.", remedy)
+            remedy = "Import it as a sensor file, or choose its start column."
+            cause = "It holds sensor readings, not failures."
+            raise first.sheet.table.error(cause, remedy, setting="start_column")
         logs = [
             _log_in(head.sheet.table, mapping, remembered, whole=True) or head for head in heads
         ]
@@ -83,9 +82,15 @@ def _errors_about(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        key = f"log.{error.setting}" if error.setting in LogMapping.model_fields else error.setting
-        remedy, file = _TABLE_KEYS.sub("log.", error.remedy), error.file or path.name
-        raise type(error)(error.cause, remedy, file, error.place, key, error.choices) from error
+        file, key = error.file or path.name, _log_key(error.setting)
+        others = [(_log_key(other), value) for other, value in error.alternatives]
+        raise type(error)(
+            error.cause, error.remedy, file, error.place, key, error.choices, alternatives=others
+        ) from error
+
+
+def _log_key(setting: str) -> str:
+    return f"log.{setting}" if setting in LogMapping.model_fields else setting
 
 
 def _log_in(
@@ -126,7 +131,7 @@ def _no_dates(table: CellTable, mapping: LogMapping) -> InputError:
         return table.error(f"`{cell}` under {named[0].name} is not a date.", remedy, row)
     return table.error(
         "No column was found that says when each failure started.",
-        f"{remedy} If it has one, name it with --set log.start_column=NAME.",
+        f"{remedy} If it has one, choose it as the start column.",
         setting="start_column",
         choices=[column.name for column in sheet.columns if column.holds == "dates"],
     )
@@ -208,7 +213,7 @@ def _refuse_if_dateless(entries: Sequence[Entry], log: _Log) -> None:
     lost = next((entry for entry in entries if entry.lost), None)
     if lost and not any(entry.times.start for entry in entries):
         cause = f"No row has a date that can be used ({lost.left_out})."
-        remedy = "Write dates like 2024-03-31 14:05, or use --set log.start_column=NAME."
+        remedy = "Write dates like 2024-03-31 14:05, or choose another start column."
         raise log.sheet.table.error(cause, remedy, lost.row - 1, "start_column")
 
 

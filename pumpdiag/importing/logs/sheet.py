@@ -68,7 +68,7 @@ class Sheet:
         names = [column.name for column in self.columns]
         raise MissingColumnError(
             f"It has no column `{name}`, only {', '.join(names[:20])}.",
-            f"Name one of them with --set log.{key}=NAME.",
+            "Choose one of them.",
             self.table.file,
             self.table.place(self.header_row),
             f"log.{key}",

@@ -75,10 +75,10 @@ def _merged(
     if len(readings) > 1 and (clash := next(filter(conflict, by_tag), None)):
         raise InputError(
             f"Its sheets give different values for `{clash[0].tag}` over the same period.",
-            "Choose one with --set sheet=NAME, or, if each is a pump, "
-            f"use --set pump_column={PUMP_PER_SHEET}.",
+            "Choose one sheet, or, if each is a pump, take the pump from the sheet's name.",
             setting="sheet",
             choices=sheets,
+            alternatives=[("pump_column", PUMP_PER_SHEET)],
         )
     tracks = [joined(same, tally) for same in by_tag]
     tracks = [track for track in tracks if len(track.times)]

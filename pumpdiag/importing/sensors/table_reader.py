@@ -56,14 +56,13 @@ def _check_enough_was_read(table: CellTable, assembler: Assembler, mapping: Sens
         if tally.total(code) > assembler.row_count:
             cause = f"Most rows have no usable time: {tally.examples(code)}."
             remedy = (
-                "Export it with times written like 2024-03-01 14:30:00, "
-                "or check --set date_order=ORDER."
+                "Export it with times written like 2024-03-01 14:30:00, or check the date order."
             )
-            raise table.error(cause, remedy)
+            raise table.error(cause, remedy, setting="date_order")
     if mapping.status_column and assembler.status_column is None:
         cause = f"It has no column `{mapping.status_column}`."
         titles = [column.title for column in assembler.plan.columns]
-        remedy = "Name one with --set status_column=NAME."
+        remedy = "Choose the status column."
         raise MissingColumnError(cause, remedy, table.file, table.place(), "status_column", titles)
 
 

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Any, Literal
 
 from pumpdiag.domain.findings import Finding
 
@@ -45,28 +45,19 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
     "universal_time": (
         "note",
         "Times are in UTC and were left so. If the failure log is in local time, "
-        "name the plant's zone with --set time_zone=NAME.",
+        "name the plant's time zone.",
     ),
-    "date_order": (
-        "note",
-        "No day is over 12, so dates were read as {listed}. "
-        "Change that with --set date_order=ORDER.",
-    ),
+    "date_order": ("note", "No day is over 12, so dates were read as {listed}."),
     "swapped_dates": (
         "warning",
         "A spreadsheet had swapped day and month on the first 12 days of each month. "
         "They were swapped back.",
     ),
     "bad_states": ("note", "Text among numbers was read as missing: {counted}."),
-    "bad_quality": (
-        "note",
-        "Samples read as missing for their quality, by scheme: {counted}. "
-        "Change that with --set quality=SCHEME or --set quality=ignore.",
-    ),
+    "bad_quality": ("note", "Samples read as missing for their quality, by scheme: {counted}."),
     "quality_guessed": (
         "warning",
-        "The quality codes in {listed} follow no known scheme, so the commonest was taken as "
-        "good. Change that with --set quality=SCHEME or --set quality=ignore.",
+        "The quality codes in {listed} follow no known scheme, so the commonest was taken as good.",
     ),
     "sentinels": ("warning", "Stand-in numbers such as -9999 were read as missing: {counted}."),
     "mixed_units": (
@@ -78,7 +69,7 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
     "label_columns": (
         "note",
         "Left out because they label the rows and measure nothing: {listed}. "
-        "If one marks the failures, name it with --set status_column=NAME.",
+        "If one marks the failures, choose it as the status column.",
     ),
     "status_modes": ("note", "Read as failure modes in the status column: {listed}."),
     "status_unknown": (
@@ -87,13 +78,12 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
     ),
     "mostly_bad_quality": (
         "warning",
-        "The quality column rejects most samples of {listed}. Check the scheme, "
-        "which --set quality=SCHEME changes.",
+        "The quality column rejects most samples of {listed}. Check the quality scheme.",
     ),
     "mostly_repeated": (
         "warning",
         "Most rows repeat an earlier row's time. If they belong to different pumps or tags, "
-        "name the column that says which with --set pump_column=NAME or --set tag_column=NAME.",
+        "choose the column that says which.",
     ),
     "repeated_names": (
         "warning",
@@ -105,6 +95,16 @@ _WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
         "The unit changes within the file for {listed}. The values were not converted.",
     ),
     "overlap": ("note", "Samples that appear in two places were counted once: {total}."),
+}
+_QUALITY = {"setting": "quality", "alternatives": [("quality", "ignore")]}
+_REMEDIES: dict[str, dict[str, Any]] = {
+    "universal_time": {"setting": "time_zone"},
+    "date_order": {"setting": "date_order", "choices": ("dmy", "mdy", "ymd")},
+    "bad_quality": _QUALITY,
+    "quality_guessed": _QUALITY,
+    "mostly_bad_quality": _QUALITY,
+    "label_columns": {"setting": "status_column"},
+    "mostly_repeated": {"setting": "pump_column", "alternatives": [("tag_column", "")]},
 }
 
 
@@ -138,7 +138,8 @@ class Tally:
         seen = self._seen[code]
         counted = _some(f"{what} ({count:,})" for what, count in seen.most_common())
         text = wording.format(total=f"{seen.total():,}", listed=_some(seen), counted=counted)
-        return Finding(code=code, text=f"{file}: {text}", level=level, start=self._first.get(code))
+        start, remedy = self._first.get(code), _REMEDIES.get(code, {})
+        return Finding(code=code, text=f"{file}: {text}", level=level, start=start, **remedy)
 
 
 def _some(things: Iterable[str]) -> str:

@@ -94,7 +94,7 @@ class DelimitedTable(CellTable):
     def _chosen(self, separator: str | None) -> str | None:
         separator = NAMED_SEPARATORS.get((separator or "").lower(), separator)
         if separator and (len(separator.encode()) > 1 or separator in '"\r\n'):
-            remedy = "Give one character or `tab`, as in --set separator=tab."
+            remedy = "Give one character or `tab`."
             raise self.error(f"`{separator}` cannot separate cells.", remedy, setting="separator")
         return separator
 
@@ -196,7 +196,7 @@ class DelimitedTable(CellTable):
             raise self.error(cause, "Copy or export it again.") from error
 
     def _binary_error(self) -> InputError:
-        remedy = "Export it as CSV or .xlsx, or if it is text use --set encoding=NAME."
+        remedy = "Export it as CSV or .xlsx, or if it is text, name its encoding."
         return self.error("It is a binary file, not a table.", remedy, setting="encoding")
 
     def _decoder(self, block: bytes) -> codecs.IncrementalDecoder:
@@ -208,7 +208,7 @@ class DelimitedTable(CellTable):
             codecs.getincrementaldecoder(self.encoding)("replace").decode(block[:100])
         except (LookupError, UnicodeError) as error:
             cause = f"It cannot be read with the encoding `{self.encoding}`."
-            raise self.error(cause, "Try --set encoding=cp1252.", setting="encoding") from error
+            raise self.error(cause, "Try another, such as cp1252.", setting="encoding") from error
         return codecs.getincrementaldecoder(self.encoding)("replace")
 
 

@@ -45,7 +45,7 @@ def open_tables(
     chosen = [table for table in tables if str(table.sheet).strip().casefold() == wanted]
     if not chosen:
         cause = f"It has no sheet `{mapping.sheet}`, only {', '.join(sheets)}."
-        raise InputError(cause, "Name one with --set sheet=NAME.", path.name, "", "sheet", sheets)
+        raise InputError(cause, "Choose one of them.", path.name, "", "sheet", sheets)
     return chosen
 
 

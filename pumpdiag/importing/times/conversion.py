@@ -59,7 +59,7 @@ def zone_named(name: str | None, key: str = "time_zone") -> ZoneInfo | None:
     try:
         return ZoneInfo(name) if name else None
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
-        remedy = f"Give a name such as --set {key}=Europe/Berlin or --set {key}=UTC."
+        remedy = "Give a name such as Europe/Berlin or UTC."
         raise InputError(f"`{name}` is not a time zone.", remedy, setting=key) from error
 
 

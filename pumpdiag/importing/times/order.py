@@ -76,7 +76,7 @@ def decide_order(
         return fitting[0]
     readings = " or ".join(str(each[differing[0]]) for each in days)
     cause = f"The date {_spelled(distinct[differing[0]])} could be {readings}."
-    raise InputError(cause, _remedy(key, fitting), setting=key, choices=fitting)
+    raise InputError(cause, "Choose the date order.", setting=key, choices=fitting)
 
 
 def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.int32] | None:
@@ -115,7 +115,7 @@ def _fitting(distinct: NDArray[np.int32], key: str) -> list[DateOrder]:
         return ["dmy" if only_day_first > only_month_first else "mdy"]  # The others are slips.
     one, other = (_spelled(distinct[possible & ~real[order]][0]) for order in orders[:2])
     cause = f"Some dates put the month first ({one}) and others the day ({other})."
-    remedy = f"Export it again with one date format. {_remedy(key, orders[:2])}"
+    remedy = "Export it again with one date format, or choose the date order."
     raise InputError(cause, remedy, setting=key, choices=orders[:2])
 
 
@@ -140,7 +140,3 @@ def _customary(distinct: NDArray[np.int32], orders: list[DateOrder]) -> list[Dat
 
 def _spelled(date: np.int32) -> str:
     return f"{date // 100 % 100:02}/{date % 100:02}/{date // 10_000 % 10_000:02}"
-
-
-def _remedy(key: str, orders: list[DateOrder]) -> str:
-    return "Choose the order with " + " or ".join(f"--set {key}={order}" for order in orders) + "."

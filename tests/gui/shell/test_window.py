@@ -197,11 +197,8 @@ def test_a_files_name_suggests_its_pump(tmp_path, file, pump):
     assert pump_named_by(tmp_path / file, ["P-101"]) == pump
 
 
-def test_advice_for_the_command_line_is_left_out():
-    text = "It is empty. Name one with --pump: A, B.\nRun all steps first (`pumpdiag learn`)."
-    assert for_the_window(text) == "It is empty.\nRun all steps first."
-    text = "It has `a`. Export it as .xlsx, or if it is text use --set log.encoding=NAME."
-    assert for_the_window(text) == "It has “a”. Export it as .xlsx."
+def test_names_in_backticks_get_quotation_marks():
+    assert for_the_window("It has `a` and `b`.") == "It has “a” and “b”."
 
 
 def run_python(code, *arguments, **environment):

@@ -277,8 +277,9 @@ def test_a_column_called_pump_may_be_a_state(read):
 
 def test_rows_of_several_machines_are_not_mixed(read):
     text = f"Time,Skid,Flow,Head\n{A},A,1,2\n{A},B,3,4\n{B},A,5,6\n{B},B,7,8\n"
-    with pytest.raises(InputError, match="--set pump_column=Skid"):
+    with pytest.raises(InputError, match="told apart by `Skid`") as refusal:
         read(text)
+    assert (refusal.value.setting, refusal.value.choices) == ("pump_column", ("Skid",))
     assert values(read(text, pump_column="skid"), 1) == {"Flow": [3, 7], "Head": [4, 8]}
 
 

@@ -104,7 +104,7 @@ def test_the_file_decides_the_date_order_whatever_is_remembered(read, stamps, fi
 
 def test_a_doubtful_date_order_is_asked_about(read):
     text = stamped("01/02/2024 10:00", "01/02/2024 11:00")
-    with pytest.raises(InputError, match="--set date_order=dmy") as refusal:
+    with pytest.raises(InputError, match="Choose the date order") as refusal:
         read(text)
     assert (refusal.value.setting, refusal.value.choices) == ("date_order", ("dmy", "mdy"))
     assert times(read(text, date_order="mdy"))[0][:10] == "2024-01-02"

@@ -70,7 +70,7 @@ def test_other_columns_settle_the_decimal_mark(read):
     [(";", ["1,234", "1,250"]), (",", ["1,234", "1,250"]), (";", ["980", "1.020"])],
 )
 def test_a_doubtful_mark_is_asked_about(read, separator, cells):
-    with pytest.raises(InputError, match="--set decimal=") as refusal:
+    with pytest.raises(InputError, match="Choose the decimal mark") as refusal:
         read(table(separator, Flow=cells))
     assert (refusal.value.setting, refusal.value.choices) == ("decimal", (".", ","))
 

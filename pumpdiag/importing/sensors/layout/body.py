@@ -69,7 +69,7 @@ class Body:
             cause = f"It has no column `{name}`. Its columns are {', '.join(titles[:12])}"
             raise MissingColumnError(
                 cause + (" and more." if len(titles) > 12 else "."),
-                f"Name one with --set {setting}=NAME.",
+                "Choose one of them.",
                 self.table.file,
                 self.table.place(),
                 setting,

@@ -50,8 +50,12 @@ class Grid:
             return np.zeros_like(numbers)
         return (read_stamps(pa.array(cells, pa.string())).dates > 0) & numbers
 
-    def no_samples(self, cause: str, remedy: str, setting: str = "") -> NoSamplesError:
-        return NoSamplesError(cause, remedy, self.table.file, self.table.place(), setting)
+    def no_samples(
+        self, cause: str, remedy: str, setting: str = "", *others: str
+    ) -> NoSamplesError:
+        file, place = self.table.file, self.table.place()
+        alternatives = [(other, "") for other in others]
+        return NoSamplesError(cause, remedy, file, place, setting, alternatives=alternatives)
 
 
 def kind_of(cell: str) -> int:

@@ -109,6 +109,6 @@ def _tag_column(
             return column
     if mapping.layout == "long":
         titles = [each.title for each in free]
-        remedy = "Name it with --set tag_column=NAME."
+        remedy = "Choose the tag column."
         raise body.table.error("No column names the tags.", remedy, None, "tag_column", titles)
     return None

@@ -90,7 +90,7 @@ def _header_as_given(
         first_row = (mapping.skip_rows or 0) + mapping.header_rows
     if first_row >= len(grid.rows):
         cause = "No rows of samples are left under the header."
-        raise grid.no_samples(cause, "Lower it with --set header_rows=N.", "header_rows")
+        raise grid.no_samples(cause, "Give fewer header rows.", "header_rows")
     return first_row, mapping.header_rows
 
 
@@ -122,8 +122,9 @@ def _times(
     finder = TimeFinder(body)
     times = finder.find(anchor)
     if not times:
-        remedy = "Correct --set skip_rows=N and --set header_rows=N, or leave them out."
-        raise body.grid.no_samples("No times are left under the header.", remedy, "header_rows")
+        remedy = "Correct the numbers of header rows and of rows to skip, or leave them unset."
+        cause = "No times are left under the header."
+        raise body.grid.no_samples(cause, remedy, "header_rows", "skip_rows")
     chosen = chosen or body.called(remembered.time_column)
     named = [time for time in times if chosen and chosen.index in time.indices]
     return times, finder.own_time(named or times)

@@ -114,7 +114,8 @@ def _marks(
 def _check_limits(table: CellTable, plan: Plan, series: int, expected_rows: float) -> None:
     if series > MAX_TAGS:
         cause = f"It holds more than {MAX_TAGS:,} tags, which is the limit."
-        raise table.error(cause, "Export only this pump's tags, or correct --set tag_column=NAME.")
+        remedy = "Export only this pump's tags, or correct the tag column."
+        raise table.error(cause, remedy, setting="tag_column")
     samples = expected_rows * sum(len(group.values) for group in plan.groups)
     if samples > MAX_SAMPLES:
         cause = f"It holds about {samples:,.0f} samples, and the limit is {MAX_SAMPLES:,}."

@@ -73,7 +73,7 @@ class Spelling:
         return InputError(
             f"`{cell}` in `{column}` could be {cell.replace(',', '.')} or "
             f"{cell.replace(',', '').replace('.', '')}.",
-            "Name the decimal mark with --set decimal=. or --set decimal=,",
+            "Choose the decimal mark.",
             setting="decimal",
             choices=(".", ","),
         )

@@ -18,11 +18,10 @@ def refuse_mixed_rows(column: Column, times: Times, values: Floats) -> None:
     if len(np.unique(names)) <= len(names) / 2 and alike.mean() < 0.05:
         raise InputError(
             f"Each time has several rows, told apart by `{column.title}`.",
-            f"If that names the pump, use --set pump_column={column.title}; "
-            f"if it names the tag, use --set tag_column={column.title}; "
-            f"if neither, use --set ignore={column.title}.",
+            "Say whether that column names the pump, names the tag, or is to be ignored.",
             setting="pump_column",
             choices=[column.title],
+            alternatives=[("tag_column", column.title), ("ignore", column.title)],
         )
 
 
@@ -41,7 +40,7 @@ def refuse_names_given_once(column: Column, name_count: int, blank_share: float)
     if column.is_a("pump", "tag") and name_count > 1 and blank_share > 0.5:
         raise InputError(
             f"`{column.title}` has several names, but is blank in most rows.",
-            f"Fill each name down in Excel, or use --set ignore={column.title}.",
+            "Fill each name down in Excel, or ignore the column.",
             setting="ignore",
             choices=[column.title],
         )

@@ -40,7 +40,7 @@ def scheme_named(name: str) -> Scheme:
     for known, good in schemes.items():
         if plain(known) == plain(name):
             return Scheme(known, good)
-    remedy = f"Use --set quality=NAME with one of {', '.join(schemes)}."
+    remedy = "Choose a known one."
     raise InputError(
         f"`{name}` is not a quality scheme.", remedy, setting="quality", choices=list(schemes)
     )
