@@ -1,4 +1,4 @@
-"""The words that vendors and languages use, kept as data in resources/export_words.toml."""
+"""Matches headings and cells against the terms listed in resources/*_words.toml."""
 
 import re
 import tomllib
@@ -9,6 +9,8 @@ from typing import Any
 
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.system.bundled import RESOURCES
+
+_BRACKETED = re.compile(r"\(.*?\)|\[.*?\]")
 
 
 @lru_cache(maxsize=20_000)
@@ -31,25 +33,35 @@ def respelled(tags: Collection[str], known: Collection[str]) -> dict[str, str]:
 
 @cache
 def section(name: str) -> dict[str, Any]:
-    return _everything()[name]
+    file = "log_words.toml" if name.startswith("log_") else "export_words.toml"
+    return _sections(file)[name]
 
 
 @cache
-def ranked(path: str) -> tuple[str, ...]:
-    """The plain words listed under `section.key`, the most telling first."""
+def terms(path: str) -> tuple[str, ...]:
+    """Those listed under `section.key`, the most telling first. `*` stands for any text."""
     name, key = path.split(".")
-    return tuple(plain(word) for word in section(name)[key].split())
+    return tuple("*".join(map(plain, term.split("*"))) for term in section(name)[key].split())
 
 
-@cache
-def words(path: str) -> frozenset[str]:
-    return frozenset(ranked(path))
+@lru_cache(maxsize=50_000)
+def rank(text: str, path: str) -> int | None:
+    """The place of the first term that the text matches, or None."""
+    # Logs put remarks in brackets, as in `Start (dd/mm)`. In an export they can change the meaning.
+    names = {plain(text), plain(_BRACKETED.sub("", text) if path.startswith("log_") else text)}
+    matches = filter(None, map(_pattern(path).fullmatch, names))
+    return min(((match.lastindex or 1) - 1 for match in matches), default=None)
 
 
 def means(text: str, *paths: str) -> bool:
-    return any(plain(text) in words(path) for path in paths)
+    return any(rank(text, path) is not None for path in paths)
 
 
 @cache
-def _everything() -> dict[str, Any]:
-    return tomllib.loads((RESOURCES / "export_words.toml").read_text(encoding="utf-8"))
+def _pattern(path: str) -> re.Pattern[str]:
+    return re.compile("|".join(f"({term.replace('*', '.*')})" for term in terms(path)))
+
+
+@cache
+def _sections(file: str) -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / file).read_text(encoding="utf-8"))

@@ -25,7 +25,7 @@ def test_a_later_file_of_the_batch_settles_the_date_order(add):
 
 
 def test_a_batch_that_is_all_in_doubt_is_asked_about(add):
-    with pytest.raises(api.InputError, match="date_order"):
+    with pytest.raises(api.InputError, match="Choose the date order"):
         add("01/06/2024", "02/06/2024")
 
 

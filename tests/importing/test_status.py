@@ -69,3 +69,8 @@ def test_overlapping_files_in_any_order_give_what_one_file_gives(letters, data):
     again = data.draw(st.integers(0, cut))
     pieces = [*runs(letters[again:], again), *runs(letters[:cut])]
     assert spans(pieces) == spans(runs(letters))
+
+
+def test_a_pause_too_short_for_a_gap_does_not_hide_the_recovery():
+    normal = StatusRun(start=hour(2.5), end=hour(3), status="normal")
+    assert spans([*runs("NB"), normal]) == [(hour(1), hour(2.5))]

@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 from numpy.typing import NDArray
 
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Floats, Sampling, Times
 from pumpdiag.importing.times.cadence import intervals, is_regular, usual
 
@@ -16,11 +17,8 @@ _ROUND_STEPS = _SECOND * np.concatenate(
 )
 # PI, by default, records an unchanged value again after eight hours.
 _SHORTEST_HOLD_ON_CHANGE = int(8.5 * 3600 * _SECOND)
-_SILENT_STEPS = 10
 _MOST_MOVES = 200_000
 _FEWEST_SMALLEST_MOVES = 10
-_QUIET_ON_CHANGE = 3600 * _SECOND
-"""Tags recorded on change can all be silent for this long with nothing wrong."""
 
 
 def choose_sampling(clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
@@ -39,14 +37,13 @@ def choose_sampling(clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
             [usual(each) for each in steps.values()], [len(times) for times in tag_times.values()]
         )
     holds = {key: _hold(each, step) for key, each in steps_by_array.items()}
-    silence = _SILENT_STEPS * step
+    silence = in_nanoseconds(longest_pause(as_timedelta(step)))
     if not own_rows or len(by_array) > 1:
+        # Tags recorded on change can all be quiet for longer, with nothing wrong.
         silence = max(
             silence,
             3 * int(np.quantile(clock_steps, 0.99, method="lower")) if len(clock_steps) else 0,
         )
-    if not own_rows and max(holds.values()) >= _SHORTEST_HOLD_ON_CHANGE:
-        silence = max(silence, _QUIET_ON_CHANGE)
     return Sampling(
         step=as_timedelta(step),
         resampled=not own_rows,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
-from pumpdiag.importing.logs.time_columns import TimeColumns, is_end, time_columns
-from pumpdiag.importing.logs.words import listed, says
+from pumpdiag.importing.logs.start_and_end import DateAndClock, is_end, start_and_end
+from pumpdiag.importing.vocabulary import means, section
 
 NO_COLUMN = "none"
 """In a mapping: the log has no such column, whatever its headings suggest."""
@@ -17,9 +17,9 @@ TAG_NUMBER = re.compile(r"[\w./-]{0,12}[^\W\d][ _-]?\d[\w./-]{0,12}")
 
 @dataclass(frozen=True)
 class Parts:
-    starts: Sequence[TimeColumns]
+    starts: Sequence[DateAndClock]
     """The best first. A row that leaves one blank takes its start from the next."""
-    end: TimeColumns | None
+    end: DateAndClock | None
     downtime: tuple[Column, int] | None
     """With the seconds in its unit."""
     pump: Column | None
@@ -33,7 +33,7 @@ class Parts:
     @property
     def only_finish(self) -> bool:
         start = self.starts[0].date
-        return bool(start and is_end(start) and not says(start.heading, "columns.stop"))
+        return bool(start and is_end(start) and not means(start.heading, "log_columns.stop"))
 
     def names(self) -> dict[str, str | None]:
         end = (self.end.date or self.end.clock) if self.end else None
@@ -48,7 +48,7 @@ def parts_of(sheet: Sheet, mapping: LogMapping) -> Parts | None:
         for key in _KEYS
         if (name := getattr(mapping, key))
     }
-    starts, end = time_columns(sheet, chosen)
+    starts, end = start_and_end(sheet, chosen)
     if not starts:
         return None
     timed = [column for pair in (*starts, end) if pair for column in (pair.date, pair.clock)]
@@ -83,7 +83,7 @@ def with_remembered(sheet: Sheet, mapping: LogMapping, remembered: LogMapping | 
 
 def is_flag(column: Column) -> bool:
     answered = bool(column.filled) or "0" in column.cells
-    return answered and all(says(cell, "cells.yes", "cells.no") for cell in column.filled)
+    return answered and all(means(cell, "log_cells.yes", "log_cells.no") for cell in column.filled)
 
 
 def _is_none(sheet: Sheet, name: str) -> bool:
@@ -94,7 +94,7 @@ def _describes_pump(sheet: Sheet, column: Column) -> bool:
     """SAP heads the equipment's name `Description` too, right after its number."""
     namesakes = sum(each.heading == column.heading for each in sheet.columns)
     follows_pump = any(each.index == column.index - 1 for each in called(sheet.columns, "pump"))
-    return namesakes > 1 and follows_pump and says(column.heading, "columns.description")
+    return namesakes > 1 and follows_pump and means(column.heading, "log_columns.description")
 
 
 def _best(columns: Iterable[Column], part: str) -> Column | None:
@@ -103,8 +103,8 @@ def _best(columns: Iterable[Column], part: str) -> Column | None:
 
 def _downtime(columns: Sequence[Column]) -> tuple[Column, int] | None:
     for column in called(columns, "downtime"):
-        for seconds in listed()["downtime_units"]:
-            if column.holds == "numbers" and says(column.heading, f"downtime_units.{seconds}"):
+        for seconds in section("log_downtime_units"):
+            if column.holds == "numbers" and means(column.heading, f"log_downtime_units.{seconds}"):
                 return column, int(seconds)
     return None
 
@@ -119,19 +119,21 @@ def _pump(columns: Sequence[Column], taken: Iterable[Column | None]) -> Column |
 def _modes(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
     columns = [c for c in columns if c.filled and not is_flag(c) and not _names_work(c)]
     if called(sheet.columns, "maximo"):
-        columns = [c for c in columns if not says(c.heading, "columns.asset_class")]
+        columns = [c for c in columns if not means(c.heading, "log_columns.asset_class")]
     if named := called(columns, "mode"):
         code = [column for column in named[1:] if "code" in column.heading.casefold()]
         return [named[0], *code[:1]]
     texts = [column for column in columns if column.holds == "text"]
     others = ("number", "status", "work_type", "pump", "place")
-    unnamed = [c for c in texts if not says(c.heading, *(f"columns.{part}" for part in others))]
+    unnamed = [
+        c for c in texts if not means(c.heading, *(f"log_columns.{part}" for part in others))
+    ]
     only = unnamed if len(unnamed) == 1 and not called(sheet.columns, "start") else []
     return [*called(texts, "cause"), *called(texts, "description"), *only][:1]
 
 
 def _names_work(column: Column) -> bool:
     """`Type` can head the modes, or kinds of work such as PM and CM."""
-    kinds = ("cells.preventive", "cells.planned", "cells.corrective")
-    known = (says(cell, *kinds) for cell in column.filled)
-    return says(column.heading, "columns.work_type") and 2 * sum(known) > len(column.filled)
+    kinds = ("log_cells.preventive", "log_cells.planned", "log_cells.corrective")
+    known = (means(cell, *kinds) for cell in column.filled)
+    return means(column.heading, "log_columns.work_type") and 2 * sum(known) > len(column.filled)

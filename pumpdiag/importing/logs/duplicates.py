@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 
 from pumpdiag.importing.logs.entries import Entry
-from pumpdiag.importing.logs.words import says
+from pumpdiag.importing.vocabulary import means
 
 _ONE_JOB = timedelta(days=7)
 """Rows further apart than this are two failures, even under one number: numbers get reused."""
@@ -18,7 +18,7 @@ def merge_rows(entries: Sequence[Entry]) -> None:
     by_mode: dict[tuple[str | None, str], Entry] = {}
     latest: dict[str | None, Entry] = {}
     for entry in sorted(usable, key=lambda entry: (_start(entry), not entry.mode)):
-        if says(entry.mode, "cells.back"):
+        if means(entry.mode, "log_cells.back"):
             _close(latest.get(entry.pump), entry)
             continue
         job = by_number.get((entry.pump, entry.number)) if entry.number else None

@@ -9,10 +9,10 @@ from unicodedata import normalize
 from pumpdiag.domain.records.history import UNSPECIFIED, Failure, failure_mode, name_key
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.pump_groups import pumps_from_above
-from pumpdiag.importing.logs.sheet import Column, Sheet
+from pumpdiag.importing.logs.sheet import Column, Sheet, is_blank
 from pumpdiag.importing.logs.times import RowTimes
-from pumpdiag.importing.logs.words import is_blank, says
 from pumpdiag.importing.logs.work_types import WorkFilter
+from pumpdiag.importing.vocabulary import means
 
 _DITTO = ('"', "〃", "''", "”", "ditto")
 
@@ -28,7 +28,7 @@ class Entry:
     mode: str
     note: str
     times: RowTimes
-    doubtful_type: str | None
+    unknown_type: str | None
     pump_from_above: bool
     left_out: str | None = None
     lost: bool = False
@@ -56,8 +56,8 @@ def entries_of(
 ) -> Iterator[Entry]:
     """`pump` stands for every row of a sheet with no pump column."""
     count, work = len(sheet.row_numbers), WorkFilter(sheet, parts)
-    pumps = _spelled_out([parts.pump, parts.location], count)
-    modes = _spelled_out(parts.modes, count)
+    pumps = _text_or_code([parts.pump, parts.location], count)
+    modes = _text_or_code(parts.modes, count)
     notes, numbers = _texts(parts.description, count), _texts(parts.number, count)
     groups = pumps_from_above(sheet, parts, pumps)
     for row, number in enumerate(sheet.row_numbers):
@@ -71,10 +71,10 @@ def entries_of(
             mode=failure_mode(modes[row]),
             note=notes[row],
             times=times[row],
-            doubtful_type=work.doubtful_type(row),
+            unknown_type=work.unknown_type(row),
             left_out=work.reason_against(row),
         )
-        if says(entry.mode, "cells.normal"):
+        if means(entry.mode, "log_cells.normal"):
             entry.left_out, entry.mode = f"Says that nothing failed ({entry.mode})", ""
         elif entry.times.start is None and not entry.left_out:
             entry.left_out = entry.times.trouble or "No start date"
@@ -142,8 +142,8 @@ def _texts(column: Column | None, count: int) -> list[str]:
     return texts
 
 
-def _spelled_out(columns: Sequence[Column | None], count: int) -> list[str]:
+def _text_or_code(columns: Sequence[Column | None], count: int) -> list[str]:
     """A row with a code but no text takes the text that other rows give that code."""
     texts, codes = (_texts(column, count) for column in [*columns, None, None][:2])
-    spelled = {code: text for code, text in zip(codes, texts, strict=True) if code and text}
-    return [text or spelled.get(code, code) for code, text in zip(codes, texts, strict=True)]
+    by_code = {code: text for code, text in zip(codes, texts, strict=True) if code and text}
+    return [text or by_code.get(code, code) for code, text in zip(codes, texts, strict=True)]

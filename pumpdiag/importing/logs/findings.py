@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pumpdiag.domain.findings import Finding
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.entries import Entry
-from pumpdiag.importing.logs.words import says
+from pumpdiag.importing.vocabulary import means
 
 _FREE_TEXT_ROWS = 8
 
@@ -37,7 +37,7 @@ def row_findings(entries: Sequence[Entry]) -> Iterator[Finding]:
     if carried := [f"{entry.place} ({entry.pump})" for entry in kept if entry.pump_from_above]:
         text = f"Where the pump is blank, the one named above it was taken: {_some(carried)}."
         yield Finding(code="log_pump_from_above", text=text)
-    if types := sorted({entry.doubtful_type for entry in kept if entry.doubtful_type}):
+    if types := sorted({entry.unknown_type for entry in kept if entry.unknown_type}):
         text = (
             f"These kinds of work were taken as failures: {_some(types)}. Delete any that are not."
         )
@@ -54,7 +54,7 @@ def column_findings(
             "taken as the start, so each failure really came earlier."
         )
         yield Finding(code="log_only_finish", level="warning", text=text)
-    if modes and says(start := parts.names()["start_column"] or "", "columns.planned_start"):
+    if modes and means(start := parts.names()["start_column"] or "", "log_columns.planned_start"):
         text = f"{start}, taken as the start, is when work was planned. Check the failures' times."
         yield Finding(code="log_planned_start", level="warning", text=text)
     if modes and not parts.modes:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from pumpdiag.importing.logs.columns import TAG_NUMBER, Parts
 from pumpdiag.importing.logs.sheet import Sheet
-from pumpdiag.importing.logs.words import says
+from pumpdiag.importing.vocabulary import means
 
 
 def pumps_from_above(sheet: Sheet, parts: Parts, pumps: Sequence[str]) -> list[str]:
@@ -27,5 +27,5 @@ def _subheadings(sheet: Sheet) -> list[str]:
 
 def names_pump(title: str) -> bool:
     """P-101 and Feed pump do; 2024 and Sheet1 do not."""
-    pump = TAG_NUMBER.fullmatch(title) or says(title, "columns.place")
-    return bool(pump) and not says(title, "cells.same_pump_sheet")
+    pump = TAG_NUMBER.fullmatch(title) or means(title, "log_columns.place")
+    return bool(pump) and not means(title, "log_cells.same_pump_sheet")

@@ -19,13 +19,13 @@ from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pump
 from pumpdiag.importing.logs.findings import column_findings, row_findings
 from pumpdiag.importing.logs.pump_groups import names_pump
 from pumpdiag.importing.logs.sheet import Sheet, called, sheet_of
+from pumpdiag.importing.logs.start_and_end import DateAndClock
 from pumpdiag.importing.logs.status_file import read_status_file, status_column
-from pumpdiag.importing.logs.time_columns import TimeColumns
 from pumpdiag.importing.logs.times import read_times
-from pumpdiag.importing.logs.words import says
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.formats import open_tables
 from pumpdiag.importing.times.conversion import stamps_of
+from pumpdiag.importing.vocabulary import means
 
 _MEASURED_COLUMNS = 3
 """Columns of decimals from which a table is taken for readings. Logs have a cost and hours."""
@@ -140,10 +140,12 @@ def _no_dates(table: CellTable, mapping: LogMapping) -> InputError:
 def _is_readings(log: _Log) -> bool:
     numeric = [column for column in log.sheet.columns if column.holds == "numbers"]
     measured = [column for column in numeric if not all(map(str.isdigit, column.filled))]
-    measured = [column for column in measured if not says(column.heading, "columns.not_a_date")]
+    measured = [
+        column for column in measured if not means(column.heading, "log_columns.not_a_date")
+    ]
     if measured and not log.parts.number and _ticks_evenly(log.parts.starts[0]):
         return True
-    if any(says(column.heading, "columns.mode") for column in log.parts.modes):
+    if any(means(column.heading, "log_columns.mode") for column in log.parts.modes):
         return len(measured) >= _MEASURED_COLUMNS and len(measured) > len(log.sheet.columns) / 2
     if called(log.sheet.columns, "reading") or len(measured) >= _MEASURED_COLUMNS:
         return not log.parts.number
@@ -154,7 +156,7 @@ def _is_readings(log: _Log) -> bool:
     )
 
 
-def _ticks_evenly(start: TimeColumns) -> bool:
+def _ticks_evenly(start: DateAndClock) -> bool:
     """Failures do not come every ten minutes."""
     assert start.date is not None
     stamps = stamps_of(start.date.cells, start.clock.cells if start.clock else None)

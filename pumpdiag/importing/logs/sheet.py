@@ -1,19 +1,18 @@
 """Finding the headings and the rows of a log among titles, rules and repeated headers."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
 
 from pumpdiag.domain.errors import MissingColumnError
-from pumpdiag.importing.logs.words import is_blank, rank, says
 from pumpdiag.importing.tables.cells import CellTable
+from pumpdiag.importing.times.columns import Holds
 from pumpdiag.importing.times.shapes import shape_of_cell
-from pumpdiag.importing.vocabulary import plain
+from pumpdiag.importing.vocabulary import means, plain, rank
 
-Holds = Literal["nothing", "dates", "clocks", "numbers", "text"]
-
+_READING = re.compile(r"-?[0.,]*[1-9][0-9.,]*")
 _ROWS_SEARCHED = 60
 _LONGEST_HEADING = 60
 _PARTS = ("start", "end", "pump", "mode", "cause", "description", "number", "work_type", "status")
@@ -104,9 +103,16 @@ def sheet_of(table: CellTable, rows: Sequence[Sequence[str]], skip_rows: int | N
     return Sheet(table, header_row, columns, [number for number, _ in body])
 
 
+def is_blank(cell: str) -> bool:
+    """Also `-`, `n/a` and SAP's `00.00.0000`."""
+    if _READING.fullmatch(cell):  # Most of a sensor export, which is tried as a log too.
+        return False
+    return not plain(cell).strip("0") or means(cell, "log_cells.nothing")
+
+
 def called(columns: Iterable[Column], part: str) -> list[Column]:
     """Those whose heading names the part, the most telling first."""
-    ranks = {column: rank(column.heading, f"columns.{part}") for column in columns}
+    ranks = {column: rank(column.heading, f"log_columns.{part}") for column in columns}
     named = {column: place for column, place in ranks.items() if place is not None}
     return sorted(named, key=lambda column: named[column])
 
@@ -128,8 +134,8 @@ def _width(row: Sequence[str]) -> int:
 
 def _parts_named(row: Sequence[str]) -> int:
     headings = [cell for cell in row if 0 < len(cell) <= _LONGEST_HEADING]
-    named = sum(any(says(cell, f"columns.{part}") for part in _PARTS) for cell in headings)
-    timed = any(says(cell, "columns.start", "columns.end") for cell in headings)
+    named = sum(any(means(cell, f"log_columns.{part}") for part in _PARTS) for cell in headings)
+    timed = any(means(cell, "log_columns.start", "log_columns.end") for cell in headings)
     return named if timed else named // 2
 
 
@@ -138,7 +144,9 @@ def _lies_on_its_side(rows: Sequence[Sequence[str]]) -> bool:
     if len(rows) > _ROWS_SEARCHED or any(_parts_named(row) >= 2 for row in rows):
         return False
     labels = [row[0] for row in rows if _is_dated(row[1:])]
-    timed = (says(label, "columns.start", "columns.end", "columns.date") for label in labels)
+    timed = (
+        means(label, "log_columns.start", "log_columns.end", "log_columns.date") for label in labels
+    )
     return bool(labels) and all(timed) and _parts_named([row[0] for row in rows]) >= 2
 
 
@@ -163,7 +171,9 @@ def _header_row(rows: Sequence[Sequence[str]]) -> int:
 
 
 def _only_dates_and_times(row: Sequence[str]) -> bool:
-    return _width(row) >= 2 and all(says(c, "columns.date", "columns.clock") for c in row if c)
+    return _width(row) >= 2 and all(
+        means(c, "log_columns.date", "log_columns.clock") for c in row if c
+    )
 
 
 def _headings(rows: Sequence[Sequence[str]], header_row: int) -> tuple[list[str], int]:

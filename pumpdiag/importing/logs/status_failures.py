@@ -5,11 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import accumulate
 
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.records.history import UNSPECIFIED, Failure
-
-_UNEVEN_SAMPLING = timedelta(minutes=5)
-"""Rows are rarely one step apart exactly, so a pause this short is not a gap in the data."""
 
 
 def failures_from_status(runs: Sequence[StatusRun]) -> tuple[Failure, ...]:
@@ -68,8 +66,10 @@ class _Outage:
         return self.last.status != "recovering" and not another_mode
 
     def _follows_at(self, time: datetime) -> bool:
-        """Whether the data runs from the outage's last row to `time` with no gap to speak of."""
-        return time - self.end <= max(_UNEVEN_SAMPLING, (self.end - self.first.start) / 10)
+        """Whether `time` follows with no gap, or one that is small beside the outage."""
+        # A run does not know its step, so the shortest gap applies.
+        pause = longest_pause(step=timedelta(0))
+        return time - self.end <= max(pause, (self.end - self.first.start) / 10)
 
     def failure(self, sound_again: datetime | None, following: "_Outage | None") -> Failure:
         relapse = following.first.start if following else None

@@ -11,7 +11,7 @@ from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapp
 from pumpdiag.importing.logs.columns import Parts, is_flag
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.status_failures import failures_from_status
-from pumpdiag.importing.logs.words import says
+from pumpdiag.importing.vocabulary import means
 
 _FEWEST_FLAGGED_SAMPLES = 20
 
@@ -20,13 +20,13 @@ def status_column(sheet: Sheet, parts: Parts) -> Column | None:
     """A column that says, row after row, whether the pump is normal."""
     if parts.end is not None:
         return None
-    named_modes = [column for column in parts.modes if says(column.heading, "columns.mode")]
+    named_modes = [column for column in parts.modes if means(column.heading, "log_columns.mode")]
     numeric = sum(column.holds == "numbers" for column in sheet.columns)
     # Beside what went wrong, a status of `Running` says that the repair is over.
     candidates = named_modes[:1] or (parts.modes if parts.modes and numeric < 3 else sheet.columns)
     for column in candidates:
-        normal = sum(says(cell, "cells.normal") for cell in column.filled)
-        down = sum(says(cell, "cells.down") for cell in column.filled)
+        normal = sum(means(cell, "log_cells.normal") for cell in column.filled)
+        down = sum(means(cell, "log_cells.down") for cell in column.filled)
         if normal and (2 * normal >= len(column.filled) or normal + down == len(column.filled)):
             return column
     if parts.modes or parts.number or len(sheet.row_numbers) < _FEWEST_FLAGGED_SAMPLES:

@@ -10,8 +10,8 @@ import numpy as np
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import Parts
-from pumpdiag.importing.logs.time_columns import TimeColumns
-from pumpdiag.importing.logs.words import is_blank
+from pumpdiag.importing.logs.sheet import is_blank
+from pumpdiag.importing.logs.start_and_end import DateAndClock
 from pumpdiag.importing.times.conversion import ParsedTimes, parse_times, stamps_of
 from pumpdiag.importing.times.order import DateOrder
 from pumpdiag.importing.times.stamps import Stamps
@@ -61,11 +61,11 @@ def read_times(
         return sound[0]
 
 
-def _pairs(parts: Parts) -> list[TimeColumns]:
+def _pairs(parts: Parts) -> list[DateAndClock]:
     return [*parts.starts, *filter(None, [parts.end])]
 
 
-def _stamps(pair: TimeColumns, parts: Parts) -> Stamps:
+def _stamps(pair: DateAndClock, parts: Parts) -> Stamps:
     date = pair.date or parts.starts[0].date
     assert date is not None
     return stamps_of(date.cells, pair.clock.cells if pair.clock else None)
@@ -80,7 +80,7 @@ def _hinted_order(logs: Sequence[Parts]) -> DateOrder | None:
 class _Moments:
     """One date column, with its time of day, as read."""
 
-    def __init__(self, pair: TimeColumns, parsed: ParsedTimes) -> None:
+    def __init__(self, pair: DateAndClock, parsed: ParsedTimes) -> None:
         self.columns = list(filter(None, [pair.date, pair.clock]))
         times = parsed.times.astype("datetime64[us]").tolist()
         self.times = [t if t is not None and t.year in _YEARS else None for t in times]
@@ -124,7 +124,7 @@ def _rows(parts: Parts, parsed: Sequence[ParsedTimes]) -> Iterator[RowTimes]:
 
 
 def _end(
-    pair: TimeColumns, ends: _Moments, row: int, start: datetime
+    pair: DateAndClock, ends: _Moments, row: int, start: datetime
 ) -> tuple[datetime | None, str]:
     end = ends.times[row]
     if end is None or ends.is_blank(row):

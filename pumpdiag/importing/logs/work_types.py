@@ -4,7 +4,7 @@ import re
 
 from pumpdiag.importing.logs.columns import Parts, is_flag
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
-from pumpdiag.importing.logs.words import says
+from pumpdiag.importing.vocabulary import means
 
 
 class WorkFilter:
@@ -24,7 +24,7 @@ class WorkFilter:
     def reason_against(self, row: int) -> str | None:
         return self._cancellation(row) or self._other_work(row)
 
-    def doubtful_type(self, row: int) -> str | None:
+    def unknown_type(self, row: int) -> str | None:
         """The row's kind of work, where nothing says whether that is a failure."""
         if self._breakdown or self._preventive or _first(self._types, row, "corrective"):
             return None
@@ -33,7 +33,9 @@ class WorkFilter:
     def _cancellation(self, row: int) -> str | None:
         for column in self._statuses:
             # SAP lists several statuses in one cell.
-            if any(says(word, "cells.cancelled") for word in re.findall(r"\w+", column.cells[row])):
+            if any(
+                means(word, "log_cells.cancelled") for word in re.findall(r"\w+", column.cells[row])
+            ):
                 return f"Cancelled or deleted ({_quoted(column, row)})"
         flagged = _first(self._cancelled, row, "yes")
         return flagged and f"Cancelled or deleted ({flagged})"
@@ -58,20 +60,22 @@ class WorkFilter:
 
 
 def _types_work(column: Column) -> bool:
-    telling = any(says(cell, "cells.planned", "cells.corrective") for cell in column.filled)
-    return telling or not says(column.heading, "columns.any_type")
+    telling = any(
+        means(cell, "log_cells.planned", "log_cells.corrective") for cell in column.filled
+    )
+    return telling or not means(column.heading, "log_columns.any_type")
 
 
 def _judges_pump(column: Column) -> bool:
-    return any(says(cell, "cells.down") for cell in column.filled)
+    return any(means(cell, "log_cells.down") for cell in column.filled)
 
 
 def _first(columns: list[Column], row: int, *meanings: str) -> str | None:
     """The first of the row's cells that has one of the meanings, with its column's name."""
-    paths = [f"cells.{meaning}" for meaning in meanings]
+    paths = [f"log_cells.{meaning}" for meaning in meanings]
     for column in columns:
         # `PM - Preventive maintenance` gives a code and its text.
-        if any(says(part, *paths) for part in re.split(r" [-–] |: ", column.cells[row])):
+        if any(means(part, *paths) for part in re.split(r" [-–] |: ", column.cells[row])):
             return _quoted(column, row)
     return None
 

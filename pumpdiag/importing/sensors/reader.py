@@ -27,7 +27,7 @@ def read_sensor_file(
     dtype: DTypeLike = np.float32,
     progress: Progress = silent,
 ) -> SensorFile:
-    """`mapping` binds. `remembered`, an earlier file's reading, settles only what is in doubt."""
+    """`mapping` binds. `remembered`, an earlier file's reading, settles only what is ambiguous."""
     remembered = remembered or SensorMapping()
     tally = Tally()
     progress(0, f"Reading {path.name}")

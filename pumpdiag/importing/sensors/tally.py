@@ -9,7 +9,7 @@ from typing import Any, Literal
 from pumpdiag.domain.findings import Finding
 
 _EXAMPLES = 6
-_WORDING: dict[str, tuple[Literal["note", "warning"], str]] = {
+_MESSAGES: dict[str, tuple[Literal["note", "warning"], str]] = {
     "export_cut_short": ("warning", "The export was cut short: {listed}. Export the rest."),
     "last_row_cut": ("warning", "The file stops in the middle of a row, which was left out."),
     "rows_without_time": (
@@ -131,13 +131,13 @@ class Tally:
         return _some(self._seen[code])
 
     def findings(self, file: str) -> tuple[Finding, ...]:
-        return tuple(self._finding(code, file) for code in _WORDING if self.total(code))
+        return tuple(self._finding(code, file) for code in _MESSAGES if self.total(code))
 
     def _finding(self, code: str, file: str) -> Finding:
-        level, wording = _WORDING[code]
+        level, message = _MESSAGES[code]
         seen = self._seen[code]
         counted = _some(f"{what} ({count:,})" for what, count in seen.most_common())
-        text = wording.format(total=f"{seen.total():,}", listed=_some(seen), counted=counted)
+        text = message.format(total=f"{seen.total():,}", listed=_some(seen), counted=counted)
         start, remedy = self._first.get(code), _REMEDIES.get(code, {})
         return Finding(code=code, text=f"{file}: {text}", level=level, start=start, **remedy)
 

@@ -137,21 +137,6 @@ def batch_of_rows(rows: Sequence[Sequence[str]]) -> Batch:
     return Batch([Cells(pa.array(column, pa.string())) for column in columns])
 
 
-def text_buffers(text: pa.Array) -> tuple[NDArray[np.int32], bytes]:
-    """Where each cell starts and the last one ends, and the cells' UTF-8 run together."""
-    _, offsets, data = text.buffers()
-    edges = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
-    return edges - edges[0], data[edges[0] : edges[-1]].to_pybytes() if data else b""
-
-
-def text_from_buffers(
-    edges: NDArray[np.int32], data: bytes, valid: NDArray[np.bool_] | None = None
-) -> pa.Array:
-    bitmap = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    buffers = [bitmap, pa.py_buffer(edges), pa.py_buffer(data)]
-    return pa.Array.from_buffers(pa.string(), len(edges) - 1, buffers)
-
-
 def _squared(rows: list[list[str]]) -> list[list[str]]:
     width = max(map(len, rows), default=0)
     return [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]

@@ -75,7 +75,7 @@ def decide_order(
     if not len(differing):
         return fitting[0]
     readings = " or ".join(str(each[differing[0]]) for each in days)
-    cause = f"The date {_spelled(distinct[differing[0]])} could be {readings}."
+    cause = f"The date {_as_written(distinct[differing[0]])} could be {readings}."
     raise InputError(cause, "Choose the date order.", setting=key, choices=fitting)
 
 
@@ -113,7 +113,7 @@ def _fitting(distinct: NDArray[np.int32], key: str) -> list[DateOrder]:
     only_day_first, only_month_first = misfits["mdy"], misfits["dmy"]
     if min(only_day_first, only_month_first) * 20 <= max(only_day_first, only_month_first):
         return ["dmy" if only_day_first > only_month_first else "mdy"]  # The others are slips.
-    one, other = (_spelled(distinct[possible & ~real[order]][0]) for order in orders[:2])
+    one, other = (_as_written(distinct[possible & ~real[order]][0]) for order in orders[:2])
     cause = f"Some dates put the month first ({one}) and others the day ({other})."
     remedy = "Export it again with one date format, or choose the date order."
     raise InputError(cause, remedy, setting=key, choices=orders[:2])
@@ -138,5 +138,5 @@ def _customary(distinct: NDArray[np.int32], orders: list[DateOrder]) -> list[Dat
     return [order for order in orders if order != "ymd"] or orders
 
 
-def _spelled(date: np.int32) -> str:
+def _as_written(date: np.int32) -> str:
     return f"{date // 100 % 100:02}/{date % 100:02}/{date // 10_000 % 10_000:02}"

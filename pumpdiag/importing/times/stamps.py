@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pumpdiag.importing.tables.cells import text_buffers, text_from_buffers
+from pumpdiag.importing.text_buffers import text_buffers, text_from_buffers
 from pumpdiag.importing.times.shapes import Shape, study
 
 SECOND = 10**9

@@ -244,7 +244,7 @@ def test_a_flag_on_every_sample_is_a_status(read):
 
 def test_an_open_date_order_is_asked_for_unless_something_settles_it(read):
     text = "Mode,Start\nLeak,03/04/2024\n"
-    with pytest.raises(InputError, match=r"log\.date_order=dmy") as refusal:
+    with pytest.raises(InputError, match="Choose the date order") as refusal:
         read(text)
     assert (refusal.value.file, refusal.value.choices) == ("log.csv", ("dmy", "mdy"))
     settled = [

@@ -255,7 +255,7 @@ def test_a_pump_column_splits_the_file(read, header):
 def test_names_may_look_like_numbers_or_states(read, names):
     rows = "".join(f"{time},{name},{n}\n" for n, name in enumerate(names) for time in (A, B))
     assert list(values(read("Time,Tag,Value\n" + rows))) == list(names)
-    with pytest.raises(InputError, match="pump_column=Line"):
+    with pytest.raises(InputError, match="told apart by `Line`"):
         read("Time,Line,Flow,Head\n" + rows.replace("\n", ".5,7.5\n"))
 
 

@@ -76,7 +76,7 @@ def test_a_recorders_minimum_and_maximum_go_by_their_channel(read):
 
 def test_pumps_listed_one_after_another_are_not_averaged(read):
     content = "Time,Unit,Flow\n" + rows("{t},P-1,1.5", count=500) + rows("{t},P-2,9.5", count=500)
-    with pytest.raises(InputError, match="pump_column=Unit"):
+    with pytest.raises(InputError, match="told apart by `Unit`"):
         read(content)
     assert [each.pump for each in read(content, pump_column="Unit").pumps] == ["P-1", "P-2"]
 
@@ -157,7 +157,7 @@ def test_sheets_of_two_pumps_sampled_at_different_moments_are_not_joined(read):
         pump: [["Time", "Flow"], *[[datetime(2024, 3, 14, hour, minute), 1.5] for hour in range(5)]]
         for pump, minute in (("P-1", 0), ("P-2", 5))
     }
-    with pytest.raises(InputError, match="pump_column=sheet"):
+    with pytest.raises(InputError, match="if each is a pump"):
         read(sheets, "a.xlsx")
 
 

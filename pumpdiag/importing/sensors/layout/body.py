@@ -30,10 +30,10 @@ class Body:
     def numeric(self, column: Column) -> float:
         return self.share(column, NUMBER)
 
-    def says(self, column: Column, *vocabularies: str) -> float:
-        """The share of filled cells that are such words."""
+    def share_meaning(self, column: Column, *paths: str) -> float:
+        """The share of filled cells that match a term under one of `paths`."""
         cells = self.cells(column)
-        return sum(means(cell, *vocabularies) for cell in cells) / max(len(cells), 1)
+        return sum(means(cell, *paths) for cell in cells) / max(len(cells), 1)
 
     def holds_names(self, column: Column) -> bool:
         """Text other than states."""
@@ -45,7 +45,7 @@ class Body:
             "status.broken",
             "status.recovering",
         )
-        return self.share(column, TEXT) > 0.5 and self.says(column, *states) < 0.5
+        return self.share(column, TEXT) > 0.5 and self.share_meaning(column, *states) < 0.5
 
     def holds_labels(self, column: Column) -> bool:
         """Anything but measurements: `1A`, `101` and `Running` can all name something."""

@@ -34,7 +34,7 @@ def find_keys(
     others = [
         each
         for each in others
-        if not each.is_a(*_NOT_NAMES) and body.says(each, "cells.good_quality") == 0
+        if not each.is_a(*_NOT_NAMES) and body.share_meaning(each, "cells.good_quality") == 0
     ]
     return Keys(pump, tag, best(free, "unit"), best(free, "description"), tuple(others))
 
@@ -61,7 +61,7 @@ def _pump_column(
 def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
     if (
         not body.holds_labels(column)
-        or body.says(column, "cells.on", "cells.off", *_STATUSES) > 0.5
+        or body.share_meaning(column, "cells.on", "cells.off", *_STATUSES) > 0.5
     ):
         return False
     # Under plain `Pump`, numbers are more likely its speed, or on and off.
@@ -90,7 +90,7 @@ def _tag_column(
     names = [
         each
         for each in names
-        if not each.is_a(*_NOT_NAMES) and not body.says(each, "cells.good_quality")
+        if not each.is_a(*_NOT_NAMES) and not body.share_meaning(each, "cells.good_quality")
     ]
     numbers = [
         each

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from pumpdiag.importing.sensors.units import split_unit
-from pumpdiag.importing.vocabulary import means, plain, ranked
+from pumpdiag.importing.vocabulary import means, rank
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,8 @@ class Column:
 
     def rank(self, kind: str) -> int | None:
         """How early the vocabulary lists this column's header under `kind`."""
-        listed = ranked(f"columns.{kind}")
-        names = [plain(_without_brackets(label)) for label in self.labels]
-        return min((listed.index(name) for name in names if name in listed), default=None)
+        places = (rank(_without_brackets(label), f"columns.{kind}") for label in self.labels)
+        return min((place for place in places if place is not None), default=None)
 
 
 def names_time(cell: str) -> bool:

@@ -10,7 +10,7 @@ from pumpdiag.importing.sensors.layout.header import Header
 from pumpdiag.importing.sensors.layout.keys import find_keys
 from pumpdiag.importing.sensors.layout.pairs import find_pairs
 from pumpdiag.importing.sensors.layout.plan import Column, Group, Keys, Plan, TimeColumns
-from pumpdiag.importing.sensors.layout.time_columns import TimeFinder
+from pumpdiag.importing.sensors.layout.sample_times import SampleTimes
 from pumpdiag.importing.sensors.layout.value_columns import value_columns, with_tag_names
 from pumpdiag.importing.tables.cells import CellTable
 
@@ -119,7 +119,7 @@ def _times(
     chosen = body.called(mapping.time_column)
     if chosen and body.grid.share(chosen.index, body.first_row, CLOCK) < 0.5:
         anchor = chosen.index
-    finder = TimeFinder(body)
+    finder = SampleTimes(body)
     times = finder.find(anchor)
     if not times:
         remedy = "Correct the numbers of header rows and of rows to skip, or leave them unset."

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pumpdiag.importing.sensors.layout.body import Body, best
 from pumpdiag.importing.sensors.layout.plan import Column
 from pumpdiag.importing.sensors.units import split_unit
-from pumpdiag.importing.vocabulary import plain, ranked
+from pumpdiag.importing.vocabulary import plain, terms
 
 _MOST_CODES = 8
 _LETTER_CODES = set("DEUS")
@@ -42,11 +42,11 @@ def _is_bare(column: Column) -> bool:
 def _subject(column: Column, kind: str) -> str | None:
     """`flow` for `Flow Quality`."""
     name = plain(re.sub(r"(\.|(?<=Sts)_)\d+$", "", column.name))  # Repeated labels get numbers.
-    for word in sorted(ranked(f"columns.{kind}"), key=len, reverse=True):
-        if name.endswith(word):
-            return name.removesuffix(word)
-        if name.startswith(word) and len(word) > 3:
-            return name.removeprefix(word)
+    for term in sorted(terms(f"columns.{kind}"), key=len, reverse=True):
+        if name.endswith(term):
+            return name.removesuffix(term)
+        if name.startswith(term) and len(term) > 3:
+            return name.removeprefix(term)
     return "" if column.is_a(kind) else None
 
 
@@ -64,16 +64,16 @@ def _is_quality(
     if strong is None and weak is None and body.numeric(column):
         return False
     cells = set(body.cells(column))
-    words = {plain(cell) for cell in cells}
+    texts = {plain(cell) for cell in cells}
     whole_numbers = all(re.fullmatch(r"-?\d+([.,]0+)?|0x[0-9A-Fa-f]+", cell) for cell in cells)
     opc = whole_numbers and _shows_opc_good(body.cells(column))
     few = len(cells) <= _MOST_CODES or opc
     coded = (whole_numbers and few) or body.numeric(column) < 0.5
     if strong == "" or (strong is not None and named_after_tag):
         return coded
-    if _speaks_of_quality(body, column, words):
+    if _speaks_of_quality(body, column, texts):
         return (
-            bool(words & {"good", "valid"})
+            bool(texts & {"good", "valid"})
             or strong is not None
             or column.is_a("maybe_quality")
             or named_after_tag
@@ -83,8 +83,8 @@ def _is_quality(
     repeated = (
         not named_after_tag and sum(_subject(each, "maybe_quality") == "" for each in columns) > 1
     )
-    if "ok" in words and (named_after_tag or _beside_bare_value(columns)):
-        return not body.says(column, "status.broken", "status.recovering")
+    if "ok" in texts and (named_after_tag or _beside_bare_value(columns)):
+        return not body.share_meaning(column, "status.broken", "status.recovering")
     if opc or cells <= _LETTER_CODES:
         return bool(cells) or repeated or (one_value and _beside_bare_value(columns))
     # Beside one pump's speed, `Status` of 1 and 0 may well be running and stopped.
@@ -99,11 +99,11 @@ def _shows_opc_good(cells: Sequence[str]) -> bool:
     return near.count("192") > 0.7 * len(near)
 
 
-def _speaks_of_quality(body: Body, column: Column, words: set[str]) -> bool:
-    grades = (*ranked("cells.good_quality"), *ranked("cells.bad_quality"))
-    graded = {word for word in words if word.startswith(grades)} - {"true", "false", "ok"}
-    failures = body.says(column, "status.broken", "status.recovering")
-    return len(graded) >= max(len(words) / 2, 1) and not failures and not body.numeric(column)
+def _speaks_of_quality(body: Body, column: Column, texts: set[str]) -> bool:
+    grades = (*terms("cells.good_quality"), *terms("cells.bad_quality"))
+    graded = {term for term in texts if term.startswith(grades)} - {"true", "false", "ok"}
+    failures = body.share_meaning(column, "status.broken", "status.recovering")
+    return len(graded) >= max(len(texts) / 2, 1) and not failures and not body.numeric(column)
 
 
 def _beside_bare_value(columns: Sequence[Column]) -> bool:

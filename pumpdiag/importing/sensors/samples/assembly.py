@@ -25,7 +25,7 @@ from pumpdiag.importing.sensors.samples.status import is_status, status_runs
 from pumpdiag.importing.sensors.samples.tag_values import (
     blank_sentinels,
     is_label,
-    read_words,
+    read_states,
     unify_units,
 )
 from pumpdiag.importing.sensors.samples.text_codes import codes_in
@@ -110,7 +110,9 @@ class Assembler:
                 and self.schemes[quality].name != IGNORE
             ):
                 grades = series.pop_numbers(quality).values[rows]
-                condemned[quality] = self.schemes[quality].condemns(grades, self.collected.book)
+                condemned[quality] = self.schemes[quality].condemns(
+                    grades, self.collected.text_codes
+                )
             self._add_tag(
                 value, cells, times, numbers, condemned.get(-1 if quality is None else quality)
             )
@@ -151,24 +153,24 @@ class Assembler:
         numbers: Numbers,
         condemned: NDArray[np.bool_] | None,
     ) -> None:
-        keys, book, values = self.plan.keys, self.collected.book, numbers.values
+        keys, text_codes, values = self.plan.keys, self.collected.text_codes, numbers.values
         tag = " ".join(
             filter(None, [self._spelled_as_first_met(_cell(cells, keys.tag)), value.tag])
         )
         pump = self._spelled_as_first_met(_cell(cells, keys.pump)) or None
         missing = np.isnan(values)
         codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)
-        words = book.counts(codes)
-        worded = (~missing).sum() <= sum(words.values())
-        if self._is_status(value, value.tag or tag, words if worded else {}):
+        texts = text_codes.counts(codes)
+        mostly_text = (~missing).sum() <= sum(texts.values())
+        if self._is_status(value, value.tag or tag, texts if mostly_text else {}):
             self.status_column = value.tag or tag
-            self.status[pump] += status_runs(times, values, book, self.tally)
+            self.status[pump] += status_runs(times, values, text_codes, self.tally)
             return
         blank = missing & (codes == 0) if len(codes) else missing
         if value.only_as_status:
             return
-        if words and not read_words(tag, values, codes, words, book, self.tally):
-            refuse_names_given_once(value.column, len(words), blank.mean())
+        if texts and not read_states(tag, values, codes, texts, text_codes, self.tally):
+            refuse_names_given_once(value.column, len(texts), blank.mean())
             return
         if is_label(value.tag or tag, values):
             self.tally.add("label_columns", tag)
@@ -176,7 +178,11 @@ class Assembler:
         if condemned is not None and value.quality:
             self._condemn(tag, values, condemned, self.schemes[value.quality.index])
         blank_sentinels(tag, values, self.tally)
-        unit = unify_units(tag, numbers, book, self.tally) or _cell(cells, keys.unit) or value.unit
+        unit = (
+            unify_units(tag, numbers, text_codes, self.tally)
+            or _cell(cells, keys.unit)
+            or value.unit
+        )
         if not keys.tag and _is_sparse(blank, times):
             times, values = times[~blank], values[~blank]
         description = _cell(cells, keys.description) or value.column.description
@@ -195,15 +201,15 @@ class Assembler:
 
     def _spelled_as_first_met(self, name: str) -> str:
         """Historians ignore case in names, and people who type them do too."""
-        # Word by word: within one file, `T 1 2` and `T 12` are two tags.
+        # Word by text: within one file, `T 1 2` and `T 12` are two tags.
         return self._spellings.setdefault(" ".join(map(name_key, name.split())), name)
 
-    def _is_status(self, value: ValueColumn, name: str, words: dict[str, int]) -> bool:
+    def _is_status(self, value: ValueColumn, name: str, texts: dict[str, int]) -> bool:
         chosen = self.mapping.status_column
         if chosen is not None:
             return value.column.is_called(chosen) or name.casefold() == chosen.casefold()
         of_its_tag = value.only_as_status and value.column.is_a("tag_state")
-        return name == self.remembered.status_column or is_status("" if of_its_tag else name, words)
+        return name == self.remembered.status_column or is_status("" if of_its_tag else name, texts)
 
 
 def _cell(cells: dict[int, str], column: Column | None) -> str:

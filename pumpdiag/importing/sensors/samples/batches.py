@@ -11,7 +11,7 @@ from pumpdiag.importing.sensors.layout.grid import NUMBER, kind_of
 from pumpdiag.importing.sensors.layout.plan import Plan
 from pumpdiag.importing.sensors.samples.numbers import NumberReader, Numbers
 from pumpdiag.importing.sensors.samples.row_times import read_time
-from pumpdiag.importing.sensors.samples.skipped_rows import Leftovers, find_leftovers
+from pumpdiag.importing.sensors.samples.skipped_rows import SkippedRows, find_skipped_rows
 from pumpdiag.importing.tables.cells import Batch
 from pumpdiag.importing.times.stamps import Stamps
 from pumpdiag.importing.vocabulary import means, tidy
@@ -36,7 +36,7 @@ class Piece:
 class ReadBatch:
     row_count: int
     pieces: list[Piece] = field(default_factory=list)
-    leftovers: list[Leftovers] = field(default_factory=list)
+    skipped: list[SkippedRows] = field(default_factory=list)
     last_row_cut: bool = False
     damaged_months: int = 0
 
@@ -62,7 +62,7 @@ def read_batch(
                 np.copyto(own, instead, where=np.isnan(own) & ~np.isnan(instead))
         keep = (stamps.dates != 0) & ~slid
         if not keep.all():
-            read.leftovers += find_leftovers(batch, group, stamps, numbers, slid)
+            read.skipped += find_skipped_rows(batch, group, stamps, numbers, slid)
         if batch.ends_abruptly and keep[-1]:
             read.last_row_cut, keep[-1] = True, False
         read.damaged_months += stamps.damaged_months

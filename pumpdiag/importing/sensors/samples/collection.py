@@ -18,7 +18,7 @@ from pumpdiag.importing.sensors.samples.decimal_marks import Mark, decide_marks
 from pumpdiag.importing.sensors.samples.numbers import NumberReader
 from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.samples.skipped_rows import report
-from pumpdiag.importing.sensors.samples.text_codes import WordBook
+from pumpdiag.importing.sensors.samples.text_codes import TextCodes
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.tables.cells import Batch, CellTable, Pending
 
@@ -31,7 +31,7 @@ _CELLS_FOR_DECIMAL_MARK = 20_000
 class Collected:
     series: dict[tuple[int, Key], Series]
     """By group and key."""
-    book: WordBook
+    text_codes: TextCodes
     decimal: Mark | None
 
 
@@ -44,7 +44,7 @@ def collect(
     tally: Tally,
     progress: Progress,
 ) -> Collected:
-    book = WordBook()
+    text_codes = TextCodes()
     batches = table.batches(plan.first_row)
     fraction, load = next(batches)
     first = load()
@@ -54,7 +54,7 @@ def collect(
     )
     readers = {
         column.index: NumberReader(
-            book, dtype, column.title, marks.get(column.index), bool(mapping.decimal)
+            text_codes, dtype, column.title, marks.get(column.index), bool(mapping.decimal)
         )
         for column in plan.columns
     }
@@ -69,8 +69,8 @@ def collect(
         growth = 1.0 if done == 1 else 1.5 if plan.keys.tag or plan.keys.pump else 1.1 / done
         for piece in batch.pieces:
             series[piece.group, piece.key].append(piece, growth)
-        for leftovers in batch.leftovers:
-            report(leftovers, row, table, plan, tally)
+        for skipped in batch.skipped:
+            report(skipped, row, table, plan, tally)
         tally.add("last_row_cut", count=batch.last_row_cut)
         tally.add("damaged_month", count=batch.damaged_months)
         row += batch.row_count
@@ -79,7 +79,7 @@ def collect(
     if row == _EXCEL_ROWS:
         tally.add("export_cut_short", "it ends at the last row that Excel can hold")
     used = set(marks.values()) - {None}
-    return Collected(dict(series), book, used.pop() if len(used) == 1 else None)
+    return Collected(dict(series), text_codes, used.pop() if len(used) == 1 else None)
 
 
 def _in_order(

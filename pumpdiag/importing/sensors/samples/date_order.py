@@ -13,7 +13,7 @@ from pumpdiag.importing.times.conversion import stamps_of
 from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order
 from pumpdiag.importing.times.stamps import FORM, Form
 
-_SPELLED = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
+_ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
 def table_date_order(
@@ -29,7 +29,7 @@ def table_date_order(
     order = decide_order(days, mapping.date_order, hint, continuous=True)
     either_way = not np.isnat(days_of(days, "dmy") - days_of(days, "mdy")).any()
     if order and either_way and not mapping.date_order:
-        tally.add("date_order", _SPELLED[order])
+        tally.add("date_order", _ORDER_NAMES[order])
     return order
 
 

@@ -1,4 +1,4 @@
-"""Whether a point or a comma marks the decimals. Only cells such as `1,234` leave any doubt."""
+"""Whether a point or a comma marks the decimals. Only cells such as `1,234` are ambiguous."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -29,14 +29,14 @@ _FITS = {
 
 
 @dataclass(frozen=True)
-class Spelling:
+class NumberText:
     """Cells taken apart as numbers. Every part is empty in a cell that is not one."""
 
     parts: pa.StructArray
     fits: Mapping[str, NDArray[np.bool_]]
 
     @classmethod
-    def of(cls, text: pa.Array) -> "Spelling":
+    def of(cls, text: pa.Array) -> "NumberText":
         text = pc.utf8_trim_whitespace(text)
         if pc.any(pc.match_substring_regex(text, r"[^ -~]|^['=(]")).as_py():
             text = pc.utf8_normalize(text, "NFKC")
@@ -52,7 +52,7 @@ class Spelling:
     def matches(self, pattern: str) -> NDArray[np.bool_]:
         return _matches(self.part("digits"), pattern)
 
-    def doubtful(self, mark: str = ".,") -> NDArray[np.bool_]:
+    def ambiguous(self, mark: str = ".,") -> NDArray[np.bool_]:
         return (
             self.fits["."]
             & self.fits[","]
@@ -68,7 +68,7 @@ class Spelling:
         )
         return None if points == commas else "." if points > commas else ","
 
-    def doubt(self, rows: NDArray[np.bool_], column: str) -> InputError:
+    def ambiguity_error(self, rows: NDArray[np.bool_], column: str) -> InputError:
         cell = self.part("digits")[int(rows.argmax())].as_py()
         return InputError(
             f"`{cell}` in `{column}` could be {cell.replace(',', '.')} or "
@@ -86,36 +86,36 @@ def decide_marks(
     remembered: Mark | None,
 ) -> dict[int, Mark | None]:
     """Per column: by its own cells, else by the others', else as remembered, else by asking."""
-    spellings = {column: Spelling.of(text) for column, text in samples.items()}
-    proven = {column: spelling.proven() for column, spelling in spellings.items()}
+    columns = {column: NumberText.of(text) for column, text in samples.items()}
+    proven = {column: written.proven() for column, written in columns.items()}
     marks = {mark for mark in proven.values() if mark}
     common = marks.pop() if len(marks) == 1 else None
     if not any(proven.values()):
-        common = _credible_mark(spellings, separator) or remembered
+        common = _credible_mark(columns, separator) or remembered
         if common is None and separator != ",":
-            _refuse_likely_thousands(spellings, titles)
+            _refuse_likely_thousands(columns, titles)
     return {column: mark or common for column, mark in proven.items()}
 
 
-def _credible_mark(spellings: Mapping[int, Spelling], separator: str | None) -> Mark | None:
+def _credible_mark(columns: Mapping[int, NumberText], separator: str | None) -> Mark | None:
     """Several tags that are all whole numbers from 1,000 to 999,999 are not credible."""
     marks: tuple[Mark, ...] = (".", ",") if separator in (";", "tab") else (".",)
     for mark in marks:
-        marked = [each for each in spellings.values() if each.doubtful(mark).any()]
+        marked = [each for each in columns.values() if each.ambiguous(mark).any()]
         if len(marked) > 1 and not any(map(_looks_like_thousands, marked)):
             return mark
     return None
 
 
-def _looks_like_thousands(spelling: Spelling) -> bool:
+def _looks_like_thousands(written: NumberText) -> bool:
     """As 1.020 does beside a plain 980."""
-    return bool(spelling.matches(r"^\d\d?\D\d{3}$").any() and spelling.matches(r"^\d{3}$").any())
+    return bool(written.matches(r"^\d\d?\D\d{3}$").any() and written.matches(r"^\d{3}$").any())
 
 
-def _refuse_likely_thousands(spellings: Mapping[int, Spelling], titles: Mapping[int, str]) -> None:
-    for column, spelling in spellings.items():
-        if spelling.doubtful().any() and _looks_like_thousands(spelling):
-            raise spelling.doubt(spelling.doubtful(), titles[column])
+def _refuse_likely_thousands(columns: Mapping[int, NumberText], titles: Mapping[int, str]) -> None:
+    for column, written in columns.items():
+        if written.ambiguous().any() and _looks_like_thousands(written):
+            raise written.ambiguity_error(written.ambiguous(), titles[column])
 
 
 def _matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:

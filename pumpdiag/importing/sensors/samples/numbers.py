@@ -1,4 +1,4 @@
-"""Cells to numbers. Text keeps its word, and never gives up its digits."""
+"""Cells to numbers. Other text gets a code, and digits within it are never taken for a number."""
 
 from dataclasses import dataclass
 
@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.importing.sensors.samples.decimal_marks import Mark, Spelling
-from pumpdiag.importing.sensors.samples.text_codes import WordBook, as_nans
+from pumpdiag.importing.sensors.samples.decimal_marks import Mark, NumberText
+from pumpdiag.importing.sensors.samples.text_codes import TextCodes, as_nans
 from pumpdiag.importing.sensors.units import is_unit
-from pumpdiag.importing.tables.cells import Cells, text_buffers, text_from_buffers
+from pumpdiag.importing.tables.cells import Cells
+from pumpdiag.importing.text_buffers import text_buffers, text_from_buffers
 
 # A point becomes a letter, so that `1.234` cannot pass for a plain number among decimal commas.
 _COMMA_TO_POINT = bytes.maketrans(b",.", b".x")
@@ -21,7 +22,7 @@ _MAY_BE_NUMBER = r"""^[\s'="(+−–.,-]*\p{Nd}"""
 @dataclass(frozen=True)
 class Numbers:
     values: Floats
-    """With words and blanks coded as `words` describes."""
+    """With text and blanks coded as NaNs: see the module `text_codes`."""
     units: NDArray[np.uint16] | None = None
     """The code of the unit written in each cell, where any is."""
 
@@ -31,7 +32,7 @@ class Numbers:
 
 @dataclass(frozen=True)
 class NumberReader:
-    book: WordBook
+    text_codes: TextCodes
     dtype: np.dtype
     column: str
     mark: Mark | None
@@ -48,10 +49,10 @@ class NumberReader:
         numbers = self._read_plain(text)
         if numbers is None:
             numbers = self._read_plain(pc.utf8_trim_whitespace(text))
-        return self._read_spelled(text) if numbers is None else Numbers(numbers)
+        return self._read_formatted(text) if numbers is None else Numbers(numbers)
 
     def _read_plain(self, text: pa.Array) -> Floats | None:
-        """The fast path, for cells that are bare numbers, words or blank."""
+        """The fast path, for cells that are bare numbers, text or blank."""
         edges, data = text_buffers(text)
         if not data:
             return np.full(len(text), np.nan, self.dtype)
@@ -68,39 +69,39 @@ class NumberReader:
         if parsed.null_count:
             values[~filled] = np.nan
             rows = np.flatnonzero(filled & ~numeric)
-            words = text.take(rows)
-            if pc.any(pc.match_substring_regex(words.unique(), _MAY_BE_NUMBER)).as_py():
+            texts = text.take(rows)
+            if pc.any(pc.match_substring_regex(texts.unique(), _MAY_BE_NUMBER)).as_py():
                 return None
-            values[rows] = as_nans(self.book.codes_of(words), self.dtype)
+            values[rows] = as_nans(self.text_codes.codes_of(texts), self.dtype)
         return values
 
-    def _read_spelled(self, text: pa.Array) -> Numbers:
-        """Thousands separators, units, odd minus signs and words that end in a digit."""
+    def _read_formatted(self, text: pa.Array) -> Numbers:
+        """Thousands separators, units, odd minus signs and text that ends in a digit."""
         encoded = text.dictionary_encode()
         distinct, which = encoded.dictionary, encoded.indices.to_numpy()
-        spelling = Spelling.of(distinct)
-        units = spelling.part("unit")
+        written = NumberText.of(distinct)
+        units = written.part("unit")
         known = [unit for unit in units.unique().to_pylist() if not unit or is_unit(unit)]
         numeric = pc.is_in(units, pa.array(known, pa.string())).to_numpy(zero_copy_only=False)
-        numeric &= spelling.fits["."] | spelling.fits[","]
+        numeric &= written.fits["."] | written.fits[","]
         values = np.empty(len(distinct), self.dtype)
-        values[numeric] = self._values(spelling, numeric)
-        values[~numeric] = as_nans(self.book.codes_of(distinct.filter(~numeric)), self.dtype)
+        values[numeric] = self._values(written, numeric)
+        values[~numeric] = as_nans(self.text_codes.codes_of(distinct.filter(~numeric)), self.dtype)
         if not any(known):
             return Numbers(values[which])
-        return Numbers(values[which], self.book.codes_of(pc.if_else(numeric, units, ""))[which])
+        return Numbers(
+            values[which], self.text_codes.codes_of(pc.if_else(numeric, units, ""))[which]
+        )
 
-    def _values(self, spelling: Spelling, numeric: NDArray[np.bool_]) -> Floats:
-        mark = self.mark if self.mark_is_set else spelling.proven() or self.mark
-        if mark is None and (doubtful := spelling.doubtful(",") & numeric).any():
-            raise spelling.doubt(doubtful, self.column)
-        by_comma = spelling.fits[","] if mark == "," else ~spelling.fits["."]
-        digits = spelling.part("digits")
+    def _values(self, written: NumberText, numeric: NDArray[np.bool_]) -> Floats:
+        mark = self.mark if self.mark_is_set else written.proven() or self.mark
+        if mark is None and (ambiguous := written.ambiguous(",") & numeric).any():
+            raise written.ambiguity_error(ambiguous, self.column)
+        by_comma = written.fits[","] if mark == "," else ~written.fits["."]
+        digits = written.part("digits")
         with_comma = pc.replace_substring(pc.replace_substring_regex(digits, "[.' ]", ""), ",", ".")
         digits = pc.if_else(by_comma, with_comma, pc.replace_substring_regex(digits, "[,' ]", ""))
-        plain = pc.binary_join_element_wise(digits, spelling.part("power"), "").filter(numeric)
+        plain = pc.binary_join_element_wise(digits, written.part("power"), "").filter(numeric)
         values = plain.cast(pa.from_numpy_dtype(self.dtype)).to_numpy()
-        negative = pc.or_(
-            pc.equal(spelling.part("sign"), "-"), pc.equal(spelling.part("minus"), "-")
-        )
+        negative = pc.or_(pc.equal(written.part("sign"), "-"), pc.equal(written.part("minus"), "-"))
         return np.where(negative.filter(numeric).to_numpy(zero_copy_only=False), -values, values)

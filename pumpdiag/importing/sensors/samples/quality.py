@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.importing.sensors.samples.text_codes import WordBook, codes_in
-from pumpdiag.importing.vocabulary import means, plain, ranked, section
+from pumpdiag.importing.sensors.samples.text_codes import TextCodes, codes_in
+from pumpdiag.importing.vocabulary import means, plain, section, terms
 
 IGNORE = "ignore"
-_ONLY_WORDS = "words"
+_ONLY_TEXT = "words"
 
 
 @dataclass(frozen=True)
@@ -22,21 +22,21 @@ class Scheme:
     """Ranges of codes."""
     guessed: bool = False
 
-    def condemns(self, grades: Floats, book: WordBook) -> NDArray[np.bool_]:
+    def condemns(self, grades: Floats, text_codes: TextCodes) -> NDArray[np.bool_]:
         """A blank grade condemns nothing."""
         codes = codes_in(grades)
-        bad_words = np.zeros(len(book.words), bool)
+        bad_texts = np.zeros(len(text_codes.texts), bool)
         for code in np.flatnonzero(np.bincount(codes)):
-            bad_words[code] = code > 0 and not _is_good_word(book.words[code])
+            bad_texts[code] = code > 0 and not _is_good_text(text_codes.texts[code])
         numbers = np.mod(grades, 256) if self.name == "opc_da" else grades
         good = np.isnan(grades)
         for low, high in self.good:
             good |= (numbers >= low) & (numbers <= high)
-        return ~good | bad_words[codes]
+        return ~good | bad_texts[codes]
 
 
 def scheme_named(name: str) -> Scheme:
-    schemes: dict[str, list[list[float]]] = section("quality") | {_ONLY_WORDS: [], IGNORE: []}
+    schemes: dict[str, list[list[float]]] = section("quality") | {_ONLY_TEXT: [], IGNORE: []}
     for known, good in schemes.items():
         if plain(known) == plain(name):
             return Scheme(known, good)
@@ -49,10 +49,10 @@ def scheme_named(name: str) -> Scheme:
 def choose_scheme(header: str, counts: dict[float, int], remembered: str | None) -> Scheme:
     """From the column's name and how often each code occurs in it."""
     if not counts:
-        return scheme_named(_ONLY_WORDS)
+        return scheme_named(_ONLY_TEXT)
     if name := _plainly(plain(header), set(counts)):
         return scheme_named(name)
-    if remembered and remembered != _ONLY_WORDS:
+    if remembered and remembered != _ONLY_TEXT:
         return scheme_named(remembered)
     commonest = max(counts, key=lambda code: counts[code])
     if name := _probably(plain(header), set(counts), commonest):
@@ -90,8 +90,8 @@ def _probably(header: str, codes: set[float], commonest: float) -> str | None:
     return None
 
 
-def _is_good_word(word: str) -> bool:
-    if word.lower().startswith("0x"):  # OPC UA's codes, or OPC DA's.
-        return word[2:].lower().lstrip("0") in ("", "c0")
-    good = plain(word).startswith(ranked("cells.good_quality"))
-    return good or plain(word) in ("", "192", "yes", "normal") or means(word, "cells.alarmed")
+def _is_good_text(text: str) -> bool:
+    if text.lower().startswith("0x"):  # OPC UA's codes, or OPC DA's.
+        return text[2:].lower().lstrip("0") in ("", "c0")
+    good = plain(text).startswith(terms("cells.good_quality"))
+    return good or plain(text) in ("", "192", "yes", "normal") or means(text, "cells.alarmed")

@@ -19,7 +19,7 @@ _ONE_TABLE = "Save each table as a file or a sheet of its own."
 
 
 @dataclass(frozen=True)
-class Leftovers:
+class SkippedRows:
     reason: str
     """The code of a finding."""
     group: Group
@@ -30,13 +30,13 @@ class Leftovers:
     """The examples after which the times start again."""
 
 
-def find_leftovers(
+def find_skipped_rows(
     batch: Batch,
     group: Group,
     stamps: Stamps,
     numbers: Mapping[int, Numbers],
     slid: NDArray[np.bool_],
-) -> Iterator[Leftovers]:
+) -> Iterator[SkippedRows]:
     undated = stamps.dates == 0
     has_number, has_text = np.zeros((2, len(batch)), bool)
     for value in group.values:
@@ -55,7 +55,7 @@ def find_leftovers(
                 int(row): batch.rows(row, row + 1)[0] for row in (*rows[:_EXAMPLES], rows[-1])
             }
             restarts = frozenset(row for row in examples if _times_restart(stamps, row))
-            yield Leftovers(reason, group, len(rows), examples, restarts)
+            yield SkippedRows(reason, group, len(rows), examples, restarts)
 
 
 def _times_restart(stamps: Stamps, row: int) -> bool:
@@ -65,20 +65,18 @@ def _times_restart(stamps: Stamps, row: int) -> bool:
 
 
 def report(
-    leftovers: Leftovers, first_row: int, table: CellTable, plan: Plan, tally: Tally
+    skipped: SkippedRows, first_row: int, table: CellTable, plan: Plan, tally: Tally
 ) -> None:
     """`first_row` is the batch's first row in the table."""
-    time = leftovers.group.time.date.index
-    for row, cells in leftovers.examples.items():
+    time = skipped.group.time.date.index
+    for row, cells in skipped.examples.items():
         cells = cells + [""] * (plan.columns[-1].index + 1 - len(cells))
-        own = [cells[value.column.index] for value in leftovers.group.values]
+        own = [cells[value.column.index] for value in skipped.group.values]
         text = cells[time] or next(filter(None, own), "")
         if any(means(cell, "cells.cut_short") for cell in cells):
             tally.add("export_cut_short", "it ends with `Resize to show all values`")
-        elif leftovers.reason == "rows_not_data" and not text[:1].isdigit():
-            if label := _foreign_label(
-                cells, leftovers.group, row in leftovers.restarts, table, plan
-            ):
+        elif skipped.reason == "rows_not_data" and not text[:1].isdigit():
+            if label := _foreign_label(cells, skipped.group, row in skipped.restarts, table, plan):
                 raise table.error(
                     f"A second header starts here, with `{label}`.", _ONE_TABLE, first_row + row
                 )
@@ -87,9 +85,9 @@ def report(
             tally.add("rows_not_data", f"`{text}`")
         else:
             shown = f"`{cells[time]}`" if cells[time] else "blank"
-            reason = leftovers.reason.replace("not_data", "without_time")
+            reason = skipped.reason.replace("not_data", "without_time")
             tally.add(reason, f"{shown} in {table.place(first_row + row)}")
-    tally.add(leftovers.reason, "others", leftovers.count - len(leftovers.examples))
+    tally.add(skipped.reason, "others", skipped.count - len(skipped.examples))
 
 
 def _foreign_label(

@@ -5,42 +5,44 @@ from typing import Any
 
 import numpy as np
 
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.importing.sensors.samples.tag_values import is_bad_state
-from pumpdiag.importing.sensors.samples.text_codes import WordBook, codes_in
+from pumpdiag.importing.sensors.samples.text_codes import TextCodes, codes_in
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.times.cadence import intervals, is_regular, usual
-from pumpdiag.importing.vocabulary import means, plain, ranked
+from pumpdiag.importing.vocabulary import means, plain, terms
 
 _STATUSES = ("normal", "broken", "recovering", "stopped")
-_GAP_STEPS = 10
 Meaning = tuple[str, str | None]
 """A status, and the failure mode where one is named."""
 
 
-def is_status(name: str, words: Mapping[str, int]) -> bool:
-    """Whether a column of these words judges the pump. RUNNING and STOPPED alone are data."""
-    plain_words = set(map(plain, words))
-    if plain_words & {"broken", "recovering"}:
+def is_status(name: str, texts: Mapping[str, int]) -> bool:
+    """Whether a column of these texts judges the pump. RUNNING and STOPPED alone are data."""
+    plain_texts = set(map(plain, texts))
+    if plain_texts & {"broken", "recovering"}:
         return True
     headed = means(name, "columns.status") or (
-        plain(name).endswith(ranked("columns.status")[:5])
-        and bool(plain_words & {"normal", "healthy"})
+        plain(name).endswith(terms("columns.status")[:5])
+        and bool(plain_texts & {"normal", "healthy"})
     )
-    judged = any(means(word, "status.broken", "status.recovering") for word in words)
-    return headed and (judged or bool(plain_words & {"normal", "healthy", "nofailure"}))
+    judged = any(means(text, "status.broken", "status.recovering") for text in texts)
+    return headed and (judged or bool(plain_texts & {"normal", "healthy", "nofailure"}))
 
 
-def status_runs(times: Times, values: Floats, book: WordBook, tally: Tally) -> list[StatusRun]:
+def status_runs(
+    times: Times, values: Floats, text_codes: TextCodes, tally: Tally
+) -> list[StatusRun]:
     """Where the column holds numbers, 0 is normal and any other is broken."""
     codes = codes_in(values)
     meanings: list[Any] = [None, ("normal", None), ("broken", None)]
-    by_code = np.zeros(len(book.words), np.int32)
-    for word, meaning in _meanings(book.counts(codes), tally).items():
+    by_code = np.zeros(len(text_codes.texts), np.int32)
+    for text, meaning in _meanings(text_codes.counts(codes), tally).items():
         if meaning not in meanings:
             meanings.append(meaning)
-        by_code[book.words.index(word)] = meanings.index(meaning)
+        by_code[text_codes.texts.index(text)] = meanings.index(meaning)
     states = np.where(np.isnan(values), by_code[codes], 1 + (values != 0))
     known = states > 0
     times, states = times[known], states[known]
@@ -49,7 +51,8 @@ def status_runs(times: Times, values: Floats, book: WordBook, tally: Tally) -> l
     steps = intervals(times)
     step = np.timedelta64(usual(steps) or 10**9, "ns")
     regular = is_regular(steps)
-    breaks = (states[1:] != states[:-1]) | (regular & (np.diff(times) > _GAP_STEPS * step))
+    pause = np.timedelta64(longest_pause(step.astype("timedelta64[us]").item()))
+    breaks = (states[1:] != states[:-1]) | (regular & (np.diff(times) > pause))
     starts = np.flatnonzero(np.concatenate([[True], breaks]))
     ends = times[np.append(starts[1:], len(times)) - 1] + step
     if not regular:  # Recorded on change, so each status lasts until the next.
@@ -62,29 +65,29 @@ def status_runs(times: Times, values: Floats, book: WordBook, tally: Tally) -> l
 
 
 def _meanings(counts: Mapping[str, int], tally: Tally) -> dict[str, Meaning]:
-    """Other words name failure modes, in a column that has no word of its own for broken."""
+    """Unknown texts name failure modes, unless the column also has a term for broken."""
     meanings: dict[str, Meaning] = {
-        word: (status, None) for word in counts if (status := _status_named(word))
+        text: (status, None) for text in counts if (status := _status_named(text))
     }
     statuses = {status for status, _ in meanings.values()}
-    others = [word for word in counts if word not in meanings and not is_bad_state(word)]
+    others = [text for text in counts if text not in meanings and not is_bad_state(text)]
     if others and "normal" not in statuses:
-        commonest = max(counts, key=lambda word: counts[word])
+        commonest = max(counts, key=lambda text: counts[text])
         meanings.setdefault(commonest, ("normal", None))
-    for word in others:
-        if word in meanings:
+    for text in others:
+        if text in meanings:
             continue
-        if "broken" in statuses or means(word, "cells.on", "cells.off", "status.other"):
-            tally.add("status_unknown", f"`{word}`", counts[word])
+        if "broken" in statuses or means(text, "cells.on", "cells.off", "status.other"):
+            tally.add("status_unknown", f"`{text}`", counts[text])
         else:
-            meanings[word] = "broken", word
-            tally.add("status_modes", word)
+            meanings[text] = "broken", text
+            tally.add("status_modes", text)
     return meanings
 
 
-def _status_named(word: str) -> str | None:
-    if means(word, "status.yes"):
+def _status_named(text: str) -> str | None:
+    if means(text, "status.yes"):
         return "broken"
-    if means(word, "status.no") or means(word.split(" ")[0], "status.normal"):
+    if means(text, "status.no") or means(text.split(" ")[0], "status.normal"):
         return "normal"
-    return next((status for status in _STATUSES if means(word, f"status.{status}")), None)
+    return next((status for status in _STATUSES if means(text, f"status.{status}")), None)

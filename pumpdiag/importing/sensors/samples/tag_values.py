@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.sensors.samples.numbers import Numbers
-from pumpdiag.importing.sensors.samples.text_codes import WordBook
+from pumpdiag.importing.sensors.samples.text_codes import TextCodes
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import factor
 from pumpdiag.importing.vocabulary import means, plain
@@ -17,27 +17,27 @@ _LARGEST_CLASS = 20
 _HUGE = 1e30
 
 
-def read_words(
+def read_states(
     tag: str,
     values: Floats,
     codes: NDArray[np.uint16],
-    words: Mapping[str, int],
-    book: WordBook,
+    texts: Mapping[str, int],
+    text_codes: TextCodes,
     tally: Tally,
 ) -> bool:
     """Turns states into 1 and 0, in place. False where the column is text and no tag."""
     numbers = values[~np.isnan(values)]
     states = {
-        word: float(means(word, "cells.on"))
-        for word in words
-        if means(word, "cells.on", "cells.off")
+        text: float(means(text, "cells.on"))
+        for text in texts
+        if means(text, "cells.on", "cells.off")
     }
     unknown = sum(
-        count for word, count in words.items() if word not in states and not is_bad_state(word)
+        count for text, count in texts.items() if text not in states and not is_bad_state(text)
     )
     # `Off` among a tag's measurements is a bad state, but among ones and zeros it is a zero.
-    if states and sum(words[word] for word in states) >= unknown and np.isin(numbers, (0, 1)).all():
-        values[codes > 0] = np.array([states.get(word, np.nan) for word in book.words])[
+    if states and sum(texts[text] for text in states) >= unknown and np.isin(numbers, (0, 1)).all():
+        values[codes > 0] = np.array([states.get(text, np.nan) for text in text_codes.texts])[
             codes[codes > 0]
         ]
         tally.add("state_tags", tag)
@@ -47,16 +47,16 @@ def read_words(
     else:
         states = {}
         values[codes > 0] = np.nan
-    for word, count in words.items():
-        if means(word, "cells.cut_short"):
-            tally.add("export_cut_short", f"it ends with `{word}`")
-        elif word not in states:
-            tally.add("bad_states", f"`{word}`", count)
+    for text, count in texts.items():
+        if means(text, "cells.cut_short"):
+            tally.add("export_cut_short", f"it ends with `{text}`")
+        elif text not in states:
+            tally.add("bad_states", f"`{text}`", count)
     return True
 
 
-def is_bad_state(word: str) -> bool:
-    return means(word, "cells.bad") or not plain(word) or word.startswith(("[-", "#"))
+def is_bad_state(text: str) -> bool:
+    return means(text, "cells.bad") or not plain(text) or text.startswith(("[-", "#"))
 
 
 def is_label(tag: str, values: Floats) -> bool:
@@ -82,13 +82,13 @@ def blank_sentinels(tag: str, values: Floats, tally: Tally) -> None:
     tally.add("sentinels", tag, len(huge))
 
 
-def unify_units(tag: str, numbers: Numbers, book: WordBook, tally: Tally) -> str:
+def unify_units(tag: str, numbers: Numbers, text_codes: TextCodes, tally: Tally) -> str:
     """Brings cells such as `950 W` and `1.2 kW` to the commonest unit, in place, and returns it."""
-    counts = {} if numbers.units is None else book.counts(numbers.units)
+    counts = {} if numbers.units is None else text_codes.counts(numbers.units)
     common = max(counts, key=lambda unit: counts[unit], default="")
     for unit in counts.keys() - {common}:
         scale = factor(unit, common)
-        numbers.values[numbers.units == book.words.index(unit)] *= (
+        numbers.values[numbers.units == text_codes.texts.index(unit)] *= (
             np.nan if scale is None else scale
         )
         tally.add("mixed_units", tag, counts[unit] * (scale is None))

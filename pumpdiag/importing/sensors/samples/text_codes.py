@@ -1,8 +1,8 @@
 """Text among numbers.
 
-A cell of text becomes a NaN whose spare bits hold the word's code, and a blank cell a NaN with
-code 0. Words so follow their rows through splitting and sorting at no cost in memory, and what
-they mean can be decided once the whole tag has been seen.
+A cell of text becomes a NaN whose spare bits hold the text's code, and a blank cell a NaN with
+code 0. The text so follows its row through splitting and sorting at no cost in memory, and what
+it means can be decided once the whole tag has been seen.
 """
 
 import threading
@@ -14,33 +14,33 @@ from numpy.typing import DTypeLike, NDArray
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.vocabulary import tidy
 
-_MOST_WORDS = 60_000
+_MOST_TEXTS = 60_000
 _CODE_BITS = 0xFFFF
 
 
-class WordBook:
+class TextCodes:
     def __init__(self) -> None:
-        self.words = ["", "other text"]
+        self.texts = ["", "other text"]
         self._codes = {"": 0}
         self._lock = threading.Lock()
 
     def codes_of(self, text: pa.Array) -> NDArray[np.uint16]:
         encoded = text.dictionary_encode()
         with self._lock:
-            codes = [self._code(tidy(word)) for word in encoded.dictionary.to_pylist()]
+            codes = [self._code(tidy(text)) for text in encoded.dictionary.to_pylist()]
         return np.array(codes, np.uint16)[encoded.indices.to_numpy()]
 
     def counts(self, codes: NDArray[np.integer]) -> dict[str, int]:
         counts = np.bincount(codes[codes > 0])
-        return {self.words[code]: int(counts[code]) for code in np.flatnonzero(counts)}
+        return {self.texts[code]: int(counts[code]) for code in np.flatnonzero(counts)}
 
-    def _code(self, word: str) -> int:
-        if word not in self._codes:
-            if len(self.words) >= _MOST_WORDS:
+    def _code(self, text: str) -> int:
+        if text not in self._codes:
+            if len(self.texts) >= _MOST_TEXTS:
                 return 1
-            self._codes[word] = len(self.words)
-            self.words.append(word)
-        return self._codes[word]
+            self._codes[text] = len(self.texts)
+            self.texts.append(text)
+        return self._codes[text]
 
 
 def as_nans(codes: NDArray[np.uint16], dtype: DTypeLike) -> Floats:

@@ -1,19 +1,23 @@
-"""Which columns hold the samples' times."""
+"""Puts a table's date and time columns together, and picks the time of the samples."""
 
-import re
 from collections.abc import Sequence
 
 from pumpdiag.importing.sensors.layout.body import Body
 from pumpdiag.importing.sensors.layout.grid import CLOCK, DATE, NUMBER, STAMP
 from pumpdiag.importing.sensors.layout.plan import Column, TimeColumns
+from pumpdiag.importing.times.columns import Holds, mostly_match, time_part
 from pumpdiag.importing.times.conversion import stamps_of
-from pumpdiag.importing.times.stamps import DOTTED_CLOCK, FORM, NO_CLOCK
 from pumpdiag.importing.vocabulary import plain
 
 _CLOCK_PARTS = ("hour", "minute", "second")
+_KINDS: list[tuple[Holds, list[int]]] = [
+    ("dates", [DATE, STAMP]),
+    ("clocks", [CLOCK]),
+    ("numbers", [NUMBER]),
+]
 
 
-class TimeFinder:
+class SampleTimes:
     def __init__(self, body: Body) -> None:
         self._body = body
 
@@ -46,7 +50,7 @@ class TimeFinder:
     def _holds_dates(self, column: Column, model: Column | None) -> bool:
         body = self._body
         if body.share(column, DATE, STAMP) > 0.5:
-            return not self._holds_clocks(column)
+            return self._time_part(column) != "clock"
         own = model.name if model else ""
         alike = " " in own and own.split()[-1:] == column.name.split()[-1:]
         if not body.cells(column):  # The time column of a paired tag that has no samples.
@@ -55,17 +59,18 @@ class TimeFinder:
         alike = alike and model is not None and body.numeric(model) > 0.5
         return (column.is_a("time") or alike) and self._holds_counts(column)
 
-    def _holds_clocks(self, column: Column) -> bool:
+    def _time_part(self, column: Column) -> str | None:
         body = self._body
-        if body.share(column, STAMP) > 0.5:  # Excel and Access put bare times on their day zero.
-            years = stamps_of(body.cells(column)).dates % FORM // 10_000
-            return 0 < len(years) * 0.9 < ((years == 1899) | (years == 1900)).sum()
-        if column.is_a("clock") and self._all_match(column, DOTTED_CLOCK):
-            return any(each.is_a("time") and not each.is_a("clock") for each in body.columns)
-        if body.numeric(column) > 0.5 and column.is_a("time") and not self._holds_counts(column):
-            cells = body.cells(column)
-            return (stamps_of([""] * len(cells), cells).clocks != NO_CLOCK).sum() > 0.9 * len(cells)
-        return body.share(column, CLOCK) > 0.5
+        if not (cells := body.cells(column)):
+            return None
+        common = [name for name, kinds in _KINDS if body.share(column, *kinds) > 0.5]
+        holds: Holds = common[0] if common else "text"
+        as_time = column.is_a("time") and not (holds == "numbers" and self._holds_counts(column))
+        # `10.30.15` is a time of day only where another column gives the date.
+        as_clock = (as_time and column.is_a("clock")) and any(
+            each.is_a("time") and not each.is_a("clock") for each in body.columns
+        )
+        return time_part(cells, holds, as_time=as_time, as_clock=as_clock, unpadded=True)
 
     def _holds_counts(self, column: Column) -> bool:
         return self._body.grid.counts_time(column.index).sum() > len(self._body.cells(column)) / 2
@@ -84,7 +89,7 @@ class TimeFinder:
         parts = {}
         clocks = stamps_of(self._body.cells(date)).clocks
         if (clocks <= 0).sum() > 0.9 * len(clocks):
-            clock = [column for column in near if self._holds_clocks(column)][:1]
+            clock = [column for column in near if self._time_part(column) == "clock"][:1]
             parts = {} if clock else self._parts(near, _CLOCK_PARTS)
         after = next((each for each in near if each.index == (clock or [date])[0].index + 1), None)
         if after and self._holds_milliseconds(after):
@@ -95,16 +100,15 @@ class TimeFinder:
 
     def _holds_milliseconds(self, column: Column) -> bool:
         pattern = r"\d{1,3}" if column.is_a("milliseconds") else r"0[.,]\d+"
-        return column.is_a("milliseconds", "second") and self._all_match(column, pattern)
-
-    def _all_match(self, column: Column, pattern: str) -> bool:
-        cells = self._body.cells(column)
-        return sum(bool(re.fullmatch(pattern, cell)) for cell in cells) > 0.9 * len(cells)
+        return column.is_a("milliseconds", "second") and mostly_match(
+            self._body.cells(column), pattern
+        )
 
     def _parts(self, near: Sequence[Column], names: Sequence[str]) -> dict[str, Column]:
         parts = {}
         for name in names:
-            fitting = [each for each in near if each.is_a(name) and self._all_match(each, r"\d\d?")]
+            headed = (each for each in near if each.is_a(name))
+            fitting = [each for each in headed if mostly_match(self._body.cells(each), r"\d\d?")]
             if not fitting:
                 break
             parts[name] = fitting[0]
