@@ -1,16 +1,19 @@
 """What to type to carry out the remedy of an error or a finding."""
 
 import re
+from typing import TYPE_CHECKING
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.findings import Finding
+
+if TYPE_CHECKING:  # The window starts without waiting for pydantic.
+    from pumpdiag.domain.findings import Finding
 
 _CHOICES_IN_FULL = 3
 _CHOICES_LISTED = 12
 _COMMANDS = {"learn": "pumpdiag learn PROJECT"}
 
 
-def advice(problem: InputError | Finding) -> str:
+def advice(problem: "InputError | Finding") -> str:
     """A sentence to append to the message, or nothing where no option or command helps."""
     key, choices = problem.setting, problem.choices
     values = choices if 0 < len(choices) <= _CHOICES_IN_FULL else ("",)

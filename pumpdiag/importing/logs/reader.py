@@ -82,11 +82,9 @@ def _errors_about(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        file, key = error.file or path.name, _log_key(error.setting)
-        others = [(_log_key(other), value) for other, value in error.alternatives]
-        raise type(error)(
-            error.cause, error.remedy, file, error.place, key, error.choices, alternatives=others
-        ) from error
+        error.file, error.setting = error.file or path.name, _log_key(error.setting)
+        error.alternatives = tuple((_log_key(key), value) for key, value in error.alternatives)
+        raise
 
 
 def _log_key(setting: str) -> str:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from pumpdiag.domain.errors import MissingColumnError
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.times.columns import Holds
 from pumpdiag.importing.times.shapes import shape_of_cell
@@ -65,14 +64,7 @@ class Sheet:
         if column := self.find(name):
             return column
         names = [column.name for column in self.columns]
-        raise MissingColumnError(
-            f"It has no column `{name}`, only {', '.join(names[:20])}.",
-            "Choose one of them.",
-            self.table.file,
-            self.table.place(self.header_row),
-            f"log.{key}",
-            names,
-        )
+        raise self.table.missing_column(name, key, names, self.header_row)
 
     def text_of(self, row: int) -> str:
         return " | ".join(filter(None, (column.cells[row] for column in self.columns)))[:200]

@@ -44,14 +44,14 @@ def read_times(
 
     def read(order: DateOrder | None) -> tuple[list[list[RowTimes]], DateOrder | None]:
         likely = _hinted_order(logs) or remembered
-        parsed, order = parse_times(stamps, order, likely, mapping.time_zone, key_prefix="log.")
+        parsed, order = parse_times(stamps, order, likely, mapping.time_zone)
         columns = iter(parsed)
         return [list(_rows(p, [next(columns) for _ in _pairs(p)])) for p in logs], order
 
     try:
         return read(mapping.date_order)
     except InputError as error:
-        if error.setting != "log.date_order":
+        if error.setting != "date_order":
             raise
         # The one order, if there is one, in which every date exists and no end precedes its start.
         readings = [read(order) for order in _ORDER_HINTS if order in error.choices]

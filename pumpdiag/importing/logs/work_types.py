@@ -33,9 +33,8 @@ class WorkFilter:
     def _cancellation(self, row: int) -> str | None:
         for column in self._statuses:
             # SAP lists several statuses in one cell.
-            if any(
-                means(word, "log_cells.cancelled") for word in re.findall(r"\w+", column.cells[row])
-            ):
+            statuses = re.findall(r"\w+", column.cells[row])
+            if any(means(status, "log_cells.cancelled") for status in statuses):
                 return f"Cancelled or deleted ({_quoted(column, row)})"
         flagged = _first(self._cancelled, row, "yes")
         return flagged and f"Cancelled or deleted ({flagged})"

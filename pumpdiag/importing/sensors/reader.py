@@ -47,9 +47,8 @@ def read_sensor_file(
             )
         return _merged(readings, [str(table.sheet) for table in planned], path, tally)
     except InputError as error:
-        raise type(error)(
-            error.cause, error.remedy, error.file or path.name, *error.args[3:]
-        ) from error.__cause__
+        error.file = error.file or path.name
+        raise
 
 
 def _with_remembered_choices(

@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pumpdiag.domain.errors import MissingColumnError
 from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.records.mapping import SensorMapping
@@ -60,10 +59,8 @@ def _check_enough_was_read(table: CellTable, assembler: Assembler, mapping: Sens
             )
             raise table.error(cause, remedy, setting="date_order")
     if mapping.status_column and assembler.status_column is None:
-        cause = f"It has no column `{mapping.status_column}`."
         titles = [column.title for column in assembler.plan.columns]
-        remedy = "Choose the status column."
-        raise MissingColumnError(cause, remedy, table.file, table.place(), "status_column", titles)
+        raise table.missing_column(mapping.status_column, "status_column", titles)
 
 
 def _reading_taken(table: CellTable, assembler: Assembler, mapping: SensorMapping) -> SensorMapping:

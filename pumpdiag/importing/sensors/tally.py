@@ -9,93 +9,72 @@ from typing import Any, Literal
 from pumpdiag.domain.findings import Finding
 
 _EXAMPLES = 6
-_MESSAGES: dict[str, tuple[Literal["note", "warning"], str]] = {
-    "export_cut_short": ("warning", "The export was cut short: {listed}. Export the rest."),
-    "last_row_cut": ("warning", "The file stops in the middle of a row, which was left out."),
-    "rows_without_time": (
-        "warning",
-        "Rows left out because their time cannot be read: {total} ({listed}).",
-    ),
+_WARNINGS = {
+    "export_cut_short": "The export was cut short: {listed}. Export the rest.",
+    "last_row_cut": "The file stops in the middle of a row, which was left out.",
+    "rows_without_time": "Rows left out because their time cannot be read: {total} ({listed}).",
     "rows_misaligned": (
-        "warning",
-        "Rows left out because their cells do not match the header: {total} ({listed}).",
+        "Rows left out because their cells do not match the header: {total} ({listed})."
     ),
-    "rows_without_name": ("warning", "Rows left out because they name no {listed}: {total}."),
-    "rows_not_data": ("note", "Rows that hold no samples were skipped: {counted}."),
-    "stray_times": (
-        "warning",
-        "Rows left out because their time is far from the rest: {total} ({listed}).",
-    ),
+    "rows_without_name": "Rows left out because they name no {listed}: {total}.",
+    "stray_times": "Rows left out because their time is far from the rest: {total} ({listed}).",
     "damaged_month": (
-        "warning",
-        "The month's name is damaged in {total} rows. They were read as the one month that fits.",
+        "The month's name is damaged in {total} rows. They were read as the one month that fits."
     ),
-    "clock_change": (
-        "note",
-        "The clock steps back on {listed}, as at the end of summer time. Both passes are kept, "
-        "and are averaged together for analysis.",
-    ),
-    "newest_first": ("note", "The rows run from newest to oldest, and were reversed."),
-    "unsorted": ("note", "The rows are not in time order, and were sorted."),
-    "repeated_times": (
-        "note",
-        "Rows that repeat an earlier row's time: {total}. All are kept, "
-        "and are averaged for analysis.",
-    ),
-    "universal_time": (
-        "note",
-        "Times are in UTC and were left so. If the failure log is in local time, "
-        "name the plant's time zone.",
-    ),
-    "date_order": ("note", "No day is over 12, so dates were read as {listed}."),
     "swapped_dates": (
-        "warning",
-        "A spreadsheet had swapped day and month on the first 12 days of each month. "
-        "They were swapped back.",
+        "A spreadsheet had swapped day and month on the first 12 days of each month. They were "
+        "swapped back."
     ),
-    "bad_states": ("note", "Text among numbers was read as missing: {counted}."),
-    "bad_quality": ("note", "Samples read as missing for their quality, by scheme: {counted}."),
     "quality_guessed": (
-        "warning",
-        "The quality codes in {listed} follow no known scheme, so the commonest was taken as good.",
+        "The quality codes in {listed} follow no known scheme, so the commonest was taken as good."
     ),
-    "sentinels": ("warning", "Stand-in numbers such as -9999 were read as missing: {counted}."),
+    "sentinels": "Stand-in numbers such as -9999 were read as missing: {counted}.",
     "mixed_units": (
-        "warning",
-        "Samples in another unit than the rest of their tag were read as missing: {counted}.",
+        "Samples in another unit than the rest of their tag were read as missing: {counted}."
     ),
-    "state_tags": ("note", "Read as 1 when on and 0 when off: {listed}."),
-    "text_columns": ("note", "Left out because they hold text: {listed}."),
-    "label_columns": (
-        "note",
-        "Left out because they label the rows and measure nothing: {listed}. "
-        "If one marks the failures, choose it as the status column.",
-    ),
-    "status_modes": ("note", "Read as failure modes in the status column: {listed}."),
     "status_unknown": (
-        "warning",
-        "Words in the status column that were not understood, and were skipped: {counted}.",
+        "Words in the status column that were not understood, and were skipped: {counted}."
     ),
     "mostly_bad_quality": (
-        "warning",
-        "The quality column rejects most samples of {listed}. Check the quality scheme.",
+        "The quality column rejects most samples of {listed}. Check the quality scheme."
     ),
     "mostly_repeated": (
-        "warning",
-        "Most rows repeat an earlier row's time. If they belong to different pumps or tags, "
-        "choose the column that says which.",
+        "Most rows repeat an earlier row's time. If they belong to different pumps or tags, choose"
+        " the column that says which."
     ),
-    "repeated_names": (
-        "warning",
-        "Several columns have one name, so the later ones were numbered: {listed}.",
-    ),
-    "sheets_skipped": ("note", "Sheets left out as hidden or as holding no samples: {listed}."),
-    "unit_changes": (
-        "warning",
-        "The unit changes within the file for {listed}. The values were not converted.",
-    ),
-    "overlap": ("note", "Samples that appear in two places were counted once: {total}."),
+    "repeated_names": "Several columns have one name, so the later ones were numbered: {listed}.",
+    "unit_changes": "The unit changes within the file for {listed}. The values were not converted.",
 }
+_NOTES = {
+    "rows_not_data": "Rows that hold no samples were skipped: {counted}.",
+    "clock_change": (
+        "The clock steps back on {listed}, as at the end of summer time. Both passes are kept, and"
+        " are averaged together for analysis."
+    ),
+    "newest_first": "The rows run from newest to oldest, and were reversed.",
+    "unsorted": "The rows are not in time order, and were sorted.",
+    "repeated_times": (
+        "Rows that repeat an earlier row's time: {total}. All are kept, and are averaged for "
+        "analysis."
+    ),
+    "universal_time": (
+        "Times are in UTC and were left so. If the failure log is in local time, name the plant's "
+        "time zone."
+    ),
+    "date_order": "No day is over 12, so dates were read as {listed}.",
+    "bad_states": "Text among numbers was read as missing: {counted}.",
+    "bad_quality": "Samples read as missing for their quality, by scheme: {counted}.",
+    "state_tags": "Read as 1 when on and 0 when off: {listed}.",
+    "text_columns": "Left out because they hold text: {listed}.",
+    "label_columns": (
+        "Left out because they label the rows and measure nothing: {listed}. If one marks the "
+        "failures, choose it as the status column."
+    ),
+    "status_modes": "Read as failure modes in the status column: {listed}.",
+    "sheets_skipped": "Sheets left out as hidden or as holding no samples: {listed}.",
+    "overlap": "Samples that appear in two places were counted once: {total}.",
+}
+_MESSAGES = _WARNINGS | _NOTES
 _QUALITY = {"setting": "quality", "alternatives": [("quality", "ignore")]}
 _REMEDIES: dict[str, dict[str, Any]] = {
     "universal_time": {"setting": "time_zone"},
@@ -134,10 +113,12 @@ class Tally:
         return tuple(self._finding(code, file) for code in _MESSAGES if self.total(code))
 
     def _finding(self, code: str, file: str) -> Finding:
-        level, message = _MESSAGES[code]
+        level: Literal["note", "warning"] = "warning" if code in _WARNINGS else "note"
         seen = self._seen[code]
         counted = _some(f"{what} ({count:,})" for what, count in seen.most_common())
-        text = message.format(total=f"{seen.total():,}", listed=_some(seen), counted=counted)
+        text = _MESSAGES[code].format(
+            total=f"{seen.total():,}", listed=_some(seen), counted=counted
+        )
         start, remedy = self._first.get(code), _REMEDIES.get(code, {})
         return Finding(code=code, text=f"{file}: {text}", level=level, start=start, **remedy)
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
 
 HEAD_ROWS = 400
@@ -130,6 +130,13 @@ class CellTable(ABC):
         choices: Sequence[str] = (),
     ) -> InputError:
         return InputError(cause, remedy, self.file, self.place(row), setting, choices)
+
+    def missing_column(
+        self, name: str, setting: str, names: Sequence[str], row: int | None = None
+    ) -> MissingColumnError:
+        more = " and more" if len(names) > 20 else ""
+        cause = f"It has no column `{name}`, only {', '.join(names[:20])}{more}."
+        return MissingColumnError(cause, "Choose one.", self.file, self.place(row), setting, names)
 
 
 def batch_of_rows(rows: Sequence[Sequence[str]]) -> Batch:

@@ -38,14 +38,11 @@ def parse_times(
     chosen: DateOrder | None = None,
     remembered: DateOrder | None = None,
     zone: str | None = None,
-    *,
-    key_prefix: str = "",
 ) -> tuple[list[ParsedTimes], DateOrder | None]:
     """Columns of events that share one date order, and that order. Errors name no file."""
     dates = np.concatenate([stamps.dates for stamps in columns])
-    order = decide_order(dates, chosen, remembered, key=f"{key_prefix}date_order")
-    plant = zone_named(zone, f"{key_prefix}time_zone")
-    return [_parsed(stamps, order, plant) for stamps in columns], order
+    order = decide_order(dates, chosen, remembered)
+    return [_parsed(stamps, order, zone_named(zone)) for stamps in columns], order
 
 
 def _parsed(stamps: Stamps, order: DateOrder | None, zone: ZoneInfo | None) -> ParsedTimes:
@@ -55,12 +52,12 @@ def _parsed(stamps: Stamps, order: DateOrder | None, zone: ZoneInfo | None) -> P
     return ParsedTimes(times, (stamps.clocks == NO_CLOCK) & ~np.isnat(times), dates != stamps.dates)
 
 
-def zone_named(name: str | None, key: str = "time_zone") -> ZoneInfo | None:
+def zone_named(name: str | None) -> ZoneInfo | None:
     try:
         return ZoneInfo(name) if name else None
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
         remedy = "Give a name such as Europe/Berlin or UTC."
-        raise InputError(f"`{name}` is not a time zone.", remedy, setting=key) from error
+        raise InputError(f"`{name}` is not a time zone.", remedy, setting="time_zone") from error
 
 
 def times_of(stamps: Stamps, order: DateOrder | None, zone: ZoneInfo | None) -> Times:

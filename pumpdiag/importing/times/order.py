@@ -46,7 +46,6 @@ def decide_order(
     remembered: DateOrder | None = None,
     *,
     continuous: bool = False,
-    key: str = "date_order",
 ) -> DateOrder | None:
     """By a part over 12, else by continuity, else as remembered, else by asking.
 
@@ -60,7 +59,7 @@ def decide_order(
     if chosen:
         return chosen
     distinct = np.unique(dates)
-    fitting = _fitting(distinct, key)
+    fitting = _fitting(distinct)
     if continuous and len(fitting) > 1:
         fitting = _most_continuous(dates, fitting)
     if "dmy" in fitting and np.isin(distinct // FORM, _DOTTED).all() and remembered != "ymd":
@@ -76,7 +75,7 @@ def decide_order(
         return fitting[0]
     readings = " or ".join(str(each[differing[0]]) for each in days)
     cause = f"The date {_as_written(distinct[differing[0]])} could be {readings}."
-    raise InputError(cause, "Choose the date order.", setting=key, choices=fitting)
+    raise InputError(cause, "Choose the date order.", setting="date_order", choices=fitting)
 
 
 def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.int32] | None:
@@ -101,7 +100,7 @@ def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.i
     return np.repeat(swapped, np.diff(starts, append=len(dates)))
 
 
-def _fitting(distinct: NDArray[np.int32], key: str) -> list[DateOrder]:
+def _fitting(distinct: NDArray[np.int32]) -> list[DateOrder]:
     orders: list[DateOrder] = ["dmy", "mdy"]
     if np.isin(distinct // FORM, _SHORT).all():
         orders.append("ymd")
@@ -116,7 +115,7 @@ def _fitting(distinct: NDArray[np.int32], key: str) -> list[DateOrder]:
     one, other = (_as_written(distinct[possible & ~real[order]][0]) for order in orders[:2])
     cause = f"Some dates put the month first ({one}) and others the day ({other})."
     remedy = "Export it again with one date format, or choose the date order."
-    raise InputError(cause, remedy, setting=key, choices=orders[:2])
+    raise InputError(cause, remedy, setting="date_order", choices=orders[:2])
 
 
 def _most_continuous(dates: NDArray[np.int32], orders: list[DateOrder]) -> list[DateOrder]:

@@ -247,6 +247,7 @@ def test_an_open_date_order_is_asked_for_unless_something_settles_it(read):
     with pytest.raises(InputError, match="Choose the date order") as refusal:
         read(text)
     assert (refusal.value.file, refusal.value.choices) == ("log.csv", ("dmy", "mdy"))
+    assert refusal.value.setting == "log.date_order"
     settled = [
         read(text, date_order="dmy"),
         read(text, LogMapping(date_order="dmy")),

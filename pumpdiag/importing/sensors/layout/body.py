@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 
-from pumpdiag.domain.errors import MissingColumnError
 from pumpdiag.importing.sensors.layout.grid import NUMBER, TEXT, Grid
 from pumpdiag.importing.sensors.layout.plan import Column
 from pumpdiag.importing.vocabulary import means
@@ -65,16 +64,7 @@ class Body:
     def required(self, name: str | None, setting: str) -> Column | None:
         column = self.called(name)
         if name and column is None:
-            titles = [each.title for each in self.columns]
-            cause = f"It has no column `{name}`. Its columns are {', '.join(titles[:12])}"
-            raise MissingColumnError(
-                cause + (" and more." if len(titles) > 12 else "."),
-                "Choose one of them.",
-                self.table.file,
-                self.table.place(),
-                setting,
-                titles,
-            )
+            raise self.table.missing_column(name, setting, [each.title for each in self.columns])
         return column
 
 

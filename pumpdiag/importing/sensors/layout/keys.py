@@ -31,12 +31,12 @@ def find_keys(
         others = [
             each for each in free if body.holds_names(each) and len(set(body.cells(each))) <= 30
         ]
-    others = [
-        each
-        for each in others
-        if not each.is_a(*_NOT_NAMES) and body.share_meaning(each, "cells.good_quality") == 0
-    ]
+    others = [each for each in others if _may_name_series(body, each)]
     return Keys(pump, tag, best(free, "unit"), best(free, "description"), tuple(others))
+
+
+def _may_name_series(body: Body, column: Column) -> bool:
+    return not column.is_a(*_NOT_NAMES) and not body.share_meaning(column, "cells.good_quality")
 
 
 def _pump_column(
@@ -59,10 +59,8 @@ def _pump_column(
 
 
 def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
-    if (
-        not body.holds_labels(column)
-        or body.share_meaning(column, "cells.on", "cells.off", *_STATUSES) > 0.5
-    ):
+    states = body.share_meaning(column, "cells.on", "cells.off", *_STATUSES)
+    if not body.holds_labels(column) or states > 0.5:
         return False
     # Under plain `Pump`, numbers are more likely its speed, or on and off.
     numbered = all(map(str.isdigit, body.cells(column)))
@@ -87,11 +85,7 @@ def _tag_column(
     labels = [each for each in free if has_value and body.holds_labels(each)]
     if headed := best(names, "tag") or best(labels, "tag"):
         return headed
-    names = [
-        each
-        for each in names
-        if not each.is_a(*_NOT_NAMES) and not body.share_meaning(each, "cells.good_quality")
-    ]
+    names = [each for each in names if _may_name_series(body, each)]
     numbers = [
         each
         for each in free

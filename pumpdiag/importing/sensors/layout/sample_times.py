@@ -100,9 +100,8 @@ class SampleTimes:
 
     def _holds_milliseconds(self, column: Column) -> bool:
         pattern = r"\d{1,3}" if column.is_a("milliseconds") else r"0[.,]\d+"
-        return column.is_a("milliseconds", "second") and mostly_match(
-            self._body.cells(column), pattern
-        )
+        headed = column.is_a("milliseconds", "second")
+        return headed and mostly_match(self._body.cells(column), pattern)
 
     def _parts(self, near: Sequence[Column], names: Sequence[str]) -> dict[str, Column]:
         parts = {}

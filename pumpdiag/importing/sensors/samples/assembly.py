@@ -110,9 +110,7 @@ class Assembler:
                 and self.schemes[quality].name != IGNORE
             ):
                 grades = series.pop_numbers(quality).values[rows]
-                condemned[quality] = self.schemes[quality].condemns(
-                    grades, self.collected.text_codes
-                )
+                condemned[quality] = self.schemes[quality].condemns(grades, self.collected.codebook)
             self._add_tag(
                 value, cells, times, numbers, condemned.get(-1 if quality is None else quality)
             )
@@ -153,23 +151,23 @@ class Assembler:
         numbers: Numbers,
         condemned: NDArray[np.bool_] | None,
     ) -> None:
-        keys, text_codes, values = self.plan.keys, self.collected.text_codes, numbers.values
+        keys, codebook, values = self.plan.keys, self.collected.codebook, numbers.values
         tag = " ".join(
             filter(None, [self._spelled_as_first_met(_cell(cells, keys.tag)), value.tag])
         )
         pump = self._spelled_as_first_met(_cell(cells, keys.pump)) or None
         missing = np.isnan(values)
         codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)
-        texts = text_codes.counts(codes)
+        texts = codebook.counts(codes)
         mostly_text = (~missing).sum() <= sum(texts.values())
         if self._is_status(value, value.tag or tag, texts if mostly_text else {}):
             self.status_column = value.tag or tag
-            self.status[pump] += status_runs(times, values, text_codes, self.tally)
+            self.status[pump] += status_runs(times, values, codebook, self.tally)
             return
         blank = missing & (codes == 0) if len(codes) else missing
         if value.only_as_status:
             return
-        if texts and not read_states(tag, values, codes, texts, text_codes, self.tally):
+        if texts and not read_states(tag, values, codes, texts, codebook, self.tally):
             refuse_names_given_once(value.column, len(texts), blank.mean())
             return
         if is_label(value.tag or tag, values):
@@ -178,11 +176,8 @@ class Assembler:
         if condemned is not None and value.quality:
             self._condemn(tag, values, condemned, self.schemes[value.quality.index])
         blank_sentinels(tag, values, self.tally)
-        unit = (
-            unify_units(tag, numbers, text_codes, self.tally)
-            or _cell(cells, keys.unit)
-            or value.unit
-        )
+        unit = unify_units(tag, numbers, codebook, self.tally)
+        unit = unit or _cell(cells, keys.unit) or value.unit
         if not keys.tag and _is_sparse(blank, times):
             times, values = times[~blank], values[~blank]
         description = _cell(cells, keys.description) or value.column.description
@@ -201,7 +196,7 @@ class Assembler:
 
     def _spelled_as_first_met(self, name: str) -> str:
         """Historians ignore case in names, and people who type them do too."""
-        # Word by text: within one file, `T 1 2` and `T 12` are two tags.
+        # Word by word: within one file, `T 1 2` and `T 12` are two tags.
         return self._spellings.setdefault(" ".join(map(name_key, name.split())), name)
 
     def _is_status(self, value: ValueColumn, name: str, texts: dict[str, int]) -> bool:

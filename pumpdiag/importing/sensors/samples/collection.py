@@ -18,7 +18,7 @@ from pumpdiag.importing.sensors.samples.decimal_marks import Mark, decide_marks
 from pumpdiag.importing.sensors.samples.numbers import NumberReader
 from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.samples.skipped_rows import report
-from pumpdiag.importing.sensors.samples.text_codes import TextCodes
+from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.tables.cells import Batch, CellTable, Pending
 
@@ -31,7 +31,7 @@ _CELLS_FOR_DECIMAL_MARK = 20_000
 class Collected:
     series: dict[tuple[int, Key], Series]
     """By group and key."""
-    text_codes: TextCodes
+    codebook: Codebook
     decimal: Mark | None
 
 
@@ -44,7 +44,7 @@ def collect(
     tally: Tally,
     progress: Progress,
 ) -> Collected:
-    text_codes = TextCodes()
+    codebook = Codebook()
     batches = table.batches(plan.first_row)
     fraction, load = next(batches)
     first = load()
@@ -54,7 +54,7 @@ def collect(
     )
     readers = {
         column.index: NumberReader(
-            text_codes, dtype, column.title, marks.get(column.index), bool(mapping.decimal)
+            codebook, dtype, column.title, marks.get(column.index), bool(mapping.decimal)
         )
         for column in plan.columns
     }
@@ -79,7 +79,7 @@ def collect(
     if row == _EXCEL_ROWS:
         tally.add("export_cut_short", "it ends at the last row that Excel can hold")
     used = set(marks.values()) - {None}
-    return Collected(dict(series), text_codes, used.pop() if len(used) == 1 else None)
+    return Collected(dict(series), codebook, used.pop() if len(used) == 1 else None)
 
 
 def _in_order(

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.sensors.samples.decimal_marks import Mark, NumberText
-from pumpdiag.importing.sensors.samples.text_codes import TextCodes, as_nans
+from pumpdiag.importing.sensors.samples.text_codes import Codebook, as_nans
 from pumpdiag.importing.sensors.units import is_unit
 from pumpdiag.importing.tables.cells import Cells
 from pumpdiag.importing.text_buffers import text_buffers, text_from_buffers
@@ -32,7 +32,7 @@ class Numbers:
 
 @dataclass(frozen=True)
 class NumberReader:
-    text_codes: TextCodes
+    codebook: Codebook
     dtype: np.dtype
     column: str
     mark: Mark | None
@@ -72,7 +72,7 @@ class NumberReader:
             texts = text.take(rows)
             if pc.any(pc.match_substring_regex(texts.unique(), _MAY_BE_NUMBER)).as_py():
                 return None
-            values[rows] = as_nans(self.text_codes.codes_of(texts), self.dtype)
+            values[rows] = as_nans(self.codebook.codes_of(texts), self.dtype)
         return values
 
     def _read_formatted(self, text: pa.Array) -> Numbers:
@@ -86,12 +86,10 @@ class NumberReader:
         numeric &= written.fits["."] | written.fits[","]
         values = np.empty(len(distinct), self.dtype)
         values[numeric] = self._values(written, numeric)
-        values[~numeric] = as_nans(self.text_codes.codes_of(distinct.filter(~numeric)), self.dtype)
+        values[~numeric] = as_nans(self.codebook.codes_of(distinct.filter(~numeric)), self.dtype)
         if not any(known):
             return Numbers(values[which])
-        return Numbers(
-            values[which], self.text_codes.codes_of(pc.if_else(numeric, units, ""))[which]
-        )
+        return Numbers(values[which], self.codebook.codes_of(pc.if_else(numeric, units, ""))[which])
 
     def _values(self, written: NumberText, numeric: NDArray[np.bool_]) -> Floats:
         mark = self.mark if self.mark_is_set else written.proven() or self.mark

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.importing.sensors.samples.text_codes import TextCodes, codes_in
+from pumpdiag.importing.sensors.samples.text_codes import Codebook, codes_in
 from pumpdiag.importing.vocabulary import means, plain, section, terms
 
 IGNORE = "ignore"
@@ -22,12 +22,12 @@ class Scheme:
     """Ranges of codes."""
     guessed: bool = False
 
-    def condemns(self, grades: Floats, text_codes: TextCodes) -> NDArray[np.bool_]:
+    def condemns(self, grades: Floats, codebook: Codebook) -> NDArray[np.bool_]:
         """A blank grade condemns nothing."""
         codes = codes_in(grades)
-        bad_texts = np.zeros(len(text_codes.texts), bool)
+        bad_texts = np.zeros(len(codebook.texts), bool)
         for code in np.flatnonzero(np.bincount(codes)):
-            bad_texts[code] = code > 0 and not _is_good_text(text_codes.texts[code])
+            bad_texts[code] = code > 0 and not _is_good_text(codebook.texts[code])
         numbers = np.mod(grades, 256) if self.name == "opc_da" else grades
         good = np.isnan(grades)
         for low, high in self.good:

@@ -9,7 +9,7 @@ from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.importing.sensors.samples.tag_values import is_bad_state
-from pumpdiag.importing.sensors.samples.text_codes import TextCodes, codes_in
+from pumpdiag.importing.sensors.samples.text_codes import Codebook, codes_in
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.times.cadence import intervals, is_regular, usual
 from pumpdiag.importing.vocabulary import means, plain, terms
@@ -32,17 +32,15 @@ def is_status(name: str, texts: Mapping[str, int]) -> bool:
     return headed and (judged or bool(plain_texts & {"normal", "healthy", "nofailure"}))
 
 
-def status_runs(
-    times: Times, values: Floats, text_codes: TextCodes, tally: Tally
-) -> list[StatusRun]:
+def status_runs(times: Times, values: Floats, codebook: Codebook, tally: Tally) -> list[StatusRun]:
     """Where the column holds numbers, 0 is normal and any other is broken."""
     codes = codes_in(values)
     meanings: list[Any] = [None, ("normal", None), ("broken", None)]
-    by_code = np.zeros(len(text_codes.texts), np.int32)
-    for text, meaning in _meanings(text_codes.counts(codes), tally).items():
+    by_code = np.zeros(len(codebook.texts), np.int32)
+    for text, meaning in _meanings(codebook.counts(codes), tally).items():
         if meaning not in meanings:
             meanings.append(meaning)
-        by_code[text_codes.texts.index(text)] = meanings.index(meaning)
+        by_code[codebook.texts.index(text)] = meanings.index(meaning)
     states = np.where(np.isnan(values), by_code[codes], 1 + (values != 0))
     known = states > 0
     times, states = times[known], states[known]

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.sensors.samples.numbers import Numbers
-from pumpdiag.importing.sensors.samples.text_codes import TextCodes
+from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import factor
 from pumpdiag.importing.vocabulary import means, plain
@@ -22,7 +22,7 @@ def read_states(
     values: Floats,
     codes: NDArray[np.uint16],
     texts: Mapping[str, int],
-    text_codes: TextCodes,
+    codebook: Codebook,
     tally: Tally,
 ) -> bool:
     """Turns states into 1 and 0, in place. False where the column is text and no tag."""
@@ -37,7 +37,7 @@ def read_states(
     )
     # `Off` among a tag's measurements is a bad state, but among ones and zeros it is a zero.
     if states and sum(texts[text] for text in states) >= unknown and np.isin(numbers, (0, 1)).all():
-        values[codes > 0] = np.array([states.get(text, np.nan) for text in text_codes.texts])[
+        values[codes > 0] = np.array([states.get(text, np.nan) for text in codebook.texts])[
             codes[codes > 0]
         ]
         tally.add("state_tags", tag)
@@ -82,13 +82,13 @@ def blank_sentinels(tag: str, values: Floats, tally: Tally) -> None:
     tally.add("sentinels", tag, len(huge))
 
 
-def unify_units(tag: str, numbers: Numbers, text_codes: TextCodes, tally: Tally) -> str:
+def unify_units(tag: str, numbers: Numbers, codebook: Codebook, tally: Tally) -> str:
     """Brings cells such as `950 W` and `1.2 kW` to the commonest unit, in place, and returns it."""
-    counts = {} if numbers.units is None else text_codes.counts(numbers.units)
+    counts = {} if numbers.units is None else codebook.counts(numbers.units)
     common = max(counts, key=lambda unit: counts[unit], default="")
     for unit in counts.keys() - {common}:
         scale = factor(unit, common)
-        numbers.values[numbers.units == text_codes.texts.index(unit)] *= (
+        numbers.values[numbers.units == codebook.texts.index(unit)] *= (
             np.nan if scale is None else scale
         )
         tally.add("mixed_units", tag, counts[unit] * (scale is None))

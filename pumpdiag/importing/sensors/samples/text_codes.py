@@ -18,7 +18,7 @@ _MOST_TEXTS = 60_000
 _CODE_BITS = 0xFFFF
 
 
-class TextCodes:
+class Codebook:
     def __init__(self) -> None:
         self.texts = ["", "other text"]
         self._codes = {"": 0}
