@@ -1,14 +1,17 @@
 """Between spans of time and the rows that they cover."""
 
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Times
+from pumpdiag.domain.records.history import Interval
 
-Flags = NDArray[np.bool_]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 
 def moment(time: np.datetime64) -> datetime:
@@ -22,7 +25,7 @@ def row_at(times: Times, time: datetime) -> int:
     return int(np.searchsorted(times, np.datetime64(held, "ns")))
 
 
-def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> Flags:
+def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> Mask:
     """Each span holds its start but not its end."""
     within = np.zeros(len(times), bool)
     for start, end in spans:
@@ -30,12 +33,20 @@ def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> Fla
     return within
 
 
-def runs_of(flags: Flags) -> NDArray[np.intp]:
+def runs_of(flags: Mask) -> NDArray[np.intp]:
     """A pair per unbroken run of True: its first row, and the row after its last."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
-def latest(flags: Flags) -> NDArray[np.int32]:
+def latest(flags: Mask) -> NDArray[np.int32]:
     """For each row, the last flagged row up to and including it; -1 before the first."""
     rows = np.where(flags, np.arange(len(flags), dtype=np.int32), -1)
     return np.maximum.accumulate(rows, out=rows)
+
+
+def rows_after_gaps(times: Times, step: timedelta) -> Indices:
+    return np.flatnonzero(np.diff(times) > np.timedelta64(longest_pause(step))) + 1
+
+
+def period_of(times: Times) -> Interval:
+    return Interval(start=moment(times[0]), end=moment(times[-1]))

@@ -8,38 +8,38 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pumpdiag.api.diagnosing import *  # noqa: F403
-    from pumpdiag.api.editing import *  # noqa: F403
-    from pumpdiag.api.exporting import *  # noqa: F403
-    from pumpdiag.api.inspecting import *  # noqa: F403
-    from pumpdiag.api.learning import *  # noqa: F403
-    from pumpdiag.api.loading import *  # noqa: F403
-    from pumpdiag.api.outcome import Outcome as Outcome
+    from pumpdiag.api.diagnosis import *  # noqa: F403
+    from pumpdiag.api.edits import *  # noqa: F403
+    from pumpdiag.api.exports import *  # noqa: F403
+    from pumpdiag.api.inspection import *  # noqa: F403
     from pumpdiag.api.projects import *  # noqa: F403
+    from pumpdiag.api.results import *  # noqa: F403
     from pumpdiag.api.samples import *  # noqa: F403
+    from pumpdiag.api.training import *  # noqa: F403
     from pumpdiag.domain.errors import InputError as InputError
-    from pumpdiag.domain.learning.patterns import PatternDecision as PatternDecision
+    from pumpdiag.domain.records.decisions import PatternDecision as PatternDecision
     from pumpdiag.domain.records.history import AlarmVerdict as AlarmVerdict
     from pumpdiag.domain.records.history import Failure as Failure
     from pumpdiag.domain.records.history import History as History
     from pumpdiag.domain.records.history import Mark as Mark
+    from pumpdiag.domain.records.limits import Limits as Limits
     from pumpdiag.domain.records.settings import Settings as Settings
     from pumpdiag.domain.records.settings import Step as Step
-    from pumpdiag.domain.results.pump import Limits as Limits
     from pumpdiag.domain.results.pump import ReportOptions as ReportOptions
     from pumpdiag.presentation.assessment.pump_assessment import assess as assess
     from pumpdiag.workflows.imports.batch import FileToAdd as FileToAdd
+    from pumpdiag.workflows.outcome import Outcome as Outcome
 
 # Loaded on first use, so that the window opens before pandas and scikit-learn have loaded.
 _NAMES_BY_MODULE = {
     "workflows.imports.batch": "FileToAdd",
-    "api.diagnosing": "diagnose",
-    "api.editing": "set_settings set_history set_decisions set_limits rename_tag remove_file",
-    "api.exporting": "export_report export_states export_readings",
-    "api.inspecting": "inspect_file preview_file kind_of_file export_inspection Inspection",
-    "api.learning": "learn add_files run_steps restore_model study_health",
-    "api.outcome": "Outcome",
-    "api.loading": "open_project load_pump load_readings load_fleet fleet_reliability",
+    "api.diagnosis": "diagnose",
+    "api.edits": "set_settings set_history set_decisions set_limits rename_tag remove_file",
+    "api.exports": "export_report export_states export_readings",
+    "api.inspection": "inspect_file preview_file kind_of_file export_inspection Inspection",
+    "api.training": "learn add_files run_steps restore_model study_health",
+    "workflows.outcome": "Outcome",
+    "api.results": "open_project load_pump load_readings load_fleet fleet_reliability",
     "api.projects": (
         "create_project add_pump rename_pump remove_pump set_site set_checks "
         "pack_project unpack_project"
@@ -47,8 +47,9 @@ _NAMES_BY_MODULE = {
     "api.samples": "list_samples copy_sample Sample",
     "domain.errors": "InputError",
     "domain.records.history": "AlarmVerdict Failure History Mark",
-    "domain.learning.patterns": "PatternDecision",
-    "domain.results.pump": "Limits ReportOptions",
+    "domain.records.decisions": "PatternDecision",
+    "domain.records.limits": "Limits",
+    "domain.results.pump": "ReportOptions",
     "domain.records.settings": "Settings Step",
     "presentation.assessment.pump_assessment": "assess",
 }

@@ -9,9 +9,9 @@ from pumpdiag.cli.advice import advice
 from pumpdiag.cli.json_output import alarm_json, print_json, pump_json
 from pumpdiag.cli.text_table import print_rows
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.settings import Settings
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation import health_study as study
 from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess

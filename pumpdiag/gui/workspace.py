@@ -11,10 +11,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pumpdiag import api
-from pumpdiag.domain.learning.patterns import Clustering, PatternDecision
+from pumpdiag.domain.learning.patterns import Clustering
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Settings
-from pumpdiag.domain.results.pump import Limits, ProjectSummary, PumpResults
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.results_loader import Loaded, load_pumps
 from pumpdiag.gui.jobs.runner import Job, JobRunner

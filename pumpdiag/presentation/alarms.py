@@ -4,8 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
+from pumpdiag.domain.learning.instruments import InstrumentFault
+from pumpdiag.domain.records.alarms import Alarm, Driver
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
-from pumpdiag.domain.results.diagnosis import Alarm, Driver, InstrumentFault
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.formats import (
     decimals_for,

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.pump import Learned, PumpResults
 from pumpdiag.presentation.table import Column, Table
 

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from pumpdiag.domain.learning.patterns import Clustering, PatternDecision, Review
+from pumpdiag.domain.learning.patterns import Clustering, Review
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.presentation.table import Column, Table
 

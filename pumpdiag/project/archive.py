@@ -7,13 +7,18 @@ from pathlib import Path
 
 from pumpdiag.domain.errors import ProjectError
 from pumpdiag.domain.progress import Progress
+from pumpdiag.project.computed import COMPUTED_NAME, MODELS
 from pumpdiag.project.folder import MANIFEST, PARTS, Project, open_project
 from pumpdiag.project.parts import PART_NAME
 from pumpdiag.system.atomic_files import replacing, unfinished_twin
 
 
 def pack(project: Project, target: Path, progress: Progress) -> None:
-    names = sorted(filter(project.parts.holds, project.manifest.parts()))
+    needed = project.manifest.needs()
+    paths = [project.parts.folder / name for name in sorted(needed) if project.parts.holds(name)]
+    paths += [
+        path for path, owner in project.models.files() if owner in needed and not path.is_symlink()
+    ]
     with (
         replacing(target) as file,
         zipfile.ZipFile(
@@ -21,9 +26,9 @@ def pack(project: Project, target: Path, progress: Progress) -> None:
         ) as archive,
     ):
         archive.writestr(MANIFEST, project.manifest.model_dump_json(indent=1))
-        for done, name in enumerate(names):
-            progress(done / len(names), "Packing")
-            archive.write(project.parts.folder / name, f"{PARTS}/{name}")
+        for done, path in enumerate(paths):
+            progress(done / len(paths), "Packing")
+            archive.write(path, f"{path.parent.name}/{path.name}")
 
 
 def unpack(packed: Path, folder: Path, progress: Progress) -> None:
@@ -68,4 +73,5 @@ def _extract(packed: Path, folder: Path, progress: Progress) -> None:
 
 def _is_part(member: zipfile.ZipInfo) -> bool:
     folder, _, name = member.filename.partition("/")
-    return folder == PARTS and bool(PART_NAME.fullmatch(name))
+    names = {PARTS: PART_NAME, MODELS: COMPUTED_NAME}
+    return folder in names and bool(names[folder].fullmatch(name))

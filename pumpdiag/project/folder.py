@@ -8,8 +8,10 @@ from pathlib import Path
 from pumpdiag.domain.errors import InputError, ProjectError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.history import name_key
+from pumpdiag.project.computed import CACHE, MODELS, Computed
+from pumpdiag.project.migrations import parse_manifest
 from pumpdiag.project.parts import Parts
-from pumpdiag.project.schema import Manifest, PumpRecord, parse_manifest
+from pumpdiag.project.schema import Manifest, PumpRecord
 from pumpdiag.system.atomic_files import write_atomically
 
 MANIFEST = "project.json"
@@ -30,6 +32,14 @@ class Project:
         return Parts(self.folder / PARTS)
 
     @property
+    def models(self) -> Computed:
+        return Computed(self.folder / MODELS)
+
+    @property
+    def cache(self) -> Computed:
+        return Computed(self.folder / CACHE)
+
+    @property
     def pump_names(self) -> tuple[str, ...]:
         return tuple(pump.name for pump in self.manifest.pumps)
 
@@ -48,10 +58,10 @@ class Project:
         if name is None and len(names) == 1:
             return self.manifest.pumps[0]
         if not names:
-            cause, remedy = "The project has no pumps yet.", "Add one with `pumpdiag learn`."
-        else:
-            cause = f"There is no pump '{name}'." if name else "The project has several pumps."
-            remedy = f"Name one with --pump: {', '.join(names)}."
+            cause, remedy = "The project has no pumps yet.", "Add a pump's export."
+            raise InputError(cause, remedy, str(self.folder), command="learn")
+        cause = f"There is no pump '{name}'." if name else "The project has several pumps."
+        remedy = "Say which pump."
         raise InputError(cause, remedy, str(self.folder), setting="pump", choices=names)
 
     def chosen(self, name: str | None) -> tuple[str, ...]:
@@ -80,13 +90,13 @@ def is_project(path: Path) -> bool:
 def open_project(path: Path) -> Project:
     folder = folder_of(path)
     if not is_project(folder):
-        remedy = f"Choose the folder that holds {MANIFEST}, or start one with `pumpdiag learn`."
-        raise ProjectError("This is not a pumpdiag project.", remedy, str(folder))
+        remedy = f"Choose the folder that holds {MANIFEST}, or start a new project."
+        raise ProjectError("This is not a pumpdiag project.", remedy, str(folder), command="learn")
     _refuse_links(folder)
     with suppress(OSError, ValueError):
-        return Project(folder, _read_manifest(folder / MANIFEST))
+        return Project(folder, _read_manifest(folder, MANIFEST))
     try:
-        manifest = _read_manifest(folder / _SPARE_MANIFEST)
+        manifest = _read_manifest(folder, _SPARE_MANIFEST)
     except (OSError, ValueError) as error:
         raise ProjectError(
             "This file is damaged, or was not written by pumpdiag.",
@@ -106,7 +116,8 @@ def editing(path: Path, *, create: bool = False) -> Iterator[Project]:
     is_new = create and not is_project(folder)
     if not is_new:
         open_project(folder)  # One that cannot be opened does not even get a lock file.
-    made = [made for made in (folder / PARTS, folder, *folder.parents) if not made.exists()]
+    inner = (folder / name for name in (PARTS, MODELS, CACHE))
+    made = [made for made in (*inner, folder, *folder.parents) if not made.exists()]
     try:
         _refuse_links(folder)
         (folder / PARTS).mkdir(parents=True, exist_ok=True)
@@ -122,7 +133,7 @@ def editing(path: Path, *, create: bool = False) -> Iterator[Project]:
         if is_new and not is_project(folder):
             with suppress(OSError):
                 (folder / _LOCK).unlink(missing_ok=True)
-                for empty in made:
+                for empty in filter(Path.exists, made):
                     empty.rmdir()
 
 
@@ -132,16 +143,17 @@ def _transaction(folder: Path) -> Iterator[Project]:
     new = Project(folder, Manifest(name=folder.resolve().name))
     project = open_project(folder) if exists else new
     saved = project.manifest
-    needed = saved.parts()
+    needed = saved.needs()
     try:
         yield project
         if project.manifest != saved or project.findings or not exists:
             # An interrupt during the write can leave either manifest on disk.
-            needed |= project.manifest.parts()
+            needed |= project.manifest.needs()
             _save(project)
-            needed = project.manifest.parts()
+            needed = project.manifest.needs()
     finally:
-        project.parts.sweep(needed)
+        for store in (project.parts, project.models, project.cache):
+            store.sweep(needed)
 
 
 def _save(project: Project) -> None:
@@ -171,12 +183,12 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _read_manifest(path: Path) -> Manifest:
-    return parse_manifest(path.read_bytes(), str(path))
+def _read_manifest(folder: Path, name: str) -> Manifest:
+    return parse_manifest((folder / name).read_bytes(), str(folder / name), Parts(folder / PARTS))
 
 
 def _refuse_links(folder: Path) -> None:
-    for name in (MANIFEST, PARTS, _SPARE_MANIFEST, _LOCK):
+    for name in (MANIFEST, PARTS, MODELS, CACHE, _SPARE_MANIFEST, _LOCK):
         if (folder / name).resolve() != folder.resolve() / name:
             raise ProjectError(
                 "This is a link to somewhere else, and a project must hold all of its own files.",

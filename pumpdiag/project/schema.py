@@ -1,51 +1,54 @@
-"""`project.json`: what the engineer entered, and the names of the parts that hold the rest."""
+"""`project.json`: the engineer's work, and what each model was learned from.
 
-import json
-from collections.abc import Iterator
+The field names here and in `domain.records` are the format. A new field needs a default; any
+other change raises FORMAT_VERSION and needs a migration.
+"""
+
+import uuid
 from datetime import datetime
-from functools import lru_cache
-from typing import Literal
+from typing import Annotated, Literal
 
-from pumpdiag.domain.errors import ProjectError
-from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.learning.patterns import PatternDecision
+from pydantic import Field
+
+from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.decisions import AnchoredDecision
 from pumpdiag.domain.records.history import History, name_key
-from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, StoredSamples
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Settings, Step
-from pumpdiag.domain.results.pump import Limits
 from pumpdiag.domain.value import Value
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
-class ModelRecord(Value):
+Id = Annotated[str, Field(pattern=r"^[0-9a-f]{16}$")]
+"""It becomes part of a file's name, and anyone may have written the manifest."""
+
+
+class PumpData(Value):
+    """What analysis is told of a pump, as it stood at one time."""
+
+    files: tuple[StoredSamples, ...]
+    tag_names: dict[str, str]
+    units: dict[str, str]
+    history: History
+    until: datetime | None = None
+    """Later readings are left out."""
+
+    @property
+    def blocks(self) -> tuple[str, ...]:
+        return tuple(block for file in self.files for block in file.blocks)
+
+
+class Run(Value):
+    """A pass through the wizard's steps: all that is needed to compute their results again."""
+
+    data: PumpData
     settings: Settings
-    decisions: tuple[PatternDecision, ...]
-    trained_at: datetime
-    prepared: str
-    clustering: str
-    review: str
-    training: str
-    health_model: str
-
-    def parts(self) -> tuple[str, ...]:
-        return self.prepared, self.clustering, self.review, self.training, self.health_model
-
-
-class ResultsRecord(Value):
-    """The results, and what they were made from, so that the next update can carry on."""
-
-    from_prepared: str
-    from_health_model: str
-    from_blocks: tuple[str, ...]
-    diagnosis: str
-    trace: str
-    health: str
-    reliability: str
-    findings: tuple[Finding, ...] = ()
-
-    def parts(self) -> tuple[str, ...]:
-        return self.diagnosis, self.trace, self.health, self.reliability
+    decisions: tuple[AnchoredDecision, ...] = ()
+    at: datetime
+    ids: tuple[Id, ...]
+    """One for each step that was run. It names the files that hold the step's results."""
 
 
 class PumpRecord(Value):
@@ -54,8 +57,9 @@ class PumpRecord(Value):
     """What files call this pump, where that is not its name."""
     settings: Settings = Settings()
     history: History = History()
-    decisions: tuple[PatternDecision, ...] = ()
-    decision_findings: tuple[Finding, ...] = ()
+    decisions: tuple[AnchoredDecision, ...] = ()
+    alarms: tuple[Alarm, ...] = ()
+    """Those raised by earlier models."""
     sensor_files: tuple[SensorRecord, ...] = ()
     logs: tuple[LogRecord, ...] = ()
     tag_names: dict[str, str] = {}
@@ -66,13 +70,11 @@ class PumpRecord(Value):
     new_since: datetime | None = None
 
     next_step: Step | None = Step.PREPROCESS
-    prepared: str | None = None
-    clustering: str | None = None
-    review: str | None = None
-    model: ModelRecord | None = None
-    earlier_model: ModelRecord | None = None
-    results: ResultsRecord | None = None
-    study: str | None = None
+    draft: Run | None = None
+    """The wizard's steps, where they are ahead of the model in use."""
+    model: Run | None = None
+    earlier_model: Run | None = None
+    study: Id | None = None
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -93,15 +95,22 @@ class PumpRecord(Value):
         steps = [stale for stale in (step, self.next_step) if stale is not None]
         return self.replace(next_step=min(steps, default=None))
 
-    def result_parts(self) -> Iterator[str]:
-        """The parts that running the steps again would rebuild."""
-        yield from filter(None, (self.prepared, self.clustering, self.review, self.study))
-        yield from self.model.parts() if self.model else ()
-        yield from self.results.parts() if self.results else ()
+    @property
+    def data(self) -> PumpData:
+        files = tuple(file.samples for file in self.sensor_files)
+        return PumpData(
+            files=files, tag_names=self.tag_names, units=self.units, history=self.history
+        )
 
-    def parts(self) -> set[str]:
-        earlier = self.earlier_model.parts() if self.earlier_model else ()
-        return {*self.blocks, *self.result_parts(), *earlier}
+    @property
+    def latest_run(self) -> Run | None:
+        return self.draft or self.model
+
+    def needs(self) -> set[str]:
+        """The parts that it names, and the ids of its computed results."""
+        runs = filter(None, (self.draft, self.model, self.earlier_model))
+        of_runs = (name for run in runs for name in (*run.data.blocks, *run.ids))
+        return {*self.blocks, *of_runs, *filter(None, [self.study])}
 
 
 class Manifest(Value):
@@ -115,24 +124,10 @@ class Manifest(Value):
     as_of: datetime | None = None
     pumps: tuple[PumpRecord, ...] = ()
 
-    def parts(self) -> set[str]:
+    def needs(self) -> set[str]:
         logo = {self.logo} if self.logo else set()
-        return logo.union(*(pump.parts() for pump in self.pumps))
+        return logo.union(*(pump.needs() for pump in self.pumps))
 
 
-# A fleet is shown a pump at a time, and each look at the project finds the same text.
-@lru_cache(maxsize=1)
-def parse_manifest(text: bytes, file: str) -> Manifest:
-    """Raises ValueError if the text is damaged, and ProjectError if it is too new."""
-    fields = json.loads(text)
-    if not isinstance(fields, dict) or fields.get("format") != "pumpdiag project":
-        raise ValueError("not a pumpdiag project")
-    version = fields.get("version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise ProjectError(
-            f"This project was saved by a newer pumpdiag (format {version}; this release reads "
-            f"up to {FORMAT_VERSION}), and has been left untouched.",
-            "Install the newer release to open it.",
-            file,
-        )
-    return Manifest.model_validate(fields)
+def new_id() -> str:
+    return uuid.uuid4().hex[-16:]

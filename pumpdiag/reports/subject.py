@@ -8,8 +8,8 @@ from typing import Self, TypeVar
 import numpy as np
 
 from pumpdiag.domain.inputs.readings import Readings, Times
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import Interval
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess

@@ -83,7 +83,7 @@ def changed(value: V, changes: Mapping[str, Any]) -> V:
         reason = first["msg"].removeprefix("Value error, ").replace("Input should", "it should")
         raise InputError(
             f"'{changes[key]}' does not suit the setting {key}: {reason}.",
-            f"Correct --set {key}=VALUE, or leave it out.",
+            "Correct it, or leave it out.",
             setting=key,
         ) from None
 
@@ -95,5 +95,5 @@ def _known_keys() -> list[str]:
 
 def _unknown(key: str) -> InputError:
     close = difflib.get_close_matches(key.lower(), _known_keys(), n=1)
-    remedy = f"Did you mean {close[0]}?" if close else "`pumpdiag settings` lists them."
-    return InputError(f"There is no setting '{key}'.", remedy)
+    remedy = f"Did you mean {close[0]}?" if close else "See the list of settings."
+    return InputError(f"There is no setting '{key}'.", remedy, command="settings")

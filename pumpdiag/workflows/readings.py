@@ -12,26 +12,19 @@ from pumpdiag.importing.clock.alignment import align
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.samples import read_block
-from pumpdiag.project.schema import PumpRecord
+from pumpdiag.project.schema import PumpData, PumpRecord
 
 
 def stored_readings(
     project: Project,
-    pump: PumpRecord,
+    data: PumpData,
     sampling: Sampling | None = None,
     *,
     tags: Collection[str] | None = None,
     since: datetime | None = None,
 ) -> Readings:
-    if not pump.tags:
-        raise InputError(
-            f"{pump.name} has no sensor readings.",
-            "Add a historian export with at least one numeric tag (--sensors FILE).",
-            str(project.folder),
-        )
-
     def tag_of(stored: str) -> str | None:
-        tag = pump.tag_names.get(stored, stored)
+        tag = data.tag_names.get(stored, stored)
         return tag if tags is None or tag in tags else None
 
     # A value recorded before `since` may still be the one that holds at it.
@@ -39,11 +32,19 @@ def stored_readings(
     first = since - held if since else None
     files: list[Sequence[SampleBlock]] = [
         [read_block(project.parts, block, file.name, tag_of, first) for block in file.blocks]
-        for file in pump.sensor_files
+        for file in data.files
         if first is None or file.period.end >= first
     ]
-    readings = align(files, pump.units, sampling)
-    return between(readings, since, None)
+    return between(align(files, data.units, sampling), since, data.until)
+
+
+def data_of(project: Project, pump: PumpRecord) -> PumpData:
+    """Of a pump that must have readings."""
+    if not pump.tags:
+        remedy = "Add a historian export with at least one numeric tag."
+        cause = f"{pump.name} has no sensor readings."
+        raise InputError(cause, remedy, str(project.folder), command="learn")
+    return pump.data
 
 
 def between(readings: Readings, start: datetime | None, end: datetime | None) -> Readings:

@@ -1,129 +1,163 @@
-"""Bringing a pump's results up to date with its saved model, doing only what has changed."""
+"""What a pump's saved model says of its readings, computing only what has changed."""
 
+from collections.abc import Sequence
 from datetime import datetime
+from hashlib import sha256
 
 import numpy as np
 
+from pumpdiag import __version__
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
-from pumpdiag.analysis.methods.diagnosis import diagnose, diagnose_prepared, rediagnose
 from pumpdiag.analysis.preparation.running_rule import is_running
 from pumpdiag.analysis.quality.data_check import compare_new_data
 from pumpdiag.analysis.reliability.figures import reliability
-from pumpdiag.api.loading import PartCache
+from pumpdiag.analysis.steps.diagnose import diagnose, diagnose_prepared, rediagnose
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.records.imported_files import SensorRecord
+from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.diagnosis import Diagnosis
-from pumpdiag.domain.results.health import HealthTrace
+from pumpdiag.domain.results.health import Health, HealthTrace
+from pumpdiag.domain.results.reliability import Reliability
+from pumpdiag.domain.value import Value
 from pumpdiag.project.folder import Project
-from pumpdiag.project.parts import DamagedPartError
-from pumpdiag.project.schema import PumpRecord, ResultsRecord
-from pumpdiag.workflows.readings import between, stored_readings
+from pumpdiag.project.schema import PumpData, PumpRecord
+from pumpdiag.workflows.readings import between, data_of, stored_readings
+from pumpdiag.workflows.step_results import StepResults
 
 
-def updated_results(
+class Results(Value):
+    data: PumpData
+    judged_by: str
+    """The models and settings that were applied to `data`."""
+    diagnosis: Diagnosis
+    health: Health
+    reliability: Reliability
+    findings: tuple[Finding, ...]
+
+
+def current_results(
     project: Project,
-    record: PumpRecord,
+    pump: PumpRecord,
     progress: Progress = silent,
-    *,
-    cache: PartCache | None = None,
-    readings: Readings | None = None,
-    just_prepared: bool = False,
-) -> PumpRecord:
-    """`readings`, if the caller already holds all of them, saves loading them again.
-
-    `just_prepared` says that they are the very readings that the model's Preprocess step saw.
-    """
-    model, old = record.model, record.results
-    if model is None:
-        return record
-    progress(0, f"{record.name}: diagnosing")
-    cache = cache or PartCache(project.parts)
-    learned = cache.learned(model)
-    prepared, history = learned.prepared, record.history
-    done = set(old.from_blocks) if old else set()
-    new_files = [file for file in record.sensor_files if not done.issuperset(file.blocks)]
-    diagnosis, trace = _reusable(project, record, cache, new_files, prepared.sampling)
-
-    if new_files or diagnosis is None or trace is None:
-        since = min(diagnosis.resume_from, trace.resume_from) if diagnosis and trace else None
-        if readings is None:
-            readings = stored_readings(project, record, prepared.sampling, since=since)
-        rest = between(readings, diagnosis.resume_from if diagnosis else None, None)
-        if just_prepared:
-            diagnosis = diagnose_prepared(learned, history)
-        else:
-            diagnosis = diagnose(learned, rest, history, diagnosis, portion(progress, 0, 0.6))
-        progress(0.6, f"{record.name}: following health states")
-        rest = between(readings, trace.resume_from if trace else None, None)
-        trace = trace_health(learned.health_model, prepared, rest, trace)
-        trace_part = cache.write(trace)
-        findings = _check_latest_data(record, readings, prepared)
+    steps: StepResults | None = None,
+) -> tuple[Results, HealthTrace]:
+    """For a pump that has a model. `steps` are that model's, if the caller holds them."""
+    assert pump.model
+    steps, data = steps or StepResults(project, pump, pump.model), data_of(project, pump)
+    cache = _Cache(steps)
+    judged_by = f"{pump.model.ids[Step.TRAIN]} {steps.health_stamp} {pump.settings.unlogged_stops}"
+    old = cache.load_results()
+    trace = cache.load_trace(old.data) if old else None
+    if old and trace and (old.data, old.judged_by) == (data, judged_by):
+        return old, trace
+    progress(0, f"{pump.name}: diagnosing")
+    learned = steps.learned
+    if old and trace and _same_readings(old.data, data):
+        diagnosis, findings = rediagnose(learned, old.diagnosis, data.history), old.findings
     else:
-        assert old
-        diagnosis = rediagnose(learned, diagnosis, history)
-        trace_part, findings = old.trace, old.findings
-
-    health = judge_outages(learned.health_model, trace, history, diagnosis.alarms, record.settings)
-    results = ResultsRecord(
-        from_prepared=model.prepared,
-        from_health_model=model.health_model,
-        from_blocks=record.blocks,
-        diagnosis=cache.write(diagnosis),
-        trace=trace_part,
-        health=cache.write(health),
-        reliability=cache.write(reliability([health])),
+        if not (old and _carries_on(project, old, data, learned.prepared.sampling)):
+            old = trace = None
+        diagnosis, trace, readings = _follow(
+            steps, data, old.diagnosis if old else None, trace, progress
+        )
+        findings = _check_latest_data(pump, readings, learned.prepared)
+        cache.save_trace(data, trace)
+    diagnosis = diagnosis.replace(alarms=_with_earlier(diagnosis.alarms, pump.alarms))
+    health = judge_outages(
+        learned.health_model, trace, data.history, diagnosis.alarms, pump.settings
+    )
+    results = Results(
+        data=data,
+        judged_by=judged_by,
+        diagnosis=diagnosis,
+        health=health,
+        reliability=reliability([health]),
         findings=findings,
     )
-    return record.replace(results=results)
+    cache.save_results(results)
+    return results, trace
 
 
-def _reusable(
-    project: Project,
-    record: PumpRecord,
-    cache: PartCache,
-    new_files: list[SensorRecord],
-    sampling: Sampling,
-) -> tuple[Diagnosis | None, HealthTrace | None]:
-    old, model = record.results, record.model
-    if not (old and model and old.from_prepared == model.prepared):
-        return None, None
-    if not set(record.blocks).issuperset(old.from_blocks):
-        return None, None
-    try:
-        diagnosis = cache.read(Diagnosis, old.diagnosis)
-        trace = cache.read(HealthTrace, old.trace)
-    except DamagedPartError:
-        return None, None
-    if new_files and _rewrites_past(project, record, new_files, sampling, diagnosis.period.end):
-        return None, None
-    return diagnosis, trace if old.from_health_model == model.health_model else None
+class _Cache:
+    """The trace has a file of its own: it is large, and most edits leave it as it is."""
+
+    def __init__(self, steps: StepResults) -> None:
+        self._store, self._id = steps.project.cache, steps.run.ids[Step.PREPROCESS]
+        self._stamp, self._health_stamp = f"{__version__} {steps.stamp}", steps.health_stamp
+
+    def load_results(self) -> Results | None:
+        return self._store.load(Results, f"results-{self._id}", self._stamp)
+
+    def save_results(self, results: Results) -> None:
+        self._store.save(f"results-{self._id}", self._stamp, results)
+
+    def load_trace(self, data: PumpData) -> HealthTrace | None:
+        return self._store.load(HealthTrace, f"trace-{self._id}", self._trace_stamp(data))
+
+    def save_trace(self, data: PumpData, trace: HealthTrace) -> None:
+        self._store.save(f"trace-{self._id}", self._trace_stamp(data), trace)
+
+    def _trace_stamp(self, data: PumpData) -> str:
+        readings = data.model_dump_json(exclude={"history"}).encode()
+        return f"{__version__} {self._health_stamp} {sha256(readings).hexdigest()}"
 
 
-def _rewrites_past(
-    project: Project,
-    record: PumpRecord,
-    new_files: list[SensorRecord],
-    sampling: Sampling,
-    diagnosed_until: datetime,
-) -> bool:
-    """Weekly exports often overlap. Only an overlap that differs means starting again."""
-    start = min(file.period.start for file in new_files)
-    if start > diagnosed_until:
+def _same_readings(one: PumpData, other: PumpData) -> bool:
+    return one.replace(history=other.history) == other
+
+
+def _carries_on(project: Project, old: Results, data: PumpData, sampling: Sampling) -> bool:
+    """Whether `data` only adds to the end. Weekly exports often overlap, but alike."""
+    new_files = [file for file in data.files if file not in old.data.files]
+    if not set(old.data.files) <= set(data.files) or old.data.tag_names != data.tag_names:
         return False
-    older = record.replace(sensor_files=tuple(f for f in record.sensor_files if f not in new_files))
+    start = min((file.period.start for file in new_files), default=datetime.max)
+    if start > (until := old.diagnosis.period.end):
+        return True
     was, now = (
-        between(stored_readings(project, pump, sampling, since=start), None, diagnosed_until)
-        for pump in (older, record)
+        between(stored_readings(project, each, sampling, since=start), None, until)
+        for each in (old.data, data)
     )
-    return not (
+    return (
         np.array_equal(was.times, now.times)
         and was.tags == now.tags
         and all(np.array_equal(was.values[t], now.values[t], equal_nan=True) for t in was.tags)
     )
+
+
+def _follow(
+    steps: StepResults,
+    data: PumpData,
+    diagnosis: Diagnosis | None,
+    trace: HealthTrace | None,
+    progress: Progress,
+) -> tuple[Diagnosis, HealthTrace, Readings]:
+    """Carry the diagnosis and the trace on to the end of the data, or make them from its start."""
+    learned, prepared = steps.learned, steps.prepared
+    if steps.readings is not None and _same_readings(steps.run.data, data):
+        readings, diagnosis = steps.readings, diagnose_prepared(learned, data.history)
+    else:
+        since = min(diagnosis.resume_from, trace.resume_from) if diagnosis and trace else None
+        readings = stored_readings(steps.project, data, prepared.sampling, since=since)
+        rest = between(readings, diagnosis.resume_from if diagnosis else None, None)
+        diagnosis = diagnose(learned, rest, data.history, diagnosis, portion(progress, 0, 0.6))
+    progress(0.6, f"{steps.pump.name}: following health states")
+    rest = between(readings, trace.resume_from if trace else None, None)
+    return diagnosis, trace_health(learned.health_model, prepared, rest, trace), readings
+
+
+def _with_earlier(alarms: Sequence[Alarm], earlier: Sequence[Alarm]) -> tuple[Alarm, ...]:
+    """An alarm that an earlier model raised stays, unless today's raises one in its place."""
+    kept = (
+        old.replace(active=False)
+        for old in earlier
+        if not any(alarm.overlaps(old.start, old.end) for alarm in alarms)
+    )
+    return tuple(sorted((*alarms, *kept), key=lambda alarm: alarm.start))
 
 
 def _check_latest_data(

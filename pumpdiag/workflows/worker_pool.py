@@ -20,7 +20,7 @@ _FEWEST_PUMPS_PER_WORKER = 3
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
-class Crew:
+class WorkerPool:
     """Works through pumps: in this process for a few, in worker processes for many."""
 
     def __init__(self, pumps: int) -> None:
@@ -31,9 +31,12 @@ class Crew:
 
             workers = min(loky.cpu_count(), pumps // _FEWEST_PUMPS_PER_WORKER)
             if workers > 1:
-                self._lifeline = Pipe(duplex=False)
+                self._parent_pipe = Pipe(duplex=False)
                 self._pool = loky.ProcessPoolExecutor(
-                    workers, initializer=_start_worker, initargs=self._lifeline[:1], env=_ONE_THREAD
+                    workers,
+                    initializer=_start_worker,
+                    initargs=self._parent_pipe[:1],
+                    env=_ONE_THREAD,
                 )
 
     def __enter__(self) -> Self:
@@ -43,7 +46,7 @@ class Crew:
         if self._pool:
             self._pool.shutdown(kill_workers=raised[0] is not None)
 
-    def do(
+    def update(
         self, work: PumpWork, project: Project, names: Sequence[str], progress: Progress
     ) -> None:
         """Puts each pump's new record into the project."""
@@ -59,13 +62,13 @@ class Crew:
             progress(done / len(names), f"{record.name}: done")
 
 
-def _start_worker(lifeline: Any) -> None:
+def _start_worker(parent_pipe: Any) -> None:
     """Cancel kills the process that started the workers. Its end of the pipe then closes."""
     collect_seldom()
 
     def watch() -> None:
         with suppress(EOFError, OSError):
-            lifeline.recv()
+            parent_pipe.recv()
         os._exit(1)
 
     threading.Thread(target=watch, daemon=True).start()

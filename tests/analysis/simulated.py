@@ -6,9 +6,11 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis import pipeline
-from pumpdiag.analysis.methods import diagnosis as diagnosing
-from pumpdiag.analysis.methods.default.cases import as_sister
+from pumpdiag.analysis.methods.protocol import Sister
+from pumpdiag.analysis.steps import diagnose as diagnosing
+from pumpdiag.analysis.steps import learn as steps
+from pumpdiag.analysis.steps.method_choice import method_of
+from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.records.history import Failure, History
 from pumpdiag.domain.records.settings import Settings
@@ -39,11 +41,11 @@ def plant(seed=1, days=300, step="1h"):
 
 def learn(readings, history, decisions=(), sisters=(), **settings):
     settings = Settings(**{"method": "published", **settings})
-    prepared = pipeline.preprocess("P-1", readings, history, settings)
-    sisters = [as_sister(sister) for sister in sisters]
-    clustering = pipeline.cluster(prepared, sisters, settings)
-    review = pipeline.review(prepared, sisters, clustering, decisions, settings)
-    training = pipeline.train(prepared, sisters, clustering, review, settings)
+    prepared = preprocess("P-1", readings, history, settings)
+    sisters = [Sister(sister.pump, method_of(settings).lend(sister)) for sister in sisters]
+    clustering = steps.cluster(prepared, sisters, settings)
+    review = steps.review(prepared, sisters, clustering, decisions, settings)
+    training = steps.train(prepared, sisters, clustering, review, settings)
     return Learned(settings, START, prepared, clustering, review, training, health_model=None)
 
 

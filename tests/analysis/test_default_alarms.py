@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.methods import diagnosis as diagnosing
+from pumpdiag.analysis.steps import diagnose as diagnosing
 from pumpdiag.domain.records.history import UNKNOWN, History
 from tests.analysis.simulated import Pump, day, learn, plant, readings_of, worn_model, worn_pump
 
@@ -188,5 +188,5 @@ def test_a_few_hundred_rows_with_no_failures_at_any_sampling(step):
 
 
 def test_diagnosing_needs_no_scipy():
-    script = "import sys, pumpdiag.analysis.methods.diagnosis; sys.exit('scipy' in sys.modules)"
+    script = "import sys, pumpdiag.analysis.steps.diagnose; sys.exit('scipy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.learning.patterns import PatternDecision
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN, AlarmVerdict, Failure, History, Mark
 from tests.analysis.simulated import Pump, day, learn, readings_of, worn_model, worn_pump
 

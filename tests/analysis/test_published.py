@@ -10,11 +10,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from pumpdiag.analysis import pipeline
-from pumpdiag.analysis.methods import diagnosis as diagnosing
+from pumpdiag.analysis.patterns.decisions import anchor, locate
 from pumpdiag.analysis.preparation.run_ups import run_ups
+from pumpdiag.analysis.steps import diagnose as diagnosing
+from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.learning.patterns import NO_PATTERN, PatternDecision
+from pumpdiag.domain.learning.patterns import NO_PATTERN
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import NORMAL, Failure, History, Mark
 from pumpdiag.domain.records.settings import Settings
 from tests.analysis.simulated import START, learn, plant, readings_of
@@ -141,9 +143,7 @@ def test_tags_are_dropped_with_their_reasons():
     values["empty"] = np.full(rows, np.nan)
     values["patchy"] = np.where(np.arange(rows) < 0.4 * rows, np.nan, 9 + rng.random(rows))
     values["T0"] = np.where(np.arange(rows) < 10, np.nan, values["T0"])
-    prepared = pipeline.preprocess(
-        "P", readings_of(values), history, PUBLISHED.replace(ignore="T4")
-    )
+    prepared = preprocess("P", readings_of(values), history, PUBLISHED.replace(ignore="T4"))
     reasons = {choice.tag: choice.reason for choice in prepared.choices if not choice.kept}
     assert set(reasons) == {"T4", "speed", "empty", "patchy"}
     assert "barely varies" in reasons["speed"]
@@ -227,17 +227,25 @@ def test_a_decision_for_a_mode_that_left_the_history_lapses():
 def test_a_decision_follows_its_windows_to_the_new_pattern(changes):
     old, new = learned_plain(), learned_plain(**changes)
     veto = PatternDecision(pattern=pattern_of(old, "Mode 1"), action="veto", name="Hot")
-    carried, _ = pipeline.carry_decisions(old.clustering, new.clustering, [veto])
+    carried, _ = locate([anchor(veto, old.clustering)], new.clustering)
     assert carried == (veto.replace(pattern=pattern_of(new, "Mode 1")),)
 
 
-@pytest.mark.parametrize(("before", "after"), [(4, 2), (4, 40)])
-def test_a_decision_lapses_when_its_pattern_is_merged_or_split(before, after):
-    old, new = learned_plain(patterns=before), learned_plain(patterns=after)
-    decisions = [PatternDecision(pattern=n, action="veto") for n in range(1, before + 1)]
-    carried, findings = pipeline.carry_decisions(old.clustering, new.clustering, decisions)
-    lapses = [finding for finding in findings if finding.code == "decision_lapsed"]
-    assert len(lapses) == len(decisions) - len(carried) >= 2
+def test_a_decision_lapses_when_its_pattern_is_merged_into_another():
+    old, new = learned_plain(patterns=4), learned_plain(patterns=2)
+    veto = PatternDecision(pattern=pattern_of(old, "Mode 1"), action="veto")
+    located, findings = locate([anchor(veto, old.clustering)], new.clustering)
+    assert located == (veto.replace(pattern=NO_PATTERN),)
+    assert [finding.code for finding in findings] == ["decision_lapsed"]
+
+
+def test_a_decision_passes_to_the_pieces_of_a_split_pattern():
+    old, new = learned_plain(patterns=4).clustering, learned_plain(patterns=10).clustering
+    for pattern in range(1, 5):
+        located, _ = locate([anchor(PatternDecision(pattern=pattern, action="veto"), old)], new)
+        vetoed = np.isin(new.labels, [decision.pattern for decision in located])
+        assert set(old.labels[vetoed]) == {pattern}
+        assert vetoed.sum() > 0.8 * np.sum(old.labels == pattern)
 
 
 @cache
@@ -290,5 +298,5 @@ def test_new_data_without_a_needed_tag_is_not_called_normal():
 
 
 def test_diagnosing_needs_no_scikit_learn():
-    check = "import sys, pumpdiag.analysis.methods.diagnosis; sys.exit('sklearn' in sys.modules)"
+    check = "import sys, pumpdiag.analysis.steps.diagnose; sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

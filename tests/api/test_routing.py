@@ -57,8 +57,9 @@ def test_a_fleet_log_with_an_unlabelled_export_asks(tmp_path):
 
 def test_a_log_with_its_own_names_asks_for_the_alias(tmp_path):
     files = export(tmp_path / "s.csv"), log(tmp_path / "l.csv", "10004567", "10004568")
-    with pytest.raises(api.InputError, match="--set alias="):
+    with pytest.raises(api.InputError, match="say which") as raised:
         add(tmp_path / "p", *files, pump="P-101")
+    assert (raised.value.setting, raised.value.choices) == ("alias", ("10004567", "10004568"))
     add(tmp_path / "p", *files, pump="P-101", alias="10004568")
     assert api.load_pump(tmp_path / "p").history.failures[0].start.day == 2
 

@@ -3,7 +3,7 @@ from datetime import datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.domain.inputs.file_contents import StatusRun
+from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.importing.logs.status_failures import failures_from_status
 
 START = datetime(2024, 1, 1)

@@ -10,8 +10,8 @@ import numpy as np
 from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
-from pumpdiag.analysis.methods.diagnosis import diagnose
 from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.analysis.steps.diagnose import diagnose
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.imported_files import SensorRecord
 from pumpdiag.domain.records.mapping import SensorMapping

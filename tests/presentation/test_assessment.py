@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.learning.instruments import InstrumentFault
+from pumpdiag.domain.records.alarms import Driver, TimeToFailure
 from pumpdiag.domain.records.history import UNKNOWN, AlarmVerdict, Failure, History, Interval
-from pumpdiag.domain.results.diagnosis import Driver, InstrumentFault, TimeToFailure
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import drivers_table
 from pumpdiag.presentation.assessment.pump_assessment import assess, fleet_sentence, fleet_table

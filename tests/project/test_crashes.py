@@ -1,6 +1,5 @@
 """Real processes that are killed, run out of disk, may not write, or meet each other."""
 
-import os
 import signal
 import subprocess
 import sys
@@ -11,7 +10,7 @@ import pytest
 
 from pumpdiag import api
 from pumpdiag.project import folder as project_folder
-from tests.small_plant import contents, pumpdiag
+from tests.small_plant import contents, pumpdiag, read_only
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses fork and resource limits")
 
@@ -51,10 +50,10 @@ def test_killed_at_any_point_it_reopens_as_before_or_after(
 
     # Neither the lock nor the half-written parts are in the way of the next job.
     api.diagnose(unlucky := killed[len(killed) // 3], sensors=small_plant / "future.csv")
-    assert set(contents(unlucky / "parts")) == {
-        Path(name)
-        for name in (*project_folder.open_project(unlucky).manifest.parts(), "project.spare.json")
-    }
+    api.add_pump(unlucky, "P-102")
+    needed = project_folder.open_project(unlucky).manifest.needs()
+    left = {path.name for path in contents(unlucky) if path.suffix != ".json"}
+    assert all(any(name in file for name in needed) for file in left)
 
 
 def test_a_killed_export_keeps_the_old_report(learned_project, tmp_path):
@@ -71,7 +70,7 @@ def test_a_full_disk_is_named_and_nothing_is_lost(learned_project, small_plant):
 
     def no_room():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (300_000, 300_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
 
     before = contents(learned_project)
     future = small_plant / "future.csv"
@@ -81,21 +80,8 @@ def test_a_full_disk_is_named_and_nothing_is_lost(learned_project, small_plant):
     assert contents(learned_project) == before
 
 
-def without_the_right_to_write_anywhere():
-    """Root ignores permissions, unless it starts without CAP_DAC_OVERRIDE."""
-    import ctypes
-
-    drop_from_bounding_set, dac_override = 24, 1
-    if os.geteuid() == 0:
-        ctypes.CDLL(None).prctl(drop_from_bounding_set, dac_override, 0, 0, 0)
-
-
 def test_a_read_only_project_reports_and_refuses_changes(learned_project, small_plant, tmp_path):
-    for path in (learned_project, *learned_project.rglob("*")):
-        path.chmod(0o555)
-    limited = {"preexec_fn": without_the_right_to_write_anywhere}
-    if subprocess.run(["touch", learned_project / "probe"], **limited).returncode == 0:
-        pytest.skip("this user can write to read-only folders")
+    limited = read_only(learned_project)
     run = pumpdiag("diagnose", learned_project, "--report", tmp_path / "r.xlsx", **limited)
     assert run.returncode == 0 and (tmp_path / "r.xlsx").exists()
     run = pumpdiag("diagnose", learned_project, "--sensors", small_plant / "future.csv", **limited)

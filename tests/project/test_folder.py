@@ -17,6 +17,7 @@ from pumpdiag import api
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.project.parts import Parts
 from pumpdiag.project.samples import read_block, write_block
+from pumpdiag.project.schema import FORMAT_VERSION
 from tests.small_plant import contents
 
 
@@ -44,21 +45,6 @@ def test_samples_come_back_as_stored(tmp_path_factory, values):
     np.testing.assert_equal((block.times, dict(block.values)), (times, values))
 
 
-@pytest.mark.parametrize(
-    "kind", ["prepared", "review", "training", "healthmodel", "diagnosis", "healthtrace", "health"]
-)
-def test_a_damaged_result_is_named_and_rebuilt(learned_project, kind):
-    before = api.load_pump(learned_project)
-    (part,) = (learned_project / "parts").glob(f"{kind}-*")
-    flip_a_byte(part)
-    damaged = api.load_pump(learned_project)
-    assert [part.name in finding.text for finding in damaged.findings] == [True]
-    assert damaged.history == before.history
-    assert api.assess(damaged, api.open_project(learned_project)).condition != "Healthy"
-    api.run_steps(learned_project)
-    assert alarms(learned_project) == before.diagnosis.alarms
-
-
 def test_damaged_samples_are_never_read_and_importing_mends_them(learned_project, small_plant):
     before = alarms(learned_project)
     flip_a_byte(next((learned_project / "parts").glob("samples-*")))
@@ -77,7 +63,10 @@ def test_a_damaged_manifest_opens_from_its_spare(learned_project):
 
 
 def test_a_newer_project_is_refused_and_untouched(learned_project):
-    edit_manifest(learned_project, lambda manifest: manifest.update(version=2, future="field"))
+    edit_manifest(
+        learned_project,
+        lambda manifest: manifest.update(version=FORMAT_VERSION + 1, future="field"),
+    )
     before = contents(learned_project)
     for job in (api.load_pump, api.learn, api.diagnose):
         with pytest.raises(api.InputError, match="newer pumpdiag"):
@@ -92,11 +81,17 @@ def test_another_programs_project_json_is_left_alone(tmp_path, small_plant):
     assert [path.name for path in tmp_path.iterdir()] == ["project.json"]
 
 
-def test_a_part_name_cannot_reach_outside(learned_project, tmp_path):
-    outside = shutil.copy(next((learned_project / "parts").glob("review-*")), tmp_path / "r.zip")
-    edit_manifest(learned_project, lambda m: m["pumps"][0].update(review="../../r.zip"))
-    assert api.load_pump(learned_project).review is None
-    api.learn(learned_project)
+def test_a_name_in_the_manifest_cannot_reach_outside(learned_project, tmp_path):
+    outside = shutil.copy(next((learned_project / "parts").glob("samples-*")), tmp_path / "s.zip")
+    (learned_project / "parts" / "project.spare.json").unlink()
+    edit_manifest(
+        learned_project, lambda m: m["pumps"][0]["sensor_files"][0].update(blocks=["../../s.zip"])
+    )
+    with pytest.raises(api.InputError, match="missing"):
+        api.learn(learned_project)
+    edit_manifest(learned_project, lambda m: m["pumps"][0].update(study="/../../../s"))
+    with pytest.raises(api.InputError, match="damaged"):
+        api.load_pump(learned_project)
     assert outside.exists()
 
 
@@ -115,13 +110,14 @@ def test_a_pickle_inside_a_part_is_not_run(learned_project, tmp_path):
             return (tmp_path / "ran").touch, ()
 
     np.save(pickled := io.BytesIO(), np.array([Touch()]), allow_pickle=True)
-    (part,) = (learned_project / "parts").glob("health-*")
+    (part,) = (learned_project / "cache").glob("results-*")
     with zipfile.ZipFile(part) as archive:
-        value = archive.read("value.json")
+        value, stamp = archive.read("value.json"), archive.comment
     with zipfile.ZipFile(part, "w") as archive:
         archive.writestr("0.npy.zst", pa.compress(pickled.getvalue(), "zstd", asbytes=True))
         archive.writestr("value.json", value)
-    assert api.load_pump(learned_project).health is None
+        archive.comment = stamp
+    assert api.load_pump(learned_project).health
     assert not (tmp_path / "ran").exists()
 
 

@@ -5,6 +5,8 @@
 
 import json
 import shutil
+import sys
+from datetime import datetime
 from pathlib import Path
 
 import openpyxl
@@ -12,30 +14,17 @@ import pytest
 
 from pumpdiag import api
 from pumpdiag.cli import main
-from tests.small_plant import contents
+from pumpdiag.project.schema import FORMAT_VERSION
+from tests.small_plant import contents, pumpdiag, read_only
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
 EXPECTED = json.loads((FIXTURE / "expected.json").read_text(encoding="utf-8"))
+SAVED = json.loads((FIXTURE / "project" / "project.json").read_bytes())["pumps"][0]
 
 
 @pytest.fixture
 def project(tmp_path):
     return shutil.copytree(FIXTURE / "project", tmp_path / "project")
-
-
-def assert_holds(found, expected, place="top"):
-    """Later releases may add keys."""
-    if isinstance(expected, dict):
-        for key, value in expected.items():
-            assert_holds(found[key], value, f"{place}.{key}")
-    elif isinstance(expected, list):
-        assert len(found) == len(expected), place
-        for at, pair in enumerate(zip(found, expected, strict=True)):
-            assert_holds(*pair, f"{place}[{at}]")
-    elif isinstance(expected, float):
-        assert found == pytest.approx(expected, rel=1e-3, abs=1e-4), place
-    else:
-        assert found == expected, place
 
 
 def printed(capsys, *arguments):
@@ -45,27 +34,69 @@ def printed(capsys, *arguments):
     return shown
 
 
-def test_it_opens_whole_and_unchanged(project, capsys):
-    before = contents(project)
-    assert_holds(printed(capsys, "diagnose", project), EXPECTED["saved"])
-    assert contents(project) == before
-
+def assert_whole(project):
     summary, pump = api.open_project(project), api.load_pump(project, "펌프 1")
     assert (summary.site, summary.logo[1:4]) == ("Usine d'été", b"PNG")
     assert "Call the seal shop" in summary.checks
-    assert pump.findings == ()
-    assert [(d.action, d.name) for d in pump.decisions] == [("veto", "Change of duty")]
-    assert [mark.kind for mark in pump.history.marks] == ["excluded", "planned_stop", "note"]
-    assert [verdict.verdict for verdict in pump.history.verdicts] == ["confirmed"]
+    assert len(api.load_readings(project, "펌프 1").times) == EXPECTED["rows"]
+    assert pump.history.model_dump(mode="json", exclude_unset=True) == SAVED["history"]
+    assert pump.settings.model_dump(mode="json", exclude_unset=True) == SAVED["settings"]
+    assert {(d.action, d.name) for d in pump.decisions} == {("veto", "Change of duty")}
+    assert any(pattern.decision for pattern in pump.learned.review.patterns)
     assert pump.limits["VT-101"].trip == 7.1
     assert pump.study.ranking and pump.earlier.settings.classifier == "neural_network"
-    assert len(api.load_readings(project, "펌프 1").times) == EXPECTED["rows"]
+    assert pump.learned.prepared.period == pump.sensor_files[0].period
+    assert "model_relearned" in {finding.code for finding in pump.findings}
+    assert pump.next_step is None
+    assert_past_alarms_kept(project)
 
 
-def test_its_saved_models_diagnose_new_data(project, capsys):
+def assert_past_alarms_kept(project):
+    for old in EXPECTED["saved"]["alarms"]:
+        start, end = map(datetime.fromisoformat, (old["start"], old["end"]))
+        alarms = api.load_pump(project, old["pump"]).diagnosis.alarms
+        assert any(alarm.overlaps(start, end) for alarm in alarms)
+
+
+def test_it_opens_whole_before_and_after_it_is_saved_anew(project):
+    before = contents(project)
+    assert_whole(project)
+    assert contents(project).items() >= before.items()
+    api.add_pump(project, "P-3")
+    assert json.loads((project / "project.json").read_bytes())["version"] == FORMAT_VERSION
+    assert not list(project.glob("parts/*.zip"))
+    assert_whole(project)
+
+
+def test_its_past_alarms_outlive_a_model_that_would_not_raise_them(project):
+    every = api.load_pump(project, "펌프 1").review.patterns
+    vetoes = [api.PatternDecision(pattern=each.pattern, action="veto") for each in every]
+    api.set_decisions(project, "펌프 1", vetoes)
+    api.run_steps(project)
+    assert_past_alarms_kept(project)
+
+
+def test_it_opens_with_all_its_old_results_damaged(project):
+    for part in project.glob("parts/*.zip"):
+        part.write_bytes(b"")
+    pump = api.load_pump(project, "펌프 1")
+    assert pump.diagnosis.alarms
+    assert [decision.name for decision in pump.decisions] == ["Change of duty"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="uses Linux capabilities")
+def test_a_read_only_copy_is_relearned_in_memory(project):
+    before, limited = contents(project), read_only(project)
+    run = pumpdiag("diagnose", project, "--json", **limited)
+    assert run.returncode == 0 and json.loads(run.stdout)["alarms"]
+    assert "learned again" in run.stdout
+    assert contents(project) == before
+
+
+def test_new_data_is_diagnosed_with_no_other_step(project, capsys):
     shown = printed(capsys, "diagnose", project, "--sensors", FIXTURE / "next.csv")
-    assert shown["alarms"]
-    assert_holds(shown, EXPECTED["next"])
+    named = {(alarm["pump"], alarm["mode"]) for alarm in shown["alarms"]}
+    assert named & {(alarm["pump"], alarm["mode"]) for alarm in EXPECTED["next"]["alarms"]}
 
 
 def test_it_restores_reports_and_retrains(project, tmp_path):

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from pumpdiag import api
+from pumpdiag.project.computed import CACHE, MODELS
 from pumpdiag.project.folder import PARTS, editing
 from tests.samples.exports import STANDBY_DAYS, STANDBY_PUMP, day
 
@@ -47,6 +48,7 @@ def rebuild(sample, learn):
             files = [file for pump in opened.manifest.pumps for file in pump.sensor_files]
             as_of = max(file.period.end for file in files) + timedelta(hours=8)
             opened.manifest = opened.manifest.replace(simulated=True, as_of=as_of)
-        shutil.rmtree(sample / PARTS, ignore_errors=True)
-        shutil.copytree(project / PARTS, sample / PARTS)
+        for folder in (PARTS, MODELS, CACHE):
+            shutil.rmtree(sample / folder, ignore_errors=True)
+            shutil.copytree(project / folder, sample / folder)
         shutil.copyfile(project / "project.json", sample / "project.json")

@@ -6,9 +6,8 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from pumpdiag.analysis.preparation.failure_stops import failed_at, repaired_at
-from pumpdiag.analysis.preparation.windows import Indices
-from pumpdiag.analysis.spans import row_at
+from pumpdiag.analysis.preparation.failure_stops import matched_in
+from pumpdiag.analysis.spans import Indices, row_at
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress
@@ -79,9 +78,12 @@ def folds_of(prepared: Prepared, most: int, news: Iterable[datetime] = ()) -> li
 
 
 def _cuts(prepared: Prepared, news: Iterable[datetime]) -> list[datetime]:
-    period, run_up, stops = prepared.period, prepared.baseline.run_up, prepared.stops
-    failures = [f for f in prepared.history.failures if period.start <= f.start <= period.end]
-    events = sorted((failed_at(f, stops), min(repaired_at(f, stops), period.end)) for f in failures)
+    period, run_up = prepared.period, prepared.baseline.run_up
+    events = sorted(
+        (matched.failed_at, min(matched.repaired_at, period.end))
+        for matched in matched_in(prepared, prepared.history)
+        if period.start <= matched.failure.start <= period.end
+    )
     halfway = period.start + (period.end - period.start) / 2
     first = min(halfway, events[0][0] - run_up) if events else halfway
     earliest = min(period.start + 2 * run_up, period.start + (period.end - period.start) / 4)

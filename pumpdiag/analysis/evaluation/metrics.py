@@ -9,7 +9,7 @@ import pandas as pd
 from pumpdiag.analysis.evaluation.backtest import StateScores, Trial
 from pumpdiag.analysis.evaluation.roc import roc_curve
 from pumpdiag.analysis.preparation.run_ups import clear_of_failures, coming_modes
-from pumpdiag.analysis.preparation.windows import Mask
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.learning.evaluation import Evaluation, LabellingScore, RocCurve
 from pumpdiag.domain.learning.prepared import Prepared

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pumpdiag.analysis.preparation.windows import Mask
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.evaluation import RocCurve
 

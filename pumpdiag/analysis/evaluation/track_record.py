@@ -9,8 +9,7 @@ import numpy as np
 
 from pumpdiag.analysis.evaluation.backtest import Trial
 from pumpdiag.analysis.evaluation.binomial import at_least, share_interval
-from pumpdiag.analysis.preparation.baseline import logged_end
-from pumpdiag.analysis.preparation.failure_stops import failed_at, repaired_at
+from pumpdiag.analysis.preparation.failure_stops import logged_end, matched_in
 from pumpdiag.analysis.spans import moment, row_at
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.evaluation import (
@@ -111,11 +110,11 @@ class _Test:
         running = float(prepared.windows.running_share[rows].sum(dtype=float))
         self.running_years = running * (self._length / _YEAR)
         self._lately = max(timedelta(days=2), 4 * self._length)
-        period, stops = prepared.period, prepared.stops
+        period = prepared.period
         self._failures = [
-            (failure, failed_at(failure, stops), repaired_at(failure, stops))
-            for failure in prepared.history.failures
-            if period.start <= failure.start <= period.end + self._lately
+            (matched.failure, matched.failed_at, matched.repaired_at)
+            for matched in matched_in(prepared, prepared.history)
+            if period.start <= matched.failure.start <= period.end + self._lately
         ]
 
     def joined(self, by_trial: Sequence[Raised]) -> Raised:

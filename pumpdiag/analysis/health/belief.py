@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.magnitude import Signs
-from pumpdiag.analysis.spans import Flags, runs_of
+from pumpdiag.analysis.spans import Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.results.health import HealthModel
 
@@ -17,7 +17,7 @@ _SURE_RESTART = timedelta(hours=1)
 """Tags flutter during a repair, so a brief sign of a restart is weak evidence of one."""
 
 
-def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
+def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Mask]:
     """Each sample's belief, above a half in an outage, and whether it is an onset.
 
     A collapse over the first threshold is an onset at once, as waiting would lose short outages.
@@ -43,13 +43,13 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Flags]:
     return _carried_on(model, crossed, log_odds), onsets
 
 
-def _left(state: Flags, onsets: Flags) -> Flags:
+def _left(state: Mask, onsets: Mask) -> Mask:
     """Out of a state that the pump has been in since the latest onset."""
     edges = np.append(np.flatnonzero(onsets), len(state))
     return ~state & _once_seen(state, edges[:-1], edges[1:])
 
 
-def _once_seen(flags: Flags, firsts: NDArray[np.intp], afters: NDArray[np.intp]) -> Flags:
+def _once_seen(flags: Mask, firsts: NDArray[np.intp], afters: NDArray[np.intp]) -> Mask:
     """In each of these separate stretches, the rows from its first flagged one to its end."""
     runs = np.vstack([runs_of(flags), [len(flags)] * 2])
     next_run = runs[:-1, 1].searchsorted(firsts, "right")
@@ -58,7 +58,7 @@ def _once_seen(flags: Flags, firsts: NDArray[np.intp], afters: NDArray[np.intp])
     return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
 
 
-def _carried_on(model: HealthModel, crossed: Flags, log_odds: Floats) -> Floats:
+def _carried_on(model: HealthModel, crossed: Mask, log_odds: Floats) -> Floats:
     """Bayes' rule from each last sample over the threshold, for at most Context samples.
 
     A magnitude that hovers just under the threshold does not end the outage; a clear one does.

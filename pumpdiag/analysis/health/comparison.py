@@ -13,7 +13,7 @@ from sklearn.svm import SVC
 from pumpdiag.analysis.evaluation.roc import roc_curve
 from pumpdiag.analysis.health.outages import BROKEN, NORMAL, RECOVERING
 from pumpdiag.analysis.patterns.subsamples import sample_keeping_rare, sample_rows
-from pumpdiag.analysis.spans import Flags
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.results.health import HEALTH_STATES
@@ -110,7 +110,7 @@ def _measured(truth: States, calls: Calls) -> Iterator[tuple[object, ...]]:
         yield state, *measures
 
 
-def _measures(actual: Flags, called: Flags, scores: Floats) -> list[float]:
+def _measures(actual: Mask, called: Mask, scores: Floats) -> list[float]:
     hits, actuals, calls = (int(np.sum(flags)) for flags in (actual & called, actual, called))
     return [
         float(np.mean(actual == called)),

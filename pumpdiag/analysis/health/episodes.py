@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.magnitude import Signs
-from pumpdiag.analysis.spans import Flags, moment, runs_of
+from pumpdiag.analysis.spans import Mask, moment, rows_after_gaps, runs_of
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.results.health import HealthModel, HealthTrace
 
-_SHORTEST_GAP = timedelta(hours=1)
-_GAP_STEPS = 5
 _LONGEST_BRIDGE = timedelta(days=3)
 """A pump that is down on both sides of a gap no longer than this was down throughout."""
 
@@ -36,7 +35,7 @@ class Episode:
 class Course:
     """A trace after layer 3."""
 
-    down: Flags
+    down: Mask
     """For each row of the trace."""
     episodes: tuple[Episode, ...]
     gaps: Times
@@ -61,12 +60,7 @@ def follow(model: HealthModel, trace: HealthTrace) -> Course:
     return Course(down, tuple(episodes), _gaps(trace.times, known, model.step))
 
 
-def longest_pause(step: timedelta) -> timedelta:
-    """A longer time between readings is a gap."""
-    return max(_SHORTEST_GAP, _GAP_STEPS * step)
-
-
-def _stretches(down: Flags, onsets: Flags, stopped: Flags) -> list[tuple[NDArray[np.intp], bool]]:
+def _stretches(down: Mask, onsets: Mask, stopped: Mask) -> list[tuple[NDArray[np.intp], bool]]:
     """Outages from their onset to their last row down, then the stops that touch none."""
     rows = np.flatnonzero(down)
     firsts = np.flatnonzero(onsets[rows])
@@ -93,5 +87,5 @@ def _episode(
 
 def _gaps(times: Times, known: Times, step: timedelta) -> Times:
     edges = np.concatenate([times[:1] - np.timedelta64(step), known, times[-1:]])
-    before = np.flatnonzero(np.diff(edges) > np.timedelta64(longest_pause(step)))
+    before = rows_after_gaps(edges, step) - 1
     return np.column_stack([edges[before] + np.timedelta64(step), edges[before + 1]])

@@ -6,11 +6,11 @@ import numpy as np
 
 from pumpdiag.analysis.health.fusion import learn_fusion
 from pumpdiag.analysis.health.magnitude import fused_at, magnitude_of, read_signs
-from pumpdiag.analysis.health.records import trials_end
-from pumpdiag.analysis.health.search import contexts_for, examples_of, search
+from pumpdiag.analysis.health.threshold_search import contexts_for, examples_of, search
 from pumpdiag.analysis.preparation.baseline import healthy_rows
+from pumpdiag.analysis.preparation.failure_stops import trials_end
 from pumpdiag.analysis.preparation.running_rule import is_running
-from pumpdiag.analysis.spans import Flags, row_at, runs_of
+from pumpdiag.analysis.spans import Mask, row_at, runs_of
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
@@ -60,7 +60,7 @@ def fit_health(readings: Readings, prepared: Prepared, settings: Settings) -> He
     )
 
 
-def _known_down(times: Times, running: Flags, failures: Sequence[Failure]) -> Flags:
+def _known_down(times: Times, running: Mask, failures: Sequence[Failure]) -> Mask:
     """Stops and logged downtime. Where the log gives an end, the pump was in service from then."""
     down, logged = ~running, np.zeros(len(times), bool)
     for failure in failures:

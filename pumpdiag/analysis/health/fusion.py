@@ -6,7 +6,7 @@ import numpy as np
 
 from pumpdiag.analysis.health.magnitude import fused_errors
 from pumpdiag.analysis.preparation.baseline import learn_baseline
-from pumpdiag.analysis.spans import Flags
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.results.health import Fusion
@@ -29,7 +29,7 @@ class _Tag:
     falling: bool
 
 
-def learn_fusion(readings: Readings, prepared: Prepared, healthy: Flags, running: Flags) -> Fusion:
+def learn_fusion(readings: Readings, prepared: Prepared, healthy: Mask, running: Mask) -> Fusion:
     rows = slice(None, None, len(running) // _MOST_ROWS + 1)
     sample = readings.rows(rows)
     usual = _usual(readings, prepared, healthy, running)
@@ -52,7 +52,7 @@ def learn_fusion(readings: Readings, prepared: Prepared, healthy: Flags, running
 
 
 def _usual(
-    readings: Readings, prepared: Prepared, healthy: Flags, running: Flags
+    readings: Readings, prepared: Prepared, healthy: Mask, running: Mask
 ) -> dict[str, tuple[float, float]]:
     """The healthy level and spread of the tags that show a stop; of all, if none has been seen.
 
@@ -74,7 +74,7 @@ def _usual(
 
 
 def _describe(
-    sample: Readings, tag: str, level: float, spread: float, stopped: Flags
+    sample: Readings, tag: str, level: float, spread: float, stopped: Mask
 ) -> _Tag | None:
     errors = (sample.values[tag].astype(np.float64) - level) / spread
     known = np.isfinite(errors)

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.preparation.running_rule import count_low, judge_rows
-from pumpdiag.analysis.spans import Flags, latest
+from pumpdiag.analysis.spans import Mask, latest
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.running_rule import RunningRule
 from pumpdiag.domain.results.health import Fusion
@@ -23,9 +23,9 @@ class Signs:
 
     times: Times
     magnitudes: Floats
-    stopped: Flags
-    at_rest: Flags
-    collapsed: Flags
+    stopped: Mask
+    at_rest: Mask
+    collapsed: Mask
 
     def at(self, rows: NDArray[np.intp]) -> "Signs":
         return Signs(**{name: column[rows] for name, column in vars(self).items()})
@@ -50,7 +50,7 @@ def read_signs(
     return Signs(readings.times, magnitudes, stopped, at_rest, stopped | _sagging(readings, fusion))
 
 
-def is_restarted(readings: Readings, rest: RunningRule) -> Flags:
+def is_restarted(readings: Readings, rest: RunningRule) -> Mask:
     """Most of the rule's tags have risen. Instruments go blank in a repair, and that is no rise."""
     low, present = count_low(readings, rest.thresholds)
     return 2 * (present - low) > len(rest.thresholds)
@@ -85,7 +85,7 @@ def _blocks(times: Times, fusion: Fusion) -> NDArray[np.int64]:
 class _Memory:
     """The expectation follows the settled samples of the blocks before, and no others."""
 
-    def __init__(self, times: Times, fusion: Fusion, settled: Flags) -> None:
+    def __init__(self, times: Times, fusion: Fusion, settled: Mask) -> None:
         blocks = _blocks(times, fusion)
         self._firsts = np.flatnonzero(np.diff(blocks, prepend=blocks[0] - 1))
         self._lengths = np.diff(self._firsts, append=len(times))
@@ -138,7 +138,7 @@ def _scale(readings: Readings, fusion: Fusion) -> Floats:
     return 1 / present
 
 
-def _sagging(readings: Readings, fusion: Fusion) -> Flags:
+def _sagging(readings: Readings, fusion: Fusion) -> Mask:
     """A dead transmitter lowers one tag and wear raises many; a loss of output lowers many."""
     low, present = np.zeros((2, len(readings.times)), np.int16)
     for index, column in _columns(readings, fusion):

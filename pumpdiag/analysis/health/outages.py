@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.episodes import Course, Episode, follow
-from pumpdiag.analysis.health.logged import claims, cut_to_the_log, logged_outage
-from pumpdiag.analysis.health.records import trials_end
+from pumpdiag.analysis.health.logged_outages import cut_to_the_log, logged_outage
+from pumpdiag.analysis.preparation.failure_stops import match_failures, trials_end
 from pumpdiag.analysis.spans import moment, row_at
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
 from pumpdiag.domain.records.settings import Settings
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.health import HEALTH_STATES, Health, HealthModel, HealthTrace, Outage
 
 NORMAL, BROKEN, RECOVERING, STOPPED, NO_DATA = range(len(HEALTH_STATES))
@@ -34,7 +34,8 @@ def judge_outages(
     course = follow(model, trace)
     known = _without_labels(history.failures, model)
     episodes = cut_to_the_log(course.episodes, known, trace, model.step)
-    confirming = claims(known, episodes, model.step)
+    matches = match_failures(history.replace(failures=known), episodes, model.step)
+    confirming = [matched.stops for matched in matches]
     gaps = tuple(Interval(start=moment(start), end=moment(end)) for start, end in course.gaps)
     judge = _Judge(model, history, alarms, settings, _tally(episodes, confirming, model, gaps))
     verdicts = [judge.verdict(episode) for episode in episodes]
@@ -48,7 +49,7 @@ def judge_outages(
             show_downtime(states, trace.times, logged_outage(failure, (), model, trace))
     states[np.isnan(trace.magnitudes)] = NO_DATA
 
-    outages = _listed(history.failures, episodes, verdicts, model, trace)
+    outages = _listed(history, episodes, verdicts, model, trace)
     return Health(
         states=states,
         outages=outages,
@@ -59,19 +60,19 @@ def judge_outages(
 
 
 def _listed(
-    failures: Sequence[Failure],
+    history: History,
     episodes: Sequence[Episode],
     verdicts: Sequence[Outage],
     model: HealthModel,
     trace: HealthTrace,
 ) -> tuple[Outage, ...]:
     """Every logged failure, and each stop that belongs to none of them."""
-    claimed = claims(failures, episodes, model.step)
+    matches = match_failures(history, episodes, model.step)
     outages = [
-        logged_outage(failure, [episodes[index] for index in own], model, trace)
-        for failure, own in zip(failures, claimed, strict=True)
+        logged_outage(matched.failure, [episodes[index] for index in matched.stops], model, trace)
+        for matched in matches
     ]
-    taken = set(chain(*claimed))
+    taken = {index for matched in matches for index in matched.stops}
     outages += (verdict for index, verdict in enumerate(verdicts) if index not in taken)
     return tuple(sorted(outages, key=lambda outage: outage.start))
 

@@ -24,11 +24,11 @@ from pumpdiag.analysis.health.outages import (
     judge_outages,
     show_downtime,
 )
-from pumpdiag.analysis.health.search import CONTEXTS
+from pumpdiag.analysis.health.threshold_search import CONTEXTS
 from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.patterns.subsamples import sample_rows
-from pumpdiag.analysis.preparation.preprocessing import preprocess
 from pumpdiag.analysis.spans import moment, row_at, runs_of
+from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.prepared import Prepared

@@ -4,11 +4,9 @@ import warnings
 from functools import cached_property
 
 import numpy as np
-from sklearn import config_context
-from sklearn.exceptions import ConvergenceWarning
 
 from pumpdiag.analysis.patterns.inference import similarities
-from pumpdiag.analysis.preparation.windows import Mask
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.model import Detector, Kernel, Layer
 from pumpdiag.domain.records.settings import ClassifierKind
@@ -27,6 +25,9 @@ class Trainer:
         self._features, self._kind, self._seed = features, kind, seed
 
     def fit(self, shows_mode: Mask, weights: Floats | None = None) -> Detector:
+        from sklearn import config_context
+        from sklearn.exceptions import ConvergenceWarning
+
         if shows_mode.all() or not shows_mode.any():
             nothing = np.zeros(self._features.shape[1])
             return Detector(layers=(_layer(nothing, np.where(shows_mode[:1], 1, -1)),))

@@ -1,17 +1,23 @@
 """The engineer's decisions on patterns: applying them, and keeping them when patterns change."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 import numpy as np
-from numpy.typing import NDArray
+import pandas as pd
 
+from pumpdiag.analysis.patterns.inference import tally
+from pumpdiag.analysis.spans import rows_within
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering, PatternDecision
-from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering
+from pumpdiag.domain.records.decisions import AnchoredDecision, PatternDecision, anchor_to_windows
 from pumpdiag.domain.records.history import NORMAL
 
-# Above a half, so that no pattern can inherit from two, or pass a decision on to two.
-_LEAST_SHARED = 2 / 3
+_LEAST_INSIDE = 2 / 3
+"""Of a new pattern's windows, the share that must lie in a decision's periods."""
+_LEAST_PIECE, _LEAST_COVERED = 0.1, 0.5
+"""Of those periods, the share that each such pattern must cover, and all of them together."""
+_LEAST_ALIKE = 0.95
+"""The cosine between two profiles of one pattern."""
 
 
 def apply_decisions(
@@ -34,25 +40,32 @@ def decided_modes(
     return decided
 
 
-def carry_decisions(
-    old: Clustering,
-    new: Clustering,
-    decisions: Sequence[PatternDecision],
-    progress: Progress = silent,
+def anchor(decision: PatternDecision, clustering: Clustering) -> AnchoredDecision:
+    profile = clustering.levels.loc[decision.pattern].to_dict()
+    shown = clustering.labels == decision.pattern
+    return anchor_to_windows(decision, clustering.starts, clustering.length, shown, profile)
+
+
+def locate(
+    anchored: Iterable[AnchoredDecision], clustering: Clustering
 ) -> tuple[tuple[PatternDecision, ...], tuple[Finding, ...]]:
-    """A decision moves to the new pattern that holds the same stretches of time, or lapses."""
-    shared = _shared_windows(old, new)
-    carried, findings = [], []
-    for decision in decisions:
-        heir = _heir(shared, decision.pattern)
-        if heir is None:
+    """Each decision under the numbers of the patterns that now hold its windows.
+
+    One that fits none has lapsed, and is listed under NO_PATTERN.
+    """
+    located: list[PatternDecision] = []
+    findings = []
+    for each in anchored:
+        decision, taken = each.decision, {made.pattern for made in located}
+        patterns = [pattern for pattern in _patterns_of(each, clustering) if pattern not in taken]
+        located += [decision.replace(pattern=pattern) for pattern in patterns or [NO_PATTERN]]
+        if not patterns:
             findings.append(lapsed(decision, "no new pattern holds the same windows"))
-            continue
-        carried.append(decision.replace(pattern=heir))
-        if heir != decision.pattern:
-            text = f"{_describe(decision)} now applies to pattern {heir}, which holds its windows."
+        elif patterns != [decision.pattern]:
+            numbers = " and ".join(f"pattern {pattern}" for pattern in patterns)
+            text = f"{_describe(decision)} now applies to {numbers}, where its windows lie."
             findings.append(Finding(code="decision_carried", text=text))
-    return tuple(carried), tuple(findings)
+    return tuple(located), tuple(findings)
 
 
 def lapsed(decision: PatternDecision, reason: str) -> Finding:
@@ -70,27 +83,17 @@ def _describe(decision: PatternDecision) -> str:
     }[decision.action]
 
 
-def _heir(shared: NDArray[np.intp], pattern: int) -> int | None:
-    if not NO_PATTERN < pattern < len(shared):
-        return None
-    heir = int(shared[pattern].argmax())
-    either = max(shared[pattern].sum(), shared[:, heir].sum(), 1)
-    return heir if shared[pattern, heir] / either >= _LEAST_SHARED else None
-
-
-def _shared_windows(old: Clustering, new: Clustering) -> NDArray[np.intp]:
-    """Old by new pattern: the windows in both, counted in the shorter of the two lengths."""
-    moments = np.union1d(old.starts, new.starts)
-    before, after = _patterns_at(old, moments), _patterns_at(new, moments)
-    both = (before != NO_PATTERN) & (after != NO_PATTERN)
-    shared = np.zeros((old.k + 1, new.k + 1), np.intp)
-    np.add.at(shared, (before[both], after[both]), 1)
-    return shared
-
-
-def _patterns_at(clustering: Clustering, moments: NDArray[np.datetime64]) -> NDArray[np.intp]:
-    starts = clustering.starts
-    length = np.diff(starts).min()
-    rows = starts.searchsorted(moments, "right") - 1
-    inside = (rows >= 0) & (moments < starts[rows] + length)
-    return np.where(inside, clustering.labels[rows], NO_PATTERN)
+def _patterns_of(anchored: AnchoredDecision, clustering: Clustering) -> list[int]:
+    if not (anchored.periods and anchored.clustered):
+        then = pd.Series(anchored.profile, dtype=float)
+        now = clustering.levels.reindex(columns=then.index).fillna(0)
+        alike = (now @ then / (np.linalg.norm(now, axis=1) * np.linalg.norm(then))).fillna(0)
+        return [int(alike.idxmax())] if alike.max() >= _LEAST_ALIKE else []
+    middles = np.add(clustering.starts, np.timedelta64(clustering.length) / 2)
+    inside, known = (
+        tally(clustering.labels[rows_within(middles, spans)], clustering.k)
+        for spans in (anchored.periods, [(anchored.clustered.start, anchored.clustered.end)])
+    )
+    shares = inside / max(inside.sum(), 1)
+    holds = (inside >= _LEAST_INSIDE * known) & (shares >= _LEAST_PIECE)
+    return (np.flatnonzero(holds) + 1).tolist() if shares[holds].sum() >= _LEAST_COVERED else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pumpdiag.analysis.preparation.windows import Indices
+from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.model import Detector, Kernel
 
@@ -46,3 +46,8 @@ def detector_scores(detector: Detector, features: Floats) -> Floats:
 def strongest_states(scores: Floats) -> Indices:
     """From windows x modes, each window's state: 0 for normal, or its mode's place from 1."""
     return np.pad(scores, ((0, 0), (1, 0))).argmax(axis=1)
+
+
+def tally(labels: Indices, k: int) -> Indices:
+    """The windows in each of k patterns."""
+    return np.bincount(labels, minlength=k + 1)[1:]

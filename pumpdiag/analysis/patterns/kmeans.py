@@ -2,14 +2,12 @@
 
 import warnings
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from sklearn import config_context
-from sklearn.cluster import KMeans, kmeans_plusplus
-from sklearn.exceptions import ConvergenceWarning
 
 from pumpdiag.analysis.patterns.inference import squared_distances
-from pumpdiag.analysis.preparation.windows import Indices
+from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.progress import Progress, silent
 
@@ -22,7 +20,7 @@ def sweep(
 ) -> dict[int, Floats]:
     """The centres for each k, ascending: the best of two fresh starts and the last k's, grown."""
     # The first k seeds of a k-means++ draw are themselves such a draw, so one serves every k.
-    draws = [kmeans_plusplus(features, max(ks), random_state=seed + n)[0] for n in range(4)]
+    draws = [_seeds(features, max(ks), seed + n) for n in range(4)]
     rng = np.random.default_rng(seed)
     found: dict[int, Floats] = {}
     for done, k in enumerate(ks):
@@ -37,7 +35,7 @@ def sweep(
 
 def fit_once(features: Floats, k: int, seed: int) -> Floats:
     """One rough start, for the folds of a back-test."""
-    start, _ = kmeans_plusplus(features, min(k, len(features)), random_state=seed)
+    start = _seeds(features, min(k, len(features)), seed)
     return _fit(features, start, _SEARCH_TOLERANCE).cluster_centers_
 
 
@@ -82,7 +80,17 @@ def _grown(features: Floats, centres: Floats, rng: np.random.Generator) -> Float
     return np.vstack([centres, drawn[remaining.argmin()]])
 
 
-def _fit(features: Floats, start: Floats, tolerance: float) -> KMeans:
+def _seeds(features: Floats, k: int, seed: int) -> Floats:
+    from sklearn.cluster import kmeans_plusplus
+
+    return kmeans_plusplus(features, k, random_state=seed)[0]
+
+
+def _fit(features: Floats, start: Floats, tolerance: float) -> Any:
+    from sklearn import config_context
+    from sklearn.cluster import KMeans
+    from sklearn.exceptions import ConvergenceWarning
+
     with warnings.catch_warnings(), config_context(assume_finite=True):
         # It warns when repeated windows leave a centre unused; callers drop such centres.
         warnings.simplefilter("ignore", ConvergenceWarning)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.preparation.windows import Indices, Mask
+from pumpdiag.analysis.spans import Indices, Mask
 
 
 def sample_rows(rows: Indices, most: int, seed: int) -> Indices:

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pumpdiag.analysis.spans import rows_within
+from pumpdiag.analysis.preparation.failure_stops import logged_end
+from pumpdiag.analysis.spans import Mask, rows_within
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.baseline import Baseline
-from pumpdiag.domain.records.history import Failure, History
+from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.settings import Settings
 
 LONGEST_RUN_UP = timedelta(days=21)
@@ -30,21 +30,13 @@ def longest_run_up(times: Times, history: History, settings: Settings) -> timede
     return min(LONGEST_RUN_UP, span / (failures + 1) / 3)
 
 
-def logged_end(failure: Failure) -> datetime:
-    """The last moment that the record of a failure covers."""
-    latest_start = failure.start + timedelta(days=failure.date_only)
-    return max(failure.end or latest_start, latest_start)
-
-
 def set_aside(history: History) -> list[tuple[datetime, datetime]]:
     """The spans that the engineer's word keeps out of healthy running."""
     marks = [(mark.start, mark.end) for mark in history.marks if mark.kind != "note"]
     return marks + [(v.start, v.end) for v in history.verdicts if v.verdict != "false"]
 
 
-def healthy_rows(
-    times: Times, running: NDArray[np.bool_], history: History, run_up: timedelta
-) -> NDArray[np.bool_]:
+def healthy_rows(times: Times, running: Mask, history: History, run_up: timedelta) -> Mask:
     """Running time outside failures, their run-ups and what the engineer set aside.
 
     Where run-ups would leave under a tenth of that time, they are shortened until they do not.
@@ -60,16 +52,16 @@ def healthy_rows(
 
 
 def learn_baseline(
-    readings: Readings, tags: Sequence[str], healthy: NDArray[np.bool_], run_up: timedelta
+    readings: Readings, tags: Sequence[str], healthy: Mask, run_up: timedelta
 ) -> Baseline:
     """A tag with no healthy sample gets the level NaN."""
     rows = np.flatnonzero(healthy)
     rows = rows[:: len(rows) // _MOST_SAMPLES + 1]
-    usual = np.array([_level_and_spread(readings.values[tag][rows]) for tag in tags]).reshape(-1, 2)
+    usual = np.array([level_and_spread(readings.values[tag][rows]) for tag in tags]).reshape(-1, 2)
     return Baseline(tags=tuple(tags), levels=usual[:, 0], spreads=usual[:, 1], run_up=run_up)
 
 
-def _level_and_spread(samples: Floats) -> tuple[float, float]:
+def level_and_spread(samples: Floats) -> tuple[float, float]:
     samples = samples[np.abs(samples) < LARGEST_READING].astype(np.float64)
     if not len(samples):
         return np.nan, 1.0

@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from pumpdiag.analysis.preparation.window_length import PAPER_WINDOW, WANTED_WINDOWS
-from pumpdiag.analysis.preparation.windows import Mask, complete
-from pumpdiag.analysis.spans import row_at
+from pumpdiag.analysis.preparation.windows import complete
+from pumpdiag.analysis.spans import Mask, row_at
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.learning.prepared import Prepared, Windows
 from pumpdiag.domain.records.history import NORMAL, Failure, History

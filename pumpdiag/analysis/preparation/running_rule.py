@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.preparation.stop_detection import FEWEST_ROWS, falling_tags, find_stops
-from pumpdiag.analysis.spans import Flags, latest, moment, rows_within, runs_of
+from pumpdiag.analysis.spans import Mask, latest, moment, rows_within, runs_of
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.running_rule import RunningRule
@@ -31,7 +31,7 @@ def learn_running_rule(readings: Readings, history: History, settings: Settings)
     return _chosen_rule(settings.running_tag, settings.running_threshold, columns, rule)
 
 
-def is_running(readings: Readings, rule: RunningRule) -> Flags:
+def is_running(readings: Readings, rule: RunningRule) -> Mask:
     """Each row is judged alone; one without any of the rule's tags keeps the state before it."""
     stopped, judged = judge_rows(readings, rule)
     if judged.all():
@@ -39,7 +39,7 @@ def is_running(readings: Readings, rule: RunningRule) -> Flags:
     return ~np.append(stopped, False)[latest(judged)]
 
 
-def judge_rows(readings: Readings, rule: RunningRule) -> tuple[Flags, Flags]:
+def judge_rows(readings: Readings, rule: RunningRule) -> tuple[Mask, Mask]:
     """Which rows show a stop, and which rows hold a tag to tell by."""
     low, present = count_low(readings, rule.thresholds)
     stopped = low > rule.quorum * present
@@ -52,7 +52,7 @@ def judge_rows(readings: Readings, rule: RunningRule) -> tuple[Flags, Flags]:
     return stopped, present > 0
 
 
-def stops_of(times: Times, running: Flags) -> tuple[Interval, ...]:
+def stops_of(times: Times, running: Mask) -> tuple[Interval, ...]:
     """From the first stopped sample to the next running one, or to the last sample."""
     rows = np.minimum(runs_of(~running), len(times) - 1)
     return tuple(Interval(start=moment(start), end=moment(end)) for start, end in times[rows])
@@ -101,7 +101,7 @@ def _sample(
     return readings.times[rows], {t: c for t, c in columns if np.isfinite(c).sum() >= FEWEST_ROWS}
 
 
-def _rule_from(columns: Mapping[str, Floats], stopped: Flags) -> RunningRule:
+def _rule_from(columns: Mapping[str, Floats], stopped: Mask) -> RunningRule:
     falling = falling_tags(columns, stopped)
     ranked = sorted(falling, key=lambda tag: falling[tag].remainder - falling[tag].clearance)
     clear = [tag for tag in ranked if falling[tag].clearance > 0.25]

@@ -10,7 +10,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from pumpdiag.analysis.spans import Flags, row_at, rows_within
+from pumpdiag.analysis.spans import Mask, row_at, rows_within
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.records.history import Failure
 
@@ -18,7 +18,8 @@ FEWEST_ROWS = 3
 _MOST_CANDIDATES = 8
 # The deeper cut goes first, so that a low load beside real stops is not taken for one.
 _CUTS = (0.05, 0.25)
-_LOG_DELAY = timedelta(hours=12)
+_SHORT_REPAIR = timedelta(hours=12)
+"""Assumed where the log gives no end."""
 _FAR = 8
 """Distances from the median to the lower quartile: over five standard deviations."""
 
@@ -51,7 +52,7 @@ class Levels:
 
 
 def falling_tags(
-    columns: Mapping[str, Floats], stopped: Flags, floor: float = 0.05
+    columns: Mapping[str, Floats], stopped: Mask, floor: float = 0.05
 ) -> dict[str, Levels]:
     """Tags that rest lower than they are for all but the share `floor` of running."""
     levels = {}
@@ -68,7 +69,7 @@ def falling_tags(
 
 def find_stops(
     times: Times, columns: Mapping[str, Floats], failures: tuple[Failure, ...]
-) -> Flags | None:
+) -> Mask | None:
     varying = {tag: c for tag, c in columns.items() if np.nanmin(c) < np.nanmax(c)}
     candidates = [stopped for cut in _CUTS for stopped in _candidates(varying, cut)]
     merits = np.array([_merit(times, varying, stopped, failures) for stopped in candidates])
@@ -84,9 +85,9 @@ def find_stops(
     return best
 
 
-def _candidates(columns: Mapping[str, Floats], cut: float) -> list[Flags]:
+def _candidates(columns: Mapping[str, Floats], cut: float) -> list[Mask]:
     """The different sets of rows on which tags collapse, those shared by most tags first."""
-    groups: list[list[Flags]] = []
+    groups: list[list[Mask]] = []
     for low in (low for column in columns.values() for low in _collapses(column, cut)):
         for group in groups:
             if np.count_nonzero(group[0] ^ low) < 0.2 * min(low.sum(), (~low).sum()):
@@ -98,7 +99,7 @@ def _candidates(columns: Mapping[str, Floats], cut: float) -> list[Flags]:
     return [np.mean(group, axis=0) >= 0.5 for group in groups[:_MOST_CANDIDATES]]
 
 
-def _collapses(column: Floats, cut: float) -> Iterator[Flags]:
+def _collapses(column: Floats, cut: float) -> Iterator[Mask]:
     """Rows far under the usual level, or under the highest: a standby pump is usually at rest."""
     for level in np.quantile(column[np.isfinite(column)], [0.5, 0.998]):
         low = column <= cut * level
@@ -109,7 +110,7 @@ def _collapses(column: Floats, cut: float) -> Iterator[Flags]:
 
 
 def _merit(
-    times: Times, columns: Mapping[str, Floats], stopped: Flags, failures: tuple[Failure, ...]
+    times: Times, columns: Mapping[str, Floats], stopped: Mask, failures: tuple[Failure, ...]
 ) -> float:
     """How well these rows pass for this pump's stops; 0 where they do not."""
     falling = falling_tags(columns, stopped)
@@ -130,9 +131,9 @@ def _merit(
     return support + max(confirmed, 0.0) if passes else 0.0
 
 
-def _share_that_stopped(times: Times, stopped: Flags, failures: tuple[Failure, ...]) -> float:
+def _share_that_stopped(times: Times, stopped: Mask, failures: tuple[Failure, ...]) -> float:
     spans = (
-        stopped[row_at(times, f.start) : row_at(times, f.end or f.start + _LOG_DELAY)]
+        stopped[row_at(times, f.start) : row_at(times, f.end or f.start + _SHORT_REPAIR)]
         for f in failures
     )
     shares = [span.mean() for span in spans if len(span)]
@@ -141,7 +142,7 @@ def _share_that_stopped(times: Times, stopped: Flags, failures: tuple[Failure, .
 
 def _stops_like_the_logged(
     times: Times, columns: Mapping[str, Floats], failures: tuple[Failure, ...]
-) -> Flags | None:
+) -> Mask | None:
     """Temperatures and raw 4-20 mA signals never near zero: only the log can show their rest."""
     logged = _logged(times, failures)
     votes = []
@@ -151,5 +152,5 @@ def _stops_like_the_logged(
     return np.mean(votes, axis=0) > 0.5 if len(votes) >= max(2, 0.6 * len(columns)) else None
 
 
-def _logged(times: Times, failures: tuple[Failure, ...]) -> Flags:
+def _logged(times: Times, failures: tuple[Failure, ...]) -> Mask:
     return rows_within(times, ((f.start, f.end) for f in failures if f.end))

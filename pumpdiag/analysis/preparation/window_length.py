@@ -5,11 +5,14 @@ from datetime import timedelta
 from pumpdiag.analysis.preparation.windows import window_rows
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
+from pumpdiag.domain.learning.prepared import Prepared
 
 PAPER_WINDOW = timedelta(hours=6)
 WANTED_WINDOWS = 100
 """Five windows to a pattern at the end of the sweep."""
+FEWEST_WINDOWS = 8
 _WANTED_SAMPLES = 3
 _MOST_WINDOW_TAGS = 100_000_000  # 2 GB of statistics
 _DAY = timedelta(days=1)
@@ -70,3 +73,20 @@ def _check_window(times: Times, step: timedelta, tags: int, length: timedelta) -
             "Set a longer window, or leave it unset.",
             setting="window",
         )
+
+
+def enough_windows(prepared: Prepared, count: int, fewest: int) -> tuple[Finding, ...]:
+    """Refuses fewer than `fewest` windows to learn from, and warns of few."""
+    if count < fewest:
+        raise InputError(
+            f"{prepared.pump} has too few windows of {spell_duration(prepared.windows.length)} to "
+            f"learn from: at least {fewest} must show healthy running.",
+            "Add a longer export, leave less of it out of training, or set a shorter window.",
+            setting="window",
+        )
+    text = (
+        f"There are only {count} windows to learn from, so the patterns are rough. "
+        "A longer history will improve them."
+    )
+    few = Finding(code="few_windows", level="warning", text=text)
+    return (few,) if count < WANTED_WINDOWS else ()

@@ -2,19 +2,17 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
+from pumpdiag.analysis.spans import Indices, Mask
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.learning.prepared import STATISTICS, Windows
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.system.threads import for_each_tag
-
-Mask = NDArray[np.bool_]
-Indices = NDArray[np.intp]
 
 # Few enough to stay in the processor's cache through every pass over them.
 _BATCH_SAMPLES = 131_072
@@ -141,3 +139,13 @@ def _summarise(matrix: Floats) -> tuple[Floats, Indices]:
     unusable = ~np.isfinite(deviation)
     statistics[unusable], counts[unusable] = np.nan, 0
     return statistics, counts
+
+
+def no_windows(tags: Sequence[str], length: timedelta) -> Windows:
+    none = np.empty(0, bool)
+    return window_statistics(np.empty(0, "M8[ns]"), {}, tags, length, usable=none, running=none)
+
+
+def finished_by(windows: Windows, last: datetime, step: timedelta) -> Mask:
+    """The windows to which no sample after `last` can be added."""
+    return windows.ends <= np.datetime64(last + step)

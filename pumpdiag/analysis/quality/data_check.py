@@ -6,12 +6,11 @@ from difflib import SequenceMatcher
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from pumpdiag.analysis.quality.log_check import match_stops, outside_the_data, stop_findings
-from pumpdiag.analysis.quality.tag_grades import Indices, RunningRows, check_tag, copies_among
+from pumpdiag.analysis.quality.tag_grades import RunningRows, check_tag, copies_among
 from pumpdiag.analysis.quality.unit_changes import is_usual, rescaled_tags
-from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.spans import Indices, Mask, moment, rows_after_gaps
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
@@ -21,13 +20,12 @@ from pumpdiag.presentation.formats import format_number
 from pumpdiag.system.threads import for_each_tag
 
 _COVERAGE_STRETCHES = 400
-_STEPS_IN_A_GAP = 5
 _MOST_GAPS = 1000
 _LONG_ABSENCE = timedelta(days=1)
 
 
 def check_data(
-    readings: Readings, running: NDArray[np.bool_], stops: Sequence[Interval], history: History
+    readings: Readings, running: Mask, stops: Sequence[Interval], history: History
 ) -> DataCheck:
     times, step = readings.times, readings.sampling.step
     rows = RunningRows.of(times, step, running if running.any() else ~running)
@@ -73,7 +71,7 @@ def _coverage_stretches(readings: Readings) -> tuple[np.ndarray, Indices, Indice
 def _gaps(readings: Readings) -> tuple[tuple[Interval, ...], list[Finding]]:
     times, step = readings.times, np.timedelta64(readings.sampling.step, "ns")
     pauses = np.diff(times) - step
-    rows = np.flatnonzero(pauses >= _STEPS_IN_A_GAP * step)
+    rows = rows_after_gaps(times, readings.sampling.step) - 1
     if not len(rows):
         return (), []
     longest = np.sort(rows[np.argsort(pauses[rows])[-_MOST_GAPS:]])
@@ -98,7 +96,7 @@ def _grade_findings(tags: Sequence[TagCheck]) -> Iterator[Finding]:
 
 
 def compare_new_data(
-    readings: Readings, running: NDArray[np.bool_], check: DataCheck, used_tags: Sequence[str]
+    readings: Readings, running: Mask, check: DataCheck, used_tags: Sequence[str]
 ) -> tuple[Finding, ...]:
     """A warning for each tag of the model that is missing, renamed or rescaled in new data."""
     if not len(readings.times):
@@ -147,20 +145,20 @@ def _absence(readings: Readings, tag: str, absent: Indices, successor: str | Non
     start, end = moment(readings.times[absent[0]]), moment(readings.times[absent[-1]])
     lack = f"The model uses {tag}, which is missing from {start:%Y-%m-%d} to {end:%Y-%m-%d}."
     remedy = (
-        f"The new tag {successor} looks like it. If so, give it its old name "
-        f"(--set tag.{successor}={tag})."
+        f"The new tag {successor} looks like it. If so, give it its old name."
         if successor
         else "A fault that shows mainly in it can be missed: export it again, or train without it."
     )
     code = "tag_renamed" if successor else "tag_missing"
-    return Finding(
+    finding = Finding(
         code=code, level="warning", text=f"{lack} {remedy}", tag=tag, start=start, end=end
     )
+    return finding.replace(setting=f"tag.{successor}", choices=(tag,)) if successor else finding
 
 
 def _rescalings(
     readings: Readings,
-    running: NDArray[np.bool_],
+    running: Mask,
     present: Mapping[str, TagCheck],
     used: Mapping[str, TagCheck],
 ) -> Iterator[Finding]:
@@ -186,7 +184,7 @@ def _rescalings(
         )
 
 
-def _relabelled(readings: Readings, running: NDArray[np.bool_], usual: TagCheck) -> bool:
+def _relabelled(readings: Readings, running: Mask, usual: TagCheck) -> bool:
     """The export names another unit, and the values moved too: it is not just a new spelling."""
     unit = readings.units.get(usual.tag, "")
     if not unit or not usual.unit or unit.casefold() == usual.unit.casefold():

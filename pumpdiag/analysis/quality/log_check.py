@@ -6,6 +6,12 @@ from itertools import compress
 
 import numpy as np
 
+from pumpdiag.analysis.preparation.failure_stops import (
+    LATEST_ENTRY,
+    LOG_DELAY,
+    logged_end,
+    match_failures,
+)
 from pumpdiag.analysis.spans import moment
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.findings import Finding
@@ -15,55 +21,31 @@ from pumpdiag.domain.records.history import Failure, History, Interval
 
 _CLOSE_ENOUGH = timedelta(hours=1)
 _DAY = timedelta(days=1)
-_LATEST_ENTRY = timedelta(days=3)
-"""A pump that fails on Friday night is written up on Monday."""
 
 
 def match_stops(
     stops: Sequence[Interval], history: History, step: timedelta
 ) -> tuple[tuple[TimeCorrection, ...], tuple[Interval, ...]]:
     """The logged starts that miss their stop, and the stops that nothing accounts for."""
-    slack = max(_CLOSE_ENOUGH, 2 * step)
     starts = np.array([stop.start for stop in stops], "datetime64[us]")
     ends = np.array([stop.end for stop in stops], "datetime64[us]")
     explained = np.zeros(len(stops), bool)
     for mark in history.marks:
         if mark.kind != "note":
             explained |= (starts <= mark.end) & (ends >= mark.start)
-    planned = explained.copy()
-    claims: dict[int, Failure] = {}
-    for failure in history.failures:
-        explained |= (starts <= _last_moment(failure)) & (ends >= failure.start)
-        index = _stop_of(failure, starts, ends, planned)
-        if index is not None:
-            explained[index] = True
-            rivals = filter(None, [claims.get(index), failure])
-            claims[index] = min(rivals, key=lambda rival: abs(rival.start - stops[index].start))
+    nearest: dict[datetime, Failure] = {}
+    for matched in match_failures(history, stops, step):
+        explained[matched.stops] = True
+        stop = matched.main_stop
+        if stop and -LOG_DELAY <= matched.failure.start - stop.start <= LATEST_ENTRY:
+            rivals = filter(None, [nearest.get(stop.start), matched.failure])
+            nearest[stop.start] = min(rivals, key=lambda rival: abs(rival.start - stop.start))
     corrections = tuple(
-        TimeCorrection(failure=failure, stop=stops[index].start)
-        for index, failure in sorted(claims.items())
-        if _needs_correcting(failure, stops[index].start, slack)
+        TimeCorrection(failure=failure, stop=stopped)
+        for stopped, failure in sorted(nearest.items())
+        if _needs_correcting(failure, stopped, max(_CLOSE_ENOUGH, 2 * step))
     )
     return corrections, tuple(compress(stops, ~explained))
-
-
-def _last_moment(failure: Failure) -> datetime:
-    day_over = failure.start + _DAY if failure.date_only else failure.start
-    return max(failure.end or day_over, day_over)
-
-
-def _stop_of(failure: Failure, starts: Times, ends: Times, planned: np.ndarray) -> int | None:
-    """Of the stops around the logged start, the one that the entry most likely means."""
-    start, last = np.datetime64(failure.start), np.datetime64(_last_moment(failure))
-    lag = start - starts
-    under_way = (
-        (ends >= start) & (lag >= np.timedelta64(0)) & (lag <= np.timedelta64(_LATEST_ENTRY))
-    )
-    near = np.flatnonzero((under_way | (np.abs(lag) <= np.timedelta64(_DAY))) & ~planned)
-    if not len(near):
-        return None
-    shared = np.minimum(ends[near], last) - np.maximum(starts[near], start)
-    return int(near[np.lexsort((np.abs(lag[near]), -shared))[0]])
 
 
 def _needs_correcting(failure: Failure, stop: datetime, slack: timedelta) -> bool:
@@ -76,7 +58,7 @@ def outside_the_data(
     failures: Sequence[Failure], times: Times, gaps: Sequence[Interval]
 ) -> Iterator[Finding]:
     first, last = moment(times[0]), moment(times[-1])
-    outside = [f for f in failures if _last_moment(f) < first or f.start > last]
+    outside = [f for f in failures if logged_end(f) < first or f.start > last]
     if outside:
         yield Finding(
             code="failures_outside_data",

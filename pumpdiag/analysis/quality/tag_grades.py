@@ -7,22 +7,27 @@ from itertools import pairwise
 from typing import Literal
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.preparation.baseline import level_and_spread
+from pumpdiag.analysis.quality.instruments import (
+    changes_in,
+    frozen_runs,
+    jumps_and_spikes,
+    learn_limits,
+    sample_stretches,
+)
+from pumpdiag.analysis.spans import Indices, Mask, moment, rows_after_gaps
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.learning.data_check import TagCheck
 
 Grade = Literal["good", "doubtful", "unusable"]
 Reason = tuple[Grade, str]
-Indices = NDArray[np.intp]
 
 _GRAVITY = ("unusable", "doubtful", "good")
 _DOUBTFUL_SHARE = 0.05
 _UNUSABLE_SHARE = 0.8
 _SAMPLE_ROWS = 10_000
-_FEWEST_FROZEN_ROWS = 12
 _FEWEST_RISES = 50
 _SENTINELS = frozenset({-999, -9999, 9999, -99999, 99999, -999999, 999999, -32768, 32767, 65535})
 _LARGEST_REAL_VALUE = 2.0**100
@@ -35,18 +40,24 @@ class RunningRows:
 
     times: Times
     step: timedelta
-    running: NDArray[np.bool_]
+    running: Mask
     count: int
     sample: Indices
     """Running rows, ascending, drawn at random so that no daily rhythm can alias."""
+    stretches: Indices
+    """Running rows in unbroken stretches, which show how neighbouring samples differ."""
+    breaks: Indices
+    """The rows that are stopped, or follow a stop or a gap."""
 
     @classmethod
-    def of(cls, times: Times, step: timedelta, running: NDArray[np.bool_]) -> "RunningRows":
+    def of(cls, times: Times, step: timedelta, running: Mask) -> "RunningRows":
         rows = np.flatnonzero(running)
         count = len(rows)
         if count > _SAMPLE_ROWS:
             rows = np.sort(np.random.default_rng(0).choice(rows, _SAMPLE_ROWS, replace=False))
-        return cls(times, step, running, count, rows)
+        stopped = np.flatnonzero(~running | ~np.roll(running, 1))
+        breaks = np.append(stopped, rows_after_gaps(times, step))
+        return cls(times, step, running, count, rows, sample_stretches(running), breaks)
 
 
 def check_tag(
@@ -62,8 +73,9 @@ def check_tag(
     if len(sample) and low == high:
         reasons += _constant(column, median, rows)
     elif len(sample):
-        reasons += _counter(column, sample, changes) or _frozen(column, sample, rows)
-        reasons += _spikes(column, low, high, rows) if not _is_state(sample) else []
+        reasons += (counter := _counter(column, sample, changes))
+        if not counter and not _is_state(sample):
+            reasons += _frozen_and_spikes(column, sample, rows)
     reasons += [copy] if copy else []
     reasons.sort(key=lambda reason: _GRAVITY.index(reason[0]))
     return TagCheck(
@@ -181,7 +193,7 @@ def _without_sentinels(column: Floats, rows: RunningRows) -> tuple[Floats, list[
     return column, reasons
 
 
-def _beyond_reals(column: Floats) -> NDArray[np.bool_]:
+def _beyond_reals(column: Floats) -> Mask:
     return np.abs(column) > _LARGEST_REAL_VALUE
 
 
@@ -214,39 +226,17 @@ def _counter(column: Floats, sample: Floats, changes: Floats) -> list[Reason]:
     return [("unusable", "only ever rises, like a counter or a row index")]
 
 
-def _frozen(column: Floats, sample: Floats, rows: RunningRows) -> list[Reason]:
-    repeats = np.flatnonzero((column[1:] == column[:-1]) & rows.running[1:])
-    if not len(repeats) or _is_state(sample):
-        return []
-    firsts, lengths = _stretches(repeats)
-    lengths = lengths + 1
-    frozen = lengths >= _too_long(lengths, rows)
-    if not frozen.any():
-        return []
-    share = min(1.0, lengths[frozen].sum() / rows.count)
-    longest = _longest(firsts[frozen], lengths[frozen], rows)
-    text = f"frozen {_times(int(frozen.sum()))}, for {_percent(share)} of running time ({longest})"
-    return [(_graded(share), text)]
-
-
-def _too_long(lengths: Indices, rows: RunningRows) -> float:
-    """Coarse and on-change tags repeat their values, so each is judged by its own habit."""
-    singles = max(0, rows.count - int(lengths.sum()))
-    rarest = max(1, (singles + len(lengths)) // 100)
-    usual = np.partition(lengths, -rarest - 1)[-rarest - 1] if len(lengths) > rarest else 1
-    an_hour = min(timedelta(hours=1) / rows.step, 0.05 * rows.count)
-    return max(_FEWEST_FROZEN_ROWS, 10 * usual, an_hour)
-
-
-def _spikes(column: Floats, low: float, high: float, rows: RunningRows) -> Iterator[Reason]:
-    """Single samples far outside the usual range, with both neighbours where they should be."""
-    span, inner = float(high - low), column[1:-1]
-    far = (inner > float(high) + span) | (inner < float(low) - span)
-    at = np.flatnonzero(far & rows.running[1:-1]) + 1
-    rise, fall = column[at] - column[at - 1], column[at] - column[at + 1]
-    jump = np.minimum(np.abs(rise), np.abs(fall))
-    at = at[(jump > span) & (np.abs(rise - fall) < jump / 2)]
-    if len(at):
-        often = len(at) >= max(10, 0.001 * rows.count)
-        first = f"{moment(rows.times[at[0]]):%Y-%m-%d %H:%M}"
-        yield "doubtful" if often else "good", f"spikes {_times(len(at))}, first at {first}"
+@np.errstate(over="ignore", invalid="ignore")
+def _frozen_and_spikes(column: Floats, sample: Floats, rows: RunningRows) -> Iterator[Reason]:
+    limits = learn_limits(column[rows.stretches], *level_and_spread(sample), rows.step)
+    changes = changes_in(column, rows.breaks)
+    firsts, afters = frozen_runs(rows.times, changes, limits)[0].T
+    if len(firsts):
+        share = min(1.0, (afters - firsts).sum() / rows.count)
+        longest = _longest(firsts, afters - firsts, rows)
+        often = f"{_times(len(firsts))}, for {_percent(share)} of running time"
+        yield _graded(share), f"frozen {often} ({longest})"
+    if len(spikes := jumps_and_spikes(column, changes, limits)[1]):
+        many = len(spikes) >= max(10, 0.001 * rows.count)
+        first = f"{moment(rows.times[spikes[0]]):%Y-%m-%d %H:%M}"
+        yield "doubtful" if many else "good", f"spikes {_times(len(spikes))}, first at {first}"

@@ -8,10 +8,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pumpdiag.analysis.quality.tag_grades import Indices, changes_at, jitter_of
-from pumpdiag.analysis.spans import runs_of
+from pumpdiag.analysis.quality.tag_grades import changes_at, jitter_of
+from pumpdiag.analysis.spans import Indices, Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.data_check import TagCheck
 
@@ -49,7 +48,7 @@ class Rescaling:
 
 
 def rescaled_tags(
-    values: Mapping[str, Floats], checks: Mapping[str, TagCheck], running: NDArray[np.bool_]
+    values: Mapping[str, Floats], checks: Mapping[str, TagCheck], running: Mask
 ) -> dict[str, Rescaling]:
     """A rescaled speed tag makes a running pump look stopped, so a closing stop is tried too."""
     ran = np.flatnonzero(running)
@@ -69,7 +68,7 @@ def rescaled_tags(
     return found
 
 
-def is_usual(values: Floats, check: TagCheck, margin: float = 0.5) -> NDArray[np.bool_]:
+def is_usual(values: Floats, check: TagCheck, margin: float = 0.5) -> Mask:
     """Within the usual range, widened by `margin` of its width on each side."""
     slack = margin * max(check.high - check.low, 0.02 * abs(check.median))
     return (values >= check.low - slack) & (values <= check.high + slack)
@@ -102,13 +101,13 @@ def _rescaling(column: Floats, rows: Indices, check: TagCheck) -> Rescaling | No
     return None
 
 
-def _lasts(changed: NDArray[np.bool_], first: int, end: int) -> bool:
+def _lasts(changed: Mask, first: int, end: int) -> bool:
     """A unit stays changed, or for a whole export at least. A dip that passes is the pump's."""
     long = end - first >= _SAMPLES_IN_AN_EXPORT and changed[first:end].mean() > 0.95
     return bool(long or changed[first:].mean() > 0.95)
 
 
-def _steadied(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def _steadied(flags: Mask) -> Mask:
     """The majority of each five, so that one stray sample does not break a stretch."""
     if len(flags) < 5:
         return flags

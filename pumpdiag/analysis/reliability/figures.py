@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from pumpdiag.analysis.health.records import LOG_SLACK
+from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
 from pumpdiag.analysis.reliability.weibull import FEWEST_LIVES, fit_weibull
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.results.health import Health, Outage
@@ -110,7 +110,7 @@ def _record(health: Health, period: Span) -> _Record:
         and health.period.start <= outage.start <= end
         and (outage.start >= start or outage.end > start)
         # Some historians fall silent with the pump, so a failure may open a gap.
-        and unseen.between(outage.start - LOG_SLACK, outage.start) < LOG_SLACK
+        and unseen.between(outage.start - LOG_DELAY, outage.start) < LOG_DELAY
     ]
     failures = [outage for outage in counted if outage.start >= start]
     down = [(_mode(outage), _clipped(_down(outage), period)) for outage in counted]

@@ -1,21 +1,12 @@
 """What reading a file gives."""
 
 from dataclasses import dataclass, field
-from typing import Literal
 
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import SampleBlock
-from pumpdiag.domain.records.history import Failure, Interval
+from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.imported_files import LeftOutRow, StatusRun
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
-from pumpdiag.domain.value import Value
-
-
-class StatusRun(Interval):
-    """Consecutive rows with one status. `end` is the last row's time plus one step."""
-
-    status: Literal["normal", "broken", "recovering", "stopped"]
-    mode: str | None = None
-    """Set where the status column names the failure mode."""
 
 
 @dataclass(frozen=True)
@@ -34,17 +25,6 @@ class SensorFile:
     units: dict[str, str] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
     findings: tuple[Finding, ...] = ()
-
-
-class LeftOutRow(Value):
-    row: int
-    """As a spreadsheet numbers it."""
-    reason: str
-    text: str = ""
-    pump: str | None = None
-    sheet: str | None = None
-    failure: Failure | None = None
-    """What the row would be, so that the engineer can take it back in."""
 
 
 @dataclass(frozen=True)

@@ -27,7 +27,7 @@ class TagLimits(Value):
 
 
 class Screen(Value):
-    """Which samples the default method believes."""
+    """Which samples are believed."""
 
     limits: dict[str, TagLimits]
     settling: timedelta

@@ -4,7 +4,6 @@ from datetime import timedelta
 
 from pumpdiag.domain.arrays import Array
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.learning.alarm_rule import AlarmRule
 from pumpdiag.domain.learning.evaluation import Evaluation, TrackRecord
 from pumpdiag.domain.value import Value
 
@@ -31,30 +30,9 @@ class Detector(Value):
     kernel: Kernel | None = None
 
 
-class Usual(Value):
-    """Per tag, what ordinary running looks like, in the tag's own units."""
-
-    level: Array
-    spread: Array
-    """The standard deviation of samples around `level`."""
-    unsteadiness: Array
-    """The typical standard deviation inside a window."""
-    unsteadiness_spread: Array
-
-
-class Model(Value):
-    """What was learned, as plain arrays. Only analysis looks inside."""
-
-    detectors: dict[str, Detector]
-    """By mode. A mode that has no pattern has no detector."""
-    usual: Usual | None = None
-    """In the published method."""
-    rule: AlarmRule | None = None
-    """In the default method."""
-
-
 class Training(Value):
-    model: Model
+    """Each method adds its own model to this."""
+
     track_record: TrackRecord
     evaluation: Evaluation | None
     """None where there is no failure to evaluate against."""

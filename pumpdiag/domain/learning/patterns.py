@@ -1,31 +1,24 @@
 """The results of the Cluster and Review steps. Patterns are numbered from 1."""
 
-from typing import Literal
+from datetime import timedelta
 
 from pumpdiag.domain.arrays import Array, Frame
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.value import Value
 
 NO_PATTERN = 0
 """Marks a window that was left out, such as a stopped one."""
 
 
-class Scaling(Value):
-    """Each tag's z-score, as fitted on the training samples."""
-
-    means: Array
-    deviations: Array
-
-
 class Clustering(Value):
     k: int
-    scaling: Scaling | None = None
-    """None in the default method, which clusters departures from healthy running."""
     silhouettes: dict[int, float]
     """The mean silhouette for each k tried."""
     centres: Array
     starts: Array
     """The pump's own training windows."""
+    length: timedelta
     labels: Array
     """Each of those windows' pattern."""
     scatter: Array
@@ -35,16 +28,6 @@ class Clustering(Value):
     unsteadiness: Frame
     """The same for the tag's standard deviation."""
     findings: tuple[Finding, ...] = ()
-
-
-class PatternDecision(Value):
-    """The engineer's word on one pattern. With no action, it only names the pattern."""
-
-    pattern: int
-    action: Literal["accept", "veto", "reassign"] | None = None
-    mode: str | None = None
-    """The mode accepted, or reassigned to."""
-    name: str = ""
 
 
 class PatternSummary(Value):

@@ -9,8 +9,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Sampling
 from pumpdiag.domain.learning.baseline import Baseline
 from pumpdiag.domain.learning.data_check import DataCheck
-from pumpdiag.domain.learning.departures import Healthy
-from pumpdiag.domain.learning.instruments import InstrumentFault, Screen
+from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.learning.running_rule import RunningRule
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.value import Value
@@ -48,6 +47,8 @@ class Windows(Value):
 
 
 class Prepared(Value):
+    """Each method adds what it has learned of ordinary running."""
+
     pump: str
     period: Interval
     """The training period: first to last sample."""
@@ -61,8 +62,5 @@ class Prepared(Value):
     baseline: Baseline
     windows: Windows
     window_reason: str
-    screen: Screen | None = None
-    healthy: Healthy | None = None
-    """With `screen`, None in the published method."""
     instrument_faults: tuple[InstrumentFault, ...] = ()
     findings: tuple[Finding, ...] = ()

@@ -1,12 +1,31 @@
 """What a project notes about the files brought into it."""
 
 from datetime import datetime
+from typing import Literal
 
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import LeftOutRow, StatusRun
 from pumpdiag.domain.records.history import Failure, Interval
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.value import Value
+
+
+class StatusRun(Interval):
+    """Consecutive rows with one status. `end` is the last row's time plus one step."""
+
+    status: Literal["normal", "broken", "recovering", "stopped"]
+    mode: str | None = None
+    """Set where the status column names the failure mode."""
+
+
+class LeftOutRow(Value):
+    row: int
+    """As a spreadsheet numbers it."""
+    reason: str
+    text: str = ""
+    pump: str | None = None
+    sheet: str | None = None
+    failure: Failure | None = None
+    """What the row would be, so that the engineer can take it back in."""
 
 
 class FileRecord(Value):
@@ -14,6 +33,14 @@ class FileRecord(Value):
     sha256: str
     added: datetime
     findings: tuple[Finding, ...] = ()
+
+
+class StoredSamples(Value):
+    """Where a project keeps the samples of one file."""
+
+    name: str
+    period: Interval
+    blocks: tuple[str, ...]
 
 
 class SensorRecord(FileRecord):
@@ -24,6 +51,10 @@ class SensorRecord(FileRecord):
     status: tuple[StatusRun, ...] = ()
     blocks: tuple[str, ...] = ()
     """The parts of the project that hold its samples."""
+
+    @property
+    def samples(self) -> StoredSamples:
+        return StoredSamples(name=self.name, period=self.period, blocks=self.blocks)
 
 
 class LogRecord(FileRecord):

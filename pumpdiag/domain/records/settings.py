@@ -24,14 +24,14 @@ def _split_names(names: Any) -> Any:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
-Method = Literal["default", "published"]
+MethodName = Literal["default", "published"]
 ClassifierKind = Literal["svm", "neural_network", "logistic_regression"]
 
 
 class Settings(Value):
     """Each field is annotated with the first step that it changes."""
 
-    method: Annotated[Method, Step.PREPROCESS] = Field(
+    method: Annotated[MethodName, Step.PREPROCESS] = Field(
         "default", description="The default method, or the PF-IFF paper as published."
     )
     window: Annotated[Duration | None, Step.PREPROCESS] = Field(

@@ -7,10 +7,12 @@ from pathlib import Path
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.evaluation import TrackRecord
 from pumpdiag.domain.learning.model import Training
-from pumpdiag.domain.learning.patterns import Clustering, PatternDecision, Review
+from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthModel, HealthStudy, HealthTrace
@@ -36,13 +38,6 @@ class EarlierModel:
     settings: Settings
     trained_at: datetime
     track_record: TrackRecord
-
-
-class Limits(Value):
-    """A tag's alert and trip levels, in its own units. They are drawn, and raise no alarm."""
-
-    alert: float | None = None
-    trip: float | None = None
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from datetime import timedelta
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.alarms.run_up_chart import RunUpChart
 from pumpdiag.gui.alarms.run_ups import earlier_run_ups, run_up

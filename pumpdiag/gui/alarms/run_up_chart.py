@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
-from pumpdiag.domain.results.diagnosis import Driver
+from pumpdiag.domain.records.alarms import Driver
 from pumpdiag.gui.alarms.run_ups import RunUp
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import Ink, write

@@ -9,7 +9,7 @@ import pandas as pd
 
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.prepared import STATISTICS
-from pumpdiag.domain.results.diagnosis import Alarm, Driver
+from pumpdiag.domain.records.alarms import Alarm, Driver
 from pumpdiag.domain.results.pump import PumpResults
 
 MOST_EARLIER = 6

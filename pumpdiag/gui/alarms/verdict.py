@@ -6,8 +6,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN, AlarmVerdict
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.gui.trends.fields import ModeField
 from pumpdiag.gui.widgets.layout import button, row
 from pumpdiag.gui.workspace import Workspace

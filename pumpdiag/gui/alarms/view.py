@@ -6,7 +6,7 @@ from html import escape
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget
 
-from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.alarms.detail import AlarmDetail
 from pumpdiag.gui.pump_view import PumpView

@@ -10,8 +10,9 @@ import numpy as np
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import FailureLog, LeftOutRow, SensorFile
+from pumpdiag.domain.inputs.file_contents import FailureLog, SensorFile
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.presentation.formats import counted, format_time, listed
 from pumpdiag.presentation.table import Column, Table

@@ -14,7 +14,8 @@ from shiboken6 import isValid
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.inputs.file_contents import LeftOutRow, RawPreview
+from pumpdiag.domain.inputs.file_contents import RawPreview
+from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.importing.file_preview import Understanding, understand
 from pumpdiag.gui.importing.mapping_form import MappingForm, format_choice

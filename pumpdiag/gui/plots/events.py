@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from operator import attrgetter
 
+from pumpdiag.domain.learning.instruments import InstrumentFault
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import Failure, Mark
-from pumpdiag.domain.results.diagnosis import Alarm, InstrumentFault
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.ink import Ink, mode_ink

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import Failure, Mark
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.gui.plots.events import failure_span, mark_span
 from pumpdiag.gui.plots.strips import Span

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.preferences import Preferences
 

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.records.history import NORMAL
-from pumpdiag.domain.results.diagnosis import Diagnosis, InstrumentFault
+from pumpdiag.domain.records.limits import Limits
+from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HealthModel
-from pumpdiag.domain.results.pump import Learned, Limits, PumpResults
+from pumpdiag.domain.results.pump import Learned, PumpResults
 from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans
 from pumpdiag.gui.plots.frame import Row, Steps
 from pumpdiag.gui.plots.ink import Ink, mode_ink

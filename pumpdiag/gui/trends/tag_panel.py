@@ -7,7 +7,8 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import name_key
-from pumpdiag.domain.results.pump import Limits, PumpResults
+from pumpdiag.domain.records.limits import Limits
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.trends.fields import NumberField
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import column, panel, row

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedLayout, QToolButton, QWidget
 
-from pumpdiag.domain.results.pump import Limits, PumpResults
+from pumpdiag.domain.records.limits import Limits
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.chart import framed
 from pumpdiag.gui.plots.frame import Notice, Row
 from pumpdiag.gui.plots.lane import Lane

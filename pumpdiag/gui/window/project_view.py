@@ -9,8 +9,8 @@ from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.gui.dialogs.pickers import Pickers
 from pumpdiag.gui.jobs.results_loader import damage_to
 from pumpdiag.gui.views.fleet import FleetPage

@@ -5,7 +5,8 @@ from typing import Any
 
 from PySide6.QtWidgets import QFrame, QMenu, QPushButton
 
-from pumpdiag.domain.learning.patterns import PatternDecision, PatternSummary
+from pumpdiag.domain.learning.patterns import PatternSummary
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.patterns import PatternTimeline
 from pumpdiag.gui.plots.profile import TagProfile

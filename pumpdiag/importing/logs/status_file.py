@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import FailureLog, StatusRun
+from pumpdiag.domain.inputs.file_contents import FailureLog
 from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.importing.logs.columns import Parts, is_flag
 from pumpdiag.importing.logs.sheet import Column, Sheet, called

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts
 from pumpdiag.presentation.formats import format_roughly, format_time
 

@@ -7,8 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.learning.instruments import InstrumentFault
+from pumpdiag.domain.records.alarms import Alarm, Driver
 from pumpdiag.domain.records.history import Failure
-from pumpdiag.domain.results.diagnosis import Alarm, Diagnosis, Driver, InstrumentFault
+from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HEALTH_STATES, Outage
 from pumpdiag.domain.results.pump import Learned, PumpResults
 

@@ -7,7 +7,7 @@ from typing import get_args
 
 import numpy as np
 
-from pumpdiag.domain.results.diagnosis import Alarm, Driver, TimeToFailure
+from pumpdiag.domain.records.alarms import Alarm, Driver, TimeToFailure
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import confidence_sentence, main_drivers
 from pumpdiag.presentation.assessment.caveats import caveats

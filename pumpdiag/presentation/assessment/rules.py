@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Literal
 
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.presentation.alarms import (
     directions,
     main_drivers,

@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 
 from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.records.alarms import Driver
 from pumpdiag.domain.records.history import Interval
-from pumpdiag.domain.results.diagnosis import Diagnosis, Driver
+from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.key_tags import key_tags
 from pumpdiag.reports.charts.time_chart import STRETCHES, Trend, small_trend, wide_trend

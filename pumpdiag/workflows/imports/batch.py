@@ -14,7 +14,7 @@ from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_source
 from pumpdiag.workflows.imports import routing
-from pumpdiag.workflows.imports.importer import Intake
+from pumpdiag.workflows.imports.importer import Importer
 from pumpdiag.workflows.options import Options, sort_options
 
 
@@ -35,79 +35,81 @@ def add_batch(
     *,
     adds_pumps: bool,
     meanwhile: Callable[[], object] = lambda: None,
-) -> Intake:
+) -> Importer:
     for file in files:
         check_source(Path(file.path))
     before = {pump.name: pump for pump in project.manifest.pumps}
-    intake = Intake(project, adds_pumps, meanwhile)
+    importer = Importer(project, adds_pumps, meanwhile)
     sensors = [file for file in files if file.kind == "sensors"]
     # Logs are small, so their mistakes are found first; but their rows need the pumps to exist.
     logs = [
-        (file, _read_log(intake, file, shares_keys=bool(sensors)))
+        (file, _read_log(importer, file, shares_keys=bool(sensors)))
         for file in files
         if file.kind == "failures"
     ]
-    intake.logged_pumps = sorted({name for _, log in logs for name in log.failures if name})
-    _add_all_sensors(intake, sensors, [log for _, log in logs], progress)
+    importer.logged_pumps = sorted({name for _, log in logs for name in log.failures if name})
+    _add_all_sensors(importer, sensors, [log for _, log in logs], progress)
     for file, log in logs:
-        pump = _prepare_pump(intake, file, sort_options(file.settings, with_sensors=bool(sensors)))
+        pump = _prepare_pump(
+            importer, file, sort_options(file.settings, with_sensors=bool(sensors))
+        )
         if not project.pump_names:
             for name in log.failures or [None]:
                 project.put(PumpRecord(name=name or routing.UNNAMED_PUMP))
-        intake.add_log(Path(file.path), pump, log)
-    for name in intake.periods:
+        importer.add_log(Path(file.path), pump, log)
+    for name in importer.periods:
         _note_arrival(project, before.get(name), project.pump(name), adds_pumps)
-    return intake
+    return importer
 
 
-def _read_log(intake: Intake, file: FileToAdd, *, shares_keys: bool) -> FailureLog:
+def _read_log(importer: Importer, file: FileToAdd, *, shares_keys: bool) -> FailureLog:
     mapping = sort_options(file.settings, with_sensors=shares_keys).log_mapping
     try:
-        return intake.read_log(Path(file.path), file.pump, mapping, silent)
+        return importer.read_log(Path(file.path), file.pump, mapping, silent)
     except MissingColumnError as error:
         meant_for_sensors = shares_keys and "log.pump_column" not in file.settings
         if not (meant_for_sensors and error.setting.endswith("pump_column")):
             raise
-    return intake.read_log(Path(file.path), file.pump, mapping.replace(pump_column=None), silent)
+    return importer.read_log(Path(file.path), file.pump, mapping.replace(pump_column=None), silent)
 
 
 def _add_all_sensors(
-    intake: Intake, files: Sequence[FileToAdd], logs: Sequence[FailureLog], progress: Progress
+    importer: Importer, files: Sequence[FileToAdd], logs: Sequence[FailureLog], progress: Progress
 ) -> None:
-    """A file in doubt waits for the others, since how they are read may settle it."""
-    in_doubt = []
+    """An ambiguous file waits for the others, since how they are read may settle it."""
+    ambiguous = []
     for done, file in enumerate(files):
         share = portion(progress, done / len(files), (done + 1) / len(files))
         try:
-            _add_sensors(intake, file, logs, share)
+            _add_sensors(importer, file, logs, share)
         except InputError as error:
             if len(files) == 1 or error.setting not in ("date_order", "decimal"):
                 raise
-            in_doubt.append(file)
-    for file in in_doubt:
-        _add_sensors(intake, file, logs, portion(progress, 1, 1))
+            ambiguous.append(file)
+    for file in ambiguous:
+        _add_sensors(importer, file, logs, portion(progress, 1, 1))
 
 
 def _add_sensors(
-    intake: Intake, file: FileToAdd, logs: Sequence[FailureLog], progress: Progress
+    importer: Importer, file: FileToAdd, logs: Sequence[FailureLog], progress: Progress
 ) -> None:
     path, options = Path(file.path), sort_options(file.settings, with_sensors=True)
     mapping = options.sensor_mapping
-    pump = _prepare_pump(intake, file, options)
+    pump = _prepare_pump(importer, file, options)
     try:
-        intake.add_sensors(path, pump, mapping, progress)
+        importer.add_sensors(path, pump, mapping, progress)
     except MissingColumnError as error:
         wanted = (mapping.pump_column or "").casefold()
         meant_for_log = any((log.mapping.pump_column or "").casefold() == wanted for log in logs)
         if not (meant_for_log and error.setting == "pump_column"):
             raise
-        intake.add_sensors(path, pump, mapping.replace(pump_column=None), progress)
+        importer.add_sensors(path, pump, mapping.replace(pump_column=None), progress)
 
 
-def _prepare_pump(intake: Intake, file: FileToAdd, options: Options) -> str | None:
+def _prepare_pump(importer: Importer, file: FileToAdd, options: Options) -> str | None:
     """The named pump, added if it is new, and told the alias and tag names that came with it."""
-    project = intake.project
-    if file.pump is not None and intake.adds_pumps and not project.find(file.pump):
+    project = importer.project
+    if file.pump is not None and importer.adds_pumps and not project.find(file.pump):
         project.put(PumpRecord(name=checked_name(file.pump)))
     if file.pump is None and not (options.alias or options.tag_names):
         return None
@@ -123,10 +125,7 @@ def with_names(record: PumpRecord, options: Options) -> PumpRecord:
         if old not in record.tags:
             remedy = f"In tag.NEW=OLD, OLD is one of: {', '.join(record.tags)}."
             raise InputError(f"{record.name} has no tag '{old}'.", remedy)
-        if record.tag_names.get(new) != old:
-            # Results that were made while the two were separate tags cannot be carried on.
-            results = None if new in record.tags else record.results
-            record = record.replace(tag_names=record.tag_names | {new: old}, results=results)
+        record = record.replace(tag_names=record.tag_names | {new: old})
     return record
 
 

@@ -35,7 +35,7 @@ from pumpdiag.workflows.readings import is_intact
 
 
 @dataclass
-class Intake:
+class Importer:
     project: Project
     adds_pumps: bool
     """False on the daily path, where files must find a pump that is already there."""
@@ -174,9 +174,9 @@ class Intake:
         if not self.adds_pumps and tags and not routing.known_tags(before, tags):
             raise InputError(
                 f"It has none of the tags of {name} ({', '.join(before.tags[:5])}).",
-                "Check that it is this pump's export. If tags were renamed, give each one as "
-                "--set tag.NEW=OLD.",
+                "Check that it is this pump's export. If tags were renamed, give their old names.",
                 str(path),
+                setting="tag.NEW",
             )
         period = _period(samples)
         self.periods.setdefault(name, []).append(period)

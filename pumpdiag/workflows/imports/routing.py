@@ -44,7 +44,7 @@ def by_tags(project: Project, tags: Collection[str], path: Path) -> dict[str, se
         return fitting
     names = tuple(fitting) or project.pump_names
     cause = "Its tags fit several pumps." if fitting else "Its tags fit none of the pumps."
-    remedy = f"Put the pump's name in the file's name, or use --pump: {', '.join(names)}."
+    remedy = "Put the pump's name in the file's name, or say which pump it is for."
     raise InputError(cause, remedy, str(path), setting="pump", choices=names)
 
 
@@ -56,7 +56,7 @@ def first_pump(listed: Sequence[str], sensor_file: Path) -> str:
         return named
     raise InputError(
         "The failure log covers several pumps, and this file does not say which it is for.",
-        f"Name it with --pump: {', '.join(listed[:12])}.",
+        "Say which pump.",
         str(sensor_file),
         setting="pump",
         choices=listed,
@@ -77,7 +77,7 @@ def no_such_pump(pump: str, listed: Collection[str], path: Path) -> InputError:
     shown = ", ".join(sorted(listed)[:12]) + (" and others" if len(listed) > 12 else "")
     return InputError(
         f"Its pump column names {shown}, but not '{pump}'.",
-        "If one of those is this pump, say which with --set alias=NAME.",
+        "If one of those is this pump, say which.",
         str(path),
         setting="alias",
         choices=sorted(listed),

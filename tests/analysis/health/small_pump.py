@@ -8,7 +8,7 @@ import numpy as np
 from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
-from pumpdiag.analysis.pipeline import preprocess
+from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import Failure, History

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import AlarmVerdict, History, Mark
-from pumpdiag.domain.results.diagnosis import Alarm
 from tests.analysis.health.small_pump import (
     FAILED,
     day,

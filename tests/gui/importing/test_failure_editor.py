@@ -5,11 +5,10 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF, Qt
 
-from pumpdiag.analysis.pipeline import preprocess
-from pumpdiag.domain.inputs.file_contents import LeftOutRow
+from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.records.history import Failure, History
-from pumpdiag.domain.records.imported_files import LogRecord
+from pumpdiag.domain.records.imported_files import LeftOutRow, LogRecord
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import PumpResults

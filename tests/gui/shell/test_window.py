@@ -153,14 +153,14 @@ def test_errors_are_shown_and_logged_and_the_window_lives_on(window, open_sample
     assert notes_in(workspace.folder) == ["one", "two"]
 
 
-def test_a_damaged_part_is_named_and_the_rest_opens(window, tmp_path):
+def test_missing_samples_are_named_and_the_rest_opens(window, tmp_path):
     folder = api.copy_sample(MAIN, tmp_path)
-    for part in folder.glob("parts/diagnosis*"):
-        part.write_bytes(b"torn")
+    for part in folder.glob("parts/samples*"):
+        part.unlink()
     drop(window, folder)
-    assert part.name in window.messages.text
+    assert "Import it again" in window.messages.text
     assert window.project.workspace.results("P-101").learned
-    assert {"trends", "train", "results"} <= dict(pages(window, "P-101")).keys()
+    assert {"train", "results"} <= dict(pages(window, "P-101")).keys()
 
 
 def test_a_folder_that_is_no_project_is_refused_in_place(window, tmp_path):

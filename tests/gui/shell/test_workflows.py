@@ -11,8 +11,8 @@ from PySide6.QtWidgets import QFileDialog, QPushButton
 
 from pumpdiag import api
 from pumpdiag.cli import main
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.domain.results.pump import Limits
 from pumpdiag.presentation.recommended_checks import advice_for
 from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from tests.gui.plots.pump import drag

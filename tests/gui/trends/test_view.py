@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from pumpdiag import api
 from pumpdiag.domain.records.history import Failure
-from pumpdiag.domain.results.pump import Limits
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.plots.time_axis import DAY, moment, seconds
 from pumpdiag.gui.theme import LIGHT

@@ -6,15 +6,15 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.departures import Healthy
 from pumpdiag.analysis.methods.default.healthy import dismissed_rows, middles
+from pumpdiag.analysis.methods.default.model import DefaultPrepared
+from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns.subsamples import sample_rows
-from pumpdiag.analysis.preparation.baseline import logged_end
-from pumpdiag.analysis.preparation.failure_stops import failed_at, stop_of
-from pumpdiag.analysis.preparation.windows import Indices, Mask
-from pumpdiag.analysis.spans import row_at, rows_within
+from pumpdiag.analysis.preparation.failure_stops import logged_end, matched_in
+from pumpdiag.analysis.spans import Indices, Mask, row_at, rows_within
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.departures import Healthy
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN, Failure, History, Interval
 
@@ -40,13 +40,9 @@ class Case:
 
 
 @dataclass(frozen=True)
-class Sister:
-    """What a pump has to lend: little enough to keep for a whole fleet."""
-
-    pump: str
+class Loan:
     tags: tuple[str, ...]
-    cases: Sequence[Case] | None
-    """None under the published method."""
+    cases: Sequence[Case]
 
 
 @dataclass(frozen=True)
@@ -73,8 +69,7 @@ def stirring(values: Floats, aspects: int) -> Mask:
     return np.linalg.norm(values, axis=1) > np.sqrt(aspects) + _STIRRING
 
 
-def lessons_of(prepared: Prepared, sisters: Sequence[Sister]) -> Lessons:
-    assert prepared.healthy
+def lessons_of(prepared: DefaultPrepared, sisters: Sequence[Sister]) -> Lessons:
     borrowed = sister_cases(prepared, sisters)
     return gather(prepared, prepared.healthy, prepared.history, borrowed)
 
@@ -133,8 +128,8 @@ def _spans(
     length, run_up = prepared.windows.length, prepared.baseline.run_up
     quiet_rows = np.r_[-1, np.flatnonzero(quiet), len(quiet)]
     repaired, since, previous = 0, 0, None
-    for failure in sorted(history.failures, key=lambda failure: failure.start):
-        failed, stop = failed_at(failure, prepared.stops), stop_of(failure, prepared.stops)
+    for matched in sorted(matched_in(prepared, history), key=lambda each: each.failure.start):
+        failure, failed, stop = matched.failure, matched.failed_at, matched.main_stop
         since = since if failure.start == previous else repaired
         first = row_at(ends, failed - run_up)
         # Signs that were already there when the run-up began belong to it too.
@@ -157,14 +152,13 @@ def _led_to_failure(alarm: Interval, history: History, grace: timedelta) -> bool
     return any(alarm.overlaps(f.start - grace, logged_end(f)) for f in history.failures)
 
 
-def as_sister(prepared: Prepared) -> Sister:
+def lend(prepared: DefaultPrepared) -> Loan:
     def thinned(case: Case) -> Case:
         rows = sample_rows(np.arange(len(case.values)), _SISTER_WINDOWS, seed=0)
         values, seconds_left = case.values[rows], case.seconds_left[rows]
         return replace(case, values=values, seconds_left=seconds_left, rows=None)
 
-    cases = list(map(thinned, lessons_of(prepared, ()).cases)) if prepared.healthy else None
-    return Sister(prepared.pump, prepared.windows.tags, cases)
+    return Loan(prepared.windows.tags, list(map(thinned, lessons_of(prepared, ()).cases)))
 
 
 def sister_cases(prepared: Prepared, sisters: Sequence[Sister]) -> list[Case]:
@@ -173,7 +167,7 @@ def sister_cases(prepared: Prepared, sisters: Sequence[Sister]) -> list[Case]:
     for sister in sisters:
         if _why_not(prepared, sister):
             continue
-        for case in sister.cases or ():
+        for case in sister.lessons.cases:
             by_mode.setdefault(case.mode, []).append((case, sister))
     kept = []
     for cases in by_mode.values():
@@ -191,15 +185,15 @@ def sister_findings(prepared: Prepared, sisters: Sequence[Sister]) -> Iterator[F
 
 
 def _why_not(prepared: Prepared, sister: Sister) -> str:
-    if sister.cases is None:
+    if sister.lessons is None:
         return "it uses the published method"
-    if len(set(prepared.windows.tags) & set(sister.tags)) < len(prepared.windows.tags) / 2:
+    if len(set(prepared.windows.tags) & set(sister.lessons.tags)) < len(prepared.windows.tags) / 2:
         return "it lacks most of this pump's tags"
     return ""
 
 
 def _borrowed(case: Case, sister: Sister, prepared: Prepared) -> Case:
-    theirs = {tag: place for place, tag in enumerate(sister.tags)}
+    theirs = {tag: place for place, tag in enumerate(sister.lessons.tags)}
     places = np.array([theirs.get(tag, -1) for tag in prepared.windows.tags])
     values = case.values[:, np.append(places, places + len(theirs))] * np.tile(places >= 0, 2)
     return replace(case, pump=sister.pump, values=values)

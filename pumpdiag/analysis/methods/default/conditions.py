@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.departures import Conditions
 from pumpdiag.analysis.patterns.inference import chunks
-from pumpdiag.analysis.preparation.windows import Mask
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.departures import Conditions
 
 _MOST_CONDITIONS = 6
 _LEAST_STRENGTH = 5.0

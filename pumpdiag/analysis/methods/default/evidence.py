@@ -5,11 +5,10 @@ from statistics import NormalDist
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.alarm_rule import Overrides
 from pumpdiag.analysis.patterns.inference import chunks, squared_distances
-from pumpdiag.analysis.preparation.windows import Indices, Mask
-from pumpdiag.analysis.spans import runs_of
+from pumpdiag.analysis.spans import Indices, Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.alarm_rule import Overrides
 
 YEAR = timedelta(days=365.25)
 CLEARING_SCORE = 0.6

@@ -5,10 +5,10 @@ from datetime import timedelta
 import numpy as np
 
 from pumpdiag.analysis.methods.default.conditions import conditions_in, learn_conditions, terms_of
+from pumpdiag.analysis.methods.default.departures import Expectation
 from pumpdiag.analysis.patterns.inference import chunks
-from pumpdiag.analysis.preparation.windows import Indices
+from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.departures import Expectation
 from pumpdiag.domain.learning.prepared import Windows
 
 _MOST_WINDOWS = 4000

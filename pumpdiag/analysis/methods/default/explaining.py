@@ -6,14 +6,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.methods.default.conditions import beyond_seen, conditions_in, terms_of
+from pumpdiag.analysis.methods.default.departures import Departures, Expectation
 from pumpdiag.analysis.methods.default.expectation import aspects_of
 from pumpdiag.analysis.patterns.inference import chunks
-from pumpdiag.analysis.preparation.windows import Indices, Mask
-from pumpdiag.analysis.spans import latest
+from pumpdiag.analysis.spans import Indices, Mask, latest
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.departures import Departures, Expectation
 from pumpdiag.domain.learning.prepared import Windows
-from pumpdiag.domain.results.diagnosis import Driver
+from pumpdiag.domain.records.alarms import Driver
 
 _MOST_DRIVERS = 5
 _DOUBT_FROM = 2.5

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pumpdiag.analysis.preparation.windows import Indices, Mask
+from pumpdiag.analysis.methods.default.departures import Departures, Expectation
+from pumpdiag.analysis.spans import Indices, Mask
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.departures import Departures, Expectation
 from pumpdiag.domain.learning.prepared import Windows
 
 _QUIET_BLOCKS = 2

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import numpy as np
 
 from pumpdiag.analysis.methods.default.conditions import conditions_in, outlying
+from pumpdiag.analysis.methods.default.departures import Departures, Expectation, Healthy
 from pumpdiag.analysis.methods.default.expectation import (
     fit_expectation,
     judged_rows,
@@ -15,11 +16,9 @@ from pumpdiag.analysis.methods.default.expectation import (
 from pumpdiag.analysis.methods.default.following import after_stops, follow
 from pumpdiag.analysis.patterns.subsamples import sample_rows
 from pumpdiag.analysis.preparation.baseline import healthy_rows
-from pumpdiag.analysis.preparation.windows import Indices, Mask
-from pumpdiag.analysis.spans import moment, row_at, rows_within, runs_of
+from pumpdiag.analysis.spans import Indices, Mask, moment, row_at, rows_within, runs_of
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.departures import Departures, Expectation, Healthy
 from pumpdiag.domain.learning.prepared import Prepared, Windows
 from pumpdiag.domain.records.history import History
 

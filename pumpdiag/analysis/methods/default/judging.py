@@ -6,7 +6,8 @@ from datetime import datetime
 
 import numpy as np
 
-from pumpdiag.analysis.judged import Judged
+from pumpdiag.analysis.methods.default.alarm_rule import AlarmRule
+from pumpdiag.analysis.methods.default.departures import Departures
 from pumpdiag.analysis.methods.default.evidence import (
     CLEARING_SCORE,
     directions_of,
@@ -19,32 +20,37 @@ from pumpdiag.analysis.methods.default.expectation import judged_rows
 from pumpdiag.analysis.methods.default.explaining import Explained, explain, sample_spreads
 from pumpdiag.analysis.methods.default.following import after_stops
 from pumpdiag.analysis.methods.default.healthy import depart
+from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining
 from pumpdiag.analysis.methods.default.time_to_failure import similar_failures, time_to_failure
 from pumpdiag.analysis.methods.default.watching import Spell, Watched, watch
-from pumpdiag.analysis.preparation.windows import Indices, Mask
-from pumpdiag.analysis.spans import moment, runs_of
+from pumpdiag.analysis.methods.protocol import Judged
+from pumpdiag.analysis.preparation.windows import finished_by
+from pumpdiag.analysis.spans import Indices, Mask, moment, runs_of
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.alarm_rule import AlarmRule
-from pumpdiag.domain.learning.departures import Departures
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.learning.prepared import Windows
-from pumpdiag.domain.records.history import NORMAL, UNKNOWN
-from pumpdiag.domain.results.diagnosis import Alarm
-from pumpdiag.domain.results.pump import Learned
+from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.history import NORMAL, UNKNOWN, History
 
 _TELLING_WINDOWS = 4
 
 
-def judge(learned: Learned, windows: Windows, finished: Mask, last: datetime) -> Judged:
-    model, healthy = learned.training.model, learned.prepared.healthy
-    assert model.rule and healthy
+def judge(
+    prepared: DefaultPrepared,
+    training: DefaultTraining,
+    windows: Windows,
+    last: datetime,
+    history: History,
+) -> Judged:
+    model, healthy = training.model, prepared.healthy
+    finished = finished_by(windows, last, prepared.sampling.step)
     rule, expectation = model.rule, healthy.expectation
     rows = judged_rows(windows, expectation.usual_samples)
     rows = rows[finished[rows]]
     departures, shifts = depart(expectation, windows, rows)
     values = np.nan_to_num(departures.values)
-    patterns, distances = place_in_patterns(values, learned.clustering.centres)
+    patterns, distances = place_in_patterns(values, model.centres)
     watched = Watched(
         departures=departures.values,
         evidence=evidence_in(values, rule.filters),
@@ -62,7 +68,7 @@ def judge(learned: Learned, windows: Windows, finished: Mask, last: datetime) ->
     placed[rows] = patterns
     for spell in spells:
         states[spell.first : spell.after] = spell.mode
-    new = windows.starts > np.datetime64(learned.prepared.period.end)
+    new = windows.starts > np.datetime64(prepared.period.end)
     return Judged(
         rows=rows,
         states=states,

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.alarm_rule import AlarmRule
 from pumpdiag.analysis.methods.default.evidence import directions_of
 from pumpdiag.analysis.patterns.inference import chunks, detector_scores
-from pumpdiag.analysis.preparation.windows import Mask
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.alarm_rule import AlarmRule
 from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.records.history import UNKNOWN
 

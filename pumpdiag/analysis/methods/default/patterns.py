@@ -1,15 +1,23 @@
 """Patterns among departures, and which of them PF-IFF ties to a mode."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis.methods.default.cases import Lessons
-from pumpdiag.analysis.methods.default.evidence import place_in_patterns, shapes_of
+from pumpdiag.analysis.methods.default.cases import Lessons, lessons_of, sister_findings
+from pumpdiag.analysis.methods.default.evidence import departure_of, place_in_patterns, shapes_of
+from pumpdiag.analysis.methods.default.model import DefaultPrepared
+from pumpdiag.analysis.methods.protocol import Sister
+from pumpdiag.analysis.patterns.clustering import FeatureSpace
 from pumpdiag.analysis.patterns.pfiff import pfiff_scores
+from pumpdiag.analysis.patterns.review import Documents
 from pumpdiag.analysis.patterns.subsamples import sample_keeping_rare
-from pumpdiag.analysis.preparation.windows import Indices
+from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.learning.patterns import Clustering
 from pumpdiag.domain.records.history import NORMAL
+from pumpdiag.domain.records.settings import Settings
 
 _CLUSTERED_WINDOWS = 1200
 _LEAST_ENRICHMENT = 5.0
@@ -62,3 +70,32 @@ def propose(counts: pd.DataFrame) -> dict[int, str]:
         int(place) + 1: counts.columns[scores[place].argmax()]
         for place in np.flatnonzero(telling.any(axis=1))
     }
+
+
+def feature_space(
+    prepared: DefaultPrepared, sisters: Sequence[Sister], settings: Settings
+) -> FeatureSpace:
+    """Each mode needs room for a faint and a plain pattern, or a veto would be all or nothing."""
+    lessons, judged = lessons_of(prepared, sisters), prepared.healthy.departures.rows
+    shapes, lowest = shapes_to_cluster(lessons, settings.seed), 3 * len(lessons.modes) + 3
+
+    def profile(_: Indices, centre: Floats) -> tuple[Floats, Floats]:
+        levels, unsteadiness = np.split(departure_of(centre), 2)
+        return levels, unsteadiness
+
+    return FeatureSpace(
+        rows=judged[lessons.usable],
+        features=lambda rows: shapes_of(lessons.values[judged.searchsorted(rows)]),
+        swept=shapes,
+        settled=shapes,
+        ks=range(lowest, lowest + 8),
+        profile=profile,
+        findings=tuple(sister_findings(prepared, sisters)),
+    )
+
+
+def documents(
+    prepared: DefaultPrepared, sisters: Sequence[Sister], clustering: Clustering, settings: Settings
+) -> Documents:
+    counts, failures = count_patterns(lessons_of(prepared, sisters), clustering.centres)
+    return Documents(counts, failures, counts[NORMAL].to_numpy(), propose(counts))

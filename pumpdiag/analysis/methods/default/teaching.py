@@ -7,6 +7,7 @@ from datetime import timedelta
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.alarm_rule import AlarmRule, Overrides, Precedent, Precedents
 from pumpdiag.analysis.methods.default.cases import Case, Lessons, stirring
 from pumpdiag.analysis.methods.default.evidence import (
     bars_for,
@@ -18,9 +19,8 @@ from pumpdiag.analysis.methods.default.naming import classifier_inputs
 from pumpdiag.analysis.methods.default.time_to_failure import course_of
 from pumpdiag.analysis.patterns.classifiers import Trainer
 from pumpdiag.analysis.patterns.subsamples import sample_keeping_rare, sample_rows
-from pumpdiag.analysis.preparation.windows import Mask
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.alarm_rule import AlarmRule, Overrides, Precedent, Precedents
 from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN
 from pumpdiag.domain.records.settings import Settings

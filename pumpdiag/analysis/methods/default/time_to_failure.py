@@ -4,9 +4,9 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.alarm_rule import Precedents
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.alarm_rule import Precedents
-from pumpdiag.domain.results.diagnosis import SimilarFailure, TimeToFailure
+from pumpdiag.domain.records.alarms import SimilarFailure, TimeToFailure
 
 FEWEST_FAILURES = 3
 _SIZES = np.geomspace(2, 2000, 60)

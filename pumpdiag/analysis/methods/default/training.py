@@ -9,7 +9,9 @@ import numpy as np
 from pumpdiag.analysis.evaluation.backtest import Fold, StateScores, Trial, back_test
 from pumpdiag.analysis.evaluation.metrics import aucs_of, evaluate
 from pumpdiag.analysis.evaluation.track_record import naming_findings, track_record
-from pumpdiag.analysis.methods.default.cases import Case, Lessons, Sister, gather, lessons_of
+from pumpdiag.analysis.methods.default.alarm_rule import AlarmRule
+from pumpdiag.analysis.methods.default.cases import Case, Lessons, gather, lessons_of
+from pumpdiag.analysis.methods.default.departures import Healthy
 from pumpdiag.analysis.methods.default.evidence import (
     bars_for,
     evidence_in,
@@ -19,6 +21,7 @@ from pumpdiag.analysis.methods.default.evidence import (
 )
 from pumpdiag.analysis.methods.default.following import after_stops
 from pumpdiag.analysis.methods.default.healthy import learn_healthy
+from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining, Model
 from pumpdiag.analysis.methods.default.naming import classify
 from pumpdiag.analysis.methods.default.patterns import count_patterns, propose, shapes_to_cluster
 from pumpdiag.analysis.methods.default.teaching import (
@@ -32,15 +35,14 @@ from pumpdiag.analysis.methods.default.teaching import (
 )
 from pumpdiag.analysis.methods.default.time_to_failure import FEWEST_FAILURES, courses_of
 from pumpdiag.analysis.methods.default.watching import Watched, standing, watch
+from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns import kmeans
 from pumpdiag.analysis.patterns.decisions import decided_modes
 from pumpdiag.analysis.preparation.run_ups import default_horizon
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.alarm_rule import AlarmRule
-from pumpdiag.domain.learning.departures import Healthy
-from pumpdiag.domain.learning.model import Detector, Model, Training
+from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion
@@ -63,13 +65,13 @@ class _Taught:
 
 
 def train(
-    prepared: Prepared,
+    prepared: DefaultPrepared,
     sisters: Sequence[Sister],
     clustering: Clustering,
     review: Review,
     settings: Settings,
     progress: Progress,
-) -> Training:
+) -> DefaultTraining:
     progress(0, "Training the classifier")
     lessons = lessons_of(prepared, sisters)
     teacher = _Teacher(prepared, lessons, clustering, review, settings)
@@ -82,8 +84,8 @@ def train(
     aucs = aucs_of(evaluation.curves) if evaluation else {}
     record = track_record(prepared, trials, aucs, settings.false_alarms_per_year)
     lenders = {e.case.pump for e in taught.examples if e.case and e.borrowed}
-    return Training(
-        model=Model(detectors=taught.detectors, rule=taught.rule),
+    return DefaultTraining(
+        model=Model(centres=clustering.centres, detectors=taught.detectors, rule=taught.rule),
         track_record=record,
         evaluation=evaluation,
         run_ups=learned_run_ups(taught.examples, taught.rule),

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.alarm_rule import AlarmRule
 from pumpdiag.analysis.methods.default.evidence import CLEARING_SCORE, scores_of, sustained
 from pumpdiag.analysis.methods.default.naming import beliefs_in, spells
-from pumpdiag.analysis.preparation.windows import Mask
-from pumpdiag.analysis.spans import runs_of
+from pumpdiag.analysis.spans import Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.alarm_rule import AlarmRule
 from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.records.history import UNKNOWN
 

@@ -6,13 +6,13 @@ from datetime import datetime
 import numpy as np
 
 from pumpdiag.analysis.methods.published.features import departures
+from pumpdiag.analysis.methods.published.model import Model, Usual
 from pumpdiag.analysis.patterns.inference import strongest_states
-from pumpdiag.analysis.preparation.windows import Indices
+from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.model import Model, Usual
 from pumpdiag.domain.learning.prepared import Windows
+from pumpdiag.domain.records.alarms import Alarm, Driver
 from pumpdiag.domain.records.history import History
-from pumpdiag.domain.results.diagnosis import Alarm, Driver
 
 _WINDOWS_TO_RAISE = 2
 _LATEST_WINDOWS = 4
@@ -27,7 +27,6 @@ def find_alarms(
     ends = windows.ends[rows].astype("datetime64[us]")
     repairs = np.sort(np.array([f.end for f in history.failures if f.end], "datetime64[us]"))
     repairs_before = repairs.searchsorted(ends)
-    assert model.usual
     for first, raised, after, state in persistent_states(states, repairs_before):
         start = ends[raised].item()
         next_repair = [r for r in repairs[repairs_before[first] :][:1].tolist() if r <= last]

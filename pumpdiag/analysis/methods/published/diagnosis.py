@@ -5,29 +5,32 @@ from datetime import datetime
 
 import numpy as np
 
-from pumpdiag.analysis.judged import Judged
+from pumpdiag.analysis.methods.protocol import Judged
 from pumpdiag.analysis.methods.published.alarms import find_alarms
 from pumpdiag.analysis.methods.published.features import patterns_and_scores
+from pumpdiag.analysis.methods.published.model import PublishedPrepared, PublishedTraining
 from pumpdiag.analysis.patterns.inference import strongest_states
-from pumpdiag.analysis.preparation.windows import Mask, complete, mostly_running
-from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.preparation.windows import complete, finished_by, mostly_running
+from pumpdiag.analysis.spans import Mask, moment
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.records.history import NORMAL, History, Interval
-from pumpdiag.domain.results.pump import Learned
 
 
 def judge(
-    learned: Learned, windows: Windows, finished: Mask, last: datetime, history: History
+    prepared: PublishedPrepared,
+    training: PublishedTraining,
+    windows: Windows,
+    last: datetime,
+    history: History,
 ) -> Judged:
-    model, clustering = learned.training.model, learned.clustering
-    assert model.usual and clustering.scaling
+    model, finished = training.model, finished_by(windows, last, prepared.sampling.step)
     placed = np.flatnonzero(complete(windows) & finished)
     patterns, scores = patterns_and_scores(
-        windows, clustering.scaling, clustering.centres, model.detectors, placed
+        windows, prepared.scaling, model.centres, model.detectors, placed
     )
-    can_judge = bool(model.detectors) or not learned.review.counts.empty
+    can_judge = bool(model.detectors or training.run_ups)
     rows = np.flatnonzero((patterns != NO_PATTERN) & mostly_running(windows) & can_judge)
     return Judged(
         rows=rows,
@@ -37,7 +40,7 @@ def judge(
         expected=np.where(mostly_running(windows)[:, None], model.usual.level, np.nan),
         spreads=model.usual.spread,
         alarms=tuple(find_alarms(model, windows, rows, scores[rows], history, last)),
-        findings=tuple(_findings(windows, finished, learned.prepared.period)),
+        findings=tuple(_findings(windows, finished, prepared.period)),
     )
 
 

@@ -4,11 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from pumpdiag.analysis.methods.published.model import Scaling, Usual
 from pumpdiag.analysis.patterns.inference import chunks, detector_scores, nearest_patterns
-from pumpdiag.analysis.preparation.windows import Indices, Mask
+from pumpdiag.analysis.spans import Indices, Mask
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.model import Detector, Usual
-from pumpdiag.domain.learning.patterns import NO_PATTERN, Scaling
+from pumpdiag.domain.learning.model import Detector
+from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.learning.prepared import STATISTICS, Windows
 
 _IS_LEVEL = np.array([name != "std" for name in STATISTICS])

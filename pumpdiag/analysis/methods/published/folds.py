@@ -6,12 +6,12 @@ import numpy as np
 
 from pumpdiag.analysis.evaluation.backtest import Fold, Trial
 from pumpdiag.analysis.methods.published.alarms import persistent_states
-from pumpdiag.analysis.methods.published.documents import count_patterns
 from pumpdiag.analysis.methods.published.features import (
     features_of,
     fit_scaling,
     patterns_and_scores,
 )
+from pumpdiag.analysis.methods.published.patterns import count_patterns
 from pumpdiag.analysis.patterns import kmeans
 from pumpdiag.analysis.patterns.classifiers import Trainer
 from pumpdiag.analysis.patterns.inference import strongest_states

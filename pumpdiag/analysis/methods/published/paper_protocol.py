@@ -8,17 +8,17 @@ import pandas as pd
 
 from pumpdiag.analysis.evaluation.roc import roc_curve
 from pumpdiag.analysis.methods.published.features import features_of
+from pumpdiag.analysis.methods.published.model import PublishedPrepared
 from pumpdiag.analysis.patterns.classifiers import MOST_WINDOWS, Trainer
 from pumpdiag.analysis.patterns.inference import detector_scores, strongest_states
 from pumpdiag.analysis.patterns.subsamples import held_out_quarter, sample_keeping_rare
 from pumpdiag.analysis.preparation.run_ups import clear_of_failures, coming_modes
-from pumpdiag.analysis.preparation.windows import Indices, Mask
+from pumpdiag.analysis.spans import Indices, Mask
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.evaluation import RocCurve
 from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering
-from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.domain.records.settings import Settings
 
@@ -32,11 +32,14 @@ class PaperProtocol:
     """The truth comes from the failure log, never from the patterns."""
 
     def __init__(
-        self, prepared: Prepared, clustering: Clustering, horizon: timedelta, settings: Settings
+        self,
+        prepared: PublishedPrepared,
+        clustering: Clustering,
+        horizon: timedelta,
+        settings: Settings,
     ) -> None:
         self._prepared, self._clustering, self._settings = prepared, clustering, settings
-        assert clustering.scaling
-        self._horizon, self._scaling = horizon, clustering.scaling
+        self._horizon, self._scaling = horizon, prepared.scaling
         self._truth = {
             NORMAL: clear_of_failures(prepared, horizon),
             **coming_modes(prepared, horizon),

@@ -8,20 +8,22 @@ import numpy as np
 from pumpdiag.analysis.evaluation.backtest import back_test
 from pumpdiag.analysis.evaluation.metrics import aucs_of, evaluate
 from pumpdiag.analysis.evaluation.track_record import track_record
+from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.methods.published import combinations
 from pumpdiag.analysis.methods.published.combinations import Sizes
 from pumpdiag.analysis.methods.published.features import fit_usual
 from pumpdiag.analysis.methods.published.folds import FOLDS, try_fold
+from pumpdiag.analysis.methods.published.model import Model, PublishedPrepared, PublishedTraining
 from pumpdiag.analysis.methods.published.paper_protocol import MOST_TESTED, Labelling, PaperProtocol
 from pumpdiag.analysis.patterns.classifiers import MOST_WINDOWS
 from pumpdiag.analysis.patterns.decisions import apply_decisions, decided_modes
 from pumpdiag.analysis.patterns.pfiff import rank_patterns, top_patterns
 from pumpdiag.analysis.preparation.run_ups import clear_of_failures, coming_modes, default_horizon
-from pumpdiag.analysis.preparation.windows import Mask, mostly_running
+from pumpdiag.analysis.preparation.windows import mostly_running
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.durations import spell_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.evaluation import Evaluation, LabellingScore
-from pumpdiag.domain.learning.model import Model, Training
 from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion
@@ -60,12 +62,13 @@ class _Candidates:
 
 
 def train(
-    prepared: Prepared,
+    prepared: PublishedPrepared,
+    sisters: Sequence[Sister],
     clustering: Clustering,
     review: Review,
     settings: Settings,
     progress: Progress,
-) -> Training:
+) -> PublishedTraining:
     horizon = settings.horizon or default_horizon(prepared)
     candidates = _Candidates(clustering, review, settings.top_patterns)
     protocol = PaperProtocol(prepared, clustering, horizon, settings)
@@ -79,8 +82,9 @@ def train(
     aucs = aucs_of(held_out.curves) if held_out else {}
     healthy = _healthiest(prepared, clustering, clear_of_failures(prepared, horizon))
     pattern_modes = candidates.pattern_modes(sizes)
-    return Training(
-        model=Model(detectors=detectors, usual=fit_usual(prepared.windows, healthy)),
+    usual = fit_usual(prepared.windows, healthy)
+    return PublishedTraining(
+        model=Model(centres=clustering.centres, detectors=detectors, usual=usual),
         track_record=track_record(prepared, trials, aucs, settings.false_alarms_per_year),
         evaluation=evaluation,
         run_ups=dict.fromkeys(review.counts.columns, settings.run_up or horizon),

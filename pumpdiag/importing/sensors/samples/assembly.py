@@ -6,9 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.records.history import name_key
+from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.plan import Column, Plan, ValueColumn
 from pumpdiag.importing.sensors.samples.chronology import rows_in_order

@@ -1,12 +1,11 @@
-"""Learning what a working instrument reads, and how long the pump takes to settle."""
+"""What a working instrument reads, what a frozen or spiking one does, and settling after starts."""
 
 from datetime import timedelta
 
 import numpy as np
 
 from pumpdiag.analysis.preparation.baseline import LARGEST_READING
-from pumpdiag.analysis.preparation.windows import Indices, Mask
-from pumpdiag.analysis.spans import runs_of
+from pumpdiag.analysis.spans import Indices, Mask, rows_after_gaps, runs_of
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.baseline import Baseline
 from pumpdiag.domain.learning.instruments import Screen, TagLimits
@@ -15,29 +14,18 @@ _STRETCHES, _STRETCH_ROWS = 40, 1000
 _USUAL_SETTLING = np.timedelta64(6, "h")
 _MOST_STARTS = 40
 _LEAST_FROZEN_SAMPLES = 6
+FEWEST_REPEATS = 4
 
 
-def learn_screen(
-    readings: Readings, baseline: Baseline, running: Mask, healthy: Mask, window: timedelta
-) -> Screen:
+def learn_screen(readings: Readings, baseline: Baseline, running: Mask, healthy: Mask) -> Screen:
     step = readings.sampling.step
-    rows = _sample_stretches(healthy if healthy.any() else np.ones_like(healthy))
+    rows = sample_stretches(healthy if healthy.any() else np.ones_like(healthy))
     limits = {
-        tag: _limits(readings.values[tag][rows], float(level), float(spread), step)
+        tag: learn_limits(readings.values[tag][rows], float(level), float(spread), step)
         for tag, level, spread in zip(baseline.tags, baseline.levels, baseline.spreads, strict=True)
     }
-    runs = unbroken_runs(readings.times, running, breaks_in(readings.times, step, window))
+    runs = unbroken_runs(readings.times, running, rows_after_gaps(readings.times, step))
     return Screen(limits=limits, settling=_settling(readings, baseline, runs))
-
-
-def longest_pause(step: timedelta, window: timedelta) -> timedelta:
-    """Samples further apart than this have a gap between them, which could hide a stop."""
-    return max(window, 3 * step)
-
-
-def breaks_in(times: Times, step: timedelta, window: timedelta) -> Indices:
-    """The rows that follow a gap."""
-    return np.flatnonzero(np.diff(times) > np.timedelta64(longest_pause(step, window))) + 1
 
 
 def unbroken_runs(times: Times, running: Mask, breaks: Indices) -> Indices:
@@ -46,7 +34,7 @@ def unbroken_runs(times: Times, running: Mask, breaks: Indices) -> Indices:
     return np.sort(np.concatenate([runs_of(running).ravel(), inner, inner])).reshape(-1, 2)
 
 
-def _sample_stretches(chosen: Mask) -> Indices:
+def sample_stretches(chosen: Mask) -> Indices:
     """Rows from all over the history, in stretches, so that neighbours stay neighbours."""
     rows = np.flatnonzero(chosen)
     if len(rows) <= _STRETCHES * _STRETCH_ROWS:
@@ -55,7 +43,7 @@ def _sample_stretches(chosen: Mask) -> Indices:
     return rows[(firsts[:, None] + np.arange(_STRETCH_ROWS)).ravel()]
 
 
-def _limits(samples: Floats, level: float, spread: float, step: timedelta) -> TagLimits:
+def learn_limits(samples: Floats, level: float, spread: float, step: timedelta) -> TagLimits:
     samples = samples[np.abs(samples) < LARGEST_READING].astype(np.float64)
     if len(samples) < 2 or samples.min() == samples.max():
         # Nothing shows what this tag does when it moves, so any reading is believed.
@@ -68,7 +56,8 @@ def _limits(samples: Floats, level: float, spread: float, step: timedelta) -> Ta
         )
     changes = np.abs(np.diff(samples))
     moves = changes[changes > 0]
-    large = float(np.quantile(moves, 0.99))
+    # Spikes so frequent that they fill the top hundredth are still not the tag's habit.
+    large = float(np.min(np.quantile(moves, [0.9, 0.99]) * [30, 1]))
     jump = max(8 * float(np.sqrt(np.mean(np.minimum(changes, large) ** 2))), 2 * large)
     repeats = np.diff(np.flatnonzero(changes), prepend=-1, append=len(changes))
     frozen = max(_LEAST_FROZEN_SAMPLES, 4 * float(np.quantile(repeats, 0.995)))
@@ -111,3 +100,32 @@ def _rows_to_settle(readings: Readings, baseline: Baseline, runs: Indices) -> in
         away = np.abs(np.median(course - course[:, -1:], axis=0)) > spread
         slowest = max(slowest, int(delays[away.argmin()]))
     return slowest
+
+
+def frozen_runs(times: Times, changes: Floats, limits: TagLimits) -> tuple[Indices, Indices]:
+    """The runs of one value that outlast the tag's habit, and the row at which each first does.
+
+    `changes` holds each sample's distance from the one before.
+    """
+    runs = runs_of(changes == 0) - np.array([1, 0])
+    runs = runs[(runs[:, 1] - runs[:, 0] >= FEWEST_REPEATS) & bool(limits.frozen_after)]
+    due = times.searchsorted(times[runs[:, 0]] + np.timedelta64(limits.frozen_after))
+    known = np.maximum(due, runs[:, 0] + FEWEST_REPEATS - 1)
+    return runs[known < runs[:, 1]], known[known < runs[:, 1]]
+
+
+def jumps_and_spikes(column: Floats, changes: Floats, limits: TagLimits) -> tuple[Indices, Indices]:
+    """The rows that jump out of calm readings, and those of them that come straight back."""
+    jumps = np.flatnonzero(changes > limits.jump)
+    jumps = jumps[~(changes[jumps - 1] > limits.jump)]
+    inner = jumps[jumps < len(column) - 1]
+    came_back = np.abs(column[inner + 1] - column[inner - 1]) < changes[inner] / 3
+    return jumps, inner[came_back & (changes[inner] > limits.spike)]
+
+
+def changes_in(column: Floats, breaks: Indices) -> Floats:
+    """How far each sample lies from the one before; NaN at the rows in `breaks`."""
+    changes = np.empty_like(column)
+    np.subtract(column[1:], column[:-1], out=changes[1:])
+    changes[:1] = changes[breaks] = np.nan
+    return np.abs(changes, out=changes)

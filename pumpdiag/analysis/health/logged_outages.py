@@ -1,6 +1,6 @@
 """Set each logged failure beside what the readings show of it."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -8,14 +8,15 @@ from typing import Literal
 
 import numpy as np
 
-from pumpdiag.analysis.health.episodes import Episode, longest_pause
-from pumpdiag.analysis.health.records import LOG_SLACK, reach
-from pumpdiag.analysis.preparation.baseline import logged_end
+from pumpdiag.analysis.health.episodes import Episode
+from pumpdiag.analysis.preparation.failure_stops import LATEST_ENTRY, LOG_DELAY, logged_end
 from pumpdiag.analysis.spans import moment, row_at
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.results.health import HealthModel, HealthTrace, Outage
 
 _NO_TIME = timedelta(0)
+_SAME_SHIFT = timedelta(hours=12)
+"""An entry made later than this after the stop would hide much of the downtime."""
 _FEWEST_SAMPLES = 3
 """A shorter stop can hide between samples, or in their means."""
 
@@ -25,11 +26,11 @@ def cut_to_the_log(
 ) -> list[Episode]:
     """Split off what a stop holds beyond a failure: a standby pump stays off after its repair."""
     pieces = list(episodes)
-    slack = max(step, LOG_SLACK)
+    slack = max(step, LOG_DELAY)
     for failure in sorted(failures, key=lambda failure: failure.start):
         end = logged_end(failure)
         index, episode = _holding(pieces, failure.start)
-        if episode and failure.start - episode.start > slack:
+        if episode and failure.start - episode.start > max(step, LATEST_ENTRY):
             pieces[index : index + 1] = _split(episode, failure.start, trace, repaired=False)
         index, episode = _holding(pieces, end)
         if episode and failure.end and episode.start < end and episode.end - end > slack:
@@ -50,29 +51,6 @@ def _split(episode: Episode, time: datetime, trace: HealthTrace, repaired: bool)
         replace(episode, rows=slice(first, row), end=time, end_source="detected"),
         replace(episode, rows=slice(row, after), start=time, repaired=repaired),
     ]
-
-
-def claims(
-    failures: Sequence[Failure], episodes: Sequence[Episode], step: timedelta
-) -> list[list[int]]:
-    """For each failure, its episodes: those that it overlaps, or else the nearest in its reach."""
-    starts, ends = [e.start for e in episodes], [e.end for e in episodes]
-
-    def claim(failure: Failure) -> list[int]:
-        earliest, latest = reach(failure, step)
-        near = range(bisect_left(ends, earliest), bisect_right(starts, latest))
-        start, end = failure.start, logged_end(failure)
-        overlapping = [index for index in near if starts[index] < end and start < ends[index]]
-        if failure.end and overlapping:
-            return overlapping
-        apart = {index: max(starts[index] - end, start - ends[index]) for index in near}
-        if not apart:
-            return []
-        # A failing pump can trip, be restarted and trip again within minutes.
-        onset = starts[min(reversed(apart), key=apart.__getitem__)]
-        return [index for index in near if onset <= starts[index] <= onset + longest_pause(step)]
-
-    return [claim(failure) for failure in failures]
 
 
 def logged_outage(
@@ -98,7 +76,11 @@ def _times(
 ) -> tuple[datetime, datetime, Literal["logged", "detected", "ongoing", "unknown"]]:
     """The log's times, with the readings' own where it gives none, or only a day."""
     start = failure.start
-    if episodes and (failure.date_only or (not failure.end and start >= episodes[-1].end)):
+    if episodes and (
+        failure.date_only
+        or start - episodes[0].start > _SAME_SHIFT
+        or (start >= episodes[-1].end and not failure.end)
+    ):
         start = episodes[0].start
     if episodes and (failure.date_only or failure.end is None):
         return start, episodes[-1].end, episodes[-1].end_source

@@ -11,20 +11,21 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.analysis.reliability.figures import reliability
-from pumpdiag.api.loading import load_readings, results_of, summary_of
+from pumpdiag.api.results import load_readings
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.history import Interval
-from pumpdiag.domain.results.health import HEALTH_STATES, Health, HealthTrace
+from pumpdiag.domain.results.health import HEALTH_STATES
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.project.folder import Project, open_project
-from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target
-from pumpdiag.workflows.readings import rows_between, stored_readings
+from pumpdiag.workflows.loading import results_of, summary_of
+from pumpdiag.workflows.readings import data_of, rows_between, stored_readings
+from pumpdiag.workflows.results import current_results
 
 __all__ = ["export_readings", "export_report", "export_states"]
 
@@ -59,7 +60,7 @@ def export_report(
     def read(pump: str, tags: Sequence[str]) -> Readings:
         learned = load(pump).learned
         sampling = learned.prepared.sampling if learned else None
-        return stored_readings(opened, records[pump], sampling, tags=tags)
+        return stored_readings(opened, data_of(opened, records[pump]), sampling, tags=tags)
 
     loads = [partial(load, pump) for pump in records]
     fleet = _fleet_reliability(opened, records.values(), options) if len(records) > 1 else None
@@ -71,9 +72,9 @@ def _fleet_reliability(
     project: Project, records: Iterable[PumpRecord], options: ReportOptions
 ) -> Reliability | None:
     known = []
-    for results in filter(None, (record.results for record in records)):
-        with suppress(DamagedPartError):  # The pump's own page names the damage.
-            known.append(project.parts.read(Health, results.health))
+    for record in (record for record in records if record.model):
+        with suppress(InputError):  # The pump's own page names the trouble.
+            known.append(current_results(project, record)[0].health)
     return reliability(known, options.start, options.end) if known else None
 
 
@@ -120,11 +121,11 @@ def _states(project: Project, periods: Mapping[str, Interval | None]) -> Iterato
     yield pd.DataFrame(columns=["time", "pump", "state", "magnitude"])
     for name, period in periods.items():
         record = project.pump(name)
-        if record.results is None:
+        if record.model is None or not record.tags:
             continue
-        trace = project.parts.read(HealthTrace, record.results.trace)
+        results, trace = current_results(project, record)
         rows = rows_between(trace.times, period.start, period.end) if period else slice(None)
-        states = project.parts.read(Health, record.results.health).states[rows]
+        states = results.health.states[rows]
         yield pd.DataFrame(
             {
                 "time": trace.times[rows],

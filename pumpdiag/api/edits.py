@@ -6,19 +6,19 @@ from pathlib import Path
 from typing import Any
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.learning.patterns import PatternDecision, Review
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import Failure, History, Interval
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Settings, Step
-from pumpdiag.domain.results.pump import Limits
 from pumpdiag.project.folder import Project, editing
-from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath
 from pumpdiag.workflows.imports.batch import with_names
 from pumpdiag.workflows.imports.failure_history import reconciled
 from pumpdiag.workflows.options import Options, changed, sort_options
-from pumpdiag.workflows.results import updated_results
+from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.review_decisions import with_decisions
 
 __all__ = [
     "remove_file",
@@ -74,15 +74,7 @@ def set_decisions(
 ) -> None:
     """Replace the PF-IFF review decisions. `run_steps` then brings them into the model."""
     with _editing_pump(project, pump) as (opened, record):
-        if record.clustering is None:
-            raise InputError(f"{record.name} has no patterns yet.", "Run the Cluster step first.")
-        if tuple(decisions) == record.decisions:
-            return
-        decided = record.replace(decisions=tuple(decisions), decision_findings=())
-        if _actions(decisions) == _actions(record.decisions):
-            opened.put(_with_patterns_named(opened, decided))
-        else:
-            opened.put(decided.stale_from(Step.REVIEW))
+        opened.put(with_decisions(opened, record, decisions))
 
 
 def set_limits(
@@ -114,12 +106,8 @@ def remove_file(
             logs=tuple(kept for kept in before.logs if kept is not latest),
         )
         if after.blocks != before.blocks:
-            after = after.replace(results=None, new_since=None).stale_from(Step.PREPROCESS)
-        after = reconciled(before, after)
-        opened.put(after)
-        # What is left may be too little to diagnose, which is no reason to keep the file.
-        with suppress(InputError):
-            opened.put(updated_results(opened, after, progress))
+            after = after.replace(new_since=None).stale_from(Step.PREPROCESS)
+        _put_refreshed(opened, reconciled(before, after), progress)
 
 
 def _check_times(history: History) -> None:
@@ -130,23 +118,6 @@ def _check_times(history: History) -> None:
             raise InputError(cause, "Give the plant's clock time, with a full year and no zone.")
 
 
-def _actions(decisions: Sequence[PatternDecision]) -> set[PatternDecision]:
-    return {decision.replace(name="") for decision in decisions if decision.action}
-
-
-def _with_patterns_named(project: Project, record: PumpRecord) -> PumpRecord:
-    """A name changes nothing that was learned, so it needs no retraining."""
-    if record.review is None:
-        return record
-    review = project.parts.read(Review, record.review)
-    given = {decision.pattern: decision for decision in record.decisions}
-    patterns = tuple(each.replace(decision=given.get(each.pattern)) for each in review.patterns)
-    part, model = project.parts.write(review.replace(patterns=patterns)), record.model
-    if model and model.review == record.review and record.next_step is None:
-        model = model.replace(review=part, decisions=record.decisions)
-    return record.replace(review=part, model=model)
-
-
 @contextmanager
 def _editing_pump(project: AnyPath, pump: str | None) -> Iterator[tuple[Project, PumpRecord]]:
     with editing(Path(project)) as opened:
@@ -154,11 +125,11 @@ def _editing_pump(project: AnyPath, pump: str | None) -> Iterator[tuple[Project,
 
 
 def _put_refreshed(project: Project, record: PumpRecord, progress: Progress) -> None:
-    """The edit is kept even where a damaged part stops the results from following it."""
-    try:
-        project.put(updated_results(project, record, progress))
-    except DamagedPartError:
-        project.put(record.stale_from(Step.PREPROCESS))
+    """The edit is kept even where the results cannot follow it, as when samples are damaged."""
+    project.put(record)
+    if record.model:
+        with suppress(InputError):
+            current_results(project, record, progress)
 
 
 def _only_settings(given: Mapping[str, Any]) -> dict[str, Any]:

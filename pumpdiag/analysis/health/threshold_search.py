@@ -8,7 +8,7 @@ import numpy as np
 
 from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.magnitude import Signs, is_restarted
-from pumpdiag.analysis.spans import Flags, latest, runs_of
+from pumpdiag.analysis.spans import Mask, latest, runs_of
 from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.learning.running_rule import RunningRule
 from pumpdiag.domain.records.settings import Settings
@@ -31,7 +31,7 @@ class Examples:
 
     readings: Readings
     signs: Signs
-    down: Flags
+    down: Mask
 
     def errors(self, model: HealthModel) -> int:
         """Samples in the wrong state, and outages run together or cut in pieces."""
@@ -51,7 +51,7 @@ class Examples:
         return replace(self, signs=replace(self.signs, at_rest=at_rest))
 
 
-def examples_of(readings: Readings, rule: RunningRule, signs: Signs, down: Flags) -> Examples:
+def examples_of(readings: Readings, rule: RunningRule, signs: Signs, down: Mask) -> Examples:
     rows = np.flatnonzero(~np.isnan(signs.magnitudes))
     last_collapse = latest(signs.collapsed[rows])
     near = (last_collapse >= 0) & (np.arange(len(rows)) - last_collapse <= CONTEXTS[-1])

@@ -8,15 +8,21 @@ from datetime import datetime, timedelta
 
 import numpy as np
 
-from pumpdiag.analysis.methods.default.screening import breaks_in, longest_pause, unbroken_runs
-from pumpdiag.analysis.preparation.windows import Indices, Mask, window_rows, window_statistics
-from pumpdiag.analysis.spans import moment, runs_of
+from pumpdiag.analysis.preparation.windows import window_rows, window_statistics
+from pumpdiag.analysis.quality.instruments import (
+    FEWEST_REPEATS,
+    changes_in,
+    frozen_runs,
+    jumps_and_spikes,
+    unbroken_runs,
+)
+from pumpdiag.analysis.spans import Indices, Mask, moment, rows_after_gaps, runs_of
+from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.instruments import FaultKind, InstrumentFault, Screen, TagLimits
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.progress import Progress
 
-_FEWEST_REPEATS = 4
 _CHANGES_TO_SPARE_ONE = 8
 
 
@@ -37,10 +43,10 @@ def screened_windows(
     return windows.replace(unsteadiness=columns.unsteadiness), _in_order(faults)
 
 
-def look_back(screen: Screen, step: timedelta, length: timedelta) -> timedelta:
+def screen_memory(screen: Screen, step: timedelta, length: timedelta) -> timedelta:
     """How far before a window the readings that bear on it can lie."""
     frozen = max(limits.frozen_after for limits in screen.limits.values())
-    return screen.settling + frozen + (_FEWEST_REPEATS + 2) * longest_pause(step, length)
+    return screen.settling + frozen + (FEWEST_REPEATS + 2) * max(length, longest_pause(step))
 
 
 def join_faults(
@@ -71,7 +77,7 @@ class _Screened(Mapping[str, Floats]):
         self._readings, self._limits, self._running = readings, screen.limits, running
         self._times, self._length = readings.times, np.timedelta64(length)
         self._first_rows = window_rows(readings.times, length)[1]
-        self._breaks = breaks_in(readings.times, readings.sampling.step, length)
+        self._breaks = rows_after_gaps(readings.times, readings.sampling.step)
         self.settled = self._settled(np.timedelta64(screen.settling))
         self._stopped, self._unsettled = np.flatnonzero(~running), np.flatnonzero(~self.settled)
         self.unsteadiness = np.full((len(self._first_rows), len(self)), np.nan, np.float32)
@@ -92,11 +98,13 @@ class _Screened(Mapping[str, Floats]):
         if (impossible := (column < limits.low) | (column > limits.high)).any():
             self._report_impossible(tag, runs_of(impossible))
             column[impossible] = np.nan
-        changes = self._changes(column)
+        changes = changes_in(column, self._breaks)
         self._blank_frozen(tag, column, changes, limits)
         self._blank_jumps(tag, column, changes, limits)
         column[self._unsettled] = np.nan
-        self.unsteadiness[:, list(self).index(tag)] = self._unsteadiness(self._changes(column))
+        self.unsteadiness[:, list(self).index(tag)] = self._unsteadiness(
+            changes_in(column, self._breaks)
+        )
         return column
 
     def _settled(self, settling: np.timedelta64) -> Mask:
@@ -107,23 +115,8 @@ class _Screened(Mapping[str, Floats]):
             settled[first:after] = False
         return settled
 
-    def _changes(self, column: Floats) -> Floats:
-        """How far each sample lies from the one before."""
-        changes = np.empty_like(column)
-        np.subtract(column[1:], column[:-1], out=changes[1:])
-        changes[:1] = changes[self._breaks] = np.nan
-        return np.abs(changes, out=changes)
-
     def _blank_frozen(self, tag: str, column: Floats, changes: Floats, limits: TagLimits) -> None:
-        if not limits.frozen_after:
-            return
-        runs = runs_of(changes == 0) - np.array([1, 0])
-        runs = runs[runs[:, 1] - runs[:, 0] >= _FEWEST_REPEATS]
-        due = self._times.searchsorted(
-            self._times[runs[:, 0]] + np.timedelta64(limits.frozen_after)
-        )
-        known = np.maximum(due, runs[:, 0] + _FEWEST_REPEATS - 1)
-        runs, known = runs[known < runs[:, 1]], known[known < runs[:, 1]]
+        runs, known = frozen_runs(self._times, changes, limits)
         # Windows that had ended before the freeze was plain have been judged, and stay as judged.
         open_from = self._first_rows[self._first_rows.searchsorted(known, "right") - 1]
         for first, after in zip(np.maximum(runs[:, 0], open_from), runs[:, 1], strict=True):
@@ -131,14 +124,10 @@ class _Screened(Mapping[str, Floats]):
         self._report(tag, "frozen", self._lasting(runs))
 
     def _blank_jumps(self, tag: str, column: Floats, changes: Floats, limits: TagLimits) -> None:
-        """The first sample of any jump out of calm readings goes: a real step loses only that."""
-        rows = np.flatnonzero(changes > limits.jump)
-        rows = rows[~(changes[rows - 1] > limits.jump)]
-        inner = rows[rows < len(column) - 1]
-        came_back = np.abs(column[inner + 1] - column[inner - 1]) < changes[inner] / 3
-        spikes = inner[came_back & (changes[inner] > limits.spike)]
+        """The first sample of every jump is dropped: a real step loses only that one."""
+        jumps, spikes = jumps_and_spikes(column, changes, limits)
         self._report(tag, "spike", np.column_stack([spikes, spikes + 1]))
-        column[rows] = np.nan
+        column[jumps] = np.nan
 
     def _unsteadiness(self, changes: Floats) -> Floats:
         """A standard deviation from sample-to-sample changes, which load and drift barely move."""

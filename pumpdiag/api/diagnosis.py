@@ -6,23 +6,22 @@ from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
-from pumpdiag.api.exporting import check_report_target, export_report, export_states
-from pumpdiag.api.outcome import Outcome
+from pumpdiag.api.exports import check_report_target, export_report, export_states
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.settings import Settings, Step
-from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.pump import ReportOptions
 from pumpdiag.project.folder import Project, editing, open_project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
 from pumpdiag.workflows.options import changed, sort_options
-from pumpdiag.workflows.results import updated_results
-from pumpdiag.workflows.worker_pool import Crew
+from pumpdiag.workflows.outcome import Outcome
+from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.step_results import StepResults
+from pumpdiag.workflows.worker_pool import WorkerPool
 
 __all__ = ["diagnose"]
 
@@ -59,20 +58,20 @@ def diagnose(
     names = _trained(opened, opened.chosen(pump))
     spans: dict[str, list[Interval]] = {}
     findings: list[Finding] = []
-    # With nothing to do, nothing is written, so that a read-only project can still be asked.
-    if files or settings or not all(_is_current(opened, name) for name in names):
+    # With nothing to add, no lock is taken, so that a read-only project can still be asked.
+    if files or settings:
         with editing(Path(project)) as opened:
             saved = {record.name: record for record in opened.manifest.pumps}
-            intake = add_batch(opened, files, portion(progress, 0, 0.4), adds_pumps=False)
-            spans, findings = intake.periods, intake.findings
+            importer = add_batch(opened, files, portion(progress, 0, 0.4), adds_pumps=False)
+            spans, findings = importer.periods, importer.findings
             names = _trained(opened, list(spans) or names)
             findings += [_untrained(name) for name in spans if name not in names]
             for record in map(opened.pump, names):
                 record = record if files else with_names(record, options)
                 opened.put(record.replace(settings=changed(record.settings, settings_now)))
-            due = [n for n in names if opened.pump(n) != saved[n] or not _is_current(opened, n)]
-            with Crew(len(due)) as crew:
-                crew.do(_update, opened, due, portion(progress, 0.4, 0.8))
+            due = [name for name in names if opened.pump(name) != saved[name]]
+            with WorkerPool(len(due)) as pool:
+                pool.update(_update, opened, due, portion(progress, 0.4, 0.8))
     outcome = _diagnosed(opened, names, spans, findings)
     if states is not None:
         export_states(project, states, outcome.periods)
@@ -88,7 +87,7 @@ def _without_retraining(settings: Mapping[str, Any]) -> dict[str, Any]:
     for key in settings:
         if Settings.step_of(key) < Step.RESULTS:
             cause = f"The setting {key} changes the model, and diagnosing never retrains."
-            raise InputError(cause, f"Use `pumpdiag learn PROJECT --set {key}=VALUE`.", setting=key)
+            raise InputError(cause, "Train again to change it.", setting=key, command="learn")
     return settings
 
 
@@ -96,7 +95,7 @@ def _trained(project: Project, names: Sequence[str]) -> list[str]:
     trained = [name for name in names if project.pump(name).model]
     if not trained:
         cause = f"There is no model yet for {', '.join(names)}."
-        raise InputError(cause, "Run all steps first (`pumpdiag learn`).", str(project.folder))
+        raise InputError(cause, "Run all steps first.", str(project.folder), command="learn")
     return trained
 
 
@@ -105,18 +104,9 @@ def _untrained(name: str) -> Finding:
     return Finding(code="not_trained", level="warning", text=text)
 
 
-def _is_current(project: Project, name: str) -> bool:
-    record = project.pump(name)
-    results = record.results
-    return (
-        results is not None
-        and results.from_blocks == record.blocks
-        and all(map(project.parts.is_sound, results.parts()))
-    )
-
-
 def _update(project: Project, name: str, progress: Progress) -> PumpRecord:
-    return updated_results(project, project.pump(name), progress)
+    current_results(project, project.pump(name), progress)
+    return project.pump(name)
 
 
 def _diagnosed(
@@ -128,12 +118,13 @@ def _diagnosed(
     outcome = Outcome(tuple(names), tuple(findings))
     for name in names:
         record = project.pump(name)
-        assert record.model and record.results
-        diagnosis = project.parts.read(Diagnosis, record.results.diagnosis)
+        assert record.model
+        steps = StepResults(project, record, record.model)
+        diagnosis = current_results(project, record, steps=steps)[0].diagnosis
         if files := spans.get(name):
             start, end = min(file.start for file in files), max(file.end for file in files)
         else:
-            trained_until = project.parts.read(Prepared, record.model.prepared).period.end
+            trained_until = steps.prepared.period.end
             start, end = trained_until + timedelta(microseconds=1), diagnosis.period.end
         outcome.alarms[name] = ()
         if start <= end:

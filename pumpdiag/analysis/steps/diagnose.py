@@ -7,14 +7,12 @@ the same alarms as in one piece.
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis.judged import Judged
-from pumpdiag.analysis.methods.default import judging as default
-from pumpdiag.analysis.methods.default.instruments import join_faults, look_back
-from pumpdiag.analysis.methods.published import diagnosis as published
+from pumpdiag.analysis.methods.protocol import Judged
 from pumpdiag.analysis.preparation.running_rule import is_running, judge_rows
 from pumpdiag.analysis.preparation.windows import join_windows
-from pumpdiag.analysis.spans import moment
-from pumpdiag.analysis.summarising import period_of, summarise
+from pumpdiag.analysis.quality.screening import join_faults
+from pumpdiag.analysis.spans import moment, period_of
+from pumpdiag.analysis.steps.method_choice import method_of
 from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.learning.prepared import Windows
@@ -34,17 +32,16 @@ def diagnose(
     """With `earlier`, readings need only run from its `resume_from`."""
     if earlier and not len(readings.times):
         return rediagnose(learned, earlier, history)
-    prepared, period = learned.prepared, period_of(readings)
+    prepared, period = learned.prepared, period_of(readings.times)
     running = is_running(readings, prepared.running)
     if earlier and _began_at_rest(earlier.windows, readings):
         # Rows with no tag to tell by keep the state before them, which these readings lack.
         running &= np.logical_or.accumulate(judge_rows(readings, prepared.running)[1])
-    tags, length = prepared.windows.tags, prepared.windows.length
-    summarising = portion(progress, 0, 0.8)
-    windows, faults = summarise(readings, tags, length, running, prepared.screen, summarising)
+    method = method_of(learned.settings)
+    windows, faults = method.summarise(prepared, readings, running, portion(progress, 0, 0.8))
     if earlier:
         windows = join_windows(earlier.windows, windows)
-        seam = moment(earlier.windows.starts[-1]) - length
+        seam = moment(earlier.windows.starts[-1]) - windows.length
         faults = join_faults(earlier.instrument_faults, faults, seam)
         period = Interval(start=earlier.period.start, end=max(period.end, earlier.period.end))
     progress(0.8, "Diagnosing")
@@ -74,15 +71,9 @@ def _diagnosis(
     period: Interval,
     history: History,
 ) -> Diagnosis:
-    screen, step = learned.prepared.screen, learned.prepared.sampling.step
-    # A window that is still filling is not judged: more data could change the verdict.
-    finished = windows.ends <= np.datetime64(period.end + step)
-    resume_from = moment(windows.starts[-1])
-    if screen:
-        judged = default.judge(learned, windows, finished, period.end)
-        resume_from -= look_back(screen, step, windows.length)
-    else:
-        judged = published.judge(learned, windows, finished, period.end, history)
+    method = method_of(learned.settings)
+    judged = method.judge(learned.prepared, learned.training, windows, period.end, history)
+    resume_from = moment(windows.starts[-1]) - method.look_back(learned.prepared)
     index = pd.DatetimeIndex(windows.starts, name="start")
     return Diagnosis(
         period=period,

@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import Interval
-from pumpdiag.domain.results.diagnosis import Alarm
 from pumpdiag.domain.results.pump import ReportOptions
 
 

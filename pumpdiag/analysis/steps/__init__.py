@@ -1,0 +1,1 @@
+"""The wizard's steps and the diagnosis, whatever the method."""

@@ -1,0 +1,60 @@
+"""Reading a project. Nothing here changes it."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.domain.inputs.readings import Readings
+from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
+from pumpdiag.domain.results.reliability import Reliability
+from pumpdiag.project import folder
+from pumpdiag.system.paths import AnyPath
+from pumpdiag.workflows.loading import results_of, summary_of
+from pumpdiag.workflows.readings import between, data_of, stored_readings
+from pumpdiag.workflows.step_results import StepResults
+
+__all__ = ["fleet_reliability", "load_fleet", "load_pump", "load_readings", "open_project"]
+
+
+def open_project(project: AnyPath) -> ProjectSummary:
+    return summary_of(folder.open_project(Path(project)))
+
+
+def load_pump(project: AnyPath, pump: str | None = None) -> PumpResults:
+    """All that is known about a pump. Results that the project lacks are computed again."""
+    opened = folder.open_project(Path(project))
+    return results_of(opened, opened.pump(pump))
+
+
+def load_fleet(project: AnyPath, *, progress: Progress = silent) -> tuple[PumpResults, ...]:
+    opened = folder.open_project(Path(project))
+    pumps = []
+    for done, record in enumerate(opened.manifest.pumps):
+        progress(done / len(opened.manifest.pumps), f"Opening {record.name}")
+        pumps.append(results_of(opened, record))
+    return tuple(pumps)
+
+
+def load_readings(
+    project: AnyPath,
+    pump: str | None = None,
+    tags: Sequence[str] | None = None,
+    *,
+    start: datetime | None = None,
+    end: datetime | None = None,
+) -> Readings:
+    """A pump's readings on one clock, as analysis sees them."""
+    opened = folder.open_project(Path(project))
+    record = opened.pump(pump)
+    run = record.model or record.draft
+    sampling = StepResults(opened, record, run).prepared.sampling if run else None
+    data = data_of(opened, record)
+    readings = stored_readings(opened, data, sampling, tags=tags, since=start if run else None)
+    return between(readings, start, end)
+
+
+def fleet_reliability(pumps: Sequence[PumpResults]) -> Reliability | None:
+    known = [pump.health for pump in pumps if pump.health]
+    return reliability(known) if known else None

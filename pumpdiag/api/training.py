@@ -1,0 +1,121 @@
+"""Adding history and learning from it: the wizard's jobs."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pumpdiag.analysis.steps.learn import load_libraries
+from pumpdiag.api.exports import check_report_target, export_report
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.project.folder import Project, editing
+from pumpdiag.project.schema import new_id
+from pumpdiag.system.paths import AnyPath, paths_of
+from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
+from pumpdiag.workflows.loading import health_study
+from pumpdiag.workflows.options import changed, sort_options
+from pumpdiag.workflows.outcome import Outcome
+from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.wizard_steps import run_wizard
+
+__all__ = ["add_files", "learn", "restore_model", "run_steps", "study_health"]
+
+Files = AnyPath | Iterable[AnyPath] | None
+
+
+def learn(
+    project: AnyPath,
+    *,
+    pump: str | None = None,
+    sensors: Files = None,
+    failures: Files = None,
+    settings: Mapping[str, Any] | None = None,
+    report: AnyPath | None = None,
+    progress: Progress = silent,
+) -> Outcome:
+    """Create the project if need be, add the files, and run every step."""
+    files = [FileToAdd(path, "sensors", pump, settings or {}) for path in paths_of(sensors)]
+    options = sort_options(settings, with_sensors=bool(files))
+    files += [FileToAdd(path, "failures", pump, settings or {}) for path in paths_of(failures)]
+    if report is not None:
+        check_report_target(Path(report), [Path(file.path) for file in files])
+    with editing(Path(project), create=bool(files)) as opened:
+        adding = portion(progress, 0, 0.25)
+        importer = add_batch(opened, files, adding, adds_pumps=True, meanwhile=load_libraries)
+        names = _with_readings(opened, list(importer.periods) or opened.chosen(pump))
+        for record in map(opened.pump, names):
+            record = record if files else with_names(record, options)
+            opened.put(record.replace(settings=changed(record.settings, options.settings)))
+        firsts = dict.fromkeys(names, Step.PREPROCESS)
+        behind = run_wizard(opened, firsts, Step.RESULTS, portion(progress, 0.25, 0.85))
+    if report is not None:
+        export_report(project, report, pumps=names, progress=portion(progress, 0.85, 1))
+    return Outcome(tuple(names), (*importer.findings, *behind))
+
+
+def add_files(
+    project: AnyPath, files: Sequence[FileToAdd], *, progress: Progress = silent
+) -> Outcome:
+    """Add files to learn from. The steps become stale, and nothing is run."""
+    with editing(Path(project), create=True) as opened:
+        importer = add_batch(opened, files, progress, adds_pumps=True)
+    return Outcome(tuple(importer.periods), tuple(importer.findings))
+
+
+def run_steps(
+    project: AnyPath,
+    pump: str | None = None,
+    last: Step = Step.RESULTS,
+    *,
+    first: Step | None = None,
+    progress: Progress = silent,
+) -> Outcome:
+    """Run the stale steps up to `last`, for one pump or all. `first` reruns from there at least."""
+    with editing(Path(project)) as opened:
+        names = _with_readings(opened, opened.chosen(pump))
+        firsts = {}
+        for name in names:
+            record = opened.pump(name).stale_from(first)
+            if record.next_step == Step.RESULTS:
+                continue  # Results follow the model by themselves.
+            if record.next_step is not None and record.next_step <= last:
+                firsts[name] = record.next_step
+        # A model comes into use together with its results, never ahead of them.
+        behind = run_wizard(opened, firsts, Step.RESULTS if last == Step.TRAIN else last, progress)
+    return Outcome(tuple(names), behind)
+
+
+def restore_model(
+    project: AnyPath, pump: str | None = None, *, progress: Progress = silent
+) -> None:
+    """Swap the model in use with the one before it, settings and review decisions included."""
+    with editing(Path(project)) as opened:
+        record = opened.pump(pump)
+        if (model := record.earlier_model) is None:
+            raise InputError(f"{record.name} has no earlier model.", "It has been trained once.")
+        restored = record.replace(
+            model=model,
+            earlier_model=record.model,
+            settings=model.settings,
+            decisions=model.decisions,
+            draft=None,
+            next_step=None if model.data.history.teaches_as(record.history) else Step.PREPROCESS,
+        )
+        current_results(opened, restored, progress)
+        opened.put(restored)
+
+
+def study_health(project: AnyPath, pump: str | None = None, *, progress: Progress = silent) -> None:
+    """Run the M-CMBI paper's analyses. `load_pump(...).study` then holds them."""
+    with editing(Path(project)) as opened:
+        record = opened.pump(pump)
+        if record.model is None:
+            raise InputError(f"{record.name} has no model yet.", "Run all steps first.")
+        opened.put(record := record.replace(study=new_id()))
+        health_study(opened, record, progress)
+
+
+def _with_readings(project: Project, names: Sequence[str]) -> Sequence[str]:
+    """Pumps that only have a name so far wait for their data, unless no other has any."""
+    return [name for name in names if project.pump(name).tags] or names

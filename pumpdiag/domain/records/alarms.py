@@ -1,0 +1,52 @@
+"""An alarm, with its evidence."""
+
+from datetime import datetime, timedelta
+from typing import Literal
+
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.value import Value
+
+
+class Driver(Value):
+    """A tag that drives an alarm, in its own units."""
+
+    tag: str
+    actual: float
+    expected: float
+    departure: float
+    """Signed, in healthy spreads."""
+    aspect: Literal["level", "unsteadiness"] = "level"
+    """For unsteadiness, `actual` and `expected` are standard deviations."""
+
+
+class TimeToFailure(Value):
+    """An 80 % range, counted from `as_of`."""
+
+    as_of: datetime
+    low: timedelta
+    high: timedelta
+
+
+class SimilarFailure(Value):
+    pump: str
+    mode: str
+    start: datetime
+    similarity: float
+
+
+class Alarm(Interval):
+    """`start` is the first moment it could have been raised; `end` is when it cleared."""
+
+    mode: str
+    confidence: float
+    """That there is a fault and it is this mode; for UNKNOWN, that it is no learned mode."""
+    runner_up: str | None = None
+    drivers: tuple[Driver, ...] = ()
+    """Strongest first."""
+    active: bool = False
+    """Still standing at the last sample, which is then its `end`."""
+    check_instrument: bool = False
+    """One tag alone departs, so the instrument is the alternative."""
+    time_to_failure: TimeToFailure | None = None
+    """None where history is too thin to give a number."""
+    similar: tuple[SimilarFailure, ...] = ()

@@ -1,0 +1,10 @@
+"""The engineer's limits on a tag."""
+
+from pumpdiag.domain.value import Value
+
+
+class Limits(Value):
+    """A tag's alert and trip levels, in its own units. They are drawn, and raise no alarm."""
+
+    alert: float | None = None
+    trip: float | None = None

@@ -1,0 +1,102 @@
+"""The `models` and `cache` folders: results that can always be computed again.
+
+Each file is stamped with what made it. One that is missing, damaged or stamped otherwise is
+simply not there, and its reader computes it.
+"""
+
+import json
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from pumpdiag.domain.value import Value
+from pumpdiag.project.parts import UNREADABLE
+from pumpdiag.system.atomic_files import replacing
+
+V = TypeVar("V", bound=Value)
+
+MODELS, CACHE = "models", "cache"
+COMPUTED_NAME = re.compile(r"\.?[a-z]+-([0-9a-f]{16})\.zip(\.unfinished)?")
+
+# What a read-only or full disk would not take lasts as long as the process.
+_unsaved: dict[Path, tuple[str, Value]] = {}
+
+
+@dataclass(frozen=True)
+class Computed:
+    folder: Path
+
+    def load(self, kind: type[V], name: str, stamp: str) -> V | None:
+        path = self._path(name)
+        held_stamp, held = _unsaved.get(path, ("", None))
+        if held_stamp == stamp and isinstance(held, kind):
+            return held
+        with suppress(*UNREADABLE), zipfile.ZipFile(path) as archive:
+            if not path.is_symlink() and archive.comment == stamp.encode():
+                fields = json.loads(archive.read("value.json"))
+                return kind.model_validate(fields, context=ArchivedArrays(archive))
+        return None
+
+    def save(self, name: str, stamp: str, value: Value, *, required: bool = False) -> None:
+        path = self._path(name)
+        try:
+            self.folder.mkdir(exist_ok=True)
+            with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+                text = value.model_dump_json(context=ArchivedArrays(archive))
+                archive.writestr("value.json", text)
+                archive.comment = stamp.encode()
+        except OSError:
+            if required:
+                raise
+            _unsaved[path] = stamp, value
+
+    def files(self) -> Iterator[tuple[Path, str]]:
+        """Each file, with the id in its name."""
+        for path in self.folder.glob("*"):
+            if match := COMPUTED_NAME.fullmatch(path.name):
+                yield path, match[1]
+
+    def sweep(self, keep: set[str]) -> None:
+        for path, owner in self.files():
+            if owner not in keep:
+                with suppress(OSError):
+                    path.unlink()
+
+    def _path(self, name: str) -> Path:
+        return self.folder / f"{name}.zip"
+
+
+@dataclass(frozen=True)
+class ArchivedArrays:
+    """Keeps a value's arrays and tables in its archive, as `domain.arrays` asks."""
+
+    archive: zipfile.ZipFile
+
+    def put(self, bulk: Any) -> str:
+        buffer = pa.BufferOutputStream()
+        if isinstance(bulk, np.ndarray):
+            # Several times quicker than the archive's own compression.
+            with pa.CompressedOutputStream(buffer, "zstd") as packed:
+                np.save(packed, bulk, allow_pickle=False)
+            suffix = "npy.zst"
+        else:
+            pq.write_table(pa.Table.from_pandas(bulk), buffer, use_dictionary=False)
+            suffix = "parquet"
+        name = f"{len(self.archive.filelist)}.{suffix}"
+        self.archive.writestr(name, memoryview(buffer.getvalue()))
+        return name
+
+    def get(self, name: str) -> Any:
+        content = pa.BufferReader(self.archive.read(name))
+        if name.endswith(".parquet"):
+            return pq.ParquetFile(content).read().to_pandas()
+        packed = pa.CompressedInputStream(content, "zstd")
+        return np.lib.format.read_array(packed, allow_pickle=False)

@@ -1,0 +1,112 @@
+"""Everything known about a project or a pump, for showing. It never changes the project."""
+
+from contextlib import suppress
+from typing import Any
+
+from pumpdiag import __version__
+from pumpdiag.analysis.patterns.decisions import locate
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.learning.patterns import NO_PATTERN
+from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.health import HealthStudy
+from pumpdiag.domain.results.pump import EarlierModel, ProjectSummary, PumpResults
+from pumpdiag.project.folder import Project
+from pumpdiag.project.parts import DamagedPartError
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.workflows.readings import data_of, stored_readings
+from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.step_results import RELEARNED, StepResults
+
+
+def summary_of(project: Project) -> ProjectSummary:
+    manifest, logo = project.manifest, None
+    if manifest.logo:
+        with suppress(DamagedPartError):
+            logo = project.parts.read_logo(manifest.logo)
+    everyones = (failure for pump in manifest.pumps for failure in pump.history.failures)
+    failures = sorted(everyones, key=lambda failure: failure.start)
+    return ProjectSummary(
+        folder=project.folder,
+        name=manifest.name,
+        pumps=project.pump_names,
+        modes=tuple(dict.fromkeys(failure.mode for failure in failures)),
+        site=manifest.site,
+        logo=logo,
+        simulated=manifest.simulated,
+        as_of=manifest.as_of,
+        checks=manifest.checks,
+    )
+
+
+def results_of(project: Project, pump: PumpRecord) -> PumpResults:
+    found: dict[str, Any] = {
+        "decisions": tuple(each.decision.replace(pattern=NO_PATTERN) for each in pump.decisions),
+        "next_step": pump.next_step,
+        "findings": [],
+    }
+    trouble = [
+        f"The samples of {file.name} are missing from the project. Import it again."
+        for file in pump.sensor_files
+        if not all(map(project.parts.holds, file.blocks))
+    ]
+    try:
+        _add_computed(found, project, pump)
+    except InputError as error:
+        trouble += [str(error)] if pump.tags and not trouble else []
+        found["next_step"] = Step.PREPROCESS
+    damage = (Finding(code="damaged_part", level="warning", text=text) for text in trouble)
+    return PumpResults(
+        name=pump.name,
+        settings=pump.settings,
+        history=pump.history,
+        sensor_files=pump.sensor_files,
+        logs=pump.logs,
+        units=dict(pump.units),
+        descriptions=dict(pump.descriptions),
+        limits=dict(pump.limits),
+        tags=pump.tags,
+        sisters=tuple(sister.name for sister in project.sisters_of(pump)),
+        new_since=pump.new_since,
+        findings=(*project.findings, *damage, *found.pop("findings")),
+        **found,
+    )
+
+
+def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> None:
+    """One at a time, so that damaged samples cost only the results that need them."""
+    if pump.latest_run is None:
+        return
+    latest = StepResults(project, pump, pump.latest_run)
+    model = StepResults(project, pump, pump.model) if pump.model and pump.draft else latest
+    found["prepared"] = latest.prepared
+    found["clustering"] = latest.clustering if latest.has(Step.CLUSTER) else None
+    found["review"] = latest.review if latest.has(Step.REVIEW) else None
+    if patterns := next((steps for steps in (latest, model) if steps.has(Step.CLUSTER)), None):
+        found["decisions"], notes = locate(pump.decisions, patterns.clustering)
+        found["findings"] += notes
+    if pump.model is None:
+        return
+    found["learned"] = model.learned
+    found["findings"] += [RELEARNED] if RELEARNED in model.training.findings else []
+    results, found["trace"] = current_results(project, pump, steps=model)
+    found |= {key: getattr(results, key) for key in ("diagnosis", "health", "reliability")}
+    found["findings"] += results.findings
+    found["study"] = health_study(project, pump) if pump.study else None
+    if before := pump.earlier_model:
+        record = StepResults(project, pump, before).training.track_record
+        found["earlier"] = EarlierModel(before.settings, before.at, record)
+
+
+def health_study(project: Project, pump: PumpRecord, progress: Progress = silent) -> HealthStudy:
+    assert pump.model
+    name = f"study-{pump.study}"
+    if (study := project.cache.load(HealthStudy, name, __version__)) is None:
+        from pumpdiag.analysis.health.study import study_health
+
+        prepared = StepResults(project, pump, pump.model).prepared
+        readings = stored_readings(project, data_of(project, pump), prepared.sampling)
+        study = study_health(readings, prepared, pump.history, pump.settings, progress)
+        project.cache.save(name, __version__, study)
+    return study

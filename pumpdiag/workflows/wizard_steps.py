@@ -1,0 +1,85 @@
+"""Running the wizard's steps for the pumps of a project that is being edited."""
+
+from collections.abc import Collection, Mapping, Sequence
+from datetime import datetime
+from functools import partial
+
+from pumpdiag.analysis.steps.method_choice import method_of
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.progress import Progress, portion
+from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.project.folder import Project
+from pumpdiag.project.schema import PumpRecord, Run, new_id
+from pumpdiag.workflows.readings import data_of
+from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.step_results import StepResults
+from pumpdiag.workflows.worker_pool import WorkerPool
+
+
+def run_wizard(
+    project: Project, firsts: Mapping[str, Step], last: Step, progress: Progress
+) -> tuple[Finding, ...]:
+    """Each pump from its first step to `last`."""
+    fresh = [name for name, first in firsts.items() if first == Step.PREPROCESS]
+    teachers = [name for name in fresh if _has_new_lessons(project.pump(name))]
+    with WorkerPool(len(firsts)) as pool:
+        if len(firsts) > 1 and fresh and last > Step.PREPROCESS:
+            # Sisters learn from each other's windows, so all of those come first.
+            work = partial(_run_pump, firsts, Step.PREPROCESS)
+            pool.update(work, project, fresh, portion(progress, 0, 0.3))
+            firsts = {name: max(first, Step.CLUSTER) for name, first in firsts.items()}
+            progress = portion(progress, 0.3, 1)
+        pool.update(partial(_run_pump, firsts, last), project, list(firsts), progress)
+    return _mark_sisters_behind(project, teachers, firsts)
+
+
+def _run_pump(
+    firsts: Mapping[str, Step], last: Step, project: Project, name: str, progress: Progress
+) -> PumpRecord:
+    pump, first = project.pump(name), firsts[name]
+    earlier = pump.latest_run if first > Step.PREPROCESS else None
+    kept = earlier.ids[:first] if earlier else ()
+    run = Run(
+        data=earlier.data if earlier else data_of(project, pump),
+        settings=pump.settings,
+        decisions=pump.decisions,
+        at=datetime.now().replace(microsecond=0),
+        ids=(*kept, *(new_id() for _ in range(len(kept), min(last, Step.TRAIN) + 1))),
+    )
+    steps = StepResults(project, pump, run, is_new=True)
+    results = ("prepared", "clustering", "review", "learned")[first : last + 1]
+    shares = last - first + 1
+    for done, result in enumerate(results):
+        steps.progress = portion(progress, done / shares, (done + 1) / shares)
+        getattr(steps, result)
+    pump = pump.replace(study=pump.study if earlier else None)
+    if last < Step.TRAIN:
+        return pump.replace(draft=run, next_step=Step(last + 1))
+    pump = pump.replace(draft=None, model=run, earlier_model=pump.model, next_step=None)
+    current_results(project, pump, portion(progress, 1 - 1 / shares, 1), steps)
+    return pump
+
+
+def _has_new_lessons(pump: PumpRecord) -> bool:
+    """Rerunning a pump whose failures are the same teaches its sisters nothing new."""
+    taught = pump.latest_run.data.history if pump.latest_run else History()
+    return not taught.teaches_as(pump.history)
+
+
+def _mark_sisters_behind(
+    project: Project, teachers: Sequence[str], just_run: Collection[str]
+) -> tuple[Finding, ...]:
+    behind = {
+        sister.name: sister
+        for name in teachers
+        for sister in project.sisters_of(project.pump(name))
+        if sister.name not in just_run and sister.model and method_of(sister.settings).USES_SISTERS
+    }
+    for sister in behind.values():
+        project.put(sister.stale_from(Step.CLUSTER))
+    text = (
+        f"{', '.join(behind)} can learn from the failures of {', '.join(teachers)}. Run all steps "
+        "for the fleet again to pass them on."
+    )
+    return (Finding(code="sisters_behind", text=text, command="learn"),) if behind else ()
