@@ -8,7 +8,7 @@ from typing import Any
 
 from pumpdiag.cli.advice import advice
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.results.diagnosis import Alarm
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.value import Value
 from pumpdiag.presentation.assessment.pump_assessment import Assessment

@@ -28,7 +28,7 @@ def parse_duration(typed: Any) -> Any:
     return timedelta(seconds=min(seconds, 1e12))
 
 
-def spell_duration(length: timedelta) -> str:
+def format_duration(length: timedelta) -> str:
     """`6 h`, `1.5 min` or `14 days`: short, and accepted by `parse_duration`."""
     seconds = length.total_seconds()
     if seconds == 86400:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 
 # Not strftime's %b, which follows the locale once Qt has started.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -25,8 +25,8 @@ def format_roughly(length: timedelta) -> str:
         return f"{days / 365.25:.1f} years"
     for least, unit in ((2, timedelta(days=1)), (1 / 12, timedelta(hours=1))):
         if days >= least:
-            return spell_duration(round(length / unit) * unit)
-    return spell_duration(length)
+            return format_duration(round(length / unit) * unit)
+    return format_duration(length)
 
 
 def format_range(low: timedelta, high: timedelta) -> str:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from datetime import timedelta
 
-from pumpdiag.domain.durations import parse_duration, spell_duration
+from pumpdiag.domain.durations import format_duration, parse_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.data_check import DataCheck
 from pumpdiag.domain.learning.prepared import Prepared
@@ -152,7 +152,7 @@ def files_table(results: PumpResults) -> Table:
 
 def _format_setting(value: Cell | tuple[str, ...]) -> Cell:
     if isinstance(value, timedelta):
-        short = spell_duration(value)
+        short = format_duration(value)
         return short if parse_duration(short) == value else f"{value.total_seconds():.12g} s"
     if isinstance(value, tuple):
         return ", ".join(value) or "none"

@@ -1,6 +1,6 @@
 """One plain sentence for each step of the wizard, saying what its result means."""
 
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import UNSPECIFIED
@@ -35,7 +35,7 @@ def preprocess_sentence(prepared: Prepared) -> str:
     kept, windows = sum(choice.kept for choice in prepared.choices), prepared.windows
     return (
         f"The model uses {kept} of {counted(len(prepared.choices), 'tag')}, summarised in "
-        f"{counted(len(windows.starts), 'window')} of {spell_duration(windows.length)} from "
+        f"{counted(len(windows.starts), 'window')} of {format_duration(windows.length)} from "
         f"{format_date(prepared.period.start)} to {format_date(prepared.period.end)}, with "
         f"{counted(len(prepared.history.failures), 'failure')} on record and "
         f"{counted(len(prepared.check.gaps), 'gap')} in the data."

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.presentation.formats import (
     decimals_for,
     format_number,
@@ -48,7 +48,7 @@ class Column:
         if isinstance(cell, timedelta) and self.rough:
             return format_roughly(cell) if cell >= timedelta(hours=1) else "Under 1 h"
         if isinstance(cell, timedelta):
-            return spell_duration(cell)
+            return format_duration(cell)
         if self.kind == "percent":
             return format_percent(cell, self.decimals or 0)
         return format_number(cell, decimals=self.decimals_of(cell))

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import numpy as np
 
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.presentation.table import Column, Table
 
@@ -35,8 +35,8 @@ def timeline_table(diagnosis: Diagnosis, start: datetime, end: datetime) -> Tabl
         Column("Strongest evidence", "number", "× alarm level", decimals=2),
     )
     note = (
-        f"The readings are judged in windows of {spell_duration(diagnosis.windows.length)}, except "
-        "while the pump is stopped or settling. Evidence that stays above 1 raises an alarm."
+        f"The readings are judged in windows of {format_duration(diagnosis.windows.length)}, "
+        "except while the pump is stopped or settling. Evidence that stays above 1 raises an alarm."
     )
     nothing = "No window in the period could be judged."
     return Table.of("Diagnosis over time", columns, rows, note, when_empty=nothing)

@@ -76,7 +76,7 @@ def test_inspect_writes_each_failure(run, tmp_path):
     [
         (("learn", "{new}", "--sensors", "nowhere.csv"), "nowhere.csv: There is no such file"),
         (("learn", "{new}"), "not a pumpdiag project"),
-        (("diagnose", "{project}", "--pump", "P-9"), "Name one with --pump: P-101"),
+        (("diagnose", "{project}", "--pump", "P-9"), "--pump P-101"),
         (("diagnose", "{project}", "--set", "window=1h"), "never retrains"),
         (("report", "{project}", "r.pdf"), "Name it r.xlsx"),
         (("report", "{project}", "r.xlsx", "--from", "1/2/24"), "2024-03-01"),

@@ -5,14 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag import api
-from pumpdiag.domain.durations import parse_duration, spell_duration
+from pumpdiag.domain.durations import format_duration, parse_duration
 from pumpdiag.system.bundled import MANUAL
 from pumpdiag.workflows.options import sort_options
 
 
 @given(st.integers(1, 10**8))
 def test_a_spelled_duration_reads_back(seconds):
-    read = parse_duration(spell_duration(timedelta(seconds=seconds)))
+    read = parse_duration(format_duration(timedelta(seconds=seconds)))
     assert read.total_seconds() == pytest.approx(seconds, rel=0.05)
 
 

@@ -10,7 +10,7 @@ from pumpdiag.analysis.evaluation.backtest import StateScores, Trial
 from pumpdiag.analysis.evaluation.roc import roc_curve
 from pumpdiag.analysis.preparation.run_ups import clear_of_failures, coming_modes
 from pumpdiag.analysis.spans import Mask
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.learning.evaluation import Evaluation, LabellingScore, RocCurve
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN
@@ -27,7 +27,7 @@ def evaluate(prepared: Prepared, trials: Sequence[Trial], horizon: timedelta) ->
     }
     return Evaluation(
         protocol="Each window was judged by a model that learned only from earlier data. A window "
-        f"truly has a mode if it lies within {spell_duration(horizon)} before a logged failure of "
+        f"truly has a mode if it lies within {format_duration(horizon)} before a logged failure of "
         "that mode, so a warning that came earlier still counts against the model here.",
         curves=curves,
         confusion=_confusion(truth, trials),

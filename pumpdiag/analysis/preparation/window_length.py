@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from pumpdiag.analysis.preparation.windows import window_rows
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
@@ -29,20 +29,20 @@ def choose_window(
     """The length, and the reason for it in a sentence."""
     if wanted is not None:
         _check_window(times, step, tags, wanted)
-        return wanted, f"You set the window to {spell_duration(wanted)}."
+        return wanted, f"You set the window to {format_duration(wanted)}."
     shortest = _shortest_window(step)
     if shortest > PAPER_WINDOW:
         return shortest, (
-            f"Samples come every {spell_duration(step)}, too seldom for "
-            f"{spell_duration(PAPER_WINDOW)} windows, so a window is {spell_duration(shortest)}."
+            f"Samples come every {format_duration(step)}, too seldom for "
+            f"{format_duration(PAPER_WINDOW)} windows, so a window is {format_duration(shortest)}."
         )
     lengths = (n for n in reversed(_ROUND_LENGTHS) if shortest <= n <= PAPER_WINDOW)
     length = next((n for n in lengths if _count(times, n) >= WANTED_WINDOWS), shortest)
     if length == PAPER_WINDOW:
-        return length, f"A window is {spell_duration(length)}, as in the PF-IFF paper."
+        return length, f"A window is {format_duration(length)}, as in the PF-IFF paper."
     return length, (
-        f"The history is too short for {spell_duration(PAPER_WINDOW)} windows. "
-        f"Windows of {spell_duration(length)} give {_count(times, length):,} to learn from."
+        f"The history is too short for {format_duration(PAPER_WINDOW)} windows. "
+        f"Windows of {format_duration(length)} give {_count(times, length):,} to learn from."
     )
 
 
@@ -61,14 +61,14 @@ def _count(times: Times, length: timedelta) -> int:
 def _check_window(times: Times, step: timedelta, tags: int, length: timedelta) -> None:
     if length < 0.95 * step:
         raise InputError(
-            f"A window of {spell_duration(length)} is shorter than the "
-            f"{spell_duration(step)} between samples.",
-            f"Set a window of at least {spell_duration(step)}, or leave it unset.",
+            f"A window of {format_duration(length)} is shorter than the "
+            f"{format_duration(step)} between samples.",
+            f"Set a window of at least {format_duration(step)}, or leave it unset.",
             setting="window",
         )
     if (count := _count(times, length)) * tags > _MOST_WINDOW_TAGS:
         raise InputError(
-            f"A window of {spell_duration(length)} gives {count:,} windows; with {tags} tags the "
+            f"A window of {format_duration(length)} gives {count:,} windows; with {tags} tags the "
             f"limit is {_MOST_WINDOW_TAGS // tags:,}.",
             "Set a longer window, or leave it unset.",
             setting="window",
@@ -79,7 +79,7 @@ def enough_windows(prepared: Prepared, count: int, fewest: int) -> tuple[Finding
     """Refuses fewer than `fewest` windows to learn from, and warns of few."""
     if count < fewest:
         raise InputError(
-            f"{prepared.pump} has too few windows of {spell_duration(prepared.windows.length)} to "
+            f"{prepared.pump} has too few windows of {format_duration(prepared.windows.length)} to "
             f"learn from: at least {fewest} must show healthy running.",
             "Add a longer export, leave less of it out of training, or set a shorter window.",
             setting="window",

@@ -11,7 +11,7 @@ from pumpdiag.analysis.quality.log_check import match_stops, outside_the_data, s
 from pumpdiag.analysis.quality.tag_grades import RunningRows, check_tag, copies_among
 from pumpdiag.analysis.quality.unit_changes import is_usual, rescaled_tags
 from pumpdiag.analysis.spans import Indices, Mask, moment, rows_after_gaps
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.data_check import DataCheck, TagCheck
@@ -81,7 +81,7 @@ def _gaps(readings: Readings) -> tuple[tuple[Interval, ...], list[Finding]]:
     count = "one gap" if len(rows) == 1 else f"{len(rows):,} gaps"
     text = (
         f"The readings have {count}, making up {100 * share:.2g} % of the period. The longest "
-        f"lasts {spell_duration(worst.end - worst.start)} from {worst.start:%Y-%m-%d %H:%M}."
+        f"lasts {format_duration(worst.end - worst.start)} from {worst.start:%Y-%m-%d %H:%M}."
     )
     return gaps, [Finding(code="gaps", text=text, start=worst.start, end=worst.end)]
 

@@ -13,7 +13,7 @@ from pumpdiag.analysis.preparation.failure_stops import (
     match_failures,
 )
 from pumpdiag.analysis.spans import moment
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.learning.data_check import TimeCorrection
@@ -87,7 +87,7 @@ def stop_findings(
 ) -> Iterator[Finding]:
     if corrections:
         worst = max(corrections, key=lambda each: abs(each.failure.start - each.stop))
-        distance = spell_duration(abs(worst.failure.start - worst.stop))
+        distance = format_duration(abs(worst.failure.start - worst.stop))
         yield Finding(
             code="logged_time_off",
             text=f"For {len(corrections)} of the failures, the logged start is not when the pump "
@@ -100,6 +100,6 @@ def stop_findings(
         yield Finding(
             code="unlogged_stops",
             text=f"The log does not list {len(unlogged):,} of the pump's stops. The longest lasted "
-            f"{spell_duration(longest.end - longest.start)} from {longest.start:%Y-%m-%d %H:%M}. "
+            f"{format_duration(longest.end - longest.start)} from {longest.start:%Y-%m-%d %H:%M}. "
             "If any was a failure, add it to the list of failures.",
         )

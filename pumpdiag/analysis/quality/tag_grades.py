@@ -17,7 +17,7 @@ from pumpdiag.analysis.quality.instruments import (
     sample_stretches,
 )
 from pumpdiag.analysis.spans import Indices, Mask, moment, rows_after_gaps
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.learning.data_check import TagCheck
 
@@ -160,7 +160,7 @@ def _stretches(indices: Indices) -> tuple[Indices, Indices]:
 def _longest(firsts: Indices, lengths: Indices, rows: RunningRows) -> str:
     first, length = firsts[lengths.argmax()], lengths.max()
     start, last = moment(rows.times[first]), moment(rows.times[first + length - 1])
-    return f"longest {spell_duration(last - start + rows.step)} from {start:%Y-%m-%d %H:%M}"
+    return f"longest {format_duration(last - start + rows.step)} from {start:%Y-%m-%d %H:%M}"
 
 
 def _missing(blanks: Indices, rows: RunningRows) -> list[Reason]:

@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox
 
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.widgets.text_field import EntryLine
@@ -110,5 +110,5 @@ def field_for(key: str) -> ChoiceField | TypedField:
 
 def _as_text(value: float | timedelta | None) -> str:
     if isinstance(value, timedelta):
-        return spell_duration(value)
+        return format_duration(value)
     return "" if value is None else f"{value:.10g}".replace(".", QLocale().decimalPoint())

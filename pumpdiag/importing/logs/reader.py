@@ -9,9 +9,10 @@ import numpy as np
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import FailureLog, LeftOutRow
+from pumpdiag.domain.inputs.file_contents import FailureLog
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import NO_COLUMN, Parts, parts_of, with_remembered
 from pumpdiag.importing.logs.duplicates import merge_rows

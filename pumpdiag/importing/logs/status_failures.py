@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 
 from pumpdiag.domain.gaps import longest_pause
-from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.records.history import UNSPECIFIED, Failure
+from pumpdiag.domain.records.imported_files import StatusRun
 
 
 def failures_from_status(runs: Sequence[StatusRun]) -> tuple[Failure, ...]:

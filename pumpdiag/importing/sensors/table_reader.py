@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.progress import Progress
+from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.sensors.layout.plan import Column, Plan

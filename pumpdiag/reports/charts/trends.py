@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.records.alarms import Driver
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.diagnosis import Diagnosis
@@ -49,7 +49,7 @@ def recent_charts(book: Book, subject: Subject) -> tuple[list[Any], str]:
     ]
     charts = [small_trend(book, subject, t, period) for t in trends if np.isfinite(t.values).any()]
     caption = (
-        f"Solid: the tag over each {spell_duration(length)} of running. Dashed: what a healthy "
+        f"Solid: the tag over each {format_duration(length)} of running. Dashed: what a healthy "
         "pump would show. Top bar: an alarm. Stem and bottom bar: an outage or a stop."
     )
     return charts, caption

@@ -39,7 +39,7 @@ from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns import kmeans
 from pumpdiag.analysis.patterns.decisions import decided_modes
 from pumpdiag.analysis.preparation.run_ups import default_horizon
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.model import Detector
@@ -182,7 +182,7 @@ class _Teacher:
             healthy = lessons.values[lessons.healthy]
             detectors = fit_detectors(shown, healthy, self._settings, _PLAIN_WINDOWS)
             yield (
-                f"{spell_duration(before)} before failure",
+                f"{format_duration(before)} before failure",
                 _state_scores(detectors, values, scores),
             )
 

@@ -60,11 +60,13 @@ def try_fold(
     judged = judged[fold.tested(windows.ends[judged])]
     scores = patterns_and_scores(windows, scaling, centres, detectors, judged)[1][judged]
     repairs = np.sort(np.array([f.end for f in prepared.history.failures if f.end], "M8[us]"))
-    spells = persistent_states(strongest_states(scores), repairs.searchsorted(windows.ends[judged]))
+    alarms_found = persistent_states(
+        strongest_states(scores), repairs.searchsorted(windows.ends[judged])
+    )
     return Trial(
         fold=fold,
         rows=judged,
-        alarms=[(raised, after, modes[state - 1]) for _, raised, after, state in spells],
+        alarms=[(raised, after, modes[state - 1]) for _, raised, after, state in alarms_found],
         scores={
             NORMAL: -scores.max(axis=1, initial=-1e6),
             **dict(zip(modes, scores.T, strict=True)),

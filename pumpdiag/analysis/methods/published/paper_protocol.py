@@ -14,7 +14,7 @@ from pumpdiag.analysis.patterns.inference import detector_scores, strongest_stat
 from pumpdiag.analysis.patterns.subsamples import held_out_quarter, sample_keeping_rare
 from pumpdiag.analysis.preparation.run_ups import clear_of_failures, coming_modes
 from pumpdiag.analysis.spans import Indices, Mask
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.evaluation import RocCurve
 from pumpdiag.domain.learning.model import Detector
@@ -61,7 +61,7 @@ class PaperProtocol:
             "The paper's protocol: windows were split at random, three to one, and the best "
             "combination was picked on the test part. Neighbouring windows are near copies, so "
             "these figures flatter the model. A window truly has a mode if it lies within "
-            f"{spell_duration(self._horizon)} before a logged failure of that mode."
+            f"{format_duration(self._horizon)} before a logged failure of that mode."
         )
 
     @property

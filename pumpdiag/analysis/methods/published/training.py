@@ -21,7 +21,7 @@ from pumpdiag.analysis.patterns.pfiff import rank_patterns, top_patterns
 from pumpdiag.analysis.preparation.run_ups import clear_of_failures, coming_modes, default_horizon
 from pumpdiag.analysis.preparation.windows import mostly_running
 from pumpdiag.analysis.spans import Mask
-from pumpdiag.domain.durations import spell_duration
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.evaluation import Evaluation, LabellingScore
 from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering, Review
@@ -132,7 +132,7 @@ def _without_pfiff(
         progress((quarters - 1) / 4, "Comparing with no PF-IFF")
         before = default_horizon(prepared) * quarters / 4
         aucs = _aucs(protocol, coming_modes(prepared, before))
-        yield LabellingScore(name=f"{spell_duration(before)} before failure", aucs=aucs)
+        yield LabellingScore(name=f"{format_duration(before)} before failure", aucs=aucs)
 
 
 def _aucs(protocol: PaperProtocol, labelling: Labelling) -> dict[str, float]:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from pumpdiag.domain.gaps import longest_pause
-from pumpdiag.domain.inputs.file_contents import StatusRun
 from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.importing.sensors.samples.tag_values import is_bad_state
 from pumpdiag.importing.sensors.samples.text_codes import Codebook, codes_in
 from pumpdiag.importing.sensors.tally import Tally
