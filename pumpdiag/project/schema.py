@@ -11,11 +11,13 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import AnchoredDecision
 from pumpdiag.domain.records.history import History, name_key
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, StoredSamples
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.records.tags import Tag, TagTable
 from pumpdiag.domain.value import Value
 
 FORMAT_VERSION = 2
@@ -31,6 +33,7 @@ class PumpData(Value):
     files: tuple[StoredSamples, ...]
     tag_names: dict[str, str]
     units: dict[str, str]
+    tag_table: TagTable = {}
     history: History
     until: datetime | None = None
     """Later readings are left out."""
@@ -56,6 +59,7 @@ class PumpRecord(Value):
     aliases: tuple[str, ...] = ()
     """What files call this pump, where that is not its name."""
     settings: Settings = Settings()
+    data_sheet: DataSheet = DataSheet()
     history: History = History()
     decisions: tuple[AnchoredDecision, ...] = ()
     alarms: tuple[Alarm, ...] = ()
@@ -82,6 +86,18 @@ class PumpRecord(Value):
         return tuple(dict.fromkeys(self.tag_names.get(tag, tag) for tag in spelled))
 
     @property
+    def tag_table(self) -> TagTable:
+        return {
+            tag: Tag(
+                name=tag,
+                description=self.descriptions.get(tag, ""),
+                unit=self.units.get(tag, ""),
+                **dict(self.limits.get(tag, Limits())),
+            )
+            for tag in self.tags
+        }
+
+    @property
     def blocks(self) -> tuple[str, ...]:
         return tuple(block for file in self.sensor_files for block in file.blocks)
 
@@ -99,7 +115,11 @@ class PumpRecord(Value):
     def data(self) -> PumpData:
         files = tuple(file.samples for file in self.sensor_files)
         return PumpData(
-            files=files, tag_names=self.tag_names, units=self.units, history=self.history
+            files=files,
+            tag_names=self.tag_names,
+            units=self.units,
+            tag_table=self.tag_table,
+            history=self.history,
         )
 
     @property

@@ -67,6 +67,8 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
         descriptions=dict(pump.descriptions),
         limits=dict(pump.limits),
         tags=pump.tags,
+        tag_table=pump.tag_table,
+        data_sheet=pump.data_sheet,
         sisters=tuple(sister.name for sister in project.sisters_of(pump)),
         new_since=pump.new_since,
         findings=(*project.findings, *damage, *found.pop("findings")),

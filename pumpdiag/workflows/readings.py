@@ -1,6 +1,7 @@
 """A pump's stored samples, merged onto one clock."""
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -35,7 +36,9 @@ def stored_readings(
         for file in data.files
         if first is None or file.period.end >= first
     ]
-    return between(align(files, data.units, sampling), since, data.until)
+    return between(
+        replace(align(files, data.units, sampling), tag_table=data.tag_table), since, data.until
+    )
 
 
 def data_of(project: Project, pump: PumpRecord) -> PumpData:

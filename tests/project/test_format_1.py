@@ -39,8 +39,8 @@ def assert_whole(project):
     assert (summary.site, summary.logo[1:4]) == ("Usine d'été", b"PNG")
     assert "Call the seal shop" in summary.checks
     assert len(api.load_readings(project, "펌프 1").times) == EXPECTED["rows"]
-    assert pump.history.model_dump(mode="json", exclude_unset=True) == SAVED["history"]
-    assert pump.settings.model_dump(mode="json", exclude_unset=True) == SAVED["settings"]
+    assert pump.history == api.History(**SAVED["history"])
+    assert pump.settings == api.Settings(**SAVED["settings"])
     assert {(d.action, d.name) for d in pump.decisions} == {("veto", "Change of duty")}
     assert any(pattern.decision for pattern in pump.learned.review.patterns)
     assert pump.limits["VT-101"].trip == 7.1

@@ -4,7 +4,6 @@ import pandas as pd
 import pytest
 
 from pumpdiag import api
-from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from tests.samples.__main__ import SAMPLES
 from tests.samples.exports import day
 
@@ -16,11 +15,12 @@ def standing_alarms(project):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_sample_is_up_to_date_and_labelled_as_simulated(name, tmp_path):
-    project = api.open_project(SAMPLE_PROJECTS / name)
+    project = api.open_project(api.copy_sample(name, tmp_path / "copy"))
     assert project.simulated
     assert {api.load_pump(project.folder, pump).next_step for pump in project.pumps} == {None}
 
     write_exports, _ = SAMPLES[name]
+    (tmp_path := tmp_path / "made").mkdir()
     write_exports(tmp_path)
     made = list(tmp_path.rglob("*.csv*"))
     assert len(made) == len(list((project.folder / "exports").rglob("*.csv*")))
@@ -29,8 +29,8 @@ def test_a_sample_is_up_to_date_and_labelled_as_simulated(name, tmp_path):
         pd.testing.assert_frame_equal(pd.read_csv(shipped), pd.read_csv(file))
 
 
-def test_the_main_sample_warns_of_the_developing_fault():
-    pump = api.load_pump(SAMPLE_PROJECTS / "three-failure-modes", "P-101")
+def test_the_main_sample_warns_of_the_developing_fault(tmp_path):
+    pump = api.load_pump(api.copy_sample("three-failure-modes", tmp_path), "P-101")
     alarm = pump.diagnosis.alarms[-1]
     assert (alarm.active, alarm.mode) == (True, "Bearing damage")
     assert alarm.start > day(805)
@@ -38,8 +38,8 @@ def test_the_main_sample_warns_of_the_developing_fault():
     assert (len(pump.history.failures), pump.units["TT-201"]) == (11, "°C")
 
 
-def test_the_status_column_gives_seven_failures():
-    pump = api.load_pump(SAMPLE_PROJECTS / "status-column", "P-301")
+def test_the_status_column_gives_seven_failures(tmp_path):
+    pump = api.load_pump(api.copy_sample("status-column", tmp_path), "P-301")
     assert [failure.source for failure in pump.history.failures] == ["status"] * 7
     assert len(pump.prepared.choices) == 52
     assert "PV-536" not in pump.prepared.windows.tags

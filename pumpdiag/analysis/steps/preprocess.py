@@ -47,6 +47,7 @@ def preprocess(
         pump=pump,
         period=period_of(readings.times),
         history=history,
+        tag_table=readings.tag_table,
         sampling=readings.sampling,
         check=check,
         choices=choices,

@@ -1,12 +1,13 @@
 """Sensor values, as a file holds them and as analysis needs them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.value import Value
 
 Times = NDArray[np.datetime64]
@@ -47,6 +48,8 @@ class Readings:
     values: Mapping[str, Floats]
     sampling: Sampling
     units: Mapping[str, str] = field(default_factory=dict)
+    tag_table: TagTable = field(default_factory=dict)
+    """What is known of the tags. It need not hold them all."""
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -54,4 +57,4 @@ class Readings:
 
     def rows(self, rows: slice) -> "Readings":
         values = {tag: column[rows] for tag, column in self.values.items()}
-        return Readings(self.times[rows], values, self.sampling, self.units)
+        return replace(self, times=self.times[rows], values=values)

@@ -12,6 +12,7 @@ from pumpdiag.domain.learning.data_check import DataCheck
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.learning.running_rule import RunningRule
 from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.value import Value
 
 STATISTICS = ("mean", "std", "max", "min", "median")
@@ -54,6 +55,7 @@ class Prepared(Value):
     """The training period: first to last sample."""
     history: History
     """As it stood when this step ran."""
+    tag_table: TagTable = {}
     sampling: Sampling
     check: DataCheck
     choices: tuple[TagChoice, ...]

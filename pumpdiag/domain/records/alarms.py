@@ -17,6 +17,8 @@ class Driver(Value):
     """Signed, in healthy spreads."""
     aspect: Literal["level", "unsteadiness"] = "level"
     """For unsteadiness, `actual` and `expected` are standard deviations."""
+    time_to_limit: timedelta | None = None
+    """At its present trend, from the alarm's end."""
 
 
 class TimeToFailure(Value):
@@ -40,7 +42,13 @@ class Alarm(Interval):
     mode: str
     confidence: float
     """That there is a fault and it is this mode; for UNKNOWN, that it is no learned mode."""
+    calibrated: bool = False
+    """Whether enough held-out cases stand behind `confidence` to show it as a percentage."""
     runner_up: str | None = None
+    suspect: str | None = None
+    """The kind of fault that its symptoms alone point to, such as `bearing`."""
+    reasons: tuple[str, ...] = ()
+    """Why that is the suspect, in sentences."""
     drivers: tuple[Driver, ...] = ()
     """Strongest first."""
     active: bool = False

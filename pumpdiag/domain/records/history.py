@@ -40,6 +40,22 @@ class Failure(Value):
     date_only: bool = False
     """The record gives a day but no time, so `start` is that day's midnight."""
     note: str = ""
+    cause: str = ""
+    order: str = ""
+    """The work order's number."""
+    cost: float | None = None
+    labour_hours: float | None = None
+
+
+class MaintenanceJob(Value):
+    """Work that was no failure, such as a planned overhaul."""
+
+    start: datetime
+    end: datetime | None = None
+    text: str = ""
+    order: str = ""
+    cost: float | None = None
+    labour_hours: float | None = None
 
 
 class Mark(Interval):
@@ -60,8 +76,11 @@ class AlarmVerdict(Interval):
 class History(Value):
     failures: tuple[Failure, ...] = ()
     """In order of start."""
+    jobs: tuple[MaintenanceJob, ...] = ()
     marks: tuple[Mark, ...] = ()
     verdicts: tuple[AlarmVerdict, ...] = ()
+    references: tuple[Interval, ...] = ()
+    """Running that the engineer calls healthy. Each is the normal until the next one begins."""
     mode_names: dict[str, str] = {}
     """The engineer's name for each mode that was merged or renamed; later logs follow it."""
 
@@ -75,8 +94,10 @@ class History(Value):
 
     def _lessons(self) -> tuple[object, ...]:
         return (
-            [failure.replace(note="") for failure in self.failures],
+            [(f.mode, f.start, f.end, f.source, f.date_only) for f in self.failures],
+            [(job.start, job.end) for job in self.jobs],
             [mark.replace(text="") for mark in self.marks if mark.kind != "note"],
+            self.references,
             [verdict.replace(note="") for verdict in self.verdicts],
         )
 

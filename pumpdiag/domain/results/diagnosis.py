@@ -29,5 +29,7 @@ class Diagnosis(Value):
     spreads: dict[str, float]
     """Per tag, the standard deviation of healthy samples around the expected value."""
     alarms: tuple[Alarm, ...]
+    watches: tuple[Alarm, ...] = ()
+    """Changes that are not yet worth a work order. None overlaps an alarm."""
     instrument_faults: tuple[InstrumentFault, ...] = ()
     findings: tuple[Finding, ...] = ()

@@ -9,11 +9,13 @@ from pumpdiag.domain.learning.evaluation import TrackRecord
 from pumpdiag.domain.learning.model import Training
 from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step
+from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthModel, HealthStudy, HealthTrace
 from pumpdiag.domain.results.reliability import Reliability
@@ -52,6 +54,8 @@ class PumpResults:
     descriptions: dict[str, str] = field(default_factory=dict)
     limits: dict[str, Limits] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
+    tag_table: TagTable = field(default_factory=dict)
+    data_sheet: DataSheet = field(default_factory=DataSheet)
     sisters: tuple[str, ...] = ()
     """The other pumps in its group."""
     new_since: datetime | None = None
