@@ -5,6 +5,7 @@ from datetime import timedelta
 from pumpdiag.domain.arrays import Array
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.evaluation import Evaluation, TrackRecord
+from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.value import Value
 
 
@@ -38,6 +39,8 @@ class Training(Value):
     """None where there is no failure to evaluate against."""
     run_ups: dict[str, timedelta]
     """Per mode, how long before the failure its signs show."""
+    reference: tuple[Interval, ...] = ()
+    """The running that set the healthy levels."""
     pattern_modes: dict[int, str] = {}
     """The patterns that the classifier was taught as a mode."""
     sisters: tuple[str, ...] = ()
