@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pumpdiag.api.samples import *  # noqa: F403
     from pumpdiag.api.training import *  # noqa: F403
     from pumpdiag.domain.errors import InputError as InputError
+    from pumpdiag.domain.records.alarm_record import AlarmRecord as AlarmRecord
     from pumpdiag.domain.records.decisions import PatternDecision as PatternDecision
     from pumpdiag.domain.records.history import AlarmVerdict as AlarmVerdict
     from pumpdiag.domain.records.history import Failure as Failure
@@ -34,7 +35,10 @@ if TYPE_CHECKING:
 _NAMES_BY_MODULE = {
     "workflows.imports.batch": "FileToAdd",
     "api.diagnosis": "diagnose",
-    "api.edits": "set_settings set_history set_decisions set_limits rename_tag remove_file",
+    "api.edits": (
+        "set_settings set_history set_decisions set_limits set_alarm_records rename_tag remove_file"
+    ),
+    "domain.records.alarm_record": "AlarmRecord",
     "api.exports": "export_report export_states export_readings",
     "api.inspection": "inspect_file preview_file kind_of_file export_inspection Inspection",
     "api.training": "learn add_files run_steps restore_model study_health",

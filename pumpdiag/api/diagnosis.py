@@ -19,7 +19,7 @@ from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
 from pumpdiag.workflows.options import changed, sort_options
 from pumpdiag.workflows.outcome import Outcome
-from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.results import current_results, with_alarms_recorded
 from pumpdiag.workflows.step_results import StepResults
 from pumpdiag.workflows.worker_pool import WorkerPool
 
@@ -105,8 +105,7 @@ def _untrained(name: str) -> Finding:
 
 
 def _update(project: Project, name: str, progress: Progress) -> PumpRecord:
-    current_results(project, project.pump(name), progress)
-    return project.pump(name)
+    return with_alarms_recorded(project, project.pump(name), progress)
 
 
 def _diagnosed(

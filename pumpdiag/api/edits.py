@@ -7,6 +7,7 @@ from typing import Any
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import Failure, History, Interval
 from pumpdiag.domain.records.limits import Limits
@@ -14,15 +15,17 @@ from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.project.folder import Project, editing
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath
+from pumpdiag.workflows.alarm_records import with_handling
 from pumpdiag.workflows.imports.batch import with_names
 from pumpdiag.workflows.imports.failure_history import reconciled
 from pumpdiag.workflows.options import Options, changed, sort_options
-from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.results import with_alarms_recorded
 from pumpdiag.workflows.review_decisions import with_decisions
 
 __all__ = [
     "remove_file",
     "rename_tag",
+    "set_alarm_records",
     "set_decisions",
     "set_history",
     "set_limits",
@@ -63,6 +66,26 @@ def set_history(
         history = history.replace(failures=tuple(failures))
         stale = None if history.teaches_as(record.history) else Step.PREPROCESS
         _put_refreshed(opened, record.replace(history=history).stale_from(stale), progress)
+
+
+def set_alarm_records(
+    project: AnyPath,
+    pump: str | None,
+    records: Sequence[AlarmRecord],
+    *,
+    progress: Progress = silent,
+) -> None:
+    """Save the status, owner, work order, due date, as-found condition and note of these records.
+
+    Their evidence cannot be changed, and no record can be removed.
+    """
+    with _editing_pump(project, pump) as (opened, record):
+        _put_refreshed(opened, record, progress)
+        record = opened.pump(record.name)
+        if unknown := {each.start for each in records} - {each.start for each in record.alarms}:
+            cause = f"{record.name} has no alarm that was raised on {min(unknown):%Y-%m-%d %H:%M}."
+            raise InputError(cause, "Load the pump again, and edit one of its records.")
+        opened.put(record.replace(alarms=with_handling(record.alarms, records)))
 
 
 def set_decisions(
@@ -127,9 +150,8 @@ def _editing_pump(project: AnyPath, pump: str | None) -> Iterator[tuple[Project,
 def _put_refreshed(project: Project, record: PumpRecord, progress: Progress) -> None:
     """The edit is kept even where the results cannot follow it, as when samples are damaged."""
     project.put(record)
-    if record.model:
-        with suppress(InputError):
-            current_results(project, record, progress)
+    with suppress(InputError):
+        project.put(with_alarms_recorded(project, record, progress))
 
 
 def _only_settings(given: Mapping[str, Any]) -> dict[str, Any]:

@@ -16,7 +16,7 @@ from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
 from pumpdiag.workflows.loading import health_study
 from pumpdiag.workflows.options import changed, sort_options
 from pumpdiag.workflows.outcome import Outcome
-from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.results import with_alarms_recorded
 from pumpdiag.workflows.wizard_steps import run_wizard
 
 __all__ = ["add_files", "learn", "restore_model", "run_steps", "study_health"]
@@ -102,8 +102,7 @@ def restore_model(
             draft=None,
             next_step=None if model.data.history.teaches_as(record.history) else Step.PREPROCESS,
         )
-        current_results(opened, restored, progress)
-        opened.put(restored)
+        opened.put(with_alarms_recorded(opened, restored, progress))
 
 
 def study_health(project: AnyPath, pump: str | None = None, *, progress: Progress = silent) -> None:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping, Sequence
-from datetime import datetime, timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from pumpdiag.cli.advice import advice
@@ -26,11 +26,18 @@ def alarm_json(pump: str, alarm: Alarm) -> dict[str, Any]:
 def pump_json(pump: PumpResults, assessment: Assessment) -> dict[str, Any]:
     content: dict[str, Any] = {
         "name": pump.name,
+        "state": assessment.state,
+        "severity": assessment.severity,
         "finding": assessment.sentence,
         "period": pump.period,
         "failures": pump.history.failures,
         "outages": pump.health.outages if pump.health else (),
         "instrument_faults": pump.diagnosis.instrument_faults if pump.diagnosis else (),
+        "alarm_records": [
+            {"start": record.start, "end": record.end, "active": record.active}
+            | {key: value for key, value in record if key != "readings"}
+            for record in pump.alarm_records
+        ],
         "reliability": None,
         "model": None,
     }
@@ -68,7 +75,7 @@ def _plain(content: Any) -> Any:
             return content
         case Sequence():
             return [_plain(item) for item in content]
-        case datetime():
+        case date():
             return content.isoformat()
         case timedelta():
             return content.total_seconds()

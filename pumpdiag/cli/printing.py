@@ -27,19 +27,21 @@ def show_pumps(
     names = outcome.pumps if outcome else [pump] if pump else summary.pumps
     findings = list(outcome.findings if outcome else ())
     options = outcome.report_options if outcome else ReportOptions()
-    described, alarms = [], []
+    described, alarms, watches = [], [], []
     # One at a time: a fleet's results need not fit in memory together.
     for results in (api.load_pump(project, name) for name in names):
         assessment = assess(results, summary, options)
         shown = _alarms(results, outcome)
         alarms += [alarm_json(results.name, alarm) for alarm in shown]
+        watches += [alarm_json(results.name, watch) for watch in _watches(results, outcome)]
         described.append((assessment, shown, pump_json(results, assessment)))
         prefix = f"{results.name}: " if len(names) > 1 else ""
         findings += [f.replace(text=prefix + f.text) for f in _findings(results, outcome)]
     described.sort(key=lambda pump: pump[0].urgency)
     show_findings(findings)
     if as_json:
-        print_json({"alarms": alarms, "pumps": [d[2] for d in described], "findings": findings})
+        pumps = [pump[2] for pump in described]
+        print_json({"alarms": alarms, "watches": watches, "pumps": pumps, "findings": findings})
     else:
         for assessment, shown, _ in described:
             _show_pump(assessment, shown)
@@ -81,7 +83,16 @@ def _alarms(results: PumpResults, outcome: api.Outcome | None) -> tuple[Alarm, .
     """Those of the time diagnosed, or else those still standing."""
     if outcome and results.name in outcome.alarms:
         return outcome.alarms[results.name]
-    return tuple(a for a in results.diagnosis.alarms if a.active) if results.diagnosis else ()
+    return tuple(alarm for alarm in results.alarms if alarm.active)
+
+
+def _watches(results: PumpResults, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
+    period = outcome.periods.get(results.name) if outcome else None
+    return tuple(
+        watch
+        for watch in results.watches
+        if watch.active or (period and watch.overlaps(period.start, period.end))
+    )
 
 
 def _findings(results: PumpResults, outcome: api.Outcome | None) -> tuple[Finding, ...]:

@@ -11,6 +11,9 @@ from typing import Any
 import numpy as np
 
 from pumpdiag.domain.errors import ProjectError
+from pumpdiag.domain.incidents import incidents
+from pumpdiag.domain.records.alarm_record import AlarmRecord
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.decisions import AnchoredDecision, PatternDecision, anchor_to_windows
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.settings import Step
@@ -58,11 +61,22 @@ def _from_format_1(old: dict[str, Any], parts: Parts) -> PumpRecord:
     drafted = not model or old["prepared"] != old["model"]["prepared"]
     return pump.replace(
         decisions=_anchored(old, parts),
-        alarms=diagnosis.get("alarms", ()),
+        alarms=_alarm_records(diagnosis.get("alarms", ()), pump, model),
         model=model,
         earlier_model=earlier,
         study=old["study"] and _id_of(old["study"]),
     ).stale_from(Step.PREPROCESS if drafted else None if pump.next_step is None else Step.CLUSTER)
+
+
+def _alarm_records(alarms: list[Any], pump: PumpRecord, model: Run | None) -> list[AlarmRecord]:
+    """Those from the training period are kept too, as the engineer has seen them."""
+    trained_until = (model and model.data.until) or datetime.min
+    records = []
+    for incident in incidents(map(Alarm.model_validate, alarms), pump.history):
+        past = not incident[-1].active and incident[-1].end <= trained_until
+        entries = tuple(alarm.replace(hindsight=past) for alarm in incident)
+        records.append(AlarmRecord(alarms=entries, status="closed" if past else "new"))
+    return records
 
 
 def _run(model: dict[str, Any], pump: PumpRecord, parts: Parts) -> Run:

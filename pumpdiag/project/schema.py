@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import AnchoredDecision
 from pumpdiag.domain.records.history import History, name_key
@@ -62,8 +62,7 @@ class PumpRecord(Value):
     data_sheet: DataSheet = DataSheet()
     history: History = History()
     decisions: tuple[AnchoredDecision, ...] = ()
-    alarms: tuple[Alarm, ...] = ()
-    """Those raised by earlier models."""
+    alarms: tuple[AlarmRecord, ...] = ()
     sensor_files: tuple[SensorRecord, ...] = ()
     logs: tuple[LogRecord, ...] = ()
     tag_names: dict[str, str] = {}

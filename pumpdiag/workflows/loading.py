@@ -44,6 +44,7 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
     found: dict[str, Any] = {
         "decisions": tuple(each.decision.replace(pattern=NO_PATTERN) for each in pump.decisions),
         "next_step": pump.next_step,
+        "alarm_records": pump.alarms,
         "findings": [],
     }
     trouble = [
@@ -94,6 +95,7 @@ def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> 
     found["findings"] += [RELEARNED] if RELEARNED in model.training.findings else []
     results, found["trace"] = current_results(project, pump, steps=model)
     found |= {key: getattr(results, key) for key in ("diagnosis", "health", "reliability")}
+    found["alarm_records"] = results.records
     found["findings"] += results.findings
     found["study"] = health_study(project, pump) if pump.study else None
     if before := pump.earlier_model:

@@ -1,6 +1,5 @@
 """What a pump's saved model says of its readings, computing only what has changed."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from hashlib import sha256
 
@@ -17,6 +16,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.diagnosis import Diagnosis
@@ -25,6 +25,7 @@ from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpData, PumpRecord
+from pumpdiag.workflows.alarm_records import recorded
 from pumpdiag.workflows.readings import between, data_of, stored_readings
 from pumpdiag.workflows.step_results import StepResults
 
@@ -33,10 +34,29 @@ class Results(Value):
     data: PumpData
     judged_by: str
     """The models and settings that were applied to `data`."""
-    diagnosis: Diagnosis
+    modelled: Diagnosis
+    """What the model alone found."""
+    alarms: tuple[Alarm, ...]
+    records: tuple[AlarmRecord, ...]
     health: Health
     reliability: Reliability
     findings: tuple[Finding, ...]
+
+    @property
+    def diagnosis(self) -> Diagnosis:
+        return self.modelled.replace(alarms=self.alarms)
+
+
+def with_alarms_recorded(
+    project: Project,
+    pump: PumpRecord,
+    progress: Progress = silent,
+    steps: StepResults | None = None,
+) -> PumpRecord:
+    """Brings the pump's results up to date, and enters their alarms in its record."""
+    if not pump.model:
+        return pump
+    return pump.replace(alarms=current_results(project, pump, progress, steps)[0].records)
 
 
 def current_results(
@@ -52,28 +72,31 @@ def current_results(
     judged_by = f"{pump.model.ids[Step.TRAIN]} {steps.health_stamp} {pump.settings.unlogged_stops}"
     old = cache.load_results()
     trace = cache.load_trace(old.data) if old else None
+    trained_until = steps.prepared.period.end
     if old and trace and (old.data, old.judged_by) == (data, judged_by):
-        return old, trace
+        records, alarms = recorded(pump, old.modelled.alarms, trained_until)
+        if alarms == old.alarms:
+            return old.replace(records=records), trace
     progress(0, f"{pump.name}: diagnosing")
     learned = steps.learned
     if old and trace and _same_readings(old.data, data):
-        diagnosis, findings = rediagnose(learned, old.diagnosis, data.history), old.findings
+        diagnosis, findings = rediagnose(learned, old.modelled, data.history), old.findings
     else:
         if not (old and _carries_on(project, old, data, learned.prepared.sampling)):
             old = trace = None
         diagnosis, trace, readings = _follow(
-            steps, data, old.diagnosis if old else None, trace, progress
+            steps, data, old.modelled if old else None, trace, progress
         )
         findings = _check_latest_data(pump, readings, learned.prepared)
         cache.save_trace(data, trace)
-    diagnosis = diagnosis.replace(alarms=_with_earlier(diagnosis.alarms, pump.alarms))
-    health = judge_outages(
-        learned.health_model, trace, data.history, diagnosis.alarms, pump.settings
-    )
+    records, alarms = recorded(pump, diagnosis.alarms, trained_until)
+    health = judge_outages(learned.health_model, trace, data.history, alarms, pump.settings)
     results = Results(
         data=data,
         judged_by=judged_by,
-        diagnosis=diagnosis,
+        modelled=diagnosis,
+        alarms=alarms,
+        records=records,
         health=health,
         reliability=reliability([health]),
         findings=findings,
@@ -116,7 +139,7 @@ def _carries_on(project: Project, old: Results, data: PumpData, sampling: Sampli
     if not set(old.data.files) <= set(data.files) or old.data.tag_names != data.tag_names:
         return False
     start = min((file.period.start for file in new_files), default=datetime.max)
-    if start > (until := old.diagnosis.period.end):
+    if start > (until := old.modelled.period.end):
         return True
     was, now = (
         between(stored_readings(project, each, sampling, since=start), None, until)
@@ -148,16 +171,6 @@ def _follow(
     progress(0.6, f"{steps.pump.name}: following health states")
     rest = between(readings, trace.resume_from if trace else None, None)
     return diagnosis, trace_health(learned.health_model, prepared, rest, trace), readings
-
-
-def _with_earlier(alarms: Sequence[Alarm], earlier: Sequence[Alarm]) -> tuple[Alarm, ...]:
-    """An alarm that an earlier model raised stays, unless today's raises one in its place."""
-    kept = (
-        old.replace(active=False)
-        for old in earlier
-        if not any(alarm.overlaps(old.start, old.end) for alarm in alarms)
-    )
-    return tuple(sorted((*alarms, *kept), key=lambda alarm: alarm.start))
 
 
 def _check_latest_data(

@@ -12,7 +12,7 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord, Run, new_id
 from pumpdiag.workflows.readings import data_of
-from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.results import with_alarms_recorded
 from pumpdiag.workflows.step_results import StepResults
 from pumpdiag.workflows.worker_pool import WorkerPool
 
@@ -57,8 +57,7 @@ def _run_pump(
     if last < Step.TRAIN:
         return pump.replace(draft=run, next_step=Step(last + 1))
     pump = pump.replace(draft=None, model=run, earlier_model=pump.model, next_step=None)
-    current_results(project, pump, portion(progress, 1 - 1 / shares, 1), steps)
-    return pump
+    return with_alarms_recorded(project, pump, portion(progress, 1 - 1 / shares, 1), steps)
 
 
 def _has_new_lessons(pump: PumpRecord) -> bool:

@@ -36,6 +36,24 @@ class SimilarFailure(Value):
     similarity: float
 
 
+class Breach(Interval):
+    """A running pump stayed past a tag's limit. The values are in the tag's own units."""
+
+    tag: str
+    level: Literal["alert", "trip"]
+    limit: float
+    basis: str
+    """Where the limit comes from."""
+    reading: float
+    """The latest while it stands, and afterwards the worst."""
+    usual: float
+    """The tag's median while running, when the limit was first applied."""
+    low: bool = False
+    zone: str = ""
+    """The reading's ISO vibration zone, where one applies."""
+    active: bool = False
+
+
 class Alarm(Interval):
     """`start` is the first moment it could have been raised; `end` is when it cleared."""
 
@@ -58,3 +76,9 @@ class Alarm(Interval):
     time_to_failure: TimeToFailure | None = None
     """None where history is too thin to give a number."""
     similar: tuple[SimilarFailure, ...] = ()
+    breaches: tuple[Breach, ...] = ()
+    """The limits that were passed, gravest first."""
+    limits_only: bool = False
+    """Limits raised it, and no model."""
+    hindsight: bool = False
+    """Found in the history after it was over, and so never raised."""

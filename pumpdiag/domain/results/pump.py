@@ -9,6 +9,8 @@ from pumpdiag.domain.learning.evaluation import TrackRecord
 from pumpdiag.domain.learning.model import Training
 from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
+from pumpdiag.domain.records.alarm_record import AlarmRecord
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import History, Interval
@@ -71,12 +73,29 @@ class PumpResults:
     learned: Learned | None = None
     earlier: EarlierModel | None = None
     diagnosis: Diagnosis | None = None
+    alarm_records: tuple[AlarmRecord, ...] = ()
+    """Every incident that was raised, oldest first."""
+    unmodelled_alarms: tuple[Alarm, ...] = ()
+    """Of a pump with no diagnosis. Read `alarms`, which serves for any pump."""
     trace: HealthTrace | None = None
     health: Health | None = None
     reliability: Reliability | None = None
     study: HealthStudy | None = None
     findings: tuple[Finding, ...] = ()
     """About the pump as a whole: new data that does not match, damaged parts, lapsed decisions."""
+
+    @property
+    def alarms(self) -> tuple[Alarm, ...]:
+        """From the model, the limits and the record, oldest first and one at a time."""
+        return self.diagnosis.alarms if self.diagnosis else self.unmodelled_alarms
+
+    @property
+    def watches(self) -> tuple[Alarm, ...]:
+        return self.diagnosis.watches if self.diagnosis else ()
+
+    def record_of(self, alarm: Alarm) -> AlarmRecord | None:
+        """None for an alarm that was only found in hindsight."""
+        return next((r for r in reversed(self.alarm_records) if r.holds(alarm)), None)
 
     @property
     def period(self) -> Interval | None:

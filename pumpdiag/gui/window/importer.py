@@ -27,7 +27,12 @@ from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.formats import counted, format_date, listed
 
 Files = Sequence[FileToAdd]
-_NEEDING_A_LOOK = {"Alarm": "In alarm", "Down": "Down", "Cannot tell": "Cannot be judged"}
+_NEEDING_A_LOOK = {
+    "Alarm": "In alarm",
+    "Down": "Down",
+    "Watch": "To watch",
+    "Cannot tell": "Cannot be judged",
+}
 
 
 class Importer(QObject):

@@ -14,6 +14,7 @@ _MOST_PUMPS_UNFOLDED = 3
 _SHAPES = {
     "Alarm": "alarm",
     "Down": "broken",
+    "Watch": "stale",
     "Cannot tell": "help",
     "Stopped": "stopped",
     "No alarm": "done",

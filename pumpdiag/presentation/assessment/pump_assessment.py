@@ -7,6 +7,7 @@ from typing import get_args
 
 import numpy as np
 
+from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm, Driver, TimeToFailure
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import confidence_sentence, main_drivers
@@ -45,6 +46,8 @@ class Assessment(Conclusion):
     checks: tuple[str, ...]
     as_of: datetime
     """The moment from which the data's age is judged."""
+    record: AlarmRecord | None = None
+    """Of its alarm: the status, owner, work order and due date."""
     confidence: str = ""
     """How sure the mode is, and what else it could be. Empty where there is no alarm."""
     evidence: tuple[Driver, ...] = ()
@@ -174,6 +177,7 @@ def fleet_sentence(assessments: Iterable[Assessment]) -> str:
     labels = {
         "Alarm": "in alarm",
         "Down": "down",
+        "Watch": "to watch",
         "Cannot tell": "that cannot be judged",
         "Stopped": "stopped",
         "No alarm": "with no alarm",
@@ -218,6 +222,7 @@ def _assessment_of(
         pump=results.name,
         checks=advice.checks if advice else (),
         as_of=today,
+        record=results.record_of(found.alarm) if found.alarm else None,
         track_record=track_record_line(record) if record else no_model_sentence(results),
         trust=VERDICTS[record.verdict] if record else "No model",
     )

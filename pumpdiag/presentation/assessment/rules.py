@@ -18,7 +18,7 @@ from pumpdiag.presentation.formats import format_date, format_roughly, format_ti
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.recommended_checks import GENERAL, INSTRUMENT
 
-Condition = Literal["Alarm", "Down", "Cannot tell", "Stopped", "No alarm", "Healthy"]
+Condition = Literal["Alarm", "Down", "Watch", "Cannot tell", "Stopped", "No alarm", "Healthy"]
 Severity = Literal["High", "Medium", "Not known", "Low", "None"]
 """Both are listed most urgent first."""
 
@@ -41,6 +41,11 @@ class Conclusion:
     since: datetime | None = None
     alarm: Alarm | None = None
     """Its time to failure is kept only where it can be relied on."""
+
+    @property
+    def state(self) -> str:
+        """The condition as programs read it, such as `cannot_tell`."""
+        return self.condition.lower().replace(" ", "_")
 
 
 def conclude(now: PumpFacts) -> Conclusion:

@@ -1,0 +1,25 @@
+"""Which alarms are one incident."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.history import History
+
+_LAPSE = timedelta(days=1)
+"""An alarm that comes back sooner, with no repair between, is the same trouble."""
+
+
+def incidents(alarms: Iterable[Alarm], history: History) -> list[list[Alarm]]:
+    groups: list[list[Alarm]] = []
+    for alarm in sorted(alarms, key=lambda alarm: alarm.start):
+        if groups and carries_on(groups[-1][-1].end, alarm.start, history):
+            groups[-1].append(alarm)
+        else:
+            groups.append([alarm])
+    return groups
+
+
+def carries_on(cleared: datetime, raised: datetime, history: History) -> bool:
+    repairs = (failure.end or failure.start for failure in history.failures)
+    return raised <= cleared + _LAPSE and not any(cleared <= end <= raised for end in repairs)

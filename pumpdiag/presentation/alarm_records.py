@@ -1,0 +1,66 @@
+"""The alarm record as a table, for one pump or the fleet."""
+
+from collections.abc import Iterable
+
+from pumpdiag.domain.records.alarm_record import AlarmRecord
+from pumpdiag.domain.records.history import AlarmVerdict, History
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.presentation.alarms import VERDICT_LABELS, describe_driver
+from pumpdiag.presentation.table import Column, Table
+
+STATUS_LABELS = {
+    "new": "New",
+    "investigating": "Investigating",
+    "work_ordered": "Work ordered",
+    "closed": "Closed",
+}
+
+
+def status_label(record: AlarmRecord) -> str:
+    return "Import undone" if record.withdrawn else STATUS_LABELS[record.status]
+
+
+def records_table(pumps: Iterable[PumpResults], *, only_open: bool = False) -> Table:
+    """Standing alarms first, then the newest. Each key is a pump's name and its record."""
+    listed = [
+        (pump, record)
+        for pump in pumps
+        for record in pump.alarm_records
+        if record.is_open or record.active or not only_open
+    ]
+    listed.sort(key=lambda pair: (pair[1].active, pair[1].start), reverse=True)
+    columns = (
+        Column("Pump"),
+        Column("Raised", "time"),
+        Column("Cleared", "time", tip="Empty while the alarm stands."),
+        Column("Mode", "mode", tip="The latest name that it went by."),
+        Column("Status"),
+        Column("Owner"),
+        Column("Work order"),
+        Column("Due"),
+        Column("Verdict"),
+        Column("As found"),
+        Column("Note"),
+        Column("Evidence"),
+    )
+    keys = ((pump.name, record) for pump, record in listed)
+    nothing = "No alarm is open." if only_open else "No alarm has been raised."
+    return Table.of("Alarm record", columns, (_row(*pair) for pair in listed), "", keys, nothing)
+
+
+def _row(pump: PumpResults, record: AlarmRecord) -> tuple[object, ...]:
+    verdicts = _verdicts(record, pump.history)
+    notes = dict.fromkeys([record.note, *(verdict.note for verdict in verdicts)])
+    return (
+        *(pump.name, record.start, None if record.active else record.end, record.latest.mode),
+        *(status_label(record), record.owner, record.work_order),
+        record.due.isoformat() if record.due else "",
+        VERDICT_LABELS[verdicts[-1].verdict] if verdicts else "",
+        record.as_found,
+        " ".join(filter(None, notes)),
+        "; ".join(describe_driver(driver, pump.units) for driver in record.latest.drivers[:3]),
+    )
+
+
+def _verdicts(record: AlarmRecord, history: History) -> list[AlarmVerdict]:
+    return list(dict.fromkeys(filter(None, map(history.verdict_on, record.alarms))))
