@@ -8,9 +8,9 @@ import numpy as np
 from pumpdiag import __version__
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
-from pumpdiag.analysis.preparation.running_rule import is_running
 from pumpdiag.analysis.quality.data_check import compare_new_data
 from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.analysis.running.rule import is_running
 from pumpdiag.analysis.steps.diagnose import diagnose, diagnose_prepared, rediagnose
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Readings, Sampling

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.preparation.running_rule import is_running, learn_running_rule
 from pumpdiag.analysis.quality.data_check import check_data, compare_new_data
+from pumpdiag.analysis.running.rule import is_running, learn_running_rule
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.records.history import Failure, History, Interval, Mark
 from pumpdiag.domain.records.settings import Settings

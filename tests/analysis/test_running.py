@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pumpdiag.analysis.preparation.running_rule import is_running, learn_running_rule, stops_of
+from pumpdiag.analysis.running.rule import is_running, learn_running_rule, stops_of
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.records.history import History, Mark

@@ -9,7 +9,7 @@ from pumpdiag.analysis.health.magnitude import fused_at, magnitude_of, read_sign
 from pumpdiag.analysis.health.threshold_search import contexts_for, examples_of, search
 from pumpdiag.analysis.preparation.baseline import healthy_rows
 from pumpdiag.analysis.preparation.failure_stops import trials_end
-from pumpdiag.analysis.preparation.running_rule import is_running
+from pumpdiag.analysis.running.rule import is_running
 from pumpdiag.analysis.spans import Mask, row_at, runs_of
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding

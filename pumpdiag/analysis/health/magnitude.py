@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.preparation.running_rule import count_low, judge_rows
+from pumpdiag.analysis.running.rule import count_low, judge_rows
 from pumpdiag.analysis.spans import Mask, latest
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.running_rule import RunningRule

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.analysis.methods.protocol import Judged
-from pumpdiag.analysis.preparation.running_rule import is_running, judge_rows
 from pumpdiag.analysis.preparation.windows import join_windows
 from pumpdiag.analysis.quality.screening import join_faults
+from pumpdiag.analysis.running.rule import is_running, judge_rows
 from pumpdiag.analysis.spans import moment, period_of
 from pumpdiag.analysis.steps.method_choice import method_of
 from pumpdiag.domain.inputs.readings import Readings

@@ -3,7 +3,6 @@
 from threadpoolctl import threadpool_limits
 
 from pumpdiag.analysis.preparation.baseline import healthy_rows, learn_baseline, longest_run_up
-from pumpdiag.analysis.preparation.running_rule import is_running, learn_running_rule, stops_of
 from pumpdiag.analysis.preparation.tag_selection import choose_tags
 from pumpdiag.analysis.preparation.window_length import (
     FEWEST_WINDOWS,
@@ -11,6 +10,7 @@ from pumpdiag.analysis.preparation.window_length import (
 )
 from pumpdiag.analysis.preparation.windows import no_windows
 from pumpdiag.analysis.quality.data_check import check_data
+from pumpdiag.analysis.running.rule import is_running, learn_running_rule, stops_of
 from pumpdiag.analysis.spans import period_of
 from pumpdiag.analysis.steps.method_choice import method_of
 from pumpdiag.domain.errors import InputError

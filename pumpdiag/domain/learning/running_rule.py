@@ -1,6 +1,18 @@
 """How a running pump is told from a stopped one."""
 
+from typing import Literal
+
+from pumpdiag.domain.learning.instruments import TagLimits
 from pumpdiag.domain.value import Value
+
+
+class Voter(Value):
+    """A tag whose quantity is known, and says something of whether the shaft turns."""
+
+    kind: Literal["motor", "vibration", "output"]
+    """Output is flow or pressure, which a running pump can lose."""
+    limits: TagLimits
+    """Outside these, or frozen, it has no vote."""
 
 
 class RunningRule(Value):
@@ -11,6 +23,8 @@ class RunningRule(Value):
     explanation: str
     quorum: float = 0.5
     """A stop needs more than this share of the tags present to be low."""
+    voters: dict[str, Voter] = {}
+    """Set where the tag table says what the tags measure. Their vote replaces the quorum."""
     fallback: dict[str, float] = {}
     """Thresholds of other tags, most of which decide where all the first ones are missing."""
     stops_seen: bool = True

@@ -1,9 +1,10 @@
 """A small simulated pump whose stops lie where a test puts them. Times are in days."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
+import pandas as pd
 
 from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.analysis.health.outages import judge_outages
@@ -13,6 +14,7 @@ from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import Failure, History
 from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.results.health import HEALTH_STATES, HealthModel
 
 START = datetime(2024, 1, 1)
@@ -55,6 +57,17 @@ def pump(stops=(), days=90, without=(), seed=0):
         {tag: column.astype(np.float32) for tag, column in values.items() if tag not in without},
         Sampling(step=step),
     )
+
+
+def described(readings):
+    """With a tag table."""
+    quantities = {"bearing": "bearing_temperature", "ambient": "ambient_temperature"}
+    table = {tag: Tag(name=tag, quantity=quantities.get(tag, tag)) for tag in readings.tags}
+    return replace(readings, tag_table=table)
+
+
+def as_table(readings):
+    return pd.DataFrame({"Time": readings.times, **readings.values})
 
 
 def without_rows(readings, first, last):

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.preparation.stop_detection import FEWEST_ROWS, falling_tags, find_stops
+from pumpdiag.analysis.running.stop_detection import FEWEST_ROWS, falling_tags, find_stops
+from pumpdiag.analysis.running.vote import count_votes, learn_vote
 from pumpdiag.analysis.spans import Mask, latest, moment, rows_within, runs_of
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
@@ -19,20 +20,27 @@ _MOST_VOTERS = 7
 _THRESHOLD_HEIGHT = 0.25
 # Temperatures never collapse, and before the first stop nothing shows which tags they are.
 _UNSEEN_QUORUM = 0.3
+_SURROUNDINGS = ("ambient_temperature", "fluid_temperature", "level")
+"""They are the same whichever pump runs."""
 
 
 def learn_running_rule(readings: Readings, history: History, settings: Settings) -> RunningRule:
     _check_choice(readings, settings)
     times, columns = _sample(readings, history, settings)
-    stopped = find_stops(times, columns, history.failures)
-    rule = _anticipating_rule(columns) if stopped is None else _rule_from(columns, stopped)
+    rule = learn_vote(readings, columns)
+    if rule is None or not rule.stops_seen:
+        stopped = find_stops(times, columns, history.failures)
+        # Raw signals do not rest at zero, so that only their behaviour shows a stop.
+        if stopped is not None and not (rule and _runs_through(rule, columns, stopped)):
+            rule = _rule_from(columns, stopped)
+        rule = rule or _anticipating_rule(columns)
     if settings.running_tag is None:
         return rule
     return _chosen_rule(settings.running_tag, settings.running_threshold, columns, rule)
 
 
 def is_running(readings: Readings, rule: RunningRule) -> Mask:
-    """Each row is judged alone; one without any of the rule's tags keeps the state before it."""
+    """A row without any of the rule's tags keeps the state before it."""
     stopped, judged = judge_rows(readings, rule)
     if judged.all():
         return ~stopped
@@ -41,6 +49,8 @@ def is_running(readings: Readings, rule: RunningRule) -> Mask:
 
 def judge_rows(readings: Readings, rule: RunningRule) -> tuple[Mask, Mask]:
     """Which rows show a stop, and which rows hold a tag to tell by."""
+    if rule.voters:
+        return count_votes(readings, rule)
     low, present = count_low(readings, rule.thresholds)
     stopped = low > rule.quorum * present
     if not rule.stops_seen:
@@ -96,9 +106,21 @@ def _sample(
         rows = np.sort(np.random.default_rng(0).choice(count, _MOST_ROWS, replace=False))
     excluded = ((mark.start, mark.end) for mark in history.marks if mark.kind == "excluded")
     rows = rows[~rows_within(readings.times[rows], excluded)]
-    tags = [t for t in readings.tags if t not in settings.ignore or t == settings.running_tag]
+    left_out = set(settings.ignore) | {
+        name
+        for name, tag in readings.tag_table.items()
+        if tag.role == "ignored" or tag.quantity in _SURROUNDINGS
+    }
+    tags = [tag for tag in readings.tags if tag not in left_out or tag == settings.running_tag]
     columns = ((tag, readings.values[tag][rows]) for tag in tags)
     return readings.times[rows], {t: c for t, c in columns if np.isfinite(c).sum() >= FEWEST_ROWS}
+
+
+def _runs_through(vote: RunningRule, columns: Mapping[str, Floats], rows: Mask) -> bool:
+    """Whether the motor's tags stay up on these rows, or only the pump's output is lost."""
+    motor = {tag: columns[tag] for tag, voter in vote.voters.items() if voter.kind == "motor"}
+    lost = any(np.mean(columns[t][rows] <= level) > 0.5 for t, level in vote.thresholds.items())
+    return lost or len(falling_tags(motor, rows)) < len(motor)
 
 
 def _rule_from(columns: Mapping[str, Floats], stopped: Mask) -> RunningRule:

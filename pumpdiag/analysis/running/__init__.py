@@ -1,0 +1,1 @@
+"""Whether a pump is running or stopped."""
