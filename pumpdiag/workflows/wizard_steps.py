@@ -5,6 +5,7 @@ from datetime import datetime
 from functools import partial
 
 from pumpdiag.analysis.steps.method_choice import method_of
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.progress import Progress, portion
 from pumpdiag.domain.records.history import History
@@ -20,18 +21,37 @@ from pumpdiag.workflows.worker_pool import WorkerPool
 def run_wizard(
     project: Project, firsts: Mapping[str, Step], last: Step, progress: Progress
 ) -> tuple[Finding, ...]:
-    """Each pump from its first step to `last`."""
+    """Each pump from its first step to `last`. One that cannot be learned is skipped."""
     fresh = [name for name, first in firsts.items() if first == Step.PREPROCESS]
     teachers = [name for name in fresh if _has_new_lessons(project.pump(name))]
+    skipped: dict[str, InputError] = {}
     with WorkerPool(len(firsts)) as pool:
         if len(firsts) > 1 and fresh and last > Step.PREPROCESS:
             # Sisters learn from each other's windows, so all of those come first.
             work = partial(_run_pump, firsts, Step.PREPROCESS)
-            pool.update(work, project, fresh, portion(progress, 0, 0.3))
+            skipped = pool.attempt(work, project, fresh, portion(progress, 0, 0.3))
             firsts = {name: max(first, Step.CLUSTER) for name, first in firsts.items()}
             progress = portion(progress, 0.3, 1)
-        pool.update(partial(_run_pump, firsts, last), project, list(firsts), progress)
-    return _mark_sisters_behind(project, teachers, firsts)
+        names = [name for name in firsts if name not in skipped]
+        skipped |= pool.attempt(partial(_run_pump, firsts, last), project, names, progress)
+    if skipped and len(skipped) == len(firsts):
+        raise skipped[next(iter(firsts))]
+    teachers = [name for name in teachers if name not in skipped]
+    return (
+        *(_skipped(project.pump(name), skipped[name]) for name in firsts if name in skipped),
+        *_mark_sisters_behind(project, teachers, firsts),
+    )
+
+
+def _skipped(pump: PumpRecord, error: InputError) -> Finding:
+    outcome = "keeps its earlier model" if pump.model else "has no model"
+    return Finding(
+        code="pump_skipped",
+        level="warning",
+        text=f"{pump.name} was skipped, and {outcome}. {error}",
+        setting=error.setting,
+        choices=error.choices,
+    )
 
 
 def _run_pump(

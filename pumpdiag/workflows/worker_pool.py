@@ -5,9 +5,11 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import as_completed
 from contextlib import suppress
+from functools import partial
 from multiprocessing import Pipe
 from typing import Any, Self
 
+from pumpdiag.domain.errors import InputError, ProjectError
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
@@ -50,16 +52,34 @@ class WorkerPool:
         self, work: PumpWork, project: Project, names: Sequence[str], progress: Progress
     ) -> None:
         """Puts each pump's new record into the project."""
+        for error in self.attempt(work, project, names, progress).values():
+            raise error
+
+    def attempt(
+        self, work: PumpWork, project: Project, names: Sequence[str], progress: Progress
+    ) -> dict[str, InputError]:
+        """The same, but a pump whose own input is at fault is left as it was, and returned."""
+        errors = {}
+
+        def keep(name: str, result: Callable[[], PumpRecord]) -> None:
+            try:
+                project.put(result())
+            except ProjectError:
+                raise
+            except InputError as error:
+                errors[name] = error
+
         if self._pool is None:
             for done, name in enumerate(names):
                 share = portion(progress, done / len(names), (done + 1) / len(names))
-                project.put(work(project, name, share))
-            return
+                keep(name, partial(work, project, name, share))
+            return errors
         snapshot = Project(project.folder, project.manifest)
-        futures = [self._pool.submit(work, snapshot, name, silent) for name in names]
+        futures = {self._pool.submit(work, snapshot, name, silent): name for name in names}
         for done, future in enumerate(as_completed(futures), 1):
-            project.put(record := future.result())
-            progress(done / len(names), f"{record.name}: done")
+            keep(futures[future], future.result)
+            progress(done / len(names), f"{futures[future]}: done")
+        return errors
 
 
 def _start_worker(parent_pipe: Any) -> None:
