@@ -16,6 +16,7 @@ from pumpdiag.importing.sensors.samples.tracks import blocks_of, conflict, joine
 from pumpdiag.importing.sensors.sheets import plan_tables
 from pumpdiag.importing.sensors.table_reader import TableReading, read_table
 from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.formats import open_tables
 
 
@@ -45,7 +46,7 @@ def read_sensor_file(
             remembered = remembered.replace(
                 date_order=readings[-1].mapping.date_order or remembered.date_order
             )
-        return _merged(readings, [str(table.sheet) for table in planned], path, tally)
+        return _merged(readings, list(planned), tally)
     except InputError as error:
         error.file = error.file or path.name
         raise
@@ -66,7 +67,7 @@ def _with_remembered_choices(
 
 
 def _merged(
-    readings: Sequence[TableReading], sheets: Sequence[str], path: Path, tally: Tally
+    readings: Sequence[TableReading], tables: Sequence[CellTable], tally: Tally
 ) -> SensorFile:
     for reading in readings:
         tally.absorb(reading.tally)
@@ -76,7 +77,7 @@ def _merged(
             f"Its sheets give different values for `{clash[0].tag}` over the same period.",
             "Choose one sheet, or, if each is a pump, take the pump from the sheet's name.",
             setting="sheet",
-            choices=sheets,
+            choices=[str(table.sheet) for table in tables],
             alternatives=[("pump_column", PUMP_PER_SHEET)],
         )
     tracks = [joined(same, tally) for same in by_tag]
@@ -100,4 +101,5 @@ def _merged(
     mapping = readings[0].mapping
     units = {track.tag: track.unit for track in tracks if track.unit}
     descriptions = {track.tag: track.description for track in tracks if track.description}
-    return SensorFile(pumps, mapping, units, descriptions, tally.findings(path.name))
+    findings = (*tally.findings(tables[0].file), *tables[0].assumptions())
+    return SensorFile(pumps, mapping, units, descriptions, findings)

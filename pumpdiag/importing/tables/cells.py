@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
+from pumpdiag.domain.findings import Finding
 from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
 
 HEAD_ROWS = 400
@@ -83,14 +84,16 @@ class CellTable(ABC):
     sheet: str | None = None
     hidden: bool = False
     encoding: str | None = None
+    encoding_is_guess: bool = False
     separator: str | None = None
 
     @abstractmethod
     def batches(self, first_row: int = 0) -> Iterator[Pending]:
         """The rows from `first_row`, which lies within `head`, to the end."""
 
-    @abstractmethod
-    def _first_rows(self) -> list[list[str]]: ...
+    def _first_rows(self) -> list[list[str]]:
+        rows = (row for _, load in self.batches() for row in load().rows(0, HEAD_ROWS))
+        return list(islice(rows, HEAD_ROWS))
 
     @cached_property
     def head(self) -> list[list[str]]:
@@ -109,6 +112,16 @@ class CellTable(ABC):
                     f"It has more than {MAX_WHOLE_TABLE_ROWS:,} rows.", "Export fewer rows."
                 )
         return _squared(rows)
+
+    def assumptions(self) -> tuple[Finding, ...]:
+        """Once it has been read: an encoding that was guessed, with a cell to judge it by."""
+        if not self.encoding_is_guess:
+            return ()
+        shown = (
+            f", as in `{cell[:60]}`" for row in self.head for cell in row if not cell.isascii()
+        )
+        text = f"{self.file}: The encoding was taken to be {self.encoding}{next(shown, '')}."
+        return (Finding(code="encoding_guessed", text=text, setting="encoding"),)
 
     def check_width(self, columns: int) -> None:
         if columns > MAX_COLUMNS:

@@ -28,7 +28,7 @@ from pumpdiag.importing.tables.cells import (
     Pending,
     batch_of_rows,
 )
-from pumpdiag.importing.tables.encoding import encoding_of
+from pumpdiag.importing.tables.encoding import encoding_of, is_code_page
 from pumpdiag.importing.tables.separator import (
     NAMED_SEPARATORS,
     find_separator,
@@ -200,7 +200,11 @@ class DelimitedTable(CellTable):
         return self.error("It is a binary file, not a table.", remedy, setting="encoding")
 
     def _decoder(self, block: bytes) -> codecs.IncrementalDecoder:
-        self.encoding = self.encoding or encoding_of(block, self._earlier_encoding)
+        if not self.encoding:
+            self.encoding = encoding_of(block)
+            if is_code_page(self.encoding) and is_code_page(self._earlier_encoding):
+                self.encoding = self._earlier_encoding
+            self.encoding_is_guess = is_code_page(self.encoding)
         if not self.encoding:
             raise self._binary_error()
         try:

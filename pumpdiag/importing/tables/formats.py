@@ -68,7 +68,7 @@ def _open(path: Path, mapping: TableMapping, remembered: TableMapping) -> list[C
     if table.is_markup:
         from pumpdiag.importing.tables.markup import MarkupTable
 
-        return [MarkupTable(path.name, table.whole_text())]
+        return [MarkupTable(table)]
     return [table]
 
 

@@ -5,23 +5,22 @@ from functools import partial
 from html.parser import HTMLParser
 
 from pumpdiag.importing.limits import MAX_COLUMNS
-from pumpdiag.importing.tables.cells import HEAD_ROWS, CellTable, Pending, batch_of_rows
+from pumpdiag.importing.tables.cells import CellTable, Pending, batch_of_rows
+from pumpdiag.importing.tables.delimited import DelimitedTable
 
 
 class MarkupTable(CellTable):
-    def __init__(self, file: str, text: str) -> None:
-        self.file = file
+    def __init__(self, text: DelimitedTable) -> None:
         collector = _RowCollector()
-        collector.feed(text)
+        collector.feed(text.whole_text())
+        self.file, self.encoding = text.file, text.encoding
+        self.encoding_is_guess = text.encoding_is_guess
         self._rows = [[" ".join(cell.split()) for cell in row] or [""] for row in collector.rows]
         if not self._rows:
             raise self.error("It is a web page or XML with no table.", "Export it as CSV or .xlsx.")
 
     def batches(self, first_row: int = 0) -> Iterator[Pending]:
         yield 1.0, partial(batch_of_rows, self._rows[first_row:])
-
-    def _first_rows(self) -> list[list[str]]:
-        return self._rows[:HEAD_ROWS]
 
 
 class _RowCollector(HTMLParser):

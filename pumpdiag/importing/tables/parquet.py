@@ -40,14 +40,6 @@ class ParquetTable(CellTable):
             cause = "The Parquet file is cut short or damaged."
             raise self.error(cause, "Copy or export it again.") from error
 
-    def _first_rows(self) -> list[list[str]]:
-        rows: list[list[str]] = []
-        for _, load in self.batches():
-            rows += load().rows(0, HEAD_ROWS - len(rows))
-            if len(rows) >= HEAD_ROWS:
-                break
-        return rows
-
 
 def _batch(records: pa.RecordBatch) -> Batch:
     return Batch([_cells(column) for column in records.columns])

@@ -49,11 +49,28 @@ def test_the_content_decides_the_format(read, kind):
         ("ポンプの吐出圧力", "cp932"),
         ("T °C", "cp1252"),
         ("Öl", "cp1252"),
+        ("Q m³/h", "cp1252"),
+        ("出口压力", "gb18030"),
         ("Fuite à l’arbre", "cp1252"),
     ],
 )
 def test_other_alphabets(read, name, encoding):
-    assert list(values(read(TEXT.replace("Kühler °C", name).encode(encoding)))) == [name]
+    content = (TEXT.replace("Kühler °C", name) + "2024-03-14 10:20\t3.5\r\n" * 500).encode(encoding)
+    file = read(content)
+    assert list(values(file)) == [name]
+    assert f"{encoding}, as in `{name}`" in findings(file)["encoding_guessed"]
+    assert "encoding_guessed" not in findings(read(content, encoding=encoding))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be"])
+def test_unicode_is_no_guess(read, encoding):
+    file = read(f"Report\r\n{TEXT}".encode(encoding))
+    assert (list(values(file)), findings(file)) == (["Kühler °C"], {})
+
+
+def test_the_laptops_own_latin_code_page_is_offered(read, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1250")
+    assert list(values(read(TEXT.replace("Kühler °C", "Průtok").encode("cp1250")))) == ["Průtok"]
 
 
 def test_a_corrected_encoding_is_remembered(read):
