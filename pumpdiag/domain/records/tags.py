@@ -1,7 +1,9 @@
 """What each tag measures."""
 
+import re
 from typing import Literal
 
+from pumpdiag.domain.units import Conversion, conversion_of
 from pumpdiag.domain.value import Value
 
 Quantity = Literal[
@@ -27,6 +29,9 @@ Quantity = Literal[
 Role = Literal["condition", "symptom", "ignored"]
 """The plant sets a condition, such as flow or weather. A symptom is how the pump responds."""
 
+_DIMENSIONS = {"vibration": "velocity", "displacement": "length"}
+_ADJECTIVES = {"drive end": "drive-end", "non-drive end": "non-drive-end", "seal pot": "seal-pot"}
+
 
 class Tag(Value):
     """A row of the tag table. Empty and None mean that it is not known."""
@@ -40,15 +45,41 @@ class Tag(Value):
     role: Role | None = None
     alert: float | None = None
     trip: float | None = None
+    pumps: tuple[str, ...] = ()
+    guessed: tuple[str, ...] = ()
+    """The fields that neither the engineer nor a tag list has settled."""
+    conversion: Conversion | None = None
+    """Of `unit`, kept so that the library of units need not be loaded again."""
 
     @property
     def label(self) -> str:
-        """How findings, charts and reports name it."""
-        return self.name
+        """How findings, charts and reports name it: `drive-end vibration (10VT1019)`."""
+        in_words = " " in self.name and not re.search(r"\d", self.name)
+        meaning = "" if in_words else self.meaning
+        if not meaning or meaning.casefold() == self.name.casefold():
+            return self.name
+        return f"{meaning} ({self.name})"
+
+    @property
+    def meaning(self) -> str:
+        """What it measures, in words. Empty where nothing is known."""
+        vague = self.quantity in (None, "other") or (
+            not self.position and str(self.quantity).startswith("other_")
+        )
+        if self.quantity is None or (vague and self.description) or self.quantity == "other":
+            return self.description
+        noun = self.quantity.removeprefix("other_").replace("_", " ")
+        places = (_ADJECTIVES.get(place, place) for place in self.position.split(", "))
+        return " ".join([*(place for place in places if place and place not in noun), noun])
 
     @property
     def places(self) -> set[str]:
         return set(filter(None, self.position.split(", ")))
+
+    @property
+    def dimension(self) -> str:
+        """What the unit measures, such as `pressure`. Empty where it is not understood."""
+        return self._conversion().dimension
 
     @property
     def to_standard(self) -> tuple[float, float] | None:
@@ -56,8 +87,27 @@ class Tag(Value):
 
         None where the unit is not known, or does not suit the quantity.
         """
-        return None
+        if self.quantity is None:
+            return None
+        conversion = self._conversion()
+        if conversion.dimension != _DIMENSIONS.get(self.quantity, self.quantity.split("_")[-1]):
+            return None
+        is_difference = self.quantity == "differential_pressure"
+        return conversion.factor, 0.0 if is_difference else conversion.offset
+
+    def teaches_as(self, other: "Tag") -> bool:
+        """Whether a model would learn the same from either."""
+        fields = ("quantity", "position", "role", "unit")
+        return all(getattr(self, field) == getattr(other, field) for field in fields)
+
+    def _conversion(self) -> Conversion:
+        kept = self.conversion
+        return kept if kept and kept.unit == self.unit else conversion_of(self.unit)
 
 
 TagTable = dict[str, Tag]
 """A pump's tags, by name."""
+
+
+def label_of(table: TagTable, name: str) -> str:
+    return table[name].label if name in table else name
