@@ -16,11 +16,13 @@ from pumpdiag.project.folder import Project, editing
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath
 from pumpdiag.workflows.alarm_records import with_handling
+from pumpdiag.workflows.exports import drop_unused
 from pumpdiag.workflows.imports.batch import with_names
 from pumpdiag.workflows.imports.failure_history import reconciled
 from pumpdiag.workflows.options import Options, changed, sort_options
 from pumpdiag.workflows.results import with_alarms_recorded
 from pumpdiag.workflows.review_decisions import with_decisions
+from pumpdiag.workflows.tag_table import change_tag
 
 __all__ = [
     "remove_file",
@@ -104,7 +106,8 @@ def set_limits(
     project: AnyPath, pump: str | None, limits: Mapping[str, Limits], *, progress: Progress = silent
 ) -> None:
     with _editing_pump(project, pump) as (opened, record):
-        opened.put(record.replace(limits=dict(limits)))
+        for name in record.tags:
+            change_tag(opened, name, record.name, dict(limits.get(name, Limits())))
 
 
 def rename_tag(
@@ -131,6 +134,7 @@ def remove_file(
         if after.blocks != before.blocks:
             after = after.replace(new_since=None).stale_from(Step.PREPROCESS)
         _put_refreshed(opened, reconciled(before, after), progress)
+        drop_unused(opened)
 
 
 def _check_times(history: History) -> None:

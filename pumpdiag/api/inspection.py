@@ -1,21 +1,26 @@
 """Reading a file without adding it to a project."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, Literal
 
 import numpy as np
 import pandas as pd
 
-from pumpdiag.domain.inputs.file_contents import FailureLog, RawPreview, SensorFile
+from pumpdiag.domain.inputs.file_contents import FailureLog, RawPreview, SensorFile, TagList
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.mapping import TableMapping
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.importing.lists.tag_list import looks_like_tag_list, read_tag_list
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
 from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.tables.preview import preview
+from pumpdiag.plant.guessing import GUESSABLE, with_guesses
+from pumpdiag.plant.ownership import with_owners
 from pumpdiag.project.folder import open_project
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target, paths_of, reading
+from pumpdiag.workflows.imports.batch import FileKind
 from pumpdiag.workflows.imports.saved_mappings import (
     remembered_log_mapping,
     remembered_sensor_mapping,
@@ -24,13 +29,13 @@ from pumpdiag.workflows.options import sort_options
 
 __all__ = ["Inspection", "export_inspection", "inspect_file", "kind_of_file", "preview_file"]
 
-Inspection = SensorFile | FailureLog
+Inspection = SensorFile | FailureLog | TagList
 _SAMPLES_AT_A_TIME = 1_000_000
 
 
 def inspect_file(
     file: AnyPath,
-    kind: Literal["sensors", "failures"] = "sensors",
+    kind: FileKind = "sensors",
     settings: Mapping[str, Any] | None = None,
     *,
     project: AnyPath | None = None,
@@ -39,7 +44,7 @@ def inspect_file(
 ) -> Inspection:
     """Read a file as an import would; with `project`, using the mapping remembered there."""
     path = Path(file)
-    options = sort_options(settings, with_sensors=kind == "sensors")
+    options = sort_options(settings, with_sensors=kind != "failures")
     opened = open_project(Path(project)) if project is not None else None
     with reading(path):
         if kind == "failures":
@@ -47,13 +52,17 @@ def inspect_file(
             return read_failure_log(
                 path, options.log_mapping, remembered=earlier, progress=progress
             )
-        return read_sensor_file(
+        if kind == "tags" and looks_like_tag_list(path):
+            tag_list = read_tag_list(path)
+            return TagList(_guessed(tag_list.tags), tag_list.findings)
+        read = read_sensor_file(
             path,
             options.sensor_mapping,
             remembered=remembered_sensor_mapping(opened, pump) if opened else None,
             dtype=np.float64,
             progress=progress,
         )
+    return TagList(_guessed(_tags_of(read)), read.findings) if kind == "tags" else read
 
 
 def kind_of_file(file: AnyPath) -> Literal["sensors", "failures"]:
@@ -71,13 +80,40 @@ def preview_file(file: AnyPath, mapping: TableMapping | None = None) -> RawPrevi
 def export_inspection(
     read: Inspection, target: AnyPath | BinaryIO, *, source: AnyPath | None = None
 ) -> None:
-    """Write each good sample, or each failure, as CSV, anywhere but over `source`."""
-    frames = _samples(read) if isinstance(read, SensorFile) else _failures(read)
+    """Write each good sample, failure or tag as CSV, anywhere but over `source`."""
+    frames = _frames(read)
     if hasattr(target, "write"):
         write_csv(target, frames)  # type: ignore[arg-type]
         return
     check_target(Path(target), paths_of(source))
     write_csv(Path(target), frames)
+
+
+def _guessed(tags: Sequence[Tag]) -> tuple[Tag, ...]:
+    return tuple(with_owners(list(map(with_guesses, tags)), {}))
+
+
+def _tags_of(read: SensorFile) -> list[Tag]:
+    return [
+        Tag(
+            name=tag,
+            unit=read.units.get(tag, ""),
+            description=read.descriptions.get(tag, ""),
+            pumps=(samples.pump,) if samples.pump else (),
+            guessed=GUESSABLE,
+        )
+        for samples in read.pumps
+        for tag in dict.fromkeys(tag for block in samples.blocks for tag in block.values)
+    ]
+
+
+def _frames(read: Inspection) -> Iterator[pd.DataFrame]:
+    if isinstance(read, TagList):
+        rows = [
+            (t.name, ";".join(t.pumps), t.quantity or "", t.position, t.unit) for t in read.tags
+        ]
+        return iter([pd.DataFrame(rows, columns=["tag", "pump", "quantity", "position", "unit"])])
+    return _samples(read) if isinstance(read, SensorFile) else _failures(read)
 
 
 def _samples(read: SensorFile) -> Iterator[pd.DataFrame]:

@@ -10,7 +10,9 @@ from pumpdiag.project import archive as packing
 from pumpdiag.project.folder import Project, editing, is_project, open_project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_source, check_target, reading, writing
+from pumpdiag.workflows.exports import drop_unused
 from pumpdiag.workflows.imports.batch import checked_name
+from pumpdiag.workflows.tag_table import replace_pump
 
 __all__ = [
     "add_pump",
@@ -48,6 +50,7 @@ def rename_pump(project: AnyPath, pump: str, name: str, *, progress: Progress = 
         new = old.replace(name=name, aliases=tuple(dict.fromkeys((*old.aliases, old.name))))
         pumps = tuple(new if record is old else record for record in opened.manifest.pumps)
         opened.manifest = opened.manifest.replace(pumps=pumps)
+        replace_pump(opened, old.name, name)
 
 
 def remove_pump(project: AnyPath, pump: str, *, progress: Progress = silent) -> None:
@@ -55,6 +58,8 @@ def remove_pump(project: AnyPath, pump: str, *, progress: Progress = silent) -> 
         gone = opened.pump(pump)
         pumps = tuple(record for record in opened.manifest.pumps if record is not gone)
         opened.manifest = opened.manifest.replace(pumps=pumps)
+        replace_pump(opened, gone.name, None)
+        drop_unused(opened)
 
 
 def set_site(

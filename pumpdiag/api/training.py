@@ -30,6 +30,8 @@ def learn(
     pump: str | None = None,
     sensors: Files = None,
     failures: Files = None,
+    tags: Files = None,
+    datasheets: Files = None,
     settings: Mapping[str, Any] | None = None,
     report: AnyPath | None = None,
     progress: Progress = silent,
@@ -38,6 +40,8 @@ def learn(
     files = [FileToAdd(path, "sensors", pump, settings or {}) for path in paths_of(sensors)]
     options = sort_options(settings, with_sensors=bool(files))
     files += [FileToAdd(path, "failures", pump, settings or {}) for path in paths_of(failures)]
+    files += [FileToAdd(path, "tags") for path in paths_of(tags)]
+    files += [FileToAdd(path, "datasheets", pump) for path in paths_of(datasheets)]
     if report is not None:
         check_report_target(Path(report), [Path(file.path) for file in files])
     with editing(Path(project), create=bool(files)) as opened:

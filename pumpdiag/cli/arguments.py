@@ -33,11 +33,17 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     inspect = command(commands.inspect, "--set", "--json")
     inspect.add_argument("file", type=Path, metavar="FILE")
     inspect.add_argument(
-        "--as", dest="kind", choices=("sensors", "failures"), default="sensors", help="its kind"
+        "--as",
+        dest="kind",
+        choices=("sensors", "failures", "tags"),
+        default="sensors",
+        help="its kind",
     )
     inspect.add_argument("--csv", metavar="OUT", help="write what was read; - for standard output")
     learn = command(commands.learn, "project", "--pump", "--sensors", "--set", "--report", "--json")
     learn.add_argument("--failures", help="failure logs", **_FILES)
+    learn.add_argument("--tags", help="tag lists: descriptions, units, pumps and limits", **_FILES)
+    learn.add_argument("--datasheets", help="tables of ratings, and of pump curves", **_FILES)
     diagnose = command(
         commands.diagnose, "project", "--pump", "--sensors", "--set", "--report", "--json"
     )

@@ -64,6 +64,8 @@ def learn(arguments: Namespace) -> None:
             pump=arguments.pump,
             sensors=arguments.sensors,
             failures=arguments.failures,
+            tags=arguments.tags,
+            datasheets=arguments.datasheets,
             settings=dict(arguments.set),
             report=arguments.report,
             progress=progress,

@@ -8,10 +8,13 @@ import numpy as np
 
 from pumpdiag.cli.json_output import print_json
 from pumpdiag.cli.text_table import print_rows
-from pumpdiag.domain.inputs.file_contents import FailureLog, SensorFile
+from pumpdiag.domain.inputs.file_contents import FailureLog, SensorFile, TagList
 
 
-def show(read: SensorFile | FailureLog, file: Path, *, as_json: bool) -> None:
+def show(read: SensorFile | FailureLog | TagList, file: Path, *, as_json: bool) -> None:
+    if isinstance(read, TagList):
+        _show_tags(read, file, as_json=as_json)
+        return
     mapping = {key: value for key, value in read.mapping if value not in (None, ())}
     found = _sensors(read) if isinstance(read, SensorFile) else _log(read)
     if as_json:
@@ -27,6 +30,17 @@ def show(read: SensorFile | FailureLog, file: Path, *, as_json: bool) -> None:
     for rows in filter(None, found.values()):
         print()
         print_rows(list(rows[0]), [list(row.values()) for row in rows])
+
+
+def _show_tags(read: TagList, file: Path, *, as_json: bool) -> None:
+    if as_json:
+        tags = [
+            {"tag": tag.name, **tag.model_dump(exclude={"name", "conversion"})} for tag in read.tags
+        ]
+        print_json({"file": str(file), "tags": tags, "findings": read.findings})
+        return
+    rows = [[t.name, ";".join(t.pumps), t.quantity, t.position, t.unit, t.role] for t in read.tags]
+    print_rows(["tag", "pump", "quantity", "position", "unit", "role"], rows)
 
 
 def _sensors(read: SensorFile) -> dict[str, list[Any]]:

@@ -136,11 +136,23 @@ def conversion_of(unit: str) -> Conversion:
     return Conversion(unit=unit)
 
 
+def same_unit(one: str, other: str) -> bool:
+    """`degC` and `°C` are one unit."""
+    if one.casefold().split() == other.casefold().split():
+        return True
+    first, second = conversion_of(one), conversion_of(other)
+    return bool(first.dimension) and first.replace(unit=other) == second
+
+
 def _name_of(text: str) -> str | None:
     if whole := _NAMES.get(text) or _NAMES.get(text.lower()):
         return whole
     over, _, under = (_NAMES.get(part) or _NAMES.get(part.lower()) for part in text.partition("/"))
-    return f"{over}/{under}" if over and under and "/" not in under and "deg" not in over + under else None
+    return (
+        f"{over}/{under}"
+        if over and under and "/" not in under and "deg" not in over + under
+        else None
+    )
 
 
 def _scale(name: str) -> tuple[str, float, float]:

@@ -1,7 +1,8 @@
 """What a tag measures, from its unit, description, name and code. Unknown is better than wrong."""
 
 import re
-from typing import cast
+from collections.abc import Mapping
+from typing import Any, cast
 
 from pumpdiag.domain.records.tags import Quantity, Role, Tag
 from pumpdiag.domain.units import conversion_of
@@ -59,6 +60,20 @@ def with_guesses(tag: Tag) -> Tag:
     if "role" in tag.guessed:
         tag = tag.replace(role=_role(tag, measure))
     return tag
+
+
+def corrected(tag: Tag, changes: Mapping[str, Any]) -> Tag:
+    """What is changed is no longer a guess, and the other guesses follow it."""
+    guessed = [field for field in tag.guessed if field not in changes]
+    changed = tag.replace(**changes, guessed=guessed)
+    only_limits = changed.replace(alert=tag.alert, trip=tag.trip) == tag
+    return changed if only_limits else with_guesses(changed)
+
+
+def stated(tag: Tag) -> dict[str, Any]:
+    """The fields that a row of a tag list fills."""
+    left_out = ("name", "guessed", "conversion", *tag.guessed)
+    return {key: value for key, value in tag if key not in left_out and value not in (None, "", ())}
 
 
 def standard_position(text: str) -> str:
@@ -134,7 +149,9 @@ def _worded(signs: set[str]) -> str | None:
         return "differential_pressure"
     if "frequency" in signs:
         return "speed" if signs & {"motor", "pump", "auxiliary", "discharge"} else None
-    if "running" in signs or ("status" in signs and signs - {"pump", "motor"} == {"status"} != signs):
+    if "running" in signs or (
+        "status" in signs and signs - {"pump", "motor"} == {"status"} != signs
+    ):
         return "running"
     return None
 
@@ -169,7 +186,7 @@ def _quantity(measure: str | None, signs: set[str]) -> Quantity | None:
 def _temperature(signs: set[str]) -> Quantity | None:
     if signs & {*_SUPPORT_SYSTEMS, "differential"}:
         return "other_temperature"
-    if "winding" in signs or {"motor", "phase"} <= signs and "bearing" not in signs:
+    if "winding" in signs or ({"motor", "phase"} <= signs and "bearing" not in signs):
         return "winding_temperature"
     if signs & {"bearing", "drive end", "non-drive end", "axial"}:
         cooled = {"auxiliary", "water"} <= signs

@@ -19,13 +19,22 @@ def bare(name: str) -> str:
     return re.sub(r"[\W_]", "", name.casefold())
 
 
-def propose_owners(
+def pumps_named(cell: str) -> tuple[str, ...]:
+    """Those in a cell such as `P-101A; P-101B` or `P-101A/B`."""
+    names = []
+    for name in filter(None, map(str.strip, re.split(r"[;,]", cell))):
+        names += _mentions(name, ()) if "/" in name and _pump_pattern().fullmatch(name) else [name]
+    return tuple(dict.fromkeys(names))
+
+
+def with_owners(
     tags: Sequence[Tag], known: Mapping[str, str], *, adds_pumps: bool = True
-) -> dict[str, tuple[str, ...]]:
-    """The pumps of each tag whose pumps are open to a guess; none where it is not clear.
+) -> list[Tag]:
+    """The tags, with pumps given to those that have none, wherever that is clear.
 
     `known` gives the pump that each name or alias stands for, in the project or in other files.
     """
+    known = {pump: pump for tag in tags for pump in tag.pumps} | dict(known)
     names = {bare(spelling): pump for spelling, pump in known.items() if bare(spelling)}
     open_tags = [tag for tag in tags if not tag.pumps and "pumps" in tag.guessed]
     spoken = {tag.name: _spoken_of(tag, known) for tag in open_tags}
@@ -38,7 +47,8 @@ def propose_owners(
     everyone = tuple(dict.fromkeys(pump for own in (*settled, *owners.values()) for pump in own))
     unowned = [tag for tag in open_tags if not spoken[tag.name]]
     everyone = everyone or tuple(dict.fromkeys(known.values()))
-    return owners | {tag.name: everyone for tag in unowned if _is_common(tag, unowned)}
+    owners |= {tag.name: everyone for tag in unowned if _is_common(tag, unowned)}
+    return [tag.replace(pumps=tag.pumps or owners.get(tag.name, ())) for tag in tags]
 
 
 def _spoken_of(tag: Tag, known: Collection[str]) -> list[str]:
@@ -60,7 +70,9 @@ def _mentions(text: str, known: Collection[str]) -> list[str]:
     spelled = [
         name
         for name in spelled
-        if not any(bare(name) != bare(other) and bare(name) in bare(other) for other in (*spelled, *found))
+        if not any(
+            bare(name) != bare(other) and bare(name) in bare(other) for other in (*spelled, *found)
+        )
     ]
     others = [name for name in found if not any(bare(name) in bare(own) for own in spelled)]
     if spelled and others:  # `P-101A/B` is two pumps, but `P-101A pump 1st stage` is one.
@@ -93,12 +105,16 @@ def _pump_pattern() -> re.Pattern[str]:
 @cache
 def _lettered_pattern() -> re.Pattern[str]:
     """`Pump A`."""
-    words = "|".join(sorted(listed("grammar", "pumps") | {c for c in listed("grammar", "pump_codes") if len(c) > 2}))
+    words = "|".join(
+        sorted(
+            listed("grammar", "pumps") | {c for c in listed("grammar", "pump_codes") if len(c) > 2}
+        )
+    )
     return re.compile(rf"{_EDGE}(?:{words})[ _-]?(?-i:[A-F])(?![^\W_])", re.IGNORECASE)
 
 
 def _by_affix(tags: Sequence[Tag]) -> dict[str, list[str]]:
-    """For pumps named in no usual way: `North.Flow` and `North.Amps`, beside the same of `South`."""
+    """For pumps named in no usual way: `North.Flow` and `North.Amps` beside `South.Flow`."""
     prefixes: dict[str, list[str]] = {tag.name: [] for tag in tags}
     measured = defaultdict(set)
     for tag in tags:
@@ -111,7 +127,9 @@ def _by_affix(tags: Sequence[Tag]) -> dict[str, list[str]]:
     alike = {
         prefix
         for prefix in machines
-        if any(len(measured[prefix] & measured[other] - {None}) > 1 for other in machines - {prefix})
+        if any(
+            len(measured[prefix] & measured[other] - {None}) > 1 for other in machines - {prefix}
+        )
     }
     return {tag: [prefix for prefix in own if prefix in alike] for tag, own in prefixes.items()}
 
@@ -131,7 +149,8 @@ def _new_pumps(
     tags: Sequence[Tag], spoken: Mapping[str, Sequence[str]], known: Collection[str]
 ) -> dict[str, str]:
     """A pump has several tags of its own, and they are not all pressures, as `P1_max` may be."""
-    own, spelling = defaultdict(list), {}
+    own = defaultdict(list)
+    spelling: dict[str, str] = {}
     for tag in tags:
         if len(set(map(bare, mentions := spoken[tag.name]))) == 1:
             own[bare(mentions[0])].append(tag)
@@ -161,7 +180,11 @@ def _trains_of(stem: str, keys: Collection[str]) -> list[str]:
 
 def _short_for(key: str, keys: Collection[str]) -> list[str]:
     """One file may give the plant's unit, as in `20-P-101`, where another does not."""
-    alike = [other for other in keys if key == other.lstrip("0123456789") != other or other == key.lstrip("0123456789") != key]
+    alike = [
+        other
+        for other in keys
+        if key == other.lstrip("0123456789") != other or other == key.lstrip("0123456789") != key
+    ]
     return alike if len(alike) == 1 else []
 
 

@@ -17,13 +17,15 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.decisions import AnchoredDecision, PatternDecision, anchor_to_windows
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.plant.guessing import with_guesses
 from pumpdiag.project.computed import ArchivedArrays
 from pumpdiag.project.parts import DamagedPartError, Parts
 from pumpdiag.project.schema import FORMAT_VERSION, Manifest, PumpRecord, Run
 
 _CHANGED_IN_2 = (
     *("decisions", "decision_findings", "prepared", "clustering", "review"),
-    *("model", "earlier_model", "results", "study"),
+    *("model", "earlier_model", "results", "study", "units", "descriptions", "limits"),
 )
 
 
@@ -47,13 +49,15 @@ def parse_manifest(text: bytes, file: str, parts: Parts) -> Manifest:
             pumps = [_from_format_1(pump, parts) for pump in fields["pumps"]]
         except (KeyError, TypeError) as error:
             raise ValueError("not a project of format 1") from error
-        fields |= {"version": 2, "pumps": pumps}
+        tags = [tag for pump in pumps for tag in pump.rows.values()]
+        fields |= {"version": 2, "pumps": pumps, "tags": tags}
     return Manifest.model_validate(fields)
 
 
 def _from_format_1(old: dict[str, Any], parts: Parts) -> PumpRecord:
     """Format 1 kept some of the engineer's work inside results: alarms, and what a pattern was."""
     pump = PumpRecord.model_validate({k: v for k, v in old.items() if k not in _CHANGED_IN_2})
+    pump = pump.replace(rows={tag: _row(tag, old) for tag in pump.tags})
     model, earlier = (
         old[key] and _run(old[key], pump, parts) for key in ("model", "earlier_model")
     )
@@ -77,6 +81,18 @@ def _alarm_records(alarms: list[Any], pump: PumpRecord, model: Run | None) -> li
         entries = tuple(alarm.replace(hindsight=past) for alarm in incident)
         records.append(AlarmRecord(alarms=entries, status="closed" if past else "new"))
     return records
+
+
+def _row(tag: str, old: dict[str, Any]) -> Tag:
+    row = Tag(
+        name=tag,
+        description=old["descriptions"].get(tag, ""),
+        unit=old["units"].get(tag, ""),
+        pumps=(old["name"],),
+        guessed=("quantity", "position", "role"),
+        **old["limits"].get(tag, {}),
+    )
+    return with_guesses(row)
 
 
 def _run(model: dict[str, Any], pump: PumpRecord, parts: Parts) -> Run:

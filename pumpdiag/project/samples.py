@@ -44,6 +44,10 @@ def read_block(
     return SampleBlock(stored.column(0), stored)
 
 
+def tags_in_block(parts: Parts, name: str, source: str) -> set[str]:
+    return set(_StoredColumns(parts, name, source, str, None))
+
+
 class _StoredColumns(Mapping[str, Floats]):
     """Reads a tag each time it is asked for, so that merging files never holds two copies."""
 

@@ -5,17 +5,17 @@ other change raises FORMAT_VERSION and needs a migration.
 """
 
 import uuid
+from collections import defaultdict
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import AnchoredDecision
 from pumpdiag.domain.records.history import History, name_key
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, StoredSamples
-from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.records.tags import Tag, TagTable
 from pumpdiag.domain.value import Value
@@ -32,11 +32,14 @@ class PumpData(Value):
 
     files: tuple[StoredSamples, ...]
     tag_names: dict[str, str]
-    units: dict[str, str]
     tag_table: TagTable = {}
     history: History
     until: datetime | None = None
     """Later readings are left out."""
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: tag.unit for name, tag in self.tag_table.items() if tag.unit}
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -67,9 +70,8 @@ class PumpRecord(Value):
     logs: tuple[LogRecord, ...] = ()
     tag_names: dict[str, str] = {}
     """For a tag that some files spell another way: the name that it goes by."""
-    units: dict[str, str] = {}
-    descriptions: dict[str, str] = {}
-    limits: dict[str, Limits] = {}
+    rows: TagTable = Field({}, exclude=True)
+    """Its rows of the project's tag table, which the manifest hands it."""
     new_since: datetime | None = None
 
     next_step: Step | None = Step.PREPROCESS
@@ -86,15 +88,7 @@ class PumpRecord(Value):
 
     @property
     def tag_table(self) -> TagTable:
-        return {
-            tag: Tag(
-                name=tag,
-                description=self.descriptions.get(tag, ""),
-                unit=self.units.get(tag, ""),
-                **dict(self.limits.get(tag, Limits())),
-            )
-            for tag in self.tags
-        }
+        return {tag: self.rows.get(tag) or Tag(name=tag) for tag in self.tags}
 
     @property
     def blocks(self) -> tuple[str, ...]:
@@ -116,7 +110,6 @@ class PumpRecord(Value):
         return PumpData(
             files=files,
             tag_names=self.tag_names,
-            units=self.units,
             tag_table=self.tag_table,
             history=self.history,
         )
@@ -142,10 +135,27 @@ class Manifest(Value):
     simulated: bool = False
     as_of: datetime | None = None
     pumps: tuple[PumpRecord, ...] = ()
+    tags: tuple[Tag, ...] = ()
+    """The tag table. A name has several rows where pumps each have their own tag of that name."""
+    exports: tuple[SensorRecord, ...] = ()
+    """Files of several pumps, whole. Each pump has a record of its share, with the same blocks."""
+
+    @model_validator(mode="after")
+    def _hand_out_rows(self) -> Self:
+        rows: dict[str, TagTable] = defaultdict(dict)
+        for tag in self.tags:
+            for name in tag.pumps:
+                rows[name][tag.name] = tag
+        self.__dict__["pumps"] = tuple(
+            pump if pump.rows == rows[pump.name] else pump.replace(rows=rows[pump.name])
+            for pump in self.pumps
+        )
+        return self
 
     def needs(self) -> set[str]:
         logo = {self.logo} if self.logo else set()
-        return logo.union(*(pump.needs() for pump in self.pumps))
+        exported = (export.blocks for export in self.exports)
+        return logo.union(*exported, *(pump.needs() for pump in self.pumps))
 
 
 def new_id() -> str:

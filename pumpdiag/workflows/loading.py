@@ -9,6 +9,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.health import HealthStudy
 from pumpdiag.domain.results.pump import EarlierModel, ProjectSummary, PumpResults
@@ -58,15 +59,20 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
         trouble += [str(error)] if pump.tags and not trouble else []
         found["next_step"] = Step.PREPROCESS
     damage = (Finding(code="damaged_part", level="warning", text=text) for text in trouble)
+    table = pump.tag_table.values()
     return PumpResults(
         name=pump.name,
         settings=pump.settings,
         history=pump.history,
         sensor_files=pump.sensor_files,
         logs=pump.logs,
-        units=dict(pump.units),
-        descriptions=dict(pump.descriptions),
-        limits=dict(pump.limits),
+        units=pump.data.units,
+        descriptions={tag.name: tag.description for tag in table if tag.description},
+        limits={
+            tag.name: Limits(alert=tag.alert, trip=tag.trip)
+            for tag in table
+            if (tag.alert, tag.trip) != (None, None)
+        },
         tags=pump.tags,
         tag_table=pump.tag_table,
         data_sheet=pump.data_sheet,

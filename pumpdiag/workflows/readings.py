@@ -3,12 +3,13 @@
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 import numpy as np
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Times
-from pumpdiag.domain.records.imported_files import SensorRecord
+from pumpdiag.domain.records.imported_files import SensorRecord, StoredSamples
 from pumpdiag.importing.clock.alignment import align
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
@@ -24,15 +25,19 @@ def stored_readings(
     tags: Collection[str] | None = None,
     since: datetime | None = None,
 ) -> Readings:
-    def tag_of(stored: str) -> str | None:
+    def tag_of(file: StoredSamples, stored: str) -> str | None:
         tag = data.tag_names.get(stored, stored)
-        return tag if tags is None or tag in tags else None
+        is_own = file.only is None or stored in file.only
+        return tag if is_own and (tags is None or tag in tags) else None
 
     # A value recorded before `since` may still be the one that holds at it.
     held = max(sampling.holds.values(), default=timedelta(0)) if sampling else timedelta(0)
     first = since - held if since else None
     files: list[Sequence[SampleBlock]] = [
-        [read_block(project.parts, block, file.name, tag_of, first) for block in file.blocks]
+        [
+            read_block(project.parts, block, file.name, partial(tag_of, file), first)
+            for block in file.blocks
+        ]
         for file in data.files
         if first is None or file.period.end >= first
     ]

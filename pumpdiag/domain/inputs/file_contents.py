@@ -7,6 +7,7 @@ from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.records.imported_files import LeftOutRow, StatusRun
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
+from pumpdiag.domain.records.tags import Tag
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,17 @@ class SensorFile:
     """The reading that was taken, with whatever was worked out filled in."""
     units: dict[str, str] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
+    findings: tuple[Finding, ...] = ()
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        blocks = (block for samples in self.pumps for block in samples.blocks)
+        return tuple(dict.fromkeys(tag for block in blocks for tag in block.values))
+
+
+@dataclass(frozen=True)
+class TagList:
+    tags: tuple[Tag, ...]
     findings: tuple[Finding, ...] = ()
 
 

@@ -41,6 +41,8 @@ class StoredSamples(Value):
     name: str
     period: Interval
     blocks: tuple[str, ...]
+    only: tuple[str, ...] | None = None
+    """The pump's tags, where the blocks hold other pumps' too."""
 
 
 class SensorRecord(FileRecord):
@@ -51,10 +53,13 @@ class SensorRecord(FileRecord):
     status: tuple[StatusRun, ...] = ()
     blocks: tuple[str, ...] = ()
     """The parts of the project that hold its samples."""
+    is_share: bool = False
+    """Whether the blocks hold other pumps' tags too."""
 
     @property
     def samples(self) -> StoredSamples:
-        return StoredSamples(name=self.name, period=self.period, blocks=self.blocks)
+        only = self.tags if self.is_share else None
+        return StoredSamples(name=self.name, period=self.period, blocks=self.blocks, only=only)
 
 
 class LogRecord(FileRecord):

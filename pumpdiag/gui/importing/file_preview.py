@@ -10,7 +10,7 @@ import numpy as np
 from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import FailureLog, SensorFile
+from pumpdiag.domain.inputs.file_contents import FailureLog, SensorFile, TagList
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import TableMapping
@@ -32,6 +32,7 @@ def understand(file: FileToAdd, project: Path, progress: Progress = silent) -> U
     read = api.inspect_file(
         file.path, file.kind, file.settings, project=project, pump=file.pump, progress=progress
     )
+    assert not isinstance(read, TagList)
     return _of_log(read) if isinstance(read, FailureLog) else _of_sensors(read)
 
 

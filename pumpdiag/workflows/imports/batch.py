@@ -4,24 +4,30 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.domain.inputs.file_contents import FailureLog
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.settings import Step
+from pumpdiag.importing.lists.data_sheets import read_data_sheets
+from pumpdiag.importing.lists.tag_list import read_tag_list
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
-from pumpdiag.system.paths import AnyPath, check_source
+from pumpdiag.system.paths import AnyPath, check_source, reading
 from pumpdiag.workflows.imports import routing
 from pumpdiag.workflows.imports.importer import Importer
+from pumpdiag.workflows.imports.lists import add_data_sheets, add_tag_list, close_tag_list
 from pumpdiag.workflows.options import Options, sort_options
+
+T = TypeVar("T")
+FileKind = Literal["sensors", "failures", "tags", "datasheets"]
 
 
 @dataclass(frozen=True)
 class FileToAdd:
     path: AnyPath
-    kind: Literal["sensors", "failures"] = "sensors"
+    kind: FileKind = "sensors"
     pump: str | None = None
     """None: the file's pump column decides, or the project's only pump."""
     settings: Mapping[str, Any] = field(default_factory=dict)
@@ -47,7 +53,13 @@ def add_batch(
         for file in files
         if file.kind == "failures"
     ]
-    importer.logged_pumps = sorted({name for _, log in logs for name in log.failures if name})
+    sheets = [(file, _read(read_data_sheets, file)) for file in files if file.kind == "datasheets"]
+    named = [*(list(log.failures) for _, log in logs), *(list(sheet) for _, sheet in sheets)]
+    importer.logged_pumps = sorted({name for names in named for name in names if name})
+    lists = [(file, _read(read_tag_list, file)) for file in files if file.kind == "tags"]
+    for _, tag_list in lists:
+        importer.findings += tag_list.findings
+        add_tag_list(project, tag_list.tags, importer.logged_pumps)
     _add_all_sensors(importer, sensors, [log for _, log in logs], progress)
     for file, log in logs:
         pump = _prepare_pump(
@@ -57,9 +69,18 @@ def add_batch(
             for name in log.failures or [None]:
                 project.put(PumpRecord(name=name or routing.UNNAMED_PUMP))
         importer.add_log(Path(file.path), pump, log)
+    for file, sheet in sheets:
+        importer.findings += add_data_sheets(project, sheet, file.pump, Path(file.path))
+    for file, tag_list in lists:
+        importer.findings += close_tag_list(project, tag_list.tags, Path(file.path))
     for name in importer.periods:
         _note_arrival(project, before.get(name), project.pump(name), adds_pumps)
     return importer
+
+
+def _read(reader: Callable[[Path], T], file: FileToAdd) -> T:
+    with reading(Path(file.path)):
+        return reader(Path(file.path))
 
 
 def _read_log(importer: Importer, file: FileToAdd, *, shares_keys: bool) -> FailureLog:

@@ -1,7 +1,7 @@
 """Adding files to the pumps of a project that is being edited."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,16 +15,20 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import FailureLog, PumpSamples, SensorFile
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.domain.progress import Progress
-from pumpdiag.domain.records.history import Failure, Interval, name_key
+from pumpdiag.domain.records.history import Failure, Interval
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.units import same_unit
 from pumpdiag.importing.logs.reader import read_failure_log
 from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.vocabulary import respelled
+from pumpdiag.presentation.formats import listed
 from pumpdiag.project.folder import Project
 from pumpdiag.project.samples import write_block
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import reading
+from pumpdiag.workflows.exports import share_of, with_export
 from pumpdiag.workflows.imports import routing
 from pumpdiag.workflows.imports.failure_history import reconciled, with_log
 from pumpdiag.workflows.imports.saved_mappings import (
@@ -32,6 +36,7 @@ from pumpdiag.workflows.imports.saved_mappings import (
     remembered_sensor_mapping,
 )
 from pumpdiag.workflows.readings import is_intact
+from pumpdiag.workflows.tag_table import enter_tags, proposed_rows, put_rows
 
 
 @dataclass
@@ -45,7 +50,7 @@ class Importer:
     """Each pump that a file was for, with the time that its sensor files span."""
     findings: list[Finding] = field(default_factory=list)
     logged_pumps: Sequence[str] = ()
-    """The pumps that the batch's failure logs name."""
+    """The pumps that the batch's failure logs and data sheets name."""
 
     def add_sensors(
         self, path: Path, pump: str | None, mapping: SensorMapping, progress: Progress
@@ -58,7 +63,13 @@ class Importer:
             digest = beside.submit(_sha256, path)
             read = read_sensor_file(path, mapping, remembered=remembered, progress=progress)
             sha256 = digest.result()
-        shares = self._share_out(read, path, pump, named)
+        rows = proposed_rows(self.project, read, self.logged_pumps, adds_pumps=self.adds_pumps)
+        if owners := routing.by_table(self.project, read, rows, pump):
+            self.findings += [_about(path, finding) for finding in read.findings]
+            progress(1, f"Saving {path.name}")
+            self._store_export(owners, rows, read, path, sha256)
+            return
+        shares = self._share_out(read, path, pump, named or self._only_owner(rows))
         if named is None and read.pumps[0].pump is None and len(shares) == 1:
             (only,) = shares
             if remembered_sensor_mapping(self.project, only) not in (None, remembered):
@@ -67,7 +78,8 @@ class Importer:
         self.findings += [_about(path, finding) for finding in read.findings]
         progress(1, f"Saving {path.name}")
         for name, samples in shares.items():
-            self._store(name, samples, read, path, sha256)
+            saving = partial(self._save, samples.blocks)
+            self._store(name, _record(samples, read, path, sha256), saving, read)
 
     def read_log(
         self, path: Path, pump: str | None, mapping: LogMapping, progress: Progress
@@ -98,6 +110,15 @@ class Importer:
                 ),
             )
             self.project.put(reconciled(before, before.replace(logs=with_log(before.logs, record))))
+
+    def _only_owner(self, rows: Sequence[Tag]) -> str | None:
+        """The one pump that a file's tags are of, if the project or a log knows that pump."""
+        owners = routing.sole_owners(rows)
+        if len(owners) != 1 or len(self.project.pump_names) == 1:
+            return None
+        if self.adds_pumps and owners[0] in self.logged_pumps and not self.project.find(owners[0]):
+            self.project.put(PumpRecord(name=owners[0]))
+        return owners[0] if self.project.find(owners[0]) else None
 
     def _share_out(
         self, read: SensorFile, path: Path, pump: str | None, named: str | None
@@ -166,53 +187,86 @@ class Importer:
         text = f"The {what} of {', '.join(names)} were left out: the project has no such pump."
         self.findings.append(_about(path, Finding(code="other_pumps", level="warning", text=text)))
 
-    def _store(
-        self, name: str, samples: PumpSamples, read: SensorFile, path: Path, sha256: str
+    def _store_export(
+        self,
+        owners: Mapping[str, Sequence[str]],
+        rows: Sequence[Tag],
+        read: SensorFile,
+        path: Path,
+        sha256: str,
     ) -> None:
-        before = self.project.pump(name)
-        tags = _tags(samples)
-        if not self.adds_pumps and tags and not routing.known_tags(before, tags):
+        """A file of several pumps is saved once and whole, so that a tag can change hands."""
+        (samples,) = read.pumps
+        export = _record(samples, read, path, sha256).replace(status=())
+        same = self._same(self.project.manifest.exports, export)
+        export = same or export.replace(blocks=self._save(samples.blocks))
+        with_export(self.project, export)
+        for name in owners:
+            self.project.put(self.project.find(name) or PumpRecord(name=name))
+        put_rows(self.project, rows)
+        for name, tags in owners.items():
+            share = share_of(self.project, export, tags)
+            self._store(name, share, partial(tuple, share.blocks), read)
+        if unowned := [row.name for row in rows if not row.pumps and "pumps" in row.guessed]:
+            text = (
+                f"No pump was found for {listed(unowned[:5])}{' and others' * (len(unowned) > 5)}. "
+                "To use such a tag, give its pump in the tag table."
+            )
+            self.findings.append(_about(path, Finding(code="tags_without_pump", text=text)))
+
+    def _store(
+        self, name: str, record: SensorRecord, save: Callable[[], tuple[str, ...]], read: SensorFile
+    ) -> None:
+        before, tags, path = self.project.pump(name), record.tags, Path(record.name)
+        listed_as_own = before.rows.keys() & set(tags)
+        if not self.adds_pumps and tags and not (listed_as_own or routing.known_tags(before, tags)):
             raise InputError(
                 f"It has none of the tags of {name} ({', '.join(before.tags[:5])}).",
                 "Check that it is this pump's export. If tags were renamed, give their old names.",
                 str(path),
                 setting="tag.NEW",
             )
-        period = _period(samples)
-        self.periods.setdefault(name, []).append(period)
-        same = next((file for file in before.sensor_files if file.sha256 == sha256), None)
-        if same and same.mapping == read.mapping and is_intact(self.project, same):
+        self.periods.setdefault(name, []).append(record.period)
+        if self._same(before.sensor_files, record):
             text = f"Already imported for {name}, so nothing changed."
             self.findings.append(_about(path, Finding(code="already_imported", text=text)))
             return
-        record = SensorRecord(
-            name=path.name,
-            sha256=sha256,
-            added=datetime.now(),
-            findings=read.findings,
-            mapping=read.mapping,
-            period=period,
-            rows=max((len(block.times) for block in samples.blocks), default=0),
-            tags=tags,
-            status=samples.status,
-            blocks=self._save(samples.blocks),
-        )
-        files = [record if file is same else file for file in before.sensor_files]
+        record = record.replace(blocks=save())
+        files = {file.sha256: file for file in (*before.sensor_files, record)}
         names = respelled(tags, before.tags) | before.tag_names
-        after = before.replace(
-            sensor_files=tuple(files) if same else (*files, record),
-            tag_names=names,
-            units=_by_name(read.units, tags, names) | before.units,
-            descriptions=_by_name(read.descriptions, tags, names) | before.descriptions,
-        )
+        after = before.replace(sensor_files=tuple(files.values()), tag_names=names)
         self.findings += [_about(path, f) for f in _changed_units(before, read, tags, names)]
         self.project.put(reconciled(before, after))
+        units, descriptions = (
+            _by_name(each, tags, names) for each in (read.units, read.descriptions)
+        )
+        enter_tags(self.project, name, units, descriptions, guess_again=self.adds_pumps)
+
+    def _same(self, files: Sequence[SensorRecord], new: SensorRecord) -> SensorRecord | None:
+        """The file as it was imported before, if it was read alike and its samples are intact."""
+        key = (new.sha256, new.mapping, set(new.tags))
+        same = (file for file in files if (file.sha256, file.mapping, set(file.tags)) == key)
+        return next((file for file in same if is_intact(self.project, file)), None)
 
     def _save(self, blocks: Sequence[SampleBlock]) -> tuple[str, ...]:
         with ThreadPoolExecutor(1) as beside:
             names = beside.map(partial(write_block, self.project.parts), blocks)
             self.meanwhile()
             return tuple(names)
+
+
+def _record(samples: PumpSamples, read: SensorFile, path: Path, sha256: str) -> SensorRecord:
+    return SensorRecord(
+        name=path.name,
+        sha256=sha256,
+        added=datetime.now(),
+        findings=read.findings,
+        mapping=read.mapping,
+        period=_period(samples),
+        rows=max((len(block.times) for block in samples.blocks), default=0),
+        tags=_tags(samples),
+        status=samples.status,
+    )
 
 
 def _sha256(path: Path) -> str:
@@ -251,13 +305,14 @@ def _by_name(texts: dict[str, str], tags: Sequence[str], names: dict[str, str]) 
 def _changed_units(
     pump: PumpRecord, read: SensorFile, tags: Sequence[str], names: dict[str, str]
 ) -> list[Finding]:
+    units = pump.data.units
     return [
         Finding(
             code="unit_changed",
             level="warning",
             tag=tag,
-            text=f"{tag} is in {unit}, but earlier files have it in {pump.units[tag]}.",
+            text=f"{tag} is in {unit}, but earlier files have it in {units[tag]}.",
         )
         for tag, unit in _by_name(read.units, tags, names).items()
-        if name_key(pump.units.get(tag, unit)) != name_key(unit)
+        if not same_unit(units.get(tag, unit), unit)
     ]

@@ -5,7 +5,10 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.file_contents import SensorFile
 from pumpdiag.domain.records.history import name_key
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.plant.ownership import bare, stands_in
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 
@@ -14,15 +17,39 @@ UNNAMED_PUMP = "Pump 1"
 
 def called(project: Project, name: str) -> PumpRecord | None:
     """The pump that a file means by `name`: P101, p-101 and P 101 are one pump."""
-    alike = [pump for pump in project.manifest.pumps if _bare(pump.name) == _bare(name) != ""]
+    alike = [pump for pump in project.manifest.pumps if bare(pump.name) == bare(name) != ""]
     return project.find(name) or (alike[0] if len(alike) == 1 else None)
 
 
 def in_file_name(names: Collection[str], path: Path) -> str | None:
     """The one pump whose name stands in the file's, as in `P101_week32.csv`."""
-    found = [name for name in names if _stands_in(name, path.name)]
+    found = [name for name in names if stands_in(name, path.name)]
     longest = max(found, key=len, default="")
-    return longest if found and all(_stands_in(name, longest) for name in found) else None
+    return longest if found and all(stands_in(name, longest) for name in found) else None
+
+
+def by_table(
+    project: Project, read: SensorFile, rows: Sequence[Tag], pump: str | None
+) -> dict[str, list[str]]:
+    """Each pump's tags in an export of several pumps. Empty where the file is not one."""
+    owners = sole_owners(rows)
+    shared = {row.name for row in project.manifest.tags if len(row.pumps) > 1}
+    if not owners and all(row.name in shared for row in rows if row.pumps):  # The weather, say.
+        owners = list(dict.fromkeys(name for row in rows for name in row.pumps))
+    is_one_pumps = any(samples.pump is not None or samples.status for samples in read.pumps)
+    if len(owners) < 2 or is_one_pumps:
+        return {}
+    shares = {name: [row.name for row in rows if name in row.pumps] for name in owners}
+    if pump is None:
+        return shares
+    # A name that is none of the file's pumps takes the whole file as one machine.
+    return {name: shares[name] for name in owners if name == project.pump(pump).name}
+
+
+def sole_owners(rows: Sequence[Tag]) -> list[str]:
+    """The pumps that have a tag to themselves, unless most tags could be any pump's."""
+    sole = [row.pumps[0] for row in rows if len(row.pumps) == 1]
+    return list(dict.fromkeys(sole)) if len(sole) > sum(len(row.pumps) > 1 for row in rows) else []
 
 
 def by_tags(project: Project, tags: Collection[str], path: Path) -> dict[str, set[str]]:
@@ -84,15 +111,5 @@ def no_such_pump(pump: str, listed: Collection[str], path: Path) -> InputError:
     )
 
 
-def _bare(name: str) -> str:
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
 def _scheme(name: str) -> str:
-    return re.sub(r"\d+[a-z]?", "0", _bare(name))
-
-
-def _stands_in(name: str, text: str) -> bool:
-    pieces = re.findall(r"\d+|[^\W\d_]+", name.casefold())
-    pattern = r"(?<![^\W_])" + r"[\W_]*".join(map(re.escape, pieces)) + r"(?![^\W_])"
-    return bool(pieces) and re.search(pattern, text.casefold()) is not None
+    return re.sub(r"\d+[a-z]?", "0", bare(name))

@@ -1,0 +1,81 @@
+"""A table whose columns are known by their headings."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.records.mapping import TableMapping
+from pumpdiag.importing.sensors.units import is_unit
+from pumpdiag.importing.tables.cells import CellTable
+from pumpdiag.importing.tables.formats import open_tables
+from pumpdiag.importing.times.shapes import shape_of_cell
+from pumpdiag.importing.vocabulary import plain, tidy
+from pumpdiag.plant.words import vocabulary
+
+_ROWS_SEARCHED = 20
+_HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?")
+
+
+@dataclass(frozen=True)
+class HeadedTable:
+    table: CellTable
+    header_row: int
+    columns: dict[str, int]
+    """Where each field is."""
+    units: dict[str, str]
+
+    @property
+    def has_dates(self) -> bool:
+        cells = (cell for row in self.table.head[self.header_row + 1 :][:10] for cell in row)
+        return any(s.has_date and not s.number for s in filter(None, map(shape_of_cell, cells)))
+
+    def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
+        """Each row's place, and its filled cells by field."""
+        rows = self.table.rows()
+        for at, row in enumerate(rows[self.header_row + 1 :], self.header_row + 1):
+            cells = {field: tidy(row[column]) for field, column in self.columns.items()}
+            cells = {field: cell for field, cell in cells.items() if cell}
+            if cells and row != rows[self.header_row]:
+                yield at, cells
+
+    def error(self, row: int, field: str, cause: str, remedy: str) -> InputError:
+        heading = self.table.head[self.header_row][self.columns[field]]
+        return self.table.error(f"{heading}: {cause}", remedy, row)
+
+
+def headed_tables(
+    path: Path, section: str, suffices: Callable[[Collection[str]], bool]
+) -> list[HeadedTable]:
+    """Each sheet that has enough of the columns listed in that section of the words."""
+    found = (_headed(table, section) for table in open_tables(path, TableMapping()))
+    return [table for table in found if table and suffices(table.columns)]
+
+
+def _headed(table: CellTable, section: str) -> HeadedTable | None:
+    candidates = [
+        _with_header(table, at, section) for at in range(len(table.head))[:_ROWS_SEARCHED]
+    ]
+    return max(candidates, key=lambda headed: len(headed.columns), default=None)
+
+
+def _with_header(table: CellTable, row: int, section: str) -> HeadedTable:
+    headings = [_split(tidy(cell)) for cell in table.head[row]]
+    names = [name for name, _ in headings]
+    columns = {}
+    for field, words in vocabulary()[section].items():
+        if word := next((word for word in words.split() if word in names), None):
+            columns[field] = names.index(word)
+    units = {field: headings[column][1] for field, column in columns.items()}
+    return HeadedTable(table, row, columns, units)
+
+
+def _split(heading: str) -> tuple[str, str]:
+    """`Rated power (kW)` and `Rated power, kW` as `ratedpower` and `kW`."""
+    match = _HEADING.fullmatch(heading)
+    assert match
+    name, _, last = match[1].replace("_", " ").rpartition(" ")
+    if name and not match[2] and is_unit(last):
+        return plain(name), last
+    return plain(match[1]), (match[2] or "").strip()

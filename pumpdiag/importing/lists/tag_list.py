@@ -1,0 +1,60 @@
+"""Reads a historian's tag list, or a tag table that the engineer wrote."""
+
+from pathlib import Path
+from typing import Any
+
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.inputs.file_contents import TagList
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.importing.lists.headed_table import HeadedTable, headed_tables
+from pumpdiag.importing.vocabulary import means
+from pumpdiag.plant.entries import tag_entry
+from pumpdiag.plant.guessing import GUESSABLE
+
+
+def read_tag_list(path: Path) -> TagList:
+    """Its rows as they stand: what a row leaves empty is not guessed yet."""
+    tags, findings = [], []
+    for table in _tables(path):
+        unread: dict[str, InputError] = {}
+        for at, cells in table.rows():
+            if "name" in cells:
+                tags.append(_tag(table, at, cells, unread))
+        findings += [
+            Finding(code="tag_list_cell", level="warning", text=str(e)) for e in unread.values()
+        ]
+    if not tags:
+        cause = "It lists no tags under a heading such as Tag."
+        remedy = "Give it a Tag column, and any of Description, Unit, Pump, Alert and Trip."
+        raise InputError(cause, remedy, path.name)
+    return TagList(tuple(tags), tuple(findings))
+
+
+def looks_like_tag_list(path: Path) -> bool:
+    """A long export and a log have a Tag column too, but with a time in each row."""
+    for table in _tables(path):
+        rows = [row for row in table.table.head[table.header_row + 1 :] if any(row)]
+        names = [row[table.columns["name"]] for row in rows]
+        headings = table.table.head[table.header_row]
+        is_timed = table.has_dates or any(means(each, "columns.value") for each in headings)
+        # A historian's list may say when each tag was made.
+        is_described = {"description", "unit"} <= table.columns.keys()
+        if rows and (not is_timed or (is_described and len(set(names)) == len(names))):
+            return True
+    return False
+
+
+def _tables(path: Path) -> list[HeadedTable]:
+    return headed_tables(path, "tag_columns", lambda fields: "name" in fields)
+
+
+def _tag(table: HeadedTable, row: int, cells: dict[str, str], unread: dict[str, InputError]) -> Tag:
+    fields: dict[str, Any] = {}
+    for field, cell in cells.items():
+        try:
+            fields[field] = tag_entry(field, cell)
+        except InputError as error:
+            remedy = f"Such cells were left out. {error.remedy}"
+            unread.setdefault(field, table.error(row, field, error.cause, remedy))
+    return Tag(**fields, guessed=tuple(field for field in GUESSABLE if field not in fields))

@@ -1,0 +1,48 @@
+"""Exports of several pumps: stored once, with each pump given a share of their tags."""
+
+from collections.abc import Collection
+
+from pumpdiag.domain.records.imported_files import SensorRecord
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.project.folder import Project
+from pumpdiag.project.samples import tags_in_block
+
+
+def with_export(project: Project, export: SensorRecord) -> None:
+    exports = {each.sha256: each for each in (*project.manifest.exports, export)}
+    project.manifest = project.manifest.replace(exports=tuple(exports.values()))
+
+
+def share_of(project: Project, export: SensorRecord, tags: Collection[str]) -> SensorRecord:
+    blocks = [
+        block
+        for block in export.blocks
+        if not tags_in_block(project.parts, block, export.name).isdisjoint(tags)
+    ]
+    own = [tag for tag in export.tags if tag in tags]
+    return export.replace(tags=own, blocks=blocks, is_share=True)
+
+
+def share_again(
+    project: Project, name: str, gained: Collection[str], lost: Collection[str]
+) -> None:
+    """After the tag table has given the pump some tags, or taken some from it."""
+    pump = project.pump(name)
+    files = {file.sha256: file for file in pump.sensor_files}
+    for export in project.manifest.exports:
+        held = files[export.sha256].tags if export.sha256 in files else ()
+        tags = {tag for tag in export.tags if tag in gained}
+        tags |= {tag for tag in held if pump.tag_names.get(tag, tag) not in lost}
+        if tags != set(held):
+            files[export.sha256] = share_of(project, export, tags)
+    kept = [file for file in files.values() if file.tags or not file.is_share]
+    # Where files overlap the later one wins, so their order must be kept.
+    kept.sort(key=lambda file: file.added)
+    if set(kept) != set(pump.sensor_files):
+        project.put(pump.replace(sensor_files=kept).stale_from(Step.PREPROCESS))
+
+
+def drop_unused(project: Project) -> None:
+    used = {file.sha256 for pump in project.manifest.pumps for file in pump.sensor_files}
+    exports = [export for export in project.manifest.exports if export.sha256 in used]
+    project.manifest = project.manifest.replace(exports=exports)
