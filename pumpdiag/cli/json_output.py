@@ -29,6 +29,7 @@ def pump_json(pump: PumpResults, assessment: Assessment) -> dict[str, Any]:
         "state": assessment.state,
         "severity": assessment.severity,
         "finding": assessment.sentence,
+        "partner": pump.partner,
         "period": pump.period,
         "failures": pump.history.failures,
         "outages": pump.health.outages if pump.health else (),
@@ -43,7 +44,8 @@ def pump_json(pump: PumpResults, assessment: Assessment) -> dict[str, Any]:
     }
     if pump.reliability:
         content["reliability"] = dict(pump.reliability.overall) | {
-            "by_mode": pump.reliability.by_mode
+            "running_hours": pump.reliability.overall.uptime / timedelta(hours=1),
+            "by_mode": pump.reliability.by_mode,
         }
     if learned := pump.learned:
         evaluation = learned.training.evaluation

@@ -27,7 +27,8 @@ _WORSE = "worse than any seen in training"
 _MARKS = {"planned_stop": "Planned stop", "excluded": "Left out of training", "note": "Note"}
 _FIGURES = (
     Column("Failures", "count"),
-    Column("Uptime", "duration"),
+    Column("Running hours", "count", tip="The uptime."),
+    Column("Starts", "count"),
     Column("Downtime", "duration"),
     Column("MTTF", "duration", tip="Mean time to failure."),
     Column("MTBF", "duration", tip="Mean time between failures."),
@@ -186,4 +187,5 @@ def _remarks(outage: Outage, failure: Failure | None) -> str:
 
 
 def _cells(f: Figures) -> tuple[object, ...]:
-    return f.failures, f.uptime, f.downtime, f.mttf, f.mtbf, f.mttr, f.availability
+    hours = round(f.uptime / timedelta(hours=1))
+    return f.failures, hours, f.starts, f.downtime, f.mttf, f.mtbf, f.mttr, f.availability

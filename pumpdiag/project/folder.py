@@ -12,6 +12,7 @@ from pumpdiag.project.computed import CACHE, MODELS, Computed
 from pumpdiag.project.migrations import parse_manifest
 from pumpdiag.project.parts import Parts
 from pumpdiag.project.schema import Manifest, PumpRecord
+from pumpdiag.project.sisters import sisters_among
 from pumpdiag.system.atomic_files import write_atomically
 
 MANIFEST = "project.json"
@@ -69,9 +70,7 @@ class Project:
         return self.pump_names if name is None and self.pump_names else (self.pump(name).name,)
 
     def sisters_of(self, pump: PumpRecord) -> list[PumpRecord]:
-        group = pump.group
-        others = (other for other in self.manifest.pumps if other.name != pump.name)
-        return [other for other in others if group and other.group == group]
+        return sisters_among(self.manifest.pumps, pump)
 
     def put(self, record: PumpRecord) -> None:
         pumps = {pump.name: pump for pump in self.manifest.pumps} | {record.name: record}

@@ -14,7 +14,7 @@ from pydantic import Field, model_validator
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import AnchoredDecision
-from pumpdiag.domain.records.history import History, name_key
+from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, StoredSamples
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.records.tags import Tag, TagTable
@@ -93,12 +93,6 @@ class PumpRecord(Value):
     @property
     def blocks(self) -> tuple[str, ...]:
         return tuple(block for file in self.sensor_files for block in file.blocks)
-
-    @property
-    def group(self) -> str | frozenset[str] | None:
-        """Pumps with equal groups are sisters."""
-        named = name_key(self.settings.sister_group or "")
-        return None if named == "alone" else named or frozenset(self.tags)
 
     def stale_from(self, step: Step | None) -> "PumpRecord":
         steps = [stale for stale in (step, self.next_step) if stale is not None]

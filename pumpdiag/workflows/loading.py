@@ -1,13 +1,16 @@
 """Everything known about a project or a pump, for showing. It never changes the project."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from pumpdiag import __version__
 from pumpdiag.analysis.patterns.decisions import locate
+from pumpdiag.analysis.quality.log_check import without_swaps
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import NO_PATTERN
+from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Step
@@ -18,6 +21,7 @@ from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.workflows.readings import data_of, stored_readings
 from pumpdiag.workflows.results import current_results
+from pumpdiag.workflows.standby import partner_of
 from pumpdiag.workflows.step_results import RELEARNED, StepResults
 
 
@@ -58,6 +62,7 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
     except InputError as error:
         trouble += [str(error)] if pump.tags and not trouble else []
         found["next_step"] = Step.PREPROCESS
+    _add_partner(found, project, pump)
     damage = (Finding(code="damaged_part", level="warning", text=text) for text in trouble)
     table = pump.tag_table.values()
     return PumpResults(
@@ -107,6 +112,20 @@ def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> 
     if before := pump.earlier_model:
         record = StepResults(project, pump, before).training.track_record
         found["earlier"] = EarlierModel(before.settings, before.at, record)
+
+
+def _add_partner(found: dict[str, Any], project: Project, pump: PumpRecord) -> None:
+    if (partner := partner_of(project, pump)) is None:
+        return
+    found["partner"], runs = partner.name, partner.runs
+
+    def checked(prepared: Prepared) -> Prepared:
+        return prepared.replace(check=without_swaps(prepared.check, runs, prepared.sampling.step))
+
+    if "prepared" in found:
+        found["prepared"] = checked(found["prepared"])
+    if learned := found.get("learned"):
+        found["learned"] = replace(learned, prepared=checked(learned.prepared))
 
 
 def health_study(project: Project, pump: PumpRecord, progress: Progress = silent) -> HealthStudy:

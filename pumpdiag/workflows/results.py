@@ -27,6 +27,7 @@ from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpData, PumpRecord
 from pumpdiag.workflows.alarm_records import recorded
 from pumpdiag.workflows.readings import between, data_of, stored_readings
+from pumpdiag.workflows.standby import partner_of
 from pumpdiag.workflows.step_results import StepResults
 
 
@@ -70,6 +71,8 @@ def current_results(
     steps, data = steps or StepResults(project, pump, pump.model), data_of(project, pump)
     cache = _Cache(steps)
     judged_by = f"{pump.model.ids[Step.TRAIN]} {steps.health_stamp} {pump.settings.unlogged_stops}"
+    partner = partner_of(project, pump)
+    judged_by += f" partner {partner and partner.stamp}"
     old = cache.load_results()
     trace = cache.load_trace(old.data) if old else None
     trained_until = steps.prepared.period.end
@@ -90,7 +93,14 @@ def current_results(
         findings = _check_latest_data(pump, readings, learned.prepared)
         cache.save_trace(data, trace)
     records, alarms = recorded(pump, diagnosis.alarms, trained_until)
-    health = judge_outages(learned.health_model, trace, data.history, alarms, pump.settings)
+    health = judge_outages(
+        learned.health_model,
+        trace,
+        data.history,
+        alarms,
+        pump.settings,
+        partner.runs if partner else None,
+    )
     results = Results(
         data=data,
         judged_by=judged_by,

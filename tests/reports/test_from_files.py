@@ -53,8 +53,9 @@ def test_reliability_figures_are_those_of_the_reports_period(learned_once, tmp_p
     start, end = failure.start - timedelta(days=5), failure.start + timedelta(days=15)
     options = ReportOptions(start=start, end=end, sections=("failures",))
     book = load_workbook(api.export_report(learned_once, tmp_path / "r.xlsx", options=options))
-    failures, uptime, *_, availability = row_of(book["Reliability"], "All failures")
+    failures, hours, *_, availability = row_of(book["Reliability"], "All failures")
     down = (failure.end - failure.start) / timedelta(days=1)
+    uptime = hours / 24
     assert failures == 1
-    assert uptime <= 20 - down + 0.01
+    assert uptime <= 20 - down + 1 / 24
     assert availability == pytest.approx(uptime / (uptime + down), abs=1e-3)

@@ -5,7 +5,7 @@ from datetime import timedelta
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.health.magnitude import Signs
+from pumpdiag.analysis.health.magnitude import Indicators
 from pumpdiag.analysis.spans import Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.results.health import HealthModel
@@ -17,7 +17,7 @@ _SURE_RESTART = timedelta(hours=1)
 """Tags flutter during a repair, so a brief sign of a restart is weak evidence of one."""
 
 
-def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Mask]:
+def outage_beliefs(model: HealthModel, indicators: Indicators) -> tuple[Floats, Mask]:
     """Each sample's belief, above a half in an outage, and whether it is an onset.
 
     A collapse over the first threshold is an onset at once, as waiting would lose short outages.
@@ -25,31 +25,35 @@ def outage_beliefs(model: HealthModel, signs: Signs) -> tuple[Floats, Mask]:
     Until Context samples in a row have been normal, another one belongs to the same outage.
     Every sample given must have a magnitude.
     """
-    crossed = signs.collapsed & (signs.magnitudes > model.onset_threshold)
-    stopped_from, stopped_until = runs_of(signs.stopped).T
-    crossed |= signs.stopped & _once_seen(crossed, np.maximum(stopped_from - 1, 0), stopped_until)
-    rows = np.flatnonzero(crossed)
+    over_threshold = indicators.collapsed & (indicators.magnitudes > model.onset_threshold)
+    stopped_from, stopped_until = runs_of(indicators.stopped).T
+    over_threshold |= indicators.stopped & _from_first_flag(
+        over_threshold, np.maximum(stopped_from - 1, 0), stopped_until
+    )
+    rows = np.flatnonzero(over_threshold)
     first = np.diff(rows, prepend=-np.inf) > model.context
     if model.rest:
-        first[1:] &= np.diff(signs.times[rows]) > _START_UP
-    onsets = np.zeros(len(crossed), bool)
+        first[1:] &= np.diff(indicators.times[rows]) > _START_UP
+    onsets = np.zeros(len(over_threshold), bool)
     onsets[rows[first]] = True
-    log_odds = model.sharpness * (signs.magnitudes - model.onset_threshold)
-    log_odds = np.where(signs.collapsed, np.clip(log_odds, -_SUREST, 0), -_SUREST)
+    log_odds = model.sharpness * (indicators.magnitudes - model.onset_threshold)
+    log_odds = np.where(indicators.collapsed, np.clip(log_odds, -_SUREST, 0), -_SUREST)
     if model.rest:
-        restarted = rows[_left(signs.at_rest[rows], first) | _left(signs.stopped[rows], first)]
-        crossed[restarted] = False
+        restarted = rows[
+            _has_left(indicators.at_rest[rows], first) | _has_left(indicators.stopped[rows], first)
+        ]
+        over_threshold[restarted] = False
         log_odds[restarted] = -_SUREST * min(model.step / _SURE_RESTART, 1)
-    return _carried_on(model, crossed, log_odds), onsets
+    return _decaying_beliefs(model, over_threshold, log_odds), onsets
 
 
-def _left(state: Mask, onsets: Mask) -> Mask:
+def _has_left(state: Mask, onsets: Mask) -> Mask:
     """Out of a state that the pump has been in since the latest onset."""
     edges = np.append(np.flatnonzero(onsets), len(state))
-    return ~state & _once_seen(state, edges[:-1], edges[1:])
+    return ~state & _from_first_flag(state, edges[:-1], edges[1:])
 
 
-def _once_seen(flags: Mask, firsts: NDArray[np.intp], afters: NDArray[np.intp]) -> Mask:
+def _from_first_flag(flags: Mask, firsts: NDArray[np.intp], afters: NDArray[np.intp]) -> Mask:
     """In each of these separate stretches, the rows from its first flagged one to its end."""
     runs = np.vstack([runs_of(flags), [len(flags)] * 2])
     next_run = runs[:-1, 1].searchsorted(firsts, "right")
@@ -58,17 +62,17 @@ def _once_seen(flags: Mask, firsts: NDArray[np.intp], afters: NDArray[np.intp]) 
     return np.repeat(np.arange(len(lengths)) % 2 == 1, lengths)
 
 
-def _carried_on(model: HealthModel, crossed: Mask, log_odds: Floats) -> Floats:
+def _decaying_beliefs(model: HealthModel, over_threshold: Mask, log_odds: Floats) -> Floats:
     """Bayes' rule from each last sample over the threshold, for at most Context samples.
 
     A magnitude that hovers just under the threshold does not end the outage; a clear one does.
     """
-    beliefs = crossed.astype(np.float32)
-    rows = runs_of(crossed)[:, 1]
+    beliefs = over_threshold.astype(np.float32)
+    rows = runs_of(over_threshold)[:, 1]
     belief = np.ones(len(rows))
     for _ in range(model.context - 1):
-        undecided = (rows < len(crossed)) & (belief > 0.5)
-        undecided[undecided] = ~crossed[rows[undecided]]
+        undecided = (rows < len(over_threshold)) & (belief > 0.5)
+        undecided[undecided] = ~over_threshold[rows[undecided]]
         rows, prior = rows[undecided], belief[undecided] * model.persistence
         if not len(rows):
             break

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from pumpdiag.analysis.health.fusion import learn_fusion
-from pumpdiag.analysis.health.magnitude import fused_at, magnitude_of, read_signs
+from pumpdiag.analysis.health.magnitude import fused_at, magnitude_of, read_indicators
 from pumpdiag.analysis.health.threshold_search import contexts_for, examples_of, search
 from pumpdiag.analysis.preparation.baseline import healthy_rows
 from pumpdiag.analysis.preparation.failure_stops import trials_end
@@ -33,11 +33,11 @@ def fit_health(readings: Readings, prepared: Prepared, settings: Settings) -> He
     healthy = healthy_rows(readings.times, running, prepared.history, prepared.baseline.run_up)
     fusion = learn_fusion(readings, prepared, healthy, running)
     context = settings.context or min(_UNFITTED_CONTEXT, contexts_for(readings.sampling.step)[-1])
-    signs = read_signs(readings, fusion, prepared.running, context)
-    known = ~np.isnan(signs.magnitudes)
+    indicators = read_indicators(readings, fusion, prepared.running, context)
+    known = ~np.isnan(indicators.magnitudes)
     down = _known_down(readings.times, running, prepared.history.failures)
-    normal = signs.magnitudes[known & healthy]
-    abnormal = signs.magnitudes[known & down & signs.stopped]
+    normal = indicators.magnitudes[known & healthy]
+    abnormal = indicators.magnitudes[known & down & indicators.stopped]
     model = HealthModel(
         context=context,
         onset_threshold=settings.onset_threshold or _quantile(normal, 0.999),
@@ -50,10 +50,10 @@ def fit_health(readings: Readings, prepared: Prepared, settings: Settings) -> He
         step=readings.sampling.step,
     )
     if len(abnormal):
-        examples = examples_of(readings, prepared.running, signs, down)
+        examples = examples_of(readings, prepared.running, indicators, down)
         thresholds = _thresholds_to_try(fusion, normal, abnormal)
         model = search(model, examples, prepared.running, thresholds, settings)
-    seen = signs.magnitudes[known & down] if len(abnormal) else signs.magnitudes[known]
+    seen = indicators.magnitudes[known & down] if len(abnormal) else indicators.magnitudes[known]
     return model.replace(
         severe_threshold=_severe_threshold(model, seen, settings),
         findings=() if len(abnormal) else (_NO_OUTAGE,),

@@ -18,7 +18,7 @@ _SAG = 3.0
 
 
 @dataclass(frozen=True)
-class Signs:
+class Indicators:
     """What each sample shows. The fields are those of HealthTrace."""
 
     times: Times
@@ -27,17 +27,17 @@ class Signs:
     at_rest: Mask
     collapsed: Mask
 
-    def at(self, rows: NDArray[np.intp]) -> "Signs":
-        return Signs(**{name: column[rows] for name, column in vars(self).items()})
+    def at(self, rows: NDArray[np.intp]) -> "Indicators":
+        return Indicators(**{name: column[rows] for name, column in vars(self).items()})
 
 
-def read_signs(
+def read_indicators(
     readings: Readings,
     fusion: Fusion,
     rule: RunningRule,
     context: int,
     rest: RunningRule | None = None,
-) -> Signs:
+) -> Indicators:
     stopped, judged = judge_rows(readings, rule)
     scale = _scale(readings, fusion)
     steady = (_weighted_sum(readings, fusion) * scale <= fusion.steady_error) & ~stopped
@@ -47,7 +47,9 @@ def read_signs(
         fused[~judged] = np.nan
     magnitudes = magnitude_of(fused, fusion).astype(np.float32, copy=False)
     at_rest = stopped & ~is_restarted(readings, rest) if rest else stopped
-    return Signs(readings.times, magnitudes, stopped, at_rest, stopped | _sagging(readings, fusion))
+    # While the motor is known to run, a loss of output is a fault to warn of, and no outage.
+    collapsed = stopped if rule.voters else stopped | _sagging(readings, fusion)
+    return Indicators(readings.times, magnitudes, stopped, at_rest, collapsed)
 
 
 def is_restarted(readings: Readings, rest: RunningRule) -> Mask:

@@ -1,25 +1,37 @@
 """Judge each stop as a failure or not, and give every sample its health state."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.analysis.health.episodes import Course, Episode, follow
+from pumpdiag.analysis.health.episodes import Detection, Episode, detect_episodes
 from pumpdiag.analysis.health.logged_outages import cut_to_the_log, logged_outage
+from pumpdiag.analysis.health.stops import Stops, read_stops
 from pumpdiag.analysis.preparation.failure_stops import match_failures, trials_end
+from pumpdiag.analysis.preparation.routine_stops import as_spans, is_swap
 from pumpdiag.analysis.spans import moment, row_at
+from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
 from pumpdiag.domain.records.settings import Settings
-from pumpdiag.domain.results.health import HEALTH_STATES, Health, HealthModel, HealthTrace, Outage
+from pumpdiag.domain.results.health import (
+    HEALTH_STATES,
+    STOP_REASONS,
+    Health,
+    HealthModel,
+    HealthTrace,
+    Outage,
+)
 
 NORMAL, BROKEN, RECOVERING, STOPPED, NO_DATA = range(len(HEALTH_STATES))
+ROUTINE, SWAP = range(1, len(STOP_REASONS))
 _USUALLY = 0.7
 """About three in four."""
 
@@ -30,39 +42,54 @@ def judge_outages(
     history: History,
     alarms: Sequence[Alarm],
     settings: Settings,
+    partner_runs: Times | None = None,
 ) -> Health:
-    course = follow(model, trace)
-    known = _without_labels(history.failures, model)
-    episodes = cut_to_the_log(course.episodes, known, trace, model.step)
-    matches = match_failures(history.replace(failures=known), episodes, model.step)
-    confirming = [matched.stops for matched in matches]
-    gaps = tuple(Interval(start=moment(start), end=moment(end)) for start, end in course.gaps)
-    judge = _Judge(model, history, alarms, settings, _tally(episodes, confirming, model, gaps))
-    verdicts = [judge.verdict(episode) for episode in episodes]
+    known = history.replace(failures=_without_new_status(history.failures, model))
+    stops = read_stops(model, trace, known)
+    states = np.where(trace.stopped, STOPPED, NORMAL).astype(np.int8)
+    trace = stops.without_routine
+    detection = detect_episodes(model, trace)
+    episodes = cut_to_the_log(detection.episodes, known.failures, trace, model.step)
+    logged = [matched.stops for matched in match_failures(known, episodes, model.step)]
+    gaps = tuple(Interval(start=moment(start), end=moment(end)) for start, end in detection.gaps)
+    failed, stopped = _count_training_stops(episodes, logged, model, gaps)
+    default = _unlogged_default(failed, stopped, stops, settings)
+    classifier = _StopClassifier(model, history, alarms, default)
+    swaps = is_swap(as_spans(episodes), partner_runs, model.step)
+    unlogged = {int(i): classifier.outage_of(episodes[i]) for i in np.flatnonzero(~swaps)}
 
-    states = np.where(trace.stopped | course.down, STOPPED, NORMAL).astype(np.int8)
-    detected = (index for index, verdict in enumerate(verdicts) if verdict.kind == "detected")
-    for index in chain(detected, *confirming):
-        _show_failure(states, episodes[index], course)
-    for failure, own in zip(known, confirming, strict=True):
+    states[detection.down] = STOPPED
+    detected = (index for index, outage in unlogged.items() if outage.kind == "detected")
+    for index in chain(detected, *logged):
+        _show_failure(states, episodes[index], detection)
+    for failure, own in zip(known.failures, logged, strict=True):
         if not own:  # Only the log can tell of this downtime.
             show_downtime(states, trace.times, logged_outage(failure, (), model, trace))
     states[np.isnan(trace.magnitudes)] = NO_DATA
 
-    outages = _listed(history, episodes, verdicts, model, trace)
+    outages = _listed(history, episodes, unlogged, model, trace)
+    swapped = is_swap(stops.spans, partner_runs, model.step)
     return Health(
         states=states,
         outages=outages,
+        stops=stops.spans,
+        stop_reasons=np.select([swapped, stops.routine], [SWAP, ROUTINE]).astype(np.int8),
+        starts=stops.starts,
         period=Interval(start=moment(trace.times[0]), end=moment(trace.times[-1])),
         gaps=gaps,
-        findings=(judge.finding, *_unconfirmed(outages), *_ran_through(outages)),
+        findings=(
+            *_routine(stops),
+            default.finding,
+            *_unconfirmed(outages),
+            *_ran_through(outages),
+        ),
     )
 
 
 def _listed(
     history: History,
     episodes: Sequence[Episode],
-    verdicts: Sequence[Outage],
+    unlogged: Mapping[int, Outage],
     model: HealthModel,
     trace: HealthTrace,
 ) -> tuple[Outage, ...]:
@@ -73,12 +100,12 @@ def _listed(
         for matched in matches
     ]
     taken = {index for matched in matches for index in matched.stops}
-    outages += (verdict for index, verdict in enumerate(verdicts) if index not in taken)
+    outages += (outage for index, outage in unlogged.items() if index not in taken)
     return tuple(sorted(outages, key=lambda outage: outage.start))
 
 
-def _without_labels(failures: Sequence[Failure], model: HealthModel) -> list[Failure]:
-    """A status column in new data is the answer sheet: it is listed, but sets no state."""
+def _without_new_status(failures: Sequence[Failure], model: HealthModel) -> list[Failure]:
+    """Outages from a status column in new data are listed, but only the sensors set states."""
     known, end = [], model.training.end
     for failure in failures:
         if failure.source != "status" or (failure.end and failure.end <= end):
@@ -88,13 +115,13 @@ def _without_labels(failures: Sequence[Failure], model: HealthModel) -> list[Fai
     return known
 
 
-def _tally(
+def _count_training_stops(
     episodes: Sequence[Episode],
     claimed: Sequence[Sequence[int]],
     model: HealthModel,
     gaps: Sequence[Interval],
 ) -> tuple[int, int]:
-    """The failures among the stops in training, and those stops.
+    """How many of the stops in training were failures, and how many stops there were.
 
     Trial runs are left out, and so is a stop that began unseen, as it may be a failure's tail.
     """
@@ -112,7 +139,21 @@ def _tally(
     return failures, failures + others
 
 
-class _Judge:
+@dataclass(frozen=True)
+class _UnloggedDefault:
+    """What a stop counts as when neither the log, a mark nor an alarm says."""
+
+    is_failure: bool
+    reason: str
+
+    @property
+    def finding(self) -> Finding:
+        counts = "a failure" if self.is_failure else "planned, unless an alarm came before it"
+        text = f"A stop that is not in the log counts as {counts}: {self.reason}."
+        return Finding(code="unlogged_stops", text=text)
+
+
+class _StopClassifier:
     """What a stop counts as where the log is silent."""
 
     def __init__(
@@ -120,34 +161,27 @@ class _Judge:
         model: HealthModel,
         history: History,
         alarms: Sequence[Alarm],
-        settings: Settings,
-        tally: tuple[int, int],
+        default: _UnloggedDefault,
     ) -> None:
         self._model = model
         self._planned = [mark for mark in history.marks if mark.kind == "planned_stop"]
         standing = (alarm for alarm in alarms if not _dismissed(alarm, history))
         self._alarms = sorted(standing, key=lambda alarm: alarm.start)
         self._alarm_starts = [alarm.start for alarm in self._alarms]
-        self._broken, self._reason = _habit(*tally, settings)
+        self._default = default
 
-    @property
-    def finding(self) -> Finding:
-        counts = "a failure" if self._broken else "planned, unless an alarm came before it"
-        text = f"A stop that is not in the log counts as {counts}: {self._reason}."
-        return Finding(code="unlogged_stops", text=text)
-
-    def verdict(self, episode: Episode) -> Outage:
+    def outage_of(self, episode: Episode) -> Outage:
         alarm = self._alarm_before(episode)
         if any(_covers(mark, episode) for mark in self._planned):
             failed, reason = False, "marked as a planned stop"
         elif episode.repaired:
             failed, reason = False, "left standing after the logged repair"
-        elif not episode.crossed:
+        elif not episode.over_threshold:
             failed, reason = False, "the fault magnitude stayed under the onset threshold"
         elif alarm:
             failed, reason = True, "an alarm came before it"
         else:
-            failed, reason = self._broken, self._reason
+            failed, reason = self._default.is_failure, self._default.reason
         return Outage(
             start=episode.start,
             end=episode.end,
@@ -166,12 +200,28 @@ class _Judge:
         return alarm if alarm and alarm.end + lapse >= episode.start else None
 
 
-def _habit(failures: int, stops: int, settings: Settings) -> tuple[bool, str]:
+def _unlogged_default(
+    failures: int, count: int, stops: Stops, settings: Settings
+) -> _UnloggedDefault:
+    """From how many of the `count` stops in training were failures."""
     if settings.unlogged_stops:
-        return settings.unlogged_stops == "broken", "the pump's settings say so"
-    if not stops:
-        return True, "the pump never stopped in the training data"
-    return failures >= _USUALLY * stops, f"{failures} of {stops} stops in training were failures"
+        return _UnloggedDefault(settings.unlogged_stops == "broken", "the pump's settings say so")
+    if stops.longest_routine:
+        return _UnloggedDefault(False, "the pump often stands idle")
+    if not count:
+        return _UnloggedDefault(True, "the pump never stopped in the training data")
+    reason = f"{failures} of {count} stops in training were failures"
+    return _UnloggedDefault(failures >= _USUALLY * count, reason)
+
+
+def _routine(stops: Stops) -> tuple[Finding, ...]:
+    if not stops.longest_routine:
+        return ()
+    text = (
+        "The pump starts and stops as part of its work. A stop of up to "
+        f"{format_duration(stops.longest_routine)} is routine, and is not listed as an outage."
+    )
+    return (Finding(code="routine_stops", text=text),)
 
 
 def _dismissed(alarm: Alarm, history: History) -> bool:
@@ -185,9 +235,9 @@ def _covers(mark: Interval, episode: Episode) -> bool:
     return mark.start <= episode.start < mark.end or 2 * shared >= mark.end - mark.start
 
 
-def _show_failure(states: NDArray[np.int8], episode: Episode, course: Course) -> None:
+def _show_failure(states: NDArray[np.int8], episode: Episode, detection: Detection) -> None:
     within = states[episode.rows]
-    within[course.down[episode.rows] if episode.crossed else slice(None)] = RECOVERING
+    within[detection.down[episode.rows] if episode.over_threshold else slice(None)] = RECOVERING
     within[0] = BROKEN
 
 

@@ -13,7 +13,7 @@ from pumpdiag.analysis.health.comparison import (
     compare,
     stock_calls,
 )
-from pumpdiag.analysis.health.episodes import follow
+from pumpdiag.analysis.health.episodes import detect_episodes
 from pumpdiag.analysis.health.fitting import fit_health
 from pumpdiag.analysis.health.outages import (
     BROKEN,
@@ -97,8 +97,8 @@ def _recorded_states(
     model = fit_health(readings, prepared, settings)
     trace = trace_health(model, prepared, readings)
     health = judge_outages(model, trace, history, (), settings)
-    routine = (health.states == STOPPED) & follow(model, trace).down
-    truth = np.where(routine, STOPPED, NORMAL).astype(np.int8)
+    planned = (health.states == STOPPED) & detect_episodes(model, trace).down
+    truth = np.where(planned, STOPPED, NORMAL).astype(np.int8)
     for outage in health.outages:
         if outage.kind == "logged":
             show_downtime(truth, trace.times, outage)
@@ -157,14 +157,14 @@ def _compared_rows(truth: States, split: int, seed: int) -> tuple[Rows, Rows]:
 def _calls(model: HealthModel, prepared: Prepared, readings: Readings) -> Calls:
     """From the readings alone: the log has no say in them."""
     trace = trace_health(model, prepared, readings)
-    course = follow(model, trace)
+    detection = detect_episodes(model, trace)
     onsets = np.zeros(len(trace.times), bool)
-    onsets[[episode.rows.start for episode in course.episodes if episode.crossed]] = True
+    onsets[[episode.rows.start for episode in detection.episodes if episode.over_threshold]] = True
     # Samples are ranked by state, and within a state by magnitude.
     magnitudes = np.nan_to_num(trace.magnitudes)
-    outage = course.down + magnitudes / (1 + magnitudes)
+    outage = detection.down + magnitudes / (1 + magnitudes)
     scores = np.column_stack([-outage, outage + 2 * onsets, outage - 2 * onsets])
-    states = np.select([onsets, course.down], [BROKEN, RECOVERING], NORMAL)
+    states = np.select([onsets, detection.down], [BROKEN, RECOVERING], NORMAL)
     return Calls(states.astype(np.int8), scores)
 
 

@@ -7,7 +7,7 @@ from datetime import timedelta
 import numpy as np
 
 from pumpdiag.analysis.health.belief import outage_beliefs
-from pumpdiag.analysis.health.magnitude import Signs, is_restarted
+from pumpdiag.analysis.health.magnitude import Indicators, is_restarted
 from pumpdiag.analysis.spans import Mask, latest, runs_of
 from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.learning.running_rule import RunningRule
@@ -30,12 +30,12 @@ class Examples:
     """The training samples in and just after a collapse. No choice can change the others."""
 
     readings: Readings
-    signs: Signs
+    indicators: Indicators
     down: Mask
 
     def errors(self, model: HealthModel) -> int:
         """Samples in the wrong state, and outages run together or cut in pieces."""
-        beliefs, onsets = outage_beliefs(model, self.signs)
+        beliefs, onsets = outage_beliefs(model, self.indicators)
         miscount = abs(np.count_nonzero(onsets) - len(runs_of(self.down)))
         worth = max(_ONSET_WORTH // model.step, 1)
         return int(np.count_nonzero((beliefs > 0.5) != self.down) + worth * miscount)
@@ -47,18 +47,20 @@ class Examples:
         return model.replace(**{key: ties[(len(ties) - 1) // 2]})
 
     def resting_by(self, rest: RunningRule) -> "Examples":
-        at_rest = self.signs.stopped & ~is_restarted(self.readings, rest)
-        return replace(self, signs=replace(self.signs, at_rest=at_rest))
+        at_rest = self.indicators.stopped & ~is_restarted(self.readings, rest)
+        return replace(self, indicators=replace(self.indicators, at_rest=at_rest))
 
 
-def examples_of(readings: Readings, rule: RunningRule, signs: Signs, down: Mask) -> Examples:
-    rows = np.flatnonzero(~np.isnan(signs.magnitudes))
-    last_collapse = latest(signs.collapsed[rows])
+def examples_of(
+    readings: Readings, rule: RunningRule, indicators: Indicators, down: Mask
+) -> Examples:
+    rows = np.flatnonzero(~np.isnan(indicators.magnitudes))
+    last_collapse = latest(indicators.collapsed[rows])
     near = (last_collapse >= 0) & (np.arange(len(rows)) - last_collapse <= CONTEXTS[-1])
     rows = rows[near][-_MOST_ROWS:]
     values = {tag: readings.values[tag][rows] for tag in rule.thresholds}
     chosen = Readings(readings.times[rows], values, readings.sampling)
-    return Examples(chosen, signs.at(rows), down[rows])
+    return Examples(chosen, indicators.at(rows), down[rows])
 
 
 def contexts_for(step: timedelta) -> Sequence[int]:
@@ -100,7 +102,7 @@ def _rest_rules(examples: Examples, rule: RunningRule) -> Iterator[RunningRule]:
     """The running rule, then ever stricter ones that a pump just starting up already leaves."""
     tops = {}
     for tag, threshold in rule.thresholds.items():
-        values = examples.readings.values[tag][examples.down & examples.signs.stopped]
+        values = examples.readings.values[tag][examples.down & examples.indicators.stopped]
         values = values[values <= threshold]
         tops[tag] = float(np.quantile(values, 0.9)) if len(values) else threshold
     for height in _RESTART_HEIGHTS:

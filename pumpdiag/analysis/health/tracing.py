@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pumpdiag.analysis.health.magnitude import memory_rows, read_signs
+from pumpdiag.analysis.health.magnitude import memory_rows, read_indicators
 from pumpdiag.analysis.spans import moment, row_at
 from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.learning.prepared import Prepared
@@ -13,8 +13,10 @@ def trace_health(
     model: HealthModel, prepared: Prepared, readings: Readings, earlier: HealthTrace | None = None
 ) -> HealthTrace:
     """With `earlier`, readings start at or before its `resume_from`; the result covers all."""
-    signs = read_signs(readings, model.fusion, prepared.running, model.context, model.rest)
-    columns = vars(signs)
+    indicators = read_indicators(
+        readings, model.fusion, prepared.running, model.context, model.rest
+    )
+    columns = vars(indicators)
     if earlier is not None:
         # Its last block is redone, as more samples can change the mean in a last resampled row.
         _, kept = memory_rows(earlier.times, model.fusion, model.context)

@@ -5,11 +5,11 @@ outages all match them to the readings here.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Protocol
 
+from pumpdiag.analysis.preparation.routine_stops import Stop, as_spans, longest_routine_stop
 from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import Failure, History
@@ -18,13 +18,6 @@ LOG_DELAY = timedelta(days=1)
 """How far from its stop an entry's time can lie."""
 LATEST_ENTRY = timedelta(days=3)
 """The same, while the pump is still down: a Friday night's failure is written up on Monday."""
-
-
-class Stop(Protocol):
-    @property
-    def start(self) -> datetime: ...
-    @property
-    def end(self) -> datetime: ...
 
 
 @dataclass(frozen=True)
@@ -49,9 +42,12 @@ class MatchedFailure:
 
 
 def match_failures(
-    history: History, stops: Sequence[Stop], step: timedelta
+    history: History, stops: Sequence[Stop], step: timedelta, routine: timedelta = timedelta(0)
 ) -> list[MatchedFailure]:
-    """`stops` are in order of time. One marked as planned is a failure's only if they overlap."""
+    """`stops` are in order of time. One marked as planned is a failure's only if they overlap.
+
+    `routine` is the length of the pump's longest routine stop.
+    """
     starts, ends = [stop.start for stop in stops], [stop.end for stop in stops]
     planned = [mark for mark in history.marks if mark.kind == "planned_stop"]
 
@@ -59,7 +55,12 @@ def match_failures(
         start, end, slack = failure.start, logged_end(failure), max(step, LOG_DELAY)
         earliest = start - (step if failure.source in ("status", "detected") else slack)
         latest = end + (step if failure.end else slack)
-        near = range(bisect_left(ends, earliest), bisect_right(starts, latest))
+        near = list(range(bisect_left(ends, earliest), bisect_right(starts, latest)))
+        if routine:
+            unusual = [at for at in near if ends[at] - starts[at] > routine]
+            if not unusual:
+                return _among_routine(failure, {at: stops[at] for at in near})
+            near = unusual
         overlapping = [at for at in near if starts[at] < end and start < ends[at]]
         if failure.end and overlapping:
             return overlapping
@@ -82,9 +83,20 @@ def match_failures(
     return list(map(match, history.failures))
 
 
+def _among_routine(failure: Failure, near: Mapping[int, Stop]) -> list[int]:
+    """A quick repair looks like any other stop, so only the log's own times can pick it out."""
+    start, end = failure.start, failure.end or failure.start
+    for at, stop in near.items():
+        shared = min(end, stop.end) - max(start, stop.start)
+        if 2 * shared >= end - start and not failure.date_only:
+            return [at]
+    return []
+
+
 def matched_in(prepared: Prepared, history: History) -> list[MatchedFailure]:
     """Against the stops of the training period."""
-    return match_failures(history, prepared.stops, prepared.sampling.step)
+    routine = longest_routine_stop(as_spans(prepared.stops), prepared.period, history)
+    return match_failures(history, prepared.stops, prepared.sampling.step, routine)
 
 
 def logged_end(failure: Failure) -> datetime:

@@ -10,7 +10,7 @@ import pandas as pd
 from pumpdiag.analysis.quality.log_check import match_stops, outside_the_data, stop_findings
 from pumpdiag.analysis.quality.tag_grades import RunningRows, check_tag, copies_among
 from pumpdiag.analysis.quality.unit_changes import is_usual, rescaled_tags
-from pumpdiag.analysis.spans import Indices, Mask, moment, rows_after_gaps
+from pumpdiag.analysis.spans import Indices, Mask, moment, period_of, rows_after_gaps
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
@@ -43,7 +43,7 @@ def check_data(
     tags = [graded for graded, _ in checked.values()]
     coverage = {tag: covered for tag, (_, covered) in checked.items()}
     gaps, gap_findings = _gaps(readings)
-    corrections, unlogged = match_stops(stops, history, step)
+    corrections, unlogged = match_stops(stops, history, step, period_of(times))
     return DataCheck(
         tags=tuple(tags),
         gaps=gaps,

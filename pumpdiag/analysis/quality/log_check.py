@@ -4,19 +4,23 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import compress
 
-import numpy as np
-
 from pumpdiag.analysis.preparation.failure_stops import (
     LATEST_ENTRY,
     LOG_DELAY,
     logged_end,
     match_failures,
 )
+from pumpdiag.analysis.preparation.routine_stops import (
+    as_spans,
+    is_routine,
+    is_swap,
+    longest_routine_stop,
+)
 from pumpdiag.analysis.spans import moment
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
-from pumpdiag.domain.learning.data_check import TimeCorrection
+from pumpdiag.domain.learning.data_check import DataCheck, TimeCorrection
 from pumpdiag.domain.records.history import Failure, History, Interval
 
 _CLOSE_ENOUGH = timedelta(hours=1)
@@ -24,17 +28,18 @@ _DAY = timedelta(days=1)
 
 
 def match_stops(
-    stops: Sequence[Interval], history: History, step: timedelta
+    stops: Sequence[Interval], history: History, step: timedelta, period: Interval
 ) -> tuple[tuple[TimeCorrection, ...], tuple[Interval, ...]]:
     """The logged starts that miss their stop, and the stops that nothing accounts for."""
-    starts = np.array([stop.start for stop in stops], "datetime64[us]")
-    ends = np.array([stop.end for stop in stops], "datetime64[us]")
-    explained = np.zeros(len(stops), bool)
+    spans = as_spans(stops)
+    starts, ends = spans.T
+    routine = longest_routine_stop(spans, period, history)
+    explained = is_routine(spans, routine)
     for mark in history.marks:
         if mark.kind != "note":
             explained |= (starts <= mark.end) & (ends >= mark.start)
     nearest: dict[datetime, Failure] = {}
-    for matched in match_failures(history, stops, step):
+    for matched in match_failures(history, stops, step, routine):
         explained[matched.stops] = True
         stop = matched.main_stop
         if stop and -LOG_DELAY <= matched.failure.start - stop.start <= LATEST_ENTRY:
@@ -46,6 +51,14 @@ def match_stops(
         if _needs_correcting(failure, stopped, max(_CLOSE_ENOUGH, 2 * step))
     )
     return corrections, tuple(compress(stops, ~explained))
+
+
+def without_swaps(check: DataCheck, partner_runs: Times | None, step: timedelta) -> DataCheck:
+    """The check is made of one pump at a time, before its partner's running is known."""
+    swaps = is_swap(as_spans(check.unlogged_stops), partner_runs, step)
+    unlogged = tuple(compress(check.unlogged_stops, ~swaps))
+    others = (finding for finding in check.findings if finding.code != "unlogged_stops")
+    return check.replace(unlogged_stops=unlogged, findings=(*others, *stop_findings((), unlogged)))
 
 
 def _needs_correcting(failure: Failure, stop: datetime, slack: timedelta) -> bool:

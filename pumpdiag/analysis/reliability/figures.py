@@ -9,13 +9,14 @@ import numpy as np
 
 from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
 from pumpdiag.analysis.reliability.weibull import FEWEST_LIVES, fit_weibull
+from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.results.health import Health, Outage
 from pumpdiag.domain.results.reliability import Figures, Reliability
 
 COUNTING_RULE = (
     "Logged and confirmed failures count if they began while there were readings. Uptime is "
-    "running time: planned stops, unconfirmed outages and gaps in the readings are neither uptime "
+    "the running hours: standby, planned stops, unconfirmed outages and gaps are neither uptime "
     "nor downtime, and a failure that the pump ran through adds no downtime. MTTF is uptime per "
     "failure; MTTR is downtime per finished repair; MTBF is MTTF plus the mean downtime of a "
     "failure; availability is uptime over uptime plus downtime. The Weibull fit needs "
@@ -39,6 +40,7 @@ class _Record:
     down: list[tuple[str, Span]]
     """Each mode's downtime inside the period, whenever the failure began."""
     uptime: timedelta
+    starts: int
     lives: list[float]
     censored: list[float]
 
@@ -91,8 +93,12 @@ def _merged(spans: Iterable[Span]) -> list[Span]:
 class _Clock:
     """How much of any stretch of time lies in some spans."""
 
-    def __init__(self, spans: Iterable[Span]) -> None:
-        self._spans = np.array(_merged(spans), "datetime64[us]").reshape(-1, 2)
+    def __init__(self, *spans: Sequence[Span] | Times) -> None:
+        """They may overlap, and there may be many thousands."""
+        every = np.vstack([np.asarray(each, "datetime64[us]").reshape(-1, 2) for each in spans])
+        self._spans = every[every[:, 0].argsort()]
+        reached = np.maximum.accumulate(self._spans[:-1, 1])
+        self._spans[1:] = np.maximum(self._spans[1:], reached[:, None])
 
     def between(self, start: datetime, end: datetime) -> timedelta:
         within = np.clip(self._spans, np.datetime64(start, "us"), np.datetime64(end, "us"))
@@ -102,7 +108,7 @@ class _Clock:
 def _record(health: Health, period: Span) -> _Record:
     start, end = _clipped((health.period.start, health.period.end), period)
     gaps = [(gap.start, gap.end) for gap in health.gaps]
-    unseen, idle = _Clock(gaps), _Clock([*gaps, *map(_down, health.outages)])
+    unseen, idle = _Clock(gaps), _Clock(gaps, list(map(_down, health.outages)), health.stops)
     counted = [
         outage
         for outage in health.outages
@@ -123,7 +129,9 @@ def _record(health: Health, period: Span) -> _Record:
         seen = unseen.between(first, last) <= _MOST_UNSEEN * (last - first)
         whole = seen and 0 < index < len(runs) - 1
         (lives if whole else censored).append((last - first - idle.between(first, last)) / _DAY)
-    return _Record(failures, down, end - start - idle.between(start, end), lives, censored)
+    starts = np.count_nonzero((health.starts >= start) & (health.starts <= end))
+    uptime = end - start - idle.between(start, end)
+    return _Record(failures, down, uptime, int(starts), lives, censored)
 
 
 def _clipped(span: Span, period: Span) -> Span:
@@ -156,6 +164,7 @@ def _figures(records: Sequence[_Record]) -> Figures:
     return Figures(
         failures=failures,
         uptime=uptime,
+        starts=sum(record.starts for record in records),
         downtime=downtime,
         mttf=uptime / failures if failures else None,
         mtbf=(uptime + downtime) / failures if failures else None,

@@ -50,7 +50,7 @@ class Settings(Value):
     sister_group: Annotated[str | None, Step.CLUSTER] = Field(
         None,
         description="Pumps in one group share what is learned about modes. Unless a group is "
-        "named, pumps with the same tags form one; `alone` shares nothing.",
+        "named, pumps that measure the same things form one; `alone` shares nothing.",
     )
     patterns: Annotated[int | None, Step.CLUSTER] = Field(
         None, ge=2, le=200, description="The number of patterns, k."

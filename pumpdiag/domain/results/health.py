@@ -3,6 +3,9 @@
 from datetime import datetime, timedelta
 from typing import Literal
 
+import numpy as np
+from pydantic import Field
+
 from pumpdiag.domain.arrays import Array, Frame
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.running_rule import RunningRule
@@ -10,6 +13,7 @@ from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.value import Value
 
 HEALTH_STATES = ("NORMAL", "BROKEN", "RECOVERING", "STOPPED", "NO DATA")
+STOP_REASONS = ("", "a routine stop", "its partner took over")
 
 
 class Fusion(Value):
@@ -88,11 +92,34 @@ class Health(Value):
     states: Array
     """For each time in the trace, an index into HEALTH_STATES."""
     outages: tuple[Outage, ...]
-    """In order of start."""
+    """In order of start. Routine stops and swaps are not among them."""
+    stops: Array = Field(default_factory=lambda: np.zeros((0, 2), "datetime64[us]"))
+    """A start and an end for every stop that the readings show, whatever its cause."""
+    stop_reasons: Array = Field(default_factory=lambda: np.zeros(0, np.int8))
+    """For each stop, an index into STOP_REASONS: 0 where it is in `outages`."""
+    starts: Array = Field(default_factory=lambda: np.zeros(0, "datetime64[us]"))
+    """Each time that the pump started."""
     period: Interval
     gaps: tuple[Interval, ...] = ()
     """Long stretches without readings, in which nothing is known of the pump."""
     findings: tuple[Finding, ...] = ()
+
+    def stop_at(self, time: datetime) -> Outage | None:
+        """The stop that the pump is in, for a time that none of `outages` covers."""
+        index = int(self.stops[:, 0].searchsorted(np.datetime64(time), "right")) - 1
+        if index < 0:
+            return None
+        start, end = self.stops[index].tolist()
+        ongoing = index >= len(self.starts)
+        if end <= time and not ongoing:
+            return None
+        return Outage(
+            start=start,
+            end=end,
+            kind="stop",
+            end_source="ongoing" if ongoing else "detected",
+            reason=STOP_REASONS[self.stop_reasons[index]],
+        )
 
 
 class Histogram(Value):

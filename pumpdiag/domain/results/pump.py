@@ -60,6 +60,8 @@ class PumpResults:
     data_sheet: DataSheet = field(default_factory=DataSheet)
     sisters: tuple[str, ...] = ()
     """The other pumps in its group."""
+    partner: str | None = None
+    """The other pump of its duty and standby pair."""
     new_since: datetime | None = None
     """Where the data ended before the latest import."""
 

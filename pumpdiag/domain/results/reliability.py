@@ -11,6 +11,8 @@ class Figures(Value):
 
     failures: int
     uptime: timedelta
+    """The time that it ran."""
+    starts: int = 0
     downtime: timedelta
     mttf: timedelta | None
     mtbf: timedelta | None

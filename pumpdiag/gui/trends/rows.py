@@ -142,8 +142,11 @@ def _off_scale(results: PumpResults, faults: Sequence[InstrumentFault]) -> Steps
     """Stops and instrument faults, either of which would flatten the running trace."""
     stops = [o for o in results.health.outages if not o.ran_for] if results.health else []
     faulty = [fault for fault in faults if fault.kind in ("spike", "impossible")]
-    edges = sorted((seconds(span.start), seconds(span.end)) for span in (*stops, *faulty))
-    if not edges:
+    spans = [(seconds(span.start), seconds(span.end)) for span in (*stops, *faulty)]
+    edges = np.array(spans).reshape(-1, 2)
+    if results.health:
+        edges = np.vstack([edges, all_seconds(results.health.stops)])
+    if not len(edges):
         return None
-    starts, ends = np.array(edges).T
+    starts, ends = edges[edges[:, 0].argsort()].T
     return Steps(starts, np.maximum.accumulate(np.maximum(ends, starts + 1)), np.ones(len(edges)))

@@ -73,6 +73,8 @@ class PumpFacts:
         """The outage or stop that the pump is in."""
         begun = [outage for outage in self.outages if outage.start <= self.data_end]
         standing = [o for o in begun if o.end > self.data_end or o.end_source == "ongoing"]
+        if not standing and self.results.health:
+            return self.results.health.stop_at(self.data_end)
         return min(standing, key=lambda outage: outage.kind == "stop", default=None)
 
     @cached_property

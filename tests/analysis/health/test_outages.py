@@ -65,7 +65,8 @@ def test_the_tail_of_an_outage_after_a_gap_does_not_either():
 
 def test_a_pump_that_stops_every_night_has_one_stop_a_night():
     nights = [(night + 0.25, night + 1) for night in range(89)]
-    assert [o.kind for o in fitted(pump(nights), History()).health().outages] == ["stop"] * 89
+    health = fitted(pump(nights), History()).health()
+    assert (len(health.stops), health.outages) == (89, ())
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from pumpdiag.analysis.health.belief import outage_beliefs
 from pumpdiag.analysis.health.fitting import fit_health
-from pumpdiag.analysis.health.magnitude import Signs
+from pumpdiag.analysis.health.magnitude import Indicators
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.spans import row_at
 from pumpdiag.domain.errors import InputError
@@ -104,7 +104,7 @@ def test_the_belief_outlasts_a_hovering_magnitude_for_at_most_context_samples():
     def believed(*magnitudes):
         flags = np.ones(len(magnitudes), bool)
         beliefs, _ = outage_beliefs(
-            model, Signs(times[: len(flags)], np.array(magnitudes), ~flags, ~flags, flags)
+            model, Indicators(times[: len(flags)], np.array(magnitudes), ~flags, ~flags, flags)
         )
         return (beliefs > 0.5).astype(int).tolist()
 

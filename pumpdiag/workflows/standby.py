@@ -1,0 +1,104 @@
+"""A pump's duty or standby partner, and when that partner ran."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from hashlib import sha256
+
+import numpy as np
+
+from pumpdiag import __version__
+from pumpdiag.analysis.preparation.routine_stops import take_turns
+from pumpdiag.analysis.quality.instruments import unbroken_runs
+from pumpdiag.analysis.running.rule import is_running
+from pumpdiag.analysis.spans import rows_after_gaps
+from pumpdiag.domain.arrays import Array
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.readings import Times
+from pumpdiag.domain.records.history import name_key
+from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.value import Value
+from pumpdiag.project.folder import Project
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.workflows.readings import stored_readings
+from pumpdiag.workflows.step_results import StepResults
+
+_LAST_LETTER = re.compile(r"(?<=\d)\W?[a-z](?![a-z\d])|(?<=[\W_])[a-z]$")
+"""As in P-101A, P-101A feed and Feed pump B."""
+_LAST_DIGIT = re.compile(r"\d$")
+
+
+@dataclass(frozen=True)
+class Partner:
+    name: str
+    runs: Times | None
+    """A start and an end for each. None until the partner has been through Preprocess."""
+
+    @property
+    def stamp(self) -> str:
+        """Changes whenever its running does."""
+        return "" if self.runs is None else sha256(self.runs.tobytes()).hexdigest()
+
+
+class _Runs(Value):
+    spans: Array
+    step: timedelta
+
+
+def partner_of(project: Project, pump: PumpRecord) -> Partner | None:
+    """The one that a data sheet names, or else one named alike with which it takes turns."""
+    if declared := _declared(project, pump):
+        runs = _runs_of(project, declared)
+        return Partner(declared.name, runs.spans if runs else None)
+    for other in _named_alike(project, pump):
+        if not _declared(project, other) and (own := _runs_of(project, pump)):
+            runs = _runs_of(project, other)
+            if runs and take_turns(own.spans, runs.spans, max(own.step, runs.step)):
+                return Partner(other.name, runs.spans)
+    return None
+
+
+def _declared(project: Project, pump: PumpRecord) -> PumpRecord | None:
+    named = pump.data_sheet.standby_partner
+    if named and (partner := project.find(named)) and partner.name != pump.name:
+        return partner
+    names = set(map(name_key, (pump.name, *pump.aliases)))
+    for other in project.manifest.pumps:
+        if other.name != pump.name and name_key(other.data_sheet.standby_partner or "") in names:
+            return other
+    return None
+
+
+def _named_alike(project: Project, pump: PumpRecord) -> list[PumpRecord]:
+    """Those whose names differ by a closing letter, or the only one that differs by a digit."""
+
+    def alike(ending: re.Pattern[str]) -> list[PumpRecord]:
+        stem = ending.sub("", pump.name.casefold())
+        others = (other for other in project.manifest.pumps if other.name != pump.name)
+        return [other for other in others if ending.sub("", other.name.casefold()) == stem]
+
+    numbered = alike(_LAST_DIGIT)
+    return alike(_LAST_LETTER) or (numbered if len(numbered) == 1 else [])
+
+
+def _runs_of(project: Project, pump: PumpRecord) -> _Runs | None:
+    """Kept apart from the pump's results, which depend on its partner's running in turn."""
+    if (run := pump.latest_run) is None:
+        return None
+    data, name = pump.data, f"runs-{run.ids[Step.PREPROCESS]}"
+    files = data.model_dump_json(include={"files", "tag_names"}).encode()
+    stamp = f"{__version__} {sha256(files).hexdigest()}"
+    if runs := project.cache.load(_Runs, name, stamp):
+        return runs
+    with suppress(InputError):  # Its trouble is named when that pump is opened.
+        prepared = StepResults(project, pump, run).prepared
+        rule, step = prepared.running, prepared.sampling.step
+        tags = {*rule.thresholds, *rule.fallback} or prepared.windows.tags[:1]
+        readings = stored_readings(project, data, prepared.sampling, tags=tags)
+        times = readings.times
+        rows = unbroken_runs(times, is_running(readings, rule), rows_after_gaps(times, step))
+        spans = np.column_stack([times[rows[:, 0]], times[rows[:, 1] - 1] + np.timedelta64(step)])
+        runs = _Runs(spans=spans.astype("datetime64[us]"), step=step)
+        project.cache.save(name, stamp, runs)
+    return runs

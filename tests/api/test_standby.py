@@ -1,0 +1,68 @@
+"""Two pumps that swap every ten days. Both stop on day 33, and A fails on day 44."""
+
+import json
+from datetime import timedelta
+
+import pandas as pd
+import pytest
+
+from pumpdiag import api
+from pumpdiag.domain.records.data_sheet import DataSheet
+from pumpdiag.project.folder import editing
+from tests.analysis.health.small_pump import as_table, day, logged, pump, rows, states
+from tests.small_plant import pumpdiag, write
+
+A_STOPS = [(10, 20), (30, 40), (44, 60), (70, 80)]
+B_STOPS = [(0, 10), (20, 30), (33, 34), (40, 44), (60, 70), (80, 90)]
+
+
+def learned(folder, names, b_stops=B_STOPS):
+    a, b = pump(A_STOPS), pump(b_stops, seed=1)
+    a.values["vibration"][rows(66, 70)] *= 4
+    a.values["bearing"][rows(66, 70)] += 25
+    both = pd.concat(
+        as_table(each).assign(Pump=name) for each, name in zip((a, b), names, strict=True)
+    )
+    project = folder / "plant"
+    api.add_files(project, [api.FileToAdd(write(both[both["Time"] < day(64)], folder / "a.csv"))])
+    api.set_history(project, names[0], logged([(44, 46)]))
+    api.learn(project)
+    api.diagnose(project, sensors=write(both[both["Time"] >= day(64)], folder / "b.csv"))
+    return project
+
+
+def check_swaps(project, names):
+    a, b = (api.load_pump(project, name) for name in names)
+    assert (b.partner, a.partner) == tuple(names)
+    assert [(o.kind, o.start, o.end) for o in a.health.outages] == [("logged", day(44), day(46))]
+    assert [(o.kind, o.start) for o in b.health.outages] == [("stop", day(33))]
+    assert a.prepared.check.unlogged_stops == ()
+    assert not any(f.code == "unlogged_stops" for f in a.learned.prepared.check.findings)
+    assert [stop.start for stop in b.prepared.check.unlogged_stops] == [day(33)]
+    assert any(alarm.overlaps(day(69), day(70)) for alarm in a.diagnosis.alarms)
+    assert states(a.health, 70, 80) == states(a.health, 46, 60) == {"STOPPED"}
+    assert a.health.stop_at(day(75)).reason == "its partner took over"
+
+
+def test_a_pair_is_recognised_and_its_swaps_are_no_outages(tmp_path):
+    project = learned(tmp_path, names := ["P-101A", "P-101B"])
+    check_swaps(project, names)
+    shown = json.loads(pumpdiag("status", project, "--pump", "P-101B", "--json").stdout)["pumps"][0]
+    assert shown["partner"] == "P-101A"
+    assert (shown["reliability"]["running_hours"], shown["reliability"]["starts"]) == (45 * 24, 5)
+    assert api.load_pump(project, "P-101A").reliability.overall.downtime == timedelta(days=2)
+
+
+def test_a_pair_is_declared_on_either_side(tmp_path):
+    project = learned(tmp_path, names := ["North", "South"])
+    north = api.load_pump(project, "North")
+    assert north.partner is None
+    assert states(north.health, 70, 80) == {"BROKEN", "RECOVERING"}
+    with editing(project) as opened:
+        opened.put(opened.pump("South").replace(data_sheet=DataSheet(standby_partner="north")))
+    check_swaps(project, names)
+
+
+@pytest.mark.parametrize("b_stops", [A_STOPS, [(33, 34)]], ids=["together", "always"])
+def test_pumps_that_do_not_take_turns_are_no_pair(tmp_path, b_stops):
+    assert api.load_pump(learned(tmp_path, ["P-1A", "P-1B"], b_stops), "P-1A").partner is None
