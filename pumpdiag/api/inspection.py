@@ -7,7 +7,14 @@ from typing import Any, BinaryIO, Literal
 import numpy as np
 import pandas as pd
 
-from pumpdiag.domain.inputs.file_contents import FailureLog, RawPreview, SensorFile, TagList
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.file_contents import (
+    FailureLog,
+    LogMemory,
+    RawPreview,
+    SensorFile,
+    TagList,
+)
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.domain.records.tags import Tag
@@ -22,12 +29,19 @@ from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target, paths_of, reading
 from pumpdiag.workflows.imports.batch import FileKind
 from pumpdiag.workflows.imports.saved_mappings import (
-    remembered_log_mapping,
+    log_memory,
     remembered_sensor_mapping,
 )
 from pumpdiag.workflows.options import sort_options
 
-__all__ = ["Inspection", "export_inspection", "inspect_file", "kind_of_file", "preview_file"]
+__all__ = [
+    "Inspection",
+    "export_inspection",
+    "inspect_file",
+    "is_familiar_log",
+    "kind_of_file",
+    "preview_file",
+]
 
 Inspection = SensorFile | FailureLog | TagList
 _SAMPLES_AT_A_TIME = 1_000_000
@@ -48,10 +62,8 @@ def inspect_file(
     opened = open_project(Path(project)) if project is not None else None
     with reading(path):
         if kind == "failures":
-            earlier = remembered_log_mapping(opened, pump) if opened else None
-            return read_failure_log(
-                path, options.log_mapping, remembered=earlier, progress=progress
-            )
+            memory = log_memory(opened, pump) if opened else LogMemory()
+            return read_failure_log(path, options.log_mapping, memory, progress)
         if kind == "tags" and looks_like_tag_list(path):
             tag_list = read_tag_list(path)
             return TagList(_guessed(tag_list.tags), tag_list.findings)
@@ -69,6 +81,16 @@ def kind_of_file(file: AnyPath) -> Literal["sensors", "failures"]:
     """A first guess at what a dropped file is, from its first rows."""
     with reading(Path(file)):
         return "failures" if looks_like_log(Path(file)) else "sensors"
+
+
+def is_familiar_log(project: AnyPath, file: AnyPath, pump: str | None = None) -> bool:
+    """Whether the project has taken in a log with these headings, and this one raises no doubt."""
+    known = log_memory(open_project(Path(project)), None).by_kind
+    try:
+        log = inspect_file(file, "failures", project=project, pump=pump) if known else None
+    except InputError:
+        return False
+    return isinstance(log, FailureLog) and log.kind in known
 
 
 def preview_file(file: AnyPath, mapping: TableMapping | None = None) -> RawPreview:

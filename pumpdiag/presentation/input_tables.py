@@ -142,7 +142,10 @@ def files_table(results: PumpResults) -> Table:
         if isinstance(file, SensorRecord):
             holds, extent = "Readings", [file.period.start, file.period.end, file.rows]
         else:
-            holds, extent = "Failures", [None, None, len(file.failures) + len(file.left_out)]
+            holds, extent = (
+                "Failures",
+                [None, None, file.rows or len(file.failures) + len(file.left_out)],
+            )
         taken = ((key, value) for key, value in file.mapping if value not in (None, ()))
         reading = "  ".join(f"{key}={_format_setting(value)}" for key, value in taken)
         added = file.added.replace(second=0, microsecond=0)

@@ -4,7 +4,8 @@ from dataclasses import dataclass, field
 
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import SampleBlock
-from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.inputs.row_kinds import RowKind
+from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
 from pumpdiag.domain.records.imported_files import LeftOutRow, StatusRun
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.tags import Tag
@@ -45,7 +46,28 @@ class FailureLog:
     """By pump; None where the file does not say."""
     mapping: LogMapping
     left_out: tuple[LeftOutRow, ...] = ()
+    """Every row that is not a failure of its own, the maintenance jobs included."""
     findings: tuple[Finding, ...] = ()
+    jobs: dict[str | None, tuple[MaintenanceJob, ...]] = field(default_factory=dict)
+    period: Interval | None = None
+    """From the first to the last time in any row."""
+    kind: str = ""
+    """Equal for logs with the same headings."""
+    row_kinds: tuple[RowKind, ...] = ()
+
+    @property
+    def rows(self) -> int:
+        return sum(map(len, self.failures.values())) + len(self.left_out)
+
+
+@dataclass(frozen=True)
+class LogMemory:
+    """What a project knows that helps to read the next log."""
+
+    last: LogMapping | None = None
+    by_kind: dict[str, LogMapping] = field(default_factory=dict)
+    pumps: tuple[str, ...] = ()
+    """Their names and aliases."""
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """What is known to have happened to a pump. Times are in the plant's clock, with no zone."""
 
 import unicodedata
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import lru_cache
 from typing import Literal, Self
 
 from pydantic import model_validator
@@ -14,6 +15,8 @@ UNKNOWN = "Unknown"
 """The mode of an alarm that matches no learned mode."""
 UNSPECIFIED = "Failure"
 """The mode of a failure whose record names none."""
+LOGGING_LAG = timedelta(hours=12)
+"""People log a failure up to a shift or so away from when it happened."""
 
 
 class Interval(Value):
@@ -125,6 +128,7 @@ def failure_mode(named: str) -> str:
     return f"{UNKNOWN} cause" if name_key(named) == name_key(UNKNOWN) else named
 
 
+@lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
     """Equal for spellings that differ only in case, spacing or the width of their letters."""
     return "".join(unicodedata.normalize("NFKC", name).casefold().split())

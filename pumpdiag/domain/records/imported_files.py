@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Literal
 
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.records.history import Failure, Interval
+from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.value import Value
 
@@ -26,6 +26,8 @@ class LeftOutRow(Value):
     sheet: str | None = None
     failure: Failure | None = None
     """What the row would be, so that the engineer can take it back in."""
+    lost: bool = False
+    """It may well be a failure, but cannot be used as it stands."""
 
 
 class FileRecord(Value):
@@ -66,4 +68,12 @@ class LogRecord(FileRecord):
     mapping: LogMapping
     failures: tuple[Failure, ...]
     """As read, before the engineer's edits."""
+    jobs: tuple[MaintenanceJob, ...] = ()
     left_out: tuple[LeftOutRow, ...] = ()
+    """Of a long log only some, starting with those that may be failures."""
+    rows: int | None = None
+    """In the whole log, whichever pump they are about."""
+    period: Interval | None = None
+    """From the first to the last time in the whole log, be the row a failure or not."""
+    kind: str = ""
+    """Equal for logs with the same headings."""

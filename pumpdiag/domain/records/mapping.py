@@ -42,3 +42,9 @@ class LogMapping(TableMapping):
     mode_column: str | None = Field(None, description="The column that names the failure mode.")
     start_column: str | None = Field(None, description="The column with the failure's start.")
     end_column: str | None = Field(None, description="The column with the failure's end.")
+    failure_rows: str | None = Field(
+        None, description="The rows that are failures, as `Order type=PM01,PM02`, or `all`."
+    )
+    other_rows: str | None = Field(
+        None, description="The rows that are no failures, as `Order type=PM03`."
+    )

@@ -1,18 +1,18 @@
-"""Which column plays which part, judged by its heading and by its cells."""
+"""Which column plays which part, judged by its heading and by its cells in the whole file."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import LogMapping
-from pumpdiag.importing.logs.sheet import Column, Sheet, called
+from pumpdiag.importing.logs.pump_column import is_serial, pump_candidates
+from pumpdiag.importing.logs.sheet import NO_COLUMN, Column, Rows, Sheet, called
 from pumpdiag.importing.logs.start_and_end import DateAndClock, is_end, start_and_end
-from pumpdiag.importing.vocabulary import means, section
+from pumpdiag.importing.vocabulary import means
 
-NO_COLUMN = "none"
-"""In a mapping: the log has no such column, whatever its headings suggest."""
-_KEYS = ("pump_column", "mode_column", "start_column", "end_column")
-TAG_NUMBER = re.compile(r"[\w./-]{0,12}[^\W\d][ _-]?\d[\w./-]{0,12}")
+COLUMN_KEYS = ("pump_column", "mode_column", "start_column", "end_column")
+_MOST_WORK_TYPES = 60
+_HEADED = ("mode", "cause", "description", "repair", "number", "status", "downtime", "labour")
 
 
 @dataclass(frozen=True)
@@ -20,120 +20,130 @@ class Parts:
     starts: Sequence[DateAndClock]
     """The best first. A row that leaves one blank takes its start from the next."""
     end: DateAndClock | None
-    downtime: tuple[Column, int] | None
-    """With the seconds in its unit."""
     pump: Column | None
-    location: Column | None
-    """Tells the pump of a row that leaves it blank."""
     modes: Sequence[Column]
-    """A text, and perhaps the code that it spells out."""
-    description: Column | None
+    """Those that could name the mode, the best first."""
     number: Column | None
+    work_types: Sequence[Column]
+    rest: Sequence[Column]
+    """All that are not the pump's or a time."""
+    unexplained: Sequence[Column]
+    doubt: InputError | None
+
+    @property
+    def start(self) -> Column:
+        assert self.starts[0].date
+        return self.starts[0].date
 
     @property
     def only_finish(self) -> bool:
-        start = self.starts[0].date
-        return bool(start and is_end(start) and not means(start.heading, "log_columns.stop"))
+        return is_end(self.start) and not self.start.is_called("stop")
 
-    def names(self) -> dict[str, str | None]:
-        end = (self.end.date or self.end.clock) if self.end else None
-        columns = (self.pump, next(iter(self.modes), None), self.starts[0].date, end)
-        return {key: c.name if c else None for key, c in zip(_KEYS, columns, strict=True)}
+    def headed(self, part: str) -> list[Column]:
+        return [
+            column for column in called(self.rest, part) if not column.is_flag or part == "cost"
+        ]
+
+    def mode_among(self, failures: Rows) -> Column | None:
+        """Judged on the failures alone: preventive orders leave the mode blank."""
+        shares = {c: c.is_filled[failures].mean() if failures.any() else 1 for c in self.modes}
+        # A column made for the mode is worth more than a fuller one of free text.
+        enough = (
+            c for c, share in shares.items() if share >= (0.3 if c.is_called("mode") else 0.5)
+        )
+        return next(enough, None) or max(shares, key=lambda column: shares[column], default=None)
 
 
-def parts_of(sheet: Sheet, mapping: LogMapping) -> Parts | None:
+def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> Parts | None:
     """None where no column holds dates."""
-    chosen = {
-        key: None if _is_none(sheet, name) else sheet.named(name, key)
-        for key in _KEYS
-        if (name := getattr(mapping, key))
-    }
-    starts, end = start_and_end(sheet, chosen)
+    chosen = {key: sheet.named(name, key) for key in COLUMN_KEYS if (name := getattr(mapping, key))}
+    starts, end, doubted_starts = start_and_end(sheet, chosen)
     if not starts:
         return None
     timed = [column for pair in (*starts, end) if pair for column in (pair.date, pair.clock)]
-    rest = [c for c in sheet.columns if c not in timed and c.holds not in ("dates", "clocks")]
-    pump = chosen["pump_column"] if "pump_column" in chosen else _pump(rest, chosen.values())
-    rest = [c for c in rest if c is not pump and not _describes_pump(sheet, c)]
-    modes = _modes(sheet, rest)
-    if "mode_column" in chosen and chosen["mode_column"] not in modes[:1]:
-        modes = list(filter(None, [chosen["mode_column"]]))
+    rest = [c for c in sheet.columns if c.distinct and c not in timed and c.holds != "dates"]
+    rest = [c for c in rest if c is not chosen.get("pump_column") and not _describes_pump(sheet, c)]
+    free = [column for column in rest if column not in chosen.values()]
+    work_types = list(filter(_types_work, free))
+    unknown = [c for c in free if c not in work_types and c.holds != "clocks" and not _explained(c)]
+    serials = list(filter(is_serial, unknown))
+    symptoms = [c for c in unknown if c.mostly(lambda cell: means(cell, "log_cells.symptom"))]
+    unknown = [column for column in unknown if column not in (*serials, *symptoms)]
+    candidates, sure = pump_candidates(free, unknown, pumps)
+    if "pump_column" in chosen:
+        candidates, sure = list(filter(None, [chosen["pump_column"]])), True
+    pump = candidates[0] if candidates and sure else None
+    rest = [column for column in rest if column is not pump]
+    unknown = [column for column in unknown if column is not pump]
+    modes = _modes(sheet, [c for c in rest if c not in work_types], symptoms, unknown, pump)
+    modes += called(work_types, "cause")
+    doubt = None
+    if doubted_starts:
+        doubt = _question(sheet, "start_column", "says when a failure started", doubted_starts)
+    elif candidates and not sure:
+        doubt = _question(sheet, "pump_column", "names the pump", candidates, NO_COLUMN)
     return Parts(
         starts=starts,
         end=end,
-        downtime=None if end or "end_column" in chosen else _downtime(rest),
         pump=pump,
-        location=_best(rest, "pump") if pump else None,
-        modes=modes,
-        description=_best([column for column in rest if column not in modes], "description"),
-        number=_best(rest, "number"),
+        modes=list(filter(None, [chosen["mode_column"]])) if "mode_column" in chosen else modes,
+        number=next(iter(called(rest, "number") + serials), None),
+        work_types=work_types,
+        rest=rest,
+        unexplained=unknown,
+        doubt=doubt,
     )
 
 
-def with_remembered(sheet: Sheet, mapping: LogMapping, remembered: LogMapping | None) -> LogMapping:
-    """The last log's columns apply only to a log that has them all."""
-    names = {key: name for key in _KEYS if (name := getattr(remembered, key, None))}
-    columns = {key: sheet.find(name) for key, name in names.items() if not _is_none(sheet, name)}
-    if not all(columns.values()):
-        return mapping
-    unused = [key for key, column in columns.items() if column and not column.filled]
-    usable = {key: name for key, name in names.items() if key not in unused}
-    return mapping.replace(**{key: getattr(mapping, key) or name for key, name in usable.items()})
+def _question(sheet: Sheet, key: str, what: str, among: Sequence[Column], *more: str) -> InputError:
+    shown = (f"{c.name} ({', '.join(list(dict.fromkeys(c.filled))[:3])})" for c in among[:6])
+    cause = f"It is not clear which column{', if any,' if more else ''} {what}: {'; '.join(shown)}."
+    return sheet.table.error(cause, "Choose one.", None, key, [*(c.name for c in among), *more])
 
 
-def is_flag(column: Column) -> bool:
-    answered = bool(column.filled) or "0" in column.cells
-    return answered and all(means(cell, "log_cells.yes", "log_cells.no") for cell in column.filled)
-
-
-def _is_none(sheet: Sheet, name: str) -> bool:
-    return name.strip().casefold() == NO_COLUMN and not sheet.find(name)
+def _explained(column: Column) -> bool:
+    if column.mentions("aside", "cost") or column.is_called("number", "plan_flag"):
+        return True
+    if column.is_flag and column.is_called("failure_flag", "preventive_flag", "cancelled_flag"):
+        return True
+    return column.is_called(*_HEADED) and not column.is_called("pump")
 
 
 def _describes_pump(sheet: Sheet, column: Column) -> bool:
     """SAP heads the equipment's name `Description` too, right after its number."""
     namesakes = sum(each.heading == column.heading for each in sheet.columns)
     follows_pump = any(each.index == column.index - 1 for each in called(sheet.columns, "pump"))
-    return namesakes > 1 and follows_pump and means(column.heading, "log_columns.description")
+    return namesakes > 1 and follows_pump and column.is_called("description")
 
 
-def _best(columns: Iterable[Column], part: str) -> Column | None:
-    return next((column for column in called(columns, part) if column.filled), None)
+def _types_work(column: Column) -> bool:
+    """`Type` can head the modes or kinds of work, and kinds of work can have any heading."""
+    if column.distinct > _MOST_WORK_TYPES or column.is_flag:
+        return False
+    if column.is_called("work_type") and not column.is_called("any_type"):
+        return True
+    if column.is_called("mode", "description", "repair", "status", "pump", "never_work_type"):
+        return False
+    coded = column.mostly(lambda cell: means(cell.rstrip("0123456789"), "log_cells.order_code"))
+    telling = column.says("planned", "normal").any() or column.is_called("work_type")
+    known = column.says("preventive", "planned", "normal", "corrective")[column.is_filled].mean()
+    return coded or bool(telling and known > (0.5 if column.is_called("cause") else 0))
 
 
-def _downtime(columns: Sequence[Column]) -> tuple[Column, int] | None:
-    for column in called(columns, "downtime"):
-        for seconds in section("log_downtime_units"):
-            if column.holds == "numbers" and means(column.heading, f"log_downtime_units.{seconds}"):
-                return column, int(seconds)
-    return None
-
-
-def _pump(columns: Sequence[Column], taken: Iterable[Column | None]) -> Column | None:
-    columns = [column for column in columns if column not in list(taken)]
-    places = [column for column in columns if not column.heading] + called(columns, "place")
-    tagged = (c for c in places if c.filled and all(map(TAG_NUMBER.fullmatch, c.filled)))
-    return _best(columns, "pump") or next(tagged, None)
-
-
-def _modes(sheet: Sheet, columns: Sequence[Column]) -> list[Column]:
-    columns = [c for c in columns if c.filled and not is_flag(c) and not _names_work(c)]
-    if called(sheet.columns, "maximo"):
-        columns = [c for c in columns if not means(c.heading, "log_columns.asset_class")]
-    if named := called(columns, "mode"):
-        code = [column for column in named[1:] if "code" in column.heading.casefold()]
-        return [named[0], *code[:1]]
-    texts = [column for column in columns if column.holds == "text"]
-    others = ("number", "status", "work_type", "pump", "place")
-    unnamed = [
-        c for c in texts if not means(c.heading, *(f"log_columns.{part}" for part in others))
+def _modes(
+    sheet: Sheet,
+    columns: Sequence[Column],
+    symptoms: Sequence[Column],
+    unknown: Sequence[Column],
+    pump: Column | None,
+) -> list[Column]:
+    columns = [
+        c for c in columns if not c.is_flag and not c.is_called("pump", "downtime", "number")
     ]
-    only = unnamed if len(unnamed) == 1 and not called(sheet.columns, "start") else []
-    return [*called(texts, "cause"), *called(texts, "description"), *only][:1]
-
-
-def _names_work(column: Column) -> bool:
-    """`Type` can head the modes, or kinds of work such as PM and CM."""
-    kinds = ("log_cells.preventive", "log_cells.planned", "log_cells.corrective")
-    known = (means(cell, *kinds) for cell in column.filled)
-    return means(column.heading, "log_columns.work_type") and 2 * sum(known) > len(column.filled)
+    if called(sheet.columns, "maximo"):
+        columns = [column for column in columns if not column.is_called("asset_class")]
+    texts = [c for c in columns if c.holds == "text" and not c.mentions("machine")]
+    others = [c for c in texts if c in unknown and (not pump or c.splits(pump) or pump.splits(c))]
+    others.sort(key=lambda c: (not c.mostly(lambda cell: cell[-1].isalpha()), -c.distinct))
+    named = [*called(columns, "mode"), *called(texts, "cause"), *symptoms]
+    return list(dict.fromkeys([*named, *called(texts, "description"), *others]))

@@ -1,9 +1,9 @@
 """Joining the rows that describe one failure."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 
+from pumpdiag.domain.records.history import LOGGING_LAG
 from pumpdiag.importing.logs.entries import Entry
 from pumpdiag.importing.vocabulary import means
 
@@ -13,55 +13,67 @@ _ONE_JOB = timedelta(days=7)
 
 def merge_rows(entries: Sequence[Entry]) -> None:
     """The earliest row takes in the others, which are marked as left out."""
+    by_order: dict[tuple[str | None, str], Entry] = {}
+    by_mode: dict[tuple[object, str], Entry] = {}
+    latest: dict[object, Entry] = {}
+    counted: set[tuple[object, ...]] = set()
     usable = [entry for entry in entries if not entry.left_out]
-    by_number: dict[tuple[str | None, str], Entry] = {}
-    by_mode: dict[tuple[str | None, str], Entry] = {}
-    latest: dict[str | None, Entry] = {}
     for entry in sorted(usable, key=lambda entry: (_start(entry), not entry.mode)):
+        machine = entry.pump, entry.marks
         if means(entry.mode, "log_cells.back"):
-            _close(latest.get(entry.pump), entry)
+            _close(latest.get(machine) or latest.get(entry.pump), entry)
             continue
-        job = by_number.get((entry.pump, entry.number)) if entry.number else None
-        alike = [by_mode.get((entry.pump, entry.mode)), by_mode.get((entry.pump, ""))]
-        alike += [] if entry.mode else [latest.get(entry.pump)]
-        if job and _start(entry) - _start(job) > _ONE_JOB:
+        job = by_order.get((entry.pump, entry.order)) if entry.order else None
+        if job and not _is_same_job(job, entry):
             job = None
+        alike = [by_mode.get((machine, entry.mode)), by_mode.get((machine, ""))]
+        alike += [] if entry.mode else [latest.get(machine)]
         first = job or next((other for other in alike if other and _overlaps(other, entry)), entry)
+        # A row that was entered twice costs once, and a second order for one failure adds to it.
+        spending = (id(first), entry.order, entry.cost, entry.labour_hours)
         if first is not entry:
-            _absorb(first, entry)
+            _absorb(first, entry, adds=spending not in counted)
+        counted.add(spending)
         if first.mode:
-            by_mode.pop((entry.pump, ""), None)
-        by_number[entry.pump, entry.number] = by_mode[entry.pump, first.mode] = first
-        latest[entry.pump] = first
+            by_mode.pop((machine, ""), None)
+        by_order[entry.pump, entry.order] = by_mode[machine, first.mode] = first
+        latest[machine] = latest[entry.pump] = first
     for entry in entries:
-        undated = entry.lost and entry.times.start is None and not entry.times.trouble
-        if undated and entry.number and (job := by_number.get((entry.pump, entry.number))):
-            _absorb(job, entry)
+        undated = entry.lost and entry.start is None and not entry.trouble
+        if undated and entry.order and (job := by_order.get((entry.pump, entry.order))):
+            _absorb(job, entry, adds=True)
+
+
+def _is_same_job(job: Entry, entry: Entry) -> bool:
+    same_machine = job.marks == entry.marks or bool(job.pump and job.start == entry.start)
+    return same_machine and _start(entry) - _start(job) <= _ONE_JOB
 
 
 def _close(failure: Entry | None, repair: Entry) -> None:
-    if failure and failure.times.end is None and _start(repair) > _start(failure):
-        failure.times = replace(failure.times, end=_start(repair))
+    if failure and failure.end is None and _start(repair) > _start(failure):
+        failure.end = repair.start
     repair.left_out, repair.mode = f"Says that the pump is back ({repair.mode})", ""
 
 
 def _start(entry: Entry) -> datetime:
-    assert entry.times.start is not None
-    return entry.times.start
+    assert entry.start is not None
+    return entry.start
 
 
 def _overlaps(earlier: Entry, later: Entry) -> bool:
-    if earlier.times.date_only and _start(earlier).date() == _start(later).date():
+    if earlier.date_only and _start(earlier).date() == _start(later).date():
         return True
-    return _start(later) <= (earlier.times.end or _start(earlier))
+    return _start(later) <= (earlier.end or _start(earlier) + LOGGING_LAG)
 
 
-def _absorb(first: Entry, other: Entry) -> None:
-    end = max(filter(None, [first.times.end, other.times.end]), default=None)
-    start = other.times.start
-    timed = start and not other.times.date_only and start.date() == _start(first).date()
-    first.times = replace(other.times if first.times.date_only and timed else first.times, end=end)
-    first.mode = first.mode or other.mode
+def _absorb(first: Entry, other: Entry, adds: bool) -> None:
+    first.end = max(filter(None, [first.end, other.end]), default=None)
+    if first.date_only and other.start and other.start.date() == _start(first).date():
+        first.start, first.date_only = other.start, other.date_only
+    first.mode, first.cause = first.mode or other.mode, first.cause or other.cause
+    for amount in ("cost", "labour_hours"):
+        if adds and (more := getattr(other, amount)) is not None:
+            setattr(first, amount, (getattr(first, amount) or 0) + more)
     also = f"Also logged as {other.mode}" if other.mode not in ("", first.mode) else ""
     notes = [*first.note.split("; "), other.note, also]
     first.note = "; ".join(list(dict.fromkeys(filter(None, notes)))[:10])

@@ -6,12 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pumpdiag.domain.findings import Finding
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.entries import Entry
-from pumpdiag.importing.vocabulary import means
+from pumpdiag.importing.logs.row_choice import RowChoice
+from pumpdiag.importing.logs.times import LogTimes
 
 _FREE_TEXT_ROWS = 8
 
 
-def row_findings(entries: Sequence[Entry]) -> Iterator[Finding]:
+def row_findings(entries: Sequence[Entry], respelled: Mapping[str, str]) -> Iterator[Finding]:
     kept = [entry for entry in entries if not entry.left_out]
     if not kept:
         yield Finding(code="no_failures", text="The log lists no failures.")
@@ -21,61 +22,60 @@ def row_findings(entries: Sequence[Entry]) -> Iterator[Finding]:
             "the log again, or type them into the list of failures."
         )
         yield Finding(code="log_rows_unusable", level="warning", text=text)
-    reasons = Counter(_kind(e.left_out) for e in entries if e.left_out and not e.lost)
-    if reasons:
-        counts = _some(f"{reason} ({count:,})" for reason, count in reasons.most_common())
-        yield Finding(code="log_rows_left_out", text=f"Rows left out: {counts}.")
-    if odd := [f"{entry.place} ({entry.times.trouble})" for entry in kept if entry.times.trouble]:
+    if reasons := Counter(_kind(entry.left_out) for entry in entries if entry.left_out):
+        counts = "; ".join(f"{reason} ({count:,})" for reason, count in reasons.most_common())
+        text = f"Rows: {len(entries):,}. Failures: {len(kept):,}. Left out: {counts}."
+        yield Finding(code="log_rows_left_out", text=text)
+    if odd := [f"{entry.place} ({entry.trouble})" for entry in kept if entry.trouble]:
         text = f"These failures were kept without a part of their time: {_some(odd)}."
         yield Finding(code="log_times_unusable", level="warning", text=text)
-    if borrowed := [f"{e.place} ({e.times.borrowed_from})" for e in kept if e.times.borrowed_from]:
-        text = f"Where the start is blank, another date stands in for it: {_some(borrowed)}."
-        yield Finding(code="log_start_borrowed", text=text)
-    if swapped := [entry.place for entry in kept if entry.times.swapped]:
-        text = f"A spreadsheet had swapped day and month. They were put back in {_some(swapped)}."
-        yield Finding(code="swapped_dates", level="warning", text=text)
     if carried := [f"{entry.place} ({entry.pump})" for entry in kept if entry.pump_from_above]:
         text = f"Where the pump is blank, the one named above it was taken: {_some(carried)}."
         yield Finding(code="log_pump_from_above", text=text)
-    if types := sorted({entry.unknown_type for entry in kept if entry.unknown_type}):
-        text = (
-            f"These kinds of work were taken as failures: {_some(types)}. Delete any that are not."
-        )
-        yield Finding(code="log_work_types", level="warning", text=text)
-
-
-def column_findings(
-    parts: Parts, entries: Sequence[Entry], respelled: Mapping[str, Sequence[str]]
-) -> Iterator[Finding]:
-    modes = [entry.mode for entry in entries if not entry.left_out]
-    if modes and parts.only_finish:
-        text = (
-            f"The only date, {parts.names()['start_column']}, is when the work was finished. It is "
-            "taken as the start, so each failure really came earlier."
-        )
-        yield Finding(code="log_only_finish", level="warning", text=text)
-    if modes and means(start := parts.names()["start_column"] or "", "log_columns.planned_start"):
-        text = f"{start}, taken as the start, is when work was planned. Check the failures' times."
-        yield Finding(code="log_planned_start", level="warning", text=text)
-    if modes and not parts.modes:
+    modes = {entry.mode for entry in kept}
+    if modes == {""}:
         text = "No column names the failure mode, so all failures count as one mode."
         yield Finding(code="log_without_modes", text=text)
-    if len(modes) >= _FREE_TEXT_ROWS and len(set(modes)) > 0.7 * len(modes):
+    if len(kept) >= _FREE_TEXT_ROWS and len(modes) > 0.7 * len(kept):
         text = (
-            f"The {len(modes):,} failures have {len(set(modes)):,} different modes. Merge those "
+            f"The {len(kept):,} failures have {len(modes):,} different modes. Merge those "
             "that mean the same, so that each mode has examples to learn from."
         )
         yield Finding(code="log_many_modes", level="warning", text=text)
     if respelled:
-        merged = _some(f"{', '.join(others)} as {mode}" for mode, others in respelled.items())
+        merged = _some(f"{logged} as {mode}" for logged, mode in respelled.items())
         yield Finding(code="log_modes_merged", text=f"Spellings were merged: {merged}.")
+
+
+def column_findings(parts: Parts, choice: RowChoice, times: LogTimes) -> Iterator[Finding]:
+    start, kept = parts.start.name, choice.kept
+    if kept.any() and parts.only_finish:
+        text = (
+            f"The only date, {start}, is when the work was finished. It is taken as the start, so "
+            "each failure really came earlier."
+        )
+        yield Finding(code="log_only_finish", level="warning", text=text)
+    if kept.any() and parts.start.is_called("planned_start"):
+        text = f"{start}, taken as the start, is when work was planned. Check the failures' times."
+        yield Finding(code="log_planned_start", level="warning", text=text)
+    if borrowed := Counter(filter(None, times.borrowed_from[kept])):
+        others = _some(f"{name} ({count:,})" for name, count in borrowed.items())
+        yield Finding(code="log_start_borrowed", text=f"{others} stood in for a blank {start}.")
+    if swapped := times.swapped[kept].sum():
+        text = f"A spreadsheet had swapped day and month. Rows put back: {swapped:,}."
+        yield Finding(code="swapped_dates", level="warning", text=text)
+    types = {
+        f"{c.name} {v or 'blank'}" for c in parts.work_types for v in c.each()[choice.unvouched]
+    }
+    if types or (parts.headed("number") and choice.unvouched.any() and not choice.lists_failures):
+        text = f"Taken as failures, though nothing says so: {_some(sorted(types)) or 'all orders'}."
+        yield Finding(code="log_work_types", level="warning", text=text, setting="log.failure_rows")
 
 
 def _kind(reason: str) -> str:
     if reason.startswith("Part of"):
         return "part of another row's failure"
-    kind = reason.split(" (")[0].split(": ")[0]
-    return kind if " is not " in kind else kind.lower()
+    return "no usable date" if " is not a usable" in reason else reason.split(" (")[0].lower()
 
 
 def _some(texts: Iterable[str]) -> str:

@@ -1,35 +1,33 @@
 """Reading a failure log. Every row ends up as a failure, or as left out with its reason."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
+from operator import attrgetter
 from pathlib import Path
-
-import numpy as np
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import FailureLog
+from pumpdiag.domain.inputs.file_contents import FailureLog, LogMemory
+from pumpdiag.domain.inputs.row_kinds import parse_rule
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
 from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import LogMapping
-from pumpdiag.importing.logs.columns import NO_COLUMN, Parts, parts_of, with_remembered
+from pumpdiag.importing.logs.columns import COLUMN_KEYS, Parts, parts_of
 from pumpdiag.importing.logs.duplicates import merge_rows
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
 from pumpdiag.importing.logs.findings import column_findings, row_findings
-from pumpdiag.importing.logs.pump_groups import names_pump
-from pumpdiag.importing.logs.sheet import Sheet, called, sheet_of
-from pumpdiag.importing.logs.start_and_end import DateAndClock
-from pumpdiag.importing.logs.status_file import read_status_file, status_column
+from pumpdiag.importing.logs.pump_column import names_pump, with_pump_columns_stacked
+from pumpdiag.importing.logs.row_choice import RowChoice
+from pumpdiag.importing.logs.sheet import NO_COLUMN, Sheet, called, sheet_of
+from pumpdiag.importing.logs.status_file import is_readings, read_status_file, status_column
 from pumpdiag.importing.logs.times import read_times
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.formats import open_tables
-from pumpdiag.importing.times.conversion import stamps_of
-from pumpdiag.importing.vocabulary import means
 
-_MEASURED_COLUMNS = 3
-"""Columns of decimals from which a table is taken for readings. Logs have a cost and hours."""
+_RULE_KEYS = ("failure_rows", "other_rows")
+_NOTHING_KNOWN = LogMemory()
 
 
 @dataclass(frozen=True)
@@ -38,211 +36,202 @@ class _Log:
     parts: Parts
     mapping: LogMapping
 
+    @property
+    def is_plain(self) -> bool:
+        parts = self.parts
+        return bool(parts.modes or parts.end or parts.headed("number")) and not is_readings(
+            self.sheet, parts
+        )
+
 
 def read_failure_log(
-    path: Path,
-    mapping: LogMapping,
-    *,
-    remembered: LogMapping | None = None,
-    progress: Progress = silent,
+    path: Path, mapping: LogMapping, memory: LogMemory = _NOTHING_KNOWN, progress: Progress = silent
 ) -> FailureLog:
     progress(0, f"Reading {path.name}")
-    with _errors_about(path):
-        tables = open_tables(path, mapping, remembered)
-        tables = [table for table in tables if any(map(any, table.head))]
-        if remembered and remembered.sheet in [table.sheet or "" for table in tables]:
-            mapping = mapping.replace(sheet=mapping.sheet or remembered.sheet)
-            tables = [table for table in tables if len(tables) == 1 or table.sheet == mapping.sheet]
-        heads = _logs_among(tables, mapping, remembered)
-        first = heads[0]
-        if not mapping.mode_column and (status := status_column(first.sheet, first.parts)):
-            return read_status_file(path, status, mapping, remembered, progress)
-        if not mapping.start_column and _is_readings(first):
-            remedy = "Import it as a sensor file, or choose its start column."
-            cause = "It holds sensor readings, not failures."
-            raise first.sheet.table.error(cause, remedy, setting="start_column")
-        logs = [
-            _log_in(head.sheet.table, mapping, remembered, whole=True) or head for head in heads
-        ]
+    try:
+        tables = [t for t in open_tables(path, mapping, memory.last) if any(map(any, t.head))]
+        if memory.last and (own := [t for t in tables if t.sheet and t.sheet == memory.last.sheet]):
+            mapping, tables = mapping.replace(sheet=own[0].sheet), own
+        # Sensor files are too large to hold whole as text, and their first rows give them away.
+        first = _logs_among(tables, mapping, memory, whole=False)[:1]
+        for log in first:
+            if not mapping.mode_column and (status := status_column(log.sheet, log.parts)):
+                return read_status_file(
+                    path, status, mapping, memory.last, log.sheet.kind, progress
+                )
+            if not mapping.start_column and is_readings(log.sheet, log.parts):
+                remedy = "Import it as a sensor file, or choose its start column."
+                cause = "It holds sensor readings, not failures."
+                raise log.sheet.table.error(cause, remedy, setting="start_column")
+        logs = _logs_among(tables, mapping, memory, whole=True)
         progress(0.5, f"Reading {path.name}")
-        return _read(logs, tables, remembered)
-
-
-def looks_like_log(path: Path) -> bool:
-    """Judged from the first rows. A file that cannot be read does not."""
-    try:
-        first = _logs_among(open_tables(path, LogMapping()), LogMapping(), None)[0]
-    except InputError:
-        return False
-    return _is_plainly_log(first) and not status_column(first.sheet, first.parts)
-
-
-@contextmanager
-def _errors_about(path: Path) -> Iterator[None]:
-    """A sensor file may come in the same command, so the log's settings go by their full names."""
-    try:
-        yield
+        return _read(logs, tables, memory)
     except InputError as error:
+        # A sensor file may come in the same command, so the log's settings go by their full names.
         error.file, error.setting = error.file or path.name, _log_key(error.setting)
         error.alternatives = tuple((_log_key(key), value) for key, value in error.alternatives)
         raise
+
+
+def looks_like_log(path: Path) -> bool:
+    """A first guess, from the first rows. A file that cannot be read does not."""
+    try:
+        logs = _logs_among(open_tables(path, LogMapping()), LogMapping(), _NOTHING_KNOWN, False)
+    except InputError:
+        return False
+    return any(log.is_plain and not status_column(log.sheet, log.parts) for log in logs[:1])
 
 
 def _log_key(setting: str) -> str:
     return f"log.{setting}" if setting in LogMapping.model_fields else setting
 
 
-def _log_in(
-    table: CellTable, mapping: LogMapping, remembered: LogMapping | None, *, whole: bool = False
-) -> _Log | None:
-    sheet = sheet_of(table, table.rows() if whole else table.head, mapping.skip_rows)
-    mapping = with_remembered(sheet, mapping, remembered)
-    parts = parts_of(sheet, mapping)
-    return _Log(sheet, parts, mapping) if parts else None
-
-
 def _logs_among(
-    tables: Sequence[CellTable], mapping: LogMapping, remembered: LogMapping | None
+    tables: Sequence[CellTable], mapping: LogMapping, memory: LogMemory, whole: bool
 ) -> list[_Log]:
-    """The sheets that hold a log, judged by their first rows."""
-    if not tables:
-        raise InputError("It is empty.", "Export the log again, with its header row.")
     logs: list[_Log] = []
     refusals = []
     for table in [table for table in tables if not table.hidden] or tables:
         try:
-            logs += filter(None, [_log_in(table, mapping, remembered)])
+            sheet = sheet_of(table, mapping.skip_rows, whole=whole)
+            sheet = with_pump_columns_stacked(sheet, memory.pumps)
+            own = _with_remembered(sheet, mapping, memory)
+            parts = parts_of(sheet, own, memory.pumps)
+            logs += [_Log(sheet, parts, own)] if parts else []
+            refusals += [] if parts or not whole else [_no_dates(sheet)]
         except InputError as error:
             refusals.append(error)
-    if not logs:
-        raise refusals[0] if refusals else _no_dates(tables[0], mapping)
-    plain = [log for log in logs if _is_plainly_log(log)]
-    return [log for log in plain if log.parts.modes] or plain or logs[:1]
+    if not logs and (whole or refusals):
+        empty = InputError("It is empty.", "Export the log again, with its header row.")
+        raise refusals[0] if refusals else empty
+    return [log for log in logs if log.is_plain] or logs[:1]
 
 
-def _no_dates(table: CellTable, mapping: LogMapping) -> InputError:
-    sheet = sheet_of(table, table.head, mapping.skip_rows)
+def _with_remembered(sheet: Sheet, mapping: LogMapping, memory: LogMemory) -> LogMapping:
+    """The answers given for this kind of log, or else the last log's columns if it has them all."""
+    same = memory.by_kind.get(sheet.kind)
+    names = {key: name for key in COLUMN_KEYS if (name := getattr(same or memory.last, key, None))}
+    columns = {key: sheet.find(name) for key, name in names.items()}
+    if not same and not all(columns.values()):
+        return mapping
+    kept = {
+        key: names[key]
+        for key, c in columns.items()
+        if (c and c.distinct) or names[key] == NO_COLUMN
+    }
+    if same and not (mapping.failure_rows or mapping.other_rows):
+        kept |= {key: getattr(same, key) for key in _RULE_KEYS}
+    return mapping.replace(**{key: getattr(mapping, key) or name for key, name in kept.items()})
+
+
+def _no_dates(sheet: Sheet) -> InputError:
     remedy = "A log needs a date for each failure, such as 2024-03-31 14:05."
-    named = [column for column in called(sheet.columns, "start") if column.filled]
-    if named:
-        cell = named[0].filled[0]
-        row = sheet.row_numbers[list(named[0].cells).index(cell)] - 1
-        return table.error(f"`{cell}` under {named[0].name} is not a date.", remedy, row)
-    return table.error(
-        "No column was found that says when each failure started.",
-        f"{remedy} If it has one, choose it as the start column.",
-        setting="start_column",
-        choices=[column.name for column in sheet.columns if column.holds == "dates"],
-    )
+    for column in called(sheet.columns, "start"):
+        if column.distinct:
+            cause = f"`{column.filled[0]}` under {column.name} is not a date."
+            return sheet.table.error(cause, remedy, sheet.row_numbers[column.is_filled][0] - 1)
+    cause = "No column was found that says when each failure started."
+    remedy += " If it has one, choose it as the start column."
+    return sheet.table.error(cause, remedy, setting="start_column")
 
 
-def _is_readings(log: _Log) -> bool:
-    numeric = [column for column in log.sheet.columns if column.holds == "numbers"]
-    measured = [column for column in numeric if not all(map(str.isdigit, column.filled))]
-    measured = [
-        column for column in measured if not means(column.heading, "log_columns.not_a_date")
-    ]
-    if measured and not log.parts.number and _ticks_evenly(log.parts.starts[0]):
-        return True
-    if any(means(column.heading, "log_columns.mode") for column in log.parts.modes):
-        return len(measured) >= _MEASURED_COLUMNS and len(measured) > len(log.sheet.columns) / 2
-    if called(log.sheet.columns, "reading") or len(measured) >= _MEASURED_COLUMNS:
-        return not log.parts.number
-    signs = ("end", "downtime", "cause", "description")
-    bare = not (log.parts.modes or log.parts.pump or log.parts.number)
-    return bool(measured or (bare and len(numeric) > 1)) and not any(
-        called(log.sheet.columns, part) for part in signs
-    )
+def _chosen_rows(logs: Sequence[_Log]) -> list[tuple[_Log, RowChoice]]:
+    """Beside sheets of failures, one that never speaks of any is a register or a plan."""
+    choices = []
+    for log in logs:
+        named = [
+            name for key in _RULE_KEYS for name in parse_rule(getattr(log.mapping, key)) if name
+        ]
+        for_others = any(all(map(other.sheet.find, named)) for other in logs)
+        applies = all(map(log.sheet.find, named)) or not for_others
+        choices.append(
+            (log, RowChoice(log.sheet, log.parts, log.mapping if applies else LogMapping()))
+        )
+    kinds = {log.sheet.kind for log, choice in choices if choice.lists_failures}
+    choices = [each for each in choices if each[0].sheet.kind in kinds] or choices
+    for log, choice in choices:
+        if question := log.parts.doubt or choice.question():
+            raise question
+    return sorted(choices, key=lambda each: not each[1].kept.any())
 
 
-def _ticks_evenly(start: DateAndClock) -> bool:
-    """Failures do not come every ten minutes."""
-    assert start.date is not None
-    stamps = stamps_of(start.date.cells, start.clock.cells if start.clock else None)
-    steps = np.diff(stamps.clocks)[np.diff(stamps.dates) == 0]
-    usual = np.median(steps) if len(steps) >= 5 else 0
-    return bool(usual and (steps == usual).sum() > 0.7 * len(stamps.dates))
-
-
-def _is_plainly_log(log: _Log) -> bool:
-    parts = log.parts
-    return bool(parts.modes or parts.end or parts.number) and not _is_readings(log)
-
-
-def _read(
-    logs: Sequence[_Log], tables: Sequence[CellTable], remembered: LogMapping | None
-) -> FailureLog:
-    first = logs[0]
-    earlier_order = remembered.date_order if remembered else None
-    times, order = read_times([log.parts for log in logs], first.mapping, earlier_order)
-    entries = [
-        entry
-        for log, rows, pump in zip(logs, times, _pumps_by_sheet(logs), strict=True)
-        for entry in entries_of(log.sheet, log.parts, rows, pump)
-    ]
-    _refuse_if_dateless(entries, first)
+def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) -> FailureLog:
+    chosen = _chosen_rows(logs)
+    (first, choice), parts, table = chosen[0], chosen[0][0].parts, chosen[0][0].sheet.table
+    earlier = memory.by_kind.get(first.sheet.kind) or memory.last or LogMapping()
+    times, order = read_times([log.parts for log, _ in chosen], first.mapping, earlier.date_order)
+    sheets = [log.sheet.table.sheet or "" for log, _ in chosen]
+    # Sheets called P-101 and P-102 are two pumps; 2023 and 2024 are one.
+    pumps = sheets if len(sheets) > 1 and all(map(names_pump, sheets)) else [None] * len(sheets)
+    entries: list[Entry] = []
+    findings: list[Finding] = []
+    for (log, rows), own, pump in zip(chosen, times, pumps, strict=True):
+        entries += entries_of(log.sheet, log.parts, rows, own, pump)
+        findings += column_findings(log.parts, rows, own)
+    moments = [time for entry in entries for time in (entry.start, entry.end) if time]
+    if not moments and (lost := next((entry for entry in entries if entry.lost), None)):
+        cause = f"No row has a date that can be used ({lost.left_out})."
+        remedy = "Write dates like 2024-03-31 14:05, or choose another start column."
+        raise table.error(cause, remedy, lost.row - 1, "start_column")
     respelled = unify_names(entries)
     settle_blank_pumps(entries)
     merge_rows(entries)
-    names = first.parts.names()
-    absent = {key: NO_COLUMN for key in names if not names[key] and getattr(first.mapping, key)}
+    used = (parts.pump, choice.mode, parts.start, parts.end and (parts.end.date or parts.end.clock))
+    failures, jobs = _by_pump(entries)
     return FailureLog(
-        failures=_by_pump(entries),
+        failures=failures,
+        jobs=jobs,
         mapping=first.mapping.replace(
-            **(names | absent),
-            encoding=first.sheet.table.encoding,
-            separator=first.sheet.table.separator,
+            **{
+                key: column.name if column else getattr(first.mapping, key) and NO_COLUMN
+                for key, column in zip(COLUMN_KEYS, used, strict=True)
+            },
+            other_rows=choice.other_rows,
+            encoding=table.encoding,
+            separator=table.separator,
             skip_rows=first.sheet.header_row,
-            date_order=order or earlier_order,
+            date_order=order or earlier.date_order,
         ),
-        left_out=tuple(_left_out(entry, entry.left_out) for entry in entries if entry.left_out),
+        left_out=tuple(_left_out(entry) for entry in entries if entry.left_out),
         findings=(
-            *row_findings(entries),
-            *column_findings(first.parts, entries, respelled),
-            *_sheet_findings(logs, tables),
+            *row_findings(entries, respelled),
+            *dict.fromkeys([*findings, *table.assumptions()]),
+            *_sheet_findings(sheets, len(logs), tables),
         ),
+        period=Interval(start=min(moments), end=max(moments)) if moments else None,
+        kind=first.sheet.kind,
+        row_kinds=choice.kinds(),
     )
 
 
-def _pumps_by_sheet(logs: Sequence[_Log]) -> Sequence[str | None]:
-    """Sheets called P-101 and P-102 are two pumps; 2023 and 2024 are one."""
-    names = [log.sheet.table.sheet or "" for log in logs]
-    return names if len(logs) > 1 and all(map(names_pump, names)) else [None] * len(logs)
-
-
-def _refuse_if_dateless(entries: Sequence[Entry], log: _Log) -> None:
-    lost = next((entry for entry in entries if entry.lost), None)
-    if lost and not any(entry.times.start for entry in entries):
-        cause = f"No row has a date that can be used ({lost.left_out})."
-        remedy = "Write dates like 2024-03-31 14:05, or choose another start column."
-        raise log.sheet.table.error(cause, remedy, lost.row - 1, "start_column")
-
-
-def _by_pump(entries: Sequence[Entry]) -> dict[str | None, tuple[Failure, ...]]:
+def _by_pump(
+    entries: Sequence[Entry],
+) -> tuple[dict[str | None, tuple[Failure, ...]], dict[str | None, tuple[MaintenanceJob, ...]]]:
     """A pump that had only preventive work is listed too: the log says that it never failed."""
-    failures: dict[str | None, list[Failure]] = {}
+    own: dict[str | None, list[Entry]] = defaultdict(list)
     for entry in entries:
-        failure = entry.failure()
-        if failure and (entry.pump or not entry.left_out):
-            failures.setdefault(entry.pump, []).extend([] if entry.left_out else [failure])
-    in_order = {pump: sorted(each, key=lambda f: f.start) for pump, each in failures.items()}
-    return {pump: tuple(each) for pump, each in in_order.items()}
+        if entry.start and (entry.pump or entry.is_job or not entry.left_out):
+            own[entry.pump].append(entry)
+    failures, jobs = {}, {}
+    for pump, rows in own.items():
+        rows.sort(key=attrgetter("start"))
+        failures[pump] = tuple(entry.failure() for entry in rows if not entry.left_out)
+        jobs[pump] = tuple(dict.fromkeys(entry.job() for entry in rows if entry.is_job))
+    return failures, jobs
 
 
-def _left_out(entry: Entry, reason: str) -> LeftOutRow:
-    return LeftOutRow(
-        row=entry.row,
-        sheet=entry.sheet,
-        reason=reason,
-        text=entry.text,
-        pump=entry.pump,
-        failure=entry.failure(),
-    )
+def _left_out(entry: Entry) -> LeftOutRow:
+    fields = {key: getattr(entry, key) for key in ("row", "sheet", "text", "pump", "lost")}
+    return LeftOutRow(reason=entry.left_out, failure=entry.start and entry.failure(), **fields)
 
 
-def _sheet_findings(logs: Sequence[_Log], tables: Sequence[CellTable]) -> Iterator[Finding]:
-    read = [str(log.sheet.table.sheet) for log in logs]
-    skipped = [str(table.sheet) for table in tables if str(table.sheet) not in read]
+def _sheet_findings(
+    read: Sequence[str], logs: int, tables: Sequence[CellTable]
+) -> Iterator[Finding]:
+    skipped = [str(table.sheet) for table in tables if table.sheet not in read]
     if len(tables) > 1:
-        others = f" Not read, as hidden or not a log: {', '.join(skipped)}." if skipped else ""
-        yield Finding(code="log_sheets", text=f"Sheets read: {', '.join(read)}.{others}")
+        others = f" Not read, as hidden or not about failures: {', '.join(skipped)}." * bool(
+            skipped
+        )
+        text = f"Sheets read: {', '.join(read)}.{others}"
+        yield Finding(code="log_sheets", text=text, level="warning" if logs > len(read) else "note")

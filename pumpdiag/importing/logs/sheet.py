@@ -1,35 +1,65 @@
 """Finding the headings and the rows of a log among titles, rules and repeated headers."""
 
 import re
+import zlib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any, final
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from pumpdiag.domain.inputs.row_kinds import rule_term
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.times.columns import Holds
 from pumpdiag.importing.times.shapes import shape_of_cell
-from pumpdiag.importing.vocabulary import means, plain, rank
+from pumpdiag.importing.vocabulary import means, plain, rank, terms
 
-_READING = re.compile(r"-?[0.,]*[1-9][0-9.,]*")
-_ROWS_SEARCHED = 60
-_LONGEST_HEADING = 60
+Rows = NDArray[np.bool_]
+NO_COLUMN = "none"
+"""In a mapping: the log has no such column, whatever its headings suggest."""
+_ROWS_SEARCHED, _LONGEST_HEADING, _CELLS_JUDGED = 60, 60, 500
 _PARTS = ("start", "end", "pump", "mode", "cause", "description", "number", "work_type", "status")
 
 
-@dataclass(frozen=True, eq=False)
+@final
 class Column:
-    index: int
-    heading: str
-    name: str
-    """The heading, made unique: what a mapping calls this column."""
-    cells: Sequence[str]
+    """Held as its distinct values, so that judging a long log costs little more than a short."""
+
+    def __init__(self, index: int, heading: str, name: str, cells: pa.Array) -> None:
+        self.index, self.heading, self.cells = index, heading, cells
+        self.name = name
+        """The heading, made unique: what a mapping calls this column."""
+        coded = cells.dictionary_encode()
+        self.codes = coded.indices.to_numpy()
+        # Also `-`, `n/a` and SAP's `00.00.0000`. A lone 0 is a flag's answer or a unit's number.
+        nothing = rf"^([^\pL1-9]{{2,}}|[^\pL\pN]?|n\W?a\W?|{'|'.join(terms('log_cells.nothing'))})$"
+        blank = pc.match_substring_regex(coded.dictionary, nothing, ignore_case=True)
+        self.values: list[str] = pc.if_else(blank, "", coded.dictionary).to_pylist()
+        self.is_filled: Rows = ~blank.to_numpy(zero_copy_only=False)[self.codes]
+        self.distinct = len(self.values) - self.values.count("")
+
+    def each(self, read: Callable[[str], Any] = str, dtype: type = object) -> NDArray[Any]:
+        """What `read` makes of each row's cell."""
+        return np.array(list(map(read, self.values)), dtype)[self.codes]
+
+    def says(self, *meanings: str) -> Rows:
+        """`PM - Preventive maintenance` gives a code and its text, and either may say so."""
+        paths = [f"log_cells.{meaning}" for meaning in meanings]
+        return self.each(lambda c: any(means(p, *paths) for p in re.split(r" [-–] |: ", c)), bool)
 
     @cached_property
     def filled(self) -> list[str]:
-        """An even sample of the cells that hold something."""
-        cells = [cell for cell in self.cells if cell]
-        return [cell for cell in cells[:: 1 + len(cells) // 500] if not is_blank(cell)]
+        """Cells that hold something, taken evenly from the first row to the last."""
+        codes = self.codes[self.is_filled]
+        return [self.values[code] for code in codes[:: 1 + len(codes) // _CELLS_JUDGED]]
+
+    def mostly(self, test: Callable[[str], object]) -> bool:
+        return 2 * sum(bool(test(cell)) for cell in self.filled) > len(self.filled)
 
     @cached_property
     def holds(self) -> Holds:
@@ -38,68 +68,88 @@ class Column:
             return "dates"
         return kinds.most_common(1)[0][0] if kinds else "nothing"
 
+    @cached_property
+    def is_flag(self) -> bool:
+        answers = (means(cell, "log_cells.yes", "log_cells.no") for cell in self.values if cell)
+        return bool(self.distinct) and all(answers)
+
+    def splits(self, other: "Column") -> bool:
+        """Whether rows that agree in `other` differ in this column."""
+        both = self.is_filled & other.is_filled
+        pairs = other.codes[both].astype(np.int64) * len(self.values) + self.codes[both]
+        return len(np.unique(pairs)) > len(np.unique(other.codes[both]))
+
+    def is_called(self, *parts: str) -> bool:
+        return means(self.heading, *(f"log_columns.{part}" for part in parts))
+
+    def mentions(self, *parts: str) -> bool:
+        """Whether the heading, or any one word of it, names one of the parts."""
+        words = re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", self.heading))
+        paths = [f"log_columns.{part}" for part in parts]
+        return any(means(word, *paths) for word in (self.heading, *words))
+
 
 @dataclass(frozen=True)
 class Sheet:
     table: CellTable
     header_row: int
     columns: Sequence[Column]
-    row_numbers: Sequence[int]
+    row_numbers: NDArray[np.intp]
     """Of each row under the header, as a spreadsheet counts."""
+
+    @property
+    def kind(self) -> str:
+        headings = sorted(plain(column.heading) for column in self.columns if column.heading)
+        return f"{zlib.crc32(' '.join(headings).encode()):08x}"
 
     @cached_property
     def is_blank_form(self) -> bool:
         """No rows, or only a remark such as `No records found`, or row numbers written ahead."""
-        used = [column for column in self.columns if any(column.cells)]
+        used = [column for column in self.columns if column.distinct]
         return not used or (
             len(self.columns) > 2 and used == self.columns[:1] and used[0].holds != "dates"
         )
 
+    @cached_property
+    def texts(self) -> list[str]:
+        cells = [pc.if_else(pc.equal(c.cells, ""), None, c.cells) for c in self.columns]
+        joined = pc.binary_join_element_wise(*cells, " | ", null_handling="skip")
+        return pc.utf8_slice_codeunits(joined, 0, 200).to_pylist()
+
     def find(self, name: str) -> Column | None:
-        exact = (column for column in self.columns if column.name == name.strip())
+        exact = (c for c in self.columns if rule_term(c.name) == rule_term(name))
         loose = (column for column in self.columns if plain(column.name) == plain(name))
         return next(exact, None) or next(loose, None)
 
-    def named(self, name: str, key: str) -> Column:
-        if column := self.find(name):
+    def named(self, name: str, key: str) -> Column | None:
+        if (column := self.find(name)) or name.strip().casefold() == NO_COLUMN:
             return column
         names = [column.name for column in self.columns]
         raise self.table.missing_column(name, key, names, self.header_row)
 
-    def text_of(self, row: int) -> str:
-        return " | ".join(filter(None, (column.cells[row] for column in self.columns)))[:200]
 
-
-def sheet_of(table: CellTable, rows: Sequence[Sequence[str]], skip_rows: int | None) -> Sheet:
-    if skip_rows is None and _lies_on_its_side(rows):
+def sheet_of(table: CellTable, skip_rows: int | None, *, whole: bool = True) -> Sheet:
+    if skip_rows is None and _lies_on_its_side(table.head):
         raise table.error(
             "Its headings run down the first column, so each failure is a column.",
             "Give each failure a row: in Excel, copy the table and use Paste Special > Transpose.",
         )
-    header_row = _header_row(rows) if skip_rows is None else skip_rows
-    headings, first = _headings(rows, header_row)
-    body = [
-        (number, row)
-        for number, row in enumerate(rows[first:], first + 1)
-        if any(map(str.isalnum, "".join(row))) and row not in rows[header_row:first]
-    ]
+    header_row = _header_row(table.head) if skip_rows is None else skip_rows
+    headings, first = _headings(table.head, header_row)
+    head = (pa.array(column, pa.string()) for column in zip(*table.head, strict=True))
+    cells = [column[first:] for column in (table.columns if whole else head)]
+    used = np.any([pc.match_substring_regex(each, r"[\pL\pN]") for each in cells], axis=0)
+    for header in table.head[header_row:first]:  # A printed list repeats it on each page.
+        used &= ~np.all([pc.equal(*pair) for pair in zip(cells, header, strict=False)], axis=0)
     seen: Counter[str] = Counter()
     columns = []
-    for index, heading in enumerate(headings):
-        cells = [row[index] for _, row in body]
-        if heading or any(cells):
-            name = heading or f"Column {index + 1}"
-            seen[name] += 1
-            name += f" ({seen[name]})" if seen[name] > 1 else ""
-            columns.append(Column(index, heading, name, cells))
-    return Sheet(table, header_row, columns, [number for number, _ in body])
-
-
-def is_blank(cell: str) -> bool:
-    """Also `-`, `n/a` and SAP's `00.00.0000`."""
-    if _READING.fullmatch(cell):  # Most of a sensor export, which is tried as a log too.
-        return False
-    return not plain(cell).strip("0") or means(cell, "log_cells.nothing")
+    for index, (heading, own) in enumerate(zip(headings + [""] * len(cells), cells, strict=False)):
+        name = heading or f"Column {index + 1}"
+        seen[name] += 1
+        name += f" ({seen[name]})" if seen[name] > 1 else ""
+        columns.append(Column(index, heading, name, own.filter(pa.array(used, pa.bool_()))))
+    columns = [column for column in columns if column.heading or column.distinct]
+    return Sheet(table, header_row, columns, np.flatnonzero(used) + first + 1)
 
 
 def called(columns: Iterable[Column], part: str) -> list[Column]:

@@ -1,52 +1,106 @@
 """When each row's failure started and ended."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from datetime import datetime, time, timedelta
+from collections.abc import Sequence
 
 import numpy as np
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import LogMapping
+from pumpdiag.importing.logs.amounts import hours_of
 from pumpdiag.importing.logs.columns import Parts
-from pumpdiag.importing.logs.sheet import is_blank
+from pumpdiag.importing.logs.sheet import NO_COLUMN
 from pumpdiag.importing.logs.start_and_end import DateAndClock
 from pumpdiag.importing.times.conversion import ParsedTimes, parse_times, stamps_of
 from pumpdiag.importing.times.order import DateOrder
-from pumpdiag.importing.times.stamps import Stamps
 
 # Outside these lie the blanks of Excel, Unix and SAP, and slips of the hand.
-_YEARS = range(1971, 2090)
-_DAY = timedelta(days=1)
-_LONGEST_DOWNTIME = timedelta(days=365)
+_FIRST, _LAST = np.datetime64("1971"), np.datetime64("2090")
+_NO_TIME, _DAY = np.datetime64("NaT", "us"), np.timedelta64(1, "D")
+_LONGEST_DOWNTIME = 365 * _DAY
 """A later end is a mistyped year, which would swallow the failures that follow."""
 _ORDER_HINTS: dict[DateOrder, str] = {"dmy": r"(dd|tt|jj)\Wmm\W", "mdy": r"(?<!y\W)mm\Wdd\W"}
 
 
-@dataclass(frozen=True)
-class RowTimes:
-    start: datetime | None
-    end: datetime | None = None
-    date_only: bool = False
-    trouble: str = ""
-    """Why there is no start, or why a part of the time was not used."""
-    borrowed_from: str = ""
-    """The column that gave the start, where the usual one is blank."""
-    swapped: bool = False
+class _Moments:
+    """One date column, with its time of day, as read."""
+
+    def __init__(self, pair: DateAndClock, parsed: ParsedTimes) -> None:
+        column, clock = pair.date or pair.clock, pair.clock
+        assert column
+        self.name, self.filled = column.name, column.is_filled & (column.each() != "0")
+        times = parsed.times.astype("datetime64[us]")
+        self.times = np.where(self.filled & (times >= _FIRST) & (times < _LAST), times, _NO_TIME)
+        self.days = self.times.astype("datetime64[D]")
+        midnight = np.isnat(self.times) | (self.times == self.days)
+        # Workbooks store a bare date as midnight, and SAP writes 00:00:00 for no time.
+        unset = clock is not None and ~clock.is_filled
+        self.date_only = parsed.date_only | (midnight & (unset | midnight.all()))
+        self.trouble = np.full(len(times), "", object)
+        if clock and (odd := self.filled & parsed.date_only & clock.is_filled).any():
+            self.trouble[odd] = f"{clock.name} is not a time of day: " + clock.each()[odd]
+        odd = self.filled & np.isnat(self.times)
+        self.trouble[odd] = f"{column.name} is not a usable date: " + column.each()[odd]
+
+
+class LogTimes:
+    """Of each row of one sheet."""
+
+    def __init__(self, parts: Parts, parsed: Sequence[ParsedTimes], with_downtime: bool) -> None:
+        moments = [_Moments(*each) for each in zip(_pairs(parts), parsed, strict=True)]
+        starts = moments[: len(parts.starts)]
+        source = (
+            np.argmax([each.filled for each in starts], axis=0),
+            np.arange(len(starts[0].times)),
+        )
+        self.starts = np.array([each.times for each in starts])[source]
+        self.date_only = np.array([each.date_only for each in starts])[source]
+        self.trouble = np.array([each.trouble for each in starts])[source]
+        """Why there is no start, or why a part of the time was not used."""
+        self.borrowed_from = np.array(["", *(each.name for each in starts[1:])], object)[source[0]]
+        """The column that gave the start, where the usual one is blank."""
+        self.swapped = np.any([each.swapped for each in parsed], axis=0)
+        self.ends = np.full(len(self.starts), _NO_TIME)
+        if parts.end:
+            self._end_at(moments[-1], only_clock=parts.end.date is None)
+        for column in parts.headed("downtime") if with_downtime and not parts.only_finish else ():
+            lengths = np.round(hours_of(column).clip(0, 1e6) * 3600).astype("timedelta64[s]")
+            # Hours from an unknown time of day give no end.
+            usable = ~self.date_only & (lengths > 0 * _DAY) & (lengths < _LONGEST_DOWNTIME)
+            self.ends = np.where(usable & np.isnat(self.ends), self.starts + lengths, self.ends)
+
+    def _end_at(self, ends: _Moments, only_clock: bool) -> None:
+        # Some time that day: the sensors will show when.
+        same_day = ends.date_only & (ends.days == self.starts.astype("datetime64[D]"))
+        self.ends = np.where(same_day | np.isnat(self.starts), _NO_TIME, ends.times)
+        self.ends[(self.ends < self.starts) & only_clock] += _DAY
+        early, late = self.ends < self.starts, self.ends - self.starts >= _LONGEST_DOWNTIME
+        for row in np.flatnonzero(early | late):
+            how = "before" if early[row] else "a year or more after"
+            ends.trouble[row] = (
+                f"the end, {self.ends[row].item():%Y-%m-%d %H:%M}, is {how} the start"
+            )
+        self.ends[early | late] = _NO_TIME
+        self.trouble = np.where(
+            (self.trouble != "") | np.isnat(self.starts), self.trouble, ends.trouble
+        )
 
 
 def read_times(
     logs: Sequence[Parts], mapping: LogMapping, remembered: DateOrder | None
-) -> tuple[list[list[RowTimes]], DateOrder | None]:
-    """Per sheet and row. All sheets share one order of day and month."""
-    stamps = [_stamps(pair, parts) for parts in logs for pair in _pairs(parts)]
+) -> tuple[list[LogTimes], DateOrder | None]:
+    """All sheets share one order of day and month."""
+    pairs = [(pair.date or parts.start, pair.clock) for parts in logs for pair in _pairs(parts)]
+    stamps = [stamps_of(date.cells, clock.cells if clock else None) for date, clock in pairs]
+    headings = " ".join(date.heading for date, _ in pairs).lower()
+    hinted = next(
+        (order for order, hint in _ORDER_HINTS.items() if re.search(hint, headings)), None
+    )
 
-    def read(order: DateOrder | None) -> tuple[list[list[RowTimes]], DateOrder | None]:
-        likely = _hinted_order(logs) or remembered
-        parsed, order = parse_times(stamps, order, likely, mapping.time_zone)
-        columns = iter(parsed)
-        return [list(_rows(p, [next(columns) for _ in _pairs(p)])) for p in logs], order
+    def read(order: DateOrder | None) -> tuple[list[LogTimes], DateOrder | None]:
+        parsed, order = parse_times(stamps, order, hinted or remembered, mapping.time_zone)
+        columns, with_downtime = iter(parsed), mapping.end_column != NO_COLUMN
+        return [LogTimes(p, [next(columns) for _ in _pairs(p)], with_downtime) for p in logs], order
 
     try:
         return read(mapping.date_order)
@@ -55,7 +109,7 @@ def read_times(
             raise
         # The one order, if there is one, in which every date exists and no end precedes its start.
         readings = [read(order) for order in _ORDER_HINTS if order in error.choices]
-        sound = [r for r in readings if not any(row.trouble for rows in r[0] for row in rows)]
+        sound = [each for each in readings if not any(times.trouble.any() for times in each[0])]
         if len(sound) != 1 or len(readings) != len(error.choices):
             raise
         return sound[0]
@@ -63,89 +117,3 @@ def read_times(
 
 def _pairs(parts: Parts) -> list[DateAndClock]:
     return [*parts.starts, *filter(None, [parts.end])]
-
-
-def _stamps(pair: DateAndClock, parts: Parts) -> Stamps:
-    date = pair.date or parts.starts[0].date
-    assert date is not None
-    return stamps_of(date.cells, pair.clock.cells if pair.clock else None)
-
-
-def _hinted_order(logs: Sequence[Parts]) -> DateOrder | None:
-    """From a heading such as `Date (dd/mm/yyyy)`."""
-    headings = " ".join(pair.date.heading for p in logs for pair in _pairs(p) if pair.date).lower()
-    return next((order for order, hint in _ORDER_HINTS.items() if re.search(hint, headings)), None)
-
-
-class _Moments:
-    """One date column, with its time of day, as read."""
-
-    def __init__(self, pair: DateAndClock, parsed: ParsedTimes) -> None:
-        self.columns = list(filter(None, [pair.date, pair.clock]))
-        times = parsed.times.astype("datetime64[us]").tolist()
-        self.times = [t if t is not None and t.year in _YEARS else None for t in times]
-        midnight = np.array([t is None or t.time() == time() for t in self.times], bool)
-        # Workbooks store a bare date as midnight, and SAP writes 00:00:00 for no time.
-        unset = pair.clock is not None and np.array([is_blank(c) for c in pair.clock.cells], bool)
-        self.date_only = parsed.date_only | (midnight & (unset | midnight.all()))
-        self._lacks_clock = parsed.date_only
-
-    def is_blank(self, row: int) -> bool:
-        return is_blank(self.columns[0].cells[row])
-
-    def unreadable(self, row: int) -> str:
-        if self.is_blank(row):
-            return ""
-        if self.times[row] is None:
-            return f"{self.columns[0].name} is not a usable date: {self.columns[0].cells[row]}"
-        clock = self.columns[-1]
-        if len(self.columns) == 2 and self._lacks_clock[row] and not is_blank(clock.cells[row]):
-            return f"{clock.name} is not a time of day: {clock.cells[row]}"
-        return ""
-
-
-def _rows(parts: Parts, parsed: Sequence[ParsedTimes]) -> Iterator[RowTimes]:
-    moments = [_Moments(*each) for each in zip(_pairs(parts), parsed, strict=True)]
-    starts = moments[: len(parts.starts)]
-    for row in range(len(starts[0].times)):
-        source = next((each for each in starts if not each.is_blank(row)), starts[0])
-        start, trouble = source.times[row], source.unreadable(row)
-        if start is None:
-            yield RowTimes(None, trouble=trouble)
-            continue
-        date_only = bool(source.date_only[row])
-        if parts.end:
-            end, end_trouble = _end(parts.end, moments[-1], row, start)
-        else:  # Hours from an unknown time of day give no end.
-            end, end_trouble = None if date_only else _after_downtime(parts, row, start), ""
-        borrowed = "" if source is starts[0] else source.columns[0].name
-        swapped = any(each.swapped[row] for each in parsed)
-        yield RowTimes(start, end, date_only, trouble or end_trouble, borrowed, swapped)
-
-
-def _end(
-    pair: DateAndClock, ends: _Moments, row: int, start: datetime
-) -> tuple[datetime | None, str]:
-    end = ends.times[row]
-    if end is None or ends.is_blank(row):
-        return None, ends.unreadable(row)
-    if ends.date_only[row] and end.date() == start.date():
-        return None, ends.unreadable(row)  # Some time that day: the sensors will show when.
-    if pair.date is None and end < start:
-        end += _DAY
-    if end < start:
-        return None, f"the end, {end:%Y-%m-%d %H:%M}, is before the start"
-    if end - start >= _LONGEST_DOWNTIME:
-        return None, f"the end, {end:%Y-%m-%d %H:%M}, is a year or more after the start"
-    return end, ends.unreadable(row)
-
-
-def _after_downtime(parts: Parts, row: int, start: datetime) -> datetime | None:
-    if parts.downtime is None:
-        return None
-    column, unit = parts.downtime
-    # Three digits after a comma may be thousands: no end is better than a wrong one.
-    if not re.fullmatch(r"\d{1,7}(\.\d+|,\d\d?|,\d{4,})?", column.cells[row]):
-        return None
-    length = timedelta(seconds=round(float(column.cells[row].replace(",", ".")) * unit))
-    return start + length if timedelta(0) < length < _LONGEST_DOWNTIME else None

@@ -104,14 +104,20 @@ class CellTable(ABC):
 
     def rows(self) -> list[list[str]]:
         """Every row, in the form of `head`."""
-        rows: list[list[str]] = []
+        return [list(row) for row in zip(*(c.to_pylist() for c in self.columns), strict=True)]
+
+    @cached_property
+    def columns(self) -> list[pa.Array]:
+        """Every cell as trimmed text."""
+        batches: list[Batch] = []
         for _, load in self.batches():
-            rows += load().rows()
-            if len(rows) > MAX_WHOLE_TABLE_ROWS:
-                raise self.error(
-                    f"It has more than {MAX_WHOLE_TABLE_ROWS:,} rows.", "Export fewer rows."
-                )
-        return _squared(rows)
+            batches.append(load())
+            if sum(map(len, batches)) > MAX_WHOLE_TABLE_ROWS:
+                cause = f"It has more than {MAX_WHOLE_TABLE_ROWS:,} rows."
+                raise self.error(cause, "Export fewer rows.")
+        width = max((len(batch.columns) for batch in batches), default=0)
+        whole = (pa.concat_arrays([b.column(at).text() for b in batches]) for at in range(width))
+        return list(map(pc.utf8_trim_whitespace, whole))
 
     def assumptions(self) -> tuple[Finding, ...]:
         """Once it has been read: an encoding that was guessed, with a cell to judge it by."""

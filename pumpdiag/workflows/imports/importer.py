@@ -15,8 +15,8 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import FailureLog, PumpSamples, SensorFile
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.domain.progress import Progress
-from pumpdiag.domain.records.history import Failure, Interval
-from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.records.imported_files import SensorRecord
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.units import same_unit
@@ -30,9 +30,9 @@ from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import reading
 from pumpdiag.workflows.exports import share_of, with_export
 from pumpdiag.workflows.imports import routing
-from pumpdiag.workflows.imports.failure_history import reconciled, with_log
+from pumpdiag.workflows.imports.failure_history import reconciled, records_of, with_log
 from pumpdiag.workflows.imports.saved_mappings import (
-    remembered_log_mapping,
+    log_memory,
     remembered_sensor_mapping,
 )
 from pumpdiag.workflows.readings import is_intact
@@ -84,32 +84,20 @@ class Importer:
     def read_log(
         self, path: Path, pump: str | None, mapping: LogMapping, progress: Progress
     ) -> FailureLog:
-        remembered = remembered_log_mapping(self.project, pump)
+        memory = log_memory(self.project, pump)
         with reading(path):
-            return read_failure_log(path, mapping, remembered=remembered, progress=progress)
+            return read_failure_log(path, mapping, memory, progress)
 
     def add_log(self, path: Path, pump: str | None, log: FailureLog) -> None:
         self.findings += [_about(path, finding) for finding in log.findings]
-        sha256 = _sha256(path)
-        for name, failures in self._share_out_log(log, path, pump).items():
+        shares = self._share_out_log(log, path, pump)
+        for name, record in records_of(log, shares, path.name, _sha256(path)).items():
             before = self.project.pump(name)
             self.periods.setdefault(before.name, [])
-            if any((old.sha256, old.mapping) == (sha256, log.mapping) for old in before.logs):
-                continue
-            record = LogRecord(
-                name=path.name,
-                sha256=sha256,
-                added=datetime.now(),
-                findings=log.findings,
-                mapping=log.mapping,
-                failures=tuple(sorted(failures, key=lambda failure: failure.start)),
-                left_out=tuple(
-                    row
-                    for row in log.left_out
-                    if row.pump is None or routing.called(self.project, row.pump) is before
-                ),
-            )
-            self.project.put(reconciled(before, before.replace(logs=with_log(before.logs, record))))
+            key = (record.sha256, record.mapping, record.kind)
+            if all((old.sha256, old.mapping, old.kind) != key for old in before.logs):
+                after = before.replace(logs=with_log(before.logs, record))
+                self.project.put(reconciled(before, after))
 
     def _only_owner(self, rows: Sequence[Tag]) -> str | None:
         """The one pump that a file's tags are of, if the project or a log knows that pump."""
@@ -157,21 +145,22 @@ class Importer:
 
     def _share_out_log(
         self, log: FailureLog, path: Path, pump: str | None
-    ) -> dict[str, list[Failure]]:
+    ) -> dict[str, list[str | None]]:
+        """What the log calls each pump that it is for."""
         listed = [name for name in log.failures if name is not None]
         self._name_the_unnamed_pump(listed)
         names = (pump,) if pump else self.project.pump_names
-        shares: dict[str, list[Failure]] = {name: [] for name in names}
+        shares: dict[str, list[str | None]] = {name: [] for name in names}
         if not listed or log.failures.get(None):
-            shares[self.project.pump(pump).name] += log.failures.get(None, ())
+            shares[self.project.pump(pump).name].append(None)
         owners = {name: routing.called(self.project, name) for name in listed}
         for name, record in owners.items():
             if record is not None and record.name in shares:
-                shares[record.name] += log.failures[name]
+                shares[record.name].append(name)
         strangers = [name for name, record in owners.items() if record is None]
         # A pump can be absent because it never failed, or because the log has its own names.
-        alike = any(routing.named_alike(name, other) for name in names for other in listed)
-        if strangers and len(strangers) == len(listed) and not alike:
+        alike = (routing.named_alike(name, other) for name in names for other in listed)
+        if strangers and len(strangers) == len(listed) and not any(alike):
             raise routing.no_such_pump("' or '".join(names), listed, path)
         if strangers:
             self._note_stranger(path, strangers, "failures")

@@ -1,6 +1,7 @@
 """The mapping that the last file of a kind was read with: the pump's own, or else the project's."""
 
-from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
+from pumpdiag.domain.inputs.file_contents import LogMemory
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 
@@ -10,9 +11,15 @@ def remembered_sensor_mapping(project: Project, pump: str | None) -> SensorMappi
     return max(files, key=lambda file: file.added).mapping if files else None
 
 
-def remembered_log_mapping(project: Project, pump: str | None) -> LogMapping | None:
-    logs = [log for record in _pumps(project, pump) for log in record.logs[-1:]]
-    return max(logs, key=lambda log: log.added).mapping if logs else None
+def log_memory(project: Project, pump: str | None) -> LogMemory:
+    pumps = project.manifest.pumps
+    logs = sorted((log for record in pumps for log in record.logs), key=lambda log: log.added)
+    own = [log for record in _pumps(project, pump) for log in record.logs[-1:]]
+    return LogMemory(
+        last=max(own, key=lambda log: log.added).mapping if own else None,
+        by_kind={log.kind: log.mapping for log in logs if log.kind},
+        pumps=tuple(name for record in pumps for name in (record.name, *record.aliases)),
+    )
 
 
 def _pumps(project: Project, name: str | None) -> tuple[PumpRecord, ...]:

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
+from pumpdiag.domain.inputs.file_contents import LogMemory
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
 from tests.shared_data import shared
@@ -47,7 +48,7 @@ def written(tmp_path):
 @pytest.fixture
 def read(written):
     def read_text(text, remembered=None, **mapping):
-        return read_failure_log(written(text), LogMapping(**mapping), remembered=remembered)
+        return read_failure_log(written(text), LogMapping(**mapping), LogMemory(remembered))
 
     return read_text
 

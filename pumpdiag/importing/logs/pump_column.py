@@ -1,0 +1,106 @@
+"""Which pump each row of a log is about."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from pumpdiag.importing.logs.sheet import Column, Sheet, called
+from pumpdiag.importing.vocabulary import means, plain
+
+_TAG_NUMBER = re.compile(r"[\w./-]{0,12}[^\W\d][ _-]?\d[\w./-]{0,12}")
+# P1 and P2 are priorities as often as pumps.
+_PUMP_TAG = re.compile(r"(?i)([\w./-]*[\W_\d])?(P|PU|PMP)([ _-]\d+|\d{2,})[ -]?[A-Z]?")
+_FEW_ROWS = 12
+"""In a log no longer than this, each pump may well appear only once."""
+
+
+def pump_candidates(
+    named: Sequence[Column], unexplained: Sequence[Column], pumps: Collection[str]
+) -> tuple[list[Column], bool]:
+    """The columns that may name the pump, best first, and whether the first is beyond doubt."""
+    known = set(map(plain, pumps))
+    headed = [c for c in called(named, "pump") if c.distinct]
+    fullest = max((column.is_filled.sum() for column in headed), default=0)
+    headed.sort(key=lambda column: 5 * column.is_filled.sum() < fullest)
+    others = [column for column in unexplained if _holds_identifiers(column)]
+    numbered = [c for c in (*headed, *others) if c.mostly(lambda cell: re.search(r"\d", cell))]
+    pump_like = [c for c in (*headed, *others) if c.mostly(_is_pump_name)]
+    machines = [c for c in numbered if c in headed or c.mentions("machine")]
+    own = [c for c in (*headed, *others) if not known.isdisjoint(map(plain, c.values))]
+    if own := [c for c in own if c in headed or c.holds == "text"]:
+        best, rivals = own[0], [] if own[0] in headed else own
+    elif headed:  # `Equipment` may hold only the sort of machine, such as Pump or Motor.
+        best = headed[0]
+        rivals = (
+            [] if best in pump_like else pump_like if best in numbered else pump_like + machines
+        )
+    elif pump_like or machines:
+        best = [*pump_like, *machines][0]
+        tags = [c for c in numbered if c.mostly(_TAG_NUMBER.fullmatch)]
+        rivals = pump_like if pump_like else machines + tags
+    else:
+        return sorted((c for c in others if c.distinct > 1), key=lambda c: c not in numbered), False
+    rivals = [rival for rival in dict.fromkeys(rivals) if rival.splits(best)]
+    return [best, *rivals], not rivals
+
+
+def is_serial(column: Column) -> bool:
+    """It numbers the rows."""
+    if column.distinct < column.is_filled.sum() or not column.is_filled.all():
+        return False
+    counts = column.values == [str(number + 1) for number in range(column.distinct)]
+    numbers = column.mostly(lambda cell: re.fullmatch(r"[^\W\d]*[ -]?\d[\d/-]*", cell))
+    return counts or (numbers and column.distinct > _FEW_ROWS and not column.mentions("machine"))
+
+
+def _holds_identifiers(column: Column) -> bool:
+    filled = column.is_filled.sum()
+    repeats = column.distinct < filled or filled <= _FEW_ROWS or column.mentions("machine")
+    short = column.mostly(lambda cell: len(cell) < 50 and not re.fullmatch(r"-?\d+[.,]\d+", cell))
+    answers = column.is_flag and not column.mentions("machine")
+    return bool(repeats and short and not answers) or column.mostly(_is_pump_name)
+
+
+def _is_pump_name(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", text)
+    worded = len(words) < 5 and any(means(word, "log_cells.pump") for word in words)
+    return bool(_PUMP_TAG.fullmatch(text) or (worded and re.search(r"\d|\b[A-D]$", text)))
+
+
+def with_pump_columns_stacked(sheet: Sheet, pumps: Collection[str]) -> Sheet:
+    """A column of modes for each pump becomes a pump column and a mode column."""
+    own = [c for c in sheet.columns if c.heading in pumps or _is_pump_name(c.heading)]
+    if len(own) < 2 or any(column.holds not in ("text", "nothing") for column in own):
+        return sheet
+    filled = np.column_stack([column.is_filled for column in own])
+    rows, which = np.nonzero(np.column_stack([filled, ~filled.any(axis=1)]))
+    names = np.array([*(column.heading for column in own), ""], object)[which]
+    modes = np.column_stack([*(c.each() for c in own), np.full(len(filled), "OK")])[rows, which]
+    rest = [c for c in sheet.columns if c not in own]
+    columns = [Column(c.index, c.heading, c.name, c.cells.take(rows)) for c in rest]
+    for name, cells in (("Pump", names), ("Failure mode", modes)):
+        columns.append(Column(-1, name, name, pa.array(cells, pa.string())))
+    return replace(sheet, columns=columns, row_numbers=sheet.row_numbers[rows])
+
+
+def pumps_from_above(sheet: Sheet, pumps: Sequence[str]) -> list[str]:
+    """Sheets kept by hand often name a pump once, in its column or as a subheading."""
+    names = list(pumps)
+    if not any(names):
+        names = [text if " | " not in text and names_pump(text) else "" for text in sheet.texts]
+    named = [name for name in names if name]
+    # Where pumps recur, a blank is only a blank.
+    if len(named) < 2 or not names[0] or len(set(named)) < len(named):
+        return list(pumps)
+    for row in range(1, len(names)):
+        names[row] = names[row] or names[row - 1]
+    return names
+
+
+def names_pump(title: str) -> bool:
+    """P-101 and Feed pump do; 2024 and Sheet1 do not."""
+    pump = _TAG_NUMBER.fullmatch(title) or means(title, "log_cells.pump")
+    return bool(pump) and not means(title, "log_cells.same_pump_sheet")
