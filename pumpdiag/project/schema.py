@@ -15,7 +15,13 @@ from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import AnchoredDecision
 from pumpdiag.domain.records.history import History
-from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, StoredSamples
+from pumpdiag.domain.records.imported_files import (
+    LogRecord,
+    SensorRecord,
+    StoredSamples,
+    clock_files,
+    slow_files,
+)
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.records.tags import Tag, TagTable
 from pumpdiag.domain.value import Value
@@ -31,6 +37,8 @@ class PumpData(Value):
     """What analysis is told of a pump, as it stood at one time."""
 
     files: tuple[StoredSamples, ...]
+    slow_files: tuple[StoredSamples, ...] = ()
+    """Beside `files`: those of tags that are read seldom."""
     tag_names: dict[str, str]
     tag_table: TagTable = {}
     history: History
@@ -43,7 +51,7 @@ class PumpData(Value):
 
     @property
     def blocks(self) -> tuple[str, ...]:
-        return tuple(block for file in self.files for block in file.blocks)
+        return tuple(block for file in (*self.files, *self.slow_files) for block in file.blocks)
 
 
 class Run(Value):
@@ -100,9 +108,9 @@ class PumpRecord(Value):
 
     @property
     def data(self) -> PumpData:
-        files = tuple(file.samples for file in self.sensor_files)
         return PumpData(
-            files=files,
+            files=tuple(file.samples for file in clock_files(self.sensor_files)),
+            slow_files=tuple(file.samples for file in slow_files(self.sensor_files)),
             tag_names=self.tag_names,
             tag_table=self.tag_table,
             history=self.history,

@@ -1,6 +1,6 @@
 """A pump's stored samples, merged onto one clock."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
@@ -10,7 +10,8 @@ import numpy as np
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Times
 from pumpdiag.domain.records.imported_files import SensorRecord, StoredSamples
-from pumpdiag.importing.clock.alignment import align
+from pumpdiag.importing.clock.alignment import align, samples_by_tag
+from pumpdiag.importing.clock.slow_tags import with_slow_tags
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.samples import read_block
@@ -30,20 +31,20 @@ def stored_readings(
         is_own = file.only is None or stored in file.only
         return tag if is_own and (tags is None or tag in tags) else None
 
+    def blocks_of(file: StoredSamples, first: datetime | None) -> list[SampleBlock]:
+        own = partial(tag_of, file)
+        return [read_block(project.parts, block, file.name, own, first) for block in file.blocks]
+
+    slow = samples_by_tag([blocks_of(file, None) for file in data.slow_files])
     # A value recorded before `since` may still be the one that holds at it.
-    held = max(sampling.holds.values(), default=timedelta(0)) if sampling else timedelta(0)
-    first = since - held if since else None
-    files: list[Sequence[SampleBlock]] = [
-        [
-            read_block(project.parts, block, file.name, partial(tag_of, file), first)
-            for block in file.blocks
-        ]
-        for file in data.files
-        if first is None or file.period.end >= first
-    ]
-    return between(
-        replace(align(files, data.units, sampling), tag_table=data.tag_table), since, data.until
-    )
+    holds = (hold for tag, hold in sampling.holds.items() if tag not in slow) if sampling else ()
+    first = since - max(holds, default=timedelta(0)) if since else None
+    files = [blocks_of(f, first) for f in data.files if first is None or f.period.end >= first]
+    if tags and slow.keys() >= set(tags):  # With no other tag, their own times are the clock.
+        files, sampling = [list(slow.values())], None
+    readings = with_slow_tags(align(files, data.units, sampling), slow)
+    units = {tag: unit for tag, unit in data.units.items() if tag in readings.values}
+    return between(replace(readings, units=units, tag_table=data.tag_table), since, data.until)
 
 
 def data_of(project: Project, pump: PumpRecord) -> PumpData:

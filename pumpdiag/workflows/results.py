@@ -148,6 +148,8 @@ def _carries_on(project: Project, old: Results, data: PumpData, sampling: Sampli
     new_files = [file for file in data.files if file not in old.data.files]
     if not set(old.data.files) <= set(data.files) or old.data.tag_names != data.tag_names:
         return False
+    if old.data.slow_files != data.slow_files:
+        return False
     start = min((file.period.start for file in new_files), default=datetime.max)
     if start > (until := old.modelled.period.end):
         return True

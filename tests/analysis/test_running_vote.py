@@ -81,6 +81,14 @@ def test_an_empty_tank_is_no_stop():
     assert found(described(readings)) == []
 
 
+def test_a_tag_shared_with_another_pump_never_decides():
+    plain = pump(without=["speed", "current", "vibration"])
+    plain.values["flow"][rows(70, 74)] = 0
+    shared_flow = {"flow": Tag(name="flow", quantity="flow", pumps=("P-1A", "P-1B"))}
+    assert found(described(plain)) == [(70, 74)]
+    assert found(replace(plain, tag_table=shared_flow)) == []
+
+
 def test_signals_that_rest_above_zero_are_told_by_their_behaviour():
     plain = described(pump(FAILED))
     offset = {tag: column + 3 * TAGS[tag][0] for tag, column in plain.values.items()}

@@ -11,6 +11,7 @@ from pumpdiag.domain.learning.data_check import DataCheck
 from pumpdiag.domain.learning.prepared import TagChoice
 
 _JUDGED_ROWS = 20_000
+_FEWEST_SLOW_READINGS = 5
 
 
 def choose_tags(
@@ -28,6 +29,12 @@ def choose_tags(
         for tag in check.tags
         if tag.grade == "unusable"
     }
+    for tag in readings.slow.keys() - unusable.keys():
+        if len(np.unique(samples[tag][~np.isnan(samples[tag])])) < _FEWEST_SLOW_READINGS:
+            unusable[tag] = (
+                f"It needs {_FEWEST_SLOW_READINGS} different readings in the training period to "
+                "show what is usual."
+            )
     reasons = {
         tag: "You left it out." if tag in ignored else unusable.get(tag) or _fault_of(sample)
         for tag, sample in samples.items()

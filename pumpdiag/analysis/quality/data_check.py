@@ -8,7 +8,12 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.analysis.quality.log_check import match_stops, outside_the_data, stop_findings
-from pumpdiag.analysis.quality.tag_grades import RunningRows, check_tag, copies_among
+from pumpdiag.analysis.quality.tag_grades import (
+    RunningRows,
+    check_slow_tag,
+    check_tag,
+    copies_among,
+)
 from pumpdiag.analysis.quality.unit_changes import is_usual, rescaled_tags
 from pumpdiag.analysis.spans import Indices, Mask, moment, period_of, rows_after_gaps
 from pumpdiag.domain.durations import format_duration
@@ -29,7 +34,9 @@ def check_data(
 ) -> DataCheck:
     times, step = readings.times, readings.sampling.step
     rows = RunningRows.of(times, step, running if running.any() else ~running)
-    copies = copies_among(readings.values, rows)
+    copies = copies_among(
+        {t: c for t, c in readings.values.items() if t not in readings.slow}, rows
+    )
     starts, first_rows, expected = _coverage_stretches(readings)
 
     def check(tag: str) -> tuple[TagCheck, Floats]:
@@ -37,6 +44,10 @@ def check_data(
         blanks = np.flatnonzero(np.isnan(column))
         present = np.diff(first_rows) - np.diff(np.searchsorted(blanks, first_rows))
         covered = np.minimum(present / expected, 1).astype(np.float32)
+        if tag in readings.slow:
+            return check_slow_tag(
+                tag, *readings.as_read(tag), len(blanks) / len(column), unit
+            ), covered
         return check_tag(tag, column, blanks, rows, unit, copies.get(tag)), covered
 
     checked = for_each_tag(check, readings.tags, len(times))
@@ -103,7 +114,11 @@ def compare_new_data(
         return ()
     known = {each.tag: each for each in check.tags if each.missing_share < 1}
     used = {tag: known[tag] for tag in used_tags if tag in known}
-    newcomers = {tag: column for tag, column in readings.values.items() if tag not in known}
+    newcomers = {
+        tag: column
+        for tag, column in readings.values.items()
+        if tag not in known and tag not in readings.slow
+    }
     rows = np.flatnonzero(running)
     findings = []
     for tag, usual in used.items():

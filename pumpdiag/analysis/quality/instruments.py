@@ -24,6 +24,8 @@ def learn_screen(readings: Readings, baseline: Baseline, running: Mask, healthy:
         tag: learn_limits(readings.values[tag][rows], float(level), float(spread), step)
         for tag, level, spread in zip(baseline.tags, baseline.levels, baseline.spreads, strict=True)
     }
+    for tag in limits.keys() & readings.slow.keys():  # A held value stands still, then jumps.
+        limits[tag] = limits[tag].replace(jump=np.inf, spike=np.inf, frozen_after=timedelta(0))
     runs = unbroken_runs(readings.times, running, rows_after_gaps(readings.times, step))
     return Screen(limits=limits, settling=_settling(readings, baseline, runs))
 

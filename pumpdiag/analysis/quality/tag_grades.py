@@ -91,6 +91,29 @@ def check_tag(
     )
 
 
+def check_slow_tag(tag: str, times: Times, values: Floats, missing: float, unit: str) -> TagCheck:
+    """It is meant to be absent between its readings, and they are too few to judge it by."""
+    grade: Grade
+    if not len(values):
+        grade, reason = "unusable", "has no values"
+        values = np.full(1, np.nan)
+    else:
+        grade = "good"
+        reason = f"read {_times(len(values))}, last on {moment(times[-1]):%Y-%m-%d}"
+    low, median, high = np.percentile(values, [1, 50, 99]).tolist()
+    return TagCheck(
+        tag=tag,
+        grade=grade,
+        reasons=(reason,),
+        missing_share=missing,
+        low=low,
+        median=median,
+        high=high,
+        jitter=0,
+        unit=unit,
+    )
+
+
 def changes_at(column: Floats, rows: Indices) -> Floats:
     """How far the tag moved from each of these rows to the next."""
     rows = rows[rows < len(column) - 1]

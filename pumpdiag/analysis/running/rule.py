@@ -13,6 +13,7 @@ from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.running_rule import RunningRule
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.records.tags import Tag
 
 _MOST_ROWS = 12_000
 _MOST_VOTERS = 7
@@ -106,14 +107,22 @@ def _sample(
         rows = np.sort(np.random.default_rng(0).choice(count, _MOST_ROWS, replace=False))
     excluded = ((mark.start, mark.end) for mark in history.marks if mark.kind == "excluded")
     rows = rows[~rows_within(readings.times[rows], excluded)]
-    left_out = set(settings.ignore) | {
+    tags = [
         name
-        for name, tag in readings.tag_table.items()
-        if tag.role == "ignored" or tag.quantity in _SURROUNDINGS
-    }
-    tags = [tag for tag in readings.tags if tag not in left_out or tag == settings.running_tag]
+        for name in readings.tags
+        if name == settings.running_tag
+        or (name not in settings.ignore and _may_tell(readings, name))
+    ]
     columns = ((tag, readings.values[tag][rows]) for tag in tags)
     return readings.times[rows], {t: c for t, c in columns if np.isfinite(c).sum() >= FEWEST_ROWS}
+
+
+def _may_tell(readings: Readings, name: str) -> bool:
+    """Whether the tag is this pump's own, and is read often enough to show its stops."""
+    tag = readings.tag_table.get(name) or Tag(name=name)
+    shared = len(tag.pumps) > 1 or tag.quantity in _SURROUNDINGS
+    too_slow = name in readings.slow and tag.quantity != "running"
+    return not (shared or too_slow or tag.role == "ignored")
 
 
 def _runs_through(vote: RunningRule, columns: Mapping[str, Floats], rows: Mask) -> bool:

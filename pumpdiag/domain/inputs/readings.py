@@ -50,10 +50,17 @@ class Readings:
     units: Mapping[str, str] = field(default_factory=dict)
     tag_table: TagTable = field(default_factory=dict)
     """What is known of the tags. It need not hold them all."""
+    slow: Mapping[str, SampleBlock] = field(default_factory=dict)
+    """Every good reading of each tag that is read seldom. In `values` they are held."""
 
     @property
     def tags(self) -> tuple[str, ...]:
         return tuple(self.values)
+
+    def as_read(self, tag: str) -> tuple[Times, Floats]:
+        """A tag's times and values: for a slow tag, only those at which it was read."""
+        own = self.slow.get(tag) or self
+        return own.times, own.values[tag]
 
     def rows(self, rows: slice) -> "Readings":
         values = {tag: column[rows] for tag, column in self.values.items()}

@@ -1,12 +1,19 @@
 """What a project notes about the files brought into it."""
 
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Literal
 
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.value import Value
+
+USUAL_ROUTE = timedelta(days=30)
+"""How often a hand-held route is taken to be walked, until a second visit shows it."""
+_SLOW = timedelta(hours=20)
+_SLOWER = 10
+_MOST_AT_A_VISIT = 3
 
 
 class StatusRun(Interval):
@@ -62,6 +69,25 @@ class SensorRecord(FileRecord):
     def samples(self) -> StoredSamples:
         only = self.tags if self.is_share else None
         return StoredSamples(name=self.name, period=self.period, blocks=self.blocks, only=only)
+
+
+def slow_files(files: Sequence[SensorRecord]) -> list[SensorRecord]:
+    """A pump's files of tags that are read at most daily, and far less often than the rest."""
+
+    def spacing(file: SensorRecord) -> timedelta:
+        span = file.period.end - file.period.start
+        one_visit = file.rows <= _MOST_AT_A_VISIT and span < _SLOW
+        return USUAL_ROUTE if one_visit else span / max(file.rows - 1, 1)
+
+    least = max(_SLOW, _SLOWER * min(map(spacing, files), default=_SLOW))
+    fast = {tag for file in files if spacing(file) < least for tag in file.tags}
+    return [file for file in files if file.tags and fast.isdisjoint(file.tags)]
+
+
+def clock_files(files: Sequence[SensorRecord]) -> list[SensorRecord]:
+    """The others, which set the pump's clock and the period of its readings."""
+    slow = {file.sha256 for file in slow_files(files)}
+    return [file for file in files if file.sha256 not in slow]
 
 
 class LogRecord(FileRecord):

@@ -14,7 +14,7 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import History, Interval
-from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
+from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, clock_files
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step
 from pumpdiag.domain.records.tags import TagTable
@@ -103,7 +103,7 @@ class PumpResults:
     def period(self) -> Interval | None:
         if not self.sensor_files:
             return None
-        periods = [file.period for file in self.sensor_files]
+        periods = [file.period for file in clock_files(self.sensor_files)]
         return Interval(start=min(p.start for p in periods), end=max(p.end for p in periods))
 
 

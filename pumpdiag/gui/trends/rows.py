@@ -27,7 +27,8 @@ BAND_SPREADS = 3
 
 def data_limits(results: PumpResults) -> tuple[float, float]:
     assert results.period
-    return seconds(results.period.start), seconds(results.period.end)
+    periods = [file.period for file in results.sensor_files]  # A slow tag's may reach further.
+    return seconds(min(p.start for p in periods)), seconds(max(p.end for p in periods))
 
 
 def run_up_seconds(results: PumpResults) -> float:

@@ -33,7 +33,13 @@ def load_traces(
     readings = api.load_readings(folder, pump, tags)
     same = clock is not None and np.array_equal(clock, readings.times)
     times, step = clock if clock is not None and same else readings.times, readings.sampling.step
-    return {tag: trace_of(times, values, step) for tag, values in readings.values.items()}
+    # Nothing is known between a slow tag's readings, so they are drawn as points.
+    return {
+        tag: Trace(slow.times, Pyramid(slow.values[tag]), 0)
+        if (slow := readings.slow.get(tag))
+        else trace_of(times, values, step)
+        for tag, values in readings.values.items()
+    }
 
 
 class TraceStore(QObject):

@@ -44,6 +44,12 @@ def align(
     return Readings(placer.rows, values, sampling.replace(holds=holds), own_units)
 
 
+def samples_by_tag(files: Sequence[Sequence[SampleBlock]]) -> dict[str, SampleBlock]:
+    """Each tag at its own times, with the files merged as `align` merges them."""
+    sources = _sources_by_tag([block for file in files for block in file if len(block.times)])
+    return {tag: SampleBlock(own.times, {tag: own.values(tag)}) for tag, own in sources.items()}
+
+
 def _reused(given: Sampling, own: Sampling, clock: Times) -> Sampling:
     sampling = given.replace(holds=own.holds | given.holds)
     if (

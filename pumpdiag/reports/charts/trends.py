@@ -79,7 +79,6 @@ def _tag_trends(subject: Subject, count: int) -> Iterator[Trend]:
     if not tags:
         return
     readings = subject.read(subject.name, tags)
-    rows = subject.rows(readings.times)
     for tag in filter(readings.values.__contains__, tags):
         expected = None
         if diagnosis and tag in diagnosis.expected:
@@ -92,7 +91,8 @@ def _tag_trends(subject: Subject, count: int) -> Iterator[Trend]:
             f"{name.capitalize()} limit": level for name, level in limits if level is not None
         }
         title = " ".join(filter(None, [tag, results.descriptions.get(tag)]))
-        times, values = readings.times[rows], readings.values[tag][rows]
+        times, values = readings.as_read(tag)
+        times, values = times[rows := subject.rows(times)], values[rows]
         faults = diagnosis.instrument_faults if diagnosis else ()
         faulty = [f for f in faults if f.tag == tag and f.kind in ("spike", "impossible")]
         yield Trend(title, _unit(results, tag), "Actual", times, values, expected, levels, faulty)

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeVar
 from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.domain.inputs.file_contents import FailureLog
 from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.imported_files import clock_files
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.importing.lists.data_sheets import read_data_sheets
 from pumpdiag.importing.lists.tag_list import read_tag_list
@@ -161,7 +162,9 @@ def _note_arrival(
 ) -> None:
     if after.blocks == (before.blocks if before else ()):
         return
-    ends: list[datetime] = [file.period.end for file in before.sensor_files] if before else []
+    ends: list[datetime] = (
+        [file.period.end for file in clock_files(before.sensor_files)] if before else []
+    )
     after = after.replace(new_since=max(ends, default=None))
     project.put(after.stale_from(Step.PREPROCESS) if marks_stale else after)
     if as_of := project.manifest.as_of:

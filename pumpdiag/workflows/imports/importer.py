@@ -16,7 +16,7 @@ from pumpdiag.domain.inputs.file_contents import FailureLog, PumpSamples, Sensor
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.records.history import Interval
-from pumpdiag.domain.records.imported_files import SensorRecord
+from pumpdiag.domain.records.imported_files import SensorRecord, slow_files
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.units import same_unit
@@ -208,7 +208,9 @@ class Importer:
     ) -> None:
         before, tags, path = self.project.pump(name), record.tags, Path(record.name)
         listed_as_own = before.rows.keys() & set(tags)
-        if not self.adds_pumps and tags and not (listed_as_own or routing.known_tags(before, tags)):
+        is_route = record in slow_files([*before.sensor_files, record])
+        expected = listed_as_own or is_route or routing.known_tags(before, tags)
+        if not self.adds_pumps and tags and not expected:
             raise InputError(
                 f"It has none of the tags of {name} ({', '.join(before.tags[:5])}).",
                 "Check that it is this pump's export. If tags were renamed, give their old names.",

@@ -1,13 +1,16 @@
 """The mapping that the last file of a kind was read with: the pump's own, or else the project's."""
 
 from pumpdiag.domain.inputs.file_contents import LogMemory
+from pumpdiag.domain.records.imported_files import clock_files
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 
 
 def remembered_sensor_mapping(project: Project, pump: str | None) -> SensorMapping | None:
-    files = [file for record in _pumps(project, pump) for file in record.sensor_files[-1:]]
+    files = [
+        file for record in _pumps(project, pump) for file in clock_files(record.sensor_files)[-1:]
+    ]
     return max(files, key=lambda file: file.added).mapping if files else None
 
 
