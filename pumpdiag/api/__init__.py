@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pumpdiag.api.calculated_tags import *  # noqa: F403
     from pumpdiag.api.diagnosis import *  # noqa: F403
     from pumpdiag.api.edits import *  # noqa: F403
     from pumpdiag.api.exports import *  # noqa: F403
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that the window opens before pandas and scikit-learn have loaded.
 _NAMES_BY_MODULE = {
     "workflows.imports.batch": "FileToAdd",
+    "api.calculated_tags": "set_calculated_tag remove_calculated_tag",
     "api.diagnosis": "diagnose",
     "api.edits": (
         "set_settings set_history set_decisions set_limits set_alarm_records rename_tag remove_file"

@@ -91,6 +91,11 @@ class PumpRecord(Value):
 
     @property
     def tags(self) -> tuple[str, ...]:
+        calculated = (name for name, row in self.rows.items() if row.formula and self.sensor_files)
+        return tuple(dict.fromkeys([*self.measured_tags, *calculated]))
+
+    @property
+    def measured_tags(self) -> tuple[str, ...]:
         spelled = (tag for file in self.sensor_files for tag in file.tags)
         return tuple(dict.fromkeys(self.tag_names.get(tag, tag) for tag in spelled))
 

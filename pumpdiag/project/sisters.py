@@ -22,11 +22,11 @@ def sisters_among(pumps: Iterable[PumpRecord], pump: PumpRecord) -> list[PumpRec
     others = [other for other in pumps if other.name != pump.name and _group(other) == group]
     if group or not others:
         return others
-    names, measured = set(pump.tags), _measurements(pump)
+    names, measured = set(pump.measured_tags), _measurements(pump)
     return [
         other
         for other in others
-        if (names and set(other.tags) == names)
+        if (names and set(other.measured_tags) == names)
         or (len(measured) >= _FEWEST_SHARED and _alike(measured, _measurements(other)))
     ]
 

@@ -16,6 +16,7 @@ from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.health import HealthStudy
 from pumpdiag.domain.results.pump import EarlierModel, ProjectSummary, PumpResults
+from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.schema import PumpRecord
@@ -136,6 +137,7 @@ def health_study(project: Project, pump: PumpRecord, progress: Progress = silent
 
         prepared = StepResults(project, pump, pump.model).prepared
         readings = stored_readings(project, data_of(project, pump), prepared.sampling)
+        readings = as_learned(readings, prepared.tag_table)
         study = study_health(readings, prepared, pump.history, pump.settings, progress)
         project.cache.save(name, __version__, study)
     return study

@@ -10,8 +10,10 @@ import numpy as np
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Times
 from pumpdiag.domain.records.imported_files import SensorRecord, StoredSamples
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.importing.clock.alignment import align, samples_by_tag
 from pumpdiag.importing.clock.slow_tags import with_slow_tags
+from pumpdiag.plant.formulas import with_calculated, with_sources
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.samples import read_block
@@ -26,10 +28,12 @@ def stored_readings(
     tags: Collection[str] | None = None,
     since: datetime | None = None,
 ) -> Readings:
+    needed = None if tags is None else with_sources(tags, data.tag_table)
+
     def tag_of(file: StoredSamples, stored: str) -> str | None:
         tag = data.tag_names.get(stored, stored)
         is_own = file.only is None or stored in file.only
-        return tag if is_own and (tags is None or tag in tags) else None
+        return tag if is_own and (needed is None or tag in needed) else None
 
     def blocks_of(file: StoredSamples, first: datetime | None) -> list[SampleBlock]:
         own = partial(tag_of, file)
@@ -40,11 +44,15 @@ def stored_readings(
     holds = (hold for tag, hold in sampling.holds.items() if tag not in slow) if sampling else ()
     first = since - max(holds, default=timedelta(0)) if since else None
     files = [blocks_of(f, first) for f in data.files if first is None or f.period.end >= first]
-    if tags and slow.keys() >= set(tags):  # With no other tag, their own times are the clock.
+    measured = {tag for tag in needed or () if not data.tag_table.get(tag, Tag(name=tag)).formula}
+    if measured and slow.keys() >= measured:  # With no other tag, their own times are the clock.
         files, sampling = [list(slow.values())], None
     readings = with_slow_tags(align(files, data.units, sampling), slow)
     units = {tag: unit for tag, unit in data.units.items() if tag in readings.values}
-    return between(replace(readings, units=units, tag_table=data.tag_table), since, data.until)
+    readings = between(replace(readings, units=units, tag_table=data.tag_table), since, data.until)
+    readings = with_calculated(readings, data.tag_table, needed)
+    asked = {tag: each for tag, each in readings.values.items() if tags is None or tag in tags}
+    return replace(readings, values=asked)
 
 
 def data_of(project: Project, pump: PumpRecord) -> PumpData:

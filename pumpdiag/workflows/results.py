@@ -23,6 +23,7 @@ from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthTrace
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
+from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpData, PumpRecord
 from pumpdiag.workflows.alarm_records import recorded
@@ -179,9 +180,11 @@ def _follow(
         since = min(diagnosis.resume_from, trace.resume_from) if diagnosis and trace else None
         readings = stored_readings(steps.project, data, prepared.sampling, since=since)
         rest = between(readings, diagnosis.resume_from if diagnosis else None, None)
+        rest = as_learned(rest, prepared.tag_table)
         diagnosis = diagnose(learned, rest, data.history, diagnosis, portion(progress, 0, 0.6))
     progress(0.6, f"{steps.pump.name}: following health states")
     rest = between(readings, trace.resume_from if trace else None, None)
+    rest = as_learned(rest, prepared.tag_table)
     return diagnosis, trace_health(learned.health_model, prepared, rest, trace), readings
 
 
@@ -193,6 +196,6 @@ def _check_latest_data(
     latest = between(readings, seen_until, None)
     if len(latest.times) < 2:
         return ()
-    latest = latest.rows(slice(1, None))
+    latest = as_learned(latest.rows(slice(1, None)), prepared.tag_table)
     running = is_running(latest, prepared.running)
     return compare_new_data(latest, running, prepared.check, prepared.windows.tags)

@@ -124,7 +124,8 @@ def set_rows(project: Project, rows: Sequence[Tag]) -> None:
                 "Set its role to ignored, or add that file again without naming a pump.",
             )
         kept = now.keys() & old.rows.keys() & set(pump.tags)
-        if not all(now[tag].teaches_as(old.rows[tag]) for tag in kept):
+        moved = any((old.rows | now)[tag].formula for tag in gained | lost)
+        if moved or not all(now[tag].teaches_as(old.rows[tag]) for tag in kept):
             project.put(pump.stale_from(Step.PREPROCESS))
 
 

@@ -46,6 +46,8 @@ class Tag(Value):
     alert: float | None = None
     trip: float | None = None
     pumps: tuple[str, ...] = ()
+    formula: str = ""
+    """Of a calculated tag, such as `{Discharge} - {Suction}`. No file holds its readings."""
     guessed: tuple[str, ...] = ()
     """The fields that neither the engineer nor a tag list has settled."""
     conversion: Conversion | None = None
@@ -97,7 +99,7 @@ class Tag(Value):
 
     def teaches_as(self, other: "Tag") -> bool:
         """Whether a model would learn the same from either."""
-        fields = ("quantity", "position", "role", "unit")
+        fields = ("quantity", "position", "role", "unit", "formula")
         return all(getattr(self, field) == getattr(other, field) for field in fields)
 
     def _conversion(self) -> Conversion:

@@ -80,7 +80,8 @@ class FilesView(PumpView):
         dialog.ask(lambda: self._change("Removing the file", api.remove_file, file.sha256))
 
     def rename_tag(self) -> None:
-        files, tags = self.results.sensor_files, self.results.tags
+        files = self.results.sensor_files
+        tags = [name for name, tag in self.results.tag_table.items() if not tag.formula]
         gone = [tag for tag in tags if tag not in files[-1].tags]
         come = [tag for tag in tags if tag not in files[0].tags]
         if not (gone and come):

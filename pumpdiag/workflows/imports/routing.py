@@ -58,7 +58,7 @@ def by_tags(project: Project, tags: Collection[str], path: Path) -> dict[str, se
     fitting = {
         pump.name: shared[pump.name]
         for pump in project.manifest.pumps
-        if 2 * len(shared[pump.name]) > min(len(pump.tags), len(tags))
+        if 2 * len(shared[pump.name]) > min(len(pump.measured_tags), len(tags))
     }
     # Plant-wide tags, such as the ambient temperature, may belong to several pumps.
     distinct = all(
