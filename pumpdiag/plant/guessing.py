@@ -6,6 +6,7 @@ from typing import Any, cast
 
 from pumpdiag.domain.records.tags import Quantity, Role, Tag
 from pumpdiag.domain.units import conversion_of
+from pumpdiag.plant.ownership import bare, speaks_of_a_pump
 from pumpdiag.plant.words import listed, meanings, vocabulary, words_of
 
 GUESSABLE = ("pumps", "quantity", "position", "role")
@@ -97,6 +98,8 @@ def _signs(text: str) -> set[str]:
             while at and words[at - 1] in listed("grammar", "services"):
                 words[(at := at - 1)] = "-"
     signs = meanings(words)
+    if speaks_of_a_pump(text):
+        signs.add("pump")
     if "non-drive end" in signs:
         signs.discard("drive end")
     if not signs.isdisjoint(("drive end", "non-drive end")) and "drive" in words:
@@ -112,6 +115,8 @@ def _measure(tag: Tag, described: set[str], named: set[str]) -> str | None:
         return "set_point"
     allowed = _ALLOWED.get(tag.dimension)
     worded = _worded(described) or _worded(named)
+    if bare(tag.unit) in listed("grammar", "binary"):
+        return "running" if worded == "running" or (not worded and "status" in signs) else "alarm"
     if coded in ("counter", "alarm") and not tag.dimension:
         return coded
     found = worded or coded
@@ -142,12 +147,20 @@ def _worded(signs: set[str]) -> str | None:
         return "valve"
     if "other" in signs and not signs & {"temperature", "vibration", "pressure"}:
         return "other"
+    return _measured(measures, signs)
+
+
+def _measured(measures: list[str], signs: set[str]) -> str | None:
     if measures:
         # `Current speed` is a speed, and `flow temperature` a temperature.
         return measures[0]
-    if "differential" in signs and signs & {"strainer", "pump", "seal"}:
+    if "differential" in signs and signs <= {"differential", "strainer", "pump", "seal", "oil"}:
         return "differential_pressure"
+    if "opening" in signs:
+        return "displacement" if "axial" in signs else "other"
     if "frequency" in signs:
+        if "grid" in signs:
+            return "other"
         return "speed" if signs & {"motor", "pump", "auxiliary", "discharge"} else None
     if "running" in signs or (
         "status" in signs and signs - {"pump", "motor"} == {"status"} != signs
@@ -197,7 +210,7 @@ def _temperature(signs: set[str]) -> Quantity | None:
         return "fluid_temperature"
     if signs & {"auxiliary", "motor"}:
         return "other_temperature"
-    if signs & {"water", "suction", "discharge", "tank", "header"}:
+    if signs & {"water", "suction", "discharge", "tank", "header", "piping"}:
         return "fluid_temperature"
     return None
 
@@ -210,7 +223,7 @@ def _pressure(signs: set[str]) -> Quantity | None:
     sides = signs & {"suction", "discharge"}
     if len(sides) == 1:
         return "suction_pressure" if "suction" in sides else "discharge_pressure"
-    return "other_pressure" if signs & {"header", "tank", "auxiliary", "bearing"} else None
+    return "other_pressure" if signs & {"header", "tank", "auxiliary", "bearing", "piping"} else None
 
 
 def _position(quantity: Quantity | None, measure: str | None, signs: set[str]) -> str:

@@ -51,6 +51,10 @@ def with_owners(
     return [tag.replace(pumps=tag.pumps or owners.get(tag.name, ())) for tag in tags]
 
 
+def speaks_of_a_pump(text: str) -> bool:
+    return _pump_pattern().search(text) is not None
+
+
 def _spoken_of(tag: Tag, known: Collection[str]) -> list[str]:
     """The pumps that it mentions, as spelled there. A known pump is preferred to a new one."""
     found = [_mentions(text, known) for text in (tag.description, tag.name)]

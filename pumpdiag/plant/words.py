@@ -6,11 +6,13 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from os.path import commonprefix
 from typing import Any
 
 from pumpdiag.system.bundled import RESOURCES
 
 _LONGEST_PHRASE = 3
+_SHORTEST_ABBREVIATION, _SHORTEST_MISTYPED = 6, 7
 _LONGEST_TEXT = 300
 # `MotorDETemp2` is `Motor`, `DE`, `Temp` and `2`.
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
@@ -52,7 +54,30 @@ def meanings(words: Sequence[str]) -> set[str]:
 def _meanings_of(word: str) -> frozenset[str]:
     whole, parts = _terms()
     marked = f"<{word}>"
-    return frozenset(whole.get(word, ())) | {key for part, key in parts if part in marked}
+    found = frozenset(whole.get(word, ())) | {key for part, key in parts if part in marked}
+    if found or len(word) < _SHORTEST_ABBREVIATION:
+        return found
+    meant = {frozenset(keys) for term, keys in whole.items() if term[0] == word[0] and _is_meant(term, word)}
+    return meant.pop() if len(meant) == 1 else found
+
+
+def _is_meant(term: str, word: str) -> bool:
+    """Historians cut descriptions short, and people mistype them."""
+    if len(term) < _SHORTEST_MISTYPED or term in _phrases():
+        return False
+    if term.startswith(word):
+        return True
+    same = len(commonprefix([term, word]))
+    rest, typed = term[same:], word[same:]
+    swapped = rest[1::-1] + rest[2:]
+    return typed in (rest[1:], swapped) or typed[1:] in (rest, rest[1:])
+
+
+@cache
+def _phrases() -> frozenset[str]:
+    """Terms such as `thrustposition`, whose first word alone means something else."""
+    whole = _terms()[0]
+    return frozenset(term for term in whole if any(term[at:] in whole or term[:at] in whole for at in range(4, len(term) - 2)))
 
 
 @cache
