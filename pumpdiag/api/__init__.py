@@ -13,12 +13,15 @@ if TYPE_CHECKING:
     from pumpdiag.api.edits import *  # noqa: F403
     from pumpdiag.api.exports import *  # noqa: F403
     from pumpdiag.api.inspection import *  # noqa: F403
+    from pumpdiag.api.plant import *  # noqa: F403
     from pumpdiag.api.projects import *  # noqa: F403
     from pumpdiag.api.results import *  # noqa: F403
     from pumpdiag.api.samples import *  # noqa: F403
     from pumpdiag.api.training import *  # noqa: F403
     from pumpdiag.domain.errors import InputError as InputError
     from pumpdiag.domain.records.alarm_record import AlarmRecord as AlarmRecord
+    from pumpdiag.domain.records.data_sheet import CurvePoint as CurvePoint
+    from pumpdiag.domain.records.data_sheet import DataSheet as DataSheet
     from pumpdiag.domain.records.decisions import PatternDecision as PatternDecision
     from pumpdiag.domain.records.history import AlarmVerdict as AlarmVerdict
     from pumpdiag.domain.records.history import Failure as Failure
@@ -27,6 +30,7 @@ if TYPE_CHECKING:
     from pumpdiag.domain.records.limits import Limits as Limits
     from pumpdiag.domain.records.settings import Settings as Settings
     from pumpdiag.domain.records.settings import Step as Step
+    from pumpdiag.domain.records.tags import Tag as Tag
     from pumpdiag.domain.results.pump import ReportOptions as ReportOptions
     from pumpdiag.presentation.assessment.pump_assessment import assess as assess
     from pumpdiag.workflows.imports.batch import FileToAdd as FileToAdd
@@ -50,6 +54,9 @@ _NAMES_BY_MODULE = {
         "create_project add_pump rename_pump remove_pump set_site set_checks "
         "pack_project unpack_project"
     ),
+    "api.plant": "load_tags set_tags set_data_sheet propose_tags",
+    "domain.records.tags": "Tag",
+    "domain.records.data_sheet": "CurvePoint DataSheet",
     "api.samples": "list_samples copy_sample Sample",
     "domain.errors": "InputError",
     "domain.records.history": "AlarmVerdict Failure History Mark",

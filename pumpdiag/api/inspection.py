@@ -1,8 +1,9 @@
 """Reading a file without adding it to a project."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ from pumpdiag.domain.inputs.file_contents import (
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.domain.records.tags import Tag
+from pumpdiag.importing.lists.data_sheets import looks_like_data_sheets
 from pumpdiag.importing.lists.tag_list import looks_like_tag_list, read_tag_list
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
 from pumpdiag.importing.sensors.reader import read_sensor_file
@@ -77,10 +79,15 @@ def inspect_file(
     return TagList(_guessed(_tags_of(read)), read.findings) if kind == "tags" else read
 
 
-def kind_of_file(file: AnyPath) -> Literal["sensors", "failures"]:
+def kind_of_file(file: AnyPath) -> FileKind:
     """A first guess at what a dropped file is, from its first rows."""
-    with reading(Path(file)):
-        return "failures" if looks_like_log(Path(file)) else "sensors"
+    with reading(path := Path(file)):
+        with suppress(InputError):  # Reading it as an export says what is wrong with it.
+            if looks_like_data_sheets(path):
+                return "datasheets"
+            if looks_like_tag_list(path):
+                return "tags"
+        return "failures" if looks_like_log(path) else "sensors"
 
 
 def is_familiar_log(project: AnyPath, file: AnyPath, pump: str | None = None) -> bool:

@@ -9,6 +9,7 @@ from pumpdiag.api.exports import check_report_target, export_report
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.project.folder import Project, editing
 from pumpdiag.project.schema import new_id
 from pumpdiag.system.paths import AnyPath, paths_of
@@ -59,11 +60,18 @@ def learn(
 
 
 def add_files(
-    project: AnyPath, files: Sequence[FileToAdd], *, progress: Progress = silent
+    project: AnyPath,
+    files: Sequence[FileToAdd],
+    *,
+    tags: Sequence[Tag] = (),
+    progress: Progress = silent,
 ) -> Outcome:
-    """Add files to learn from. The steps become stale, and nothing is run."""
+    """Add files to learn from. The steps become stale, and nothing is run.
+
+    `tags` are rows for the tag table, such as those of `propose_tags` once corrected.
+    """
     with editing(Path(project), create=True) as opened:
-        importer = add_batch(opened, files, progress, adds_pumps=True)
+        importer = add_batch(opened, files, progress, adds_pumps=True, tags=tags)
     return Outcome(tuple(importer.periods), tuple(importer.findings))
 
 

@@ -13,6 +13,8 @@ GUESSABLE = ("pumps", "quantity", "position", "role")
 
 _KKS = re.compile(r"[A-Z]{3}[ _-]?\d\d[ _-]?(C[A-Z])[ _-]?\d{3}")
 _ISA = re.compile(r"(?<![A-Za-z])([A-Za-z]{2,4})[ _.-]?\d{2}|(?<![A-Za-z])([A-Z]{2,4})(?![A-Za-z])")
+# A letter on its own, unless it starts a name such as P-101 or ends one such as Pump F.
+_SYMBOL = re.compile(r"(?:^|[_.-])([A-Za-z])(?=[_.-][A-Za-z]|(?<=_[PTpt])$)")
 _MEASURES = (
     *("displacement", "vibration", "temperature", "pressure", "flow", "level"),
     *("speed", "current", "power"),
@@ -36,10 +38,11 @@ _ALLOWED: dict[str, tuple[str | None, ...]] = {
     "energy": ("counter",),
     "time": ("counter",),
 }
-_POSITIONS = (
+POSITIONS = (
     *("motor", "drive end", "non-drive end", "axial", "seal pot", "seal", "oil", "strainer"),
     *("header", "valve"),
 )
+_AROUND_A_DROP = ("strainer", "pump", "seal", "oil", "suction", "discharge", "liquid")
 _SUPPORT_SYSTEMS = {"seal pot", "seal", "oil"}
 _CONDITIONS = ("flow", "speed", "level", "ambient_temperature", "fluid_temperature", "running")
 
@@ -82,7 +85,7 @@ def standard_position(text: str) -> str:
     parts = []
     for part in filter(None, map(str.strip, re.split(r"[,;]", text))):
         signs = meanings(words_of(part))
-        parts += [place for place in _POSITIONS if place in signs] or [part]
+        parts += [place for place in POSITIONS if place in signs] or [part]
     return ", ".join(dict.fromkeys(parts))
 
 
@@ -119,7 +122,7 @@ def _measure(tag: Tag, described: set[str], named: set[str]) -> str | None:
         return "running" if worded == "running" or (not worded and "status" in signs) else "alarm"
     if coded in ("counter", "alarm") and not tag.dimension:
         return coded
-    found = worded or coded
+    found = worded or coded or _implied(signs)
     if allowed is None or found == "alarm":
         return found
     if tag.dimension == "length" and found == "vibration":
@@ -130,7 +133,7 @@ def _measure(tag: Tag, described: set[str], named: set[str]) -> str | None:
         return found
     if fitting := [each for each in (found, coded) if each and each in allowed]:
         return fitting[0]
-    if found is None and tag.dimension in ("velocity", "acceleration"):
+    if found in (None, "speed") and tag.dimension in ("velocity", "acceleration"):
         # A liquid's or the wind's velocity is in m/s, and vibration is not.
         is_slow = tag.conversion is not None and tag.conversion.factor < 100
         return "vibration" if is_slow else None
@@ -154,7 +157,7 @@ def _measured(measures: list[str], signs: set[str]) -> str | None:
     if measures:
         # `Current speed` is a speed, and `flow temperature` a temperature.
         return measures[0]
-    if "differential" in signs and signs <= {"differential", "strainer", "pump", "seal", "oil"}:
+    if "differential" in signs and signs <= {"differential", *_AROUND_A_DROP}:
         return "differential_pressure"
     if "opening" in signs:
         return "displacement" if "axial" in signs else "other"
@@ -169,14 +172,20 @@ def _measured(measures: list[str], signs: set[str]) -> str | None:
     return None
 
 
+def _implied(signs: set[str]) -> str | None:
+    """What goes without saying, as in `P101_WINDING`."""
+    if signs - {"pump", "motor", "phase"} == {"winding"} != signs:
+        return "temperature"
+    return "pressure" if signs in ({"pump", "suction"}, {"pump", "discharge"}) else None
+
+
 def _coded(name: str) -> str | None:
     codes = vocabulary()["codes"]
     if kks := _KKS.search(name):
         found = [("kks", kks[1])]
     else:
         found = [("isa", "".join(letters)) for letters in _ISA.findall(name)]
-        words = words_of(name)
-        found += [("symbols", words[0])] if len(words) > 1 and words[1].isalpha() else []
+        found += [("symbols", letter) for letter in _SYMBOL.findall(name)]
     for system, letters in found:
         # At the end of a name, PV is the process value and not a pressure valve.
         if letters.upper() != "PV" or re.search(r"(?i)PV[ _-]?\d", name):
@@ -223,7 +232,9 @@ def _pressure(signs: set[str]) -> Quantity | None:
     sides = signs & {"suction", "discharge"}
     if len(sides) == 1:
         return "suction_pressure" if "suction" in sides else "discharge_pressure"
-    return "other_pressure" if signs & {"header", "tank", "auxiliary", "bearing", "piping"} else None
+    return (
+        "other_pressure" if signs & {"header", "tank", "auxiliary", "bearing", "piping"} else None
+    )
 
 
 def _position(quantity: Quantity | None, measure: str | None, signs: set[str]) -> str:
@@ -233,7 +244,7 @@ def _position(quantity: Quantity | None, measure: str | None, signs: set[str]) -
         signs = (signs | {"seal pot"}) - {"seal", "oil"}
     if measure != "valve" and quantity != "other":
         signs = signs - {"valve"}
-    return ", ".join(place for place in _POSITIONS if place in signs)
+    return ", ".join(place for place in POSITIONS if place in signs)
 
 
 def _role(tag: Tag, measure: str | None) -> Role | None:

@@ -51,6 +51,25 @@ def with_owners(
     return [tag.replace(pumps=tag.pumps or owners.get(tag.name, ())) for tag in tags]
 
 
+def with_pumps_renamed(before: Sequence[Tag], after: Sequence[Tag]) -> list[Tag]:
+    """Where all of a pump's own tags went to one other pump, its shared tags follow them."""
+    heirs = defaultdict(set)
+    for old, new in zip(before, after, strict=True):
+        if len(old.pumps) == 1:
+            heirs[old.pumps[0]].add(new.pumps)
+    moved = {old: next(iter(new)) for old, new in heirs.items() if len(new) == 1}
+    return [
+        new.replace(
+            pumps=tuple(
+                dict.fromkeys(heir for pump in new.pumps for heir in moved.get(pump, (pump,)))
+            )
+        )
+        if len(new.pumps) > 1 and new.pumps == old.pumps
+        else new
+        for old, new in zip(before, after, strict=True)
+    ]
+
+
 def speaks_of_a_pump(text: str) -> bool:
     return _pump_pattern().search(text) is not None
 

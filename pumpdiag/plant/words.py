@@ -6,13 +6,12 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from os.path import commonprefix
 from typing import Any
 
 from pumpdiag.system.bundled import RESOURCES
 
 _LONGEST_PHRASE = 3
-_SHORTEST_ABBREVIATION, _SHORTEST_MISTYPED = 6, 7
+_SHORTEST_MISTYPED = 7
 _LONGEST_TEXT = 300
 # `MotorDETemp2` is `Motor`, `DE`, `Temp` and `2`.
 _WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
@@ -55,29 +54,29 @@ def _meanings_of(word: str) -> frozenset[str]:
     whole, parts = _terms()
     marked = f"<{word}>"
     found = frozenset(whole.get(word, ())) | {key for part, key in parts if part in marked}
-    if found or len(word) < _SHORTEST_ABBREVIATION:
+    if found or len(word) < _SHORTEST_MISTYPED:
         return found
-    meant = {frozenset(keys) for term, keys in whole.items() if term[0] == word[0] and _is_meant(term, word)}
-    return meant.pop() if len(meant) == 1 else found
+    return frozenset(key for term, key in _long_terms().get(word[0], ()) if _is_slip(word, term))
 
 
-def _is_meant(term: str, word: str) -> bool:
-    """Historians cut descriptions short, and people mistype them."""
-    if len(term) < _SHORTEST_MISTYPED or term in _phrases():
-        return False
-    if term.startswith(word):
-        return True
-    same = len(commonprefix([term, word]))
+def _is_slip(word: str, term: str) -> bool:
+    """A letter left out, added or swapped. One that is changed often makes another word."""
+    same = next((n for n in range(len(word)) if term[n : n + 1] != word[n]), len(word))
     rest, typed = term[same:], word[same:]
-    swapped = rest[1::-1] + rest[2:]
-    return typed in (rest[1:], swapped) or typed[1:] in (rest, rest[1:])
+    return typed in (rest[1:], rest[1::-1] + rest[2:]) or typed[1:] == rest
 
 
 @cache
-def _phrases() -> frozenset[str]:
-    """Terms such as `thrustposition`, whose first word alone means something else."""
-    whole = _terms()[0]
-    return frozenset(term for term in whole if any(term[at:] in whole or term[:at] in whole for at in range(4, len(term) - 2)))
+def _long_terms() -> dict[str, list[tuple[str, str]]]:
+    """By first letter."""
+    terms = defaultdict(list)
+    for key in vocabulary()["measures"]:
+        for term in (term.strip("*") for term in listed("measures", key)):
+            if len(term) >= _SHORTEST_MISTYPED:
+                terms[term[0]].append((term, key))
+    for key in ("suction", "discharge", "bearing", "winding", "ambient"):
+        terms[key[0]].append((key, key))
+    return dict(terms)
 
 
 @cache

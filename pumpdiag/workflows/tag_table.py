@@ -10,7 +10,7 @@ from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.plant.guessing import GUESSABLE, corrected, with_guesses
-from pumpdiag.plant.ownership import with_owners
+from pumpdiag.plant.ownership import bare, with_owners
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.workflows.exports import share_again
@@ -101,6 +101,43 @@ def change_tag(project: Project, name: str, pump: str | None, changes: Mapping[s
         for row in project.manifest.tags
     ]
     set_rows(project, rows)
+
+
+def replace_rows(project: Project, tags: Sequence[Tag]) -> None:
+    """Each takes the place of the row of its name, or of its name and pump if there are several."""
+    rows, places = list(project.manifest.tags), defaultdict(list)
+    for at, row in enumerate(rows):
+        places[row.name].append(at)
+    spellings = {bare(name): pump for name, pump in known_pumps(project).items()}
+    for tag in tags:
+        pumps = (
+            spellings.setdefault(bare(name), name.strip()) for name in tag.pumps if name.strip()
+        )
+        tag, same = tag.replace(pumps=tuple(dict.fromkeys(pumps))), places[tag.name]
+        if len(same) > 1:
+            same = [at for at in same if set(rows[at].pumps) & set(tag.pumps)]
+            if not same:
+                cause = f"Several pumps have a tag {tag.name} of their own."
+                raise InputError(cause, "Leave each row with the pump that it has.")
+        for at in same:
+            rows[at] = _as_edited(rows[at], tag)
+        if not same:
+            places[tag.name].append(len(rows))
+            rows.append(tag)
+    set_rows(project, rows)
+
+
+def _as_edited(old: Tag, new: Tag) -> Tag:
+    """A script may change a guess without unmarking it. No later guess must then undo that."""
+    guess = with_guesses(new)
+    changes = {
+        field: value
+        for field, value in new
+        if field not in ("guessed", "conversion")
+        and value != getattr(old, field)
+        and not (field in new.guessed and field != "pumps" and value == getattr(guess, field))
+    }
+    return corrected(old.replace(guessed=new.guessed), changes)
 
 
 def set_rows(project: Project, rows: Sequence[Tag]) -> None:

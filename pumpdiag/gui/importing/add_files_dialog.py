@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCompleter, QGridLayout, QWidget
@@ -14,9 +15,11 @@ from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.importing.preview_dialog import KINDS
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import button, choice, panel, scrolling
+from pumpdiag.plant.ownership import bare
 
 _PUMP_NAME = re.compile(r"(?<![^\W_])PU?[-_ ]?\d{2,5}[A-Z]?(?![^\W_])", re.IGNORECASE)
 _MOST_HEIGHT = 320
+_KINDS: dict[Any, str] = {**KINDS, "tags": "Tag list", "datasheets": "Data sheets"}
 
 
 class AddFilesDialog(FormDialog):
@@ -29,7 +32,7 @@ class AddFilesDialog(FormDialog):
         )
         super().__init__("Import files", hint, "Import", parent)
         self._files, self._known = list(files), pumps
-        self.kinds = [choice(list(KINDS.values())) for _ in files]
+        self.kinds = [choice(list(_KINDS.values())) for _ in files]
         self.pumps = [choice(["", *pumps]) for _ in files]
         grid = QGridLayout()
         grid.setContentsMargins(0, 0, 0, 0)
@@ -50,7 +53,7 @@ class AddFilesDialog(FormDialog):
         return [
             replace(
                 file,
-                kind="failures" if kind.currentIndex() else "sensors",
+                kind=list(_KINDS)[kind.currentIndex()],
                 pump=_as_known(pump.currentText().strip(), self._known) or None,
             )
             for file, kind, pump in zip(self._files, self.kinds, self.pumps, strict=True)
@@ -64,7 +67,7 @@ class AddFilesDialog(FormDialog):
         file, kind, pump = self._files[place], self.kinds[place], self.pumps[place]
         name = ElidedLabel(Path(file.path).name)
         name.setToolTip(plain_tooltip(str(file.path)))
-        kind.setCurrentText(KINDS[file.kind])
+        kind.setCurrentText(_KINDS[file.kind])
         kind.setAccessibleName(f"What {name.text()} holds")
         pump.setEditable(True)
         pump.setCompleter(QCompleter(pump))  # Inline completion would turn a new P-10 into P-101.
@@ -75,6 +78,8 @@ class AddFilesDialog(FormDialog):
             typing.setPlaceholderText("From the file")
         tip = "See how the file is read, and correct it."
         preview = button("Preview…", partial(self.preview_requested.emit, place), tip=tip)
+        kind.currentTextChanged.connect(lambda text: preview.setEnabled(text in KINDS.values()))
+        preview.setEnabled(file.kind in KINDS)
         for across, widget in enumerate((name, kind, pump, preview)):
             grid.addWidget(widget, place + 1, across)
 
@@ -86,9 +91,5 @@ def pump_named_by(path: Path, pumps: Sequence[str]) -> str | None:
 
 
 def _as_known(name: str, pumps: Sequence[str]) -> str:
-    alike = [pump for pump in pumps if _bare(pump) == _bare(name) != ""]
+    alike = [pump for pump in pumps if bare(pump) == bare(name) != ""]
     return alike[0] if len(alike) == 1 else name
-
-
-def _bare(name: str) -> str:
-    return "".join(filter(str.isalnum, name.casefold()))

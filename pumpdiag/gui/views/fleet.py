@@ -120,8 +120,8 @@ def _overview(assessments: dict[str, Assessment]) -> Table:
 
 def _no_pumps(workspace: Workspace) -> EmptyState:
     return EmptyState(
-        "Bring in your first pump",
-        "Drop its historian export (CSV or Excel) on this window, together with the failure log "
-        "if you have one. A year or more of data works best.",
+        "Bring in your pumps",
+        "Drop a historian export (CSV or Excel) of one pump or many on this window, with the "
+        "failure log and tag list if you have them. A year or more of data works best.",
         [("Import files…", lambda: workspace.import_requested.emit(""))],
     )

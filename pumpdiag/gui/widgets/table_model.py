@@ -84,7 +84,7 @@ class TableModel(QAbstractTableModel):
         """These shown rows under their headings, as Excel pastes them."""
         text, columns = io.StringIO(), self.table.columns
         writer = csv.writer(text, dialect="excel-tab", lineterminator="\n")
-        writer.writerow(_kept_as_text(column.heading) for column in columns)
+        writer.writerow(kept_as_text(column.heading) for column in columns)
         writer.writerows(map(_pasted, columns, self.table.rows[self.order[row]]) for row in rows)
         return text.getvalue()
 
@@ -140,10 +140,10 @@ def _sort_key(cell: Cell) -> tuple[str, Any]:
 def _pasted(column: Column, cell: Cell) -> str:
     if not isinstance(cell, int | float):
         text = column.format(cell)
-        return _kept_as_text(text) if isinstance(cell, str) else text
+        return kept_as_text(text) if isinstance(cell, str) else text
     number = f"{100 * cell:.6g}%" if column.kind == "percent" else f"{cell:.10g}"
     return number.replace(".", QLocale().decimalPoint())
 
 
-def _kept_as_text(text: str) -> str:
+def kept_as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

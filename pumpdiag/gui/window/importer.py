@@ -14,12 +14,14 @@ from pumpdiag import api
 from pumpdiag.api import FileToAdd, Outcome
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.dialogs.pickers import EXPORTS, Pickers
 from pumpdiag.gui.importing.add_files_dialog import AddFilesDialog, pump_named_by
 from pumpdiag.gui.importing.alias_dialog import AliasDialog
-from pumpdiag.gui.importing.preview_dialog import ImportDialog
+from pumpdiag.gui.importing.preview_dialog import KINDS, ImportDialog
 from pumpdiag.gui.jobs import calls
+from pumpdiag.gui.plant.tag_dialog import TagDialog
 from pumpdiag.gui.widgets.layout import Action
 from pumpdiag.gui.widgets.message import Level, MessageBar
 from pumpdiag.gui.window.exporter import Exporter
@@ -27,6 +29,8 @@ from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.formats import counted, format_date, listed
 
 Files = Sequence[FileToAdd]
+Again = Callable[[Files], object] | None
+"""How to try again once a file has been put right; None for an ordinary import."""
 _NEEDING_A_LOOK = {
     "Alarm": "In alarm",
     "Down": "Down",
@@ -76,9 +80,58 @@ class Importer(QObject):
         if is_routine and not careful:
             self._import(files)
         else:
-            self._ask(guessed)
+            self._workspace.run(
+                "Looking for pumps",
+                api.propose_tags,
+                *(self._workspace.folder, files),
+                done=partial(self._confirm_plant, files, guessed),
+                # Importing says what is wrong with a file, and offers the means to settle it.
+                failed=partial(self._not_proposed, guessed),
+                reloads=[],
+            )
+
+    def _not_proposed(self, files: Files, error: Exception) -> None:
+        if isinstance(error, InputError):
+            self._ask(files)
+        else:
+            self._workspace.jobs.failed.emit(error)
+
+    def _confirm_plant(self, files: Files, guessed: Files, tags: Sequence[Tag]) -> None:
+        if {pump for tag in tags for pump in tag.pumps} <= set(self._workspace.summary.pumps):
+            self._ask(files if tags else guessed)
+            return
+        dialog = TagDialog("Set up the plant", "Set up and learn", tags, self._parent)
+        dialog.add_button("Choose each file's pump…", partial(self._ask, guessed))
+        dialog.ask(lambda: self._set_up(files, dialog.tags))
+        dialog.confirm.setFocus()
+
+    def _set_up(self, files: Files, tags: Sequence[Tag]) -> None:
+        self._workspace.run(
+            "Importing",
+            api.add_files,
+            *(self._workspace.folder, files),
+            tags=tags,
+            done=partial(self._learn_plant, files),
+            failed=partial(self._refused, files, again=partial(self._set_up, tags=tags)),
+            rewrites=["history"],
+        )
+
+    def _learn_plant(self, files: Files, outcome: Outcome) -> None:
+        def learned(run: Outcome) -> None:
+            self.most_urgent_requested.emit()
+            text = f"Set up {listed(outcome.pumps)} from {counted(len(files), 'file')}."
+            report: list[Action] = [("Export report", self._exporter.export_now)]
+            self._say(text, "good", (*outcome.findings, *run.findings), report)
+
+        workspace = self._workspace
+        workspace.page_requested.emit("", "")
+        workspace.run(
+            "Learning", api.run_steps, workspace.folder, done=learned, rewrites=["decisions"]
+        )
 
     def _with_guessed_pump(self, file: FileToAdd, shown: str | None) -> FileToAdd:
+        if file.kind == "tags":
+            return file
         named = pump_named_by(Path(file.path), self._workspace.summary.pumps)
         return replace(file, pump=file.pump or named or shown)
 
@@ -107,6 +160,8 @@ class Importer(QObject):
         """Files for pumps that are still to be trained go first, as a log may name those pumps."""
         trained = self._trained
         history = [file for file in files if not trained or file.pump not in (None, *trained)]
+        if all(file.kind not in KINDS for file in files):
+            history = list(files)
         news = [file for file in files if file not in history]
         run = partial(
             self._workspace.run, failed=partial(self._refused, files), rewrites=["history"]
@@ -123,10 +178,15 @@ class Importer(QObject):
             self._import(rest, outcome.findings)
             return
         only = outcome.pumps[0] if len(outcome.pumps) == 1 else ""
-        self._workspace.page_requested.emit(only, "wizard")
-        text = f"Imported {counted(len(files), 'file')} for {listed(outcome.pumps)}."
+        if outcome.pumps:
+            self._workspace.page_requested.emit(only, "wizard")
+        text = f"Imported {counted(len(files), 'file')}"
+        text += f" for {listed(outcome.pumps)}." if outcome.pumps else "."
         text += _holdings(self._workspace.results(only)) if only else ""
         ready = any(self._workspace.results(pump).sensor_files for pump in outcome.pumps)
+        ready |= any(
+            pump.learned and pump.next_step is not None for pump in self._workspace.fleet()
+        )
         run_all = partial(self._workspace.run_all_requested.emit, only)
         actions: list[Action] = [("Run all", run_all)] if ready else []
         self._say(text, "good", outcome.findings, actions)
@@ -171,7 +231,7 @@ class Importer(QObject):
         level = "warning" if shown else level
         self._messages.show_message("\n".join(lines), level, actions, urges=True)
 
-    def _refused(self, files: Files, error: Exception) -> None:
+    def _refused(self, files: Files, error: Exception, again: Again = None) -> None:
         if not isinstance(error, InputError):
             self._workspace.jobs.failed.emit(error)
             return
@@ -179,22 +239,22 @@ class Importer(QObject):
         if error.setting == "pump":
             where = f"{Path(file.path).name}: " if file else ""
             self._ask(files, f"{where}{error.cause} Choose the pump.")
-        elif file is None:
+        elif file is None or file.kind not in KINDS:
             self._workspace.jobs.failed.emit(error)
         elif error.setting == "alias":
             dialog = AliasDialog(file, self._workspace.summary.pumps, error.choices, self._parent)
-            dialog.ask(lambda: self._retry(files, file, dialog.file))
+            dialog.ask(lambda: self._retry(again, files, file, dialog.file))
         else:
-            retry = partial(self._retry, files, file)
+            retry = partial(self._retry, again, files, file)
             adjust = partial(self._preview, file, error, self._parent, retry)
             actions = [("Look at the file…", adjust)]
             self._messages.show_message(f"Not imported. {error}", "error", actions)
             if error.setting:
                 adjust()
 
-    def _retry(self, files: Files, old: FileToAdd, new: FileToAdd) -> None:
+    def _retry(self, again: Again, files: Files, old: FileToAdd, new: FileToAdd) -> None:
         self._messages.clear()
-        self._import([new if file is old else file for file in files])
+        (again or self._import)([new if file is old else file for file in files])
 
 
 def _holdings(results: PumpResults) -> str:

@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 
 _THEMES = {"system": "As the &system", "light": "&Light", "dark": "&Dark"}
 _TOOLS = {
-    "import": ("Import", "Bring in historian exports or failure logs. Dropping them works too."),
+    "import": ("Import", "Bring in exports, logs, tag lists or data sheets. Or drop them here."),
+    "tags": ("Tags", "See and correct what each tag measures, and which pump it belongs to."),
     "run": ("Run all", "Learn from the files: run each step of the wizard that is out of date."),
     "report": ("Export report", "Write the Excel diagnosis report."),
     "undo": ("Undo", "Take back the last edit."),
@@ -98,6 +99,9 @@ class Menus(QObject):
         self.tools["redo"] = add("&Redo", lambda v: v.workspace.redo())
         self.tools["redo"].setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
         menu.addSeparator()
+        self.tools["tags"] = add(
+            "&Tag table…", lambda v: v.commands.edit_tags(v.pump), "Ctrl+T", "pumps"
+        )
         add("Recommended &checks…", lambda v: v.commands.edit_checks())
 
     def _fill_view(self, menu: QMenu) -> None:
@@ -120,6 +124,7 @@ class Menus(QObject):
         add("Run all for &every pump", lambda v: v.run_all(None), "Ctrl+Shift+R", "pumps")
         add("Re&train on all the data", lambda v: v.retrain(v.pump), "", "pumps")
         menu.addSeparator()
+        add("&Data sheet…", lambda v: v.commands.edit_data_sheet(v.chosen_pump), "", "pumps")
         add("Add &pump…", lambda v: v.commands.add_pump())
         add("Re&name…", lambda v: v.commands.rename_pump(v.pump or ""), "F2", "pump")
         add("Re&move…", lambda v: v.commands.remove_pump(v.pump or ""), "", "pump")

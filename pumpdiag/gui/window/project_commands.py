@@ -1,15 +1,19 @@
-"""Commands on the project as a whole: its pumps, its checks, and packing it."""
+"""Commands on the project as a whole: its pumps, tags and checks, and packing it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.gui.dialogs.checks import ChecksDialog
 from pumpdiag.gui.dialogs.form import FormDialog, NameDialog
 from pumpdiag.gui.dialogs.pickers import PACKED, Pickers
+from pumpdiag.gui.plant.data_sheet_dialog import DataSheetDialog
+from pumpdiag.gui.plant.tag_dialog import TagDialog
 from pumpdiag.gui.workspace import Workspace
 
 
@@ -37,6 +41,17 @@ class ProjectCommands:
         dialog.ask(lambda: workspace.run("Removing", api.remove_pump, workspace.folder, pump))
         dialog.cancel.setFocus()
 
+    def edit_tags(self, pump: str | None = None) -> None:
+        workspace = self._workspace
+        workspace.read(api.load_tags, workspace.folder, done=partial(self._show_tags, pump))
+
+    def edit_data_sheet(self, pump: str) -> None:
+        workspace = self._workspace
+        others = [other for other in workspace.summary.pumps if other != pump]
+        dialog = DataSheetDialog(pump, workspace.results(pump).data_sheet, others, self._parent)
+        dialog.add_button("Import data sheets…", partial(workspace.import_requested.emit, ""))
+        dialog.ask(lambda: workspace.save(api.set_data_sheet, workspace.folder, pump, dialog.sheet))
+
     def edit_checks(self) -> None:
         workspace, summary = self._workspace, self._workspace.summary
         dialog = ChecksDialog(summary.modes, summary.checks, self._parent)
@@ -50,6 +65,18 @@ class ProjectCommands:
             workspace.run(
                 "Packing", api.pack_project, folder, target, done=self._packed, reloads=[]
             )
+
+    def _show_tags(self, pump: str | None, tags: Sequence[Tag]) -> None:
+        dialog = TagDialog("Tag table", "Save", tags, self._parent)
+        dialog.shown.setCurrentText(pump or "")
+        dialog.add_button("Import a tag list…", partial(self._workspace.import_requested.emit, ""))
+        dialog.ask(lambda: self._save_tags(tags, dialog.tags))
+
+    def _save_tags(self, before: Sequence[Tag], after: Sequence[Tag]) -> None:
+        changes = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
+        self._workspace.save(api.set_tags, self._workspace.folder, [new for _, new in changes])
+        if any(not new.teaches_as(old) or new.pumps != old.pumps for old, new in changes):
+            self._workspace.notify("The models will follow these changes when you choose Run all.")
 
     def _packed(self, target: Path) -> None:
         text = f"Packed into {target}. On the other computer, choose File > Unpack a project."

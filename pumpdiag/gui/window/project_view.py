@@ -189,6 +189,8 @@ class ProjectView(QWidget):
             menu.addAction("Run all", lambda: self.run_all(pump))
             menu.addAction("Export report…", lambda: self.exporter.ask(pump))
             menu.addSeparator()
+            menu.addAction("Tags…", lambda: self.commands.edit_tags(pump))
+            menu.addAction("Data sheet…", lambda: self.commands.edit_data_sheet(pump))
             menu.addAction("Rename…", lambda: self.commands.rename_pump(pump))
             menu.addAction("Remove…", lambda: self.commands.remove_pump(pump))
         else:

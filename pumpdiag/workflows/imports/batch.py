@@ -4,14 +4,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
-from pumpdiag.domain.inputs.file_contents import FailureLog
+from pumpdiag.domain.inputs.file_contents import FailureLog, TagList
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.imported_files import clock_files
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.importing.lists.data_sheets import read_data_sheets
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.importing.lists.data_sheets import Entries, read_data_sheets
 from pumpdiag.importing.lists.tag_list import read_tag_list
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
@@ -20,6 +21,7 @@ from pumpdiag.workflows.imports import routing
 from pumpdiag.workflows.imports.importer import Importer
 from pumpdiag.workflows.imports.lists import add_data_sheets, add_tag_list, close_tag_list
 from pumpdiag.workflows.options import Options, sort_options
+from pumpdiag.workflows.tag_table import replace_rows
 
 T = TypeVar("T")
 FileKind = Literal["sensors", "failures", "tags", "datasheets"]
@@ -42,25 +44,16 @@ def add_batch(
     *,
     adds_pumps: bool,
     meanwhile: Callable[[], object] = lambda: None,
+    tags: Sequence[Tag] = (),
 ) -> Importer:
     for file in files:
         check_source(Path(file.path))
     before = {pump.name: pump for pump in project.manifest.pumps}
     importer = Importer(project, adds_pumps, meanwhile)
     sensors = [file for file in files if file.kind == "sensors"]
-    # Logs are small, so their mistakes are found first; but their rows need the pumps to exist.
-    logs = [
-        (file, _read_log(importer, file, shares_keys=bool(sensors)))
-        for file in files
-        if file.kind == "failures"
-    ]
-    sheets = [(file, _read(read_data_sheets, file)) for file in files if file.kind == "datasheets"]
-    named = [*(list(log.failures) for _, log in logs), *(list(sheet) for _, sheet in sheets)]
-    importer.logged_pumps = sorted({name for names in named for name in names if name})
-    lists = [(file, _read(read_tag_list, file)) for file in files if file.kind == "tags"]
-    for _, tag_list in lists:
-        importer.findings += tag_list.findings
-        add_tag_list(project, tag_list.tags, importer.logged_pumps)
+    logs, sheets, lists = read_companions(importer, files)
+    if tags:
+        replace_rows(project, tags)
     _add_all_sensors(importer, sensors, [log for _, log in logs], progress)
     for file, log in logs:
         pump = _prepare_pump(
@@ -77,6 +70,31 @@ def add_batch(
     for name in importer.periods:
         _note_arrival(project, before.get(name), project.pump(name), adds_pumps)
     return importer
+
+
+class Companions(NamedTuple):
+    logs: list[tuple[FileToAdd, FailureLog]]
+    sheets: list[tuple[FileToAdd, Entries]]
+    lists: list[tuple[FileToAdd, TagList]]
+
+
+def read_companions(importer: Importer, files: Sequence[FileToAdd]) -> Companions:
+    """The small files that come with the exports, and that say what their pumps and tags are."""
+    with_sensors = any(file.kind == "sensors" for file in files)
+    # Logs are small, so their mistakes are found first; but their rows need the pumps to exist.
+    logs = [
+        (file, _read_log(importer, file, shares_keys=with_sensors))
+        for file in files
+        if file.kind == "failures"
+    ]
+    sheets = [(file, _read(read_data_sheets, file)) for file in files if file.kind == "datasheets"]
+    named = [*(list(log.failures) for _, log in logs), *(list(sheet) for _, sheet in sheets)]
+    importer.logged_pumps = sorted({name for names in named for name in names if name})
+    lists = [(file, _read(read_tag_list, file)) for file in files if file.kind == "tags"]
+    for _, tag_list in lists:
+        importer.findings += tag_list.findings
+        add_tag_list(importer.project, tag_list.tags, importer.logged_pumps)
+    return Companions(logs, sheets, lists)
 
 
 def _read(reader: Callable[[Path], T], file: FileToAdd) -> T:

@@ -48,6 +48,8 @@ def dialogs(window: MainWindow, files: list[Path]) -> Screens:
         ("new-project", window.opener.new),
         ("export", lambda: view.exporter.ask(None)),
         ("checks", view.commands.edit_checks),
+        ("tags", view.commands.edit_tags),
+        ("data-sheet", lambda: view.commands.edit_data_sheet(pump)),
         ("add-pump", view.commands.add_pump),
         ("remove-pump", lambda: view.commands.remove_pump(pump)),
         ("import", lambda: view.importer.take(files, careful=True)),

@@ -1,0 +1,1 @@
+"""The tag table and data sheets, and the screen that confirms a plant."""
