@@ -100,7 +100,7 @@ def _signs(text: str) -> set[str]:
         if words[at] in listed("grammar", "pumps"):
             while at and words[at - 1] in listed("grammar", "services"):
                 words[(at := at - 1)] = "-"
-    signs = meanings(words)
+    signs = meanings(words) - {"part"}
     if speaks_of_a_pump(text):
         signs.add("pump")
     if "non-drive end" in signs:

@@ -144,9 +144,9 @@ def _by_affix(tags: Sequence[Tag]) -> dict[str, list[str]]:
         if prefix := _prefix(tag.name):
             prefixes[tag.name] = [prefix]
             measured[prefix].add(tag.quantity)
-    # A machine has something that turns, and a tank or a pipe does not.
-    turning = {"vibration", "current", "power", "speed", "bearing_temperature", "running"}
-    machines = {prefix for prefix, own in measured.items() if own & turning}
+    # A machine has a drive. A pipe has none, nor has one of a pump's several wireless sensors.
+    driven = {"current", "power", "speed", "running"}
+    machines = {p for p, own in measured.items() if own & driven or {"vibration", "flow"} <= own}
     alike = {
         prefix
         for prefix in machines
@@ -162,7 +162,10 @@ def _prefix(name: str) -> str:
     if kks := _KKS_TRAIN.match(name):
         return kks[1]
     for piece in re.finditer(r"[^\W_]+", name):
-        if meanings(words_of(piece[0])) - {"pump", "water", "phase", "tank"}:
+        signs = meanings(words_of(piece[0]))
+        if "part" in signs:
+            break
+        if signs - {"pump", "water", "phase", "tank", "piping", "grid"}:
             prefix = name[: piece.start()].strip(" _.-:/\\")
             return "" if len(prefix) < 2 or prefix.isdigit() else re.split(r"[/\\]", prefix)[-1]
     return ""

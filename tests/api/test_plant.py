@@ -23,7 +23,7 @@ QUANTITIES = {
 
 @pytest.fixture(scope="module")
 def station(tmp_path_factory):
-    write_station(folder := tmp_path_factory.mktemp("station"), 1, 200, 10, "3h")
+    write_station(folder := tmp_path_factory.mktemp("station"), 1, 240, 10, "6h")
     return folder
 
 
@@ -51,8 +51,10 @@ def expected(truth):
     }
 
 
-def row(project, description):
-    return next(tag for tag in api.load_tags(project) if description in tag.description)
+def row(project, quantity):
+    """The first of P-301's tags that measures it."""
+    tags = (tag for tag in api.load_tags(project) if tag.pumps == ("P-301",))
+    return next(tag for tag in tags if tag.quantity == quantity)
 
 
 @pytest.mark.parametrize("wording", range(3))
@@ -90,7 +92,7 @@ def test_the_export_is_stored_once_and_each_pump_reads_its_share(station, projec
     assert len(list((project / "parts").glob("samples*"))) == 1
     readings, history = api.load_readings(project, "P-301"), pd.read_csv(station / "history.csv")
     assert set(readings.tags) == set(expected(read(station / "tags_truth.csv"))["P-301"])
-    flow = row(project, "P-301 DISCH FLOW").name
+    flow = row(project, "flow").name
     assert readings.values[flow][:50] == pytest.approx(history[flow][:50], nan_ok=True)
     before = contents(project)
     api.add_files(project, files_of(station))
@@ -110,15 +112,15 @@ def test_the_command_line_learns_a_plant_and_one_file_reaches_every_pump(station
     assert len(api.diagnose(project, sensors=at("future.csv")).periods) == 6
     assert found(project) == expected(read(at("tags_truth.csv")))
 
-    tag = row(project, "P-301 PMP INBD BRG VIB")
+    tag = row(project, "vibration")
     api.set_tags(project, [tag.replace(alert=4.5, description="P-301 pump DE vibration")])
     assert api.load_pump(project, "P-301").next_step is None
-    api.set_tags(project, [row(project, "P-301 pump DE").replace(role="ignored")])
+    api.set_tags(project, [row(project, "vibration").replace(role="ignored")])
     assert api.load_pump(project, "P-301").next_step == api.Step.PREPROCESS
     assert api.load_pump(project, "P-401").next_step is None
     assert open_project(project).pump("P-301").model.data.tag_table[tag.name].role == "symptom"
     api.add_files(project, [api.FileToAdd(at("tags.csv"), "tags")])
-    assert (row(project, tag.description).role, row(project, tag.description).alert) == (
+    assert (row(project, "vibration").role, row(project, "vibration").alert) == (
         "ignored",
         4.5,
     )
@@ -134,7 +136,7 @@ def test_inspect_as_tags(station, file):
 
 
 def test_readings_follow_a_tag_to_another_pump(project):
-    tag = row(project, "P-301 DISCH FLOW")
+    tag = row(project, "flow")
     values = api.load_readings(project, "P-301").values[tag.name]
     api.set_tags(project, [tag.replace(pumps=())])
     assert tag.name not in api.load_readings(project, "P-301").tags
@@ -196,7 +198,7 @@ def test_data_sheets_are_converted_and_merged(project):
     sheet = add_sheet(project, "Pump,Flow (gpm),Head (ft)\nP-301,200,90\n,100,100\n")
     assert (sheet.rated_speed, sheet.density, sheet.criticality) == (3560, 850, "high")
     assert sheet.rated_power == pytest.approx(74.57, abs=0.01)
-    assert [(p.flow, p.head) for p in sheet.curve][0] == pytest.approx((22.71, 30.48), abs=0.01)
+    assert (sheet.curve[0].flow, sheet.curve[0].head) == pytest.approx((22.71, 30.48), abs=0.01)
 
 
 @pytest.mark.parametrize(

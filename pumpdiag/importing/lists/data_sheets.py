@@ -46,8 +46,8 @@ def _suffices(fields: Collection[str]) -> bool:
 
 def _is_curve(table: HeadedTable) -> bool:
     """A table of ratings may give the duty point, but then has one row for each pump."""
-    pumps = [cells.get("pump") for _, cells in table.rows()]
-    return {"flow", "head"} <= table.columns.keys() and len(set(pumps)) < len(pumps)
+    pumps = [cells.get("pump") for _, cells in table.rows() if "flow" in cells]
+    return {"flow", "head"} <= table.columns.keys() and len(set(pumps) - {None}) < len(pumps)
 
 
 def _ratings(table: HeadedTable) -> Entries:

@@ -151,7 +151,8 @@ class Importer:
         self._name_the_unnamed_pump(listed)
         names = (pump,) if pump else self.project.pump_names
         shares: dict[str, list[str | None]] = {name: [] for name in names}
-        if not listed or log.failures.get(None):
+        # A log with no failures in it is true of every pump.
+        if log.failures.get(None) or (not listed and len(names) == 1):
             shares[self.project.pump(pump).name].append(None)
         owners = {name: routing.called(self.project, name) for name in listed}
         for name, record in owners.items():

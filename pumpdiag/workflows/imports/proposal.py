@@ -51,6 +51,7 @@ def _may_be_a_plant(project: Project, path: Path, other_pumps: Sequence[str]) ->
         return True
     cells = {cell for row in preview(path, TableMapping()).rows for cell in row}
     listed = [row for row in project.manifest.tags if not row.pumps]
+    cells -= {row.name for row in listed}
     names = (Tag(name=cell, guessed=GUESSABLE) for cell in cells if any(map(str.isalpha, cell)))
     rows = with_owners([*map(with_guesses, (*listed, *names))], known_pumps(project, other_pumps))
     return len(routing.sole_owners(rows)) > 1

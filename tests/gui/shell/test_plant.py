@@ -18,7 +18,7 @@ CONTROL = Qt.KeyboardModifier.ControlModifier
 
 @pytest.fixture(scope="module")
 def station(tmp_path_factory):
-    write_station(folder := tmp_path_factory.mktemp("station"), 1, 200, 10, "3h")
+    write_station(folder := tmp_path_factory.mktemp("station"), 1, 240, 10, "6h")
     return [folder / name for name in FILES]
 
 
