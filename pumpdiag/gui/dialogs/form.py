@@ -52,11 +52,12 @@ class FormDialog(QDialog):
         self._choices.append(box)
         return box
 
-    def add_button(self, text: str, instead: Callable[[], object]) -> None:
+    def add_button(self, text: str, instead: Callable[[], object]) -> QPushButton:
         """Another way out: it closes the dialog, and does something else."""
         other = button(text, self.reject)
         other.clicked.connect(lambda: instead())
         self._buttons.insertWidget(0, other)
+        return other
 
     def ask(self, then: Callable[[], object]) -> None:
         # Added last, so that the Tab key reaches them last.

@@ -41,6 +41,7 @@ Point = dict[str, float | None]
 class DataSheetDialog(FormDialog):
     def __init__(self, pump: str, sheet: DataSheet, others: Sequence[str], parent: QWidget) -> None:
         super().__init__(f"Data sheet of {pump}", _HINT, "Save", parent)
+        self._sheet = sheet
         partners = dict.fromkeys(filter(None, [*others, sheet.standby_partner]))
         choices = {
             "criticality": ["high", "medium", "low"],
@@ -80,7 +81,7 @@ class DataSheetDialog(FormDialog):
             except InputError as error:
                 raise InputError(error.cause, error.remedy, place=_LABELS[field]) from None
         points = [row for row in self.curve.cells.rows if set(row.values()) - {None}]
-        return DataSheet(**entries, curve=curve_of(points))
+        return self._sheet.replace(**entries, curve=curve_of(points))
 
     def objection(self) -> str:
         try:

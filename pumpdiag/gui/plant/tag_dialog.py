@@ -12,7 +12,7 @@ from pumpdiag.gui.plant.grid import Grid
 from pumpdiag.gui.plant.tag_model import TagModel
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import choice, row
-from pumpdiag.presentation.formats import counted, listed
+from pumpdiag.presentation.formats import counted
 
 _HOW = (
     "Grey italics are guesses. Type over a cell, or select several and type once; a paste from "
@@ -44,7 +44,7 @@ class TagDialog(FormDialog):
         self.search.textChanged.connect(self._filter)
         self._count()
         room = self.screen().availableSize()
-        self.resize(min(1240, room.width() - 60), min(760, room.height() - 90))
+        self.resize(min(1240, room.width() - 60), min(640, room.height() - 90))
         self.grid.setFocus()
 
     @property
@@ -65,7 +65,7 @@ class TagDialog(FormDialog):
         held = Counter(pump for tag in tags for pump in tag.pumps)
         text = f"{counted(len(tags), 'tag')} of {counted(len(pumps), 'pump')}"
         if 0 < len(pumps) <= _MOST_PUMPS_NAMED:
-            text += f": {listed(f'{pump} ({held[pump]})' for pump in pumps)}"
+            text += f": {', '.join(f'{pump} ({held[pump]})' for pump in pumps)}"
         counts = {
             "Shared": sum(len(tag.pumps) > 1 for tag in tags),
             "With no pump, and so not used": sum(not tag.pumps for tag in tags),

@@ -119,7 +119,9 @@ class Importer(QObject):
     def _learn_plant(self, files: Files, outcome: Outcome) -> None:
         def learned(run: Outcome) -> None:
             self.most_urgent_requested.emit()
-            text = f"Set up {listed(outcome.pumps)} from {counted(len(files), 'file')}."
+            text = (
+                f"Set up {counted(len(outcome.pumps), 'pump')} from {counted(len(files), 'file')}."
+            )
             report: list[Action] = [("Export report", self._exporter.export_now)]
             self._say(text, "good", (*outcome.findings, *run.findings), report)
 

@@ -49,7 +49,6 @@ class ProjectCommands:
         workspace = self._workspace
         others = [other for other in workspace.summary.pumps if other != pump]
         dialog = DataSheetDialog(pump, workspace.results(pump).data_sheet, others, self._parent)
-        dialog.add_button("Import data sheets…", partial(workspace.import_requested.emit, ""))
         dialog.ask(lambda: workspace.save(api.set_data_sheet, workspace.folder, pump, dialog.sheet))
 
     def edit_checks(self) -> None:
@@ -69,7 +68,9 @@ class ProjectCommands:
     def _show_tags(self, pump: str | None, tags: Sequence[Tag]) -> None:
         dialog = TagDialog("Tag table", "Save", tags, self._parent)
         dialog.shown.setCurrentText(pump or "")
-        dialog.add_button("Import a tag list…", partial(self._workspace.import_requested.emit, ""))
+        importing = partial(self._workspace.import_requested.emit, "")
+        # It closes the table, which would lose the edits.
+        dialog.model.edited.connect(dialog.add_button("Import a tag list…", importing).hide)
         dialog.ask(lambda: self._save_tags(tags, dialog.tags))
 
     def _save_tags(self, before: Sequence[Tag], after: Sequence[Tag]) -> None:
