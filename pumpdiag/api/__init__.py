@@ -42,7 +42,8 @@ _NAMES_BY_MODULE = {
     "api.calculated_tags": "set_calculated_tag remove_calculated_tag",
     "api.diagnosis": "diagnose",
     "api.edits": (
-        "set_settings set_history set_decisions set_limits set_alarm_records rename_tag remove_file"
+        "set_settings set_history set_decisions set_limits set_alarm_records "
+        "rename_tag remove_file undo_import"
     ),
     "domain.records.alarm_record": "AlarmRecord",
     "api.exports": "export_report export_states export_readings",

@@ -1,7 +1,7 @@
 """The daily job: new exports in, alarms out, with the saved models."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -10,13 +10,14 @@ from pumpdiag.api.exports import check_report_target, export_report, export_stat
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.records.history import Interval, span_of
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.results.pump import ReportOptions
 from pumpdiag.project.folder import Project, editing, open_project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
+from pumpdiag.workflows.limit_checks import limits_of, unmodelled_alarms
 from pumpdiag.workflows.options import changed, sort_options
 from pumpdiag.workflows.outcome import Outcome
 from pumpdiag.workflows.results import current_results, with_alarms_recorded
@@ -34,6 +35,7 @@ def diagnose(
     settings: Mapping[str, Any] | None = None,
     report: AnyPath | None = None,
     states: AnyPath | None = None,
+    replace: bool = False,
     progress: Progress = silent,
 ) -> Outcome:
     """Add the files and apply the saved models to the time that they span. Never retrains.
@@ -48,6 +50,7 @@ def diagnose(
         for file in given
         if file is not None
     ]
+    files = [dataclasses.replace(file, replace=True) if replace else file for file in files]
     sources = [Path(file.path) for file in files]
     if report is not None:
         check_report_target(Path(report), sources)
@@ -55,7 +58,7 @@ def diagnose(
         check_target(Path(states), sources)
 
     opened = open_project(Path(project))
-    names = _trained(opened, opened.chosen(pump))
+    names = _judged(opened, opened.chosen(pump))
     spans: dict[str, list[Interval]] = {}
     findings: list[Finding] = []
     # With nothing to add, no lock is taken, so that a read-only project can still be asked.
@@ -64,8 +67,8 @@ def diagnose(
             saved = {record.name: record for record in opened.manifest.pumps}
             importer = add_batch(opened, files, portion(progress, 0, 0.4), adds_pumps=False)
             spans, findings = importer.periods, importer.findings
-            names = _trained(opened, list(spans) or names)
-            findings += [_untrained(name) for name in spans if name not in names]
+            names = _judged(opened, list(spans) or names)
+            findings += [_untrained(name) for name in spans if not opened.pump(name).model]
             for record in map(opened.pump, names):
                 record = record if files else with_names(record, options)
                 opened.put(record.replace(settings=changed(record.settings, settings_now)))
@@ -91,16 +94,18 @@ def _without_retraining(settings: Mapping[str, Any]) -> dict[str, Any]:
     return settings
 
 
-def _trained(project: Project, names: Sequence[str]) -> list[str]:
-    trained = [name for name in names if project.pump(name).model]
-    if not trained:
+def _judged(project: Project, names: Sequence[str]) -> list[str]:
+    """The pumps that have a model or a limit."""
+    pumps = map(project.pump, names)
+    judged = [pump.name for pump in pumps if pump.model or limits_of(pump, pump.data)]
+    if not judged:
         cause = f"There is no model yet for {', '.join(names)}."
         raise InputError(cause, "Run all steps first.", str(project.folder), command="learn")
-    return trained
+    return judged
 
 
 def _untrained(name: str) -> Finding:
-    text = f"{name} has no model yet, so its new data was added but not diagnosed."
+    text = f"{name} has no model yet, so its new data was checked only against any limits."
     return Finding(code="not_trained", level="warning", text=text)
 
 
@@ -117,26 +122,21 @@ def _diagnosed(
     outcome = Outcome(tuple(names), tuple(findings))
     for name in names:
         record = project.pump(name)
-        assert record.model
-        steps = StepResults(project, record, record.model)
-        diagnosis = current_results(project, record, steps=steps)[0].diagnosis
-        if files := spans.get(name):
-            start, end = min(file.start for file in files), max(file.end for file in files)
+        period = span_of(file.period for file in record.sensor_files)
+        start, end = period.start, period.end
+        if record.model:
+            steps = StepResults(project, record, record.model)
+            diagnosis = current_results(project, record, steps=steps)[0].diagnosis
+            start = steps.prepared.period.end + timedelta(microseconds=1)
+            alarms, end = diagnosis.alarms, diagnosis.period.end
         else:
-            trained_until = steps.prepared.period.end
-            start, end = trained_until + timedelta(microseconds=1), diagnosis.period.end
-        outcome.alarms[name] = ()
+            alarms = unmodelled_alarms(project, record)[2]
+        if files := spans.get(name):
+            start, end = span_of(files).start, span_of(files).end
         if start <= end:
             outcome.periods[name] = Interval(start=start, end=end)
-            outcome.alarms[name] = tuple(a for a in diagnosis.alarms if a.overlaps(start, end))
-    return replace(outcome, report_options=_report_period(project, outcome.periods))
-
-
-def _report_period(project: Project, periods: Mapping[str, Interval]) -> ReportOptions:
-    """Open-ended where the data ends there too, so that its age is judged from today."""
-    if not periods:
-        return ReportOptions()
-    end = max(period.end for period in periods.values())
-    latest = max(file.period.end for name in periods for file in project.pump(name).sensor_files)
-    start = min(period.start for period in periods.values())
-    return ReportOptions(start=start, end=end if end < latest else None)
+        # However old the files are, the result tells how the pump is now.
+        in_time = (a for a in alarms if a.active or (start <= end and a.overlaps(start, end)))
+        outcome.alarms[name] = tuple(in_time)
+    first = min((period.start for period in outcome.periods.values()), default=None)
+    return dataclasses.replace(outcome, report_options=ReportOptions(start=first))

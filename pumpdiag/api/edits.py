@@ -19,10 +19,12 @@ from pumpdiag.workflows.alarm_records import with_handling
 from pumpdiag.workflows.exports import drop_unused
 from pumpdiag.workflows.imports.batch import with_names
 from pumpdiag.workflows.imports.failure_history import reconciled
+from pumpdiag.workflows.imports.undo import take_back_import
 from pumpdiag.workflows.options import Options, changed, sort_options
 from pumpdiag.workflows.results import with_alarms_recorded
 from pumpdiag.workflows.review_decisions import with_decisions
 from pumpdiag.workflows.tag_table import change_tag
+from pumpdiag.workflows.unit_changes import with_unit_changes
 
 __all__ = [
     "remove_file",
@@ -32,6 +34,7 @@ __all__ = [
     "set_history",
     "set_limits",
     "set_settings",
+    "undo_import",
 ]
 
 
@@ -106,6 +109,7 @@ def set_limits(
     project: AnyPath, pump: str | None, limits: Mapping[str, Limits], *, progress: Progress = silent
 ) -> None:
     with _editing_pump(project, pump) as (opened, record):
+        # Its alarm shows at once, but is recorded only later, as a limit is easily mistyped.
         for name in record.tags:
             change_tag(opened, name, record.name, dict(limits.get(name, Limits())))
 
@@ -132,9 +136,20 @@ def remove_file(
             logs=tuple(kept for kept in before.logs if kept is not latest),
         )
         if after.blocks != before.blocks:
-            after = after.replace(new_since=None).stale_from(Step.PREPROCESS)
+            after = with_unit_changes(opened, after.replace(new_since=None))
+            after = after.stale_from(Step.PREPROCESS)
+        opened.manifest = opened.manifest.replace(last_import=None)
         _put_refreshed(opened, reconciled(before, after), progress)
         drop_unused(opened)
+
+
+def undo_import(project: AnyPath, *, progress: Progress = silent) -> tuple[str, ...]:
+    """Take back the last import, with any training since. Returns the names of its files."""
+    with editing(Path(project)) as opened:
+        last = take_back_import(opened)
+        for record in filter(None, (opened.find(pump.name) for pump in last.pumps)):
+            _put_refreshed(opened, record, progress)
+    return last.files
 
 
 def _check_times(history: History) -> None:

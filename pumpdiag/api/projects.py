@@ -57,7 +57,7 @@ def remove_pump(project: AnyPath, pump: str, *, progress: Progress = silent) -> 
     with editing(Path(project)) as opened:
         gone = opened.pump(pump)
         pumps = tuple(record for record in opened.manifest.pumps if record is not gone)
-        opened.manifest = opened.manifest.replace(pumps=pumps)
+        opened.manifest = opened.manifest.replace(pumps=pumps, last_import=None)
         replace_pump(opened, gone.name, None)
         drop_unused(opened)
 

@@ -1,6 +1,7 @@
 """Adding history and learning from it: the wizard's jobs."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,13 @@ def learn(
     datasheets: Files = None,
     settings: Mapping[str, Any] | None = None,
     report: AnyPath | None = None,
+    replace: bool = False,
     progress: Progress = silent,
 ) -> Outcome:
     """Create the project if need be, add the files, and run every step."""
-    files = [FileToAdd(path, "sensors", pump, settings or {}) for path in paths_of(sensors)]
+    files = [
+        FileToAdd(path, "sensors", pump, settings or {}, replace) for path in paths_of(sensors)
+    ]
     options = sort_options(settings, with_sensors=bool(files))
     files += [FileToAdd(path, "failures", pump, settings or {}) for path in paths_of(failures)]
     files += [FileToAdd(path, "tags") for path in paths_of(tags)]
@@ -72,6 +76,9 @@ def add_files(
     """
     with editing(Path(project), create=True) as opened:
         importer = add_batch(opened, files, progress, adds_pumps=True, tags=tags)
+        for name in importer.periods:
+            with suppress(InputError):  # The pump's own page names the trouble.
+                opened.put(with_alarms_recorded(opened, opened.pump(name)))
     return Outcome(tuple(importer.periods), tuple(importer.findings))
 
 

@@ -28,6 +28,8 @@ def advice(problem: "InputError | Finding") -> str:
 
 
 def _option(key: str, value: str) -> str:
+    if key == "replace":
+        return "--replace"
     if key == "pump":
         return f"--pump {_quoted(value or 'NAME')}"
     named = key.endswith(("column", "sheet", "alias"))

@@ -50,6 +50,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     diagnose.add_argument(
         "--states", type=Path, metavar="OUT.csv", help="write each sample's health state"
     )
+    for importing in (learn, diagnose):
+        importing.add_argument(
+            "--replace", action="store_true", help="take files that contradict stored readings"
+        )
+    command(commands.undo, "project", "--json")
     command(commands.status, "project", "--pump", "--json")
     report = command(commands.report, "project", "--pump")
     report.add_argument("target", type=Path, metavar="OUT.xlsx")

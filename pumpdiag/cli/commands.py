@@ -68,6 +68,7 @@ def learn(arguments: Namespace) -> None:
             datasheets=arguments.datasheets,
             settings=dict(arguments.set),
             report=arguments.report,
+            replace=arguments.replace,
             progress=progress,
         )
     printing.show_pumps(arguments.project, None, outcome, as_json=arguments.json)
@@ -86,10 +87,19 @@ def diagnose(arguments: Namespace) -> None:
             settings=dict(arguments.set),
             report=arguments.report,
             states=arguments.states,
+            replace=arguments.replace,
             progress=progress,
         )
     printing.show_pumps(arguments.project, None, outcome, as_json=arguments.json)
     printing.wrote(arguments.report, arguments.states)
+
+
+def undo(arguments: Namespace) -> None:
+    """Take back the last import."""
+    with progress_bar() as progress:
+        files = api.undo_import(arguments.project, progress=progress)
+    print(f"Took back {', '.join(files)}", file=sys.stderr)
+    status(Namespace(**vars(arguments), pump=None))
 
 
 def status(arguments: Namespace) -> None:

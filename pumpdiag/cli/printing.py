@@ -14,9 +14,10 @@ from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation import health_study as study
+from pumpdiag.presentation.alarms import confidence_cell
 from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess
 from pumpdiag.presentation.input_tables import all_findings
-from pumpdiag.presentation.table import Table
+from pumpdiag.presentation.table import Column, Table
 
 
 def show_pumps(
@@ -108,7 +109,10 @@ def _show_pump(assessment: Assessment, alarms: tuple[Alarm, ...]) -> None:
     print(assessment.sentence)
     action = " ".join(filter(None, (assessment.action, assessment.by_when)))
     lines = {
+        "Suspect": assessment.suspect_reasons,
         "Confidence": assessment.confidence,
+        "Time left": assessment.time_left,
+        "Also": " ".join(assessment.observations),
         "Action": action,
         "Track record": assessment.track_record,
     }
@@ -121,7 +125,7 @@ def _show_pump(assessment: Assessment, alarms: tuple[Alarm, ...]) -> None:
                 alarm.start,
                 "standing" if alarm.active else alarm.end,
                 alarm.mode,
-                f"{alarm.confidence:.0%}",
+                Column("", "percent").format(confidence_cell(alarm)),
                 ", ".join(dict.fromkeys(driver.tag for driver in alarm.drivers[:3])),
             )
             for alarm in alarms

@@ -5,19 +5,8 @@ from collections.abc import Iterable
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.history import AlarmVerdict, History
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.presentation.alarms import VERDICT_LABELS, describe_driver
+from pumpdiag.presentation.alarms import VERDICT_LABELS, evidence_of, handling_cells, status_label
 from pumpdiag.presentation.table import Column, Table
-
-STATUS_LABELS = {
-    "new": "New",
-    "investigating": "Investigating",
-    "work_ordered": "Work ordered",
-    "closed": "Closed",
-}
-
-
-def status_label(record: AlarmRecord) -> str:
-    return "Import undone" if record.withdrawn else STATUS_LABELS[record.status]
 
 
 def records_table(pumps: Iterable[PumpResults], *, only_open: bool = False) -> Table:
@@ -38,8 +27,8 @@ def records_table(pumps: Iterable[PumpResults], *, only_open: bool = False) -> T
         Column("Owner"),
         Column("Work order"),
         Column("Due"),
-        Column("Verdict"),
         Column("As found"),
+        Column("Verdict"),
         Column("Note"),
         Column("Evidence"),
     )
@@ -53,12 +42,10 @@ def _row(pump: PumpResults, record: AlarmRecord) -> tuple[object, ...]:
     notes = dict.fromkeys([record.note, *(verdict.note for verdict in verdicts)])
     return (
         *(pump.name, record.start, None if record.active else record.end, record.latest.mode),
-        *(status_label(record), record.owner, record.work_order),
-        record.due.isoformat() if record.due else "",
+        *(status_label(record), *handling_cells(record)),
         VERDICT_LABELS[verdicts[-1].verdict] if verdicts else "",
-        record.as_found,
         " ".join(filter(None, notes)),
-        "; ".join(describe_driver(driver, pump.units) for driver in record.latest.drivers[:3]),
+        "; ".join(evidence_of(record.latest, pump)),
     )
 
 

@@ -5,10 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
 from pumpdiag.domain.learning.instruments import InstrumentFault
-from pumpdiag.domain.records.alarms import Alarm, Driver
+from pumpdiag.domain.records.alarm_record import AlarmRecord
+from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
+from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.formats import (
+    capitalised,
     decimals_for,
     format_date,
     format_number,
@@ -25,33 +28,86 @@ VERDICT_LABELS = {
     "false": "False alarm",
     "instrument": "Instrument fault",
 }
+STATUS_LABELS = {
+    "new": "New",
+    "investigating": "Investigating",
+    "work_ordered": "Work ordered",
+    "closed": "Closed",
+}
 _FAULT_LABELS = {
     "frozen": "Frozen",
     "missing": "Missing",
     "impossible": "Impossible value",
     "spike": "Single spike",
 }
-_SET_ASIDE = "These readings were set aside, and raise no alarm."
+_SET_ASIDE = "The model set these readings aside. Limits still apply to them."
+_SUSPECTS = {
+    "bearing": "a bearing fault",
+    "lubrication": "poor lubrication",
+    "misalignment": "misalignment or unbalance",
+    "suction": "suction trouble or cavitation",
+    "wear": "internal wear",
+    "seal": "a seal fault",
+    "motor": "a motor fault",
+    "dry_running": "dry running",
+    "dead_heading": "running against a closed discharge",
+}
+_LIKELIHOODS = ((0.8, "Likely"), (0.5, "Probable"), (0.0, "Possible"))
 _CLEAR = 2.0
 """The least departure that counts as clear, in multiples of the scatter in healthy running."""
 
 
-def signs_of(mode: str) -> str:
+def signs_of(alarm: Alarm) -> str:
     """What a pump in this alarm shows, as the object of a sentence."""
-    if mode == UNKNOWN:
+    if alarm.mode in (UNKNOWN, UNSPECIFIED) and alarm.suspect:
+        return f"signs of {suspect_label(alarm.suspect)}"
+    if alarm.limits_only:
+        return "readings past a limit"
+    if alarm.mode == UNKNOWN:
         return "a departure from healthy running that matches no known failure mode"
-    if mode == UNSPECIFIED:
+    if alarm.mode == UNSPECIFIED:
         return "the signs that came before its earlier failures"
-    return f"signs of {_in_sentence(mode)}"
+    return f"signs of {_in_sentence(alarm.mode)}"
 
 
-def directions(drivers: Sequence[Driver]) -> str:
+def suspect_label(suspect: str | None) -> str:
+    return _SUSPECTS.get(suspect or "", (suspect or "").replace("_", " "))
+
+
+def suspect_sentence(alarm: Alarm) -> str:
+    if not alarm.suspect:
+        return ""
+    return " ".join([f"The symptoms point to {suspect_label(alarm.suspect)}.", *alarm.reasons])
+
+
+def directions(drivers: Sequence[Driver], tags: TagTable) -> str:
     """Such as `VT-101 and VT-102 high, and TT-201 low`."""
     groups: dict[str, list[str]] = {}
     for driver in drivers:
-        groups.setdefault(direction(driver), []).append(driver.tag)
-    phrases = [f"{listed(tags)} {way}" for way, tags in groups.items()]
+        groups.setdefault(direction(driver), []).append(label_of(tags, driver.tag))
+    phrases = [f"{listed(names)} {way}" for way, names in groups.items()]
     return listed(phrases) if len(phrases) == len(drivers) else ", and ".join(phrases)
+
+
+def describe_breach(breach: Breach, results: PumpResults) -> str:
+    """Such as `VT-101 at 11.2 mm/s, in zone D and past its trip limit of 10.6`."""
+    reading = format_number(breach.reading, results.units.get(breach.tag, ""))
+    zone = f"in zone {breach.zone} and " if breach.zone else ""
+    limit = f"{'under' if breach.low else 'past'} its {breach.level} limit of {breach.limit:.4g}"
+    return f"{label_of(results.tag_table, breach.tag)} at {reading}, {zone}{limit}"
+
+
+def evidence_clause(alarm: Alarm, results: PumpResults) -> str:
+    """Such as `, with VT-101 high`: the gravest limit that was passed, then the other tags."""
+    breaches = alarm.breaches[:1]
+    others = [d for d in main_drivers(alarm) if all(d.tag != each.tag for each in breaches)]
+    parts = [describe_breach(breach, results) for breach in breaches]
+    parts += [directions(others, results.tag_table)] if others else []
+    return f", with {', and '.join(parts)}" if parts else ""
+
+
+def limit_sentence(alarm: Alarm) -> str:
+    return f"The limit is {alarm.breaches[0].basis}." if alarm.breaches else ""
 
 
 def direction(driver: Driver) -> str:
@@ -81,27 +137,59 @@ def describe_driver(driver: Driver, units: Mapping[str, str]) -> str:
 
 
 def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
-    pump, signs, start = results.name, signs_of(alarm.mode), format_time(alarm.start)
+    pump, signs, start = results.name, signs_of(alarm), format_time(alarm.start)
     if alarm.active:
         sentence = f"Since {start}, {pump} has shown {signs}"
     else:
         sentence = f"From {start} to {format_time(alarm.end)}, {pump} showed {signs}"
-    drivers = listed(describe_driver(driver, results.units) for driver in alarm.drivers[:3])
+    drivers = listed(evidence_of(alarm, results))
     return f"{sentence}: {drivers}." if drivers else f"{sentence}."
+
+
+def evidence_of(alarm: Alarm, results: PumpResults) -> list[str]:
+    """Up to three tags with their readings, those past a limit first."""
+    passed = {breach.tag: describe_breach(breach, results) for breach in alarm.breaches}
+    others = (d for d in alarm.drivers if d.tag not in passed)
+    return [*passed.values(), *(describe_driver(d, results.units) for d in others)][:3]
+
+
+def confidence_cell(alarm: Alarm) -> float | str:
+    """A share where enough held-out cases stand behind it, and otherwise a word."""
+    if alarm.limits_only:
+        return "Past a limit"
+    word = next(word for least, word in _LIKELIHOODS if alarm.confidence >= least)
+    return alarm.confidence if alarm.calibrated else word
 
 
 def confidence_sentence(alarm: Alarm) -> str:
     """The confidence, and what else it could be."""
-    # A classifier's 100 % is a rounding of its own score, and no certainty.
-    share = "Over 99 %" if alarm.confidence > 0.99 else format_percent(alarm.confidence)
-    claim = f"sure that it is {_in_sentence(alarm.mode)}"
     others = [_in_sentence(alarm.runner_up)] if alarm.runner_up else []
     if alarm.check_instrument:
         tag = alarm.drivers[0].tag if alarm.drivers else "one tag"
         others.append(f"an instrument fault, as {tag} alone departs: check the instrument")
-    return f"{share} {claim}. " + (
-        f"Alternative: {', or '.join(others)}." if others else "No other known mode fits."
-    )
+    alternative = f"Alternative: {', or '.join(others)}." if others else ""
+    if alarm.limits_only:
+        return f"A limit raised it, and no model. {alternative}".strip()
+    if isinstance(word := confidence_cell(alarm), str):
+        claim = f"It is {word.lower()} that this is"
+    else:
+        # A classifier's 100 % is a rounding of its own score, and no certainty.
+        share = "Over 99 %" if alarm.confidence > 0.99 else format_percent(alarm.confidence)
+        claim = f"{share} sure that it is"
+    return f"{claim} {_in_sentence(alarm.mode)}. {alternative or 'No other known mode fits.'}"
+
+
+def nearest_limit(alarm: Alarm) -> Driver | None:
+    """The driver that will reach its limit first."""
+    trending = (driver for driver in alarm.drivers if driver.time_to_limit)
+    return min(trending, key=lambda driver: driver.time_to_limit or timedelta(), default=None)
+
+
+def time_to_limit_sentence(alarm: Alarm, tags: TagTable) -> str:
+    if not ((driver := nearest_limit(alarm)) and driver.time_to_limit):
+        return ""
+    left, tag = format_roughly(driver.time_to_limit), label_of(tags, driver.tag)
+    return f"At its present trend, {tag} reaches its limit in about {left}."
 
 
 def time_to_failure_sentence(alarm: Alarm) -> str:
@@ -116,42 +204,59 @@ def time_to_failure_sentence(alarm: Alarm) -> str:
 
 def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) -> Table:
     """Newest first. Without `alarms`, all of the pump's."""
-    every = results.diagnosis.alarms if results.diagnosis else ()
+    every = results.alarms
     raised = {alarm.start: alarm for alarm in every}
     shown = sorted(every if alarms is None else alarms, key=lambda alarm: alarm.start, reverse=True)
     columns = (
         Column("Raised", "time", tip="The first moment at which the data showed it."),
         Column("Cleared", "time", tip="Empty while the alarm stands."),
         Column("Mode", "mode"),
+        Column("Status", tip="Hindsight: found in the history afterwards, and never raised."),
+        Column("Suspect", tip="What the symptoms alone point to."),
         Column("Confidence", "percent", tip="How sure the model is of the mode."),
         Column("Alternative", tip="What else it could be."),
         Column("Evidence", tip="The tags that drive it, against what a healthy pump would show."),
         Column("What followed"),
         Column("Verdict", tip="The engineer's judgement of it."),
         Column("Note"),
+        *map(Column, ("Owner", "Work order", "Due", "As found")),
     )
     rows = []
     for alarm in shown:
-        verdict = results.history.verdict_on(alarm)
+        verdict, record = results.history.verdict_on(alarm), results.record_of(alarm)
+        notes = (given.note for given in (verdict, record) if given)
         others = ["Check the instrument" if alarm.check_instrument else "", alarm.runner_up]
         rows.append(
             (
-                *(alarm.start, None if alarm.active else alarm.end, alarm.mode, alarm.confidence),
+                *(alarm.start, None if alarm.active else alarm.end, alarm.mode),
+                "Hindsight" if alarm.hindsight else status_label(record) if record else "",
+                *(capitalised(suspect_label(alarm.suspect)), confidence_cell(alarm)),
                 "; ".join(filter(None, others)),
-                "; ".join(describe_driver(driver, results.units) for driver in alarm.drivers[:3]),
+                "; ".join(evidence_of(alarm, results)),
                 _what_followed(alarm, results, raised),
-                *((VERDICT_LABELS[verdict.verdict], verdict.note) if verdict else ("", "")),
+                VERDICT_LABELS[verdict.verdict] if verdict else "",
+                " ".join(dict.fromkeys(filter(None, notes))),
+                *(handling_cells(record) if record else ("",) * 4),
             )
         )
     note = ""
-    if results.learned and any(a.start <= results.learned.prepared.period.end for a in shown):
+    if any(alarm.hindsight for alarm in shown):
         note = (
-            f"The model learned from the data up to "
-            f"{format_date(results.learned.prepared.period.end)}, so alarms before then are "
-            "hindsight. Judge it by its track record."
+            "Those marked Hindsight were found in the history afterwards, and were never raised. "
+            "Judge the model by its track record."
         )
     nothing = "No alarms." if results.diagnosis else "The pump has not been diagnosed."
     return Table.of("Alarms", columns, rows, note, shown, nothing)
+
+
+def status_label(record: AlarmRecord) -> str:
+    return "Import undone" if record.withdrawn else STATUS_LABELS[record.status]
+
+
+def handling_cells(record: AlarmRecord) -> tuple[str, ...]:
+    """The owner, work order, due date and as-found condition."""
+    due = record.due.isoformat() if record.due else ""
+    return record.owner, record.work_order, due, record.as_found
 
 
 def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
@@ -163,8 +268,7 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
         Column("Unit"),
         Column("Departure", "number", "× scatter", "In multiples of healthy scatter.", decimals=1),
     )
-    alarms = results.diagnosis.alarms if results.diagnosis else ()
-    alarming = [driver for alarm in alarms for driver in alarm.drivers]
+    alarming = [driver for alarm in (*results.alarms, *results.watches) for driver in alarm.drivers]
     rows = (
         (
             " ".join(filter(None, [d.tag, results.descriptions.get(d.tag)])),

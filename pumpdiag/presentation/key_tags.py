@@ -9,8 +9,8 @@ from pumpdiag.presentation.table import Column, Table
 
 def key_tags(results: PumpResults, count: int = 6, alarm: Alarm | None = None) -> tuple[str, ...]:
     """The drivers of `alarm` (or of the active one), each mode's signs, then the other tags."""
-    alarms = results.diagnosis.alarms if results.diagnosis else ()
-    first = [alarm] if alarm else [a for a in alarms if a.active]
+    alarms = results.alarms
+    first = [alarm] if alarm else [a for a in (*alarms, *results.watches) if a.active]
     prepared = results.learned.prepared if results.learned else results.prepared
     ranked = [
         *(driver.tag for a in first for driver in a.drivers[:3]),

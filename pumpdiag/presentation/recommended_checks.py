@@ -19,21 +19,43 @@ class Advice(Value):
     checks: tuple[str, ...] = ()
     words: tuple[str, ...] = ()
     """A mode with a word that starts with one of these gets this advice."""
+    parts: tuple[str, ...] = ()
+    """Likewise, where no entry has a word for what is wrong: a clogged impeller is not worn."""
+    suspects: tuple[str, ...] = ()
+    at_rest: tuple[str, ...] = ()
+    """The checks for a stopped pump, where `checks` need it to run."""
 
 
-def advice_for(mode: str, project_checks: str | None = None) -> Advice:
-    """The entry named as the mode, else the one with the longest word in it, else the general one.
+def advice_for(
+    mode: str, project_checks: str | None = None, suspect: str | None = None, stopped: bool = False
+) -> Advice:
+    """The entry that fits the mode, else the suspect's, else the general one.
 
     The project's catalogue is searched before the built-in one.
     """
     built_in, own = _built_in(), load_catalogue(project_checks)
     # A project's entry with no words of its own keeps those of the entry that it replaces.
     own = {
-        name: advice.replace(words=advice.words or built_in.get(name, advice).words)
+        name: advice.replace(
+            **{
+                field: getattr(advice, field) or getattr(built_in.get(name, advice), field)
+                for field in ("words", "parts", "suspects")
+            }
+        )
         for name, advice in own.items()
     }
-    general = (built_in | own)[_folded(GENERAL)]
-    return _match(_folded(mode), own) or _match(_folded(mode), built_in) or general
+    every, mode = built_in | own, _folded(mode)
+    found = (
+        own.get(mode)
+        or _match(mode, own, "words")
+        or (built_in.get(mode) if mode != _folded(GENERAL) else None)
+        or _match(mode, built_in, "words")
+        or _match(mode, own, "parts")
+        or _match(mode, built_in, "parts")
+        or next((a for a in (*own.values(), *every.values()) if suspect in a.suspects), None)
+        or every[_folded(GENERAL)]
+    )
+    return found.replace(checks=found.at_rest) if stopped and found.at_rest else found
 
 
 @lru_cache(maxsize=4)
@@ -54,13 +76,11 @@ def _built_in() -> dict[str, Advice]:
     return load_catalogue((RESOURCES / "checks.toml").read_text("utf-8-sig"))
 
 
-def _match(mode: str, catalogue: dict[str, Advice]) -> Advice | None:
-    if mode in catalogue:
-        return catalogue[mode]
+def _match(mode: str, catalogue: dict[str, Advice], field: str) -> Advice | None:
     found = [
         (len(word), advice)
         for advice in catalogue.values()
-        for word in advice.words
+        for word in getattr(advice, field)
         if f" {_folded(word)}" in f" {mode}"
     ]
     return max(found, key=lambda match: match[0])[1] if found else None

@@ -1,6 +1,6 @@
 """Samples as Parquet parts: a time column, then a float32 column per tag."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import datetime
 
 import numpy as np
@@ -38,9 +38,11 @@ def read_block(
     source: str,
     tag_of: Callable[[str], str | None],
     since: datetime | None,
+    scales: Iterable[tuple[str, float, float]] = (),
 ) -> SampleBlock:
     """`tag_of` gives the name that a stored tag goes by, or None to leave it out."""
     stored = _StoredColumns(parts, name, source, tag_of, since)
+    stored.scales = {tag_of(tag): (factor, offset) for tag, factor, offset in scales}
     return SampleBlock(stored.column(0), stored)
 
 
@@ -59,6 +61,7 @@ class _StoredColumns(Mapping[str, Floats]):
         tag_of: Callable[[str], str | None],
         since: datetime | None,
     ) -> None:
+        self.scales: dict[str | None, tuple[float, float]] = {}
         remedy = f"Import {source} again, or remove it from the pump."
         self._reading = lambda: parts.reading(name, f"the samples of {source}", remedy)
         with self._reading() as path:
@@ -81,7 +84,8 @@ class _StoredColumns(Mapping[str, Floats]):
             return table.column(0).to_numpy()
 
     def __getitem__(self, tag: str) -> Floats:
-        return self.column(self._positions[tag])
+        column, scale = self.column(self._positions[tag]), self.scales.get(tag)
+        return column * scale[0] + scale[1] if scale else column
 
     def __contains__(self, tag: object) -> bool:
         return tag in self._positions

@@ -6,7 +6,9 @@ other change raises FORMAT_VERSION and needs a migration.
 
 import uuid
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
+from hashlib import sha256
 from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
@@ -24,6 +26,7 @@ from pumpdiag.domain.records.imported_files import (
 )
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.records.tags import Tag, TagTable
+from pumpdiag.domain.records.unit_change import UnitChange
 from pumpdiag.domain.value import Value
 
 FORMAT_VERSION = 2
@@ -41,6 +44,7 @@ class PumpData(Value):
     """Beside `files`: those of tags that are read seldom."""
     tag_names: dict[str, str]
     tag_table: TagTable = {}
+    unit_changes: tuple[UnitChange, ...] = ()
     history: History
     until: datetime | None = None
     """Later readings are left out."""
@@ -80,6 +84,8 @@ class PumpRecord(Value):
     """For a tag that some files spell another way: the name that it goes by."""
     rows: TagTable = Field({}, exclude=True)
     """Its rows of the project's tag table, which the manifest hands it."""
+    unit_changes: tuple[UnitChange, ...] = ()
+    """Stored samples stay as they were read, and are converted as they are loaded."""
     new_since: datetime | None = None
 
     next_step: Step | None = Step.PREPROCESS
@@ -107,6 +113,11 @@ class PumpRecord(Value):
     def blocks(self) -> tuple[str, ...]:
         return tuple(block for file in self.sensor_files for block in file.blocks)
 
+    @property
+    def readings_id(self) -> str:
+        """It changes whenever the stored samples do."""
+        return digest(self.blocks)
+
     def stale_from(self, step: Step | None) -> "PumpRecord":
         steps = [stale for stale in (step, self.next_step) if stale is not None]
         return self.replace(next_step=min(steps, default=None))
@@ -118,6 +129,7 @@ class PumpRecord(Value):
             slow_files=tuple(file.samples for file in slow_files(self.sensor_files)),
             tag_names=self.tag_names,
             tag_table=self.tag_table,
+            unit_changes=self.unit_changes,
             history=self.history,
         )
 
@@ -129,7 +141,22 @@ class PumpRecord(Value):
         """The parts that it names, and the ids of its computed results."""
         runs = filter(None, (self.draft, self.model, self.earlier_model))
         of_runs = (name for run in runs for name in (*run.data.blocks, *run.ids))
-        return {*self.blocks, *of_runs, *filter(None, [self.study])}
+        return {*self.blocks, *of_runs, self.readings_id, *filter(None, [self.study])}
+
+
+class LastImport(Value):
+    """What `undo` needs to take an import back."""
+
+    files: tuple[str, ...]
+    pumps: tuple[PumpRecord, ...]
+    """Those that it changed, as they were before."""
+    new_pumps: tuple[str, ...]
+    new_sheets: tuple[str, ...]
+    """The pumps whose data sheets it changed."""
+    old_rows: tuple[Tag, ...]
+    new_rows: tuple[Tag, ...]
+    """Of the tag table."""
+    as_of: datetime | None
 
 
 class Manifest(Value):
@@ -147,6 +174,8 @@ class Manifest(Value):
     exports: tuple[SensorRecord, ...] = ()
     """Files of several pumps, whole. Each pump has a record of its share, with the same blocks."""
 
+    last_import: LastImport | None = None
+
     @model_validator(mode="after")
     def _hand_out_rows(self) -> Self:
         rows: dict[str, TagTable] = defaultdict(dict)
@@ -162,8 +191,14 @@ class Manifest(Value):
     def needs(self) -> set[str]:
         logo = {self.logo} if self.logo else set()
         exported = (export.blocks for export in self.exports)
-        return logo.union(*exported, *(pump.needs() for pump in self.pumps))
+        earlier = self.last_import.pumps if self.last_import else ()
+        return logo.union(*exported, *(pump.needs() for pump in (*self.pumps, *earlier)))
 
 
 def new_id() -> str:
     return uuid.uuid4().hex[-16:]
+
+
+def digest(texts: Iterable[str]) -> str:
+    """An id that is the same for the same texts."""
+    return sha256("\n".join(texts).encode()).hexdigest()[:16]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from hashlib import sha256
 
 from pumpdiag.domain.incidents import carries_on, incidents
 from pumpdiag.domain.records.alarm_record import AlarmRecord
@@ -20,7 +19,7 @@ def recorded(
 
     An incident that was over by `watched_from` was found in hindsight, and never raised.
     """
-    history, readings = pump.history, _readings_of(pump)
+    history, readings = pump.history, pump.readings_id
     records, shown, seen = list(pump.alarms), list[Alarm](), set[int]()
     for incident in incidents(found, history):
         last = incident[-1]
@@ -63,10 +62,6 @@ def taken_back(before: Records, after: Records) -> Records:
         else _cleared(record).replace(withdrawn=True)
         for record in after
     )
-
-
-def _readings_of(pump: PumpRecord) -> str:
-    return sha256(" ".join(pump.data.blocks).encode()).hexdigest()[:16]
 
 
 def _covers(record: AlarmRecord, incident: Sequence[Alarm], history: History) -> bool:

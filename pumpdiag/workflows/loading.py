@@ -20,10 +20,13 @@ from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.schema import PumpRecord
+from pumpdiag.workflows.imports.future_readings import set_aside
+from pumpdiag.workflows.limit_checks import unmodelled_alarms
 from pumpdiag.workflows.readings import data_of, stored_readings
 from pumpdiag.workflows.results import current_results
 from pumpdiag.workflows.standby import partner_of
 from pumpdiag.workflows.step_results import RELEARNED, StepResults
+from pumpdiag.workflows.unit_changes import unit_findings
 
 
 def summary_of(project: Project) -> ProjectSummary:
@@ -43,6 +46,7 @@ def summary_of(project: Project) -> ProjectSummary:
         simulated=manifest.simulated,
         as_of=manifest.as_of,
         checks=manifest.checks,
+        last_import=manifest.last_import.files if manifest.last_import else (),
     )
 
 
@@ -51,7 +55,7 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
         "decisions": tuple(each.decision.replace(pattern=NO_PATTERN) for each in pump.decisions),
         "next_step": pump.next_step,
         "alarm_records": pump.alarms,
-        "findings": [],
+        "findings": [*set_aside(pump), *unit_findings(pump)],
     }
     trouble = [
         f"The samples of {file.name} are missing from the project. Import it again."
@@ -91,6 +95,9 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
 
 def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> None:
     """One at a time, so that damaged samples cost only the results that need them."""
+    if pump.model is None:
+        checked = unmodelled_alarms(project, pump)
+        found["limit_check"], found["alarm_records"], found["unmodelled_alarms"] = checked
     if pump.latest_run is None:
         return
     latest = StepResults(project, pump, pump.latest_run)
@@ -107,7 +114,7 @@ def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> 
     found["findings"] += [RELEARNED] if RELEARNED in model.training.findings else []
     results, found["trace"] = current_results(project, pump, steps=model)
     found |= {key: getattr(results, key) for key in ("diagnosis", "health", "reliability")}
-    found["alarm_records"] = results.records
+    found["alarm_records"], found["limit_check"] = results.records, results.limit_check
     found["findings"] += results.findings
     found["study"] = health_study(project, pump) if pump.study else None
     if before := pump.earlier_model:
@@ -119,6 +126,11 @@ def _add_partner(found: dict[str, Any], project: Project, pump: PumpRecord) -> N
     if (partner := partner_of(project, pump)) is None:
         return
     found["partner"], runs = partner.name, partner.runs
+    if standing := [record for record in project.pump(partner.name).alarms if record.active]:
+        spare, alarm = project.pump(partner.name), standing[-1].latest
+        verdict = spare.history.verdict_on(alarm)
+        if alarm.breaches or verdict is None or verdict.verdict == "confirmed":
+            found["spare_alarm"] = spare.name, alarm
 
     def checked(prepared: Prepared) -> Prepared:
         return prepared.replace(check=without_swaps(prepared.check, runs, prepared.sampling.step))

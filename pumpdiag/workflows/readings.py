@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from pumpdiag.analysis.quality.unit_steps import converted
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Times
 from pumpdiag.domain.records.imported_files import SensorRecord, StoredSamples
@@ -37,7 +38,10 @@ def stored_readings(
 
     def blocks_of(file: StoredSamples, first: datetime | None) -> list[SampleBlock]:
         own = partial(tag_of, file)
-        return [read_block(project.parts, block, file.name, own, first) for block in file.blocks]
+        return [
+            read_block(project.parts, block, file.name, own, first, file.scales)
+            for block in file.blocks
+        ]
 
     slow = samples_by_tag([blocks_of(file, None) for file in data.slow_files])
     # A value recorded before `since` may still be the one that holds at it.
@@ -50,7 +54,7 @@ def stored_readings(
     readings = with_slow_tags(align(files, data.units, sampling), slow)
     units = {tag: unit for tag, unit in data.units.items() if tag in readings.values}
     readings = between(replace(readings, units=units, tag_table=data.tag_table), since, data.until)
-    readings = with_calculated(readings, data.tag_table, needed)
+    readings = with_calculated(converted(readings, data.unit_changes), data.tag_table, needed)
     asked = {tag: each for tag, each in readings.values.items() if tags is None or tag in tags}
     return replace(readings, values=asked)
 

@@ -1,5 +1,6 @@
 """What a pump's saved model says of its readings, computing only what has changed."""
 
+from dataclasses import replace
 from datetime import datetime
 from hashlib import sha256
 
@@ -8,6 +9,8 @@ import numpy as np
 from pumpdiag import __version__
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
+from pumpdiag.analysis.limits.breaches import check_limits
+from pumpdiag.analysis.limits.joining import joined, outside
 from pumpdiag.analysis.quality.data_check import compare_new_data
 from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.analysis.running.rule import is_running
@@ -21,12 +24,14 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthTrace
+from pumpdiag.domain.results.limit_check import LimitCheck
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
 from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpData, PumpRecord
-from pumpdiag.workflows.alarm_records import recorded
+from pumpdiag.workflows.alarm_records import Records, recorded
+from pumpdiag.workflows.limit_checks import limits_of, unmodelled_alarms
 from pumpdiag.workflows.readings import between, data_of, stored_readings
 from pumpdiag.workflows.standby import partner_of
 from pumpdiag.workflows.step_results import StepResults
@@ -38,7 +43,9 @@ class Results(Value):
     """The models and settings that were applied to `data`."""
     modelled: Diagnosis
     """What the model alone found."""
+    limit_check: LimitCheck
     alarms: tuple[Alarm, ...]
+    """The model's, the limits' and the record's, joined."""
     records: tuple[AlarmRecord, ...]
     health: Health
     reliability: Reliability
@@ -46,7 +53,8 @@ class Results(Value):
 
     @property
     def diagnosis(self) -> Diagnosis:
-        return self.modelled.replace(alarms=self.alarms)
+        watches = tuple(outside(self.modelled.watches, self.alarms))
+        return self.modelled.replace(alarms=self.alarms, watches=watches)
 
 
 def with_alarms_recorded(
@@ -57,7 +65,7 @@ def with_alarms_recorded(
 ) -> PumpRecord:
     """Brings the pump's results up to date, and enters their alarms in its record."""
     if not pump.model:
-        return pump
+        return pump.replace(alarms=unmodelled_alarms(project, pump)[1])
     return pump.replace(alarms=current_results(project, pump, progress, steps)[0].records)
 
 
@@ -76,24 +84,34 @@ def current_results(
     judged_by += f" partner {partner and partner.stamp}"
     old = cache.load_results()
     trace = cache.load_trace(old.data) if old else None
-    trained_until = steps.prepared.period.end
-    if old and trace and (old.data, old.judged_by) == (data, judged_by):
-        records, alarms = recorded(pump, old.modelled.alarms, trained_until)
+    limits = limits_of(pump, data)
+    same_limits = old and (old.limit_check.limits, old.data.tag_table) == (limits, data.tag_table)
+    check = old.limit_check if old and same_limits else None
+    if old and trace and check and (old.data, old.judged_by) == (data, judged_by):
+        records, alarms = _joined(pump, steps, old.modelled, check)
         if alarms == old.alarms:
             return old.replace(records=records), trace
     progress(0, f"{pump.name}: diagnosing")
     learned = steps.learned
     if old and trace and _same_readings(old.data, data):
         diagnosis, findings = rediagnose(learned, old.modelled, data.history), old.findings
+        readings = None
     else:
         if not (old and _carries_on(project, old, data, learned.prepared.sampling)):
-            old = trace = None
+            old = trace = check = None
         diagnosis, trace, readings = _follow(
             steps, data, old.modelled if old else None, trace, progress
         )
         findings = _check_latest_data(pump, readings, learned.prepared)
         cache.save_trace(data, trace)
-    records, alarms = recorded(pump, diagnosis.alarms, trained_until)
+    if check is None and (readings is None or old):
+        readings = stored_readings(project, data, learned.prepared.sampling)
+    if readings is not None:
+        readings = replace(readings, tag_table=data.tag_table)
+        running = is_running(readings, learned.prepared.running)
+        check = check_limits(readings, running, limits, check)
+    assert check
+    records, alarms = _joined(pump, steps, diagnosis, check)
     health = judge_outages(
         learned.health_model,
         trace,
@@ -106,6 +124,7 @@ def current_results(
         data=data,
         judged_by=judged_by,
         modelled=diagnosis,
+        limit_check=check,
         alarms=alarms,
         records=records,
         health=health,
@@ -114,6 +133,13 @@ def current_results(
     )
     cache.save_results(results)
     return results, trace
+
+
+def _joined(
+    pump: PumpRecord, steps: StepResults, diagnosis: Diagnosis, check: LimitCheck
+) -> tuple[Records, tuple[Alarm, ...]]:
+    found = joined(diagnosis.alarms, check.alarms, pump.data.tag_table)
+    return recorded(pump, found, steps.prepared.period.end)
 
 
 class _Cache:
@@ -150,6 +176,9 @@ def _carries_on(project: Project, old: Results, data: PumpData, sampling: Sampli
     if not set(old.data.files) <= set(data.files) or old.data.tag_names != data.tag_names:
         return False
     if old.data.slow_files != data.slow_files:
+        return False
+    converted = set(old.data.unit_changes) ^ set(data.unit_changes)
+    if any(c.converts_earlier or c.at <= old.modelled.period.end for c in converted):
         return False
     start = min((file.period.start for file in new_files), default=datetime.max)
     if start > (until := old.modelled.period.end):

@@ -87,7 +87,7 @@ def _runs_of(project: Project, pump: PumpRecord) -> _Runs | None:
     if (run := pump.latest_run) is None:
         return None
     data, name = pump.data, f"runs-{run.ids[Step.PREPROCESS]}"
-    files = data.model_dump_json(include={"files", "tag_names"}).encode()
+    files = data.model_dump_json(include={"files", "tag_names", "unit_changes"}).encode()
     stamp = f"{__version__} {sha256(files).hexdigest()}"
     if runs := project.cache.load(_Runs, name, stamp):
         return runs

@@ -1,6 +1,7 @@
 """Running the wizard's steps for the pumps of a project that is being edited."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 
@@ -34,13 +35,21 @@ def run_wizard(
             progress = portion(progress, 0.3, 1)
         names = [name for name in firsts if name not in skipped]
         skipped |= pool.attempt(partial(_run_pump, firsts, last), project, names, progress)
-    if skipped and len(skipped) == len(firsts):
+    in_alarm = [name for name in skipped if _is_past_a_limit(project, name)]
+    if skipped and len(skipped) == len(firsts) and not in_alarm:
         raise skipped[next(iter(firsts))]
     teachers = [name for name in teachers if name not in skipped]
     return (
         *(_skipped(project.pump(name), skipped[name]) for name in firsts if name in skipped),
         *_mark_sisters_behind(project, teachers, firsts),
     )
+
+
+def _is_past_a_limit(project: Project, name: str) -> bool:
+    """Limits need no model, so a pump that could not be learned can still be in alarm."""
+    with suppress(InputError):
+        project.put(with_alarms_recorded(project, project.pump(name)))
+    return any(record.active and record.latest.breaches for record in project.pump(name).alarms)
 
 
 def _skipped(pump: PumpRecord, error: InputError) -> Finding:

@@ -17,6 +17,7 @@ from pumpdiag.analysis.health.study import study_health
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import AlarmVerdict
 from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.presentation.alarms import confidence_cell
 from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.report_sections import SECTIONS
@@ -82,7 +83,8 @@ def test_failures_and_alarms_are_the_results_as_dates_and_numbers(book):
 
     alarms, newest_first = main_table(book["Alarms"]), degrading().diagnosis.alarms[::-1]
     assert alarms["Raised"] == [alarm.start for alarm in newest_first]
-    assert alarms["Confidence"] == pytest.approx([a.confidence for a in newest_first], abs=1e-3)
+    shown = [a.confidence if a.calibrated else confidence_cell(a) for a in newest_first]
+    assert alarms["Confidence"] == pytest.approx(shown, abs=1e-3)
 
 
 def test_the_heat_map_holds_the_scores_and_is_darkest_at_the_highest(book):
@@ -200,7 +202,7 @@ def test_the_engineer_picks_sections_and_period_and_adds_site_logo_and_verdicts(
 
     assert book.sheetnames == ["Summary", "Alarms", "Failures", "Reliability", "Chart data"]
     assert main_table(book["Failures"])["Onset"] == [failure.start]
-    assert row_of(book["Alarms"], alarm.start)[-2:] == ("Confirmed", "Seen on site")
+    assert {"Confirmed", "Seen on site"} <= set(row_of(book["Alarms"], alarm.start))
     assert "North & South" in text_of(book["Summary"])
     assert "Simulated" in text_of(book["Summary"])
     assert len(book["Summary"]._images) == 1

@@ -63,9 +63,16 @@ def rescaled_tags(
                 continue
             departed = sum(_has_departed(values[t][suspect.rows[:50]], checks[t]) for t in others)
             alone = departed <= tolerated * len(others) and bool(others or tolerated)
+            if _falls(suspect):
+                # Flow and pressure that fall away together are a collapse of the process.
+                alone &= not departed and sum(_falls(each) for each in suspects.values()) == 1
             if alone or suspect.conversion.factor >= _BEYOND_ANY_FAULT:
                 found[tag] = suspect
     return found
+
+
+def _falls(suspect: Rescaling | None) -> bool:
+    return suspect is not None and suspect.conversion.factor < 1 and not suspect.conversion.offset
 
 
 def is_usual(values: Floats, check: TagCheck, margin: float = 0.5) -> Mask:

@@ -1,6 +1,7 @@
 """What is known to have happened to a pump. Times are in the plant's clock, with no zone."""
 
 import unicodedata
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Literal, Self
@@ -31,6 +32,11 @@ class Interval(Value):
 
     def overlaps(self, start: datetime, end: datetime) -> bool:
         return self.start <= end and start <= self.end
+
+
+def span_of(intervals: Iterable[Interval]) -> Interval:
+    starts, ends = zip(*((each.start, each.end) for each in intervals), strict=True)
+    return Interval(start=min(starts), end=max(ends))
 
 
 class Failure(Value):

@@ -52,6 +52,7 @@ class StoredSamples(Value):
     blocks: tuple[str, ...]
     only: tuple[str, ...] | None = None
     """The pump's tags, where the blocks hold other pumps' too."""
+    scales: tuple[tuple[str, float, float], ...] = ()
 
 
 class SensorRecord(FileRecord):
@@ -64,11 +65,15 @@ class SensorRecord(FileRecord):
     """The parts of the project that hold its samples."""
     is_share: bool = False
     """Whether the blocks hold other pumps' tags too."""
+    scales: tuple[tuple[str, float, float], ...] = ()
+    """Each tag that the file has in another unit, with the factor and offset that convert it."""
 
     @property
     def samples(self) -> StoredSamples:
         only = self.tags if self.is_share else None
-        return StoredSamples(name=self.name, period=self.period, blocks=self.blocks, only=only)
+        return StoredSamples(
+            name=self.name, period=self.period, blocks=self.blocks, only=only, scales=self.scales
+        )
 
 
 def slow_files(files: Sequence[SensorRecord]) -> list[SensorRecord]:

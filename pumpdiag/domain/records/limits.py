@@ -4,7 +4,7 @@ from pumpdiag.domain.value import Value
 
 
 class Limits(Value):
-    """A tag's alert and trip levels, in its own units. They are drawn, and raise no alarm."""
+    """A tag's alert and trip levels, in its own units. A trip under its alert is a low limit."""
 
     alert: float | None = None
     trip: float | None = None

@@ -13,13 +13,14 @@ from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import PatternDecision
-from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.records.history import History, Interval, span_of
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, clock_files
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step
 from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthModel, HealthStudy, HealthTrace
+from pumpdiag.domain.results.limit_check import LimitCheck
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
 
@@ -79,6 +80,11 @@ class PumpResults:
     """Every incident that was raised, oldest first."""
     unmodelled_alarms: tuple[Alarm, ...] = ()
     """Of a pump with no diagnosis. Read `alarms`, which serves for any pump."""
+    limit_check: LimitCheck | None = None
+    spare_alarm: tuple[str, Alarm] | None = None
+    """Its standby partner's name and alarm, where one stands."""
+    observations: tuple[Finding, ...] = ()
+    """What else the summary should say, such as lost performance. A warning rules out Healthy."""
     trace: HealthTrace | None = None
     health: Health | None = None
     reliability: Reliability | None = None
@@ -101,10 +107,8 @@ class PumpResults:
 
     @property
     def period(self) -> Interval | None:
-        if not self.sensor_files:
-            return None
-        periods = [file.period for file in clock_files(self.sensor_files)]
-        return Interval(start=min(p.start for p in periods), end=max(p.end for p in periods))
+        files = clock_files(self.sensor_files)
+        return span_of(file.period for file in files) if files else None
 
 
 @dataclass(frozen=True)
@@ -121,6 +125,8 @@ class ProjectSummary:
     """The day on which a sample is set. Other projects judge the age of their data from today."""
     checks: str | None = None
     """The project's own catalogue of recommended checks (TOML text)."""
+    last_import: tuple[str, ...] = ()
+    """The files that `undo_import` would take back."""
 
 
 class ReportOptions(Value):

@@ -16,6 +16,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.dialogs.pickers import EXPORTS, Pickers
 from pumpdiag.gui.importing.add_files_dialog import AddFilesDialog, pump_named_by
 from pumpdiag.gui.importing.alias_dialog import AliasDialog
@@ -31,6 +32,7 @@ from pumpdiag.presentation.formats import counted, format_date, listed
 Files = Sequence[FileToAdd]
 Again = Callable[[Files], object] | None
 """How to try again once a file has been put right; None for an ordinary import."""
+_WORTH_SAYING = ("already_imported", "readings_replaced", "unit_changed", "unit_converted")
 _NEEDING_A_LOOK = {
     "Alarm": "In alarm",
     "Down": "Down",
@@ -65,6 +67,25 @@ class Importer(QObject):
         self._messages.clear()
         done = partial(self._sort_out, paths, pump, careful)
         self._workspace.run("Looking at the files", calls.kinds_of, paths, done=done, reloads=[])
+
+    def undo(self) -> None:
+        workspace = self._workspace
+        if not (files := listed(workspace.summary.last_import)):
+            self._messages.show_message("There is no import to undo.")
+            return
+        hint = (
+            f"This takes back {files}, and any training since. Your own entries stay, and so does "
+            "the record of any alarm."
+        )
+
+        def take_back() -> None:
+            workspace.run(
+                *("Undoing the import", api.undo_import, workspace.folder),
+                done=lambda _: self._messages.show_message(f"Took back {files}.", "good"),
+                rewrites=["history"],
+            )
+
+        FormDialog("Undo the last import", hint, "Undo import", self._parent).ask(take_back)
 
     @property
     def _trained(self) -> list[str]:
@@ -212,6 +233,7 @@ class Importer(QObject):
         changes = [(pump, f) for pump in outcome.pumps for f in self._tag_changes(pump)]
         if renamed := [pump for pump, finding in changes if finding.code == "tag_renamed"]:
             actions.append(("A tag was renamed…", partial(self._join_tags, renamed[0])))
+        actions.append(("Undo import…", self.undo))
         named = (finding.replace(text=f"{pump}: {finding.text}") for pump, finding in changes)
         self._say(text, level, (*named, *notes, *outcome.findings), actions)
 
@@ -219,7 +241,7 @@ class Importer(QObject):
         """Tags that are missing, renamed or rescaled in what was just imported."""
         results = self._workspace.results(pump)
         since = results.new_since or datetime.min
-        return [f for f in results.findings if f.tag and f.end and f.end > since]
+        return [f for f in results.findings if f.tag and (f.end or f.start or since) > since]
 
     def _join_tags(self, pump: str) -> None:
         self._messages.clear()
@@ -228,7 +250,7 @@ class Importer(QObject):
     def _say(
         self, text: str, level: Level, findings: Sequence[Finding], actions: list[Action]
     ) -> None:
-        shown = [f for f in findings if f.level == "warning" or f.code == "already_imported"]
+        shown = [f for f in findings if f.level == "warning" or f.code in _WORTH_SAYING]
         lines = dict.fromkeys([text, *(finding.text for finding in shown)])
         level = "warning" if shown else level
         self._messages.show_message("\n".join(lines), level, actions, urges=True)
@@ -243,6 +265,12 @@ class Importer(QObject):
             self._ask(files, f"{where}{error.cause} Choose the pump.")
         elif file is None or file.kind not in KINDS:
             self._workspace.jobs.failed.emit(error)
+        elif error.setting == "replace":
+            hint = f"{Path(file.path).name}: {error.cause} Check that it is the right export."
+            question = FormDialog("Import it all the same?", hint, "Import", self._parent)
+            question.confirm.setDefault(False)
+            question.cancel.setDefault(True)
+            question.ask(lambda: self._retry(again, files, file, replace(file, replace=True)))
         elif error.setting == "alias":
             dialog = AliasDialog(file, self._workspace.summary.pumps, error.choices, self._parent)
             dialog.ask(lambda: self._retry(again, files, file, dialog.file))

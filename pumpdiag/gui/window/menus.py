@@ -98,6 +98,7 @@ class Menus(QObject):
         self.tools["undo"] = add("&Undo", lambda v: v.workspace.undo(), "Ctrl+Z")
         self.tools["redo"] = add("&Redo", lambda v: v.workspace.redo())
         self.tools["redo"].setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+        add("Undo last &import…", lambda v: v.importer.undo())
         menu.addSeparator()
         self.tools["tags"] = add(
             "&Tag table…", lambda v: v.commands.edit_tags(v.pump), "Ctrl+T", "pumps"

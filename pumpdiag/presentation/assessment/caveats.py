@@ -39,7 +39,7 @@ def _of_model(now: PumpFacts, alarm: Alarm | None) -> Iterator[str]:
         yield "The settings, the review or the history have changed since the model was trained."
     if now.data_end > now.learned.prepared.period.end:
         return
-    if alarm:
+    if alarm and not alarm.limits_only:
         yield "The model was trained on this same data, so the alarm is not an independent test."
-    elif training.track_record.verdict == "too_few_failures":
+    elif not alarm and training.track_record.verdict == "too_few_failures":
         yield "The model learned what is usual from this same data, so a fault could hide in it."

@@ -8,15 +8,25 @@ import numpy as np
 
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.instruments import InstrumentFault
-from pumpdiag.domain.records.alarms import Alarm, Driver
+from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HEALTH_STATES, Outage
+from pumpdiag.domain.results.limit_check import LimitCheck
 from pumpdiag.domain.results.pump import Learned, PumpResults
+from pumpdiag.presentation.formats import format_date, format_roughly
 
 FRESH_FOR = timedelta(days=7)
 """A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""
 _NEAR_ALARM = 0.75
+_LOGGING_LAG = timedelta(days=1)
+_RISEN = 5.0
+"""Healthy spreads above the expected value."""
+
+
+def age_clause(data_end: datetime, today: datetime) -> str:
+    age = format_roughly(today - data_end)
+    return f"; the data ends on {format_date(data_end)} and is {age} old"
 
 
 @dataclass(frozen=True)
@@ -90,13 +100,79 @@ class PumpFacts:
             return alarm.replace(time_to_failure=None)  # It was worked out from later data.
         return alarm
 
+    @property
+    def watch(self) -> Alarm | None:
+        begun = (
+            watch for watch in self.diagnosis.watches if watch.start <= self.data_end + self._step
+        )
+        return next((watch for watch in begun if watch.active or watch.end > self.data_end), None)
+
+    @property
+    def at_rest(self) -> bool:
+        trace = self.results.trace
+        return bool(trace and self._sample >= 0 and trace.stopped[self._sample])
+
+    @property
+    def past_a_limit(self) -> tuple[Breach, ...]:
+        """By the last running sample."""
+        return self._limit_check.latest if self._limit_check else ()
+
+    @property
+    def no_flow(self) -> tuple[str, ...]:
+        return self._limit_check.no_flow if self._limit_check and not self.at_rest else ()
+
+    @property
+    def set_aside(self) -> bool:
+        return any(warning.code == "future_readings" for warning in self.warnings)
+
+    @property
+    def failure_behind_the_stop(self) -> Failure | None:
+        """The logged failure since which the pump has not run."""
+        if self.state != "STOPPED":
+            return None
+        since = (self.outage.start if self.outage else self.data_end) - _LOGGING_LAG
+        failures = reversed(self.results.history.failures)
+        near = (f for f in failures if since <= f.start <= self.data_end)
+        return next((f for f in near if not f.end or f.end >= since + _LOGGING_LAG), None)
+
+    @property
+    def unrepaired_failure(self) -> Failure | None:
+        """A recent failure with no end in the log, and no stop in which it could be mended."""
+        failures = self.results.history.failures
+        recent = (f for f in failures if self.data_end - FRESH_FOR <= f.start <= self.data_end)
+        ends = [outage.end for outage in self.outages if outage.downtime]
+        return next((f for f in recent if not f.end and all(end <= f.start for end in ends)), None)
+
+    @property
+    def risen_before_the_stop(self) -> list[str]:
+        """The tags far above their expected values, where the last running was near an alarm."""
+        scores = self.diagnosis.timeline["score"].to_numpy()[: self.window_count]
+        judged = np.flatnonzero(np.isfinite(scores))
+        if not len(judged) or scores[judged[-1]] < _NEAR_ALARM:
+            return []
+        readings = (self._reading(tag, int(judged[-1])) for tag in self.diagnosis.windows.tags)
+        risen = [driver for driver in readings if driver and driver.departure >= _RISEN]
+        return [driver.tag for driver in sorted(risen, key=lambda driver: -driver.departure)]
+
+    @property
+    def unjudged(self) -> timedelta:
+        """The time since the last judged window."""
+        if self.judged_window is None:
+            return timedelta(0)
+        end = self.diagnosis.windows.ends[self.judged_window].astype("datetime64[us]").item()
+        return max(self.data_end - end - self._step, timedelta(0))
+
     def dismissal(self, alarm: Alarm) -> str | None:
+        if any(breach.active or breach.end >= self.data_end for breach in alarm.breaches):
+            return None  # Only a change of the limit ends an alarm on it.
         verdict = self.results.history.verdict_on(alarm)
         return verdict.verdict if verdict and verdict.verdict != "confirmed" else None
 
     def unexplained_alarm(self, since: datetime) -> Alarm | None:
         """The last alarm to stand after `since`, unless it was dismissed or ended in a repair."""
         alarm = self._raised[-1] if self._raised else None
+        if alarm and any(breach.active for breach in alarm.breaches) and not self.at_rest:
+            return alarm
         if not alarm or alarm.end < since - self._slack or self.dismissal(alarm):
             return None
         ends = (failure.end or failure.start for failure in self.results.history.failures)
@@ -138,8 +214,11 @@ class PumpFacts:
 
     def latest_reading(self, tag: str) -> Driver | None:
         """The tag in the last judged window, against its expected value."""
-        row, diagnosis = self.judged_window, self.diagnosis
-        if row is None or tag not in diagnosis.windows.tags or not diagnosis.spreads.get(tag):
+        return None if self.judged_window is None else self._reading(tag, self.judged_window)
+
+    def _reading(self, tag: str, row: int) -> Driver | None:
+        diagnosis = self.diagnosis
+        if tag not in diagnosis.windows.tags or not diagnosis.spreads.get(tag):
             return None
         actual = float(diagnosis.windows.statistics[row, diagnosis.windows.tags.index(tag), 0])
         expected = float(diagnosis.expected[tag].iloc[row])
@@ -178,12 +257,22 @@ class PumpFacts:
         return tuple(dict.fromkeys(t for t in found if t and t in self.diagnosis.windows.tags))
 
     @property
+    def _limit_check(self) -> LimitCheck | None:
+        """It tells of the last sample, and so not of a report's earlier end."""
+        check = self.results.limit_check
+        return check if check and check.until <= self.data_end + self._step else None
+
+    @property
     def _raised(self) -> list[Alarm]:
         # An alarm is raised as its window closes, which can be a step after the last sample.
         latest = min(self.until, self.data_end) + self._step
-        return sorted(
-            (a for a in self.diagnosis.alarms if a.start <= latest), key=lambda a: a.start
+        # One raised by a hand-held reading can be later still.
+        raised = (
+            a
+            for a in self.diagnosis.alarms
+            if a.start <= latest or (a.limits_only and a.start <= self.today)
         )
+        return sorted(raised, key=lambda alarm: alarm.start)
 
     @property
     def _sample(self) -> int:

@@ -1,6 +1,6 @@
 """How a pump is, in the terms of the fleet overview and the report's first sheet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import get_args
@@ -10,16 +10,18 @@ import numpy as np
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm, Driver, TimeToFailure
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
-from pumpdiag.presentation.alarms import confidence_sentence, main_drivers
-from pumpdiag.presentation.assessment.caveats import caveats
-from pumpdiag.presentation.assessment.facts import PumpFacts
-from pumpdiag.presentation.assessment.rules import (
-    Conclusion,
-    Condition,
-    Severity,
-    cannot_tell,
-    conclude,
+from pumpdiag.presentation.alarms import (
+    confidence_sentence,
+    main_drivers,
+    signs_of,
+    suspect_sentence,
+    time_to_limit_sentence,
 )
+from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm
+from pumpdiag.presentation.assessment.caveats import caveats
+from pumpdiag.presentation.assessment.conclusion import Conclusion, Condition, Severity, cannot_tell
+from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause
+from pumpdiag.presentation.assessment.rules import conclude
 from pumpdiag.presentation.formats import (
     capitalised,
     counted,
@@ -50,6 +52,12 @@ class Assessment(Conclusion):
     """Of its alarm: the status, owner, work order and due date."""
     confidence: str = ""
     """How sure the mode is, and what else it could be. Empty where there is no alarm."""
+    suspect: str | None = None
+    suspect_reasons: str = ""
+    time_left: str = ""
+    """To failure, or else to a limit. Empty where neither can be told."""
+    observations: tuple[str, ...] = ()
+    """What else is worth knowing."""
     evidence: tuple[Driver, ...] = ()
     """Up to three tags: the alarm's drivers, or else the latest values of the tags that matter."""
     track_record: str = ""
@@ -119,7 +127,7 @@ def assess(
     return replace(
         _assessment_of(conclusion, results, project, today),
         confidence=_confidence(now, alarm),
-        evidence=_evidence(now, alarm),
+        evidence=_evidence(now, alarm or conclusion.watch),
         data_end=now.data_end,
         stale=now.stale,
         problems=caveats(now, alarm),
@@ -195,6 +203,19 @@ def fleet_sentence(assessments: Iterable[Assessment]) -> str:
 def _without_diagnosis(
     results: PumpResults, project: ProjectSummary, today: datetime
 ) -> Assessment:
+    problems = tuple(f.text for f in results.findings if f.level == "warning")
+    standing = (a for a in results.alarms if a.start <= today and (a.active or a.end > today))
+    if not results.diagnosis and results.period and (alarm := next(standing, None)):
+        end = results.period.end
+        aged = age_clause(end, today) if today - end > FRESH_FOR else ""
+        return replace(
+            _assessment_of(in_alarm(results, alarm, today, aged), results, project, today),
+            confidence=confidence_sentence(alarm),
+            evidence=alarm.drivers[:3],
+            data_end=end,
+            stale=bool(aged),
+            problems=problems,
+        )
     if results.diagnosis and results.learned:
         reason, action = "it has no data in the report's period", "Choose a later period."
     elif is_damaged(results):
@@ -208,17 +229,29 @@ def _without_diagnosis(
     return replace(
         _assessment_of(cannot_tell(results.name, reason, action), results, project, today),
         data_end=results.period.end if results.period and not results.diagnosis else None,
-        problems=tuple(f.text for f in results.findings if f.level == "warning"),
+        problems=problems,
     )
 
 
 def _assessment_of(
     found: Conclusion, results: PumpResults, project: ProjectSummary, today: datetime
 ) -> Assessment:
-    advice = advice_for(found.advice, project.checks) if found.advice else None
+    shown = found.alarm or found.watch
+    suspect, advice = shown.suspect if shown else None, None
+    if found.advice:
+        advice = advice_for(found.advice, project.checks, suspect, found.at_rest)
+    found = replace(
+        found,
+        sentence=" ".join([found.sentence, *_remarks(found, results)]),
+        action=found.action or (advice.action if advice else ""),
+    )
     record = results.learned.training.track_record if results.learned else None
     return Assessment(
-        **vars(replace(found, action=found.action or (advice.action if advice else ""))),
+        **vars(found),
+        suspect=suspect,
+        suspect_reasons=suspect_sentence(shown) if shown else "",
+        time_left=_time_left(shown, results) if shown and not found.at_rest else "",
+        observations=tuple(o.text for o in results.observations if o.text not in found.sentence),
         pump=results.name,
         checks=advice.checks if advice else (),
         as_of=today,
@@ -228,8 +261,26 @@ def _assessment_of(
     )
 
 
+def _remarks(found: Conclusion, results: PumpResults) -> Iterator[str]:
+    """What belongs in the finding whatever the state."""
+    set_aside = any(finding.code == "future_readings" for finding in results.findings)
+    if set_aside and "set aside" not in found.sentence:
+        yield "Readings dated in the future were set aside."
+    if results.spare_alarm:
+        spare, alarm = results.spare_alarm
+        yield f"Its spare, {spare}, cannot be relied on: it has shown {signs_of(alarm)}."
+
+
+def _time_left(alarm: Alarm, results: PumpResults) -> str:
+    parts = [time_to_limit_sentence(alarm, results.tag_table)]
+    if left := alarm.time_to_failure:
+        span = capitalised(format_range(left.low, left.high))
+        parts.insert(0, f"{span} to failure, from {format_date(left.as_of)}.")
+    return " ".join(filter(None, parts))
+
+
 def _confidence(now: PumpFacts, alarm: Alarm | None) -> str:
-    if alarm and now.by_chance:
+    if alarm and now.by_chance and not alarm.limits_only:
         return "None can be given: this model's alarms have been no better than chance."
     return confidence_sentence(alarm) if alarm else ""
 

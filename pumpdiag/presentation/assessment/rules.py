@@ -1,73 +1,51 @@
 """The rules that turn the facts about a pump into a finding. The first that applies decides."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from typing import Literal
+from dataclasses import replace
+from datetime import timedelta
 
 from pumpdiag.domain.records.alarms import Alarm
-from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
-from pumpdiag.presentation.alarms import (
-    directions,
-    main_drivers,
-    signs_of,
-    time_to_failure_sentence,
-)
-from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts
+from pumpdiag.domain.records.history import UNSPECIFIED
+from pumpdiag.domain.records.tags import label_of
+from pumpdiag.domain.results.health import STOP_REASONS, Outage
+from pumpdiag.presentation.alarms import describe_breach, evidence_clause, limit_sentence, signs_of
+from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm, raised_at, repair_remark
+from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity, cannot_tell
+from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause
 from pumpdiag.presentation.formats import format_date, format_roughly, format_time, listed
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.recommended_checks import GENERAL, INSTRUMENT
 
-Condition = Literal["Alarm", "Down", "Watch", "Cannot tell", "Stopped", "No alarm", "Healthy"]
-Severity = Literal["High", "Medium", "Not known", "Low", "None"]
-"""Both are listed most urgent first."""
-
-SOON = timedelta(days=7)
-"""A failure this near cannot wait for next week's maintenance plan."""
+_, _ROUTINE, _SWAP = STOP_REASONS
 _BLIND_SHARE = 0.25
+_BRIEFLY_UNJUDGED = timedelta(hours=2)
 _IMPORT = "Import the newest export and diagnose again."
 
 
-@dataclass(frozen=True)
-class Conclusion:
-    condition: Condition
-    sentence: str
-    severity: Severity
-    basis: str
-    action: str = ""
-    advice: str | None = None
-    """The catalogue's entry for the checks, and for the action if none is given."""
-    mode: str | None = None
-    since: datetime | None = None
-    alarm: Alarm | None = None
-    """Its time to failure is kept only where it can be relied on."""
-
-    @property
-    def state(self) -> str:
-        """The condition as programs read it, such as `cannot_tell`."""
-        return self.condition.lower().replace(" ", "_")
-
-
 def conclude(now: PumpFacts) -> Conclusion:
-    return (
+    found = (
         _down(now)
         or _stopped(now)
         or _alarm(now)
-        or next(_reasons_not_to_tell(now), None)
+        or next(_reasons_to_doubt_the_data(now), None)
+        or _watch(now)
+        or next(_blind_spots(now), None)
         or _no_alarm(now)
+    )
+    return replace(
+        found, at_rest=now.at_rest and not (now.outage and now.outage.reason == _ROUTINE)
     )
 
 
-def cannot_tell(pump: str, reason: str, action: str, advice: str | None = None) -> Conclusion:
-    sentence = f"Cannot tell how {pump} is: {reason}."
-    basis = "The lack of an alarm proves nothing here."
-    return Conclusion("Cannot tell", sentence, "Not known", basis, action, advice)
-
-
 def _down(now: PumpFacts) -> Conclusion | None:
-    if now.state not in ("BROKEN", "RECOVERING"):
+    failure = now.failure_behind_the_stop
+    unrepaired = failure is not None and (failure.end is None or failure.end > now.data_end)
+    if now.state not in ("BROKEN", "RECOVERING") and not unrepaired:
         return None
     outage = now.outage
+    if failure and not (outage and outage.kind == "logged"):
+        start = min(failure.start, now.data_end)
+        outage = Outage(start=start, end=now.data_end, kind="logged", mode=failure.mode)
     mode = outage.mode if outage and outage.mode != UNSPECIFIED else None
     alarm = now.unexplained_alarm(outage.start if outage else now.data_end)
     sentence = f"{now.results.name} {'was' if now.stale else 'is'} down or not yet back to normal"
@@ -78,12 +56,16 @@ def _down(now: PumpFacts) -> Conclusion | None:
         basis = "The failure is on record, and the readings have not returned to normal."
         action = "Complete the repair, and confirm normal readings after the restart."
     else:
-        sentence += f", after showing {signs_of(alarm.mode)}" if alarm else ""
+        sentence += (
+            f", after showing {signs_of(alarm)}{evidence_clause(alarm, now.results)}"
+            if alarm
+            else ""
+        )
         basis = "The outage was detected in the readings and is not in the failure log."
         action = "Find out why the pump stopped, and log it as a failure or as a planned stop."
     mode = mode or (alarm.mode if alarm else None)
     since, untimed = outage.start if outage else None, _untimed(alarm) if alarm else None
-    sentence += _aged(now)
+    sentence += f"{_aged(now)}."
     return Conclusion(
         "Down", sentence, "High", basis, action, mode or GENERAL, mode, since, untimed
     )
@@ -92,18 +74,41 @@ def _down(now: PumpFacts) -> Conclusion | None:
 def _stopped(now: PumpFacts) -> Conclusion | None:
     if now.state != "STOPPED":
         return None
-    since = now.outage.start if now.outage else None
-    stopped = f"{now.results.name} {'was' if now.stale else 'is'} stopped"
+    results, since = now.results, now.outage.start if now.outage else None
+    stopped = f"{results.name} {'was' if now.stale else 'is'} stopped"
     stopped += f" (since {format_time(since)})" if since else ""
+    reason = now.outage.reason if now.outage else ""
+    if reason == _ROUTINE and (
+        standing := _alarm(now)
+    ):  # It will run again within the hour or day.
+        return standing
+    stopped += f" and {results.partner} has taken over" if reason == _SWAP else ""
+    before_restart = "Make these checks before the pump is restarted."
     if alarm := now.unexplained_alarm(since or now.data_end):
-        sentence = f"{stopped}, and showed {signs_of(alarm.mode)} when it last ran{_aged(now)}"
+        showed = f"{signs_of(alarm)} when it last ran{evidence_clause(alarm, results)}"
         basis = "An alarm stood when the pump stopped, and no repair is on record."
-        action, mode = "Make these checks before the pump is restarted.", alarm.mode
-        return Conclusion(
-            "Alarm", sentence, "Medium", basis, action, mode, mode, alarm.start, _untimed(alarm)
+        return replace(
+            in_alarm(results, _untimed(alarm), now.today),
+            sentence=f"{stopped}, and showed {showed}{_aged(now)}.",
+            severity="Medium",
+            basis=f"{basis} {limit_sentence(alarm)}".strip(),
+            action=before_restart,
         )
-    if now.stale or now.undiagnosed or now.later_failure or now.open_failure:
+    if now.stale or now.undiagnosed or now.later_failure or now.open_failure or now.set_aside:
         return None
+    if failure := now.failure_behind_the_stop:
+        sentence = f"{stopped}, and has not run since its failure of {format_date(failure.start)}."
+        basis = "The log has the repair as finished, but no running shows that it worked."
+        action = "Confirm normal readings after the restart."
+        return Conclusion("Stopped", sentence, "Not known", basis, action, since=since)
+    if rise := _rise_before_the_stop(now):
+        sentence = f"{stopped}, and {rise} just before it stopped."
+        basis = "That was too brief to raise an alarm, but it may be why the pump stopped."
+        return Conclusion(
+            "Stopped", sentence, "Medium", basis, before_restart, GENERAL, since=since
+        )
+    if now.watch:
+        return _watch(now)
     sentence = f"{stopped}, with no sign that it failed; its health shows only while it runs."
     if now.by_chance:
         basis = "No alarm preceded the stop, but the model cannot tell a failing pump."
@@ -115,43 +120,55 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
     )
 
 
+def _rise_before_the_stop(now: PumpFacts) -> str:
+    if now.past_a_limit:
+        return f"had {describe_breach(now.past_a_limit[0], now.results)},"
+    risen = [label_of(now.results.tag_table, tag) for tag in now.risen_before_the_stop]
+    return f"{listed(risen)} rose" if risen else ""
+
+
 def _alarm(now: PumpFacts) -> Conclusion | None:
     alarm = now.alarm
     if not alarm or now.dismissal(alarm):
         return None
-    sentence = f"{now.results.name} {'showed' if now.stale else 'shows'} {signs_of(alarm.mode)}"
-    if alarm.drivers:
-        sentence += f", with {directions(main_drivers(alarm))}"
-    basis = f"Raised on {format_time(alarm.start)}"
-    basis += " and confirmed by the engineer. " if now.results.history.verdict_on(alarm) else ". "
-    severity: Severity = "Medium"
-    if suspect := [driver.tag for driver in alarm.drivers[:3] if driver.tag in now.changed_tags]:
-        sentence += f", but the new data for {listed(suspect)} does not match the earlier data"
-        basis += "A change of unit or of instrument could be the cause."
-        alarm, advice = _untimed(alarm), INSTRUMENT
-    elif now.by_chance:
-        sentence += ", but its model cannot tell whether a failure will follow"
-        basis += "The model's past alarms were no better than chance."
-        alarm, advice = _untimed(alarm), GENERAL
+    found = in_alarm(now.results, alarm, now.today, _aged(now))
+    if changed := [driver.tag for driver in alarm.drivers[:3] if driver.tag in now.changed_tags]:
+        doubt = f"But the new data for {listed(changed)} does not match the earlier data."
+        basis, advice = "A change of unit or of instrument could be the cause.", INSTRUMENT
+    elif now.by_chance and not alarm.breaches:
+        doubt = "But its model cannot tell whether a failure will follow."
+        basis, advice = "The model's past alarms were no better than chance.", GENERAL
     else:
-        basis += time_to_failure_sentence(alarm)
-        severity, advice = _severity(alarm, now.today), alarm.mode
-    sentence += _aged(now)
-    return Conclusion(
-        "Alarm", sentence, severity, basis, "", advice, alarm.mode, alarm.start, alarm
+        return found
+    return replace(
+        found,
+        sentence=f"{found.sentence} {doubt}",
+        severity=found.severity if alarm.breaches else "Medium",
+        basis=f"Raised on {format_time(raised_at(now.results, alarm))}. {basis}",
+        advice=advice,
+        alarm=_untimed(alarm),
     )
 
 
-def _severity(alarm: Alarm, today: datetime) -> Severity:
-    if left := alarm.time_to_failure:
-        return "High" if left.as_of + left.low - today <= SOON else "Medium"
-    # A known mode has led to failure before, so without a time estimate it is urgent.
-    return "Medium" if alarm.mode == UNKNOWN else "High"
+def _watch(now: PumpFacts) -> Conclusion | None:
+    if not (watch := now.watch):
+        return None
+    results = now.results
+    sentence = f"{results.name} has changed since {format_date(watch.start)}"
+    sentence += f"{evidence_clause(watch, results)}.{repair_remark(results, watch.start)}"
+    basis = "It is not yet worth a work order."
+    action = "Look at it on the next round. If the change is harmless, accept it as the new normal."
+    return Conclusion(
+        "Watch", sentence, "Low", basis, action, watch.mode, since=watch.start, watch=watch
+    )
 
 
-def _reasons_not_to_tell(now: PumpFacts) -> Iterator[Conclusion]:
-    """Reasons why the lack of an alarm does not show health."""
+def _reasons_to_doubt_the_data(now: PumpFacts) -> Iterator[Conclusion]:
+    """Reasons why the data does not show the pump as it is today."""
     pump = now.results.name
+    if now.set_aside:
+        reason = "its newest readings are dated in the future, and were set aside"
+        yield cannot_tell(pump, reason, "Check the export's dates and this computer's clock.")
     if now.undiagnosed:
         reason = f"its data after {format_time(now.data_end)} has not been diagnosed"
         yield cannot_tell(pump, reason, "Diagnose the pump again.")
@@ -173,17 +190,21 @@ def _reasons_not_to_tell(now: PumpFacts) -> Iterator[Conclusion]:
             f"the failure logged on {format_time(failure.start)} was not over when its data ends"
         )
         yield cannot_tell(pump, reason, "Complete the repair, then diagnose again.", failure.mode)
+
+
+def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
+    """Reasons why the lack of an alarm does not show health."""
+    pump, used = now.results.name, now.diagnosis.windows.tags
+    if dry := [label_of(now.results.tag_table, tag) for tag in now.no_flow]:
+        reason = f"it is running, but {listed(dry)} reads next to nothing"
+        action = "Confirm at once that it is pumping. If it is, have the meter checked."
+        yield replace(cannot_tell(pump, reason, action, "Dead-heading"), severity="Medium")
     if now.by_chance:
         action = "Rely on routine inspection. Check the failure log's times and modes, and retrain."
         yield cannot_tell(pump, "its model did no better than chance on past failures", action)
     if now.learned.settings.method == "published" and not now.learned.training.pattern_modes:
         reason = "the published method has no failure pattern to look for"
         yield cannot_tell(pump, reason, "Train it with the default method, which needs none.")
-    yield from _blind_spots(now)
-
-
-def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
-    pump, used = now.results.name, now.diagnosis.windows.tags
     if changed := now.changed_tags:
         reason = f"the new data for {listed(changed)} does not match what the model learned from"
         yield cannot_tell(pump, reason, "Mend the export, or retrain the model without that data.")
@@ -226,6 +247,12 @@ def _no_alarm(now: PumpFacts) -> Conclusion:
 
 def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
     pump, watch = now.results.name, "Watch the trends, and diagnose again with the next export."
+    for breach in now.past_a_limit:
+        sentence = f"{pump} has no alarm yet, but last had {describe_breach(breach, now.results)}."
+        basis = "One reading can be a spike. An alarm is raised if it stays there."
+        action = "Confirm the reading on the pump."
+        severity: Severity = "Medium" if breach.level == "trip" else "Low"
+        yield Conclusion("No alarm", sentence, severity, basis, action)
     if now.alarm:
         sentence = (
             f"{pump} has no open alarm: the engineer dismissed the one raised on "
@@ -236,7 +263,7 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
         yield Conclusion("No alarm", sentence, "Low", basis, action)
     if cleared := now.unexplained_alarm(now.data_end - FRESH_FOR):
         sentence = (
-            f"{pump} has no alarm now, but showed {signs_of(cleared.mode)} until "
+            f"{pump} has no alarm now, but showed {signs_of(cleared)} until "
             f"{format_time(cleared.end)}."
         )
         basis = "The alarm cleared with no repair on record."
@@ -250,6 +277,23 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
         yield Conclusion(
             "No alarm", sentence, "Low", "The other tags are as expected.", "", INSTRUMENT
         )
+    if failure := now.unrepaired_failure:
+        sentence = (
+            f"{pump} has no alarm, but the log has a failure on {format_time(failure.start)} with "
+            "no repair after it."
+        )
+        action = "Check the pump, and enter the end of the repair in the log."
+        yield Conclusion(
+            "No alarm", sentence, "Medium", "The pump has run on.", action, failure.mode
+        )
+    if (unjudged := now.unjudged) > _BRIEFLY_UNJUDGED:
+        sentence = f"{pump} has no alarm, but its last {format_roughly(unjudged)} were not judged."
+        basis = "It had only just started, or the readings were too few."
+        yield Conclusion("No alarm", sentence, "Low", basis, watch)
+    for observation in now.results.observations:
+        if observation.level == "warning":
+            sentence = f"{pump} has no alarm. {observation.text}"
+            yield Conclusion("No alarm", sentence, "Low", "It is not all well, though.", watch)
     if now.learned.training.track_record.verdict not in ("good", "fair"):
         sentence = (
             f"{pump} shows no sign of trouble: it ran as it usually does up to "
@@ -260,10 +304,7 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
 
 
 def _aged(now: PumpFacts) -> str:
-    """The end of a sentence about the pump's latest state."""
-    if not now.stale:
-        return "."
-    return f"; the data ends on {format_date(now.data_end)} and is {format_roughly(now.age)} old."
+    return age_clause(now.data_end, now.today) if now.stale else ""
 
 
 def _untimed(alarm: Alarm) -> Alarm:

@@ -1,12 +1,13 @@
 """Adding a batch of files, as one command or one drop on the window does."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
+from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import FailureLog, TagList
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.imported_files import clock_files
@@ -18,10 +19,13 @@ from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_source, reading
 from pumpdiag.workflows.imports import routing
+from pumpdiag.workflows.imports.guards import guard
 from pumpdiag.workflows.imports.importer import Importer
 from pumpdiag.workflows.imports.lists import add_data_sheets, add_tag_list, close_tag_list
+from pumpdiag.workflows.imports.undo import remember_import
 from pumpdiag.workflows.options import Options, sort_options
 from pumpdiag.workflows.tag_table import replace_rows
+from pumpdiag.workflows.unit_changes import with_unit_changes
 
 T = TypeVar("T")
 FileKind = Literal["sensors", "failures", "tags", "datasheets"]
@@ -35,6 +39,8 @@ class FileToAdd:
     """None: the file's pump column decides, or the project's only pump."""
     settings: Mapping[str, Any] = field(default_factory=dict)
     """Keys as for `--set`: the mapping, `alias` and `tag.NEW`."""
+    replace: bool = False
+    """Take it even if it contradicts stored readings wholesale, or looks like another pump's."""
 
 
 def add_batch(
@@ -48,7 +54,8 @@ def add_batch(
 ) -> Importer:
     for file in files:
         check_source(Path(file.path))
-    before = {pump.name: pump for pump in project.manifest.pumps}
+    manifest = project.manifest
+    before = {pump.name: pump for pump in manifest.pumps}
     importer = Importer(project, adds_pumps, meanwhile)
     sensors = [file for file in files if file.kind == "sensors"]
     logs, sheets, lists = read_companions(importer, files)
@@ -67,8 +74,11 @@ def add_batch(
         importer.findings += add_data_sheets(project, sheet, file.pump, Path(file.path))
     for file, tag_list in lists:
         importer.findings += close_tag_list(project, tag_list.tags, Path(file.path))
+    allowed = {Path(file.path).name for file in files if file.replace}
     for name in importer.periods:
+        importer.findings += _check_arrival(project, before.get(name), project.pump(name), allowed)
         _note_arrival(project, before.get(name), project.pump(name), adds_pumps)
+    remember_import(project, manifest, [Path(file.path).name for file in files])
     return importer
 
 
@@ -173,6 +183,17 @@ def checked_name(name: str) -> str:
     if not name.strip():
         raise InputError("A pump needs a name.", "Give it one, such as P-101.")
     return name.strip()
+
+
+def _check_arrival(
+    project: Project, before: PumpRecord | None, after: PumpRecord, allowed: Collection[str]
+) -> list[Finding]:
+    new = [file for file in after.sensor_files if not before or file not in before.sensor_files]
+    if not new:
+        return []
+    findings = list(guard(project, after, new, allowed))
+    project.put(with_unit_changes(project, after, new))
+    return findings
 
 
 def _note_arrival(

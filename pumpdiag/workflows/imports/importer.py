@@ -19,7 +19,6 @@ from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.imported_files import SensorRecord, slow_files
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.tags import Tag
-from pumpdiag.domain.units import same_unit
 from pumpdiag.importing.logs.reader import read_failure_log
 from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.vocabulary import respelled
@@ -31,12 +30,15 @@ from pumpdiag.system.paths import reading
 from pumpdiag.workflows.exports import share_of, with_export
 from pumpdiag.workflows.imports import routing
 from pumpdiag.workflows.imports.failure_history import reconciled, records_of, with_log
+from pumpdiag.workflows.imports.future_readings import without_future
+from pumpdiag.workflows.imports.guards import is_overwritten
 from pumpdiag.workflows.imports.saved_mappings import (
     log_memory,
     remembered_sensor_mapping,
 )
 from pumpdiag.workflows.readings import is_intact
 from pumpdiag.workflows.tag_table import enter_tags, proposed_rows, put_rows
+from pumpdiag.workflows.unit_changes import in_stored_units
 
 
 @dataclass
@@ -63,6 +65,7 @@ class Importer:
             digest = beside.submit(_sha256, path)
             read = read_sensor_file(path, mapping, remembered=remembered, progress=progress)
             sha256 = digest.result()
+        read = without_future(read, path)
         rows = proposed_rows(self.project, read, self.logged_pumps, adds_pumps=self.adds_pumps)
         if owners := routing.by_table(self.project, read, rows, pump):
             self.findings += [_about(path, finding) for finding in read.findings]
@@ -219,15 +222,17 @@ class Importer:
                 setting="tag.NEW",
             )
         self.periods.setdefault(name, []).append(record.period)
-        if self._same(before.sensor_files, record):
+        same = self._same(before.sensor_files, record)
+        if same and not is_overwritten(self.project, before, same):
             text = f"Already imported for {name}, so nothing changed."
             self.findings.append(_about(path, Finding(code="already_imported", text=text)))
             return
         record = record.replace(blocks=save())
-        files = {file.sha256: file for file in (*before.sensor_files, record)}
+        others = (file for file in before.sensor_files if file.sha256 != record.sha256)
         names = respelled(tags, before.tags) | before.tag_names
-        after = before.replace(sensor_files=tuple(files.values()), tag_names=names)
-        self.findings += [_about(path, f) for f in _changed_units(before, read, tags, names)]
+        record, changed_units = in_stored_units(before, record, read.units, names)
+        after = before.replace(sensor_files=(*others, record), tag_names=names)
+        self.findings += [_about(path, finding) for finding in changed_units]
         self.project.put(reconciled(before, after))
         units, descriptions = (
             _by_name(each, tags, names) for each in (read.units, read.descriptions)
@@ -236,8 +241,8 @@ class Importer:
 
     def _same(self, files: Sequence[SensorRecord], new: SensorRecord) -> SensorRecord | None:
         """The file as it was imported before, if it was read alike and its samples are intact."""
-        key = (new.sha256, new.mapping, set(new.tags))
-        same = (file for file in files if (file.sha256, file.mapping, set(file.tags)) == key)
+        key = (new.sha256, new.mapping, set(new.tags), new.period)
+        same = (f for f in files if (f.sha256, f.mapping, set(f.tags), f.period) == key)
         return next((file for file in same if is_intact(self.project, file)), None)
 
     def _save(self, blocks: Sequence[SampleBlock]) -> tuple[str, ...]:
@@ -292,19 +297,3 @@ def _period(samples: PumpSamples) -> Interval:
 
 def _by_name(texts: dict[str, str], tags: Sequence[str], names: dict[str, str]) -> dict[str, str]:
     return {names.get(tag, tag): texts[tag] for tag in tags if texts.get(tag)}
-
-
-def _changed_units(
-    pump: PumpRecord, read: SensorFile, tags: Sequence[str], names: dict[str, str]
-) -> list[Finding]:
-    units = pump.data.units
-    return [
-        Finding(
-            code="unit_changed",
-            level="warning",
-            tag=tag,
-            text=f"{tag} is in {unit}, but earlier files have it in {units[tag]}.",
-        )
-        for tag, unit in _by_name(read.units, tags, names).items()
-        if not same_unit(units.get(tag, unit), unit)
-    ]

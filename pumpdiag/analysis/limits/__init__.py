@@ -1,0 +1,1 @@
+"""Limits that a running pump must keep within. They need no model and no history."""

@@ -1,0 +1,182 @@
+"""Finding where a tag changes its unit with no word in the file, anywhere in the history.
+
+A new unit arrives from one sample to the next, lasts, moves the level and the jitter by one
+factor, and leaves the other tags alone. A fault, a season or a collapse fails one of those tests.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import permutations
+
+import numpy as np
+
+from pumpdiag.analysis.quality.tag_grades import jitter_of
+from pumpdiag.analysis.spans import Indices, Mask, moment, row_at, runs_of
+from pumpdiag.domain.inputs.readings import Floats, Readings
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.records.unit_change import UnitChange
+
+# How many of each unit make one of the first.
+_UNITS: dict[str, dict[str, float]] = {
+    "pressure": {"bar": 1, "kPa": 100, "MPa": 0.1, "psi": 14.504, "mbar": 1000, "Pa": 1e5},
+    "flow": {"m³/h": 1, "l/s": 1 / 3.6, "US gpm": 4.403, "l/min": 1000 / 60, "m³/s": 1 / 3600},
+    "vibration": {"mm/s": 1, "in/s": 1 / 25.4, "µm/s": 1000},
+    "displacement": {"µm": 1, "mil": 1 / 25.4, "mm": 0.001},
+    "power": {"kW": 1, "W": 1000},
+}
+_TEMPERATURES = ((1.8, 32.0, "°C", "°F"), (1.0, 273.15, "°C", "kelvin"))
+_POWERS_OF_TEN = (100, 1000, 1e5, 0.01, 0.001, 1e-5)
+"""Plain whatever the tag measures. A fault can multiply a reading by ten, but not by these."""
+_TOLERANCE = 0.06
+_SUSPICIOUS_FACTOR = 12
+_BLOCK = 6
+_NEAR, _WIDE = 24, 2000
+"""Samples on each side of a step."""
+_FEWEST_IN_AN_EXPORT = 150
+
+
+@dataclass(frozen=True)
+class _Step:
+    change: UnitChange
+    row: int
+
+
+def find_unit_changes(
+    readings: Readings, running: Mask, kept_at: datetime, after: datetime = datetime.min
+) -> list[UnitChange]:
+    """In the order in which to apply them. The unit in use at `kept_at` is the one that stays."""
+    steps = [
+        step
+        for tag in readings.tags
+        if tag not in readings.slow
+        for step in _steps(readings, running, readings.tag_table.get(tag) or Tag(name=tag))
+        if step.change.at > after
+    ]
+    found = [step.change for step in steps if _stands_alone(step, steps, readings, running)]
+    earlier = [change.replace(converts_earlier=True) for change in found if change.at <= kept_at]
+    # Those furthest from the kept unit come first, as each undoes only its own step.
+    later = sorted((c for c in found if c.at > kept_at), key=lambda c: c.at, reverse=True)
+    return [*sorted(earlier, key=lambda change: change.at), *later]
+
+
+def converted(readings: Readings, changes: Sequence[UnitChange]) -> Readings:
+    values = dict(readings.values)
+    for change in changes:
+        if change.is_plain and change.tag in values:
+            column = values[change.tag] = values[change.tag].copy()
+            row = row_at(readings.times, change.at)
+            if change.converts_earlier:
+                column[:row] = column[:row] * change.factor + change.offset
+            else:
+                column[row:] = (column[row:] - change.offset) / change.factor
+    return replace(readings, values=values)
+
+
+def _steps(readings: Readings, running: Mask, tag: Tag) -> Iterator[_Step]:
+    column = readings.values[tag.name]
+    rows = np.flatnonzero(running & np.isfinite(column))
+    values = column[rows]
+    is_temperature = (tag.quantity or "").endswith("temperature")
+    edges = [0, *_jumps(values, 1.3 if is_temperature else 2.5), len(values)]
+    for first, at, last in zip(edges, edges[1:], edges[2:], strict=False):
+        if (at - first < _FEWEST_IN_AN_EXPORT and first) or at - first < _NEAR:
+            continue
+        if last - at < _FEWEST_IN_AN_EXPORT and last < len(values):
+            continue
+        was, now = values[max(first, at - _WIDE) : at], values[at : min(last, at + _WIDE)]
+        if reading := _reading_of(was.astype(np.float64), now.astype(np.float64), tag):
+            row = _first_row(column, int(rows[at - 1]), int(rows[at]))
+            yield _Step(reading.replace(at=moment(readings.times[row])), int(rows[at]))
+
+
+def _jumps(values: Floats, least: float) -> list[int]:
+    """Where the level changes by a factor from one sample to the next, and stays changed."""
+    count = len(values) // _BLOCK
+    if count < 3:
+        return []
+    sizes = np.log(np.maximum(np.abs(values), np.float32(1e-12)))
+    levels = sizes[: count * _BLOCK].reshape(count, _BLOCK).mean(axis=1)
+    levels = np.append(levels, sizes[-_BLOCK:].mean())
+    runs = runs_of(np.abs(levels[2:] - levels[:-2]) > np.log(least))
+    if len(runs) > count / 10 + 2:  # It jumps about by habit.
+        return []
+    found = []
+    for first, after in (runs * _BLOCK).tolist():
+        near = sizes[first : after + 2 * _BLOCK]
+        at = first + int(np.abs(np.diff(near)).argmax()) + 1
+        was, now = np.sort(sizes[max(at - _BLOCK, 0) : at]), np.sort(sizes[at : at + _BLOCK])
+        if len(now) == _BLOCK and max(now[0] - was[-1], was[0] - now[-1]) > np.log(least):
+            found.append(at)
+    return sorted(set(found))
+
+
+def _first_row(column: Floats, last_old: int, first_new: int) -> int:
+    """Of a change made during a stop, the largest jump in the stop is the best guess."""
+    sizes = np.log(np.maximum(np.abs(column[last_old + 1 : first_new]), 1e-12))
+    jumps = np.nan_to_num(np.abs(np.diff(sizes)))
+    whole = abs(np.log(max(abs(column[first_new]), 1e-12) / max(abs(column[last_old]), 1e-12)))
+    return last_old + 2 + int(jumps.argmax()) if (jumps > whole / 2).any() else first_new
+
+
+def _reading_of(was: Floats, now: Floats, tag: Tag) -> UnitChange | None:
+    """What the step is as a change of unit, with no time yet; None where it is none."""
+    (low, high), (new_low, new_high) = (np.quantile(side, [0.05, 0.95]) for side in (was, now))
+    old_jitter, new_jitter = jitter_of(np.diff(was)), jitter_of(np.diff(now[: 10 * _NEAR]))
+    if (new_low <= high and low <= new_high) or not (old_jitter and new_jitter):
+        return None
+    levels = [(np.median(was[-count:]), np.median(now[:count])) for count in (_BLOCK, _NEAR, _WIDE)]
+    if not all(old and new / old > 0 for old, new in levels):
+        return None
+
+    def scales(factor: float, offset: float) -> bool:
+        slack = 1.5 if offset and len(now) >= _NEAR else 2.5
+        return 1 / slack < new_jitter / old_jitter / factor < slack
+
+    def misfit(factor: float, offset: float) -> float:
+        return float(min(abs((new - offset) / factor / old - 1) for old, new in levels))
+
+    change = UnitChange(tag=tag.name, at=datetime.min, factor=1, words="")
+    fitting = [each for each in _plain_changes(tag) if misfit(*each[:2]) < _TOLERANCE]
+    if fitting := [each for each in fitting if scales(*each[:2])]:
+        factor, offset, words = min(fitting, key=lambda each: round(misfit(*each[:2]), 3))
+        return change.replace(factor=factor, offset=offset, words=words)
+    factor = float(levels[1][1] / levels[1][0])
+    if max(factor, 1 / factor) >= _SUSPICIOUS_FACTOR and scales(factor, 0):
+        return change.replace(factor=factor, words=_by(factor), is_plain=False)
+    return None
+
+
+def _plain_changes(tag: Tag) -> Iterator[tuple[float, float, str]]:
+    kind = (tag.quantity or "").split("_")[-1]
+    if kind == "temperature":
+        for factor, offset, one, other in _TEMPERATURES:
+            yield factor, offset, f"up as from {one} to {other}"
+            yield 1 / factor, -offset / factor, f"down as from {other} to {one}"
+        return
+    for (one, size), (other, other_size) in permutations(_UNITS.get(kind, {}).items(), 2):
+        if size == 1 or other_size == 1 or {one, other} == {"kPa", "psi"}:
+            yield other_size / size, 0.0, f"{_by(other_size / size)}, as from {one} to {other}"
+    yield from ((factor, 0.0, _by(factor)) for factor in _POWERS_OF_TEN)
+
+
+def _by(factor: float) -> str:
+    size = f"{float(f'{max(factor, 1 / factor):.3g}'):,g}"
+    return f"{'up' if factor > 1 else 'down'} by a factor of {size}"
+
+
+def _stands_alone(step: _Step, steps: Sequence[_Step], readings: Readings, running: Mask) -> bool:
+    """Other tags may change their units with it, but none may leave its range in another way."""
+    together = {s.change.tag for s in steps if s.change.is_plain and abs(s.row - step.row) <= 1}
+    was: Indices = np.flatnonzero(running[: step.row])[-10 * _WIDE :]
+    now: Indices = step.row + np.flatnonzero(running[step.row :])[:_NEAR]
+    others = [tag for tag in readings.tags if tag not in together and tag != step.change.tag]
+    for column in (readings.values[tag] for tag in others):
+        before, after = (side[np.isfinite(side)] for side in (column[was], column[now]))
+        if len(before) >= _NEAR and len(after):
+            low, high = np.quantile(before, [0.005, 0.995])
+            margin = max(high - low, 0.1 * abs(high)) / 2
+            if not low - margin <= np.median(after) <= high + margin:
+                return False
+    # With no other tag to tell by, only a rise is safe to take for a new unit.
+    return bool(others) or step.change.factor >= _POWERS_OF_TEN[0]

@@ -1,0 +1,39 @@
+"""What a pump's readings show against its limits."""
+
+from datetime import datetime
+
+from pumpdiag.domain.arrays import Array
+from pumpdiag.domain.records.alarms import Alarm, Breach
+from pumpdiag.domain.value import Value
+
+
+class Limit(Value):
+    """In the tag's own units."""
+
+    value: float
+    basis: str
+
+
+class LimitsInForce(Value):
+    """The engineer's limits on a tag, or else the usual ones for what it measures."""
+
+    alert: Limit | None = None
+    trip: Limit | None = None
+    zones: tuple[float, ...] = ()
+    """Where ISO vibration zones B, C and D begin."""
+
+
+class LimitCheck(Value):
+    until: datetime
+    """The last sample."""
+    limits: dict[str, LimitsInForce]
+    usual: dict[str, tuple[float, float]] = {}
+    """Each tag's median and spread in its first weeks of running."""
+    alarms: tuple[Alarm, ...] = ()
+    """One for each breach, so those of different tags overlap."""
+    latest: tuple[Breach, ...] = ()
+    """The limits that the last running sample was past, however briefly."""
+    no_flow: tuple[str, ...] = ()
+    """The flow tags that read next to nothing in the last running samples."""
+    tails: dict[str, tuple[Array, Array]] = {}
+    """The times and values of each tag's last running samples, from which to carry on."""

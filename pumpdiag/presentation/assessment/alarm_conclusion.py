@@ -1,0 +1,83 @@
+"""The finding for a pump whose alarm stands, with or without a model."""
+
+from datetime import datetime, timedelta
+
+from pumpdiag.domain.incidents import incidents
+from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.history import UNKNOWN
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.presentation.alarms import (
+    evidence_clause,
+    limit_sentence,
+    nearest_limit,
+    signs_of,
+    time_to_failure_sentence,
+)
+from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity
+from pumpdiag.presentation.formats import format_date, format_time
+
+SOON = timedelta(days=7)
+"""A failure this near cannot wait for next week's maintenance plan."""
+_AFTER_A_REPAIR = timedelta(days=7)
+_RUINOUS = ("dry_running", "dead_heading")
+"""These wreck a pump within hours."""
+
+
+def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = "") -> Conclusion:
+    """`aged` says how old the data is, where it is stale."""
+    since = raised_at(results, alarm)
+    sentence = f"{results.name} {'showed' if aged else 'shows'} {signs_of(alarm)}"
+    sentence += evidence_clause(alarm, results)
+    sentence += ", unless the instrument is at fault" if alarm.check_instrument else ""
+    verdict = results.history.verdict_on(alarm)
+    confirmed = verdict and verdict.verdict == "confirmed"
+    basis = [
+        f"Raised on {format_time(since)}{' and confirmed by the engineer' if confirmed else ''}.",
+        limit_sentence(alarm),
+        "No verdict hides a limit: change the limit if it is wrong."
+        if verdict and not confirmed
+        else "",
+        "" if alarm.breaches and not alarm.time_to_failure else time_to_failure_sentence(alarm),
+    ]
+    return Conclusion(
+        "Alarm",
+        f"{sentence}{aged}.{repair_remark(results, since)}",
+        _severity(alarm, today),
+        " ".join(filter(None, basis)),
+        advice=alarm.mode,
+        mode=alarm.mode,
+        since=since,
+        alarm=alarm,
+    )
+
+
+def raised_at(results: PumpResults, alarm: Alarm) -> datetime:
+    """When its incident began, under whatever name."""
+    groups = incidents(results.alarms, results.history)
+    own = (group for group in groups if any(each.start == alarm.start for each in group))
+    return next(own, [alarm])[0].start
+
+
+def repair_remark(results: PumpResults, since: datetime) -> str:
+    """A change that follows work on the pump points to that work."""
+    history = results.history
+    ends = [(failure.end or failure.start, "repair") for failure in history.failures]
+    ends += [(job.end or job.start, "maintenance") for job in history.jobs]
+    starts = {failure.end: failure.start for failure in history.failures if failure.end}
+    for end, work in sorted(ends, reverse=True):
+        if starts.get(end, end) < since <= end + _AFTER_A_REPAIR:
+            return f" It began after the {work} of {format_date(end)}: check that work first."
+    return ""
+
+
+def _severity(alarm: Alarm, today: datetime) -> Severity:
+    if alarm.suspect in _RUINOUS or any(breach.level == "trip" for breach in alarm.breaches):
+        return "High"
+    if left := alarm.time_to_failure:
+        return "High" if left.as_of + left.low - today <= SOON else "Medium"
+    if (driver := nearest_limit(alarm)) and alarm.end + (
+        driver.time_to_limit or SOON
+    ) < today + SOON:
+        return "High"
+    # A known mode has led to failure before, so without a time estimate it is urgent.
+    return "Medium" if alarm.mode == UNKNOWN else "High"

@@ -1,0 +1,92 @@
+"""Bringing a pump's readings to one unit for each tag, before anything judges them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from datetime import datetime, timedelta
+
+from pumpdiag.analysis.quality.unit_steps import find_unit_changes
+from pumpdiag.analysis.running.rule import is_running, learn_running_rule
+from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.records.imported_files import SensorRecord
+from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.records.tags import label_of
+from pumpdiag.domain.units import conversion_of, same_unit
+from pumpdiag.presentation.formats import capitalised, format_time
+from pumpdiag.project.folder import Project
+from pumpdiag.project.schema import PumpRecord
+from pumpdiag.workflows.readings import stored_readings
+from pumpdiag.workflows.step_results import StepResults
+
+_ROWS_TO_LOOK_BACK = 3000
+
+
+def in_stored_units(
+    pump: PumpRecord, file: SensorRecord, declared: Mapping[str, str], names: Mapping[str, str]
+) -> tuple[SensorRecord, list[Finding]]:
+    """For a file that names other units than the pump's tags are kept in."""
+    units, scales, findings = pump.data.units, [], []
+    for stored in file.tags:
+        tag, unit = names.get(stored, stored), declared.get(stored, "")
+        if not unit or same_unit(kept := units.get(tag, unit), unit):
+            continue
+        new, old = conversion_of(unit), conversion_of(kept)
+        text = f"{tag} is in {unit}, but earlier files have it in {kept}."
+        finding = Finding(code="unit_changed", level="warning", tag=tag, text=text)
+        if new.dimension and new.dimension == old.dimension:
+            scales.append((stored, new.factor / old.factor, (new.offset - old.offset) / old.factor))
+            finding = finding.replace(level="note", text=f"{text} It was converted.")
+        findings.append(finding)
+    return file.replace(scales=scales), findings
+
+
+def with_unit_changes(
+    project: Project, pump: PumpRecord, added: Sequence[SensorRecord] = ()
+) -> PumpRecord:
+    """Where the `added` files only carry on from the others, only their time is searched."""
+    if not pump.tags:
+        return pump.replace(unit_changes=())
+    with suppress(InputError):  # The pump's own page names damaged samples.
+        prepared = StepResults(project, pump, pump.model).prepared if pump.model else None
+        old = [file.period.end for file in pump.sensor_files if file not in added]
+        start = min((file.period.start for file in added), default=datetime.min)
+        since, after = None, datetime.min
+        if prepared and old and start > prepared.period.end:
+            # A step in the last few samples could not be told from a spike until now.
+            after = min(start, max(old)) - 12 * prepared.sampling.step
+            since = after - max(_ROWS_TO_LOOK_BACK * prepared.sampling.step, timedelta(days=7))
+        kept = tuple(change for change in pump.unit_changes if change.at <= after)
+        data = pump.data.replace(unit_changes=kept)
+        readings = stored_readings(
+            project, data, prepared.sampling if prepared else None, since=since
+        )
+        rule = (
+            prepared.running if prepared else learn_running_rule(readings, data.history, Settings())
+        )
+        first = pump.sensor_files[0].period.start
+        found = find_unit_changes(readings, is_running(readings, rule), first, after)
+        return pump.replace(unit_changes=(*kept, *found))
+    return pump
+
+
+def unit_findings(pump: PumpRecord) -> Iterator[Finding]:
+    """A change that could not be converted stays a warning until the model has learned from it."""
+    learned = pump.model.data.unit_changes if pump.model else ()
+    for change in sorted(pump.unit_changes, key=lambda change: change.at):
+        tag = capitalised(label_of(pump.tag_table, change.tag))
+        step = f"{tag} steps {change.words} on {format_time(change.at)}, while no other tag moves."
+        if change.is_plain:
+            side = "earlier" if change.converts_earlier else "later"
+            text = f"{step} That was taken as a change of unit, and its {side} readings converted."
+        else:
+            text = (
+                f"{step} It may be a change of unit, but no usual unit fits, so nothing was "
+                "converted. Check the instrument, or export the tag in one unit."
+            )
+        yield Finding(
+            code="unit_converted" if change.is_plain else "unit_suspected",
+            level="note" if change.is_plain or change in learned else "warning",
+            text=text,
+            tag=change.tag,
+            start=change.at,
+        )
