@@ -20,7 +20,8 @@ _SURE_RESTART = timedelta(hours=1)
 def outage_beliefs(model: HealthModel, indicators: Indicators) -> tuple[Floats, Mask]:
     """Each sample's belief, above a half in an outage, and whether it is an onset.
 
-    A collapse over the first threshold is an onset at once, as waiting would lose short outages.
+    A sample that is stopped or collapsed, with its magnitude over the first threshold, is an
+    onset at once, as waiting would lose short outages.
     The outage lasts while the pump stays stopped, whatever its instruments do in the repair.
     Until Context samples in a row have been normal, another one belongs to the same outage.
     Every sample given must have a magnitude.
@@ -48,7 +49,7 @@ def outage_beliefs(model: HealthModel, indicators: Indicators) -> tuple[Floats, 
 
 
 def _has_left(state: Mask, onsets: Mask) -> Mask:
-    """Out of a state that the pump has been in since the latest onset."""
+    """The rows that are out of `state`, where the pump was in it after the latest onset."""
     edges = np.append(np.flatnonzero(onsets), len(state))
     return ~state & _from_first_flag(state, edges[:-1], edges[1:])
 

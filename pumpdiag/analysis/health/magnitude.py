@@ -19,7 +19,7 @@ _SAG = 3.0
 
 @dataclass(frozen=True)
 class Indicators:
-    """What each sample shows. The fields are those of HealthTrace."""
+    """What each sample says of the pump's state. HealthTrace explains the fields."""
 
     times: Times
     magnitudes: Floats
