@@ -65,7 +65,7 @@ def test_a_reading_lapses_when_the_next_is_overdue(project, tmp_path):
 
 
 def test_retraining_offers_it_to_the_model(project, tmp_path):
-    api.diagnose(project, sensors=route(tmp_path / "route.csv", VISITS[4:], VALUES[4:]))
+    api.diagnose(project, sensors=route(tmp_path / "route.csv", VISITS[2:], VALUES[2:]))
     api.learn(project)
     prepared = api.load_pump(project).prepared
     assert (prepared.sampling.step, prepared.sampling.resampled) == (timedelta(minutes=30), False)
@@ -87,7 +87,7 @@ def test_one_visit_is_too_little_to_learn_from(project, tmp_path):
     api.learn(project)
     (choice,) = (each for each in api.load_pump(project).prepared.choices if each.tag == POINT)
     assert not choice.kept
-    assert "5 different readings" in choice.reason
+    assert "10 different readings" in choice.reason
 
 
 def test_a_full_export_of_unknown_tags_is_still_refused(project, tmp_path):

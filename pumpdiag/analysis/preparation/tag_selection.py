@@ -11,7 +11,8 @@ from pumpdiag.domain.learning.data_check import DataCheck
 from pumpdiag.domain.learning.prepared import TagChoice
 
 _JUDGED_ROWS = 20_000
-_FEWEST_SLOW_READINGS = 5
+_FEWEST_SLOW_READINGS = 10
+"""Fewer understate a tag's spread, so that its next ordinary reading raises an alarm."""
 
 
 def choose_tags(

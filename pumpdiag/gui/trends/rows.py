@@ -118,6 +118,8 @@ def tag_lane(
         (limits.trip, Ink("Trip", theme.danger, "dashed")),
     )
     faults = [f for f in diagnosis.instrument_faults if f.tag == tag] if diagnosis else []
+    if trace and not trace.longest_pause:  # A slow tag's few points must all show.
+        running_scale = False
     return Lane(
         title=tag,
         trace=trace,
