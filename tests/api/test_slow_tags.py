@@ -9,6 +9,7 @@ import pytest
 
 from pumpdiag import api
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.records.limits import Limits
 from pumpdiag.gui.trends.traces import load_traces
 from pumpdiag.presentation.input_tables import all_findings
 from tests.analysis.health.small_pump import as_table, day, pump
@@ -94,3 +95,14 @@ def test_a_full_export_of_unknown_tags_is_still_refused(project, tmp_path):
     other = HISTORIAN[-500:].set_index("Time").set_axis(list("uvwxyz"), axis=1).reset_index()
     with pytest.raises(InputError, match="none of the tags"):
         api.diagnose(project, sensors=write(other, tmp_path / "other.csv"))
+
+
+@pytest.mark.parametrize("visit", [-2, -1], ids=["within the readings", "after them"])
+def test_one_reading_past_a_limit_raises_an_alarm_at_once(project, tmp_path, visit):
+    visits, values = VISITS[: len(VISITS) + visit + 1], VALUES[: len(VISITS) + visit + 1].copy()
+    values[-1] = 9
+    api.diagnose(project, sensors=route(tmp_path / "route.csv", visits, values))
+    api.set_limits(project, "P-1", {POINT: Limits(alert=6)})
+    (alarm,) = api.load_pump(project).diagnosis.alarms
+    assert (alarm.active, alarm.breaches[0].tag, alarm.breaches[0].reading) == (True, POINT, 9)
+    assert abs(alarm.start - visits[-1]) < timedelta(hours=1)

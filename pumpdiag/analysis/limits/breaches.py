@@ -246,7 +246,7 @@ def _moved(
     usual: Mapping[str, tuple[float, float] | None],
 ) -> tuple[Driver, ...]:
     """The symptoms that were far from usual at that time, which tell one fault from another."""
-    after = row_at(readings.times, time) + 1 if time else 0
+    after = min(row_at(readings.times, time) + 1, len(judged)) if time else 0
     rows = np.arange(max(after - 3, 0), after)
     rows, drivers = rows[judged[rows]], []
     for tag, levels in usual.items():
