@@ -9,7 +9,7 @@ from pumpdiag.domain.records.data_sheet import CurvePoint
 from pumpdiag.domain.records.tags import Quantity, Role
 from pumpdiag.domain.units import conversion_of
 from pumpdiag.plant.guessing import standard_position
-from pumpdiag.plant.ownership import pumps_named
+from pumpdiag.plant.pump_names import pumps_named
 
 CURVE_FIELDS = tuple(CurvePoint.model_fields)
 # Each number of a data sheet: its unit, and the range outside which it must be a slip.

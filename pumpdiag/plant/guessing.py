@@ -6,7 +6,7 @@ from typing import Any, cast
 
 from pumpdiag.domain.records.tags import Quantity, Role, Tag
 from pumpdiag.domain.units import conversion_of
-from pumpdiag.plant.ownership import bare, speaks_of_a_pump
+from pumpdiag.plant.pump_names import bare, speaks_of_a_pump
 from pumpdiag.plant.words import listed, meanings, vocabulary, words_of
 
 GUESSABLE = ("pumps", "quantity", "position", "role")

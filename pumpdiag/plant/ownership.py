@@ -2,29 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
-from functools import cache
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import combinations
 
 from pumpdiag.domain.records.tags import Tag
-from pumpdiag.plant.words import listed, meanings, words_of
+from pumpdiag.plant.pump_names import bare, machine_named, mentions, qualifier
 
-_EDGE, _END = r"(?<![^\W_])", r"(?![a-z\d])"
-_KKS_TRAIN = re.compile(r"(\d{0,2}[A-Z]{3}\d\d)[ _-]?[A-Z]{2}\d{3}")
-# `A/B` or `AB` after a number. Capitals only, and early ones, so that `P1DE` is not two pumps.
-_TRAINS = r"(?-i:([A-F](?:\s?[/&+,]\s?[A-F])+|ABC?D?|[A-Z]|[a-f]))"
-
-
-def bare(name: str) -> str:
-    """P101, p-101 and P 101 are one pump."""
-    return re.sub(r"[\W_]", "", name.casefold())
-
-
-def pumps_named(cell: str) -> tuple[str, ...]:
-    """Those in a cell such as `P-101A; P-101B` or `P-101A/B`."""
-    names = []
-    for name in filter(None, map(str.strip, re.split(r"[;,]", cell))):
-        names += _mentions(name, ()) if "/" in name and _pump_pattern().fullmatch(name) else [name]
-    return tuple(dict.fromkeys(names))
+_OF_A_DRIVE = {"current", "power", "speed", "running"}
+_OF_A_BEARING = {"vibration", "displacement", "bearing_temperature"}
 
 
 def with_owners(
@@ -39,10 +24,11 @@ def with_owners(
     open_tags = [tag for tag in tags if not tag.pumps and "pumps" in tag.guessed]
     spoken = {tag.name: _spoken_of(tag, known) for tag in open_tags}
     if not any(spoken.values()):
-        spoken = _by_affix(open_tags)
-    if adds_pumps:
+        spoken = _by_machine(open_tags)
+    spoken |= _told_apart(open_tags, spoken)
+    if adds_pumps and not _are_auxiliaries(open_tags, spoken):
         names = _new_pumps(open_tags, spoken, names) | names
-    owners = {tag: _resolved(mentions, names) for tag, mentions in spoken.items()}
+    owners = {tag: _resolved(named, names) for tag, named in spoken.items()}
     settled = [tag.pumps for tag in tags]
     everyone = tuple(dict.fromkeys(pump for own in (*settled, *owners.values()) for pump in own))
     unowned = [tag for tag in open_tags if not spoken[tag.name]]
@@ -70,105 +56,61 @@ def with_pumps_renamed(before: Sequence[Tag], after: Sequence[Tag]) -> list[Tag]
     ]
 
 
-def speaks_of_a_pump(text: str) -> bool:
-    return _pump_pattern().search(text) is not None
-
-
 def _spoken_of(tag: Tag, known: Collection[str]) -> list[str]:
     """The pumps that it mentions, as spelled there. A known pump is preferred to a new one."""
-    found = [_mentions(text, known) for text in (tag.description, tag.name)]
+    found = [mentions(text, known) for text in (tag.description, tag.name)]
     keys = set(map(bare, known))
-    familiar = (mentions for mentions in found if keys & set(map(bare, mentions)))
+    familiar = (pumps for pumps in found if keys & set(map(bare, pumps)))
     return next(familiar, None) or found[0] or found[1]
 
 
-def _mentions(text: str, known: Collection[str]) -> list[str]:
-    found = []
-    for match in _pump_pattern().finditer(text):
-        stem, trains = match[1], re.findall(r"\w", match[3] or "")
-        found += [f"{stem}{match[2]}{train}" for train in trains] or [stem]
-    found += [match[0] for match in _lettered_pattern().finditer(text)]
-    spelled = [name for name in known if not name.isdigit() and stands_in(name, text)]
-    # `Feed pump` stands in `Feed pump 2` as well, and `P-101` in `P-101 A`.
-    spelled = [
-        name
-        for name in spelled
-        if not any(
-            bare(name) != bare(other) and bare(name) in bare(other) for other in (*spelled, *found)
-        )
-    ]
-    others = [name for name in found if not any(bare(name) in bare(own) for own in spelled)]
-    if spelled and others:  # `P-101A/B` is two pumps, but `P-101A pump 1st stage` is one.
-        others = [name for name in others if bare(name)[:-1] in {bare(s)[:-1] for s in spelled}]
-    return [*spelled, *others]
-
-
-def stands_in(name: str, text: str) -> bool:
-    pattern = _name_pattern(name)
-    return pattern is not None and pattern.search(text.casefold()) is not None
-
-
-@cache
-def _name_pattern(name: str) -> re.Pattern[str] | None:
-    pieces = re.findall(r"\d+|[^\W\d_]+", name.casefold())
-    pattern = _EDGE + r"[\W_]*".join(map(re.escape, pieces)) + r"(?![^\W_])"
-    return re.compile(pattern) if pieces else None
-
-
-@cache
-def _pump_pattern() -> re.Pattern[str]:
-    """`P-101A`, `20-P-101 A/B`, `Pump No. 3`."""
-    words, codes = ("|".join(sorted(listed("grammar", key))) for key in ("pumps", "pump_codes"))
-    word = rf"(?:{_EDGE}|(?-i:(?<=[a-z])(?=P)))(?:{words})[ _-]?(?:(?:no|nr|n°|№)\.? ?|#)?"
-    code = rf"{_EDGE}(?:\d{{1,4}}-?)?(?:{codes})[_-]?"
-    trains = rf"(?:([ _-]?){_TRAINS}(?![^\W_]))?"
-    return re.compile(rf"((?:{word}|{code})\d+(?:-\d+)?(?!\d)){trains}(?-i:{_END})", re.IGNORECASE)
-
-
-@cache
-def _lettered_pattern() -> re.Pattern[str]:
-    """`Pump A`."""
-    words = "|".join(
-        sorted(
-            listed("grammar", "pumps") | {c for c in listed("grammar", "pump_codes") if len(c) > 2}
-        )
-    )
-    return re.compile(rf"{_EDGE}(?:{words})[ _-]?(?-i:[A-F])(?![^\W_])", re.IGNORECASE)
-
-
-def _by_affix(tags: Sequence[Tag]) -> dict[str, list[str]]:
-    """For pumps named in no usual way: `North.Flow` and `North.Amps` beside `South.Flow`."""
-    prefixes: dict[str, list[str]] = {tag.name: [] for tag in tags}
-    measured = defaultdict(set)
+def _told_apart(tags: Sequence[Tag], spoken: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """`Booster pump 1` and `Feed pump 1` are two pumps if each has its own flow and current."""
+    groups: dict[str, dict[str, list[Tag]]] = defaultdict(lambda: defaultdict(list))
+    before = {}
     for tag in tags:
-        if prefix := _prefix(tag.name):
-            prefixes[tag.name] = [prefix]
-            measured[prefix].add(tag.quantity)
-    # A machine has a drive. A pipe has none, nor has one of a pump's several wireless sensors.
-    driven = {"current", "power", "speed", "running"}
-    machines = {p for p, own in measured.items() if own & driven or {"vibration", "flow"} <= own}
-    alike = {
-        prefix
-        for prefix in machines
-        if any(
-            len(measured[prefix] & measured[other] - {None}) > 1 for other in machines - {prefix}
-        )
+        for pump in spoken[tag.name][:1]:
+            before[tag.name] = qualifier(tag.description, pump) or qualifier(tag.name, pump)
+            groups[bare(pump)][bare(before[tag.name])].append(tag)
+    telling = {words for same_name in groups.values() for words in _alike(same_name)}
+    return {
+        tag: [f"{before[tag]} {pump}".strip() for pump in pumps]
+        for tag, pumps in spoken.items()
+        if tag in before and bare(before[tag]) in telling
     }
-    return {tag: [prefix for prefix in own if prefix in alike] for tag, own in prefixes.items()}
 
 
-def _prefix(name: str) -> str:
-    """What comes before the first word that says what is measured, or where on the pump."""
-    if kks := _KKS_TRAIN.match(name):
-        return kks[1]
-    for piece in re.finditer(r"[^\W_]+", name):
-        signs = meanings(words_of(piece[0]))
-        if "part" in signs:
-            break
-        if signs - {"pump", "water", "phase", "tank", "piping", "grid"}:
-            prefix = name[: piece.start()].strip(" _.-:/\\")
-            return "" if len(prefix) < 2 or prefix.isdigit() else re.split(r"[/\\]", prefix)[-1]
-    return ""
+def _by_machine(tags: Sequence[Tag]) -> dict[str, list[str]]:
+    """For pumps named in no usual way: `North.Flow` and `North.Amps` beside `South.Flow`."""
+    named = {tag.name: machine_named(tag.name, tag.description) for tag in tags}
+    groups = defaultdict(list)
+    for tag in tags:
+        groups[named[tag.name]].append(tag)
+    machines = _alike({name: own for name, own in groups.items() if name and _is_machine(own)})
+    return {tag: [name] if name in machines else [] for tag, name in named.items()}
+
+
+def _is_machine(tags: Iterable[Tag]) -> bool:
+    """It has a drive. A pipe has none, nor has one of a pump's several wireless sensors."""
+    measured = {tag.quantity for tag in tags}
+    return bool(measured & _OF_A_DRIVE) or {"vibration", "flow"} <= measured
+
+
+def _alike(groups: Mapping[str, Sequence[Tag]]) -> set[str]:
+    """Those that measure two or more things which another measures too."""
+    kinds = {
+        name: {(tag.quantity, tag.position) for tag in own if tag.quantity}
+        for name, own in groups.items()
+    }
+    pairs = combinations([name for name in kinds if len(kinds[name]) > 1], 2)
+    return {name for pair in pairs if len(kinds[pair[0]] & kinds[pair[1]]) > 1 for name in pair}
+
+
+def _are_auxiliaries(tags: Sequence[Tag], spoken: Mapping[str, Sequence[str]]) -> bool:
+    """The export of one machine may name its oil pumps, and never the machine itself."""
+    bearings = [bool(spoken[tag.name]) for tag in tags if tag.quantity in _OF_A_BEARING]
+    has_flow = any(spoken[tag.name] for tag in tags if tag.quantity == "flow")
+    return bool(bearings) and not any(bearings) and not has_flow
 
 
 def _new_pumps(
@@ -178,9 +120,9 @@ def _new_pumps(
     own = defaultdict(list)
     spelling: dict[str, str] = {}
     for tag in tags:
-        if len(set(map(bare, mentions := spoken[tag.name]))) == 1:
-            own[bare(mentions[0])].append(tag)
-            spelling.setdefault(bare(mentions[0]), mentions[0])
+        if len(set(map(bare, named := spoken[tag.name]))) == 1:
+            own[bare(named[0])].append(tag)
+            spelling.setdefault(bare(named[0]), named[0])
     return {
         key: spelling[key]
         for key, its in own.items()
@@ -191,9 +133,9 @@ def _new_pumps(
     }
 
 
-def _resolved(mentions: Sequence[str], names: Mapping[str, str]) -> tuple[str, ...]:
+def _resolved(named: Sequence[str], names: Mapping[str, str]) -> tuple[str, ...]:
     keys = []
-    for key in map(bare, mentions):
+    for key in map(bare, named):
         keys += [key] if key in names else _short_for(key, names) or _trains_of(key, names)
     return tuple(dict.fromkeys(names[key] for key in keys))
 

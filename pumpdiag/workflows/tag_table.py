@@ -10,7 +10,8 @@ from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.plant.guessing import GUESSABLE, corrected, with_guesses
-from pumpdiag.plant.ownership import bare, with_owners
+from pumpdiag.plant.ownership import with_owners
+from pumpdiag.plant.pump_names import bare
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.workflows.exports import share_again

@@ -147,6 +147,10 @@ def owners(names, known=()):
         ("{}_{}", ("GA-1201A", "GA-1201B")),
         ("{}_{}", ("HSP1", "HSP2")),
         ("{}{}", ("Pump1", "Pump2")),
+        ("{} {}", ("Cooling water pump 1", "Booster pump 1", "Booster pump 2")),
+        ("{} {}", ("Feed pump", "Cooling pump")),
+        ("{} {}", ("Speisepumpe 1", "Speisepumpe 2")),
+        ("{}{}", ("1号给水泵", "2号给水泵")),
     ],
 )
 def test_pumps_are_found_in_names(form, pumps):
@@ -176,6 +180,9 @@ def test_shared_and_strange_tags():
             "Pump 2nd stage vibration",
             "Pump 2nd stage flow",
         ],
+        ["Phase1_current", "Phase1_power", "Phase2_current", "Phase2_power"],
+        ["P-101 A phase amps", "P-101 A phase kW", "P-101 B phase amps", "P-101 B phase kW"],
+        ["Vib", "Oil pump 1 amps", "Oil pump 1 running", "Oil pump 2 amps", "Oil pump 2 running"],
         ["P101_VIB", "P101_AMPS", "M101_VIB", "M101_AMPS"],
     ],
 )

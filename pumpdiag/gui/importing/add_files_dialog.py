@@ -15,7 +15,7 @@ from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.importing.preview_dialog import KINDS
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import button, choice, panel, scrolling
-from pumpdiag.plant.ownership import bare
+from pumpdiag.plant.pump_names import bare
 
 _PUMP_NAME = re.compile(r"(?<![^\W_])PU?[-_ ]?\d{2,5}[A-Z]?(?![^\W_])", re.IGNORECASE)
 _MOST_HEIGHT = 320

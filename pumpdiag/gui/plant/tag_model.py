@@ -17,7 +17,8 @@ from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.gui.widgets.table_model import Index, Role
 from pumpdiag.plant.entries import tag_entry
 from pumpdiag.plant.guessing import POSITIONS, corrected
-from pumpdiag.plant.ownership import bare, with_pumps_renamed
+from pumpdiag.plant.ownership import with_pumps_renamed
+from pumpdiag.plant.pump_names import bare
 from pumpdiag.plant.words import vocabulary
 
 _HEADINGS = {

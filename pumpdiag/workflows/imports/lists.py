@@ -12,7 +12,8 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.importing.limits import MAX_TAGS
 from pumpdiag.plant.guessing import corrected, stated, with_guesses
-from pumpdiag.plant.ownership import bare, with_owners
+from pumpdiag.plant.ownership import with_owners
+from pumpdiag.plant.pump_names import bare
 from pumpdiag.project.folder import Project
 from pumpdiag.workflows.imports import routing
 from pumpdiag.workflows.tag_table import known_pumps, rows_in_use, set_rows

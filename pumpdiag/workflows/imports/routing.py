@@ -8,7 +8,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import SensorFile
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.tags import Tag
-from pumpdiag.plant.ownership import bare, stands_in
+from pumpdiag.plant.pump_names import bare, stands_in
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 
