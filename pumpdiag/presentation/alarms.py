@@ -8,7 +8,7 @@ from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
-from pumpdiag.domain.records.tags import TagTable, label_of
+from pumpdiag.domain.records.tags import Tag, TagTable, label_of
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.formats import (
     capitalised,
@@ -127,13 +127,14 @@ def main_drivers(alarm: Alarm) -> list[Driver]:
     return (list(filter(is_clear, alarm.drivers)) or list(alarm.drivers))[:3]
 
 
-def describe_driver(driver: Driver, units: Mapping[str, str]) -> str:
+def describe_driver(driver: Driver, tags: TagTable) -> str:
     """Such as `TT-201 high (71.2 °C, expected 64.0)`."""
     places = _decimals(driver)
     sign = "±" if driver.aspect == "unsteadiness" else ""
-    actual = format_number(driver.actual, units.get(driver.tag, ""), places)
+    tag = tags.get(driver.tag) or Tag(name=driver.tag)
+    actual = format_number(driver.actual, tag.unit, places)
     expected = format_number(driver.expected, decimals=places)
-    return f"{driver.tag} {direction(driver)} ({sign}{actual}, expected {sign}{expected})"
+    return f"{tag.label} {direction(driver)} ({sign}{actual}, expected {sign}{expected})"
 
 
 def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
@@ -150,7 +151,7 @@ def evidence_of(alarm: Alarm, results: PumpResults) -> list[str]:
     """Up to three tags with their readings, those past a limit first."""
     passed = {breach.tag: describe_breach(breach, results) for breach in alarm.breaches}
     others = (d for d in alarm.drivers if d.tag not in passed)
-    return [*passed.values(), *(describe_driver(d, results.units) for d in others)][:3]
+    return [*passed.values(), *(describe_driver(d, results.tag_table) for d in others)][:3]
 
 
 def confidence_cell(alarm: Alarm) -> float | str:
@@ -161,11 +162,11 @@ def confidence_cell(alarm: Alarm) -> float | str:
     return alarm.confidence if alarm.calibrated else word
 
 
-def confidence_sentence(alarm: Alarm) -> str:
+def confidence_sentence(alarm: Alarm, tags: TagTable) -> str:
     """The confidence, and what else it could be."""
     others = [_in_sentence(alarm.runner_up)] if alarm.runner_up else []
     if alarm.check_instrument:
-        tag = alarm.drivers[0].tag if alarm.drivers else "one tag"
+        tag = label_of(tags, alarm.drivers[0].tag) if alarm.drivers else "one tag"
         others.append(f"an instrument fault, as {tag} alone departs: check the instrument")
     alternative = f"Alternative: {', or '.join(others)}." if others else ""
     if alarm.limits_only:
@@ -271,7 +272,7 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
     alarming = [driver for alarm in (*results.alarms, *results.watches) for driver in alarm.drivers]
     rows = (
         (
-            " ".join(filter(None, [d.tag, results.descriptions.get(d.tag)])),
+            label_of(results.tag_table, d.tag),
             direction(d).capitalize() if is_clear(d) or d in alarming else "As expected",
             *(d.actual, d.expected, results.units.get(d.tag, ""), d.departure),
         )
@@ -297,7 +298,7 @@ def similar_table(alarm: Alarm) -> Table:
     return Table.of("Most similar earlier failures", columns, rows, "", alarm.similar, nothing)
 
 
-def instrument_faults_table(faults: Iterable[InstrumentFault]) -> Table:
+def instrument_faults_table(faults: Iterable[InstrumentFault], tags: TagTable) -> Table:
     shown = sorted(faults, key=lambda fault: fault.start, reverse=True)
     columns = (
         Column("Tag"),
@@ -306,15 +307,18 @@ def instrument_faults_table(faults: Iterable[InstrumentFault]) -> Table:
         Column("To", "time"),
         Column("Length", "duration"),
     )
-    rows = ((f.tag, _FAULT_LABELS[f.kind], f.start, f.end, f.end - f.start or None) for f in shown)
+    rows = (
+        (label_of(tags, f.tag), _FAULT_LABELS[f.kind], f.start, f.end, f.end - f.start or None)
+        for f in shown
+    )
     return Table.of("Instrument faults", columns, rows, _SET_ASIDE, shown, "None was found.")
 
 
-def instrument_summary_table(faults: Iterable[InstrumentFault]) -> Table:
+def instrument_summary_table(faults: Iterable[InstrumentFault], tags: TagTable) -> Table:
     """A row for each tag and kind of fault."""
     groups: dict[tuple[str, str], list[InstrumentFault]] = {}
     for fault in faults:
-        groups.setdefault((fault.tag, _FAULT_LABELS[fault.kind]), []).append(fault)
+        groups.setdefault((label_of(tags, fault.tag), _FAULT_LABELS[fault.kind]), []).append(fault)
     columns = (
         Column("Tag"),
         Column("Fault"),

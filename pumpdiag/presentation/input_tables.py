@@ -1,6 +1,6 @@
 """What went into a result: tags and their quality, findings, settings and files."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import timedelta
 
 from pumpdiag.domain.durations import format_duration, parse_duration
@@ -10,12 +10,13 @@ from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
 from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.records.tags import Tag, TagTable
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.formats import capitalised
 from pumpdiag.presentation.table import Cell, Column, Table
 
 
-def tags_table(prepared: Prepared, units: Mapping[str, str]) -> Table:
+def tags_table(prepared: Prepared, tags: TagTable) -> Table:
     """Each tag: whether the model uses it, and how good its data is."""
     columns = (
         Column("Tag"),
@@ -31,12 +32,12 @@ def tags_table(prepared: Prepared, units: Mapping[str, str]) -> Table:
     choices = {choice.tag: choice for choice in prepared.choices}
     rows = []
     for check in prepared.check.tags:
-        choice = choices.get(check.tag)
+        choice, tag = choices.get(check.tag), tags.get(check.tag) or Tag(name=check.tag)
         why = choice.reason if choice else ""
         reasons = [why, *(reason for reason in check.reasons if reason.lower() not in why.lower())]
         rows.append(
             (
-                *(check.tag, units.get(check.tag, ""), "Yes" if choice and choice.kept else "No"),
+                *(tag.label, tag.unit, "Yes" if choice and choice.kept else "No"),
                 *(check.grade, check.missing_share, check.low, check.median, check.high),
                 capitalised("; ".join(reason.rstrip(".") for reason in reasons if reason)),
             )

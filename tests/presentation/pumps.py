@@ -15,6 +15,7 @@ from pumpdiag.analysis.steps.diagnose import diagnose
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.imported_files import SensorRecord
 from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from tests.analysis.simulated import learn, plant
 
@@ -63,6 +64,7 @@ def diagnosed(learned, readings, history, name="P-1"):
         history=history,
         sensor_files=(file,),
         units=UNITS,
+        tag_table={tag: Tag(name=tag, unit=unit) for tag, unit in UNITS.items()},
         tags=readings.tags,
         next_step=None,
         prepared=learned.prepared,

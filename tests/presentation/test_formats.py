@@ -10,6 +10,7 @@ import pytest
 from pumpdiag.domain.durations import parse_duration
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.settings import Settings, Step
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.presentation import colours
 from pumpdiag.presentation.alarms import alarm_sentence, describe_driver
 from pumpdiag.presentation.formats import format_number, format_range, listed
@@ -69,7 +70,10 @@ def test_numbers_ranges_and_lists_read_naturally():
 def test_a_driver_has_enough_digits_to_differ_from_its_expected_value():
     driver = degrading().diagnosis.alarms[-1].drivers[0]
     driver = driver.replace(tag="T", actual=100.42, expected=100.38, departure=5, aspect="level")
-    assert describe_driver(driver, {"T": "°C"}) == "T high (100.42 °C, expected 100.38)"
+    assert (
+        describe_driver(driver, {"T": Tag(name="T", unit="°C")})
+        == "T high (100.42 °C, expected 100.38)"
+    )
 
 
 def test_a_pattern_is_put_in_words():

@@ -21,6 +21,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.data_check import DataCheck, TagCheck
 from pumpdiag.domain.records.history import History, Interval
+from pumpdiag.domain.records.tags import label_of
 from pumpdiag.presentation.formats import format_number
 from pumpdiag.system.threads import for_each_tag
 
@@ -158,7 +159,8 @@ def _successor(usual: TagCheck, newcomers: Mapping[str, Floats], absent: Indices
 
 def _absence(readings: Readings, tag: str, absent: Indices, successor: str | None) -> Finding:
     start, end = moment(readings.times[absent[0]]), moment(readings.times[absent[-1]])
-    lack = f"The model uses {tag}, which is missing from {start:%Y-%m-%d} to {end:%Y-%m-%d}."
+    label = label_of(readings.tag_table, tag)
+    lack = f"The model uses {label}, which is missing from {start:%Y-%m-%d} to {end:%Y-%m-%d}."
     remedy = (
         f"The new tag {successor} looks like it. If so, give it its old name."
         if successor
@@ -190,7 +192,7 @@ def _rescalings(
         yield Finding(
             code="tag_rescaled",
             level="warning",
-            text=f"From {start:%Y-%m-%d %H:%M}, {tag} reads about "
+            text=f"From {start:%Y-%m-%d %H:%M}, {label_of(readings.tag_table, tag)} reads about "
             f"{format_number(now)} where {format_number(usual.median)} was usual, "
             f"as if it were in {words}. Check its unit and range, and export it as before.",
             tag=tag,

@@ -63,6 +63,11 @@ class Tag(Value):
         return f"{meaning} ({self.name})"
 
     @property
+    def caption(self) -> str:
+        """What to show beside its name: the plant's own description, or else its meaning."""
+        return self.description or ("" if self.label == self.name else self.meaning)
+
+    @property
     def meaning(self) -> str:
         """What it measures, in words. Empty where nothing is known."""
         vague = self.quantity in (None, "other") or (

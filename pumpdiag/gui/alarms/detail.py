@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
 
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN
+from pumpdiag.domain.records.tags import label_of
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.alarms.run_up_chart import RunUpChart
 from pumpdiag.gui.alarms.run_ups import earlier_run_ups, run_up
@@ -79,13 +80,14 @@ class AlarmDetail(QWidget):
         outlook = alarms.time_to_failure_sentence(alarm) if alarm.active else ""
         seen = results.learned and alarm.end < results.learned.prepared.period.end
         hindsight = "The model learned from this period, so this is hindsight." if seen else ""
-        self.outlook.setText(f"{outlook} {alarms.confidence_sentence(alarm)} {hindsight}".strip())
+        confidence = alarms.confidence_sentence(alarm, results.tag_table)
+        self.outlook.setText(f"{outlook} {confidence} {hindsight}".strip())
         self.drivers.set_table(alarms.drivers_table(alarm.drivers, results))
         self.similar.set_table(alarms.similar_table(alarm), modes)
         self.verdict.show_alarm(alarm)
         place = 0 if another else self.run_up_tag.currentIndex()
         self.run_up_tag.clear()
-        self.run_up_tag.addItems([driver.tag for driver in alarm.drivers])
+        self.run_up_tag.addItems([label_of(results.tag_table, d.tag) for d in alarm.drivers])
         self.run_up_tag.setCurrentIndex(min(max(place, 0), len(alarm.drivers) - 1))
         self._draw_tags()
         self._draw_run_ups()

@@ -65,7 +65,7 @@ class AlarmsView(PumpView):
         self._every_note.setText(f"Double-click an alarm to open it. {table.note}")
         others = {each.name for each in table.columns} - _BESIDE_DETAIL
         self.list.set_table(without_columns(table, others), modes)
-        faults = instrument_faults_table(results.diagnosis.instrument_faults)
+        faults = instrument_faults_table(results.diagnosis.instrument_faults, results.tag_table)
         is_published = results.learned and results.learned.settings.method == "published"
         self.faults.set_table(replace(faults, when_empty=_NOT_SOUGHT) if is_published else faults)
         self._faults_note.setText(f"{faults.note} Double-click one to see it in the trends.")

@@ -124,7 +124,7 @@ def tag_lane(
         title=tag,
         trace=trace,
         unit=results.units.get(tag, ""),
-        description=results.descriptions.get(tag, ""),
+        description=results.tag_table[tag].caption if tag in results.tag_table else "",
         band=_band(diagnosis, tag, theme) if diagnosis else None,
         levels=tuple(Level(value, ink) for value, ink in levels if value is not None),
         faults=Spans([fault_span(fault) for fault in faults]),

@@ -81,7 +81,8 @@ class TagPanel(QWidget):
     def _fill(self, results: PumpResults) -> None:
         self.list.clear()
         for tag in dict.fromkeys([*self._shown, *results.tags]):
-            about = results.descriptions.get(tag, ""), results.units.get(tag, "")
+            row = results.tag_table.get(tag)
+            about = row.caption if row else "", results.units.get(tag, "")
             item = QListWidgetItem(
                 "  ".join(" ".join(part.split()) for part in (tag, about[0])).strip()
             )

@@ -53,7 +53,7 @@ class PreprocessStep(StepPage):
         prepared = results.prepared
         assert prepared
         kept = {choice.tag for choice in prepared.choices if choice.kept}
-        tags = without_columns(tags_table(prepared, results.units), ["Median"])
+        tags = without_columns(tags_table(prepared, results.tag_table), ["Median"])
         self.tags.set_table(ranked(tags, lambda tag: tag in kept))
         self.gaps.set_table(
             replace(spans_table("Gaps", prepared.check.gaps), when_empty="The data has no gaps.")

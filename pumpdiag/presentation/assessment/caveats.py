@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.tags import label_of
 from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts
 from pumpdiag.presentation.formats import format_roughly, format_time
 
@@ -19,7 +20,8 @@ def _of_data(now: PumpFacts) -> Iterator[str]:
     yield from (warning.text for warning in now.warnings)
     for fault in now.faulty_instruments:
         if fault.tag not in now.changed_tags:
-            yield f"{fault.tag} has had {fault.kind} readings since {format_time(fault.start)}."
+            tag, since = label_of(now.results.tag_table, fault.tag), format_time(fault.start)
+            yield f"Since {since}, {tag} has had {fault.kind} readings."
     if latest := max(now.results.sensor_files, key=lambda file: file.period.end, default=None):
         yield from (finding.text for finding in latest.findings if finding.level == "warning")
 

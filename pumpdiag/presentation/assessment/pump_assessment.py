@@ -210,7 +210,7 @@ def _without_diagnosis(
         aged = age_clause(end, today) if today - end > FRESH_FOR else ""
         return replace(
             _assessment_of(in_alarm(results, alarm, today, aged), results, project, today),
-            confidence=confidence_sentence(alarm),
+            confidence=confidence_sentence(alarm, results.tag_table),
             evidence=alarm.drivers[:3],
             data_end=end,
             stale=bool(aged),
@@ -282,7 +282,7 @@ def _time_left(alarm: Alarm, results: PumpResults) -> str:
 def _confidence(now: PumpFacts, alarm: Alarm | None) -> str:
     if alarm and now.by_chance and not alarm.limits_only:
         return "None can be given: this model's alarms have been no better than chance."
-    return confidence_sentence(alarm) if alarm else ""
+    return confidence_sentence(alarm, now.results.tag_table) if alarm else ""
 
 
 def _evidence(now: PumpFacts, alarm: Alarm | None) -> tuple[Driver, ...]:

@@ -1,6 +1,6 @@
 """The rules that turn the facts about a pump into a finding. The first that applies decides."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
 
@@ -133,7 +133,7 @@ def _alarm(now: PumpFacts) -> Conclusion | None:
         return None
     found = in_alarm(now.results, alarm, now.today, _aged(now))
     if changed := [driver.tag for driver in alarm.drivers[:3] if driver.tag in now.changed_tags]:
-        doubt = f"But the new data for {listed(changed)} does not match the earlier data."
+        doubt = f"But the new data for {_named(now, changed)} does not match the earlier data."
         basis, advice = "A change of unit or of instrument could be the cause.", INSTRUMENT
     elif now.by_chance and not alarm.breaches:
         doubt = "But its model cannot tell whether a failure will follow."
@@ -222,7 +222,9 @@ def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
     if faulty and (
         len(faulty) >= _BLIND_SHARE * len(used) or faulty.keys() & telling_tags(now.learned)
     ):
-        yield cannot_tell(pump, f"there are no usable readings of {listed(faulty)}", "", INSTRUMENT)
+        yield cannot_tell(
+            pump, f"there are no usable readings of {_named(now, faulty)}", "", INSTRUMENT
+        )
     if now.judged_window is None or now.state in (None, "NO DATA"):
         reason = "it has too little settled running with good readings in its latest data"
         yield cannot_tell(pump, reason, "Diagnose it again once it has run steadily for a while.")
@@ -272,7 +274,7 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
         sentence = f"{pump} has no alarm, but its latest readings are close to raising one."
         basis = "The evidence of a fault is near the alarm level."
         yield Conclusion("No alarm", sentence, "Low", basis, watch)
-    if faulty := listed(dict.fromkeys(fault.tag for fault in now.faulty_instruments)):
+    if faulty := _named(now, dict.fromkeys(fault.tag for fault in now.faulty_instruments)):
         sentence = f"{pump} shows no sign of trouble, but there are no usable readings of {faulty}."
         yield Conclusion(
             "No alarm", sentence, "Low", "The other tags are as expected.", "", INSTRUMENT
@@ -309,3 +311,7 @@ def _aged(now: PumpFacts) -> str:
 
 def _untimed(alarm: Alarm) -> Alarm:
     return alarm.replace(time_to_failure=None)
+
+
+def _named(now: PumpFacts, tags: Iterable[str]) -> str:
+    return listed(label_of(now.results.tag_table, tag) for tag in tags)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from pumpdiag.domain.records.tags import label_of
 from pumpdiag.domain.results.health import HealthStudy, Histogram
 from pumpdiag.presentation.colours import state_colour
 from pumpdiag.reports.charts.axes import value_axis
@@ -46,4 +47,4 @@ def _chart(book: Book, subject: Subject, histogram: Histogram) -> Any:
         lines.append(Line(state, readings, cells, state_colour(state), *_STROKES[state]))
     x = value_axis(subject.results.units.get(histogram.tag) or "Value", edges, headroom=0)
     y = replace(value_axis("Share of samples", [0, highest], headroom=0), number_format="0%")
-    return xy_chart(histogram.tag, x, y, lines, "b")
+    return xy_chart(label_of(subject.results.tag_table, histogram.tag), x, y, lines, "b")

@@ -8,6 +8,7 @@ import numpy as np
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.records.alarms import Driver
 from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.records.tags import label_of
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.key_tags import key_tags
@@ -67,7 +68,7 @@ def _recent_trend(
     values = np.where(windows.running_share[rows] >= 0.5, values, np.nan)
     expected = np.full(len(times), driver.expected) if unsteady else diagnosis.expected[tag][rows]
     expected = np.where(np.isfinite(values), expected, np.nan)
-    title = f"{tag}, standard deviation" if unsteady else tag
+    title = label_of(results.tag_table, tag) + (", standard deviation" if unsteady else "")
     return Trend(title, _unit(results, tag), "Actual", times, values, (times, expected))
 
 
@@ -90,7 +91,7 @@ def _tag_trends(subject: Subject, count: int) -> Iterator[Trend]:
         levels = {
             f"{name.capitalize()} limit": level for name, level in limits if level is not None
         }
-        title = " ".join(filter(None, [tag, results.descriptions.get(tag)]))
+        title = label_of(results.tag_table, tag)
         times, values = readings.as_read(tag)
         times, values = times[rows := subject.rows(times)], values[rows]
         faults = diagnosis.instrument_faults if diagnosis else ()

@@ -234,7 +234,7 @@ def _tags(report: Contents) -> Iterator[Block]:
     def table(subject: Subject) -> Table | None:
         results = subject.results
         prepared = results.learned.prepared if results.learned else results.prepared
-        return input_tables.tags_table(prepared, results.units) if prepared else None
+        return input_tables.tags_table(prepared, results.tag_table) if prepared else None
 
     yield "Each tag in the data that the model learned from."
     yield from report.together(table)
@@ -244,7 +244,7 @@ def _data_notes(report: Contents) -> Iterator[Block]:
     def faults(subject: Subject) -> Table:
         diagnosis = subject.results.diagnosis
         found = subject.within(diagnosis.instrument_faults if diagnosis else ())
-        return alarms.instrument_summary_table(found)
+        return alarms.instrument_summary_table(found, subject.results.tag_table)
 
     yield from report.in_turn(_pump_notes)
     for table in report.if_any(faults):
