@@ -34,11 +34,11 @@ def share_again(
         tags = {tag for tag in export.tags if tag in gained}
         tags |= {tag for tag in held if pump.tag_names.get(tag, tag) not in lost}
         if tags != set(held):
-            files[export.sha256] = share_of(project, export, tags)
+            new = share_of(project, export, tags)
+            old = files.get(export.sha256, new)
+            files[export.sha256] = old.replace(tags=new.tags, blocks=new.blocks, is_share=True)
     kept = [file for file in files.values() if file.tags or not file.is_share]
-    # Where files overlap the later one wins, so their order must be kept.
-    kept.sort(key=lambda file: file.added)
-    if set(kept) != set(pump.sensor_files):
+    if tuple(kept) != pump.sensor_files:
         project.put(pump.replace(sensor_files=kept).stale_from(Step.PREPROCESS))
 
 

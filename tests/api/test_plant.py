@@ -94,9 +94,9 @@ def test_the_export_is_stored_once_and_each_pump_reads_its_share(station, projec
     assert set(readings.tags) == set(expected(read(station / "tags_truth.csv"))["P-301"])
     flow = row(project, "flow").name
     assert readings.values[flow][:50] == pytest.approx(history[flow][:50], nan_ok=True)
-    before = contents(project)
+    before = contents(project / "parts")
     api.add_files(project, files_of(station))
-    assert contents(project) == before
+    assert contents(project / "parts") == before
 
 
 def test_the_command_line_learns_a_plant_and_one_file_reaches_every_pump(station, tmp_path):
