@@ -11,7 +11,8 @@ from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.sensors.layout.plan import Plan
 from pumpdiag.importing.sensors.layout.planner import plan_table
 from pumpdiag.importing.sensors.tally import Tally
-from pumpdiag.importing.tables.cells import CellTable
+from pumpdiag.importing.tables.cells import HEAD_ROWS, CellTable
+from pumpdiag.importing.tables.survey import Survey
 
 
 def plan_tables(
@@ -26,7 +27,9 @@ def plan_tables(
     filled = [table for table in tables if table.head]
     for table in filled:
         try:
-            plans[table] = plan_table(table, mapping, remembered, tag_of_file(path))
+            plans[table] = plan_table(
+                table, _telling_rows(table), mapping, remembered, tag_of_file(path)
+            )
         except (NoSamplesError, MissingColumnError) as refusal:
             refusals.append(refusal)
     if not plans:
@@ -38,13 +41,24 @@ def plan_tables(
     if len(plans) > 1 and mapping.pump_column != PUMP_PER_SHEET:
         for table in plans:
             if tag := tag_of_sheet(str(table.sheet)):
-                plans[table] = plan_table(table, mapping, remembered, tag)
+                plans[table] = plan_table(table, plans[table].rows, mapping, remembered, tag)
     return plans
+
+
+def _telling_rows(table: CellTable) -> list[list[str]]:
+    """The first ones, unless the samples come only after many empty rows."""
+    filled = [row for row, cells in enumerate(table.head) if any(cells)]
+    if len(table.head) < HEAD_ROWS or not filled or filled[-1] > HEAD_ROWS / 2:
+        return table.head
+    survey = Survey(table, filled[-1] + 1)
+    for _, load in survey.batches():
+        load()
+    return survey.rows()
 
 
 def _is_aside(table: CellTable, plan: Plan) -> bool:
     """A hidden sheet, a cover sheet with a date or two on it, or a list of events."""
     time = plan.groups[0].time.date
-    cover = not time.is_a("time") and len(table.head) - plan.first_row < 3
+    cover = not time.is_a("time") and len(plan.rows) - plan.first_row < 3
     events = time.is_a("other_time") or any(column.is_a("event") for column in plan.columns)
     return table.hidden or cover or (events and not time.is_a("time"))

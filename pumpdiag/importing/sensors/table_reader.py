@@ -1,20 +1,24 @@
 """One table, from its plan to its tracks."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
 from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.grid import NoSamplesError
 from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.sensors.layout.plan import Column, Plan
+from pumpdiag.importing.sensors.layout.planner import plan_table
 from pumpdiag.importing.sensors.samples.assembly import Assembler
 from pumpdiag.importing.sensors.samples.collection import collect
 from pumpdiag.importing.sensors.samples.date_order import table_date_order
 from pumpdiag.importing.sensors.samples.tracks import Track, name_apart
 from pumpdiag.importing.sensors.tally import Tally
-from pumpdiag.importing.tables.cells import CellTable
+from pumpdiag.importing.tables.cells import HEAD_ROWS, CellTable
 
 
 @dataclass(frozen=True)
@@ -33,11 +37,18 @@ def read_table(
     dtype: np.dtype,
     progress: Progress,
 ) -> TableReading:
-    tally = Tally()
-    collected = collect(table, plan, mapping, remembered, dtype, tally, progress)
-    dates = [series.dates() for series in collected.series.values()] or [np.zeros(0, np.int32)]
-    order = table_date_order(dates, table, plan, mapping, remembered, tally)
-    del dates
+    collected = collect(table, plan, mapping, remembered, dtype, progress)
+    if len(table.head) == HEAD_ROWS:  # The plan rests on the first rows until the rest bear it out.
+        with suppress(NoSamplesError):
+            whole = plan_table(table, collected.survey.rows(), mapping, remembered, plan.lone_tag)
+            late_comma = not collected.decimal and "," in "".join(
+                chain(*whole.rows[plan.first_row :])
+            )
+            if (whole != plan or late_comma) and whole.first_row == plan.first_row:
+                collected.series.clear()
+                plan, collected = whole, collect(table, whole, mapping, remembered, dtype, progress)
+    tally = collected.tally
+    order = table_date_order(collected.series.values(), plan, mapping, remembered, tally)
     assembler = Assembler(plan, collected, mapping, remembered, order, tally)
     assembler.run()
     _check_enough_was_read(table, assembler, mapping)
@@ -68,7 +79,6 @@ def _reading_taken(table: CellTable, assembler: Assembler, mapping: SensorMappin
         return column.title if column else None
 
     plan, group = assembler.plan, assembler.plan.groups[0]
-    schemes = {scheme.name for scheme in assembler.schemes.values() if not scheme.guessed}
     return mapping.replace(
         encoding=table.encoding,
         separator=table.separator,
@@ -86,5 +96,7 @@ def _reading_taken(table: CellTable, assembler: Assembler, mapping: SensorMappin
         if plan.keys.tag and not group.values[0].tag
         else None,
         status_column=assembler.status_column or mapping.status_column,
-        quality=schemes.pop() if len(schemes) == 1 else mapping.quality,
+        quality=assembler.scheme.name
+        if any(each.grades for each in plan.groups)
+        else mapping.quality,
     )

@@ -25,9 +25,6 @@ _WARNINGS = {
         "A spreadsheet had swapped day and month on the first 12 days of each month. They were "
         "swapped back."
     ),
-    "quality_guessed": (
-        "The quality codes in {listed} follow no known scheme, so the commonest was taken as good."
-    ),
     "sentinels": "Stand-in numbers such as -9999 were read as missing: {counted}.",
     "mixed_units": (
         "Samples in another unit than the rest of their tag were read as missing: {counted}."
@@ -80,7 +77,6 @@ _REMEDIES: dict[str, dict[str, Any]] = {
     "universal_time": {"setting": "time_zone"},
     "date_order": {"setting": "date_order", "choices": ("dmy", "mdy", "ymd")},
     "bad_quality": _QUALITY,
-    "quality_guessed": _QUALITY,
     "mostly_bad_quality": _QUALITY,
     "label_columns": {"setting": "status_column"},
     "mostly_repeated": {"setting": "pump_column", "alternatives": [("tag_column", "")]},

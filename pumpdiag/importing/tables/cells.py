@@ -46,9 +46,12 @@ class Cells:
         others = pa.array(self.stored, from_pandas=True)
         return pc.coalesce(integers.cast(pa.string()), others.cast(pa.string()), self.written)
 
-    def part(self, start: int, stop: int) -> "Cells":
-        stored = None if self.stored is None else self.stored[start:stop]
-        return Cells(self.written[start:stop], stored)
+    def take(self, rows: NDArray[np.intp]) -> "Cells":
+        return Cells(self.written.take(rows), None if self.stored is None else self.stored[rows])
+
+    def filled(self) -> NDArray[np.bool_]:
+        written = pc.binary_length(self.written).to_numpy() > 0
+        return written if self.stored is None else written | ~np.isnan(self.stored)
 
 
 @dataclass(frozen=True)
@@ -67,9 +70,9 @@ class Batch:
     def column(self, index: int) -> Cells:
         return self.columns[index] if index < len(self.columns) else Cells.blank(len(self))
 
-    def rows(self, start: int = 0, stop: int | None = None) -> list[list[str]]:
-        stop = len(self) if stop is None else stop
-        columns = [cells.part(start, stop).text().to_pylist() for cells in self.columns]
+    def rows(self, which: Sequence[int] | None = None) -> list[list[str]]:
+        rows = np.arange(len(self)) if which is None else np.array(which, np.intp)
+        columns = [cells.take(rows).text().to_pylist() for cells in self.columns]
         return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
 
 
@@ -92,7 +95,8 @@ class CellTable(ABC):
         """The rows from `first_row`, which lies within `head`, to the end."""
 
     def _first_rows(self) -> list[list[str]]:
-        rows = (row for _, load in self.batches() for row in load().rows(0, HEAD_ROWS))
+        batches = (load() for _, load in self.batches())
+        rows = (row for batch in batches for row in batch.rows(range(len(batch))[:HEAD_ROWS]))
         return list(islice(rows, HEAD_ROWS))
 
     @cached_property
@@ -100,7 +104,7 @@ class CellTable(ABC):
         """The first HEAD_ROWS rows as trimmed text, all of one length."""
         rows = self._first_rows()
         self.check_width(max(map(len, rows), default=0))
-        return _squared(rows)
+        return squared(rows)
 
     def rows(self) -> list[list[str]]:
         """Every row, in the form of `head`."""
@@ -163,6 +167,6 @@ def batch_of_rows(rows: Sequence[Sequence[str]]) -> Batch:
     return Batch([Cells(pa.array(column, pa.string())) for column in columns])
 
 
-def _squared(rows: list[list[str]]) -> list[list[str]]:
+def squared(rows: list[list[str]]) -> list[list[str]]:
     width = max(map(len, rows), default=0)
     return [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]

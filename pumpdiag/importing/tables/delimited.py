@@ -232,11 +232,15 @@ def _parse_even_rows(chunk: bytes, delimiter: str, width: int) -> Batch:
 
 
 def _last_cell_is_cut(batch: Batch) -> bool:
-    """As `7` is under many cells such as `72.5`. A stopped pump's plain 0 is not."""
+    """As `12` is under 1260, or `72` under many such as 72.5. A stopped pump's plain 0 is not."""
     *above, last = batch.columns[-1].written[-100:].to_pylist()
     shape = shape_of(last)
-    longer = all(len(cell) > len(last) and shape_of(cell).startswith(shape) for cell in above)
-    return longer and len(above) >= _ROWS_TO_JUDGE_A_CUT and last not in ("", "0")
+    longer = [len(cell) > len(last) and shape_of(cell).startswith(shape) for cell in above]
+    whole = re.match(r"\d+", above[-1]) if longer and longer[-1] and last.isdecimal() else None
+    dwarfed = whole is not None and float(last) < float(whole[0]) / 2
+    return last not in ("", "0") and (
+        dwarfed or (all(longer) and len(above) >= _ROWS_TO_JUDGE_A_CUT)
+    )
 
 
 def _has_quoted_lines(text: str) -> bool:

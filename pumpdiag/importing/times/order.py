@@ -1,5 +1,6 @@
 """Whether a column's dates put the day, the month or the year first."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -45,12 +46,12 @@ def decide_order(
     chosen: DateOrder | None = None,
     remembered: DateOrder | None = None,
     *,
-    continuous: bool = False,
+    steps: Sequence[int] = (),
 ) -> DateOrder | None:
     """By a part over 12, else by continuity, else as remembered, else by asking.
 
-    `dates` are packed, in the file's order. `continuous` says that one day should follow another,
-    as in sensor data. None where no date leaves the order open.
+    `dates` are packed, in the file's order. `steps` are the numbers of days by which one
+    should follow another, as in sensor data. None where no date leaves the order open.
     """
     dates = dates[dates // FORM > Form.YEAR_MONTH_DAY]
     dates = dates[changes(dates)]
@@ -60,8 +61,8 @@ def decide_order(
         return chosen
     distinct = np.unique(dates)
     fitting = _fitting(distinct)
-    if continuous and len(fitting) > 1:
-        fitting = _most_continuous(dates, fitting)
+    if steps and len(fitting) > 1:
+        fitting = _most_continuous(dates, fitting, steps)
     if "dmy" in fitting and np.isin(distinct // FORM, _DOTTED).all() and remembered != "ymd":
         return "dmy"  # No country writes the month first with dots.
     if remembered in fitting:
@@ -118,16 +119,17 @@ def _fitting(distinct: NDArray[np.int32]) -> list[DateOrder]:
     raise InputError(cause, remedy, setting="date_order", choices=orders[:2])
 
 
-def _most_continuous(dates: NDArray[np.int32], orders: list[DateOrder]) -> list[DateOrder]:
-    def next_day_steps(order: DateOrder) -> int:
+def _most_continuous(
+    dates: NDArray[np.int32], orders: list[DateOrder], steps: Sequence[int]
+) -> list[DateOrder]:
+    def continuity(order: DateOrder) -> int:
         days = days_of(dates, order)
         days = days[~np.isnat(days)].astype(np.int64)
         as_met = days[np.sort(np.unique(days, return_index=True)[1])]
-        return int((np.abs(np.diff(as_met)) == 1).sum() + (np.diff(np.sort(as_met)) == 1).sum())
+        return int(np.isin(np.abs(np.diff([as_met, np.sort(as_met)])), steps).sum())
 
-    steps = {order: next_day_steps(order) for order in orders}
-    best = max(steps.values())
-    return [order for order in orders if 2 * steps[order] > best] or orders
+    best = max(map(continuity, orders))
+    return [order for order in orders if 2 * continuity(order) > best] or orders
 
 
 def _customary(distinct: NDArray[np.int32], orders: list[DateOrder]) -> list[DateOrder]:

@@ -28,6 +28,7 @@ _PACKED_CLOCK = re.compile(
     r"(?<=^0{8})[ T_-]?(?P<hour>00)(?P<minute>00)(?:(?P<second>00)(?:\.(?P<fraction>0+))?)?(?!0)"
 )
 _BARE_HOUR = re.compile(r"(?<= )(?P<hour>00?)(?= ?[AaPp]\.?[Mm]\.?$)")
+_LAST_HOUR = re.compile(r"(?<=0[ T])(?P<hour>00?)h?$")
 _OFFSET = re.compile(
     r"(?:(?:UTC|GMT) ?)?(?P<sign>[+−-])(?P<offset_hour>00?)(?::?(?P<offset_minute>00))?"
     r"(?: ?UTC)?\s*$|(?<![A-Za-z])(?:Z|z|UTC|GMT)\s*$"
@@ -36,7 +37,10 @@ _ZONE_NAME = re.compile(
     r"\s*(\[[\w/+-]+\]|\([A-Za-z ]+\)|(?<= )[A-Z]{1,3}[SDE]T|(?<= )(MES?Z|MSK|WIB)"
     r"|(?<=:00 | [AP]M )(?!GMT)[A-Z]{2,3}T)\s*$"
 )
-_HALF_DAY = re.compile(r"(?i)(?<![a-z])([ap])\.?\s?m\b\.?|(오전|上午|午前)|(오후|下午|午後)")
+_AM, _PM = (
+    "|".join(section("calendar")[half].replace(".", r"\.?\s?").split()) for half in ("am", "pm")
+)
+_HALF_DAY = re.compile(rf"(?i)(?<![a-z])(?:({_AM})|({_PM}))(?![a-z])")
 _TOKEN = re.compile(r"0+|[^0\s.,/:'\"=()_-]+")
 _NUMBER = re.compile(r"\s*0+(?:[.,]0+)?(?:[eE]\+?0+)?\s*")
 
@@ -89,7 +93,7 @@ def study(shape: str) -> Shape | None:
         offset = _OFFSET.search(rest, clock.end())
         sign = offset and (-1 if offset["sign"] in ("-", "−") else 1)
         if half := _HALF_DAY.search(rest):
-            half_day = "pm" if half[3] or half[1] in ("p", "P") else "am"
+            half_day = "am" if half[1] else "pm"
         for match in filter(None, [clock, offset, half]):
             spans |= {name: match.span(name) for name, text in match.groupdict().items() if text}
             rest = rest[: match.start()] + " " * len(match[0]) + rest[match.end() :]
@@ -109,7 +113,12 @@ def _find_clock(text: str) -> re.Match[str] | None:
             return match
     # Only after a whole date, since a date can be spelled with the same marks.
     third = list(re.finditer(r"0+|[^\W\d_T]{3,}", text))[2:3]
-    return _DOTTED_CLOCK.search(text, third[0].end()) if third else None
+    patterns = (
+        (_DOTTED_CLOCK, _LAST_HOUR) if re.search(r"0[-/.]\w+[-/.]0", text) else (_DOTTED_CLOCK,)
+    )
+    return next(
+        filter(None, (each.search(text, end.end()) for end in third for each in patterns)), None
+    )
 
 
 def _find_date(text: str) -> Shape | None:

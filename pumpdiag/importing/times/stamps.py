@@ -128,7 +128,7 @@ def _from_digits(shape: Shape, digits: NDArray[np.uint8], starts: NDArray[np.int
     clocks = (hour * 3600 + minute * 60 + second).astype(np.int64) * SECOND
     if "fraction" in shape.spans:
         clocks += part("fraction") * 10 ** (9 - length("fraction"))
-    impossible = (clocks > DAY) | (minute > 59) | (second > 60)
+    impossible = (hour > 24) | (minute > 59) | (second > 60)
     dates[impossible], clocks[impossible] = 0, NO_CLOCK
     if shape.offset_sign is None:
         return Stamps(dates, clocks)

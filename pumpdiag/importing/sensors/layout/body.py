@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from pumpdiag.importing.sensors.layout.grid import NUMBER, TEXT, Grid
 from pumpdiag.importing.sensors.layout.plan import Column
 from pumpdiag.importing.vocabulary import means
 
+STATUSES = ("status.normal", "status.broken", "status.recovering")
 _MEASURED = re.compile(r"-?\d*[.,]\d+(\s.*|[eE].*)?|-\d+")
 
 
@@ -36,14 +38,7 @@ class Body:
 
     def holds_names(self, column: Column) -> bool:
         """Text other than states."""
-        states = (
-            "cells.on",
-            "cells.off",
-            "cells.bad",
-            "status.normal",
-            "status.broken",
-            "status.recovering",
-        )
+        states = ("cells.on", "cells.off", "cells.bad", *STATUSES)
         return self.share(column, TEXT) > 0.5 and self.share_meaning(column, *states) < 0.5
 
     def holds_labels(self, column: Column) -> bool:
@@ -57,6 +52,12 @@ class Body:
         rows = [tuple(row[index] for index in indices) for row in self.rows]
         rows = [row for row in rows if any(row)]
         return 1 - len(set(rows)) / len(rows) if rows else 0
+
+    def restarts_with(self, column: Column, date: Column) -> bool:
+        """Whether each name in the column has one stretch of rows, over the same days."""
+        rows = [(row[column.index], row[date.index].split(" ")[0]) for row in self.rows]
+        runs = [{day for _, day in run} for _, run in groupby(rows, key=lambda row: row[0])]
+        return len(runs) == len({name for name, _ in rows}) > 1 and len(runs[0] & runs[1]) > 1
 
     def called(self, name: str | None) -> Column | None:
         return next((each for each in self.columns if name and each.is_called(name)), None)

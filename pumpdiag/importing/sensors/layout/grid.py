@@ -1,4 +1,4 @@
-"""A table's first rows with each cell's kind, and the row at which the samples start."""
+"""Some of a table's rows with each cell's kind, and the row at which the samples start."""
 
 import re
 from functools import lru_cache
@@ -16,6 +16,8 @@ from pumpdiag.importing.times.stamps import read_stamps
 from pumpdiag.importing.vocabulary import means
 
 BLANK, NUMBER, DATE, STAMP, CLOCK, TEXT = range(6)
+_KEY = re.compile(r"(?i):(\s|$)|^(start|end|stop)\W")
+"""As in the preamble `Start time: 9:00`."""
 _NUMBER = re.compile(r"""['="(]*[+−-]?\s*[.,]?0[0.,'’\s]*(?:[eE][+-]?0+)?[-)"]?\s*(.*)""")
 
 
@@ -24,8 +26,8 @@ class NoSamplesError(InputError):
 
 
 class Grid:
-    def __init__(self, table: CellTable, skip_rows: int) -> None:
-        self.table, self.rows = table, table.head
+    def __init__(self, table: CellTable, rows: list[list[str]], skip_rows: int) -> None:
+        self.table, self.rows = table, rows
         self.kinds = np.array(
             [[kind_of(cell) for cell in row] for row in self.rows], np.int8, ndmin=2
         )
@@ -137,29 +139,32 @@ def _counted_time(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.
     unnamed = None
     for column in map(int, candidates):
         above = grid.cells(column)[: np.argmax(numbers[:, column]) + 50]
-        named = any(mentions_time(cell) or cell == time_column for cell in above)
+        chosen = time_column in (*above, f"column {column + 1}")
+        named = chosen or any(mentions_time(cell) for cell in above if not _KEY.search(cell))
         if any(means(cell, "columns.year") for cell in above) and any(
             means(cell, "columns.month") for row in grid.rows[: len(above)] for cell in row
         ):
             return column, numbers[:, column]
-        if named or column == candidates[0]:
-            dated = grid.counts_time(column)
-            if dated.sum() > 0.5 * numbers[:, column].sum():
-                _refuse_rounded_counts(grid, [grid.rows[row][column] for row in dated.nonzero()[0]])
-                if named:
-                    return column, dated
-                ticks = [
-                    float(grid.rows[row][column].replace(",", ".")) for row in np.flatnonzero(dated)
-                ]
-                if ticks in (sorted(ticks), sorted(ticks, reverse=True)):
-                    unnamed = column, dated
+        dated = grid.counts_time(column) if named or column == candidates[0] else np.zeros(0, bool)
+        if dated.sum() <= 0.5 * numbers[:, column].sum():
+            continue
+        cells = [grid.rows[row][column] for row in np.flatnonzero(dated)]
+        if all(re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", cell) for cell in cells):
+            cause = f"A spreadsheet has rounded the times to numbers such as `{cells[0]}`."
+            raise grid.no_samples(
+                cause, "Import the export as it came, without saving it in Excel."
+            )
+        ticks = np.array([float(cell.replace(",", ".")) for cell in cells])
+        steps, serials = np.diff(ticks), ticks.max() < 1e5
+        # Row numbers and elapsed seconds pass through the range of Excel's serials.
+        if not chosen and any(means(cell, "columns.elapsed") for cell in above if serials):
+            continue
+        if named:
+            return column, dated
+        one_way = (steps >= 0).all() or (steps <= 0).all()
+        if one_way and not (serials and (np.abs(steps) >= 1).all()):
+            unnamed = column, dated
     return unnamed
-
-
-def _refuse_rounded_counts(grid: Grid, cells: list[str]) -> None:
-    if all(re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", cell) for cell in cells):
-        cause = f"A spreadsheet has rounded the times to numbers such as `{cells[0]}`."
-        raise grid.no_samples(cause, "Import the export as it came, without saving it in Excel.")
 
 
 def mentions_time(cell: str) -> bool:

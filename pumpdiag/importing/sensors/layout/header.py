@@ -42,12 +42,17 @@ class Header:
         )
         self.rows = range(min(numbers, default=first_row), first_row)
         self._cells = [self._aligned(grid.rows[row]) for row in numbers]
+        self._above = [[*row, ""] for row in grid.rows[: self.rows.start]]
 
     def columns(self) -> list[Column]:
         blank = [""] * self._grid.width
         roles = self._roles()
         tags, units, descriptions = (roles.get(role, blank) for role in _ROLES)
         tags = self._under_group_names(self._with_statistics(tags))
+        # A report may list `Point_1:` and its tag above a column headed `Point_1`.
+        keyed = {
+            row[0]: row[1] for row in self._above if kind_of(row[1]) == TEXT and not is_unit(row[1])
+        }
         columns = []
         for index in range(self._grid.width):
             labels = tuple(row[index] for row in self._cells if row[index] and row is not units)
@@ -55,6 +60,7 @@ class Header:
             if index in (self._time, *self._times):
                 labels = tuple(row[index] for row in self._cells if row[index])
                 name = next(filter(mentions_time, labels), name)
+            name = keyed.get(f"{name}:", name) if name[-1:].isdigit() else name
             unit = units[index].strip("[]() ") if units[index] != "-" else ""
             columns.append(Column(index, name, labels, unit, descriptions[index]))
         return columns
@@ -62,7 +68,7 @@ class Header:
     def preamble(self, role: str) -> str:
         """What follows a key such as `Point Name:` above the header."""
         found = []
-        for row in self._grid.rows[: self.rows.start]:
+        for row in self._above:
             cells = [cell for cell in row if cell]
             cells = cells[0].split(":", 1) if len(cells) == 1 else cells
             if len(cells) == 2 and means(cells[0], f"columns.{role}"):
@@ -71,7 +77,7 @@ class Header:
 
     def numbered_tags(self) -> dict[str, str]:
         """FactoryTalk lists its tags above the header, and gives only their numbers below."""
-        rows = [row for row in self._grid.rows[: self.rows.start] if len(row) > 1]
+        rows = self._above
         if not rows or not (means(rows[0][0], "columns.tag") and rows[0][1].endswith("Index")):
             return {}
         return {row[1]: row[0] for row in rows[1:] if row[0] and row[1].isdigit()}
@@ -131,7 +137,12 @@ class Header:
         cells, kinds = self._grid.rows[row], self._grid.kinds[row]
         first = next(cell for cell in cells if cell)
         if (first.startswith("#") and below) or (
-            first.endswith(":") and len(self._values) < 3 and below
+            first.endswith(":")
+            and below
+            and (
+                len(self._values) < 3
+                or not (cells[self._time] or self._role_of([first] * len(cells)))
+            )
         ):
             return False
         if self._labels_time(cells) and not below:
@@ -194,7 +205,7 @@ class Header:
 
     def _holds_units(self, cells: Sequence[str]) -> bool:
         labels = sum(cells[column] not in ("", "-") for column in self._values)
-        return 0 < labels <= 2 * self._count_units(cells)
+        return 0 < labels <= 2 * self._count_units(cells) or cells[:2] == ["TS", "RN"]  # Campbell
 
     def _count_units(self, cells: Sequence[str]) -> int:
         labels = [cells[column] for column in self._values]

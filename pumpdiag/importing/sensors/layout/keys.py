@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 
 from pumpdiag.domain.records.mapping import SensorMapping
-from pumpdiag.importing.sensors.layout.body import Body, best
+from pumpdiag.importing.sensors.layout.body import STATUSES, Body, best
 from pumpdiag.importing.sensors.layout.plan import Column, Keys, TimeColumns
 
 PUMP_PER_SHEET = "sheet"
-_STATUSES = ("status.normal", "status.broken", "status.recovering")
 _NOT_NAMES = ("quality", "maybe_quality", "status", "comment", "unit", "description", "value")
 
 
@@ -59,7 +58,7 @@ def _pump_column(
 
 
 def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
-    states = body.share_meaning(column, "cells.on", "cells.off", *_STATUSES)
+    states = body.share_meaning(column, "cells.on", "cells.off", *STATUSES)
     if not body.holds_labels(column) or states > 0.5:
         return False
     # Under plain `Pump`, numbers are more likely its speed, or on and off.
@@ -98,7 +97,7 @@ def _tag_column(
         if (
             has_value
             or (before_value and not column.name and len(numbers) < 3)
-            or (len(numbers) == 1 and interleaved)
+            or (len(numbers) == 1 and (interleaved or body.restarts_with(column, time.date)))
         ):
             return column
     if mapping.layout == "long":

@@ -6,6 +6,13 @@ from typing import Literal
 from pumpdiag.importing.sensors.units import split_unit
 from pumpdiag.importing.vocabulary import means, rank
 
+FRACTIONS = {
+    "milliseconds": (r"\d{1,3}", 1e6),
+    "microseconds": (r"\d{1,6}", 1e3),
+    "fraction": (r"0[.,]\d+", 1e9),
+}
+"""Columns that add part of a second: what their cells look like, and their unit in nanoseconds."""
+
 
 @dataclass(frozen=True)
 class Column:
@@ -49,7 +56,7 @@ class TimeColumns:
     clock: tuple[Column, ...] = ()
     """The time of day, then perhaps AM or PM."""
     parts: dict[str, Column] = field(default_factory=dict)
-    """`month`, `day`, `hour`, `minute`, `second` and `milliseconds`, where each has a column.
+    """`month`, `day`, `hour`, `minute`, `second` and a fraction of it, where each has a column.
     With `month`, `date` holds the year."""
 
     @property
@@ -63,7 +70,8 @@ class ValueColumn:
     tag: str
     """Empty where the tag column alone names the tag."""
     unit: str = ""
-    quality: Column | None = None
+    grades: tuple[Column, ...] = ()
+    """Its quality columns."""
     other_types: tuple[Column, ...] = ()
     """Where the value stands in the rows that leave `column` blank."""
     only_as_status: bool = False
@@ -76,6 +84,10 @@ class Group:
 
     time: TimeColumns
     values: tuple[ValueColumn, ...]
+
+    @property
+    def grades(self) -> list[Column]:
+        return list(dict.fromkeys(column for value in self.values for column in value.grades))
 
 
 @dataclass(frozen=True)
@@ -95,6 +107,9 @@ class Keys:
 
 @dataclass(frozen=True)
 class Plan:
+    rows: list[list[str]] = field(compare=False)
+    """With `lone_tag`, what it was made from."""
+    lone_tag: str
     header_rows: range
     first_row: int
     columns: tuple[Column, ...]

@@ -1,4 +1,4 @@
-"""From a table's first rows to the plan for reading it."""
+"""From a sample of a table's rows to the plan for reading it."""
 
 import re
 from itertools import pairwise
@@ -16,10 +16,14 @@ from pumpdiag.importing.tables.cells import CellTable
 
 
 def plan_table(
-    table: CellTable, mapping: SensorMapping, remembered: SensorMapping, lone_tag: str
+    table: CellTable,
+    rows: list[list[str]],
+    mapping: SensorMapping,
+    remembered: SensorMapping,
+    lone_tag: str,
 ) -> Plan:
     """`lone_tag` names the tag of a table whose only value column has no name of its own."""
-    grid = Grid(table, mapping.skip_rows or 0)
+    grid = Grid(table, rows, mapping.skip_rows or 0)
     first_row, anchor = find_samples(grid, mapping.time_column)
     first_row, header_rows = _header_as_given(grid, first_row, mapping, remembered)
     header = Header(grid, first_row, anchor, header_rows)
@@ -42,12 +46,13 @@ def plan_table(
     ]
     if not groups:
         raise grid.no_samples("It has times but no column of values.", "Export it with the tags.")
-    if keys.tag is None:
-        groups = with_tag_names(
-            body, groups, header.preamble("tag") or lone_tag, header.preamble("unit")
-        )
+    groups = with_tag_names(
+        body, groups, header.preamble("tag") or lone_tag, header.preamble("unit")
+    )
     spare = () if pairs else tuple(each.date for each in times if each != own)
     return Plan(
+        rows,
+        lone_tag,
         header.rows,
         first_row,
         tuple(body.columns),

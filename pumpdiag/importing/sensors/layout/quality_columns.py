@@ -11,31 +11,44 @@ from pumpdiag.importing.vocabulary import plain, terms
 
 _MOST_CODES = 8
 _LETTER_CODES = set("DEUS")
+_MACHINE = re.compile(r"(p|.*pump|.*motor|.*valve|.*drive|.*fan|vfd)\d*[a-d]?")
 
 
 def pair_with_quality(
     body: Body, columns: Sequence[Column], long: bool
-) -> list[tuple[Column, Column | None]]:
-    """The value columns, each with the column that grades it."""
+) -> list[tuple[Column, list[Column]]]:
+    """The value columns, each with the columns that grade it."""
     graded: list[tuple[Column, list[Column]]] = []
     leading = []
     for column in columns:
-        suffixed = _subject(column, "quality") or _subject(column, "maybe_quality")
-        owners = [each for each in graded if _is_named_after(column, each[0])] if suffixed else []
-        if not _is_quality(body, column, bool(owners), long or len(columns) == 2, columns):
+        subjects = {_subject(column, "quality"), _subject(column, "maybe_quality")} - {"", None}
+        owners = [each for each in graded if subjects & _names(each[0])] if subjects else []
+        if not _is_quality(body, column, bool(owners), columns):
             graded.append((column, []))
         elif graded:
             (owners or graded)[-1][1].append(column)
         else:
             leading.append(column)
     grades = [each for _, own in graded for each in own] + leading
-    if long or (len(grades) == 1 and _is_bare(grades[0]) and grades[0] in (*leading, columns[-1])):
+    bare = len(grades) == 1 and (grades[0].is_a("quality", "maybe_quality") or not grades[0].name)
+    one_value = sum(each.is_a("value") for each in columns) == 1
+    if long or (bare and (one_value or grades[0] in (*leading, columns[-1]))):
         graded = [(column, grades) for column, _ in graded]  # One grade for the whole row.
-    return [(column, best(own, "quality") or next(iter(own), None)) for column, own in graded]
+    return [
+        (
+            column,
+            [
+                each
+                for each in own
+                if each.is_a("doubt") or each == (best(own, "quality") or own[0])
+            ],
+        )
+        for column, own in graded
+    ]
 
 
-def _is_bare(column: Column) -> bool:
-    return column.is_a("quality", "maybe_quality") or not column.name
+def may_grade(column: Column) -> bool:
+    return any(_subject(column, kind) is not None for kind in ("quality", "maybe_quality"))
 
 
 @lru_cache(maxsize=20_000)
@@ -50,61 +63,44 @@ def _subject(column: Column, kind: str) -> str | None:
     return "" if column.is_a(kind) else None
 
 
-def _is_named_after(column: Column, value: Column) -> bool:
-    subjects = {_subject(column, "quality"), _subject(column, "maybe_quality")} - {"", None}
+def _names(value: Column) -> set[str]:
     names = {plain(split_unit(value.name)[0]), plain(value.name.split("(")[0])}
-    names |= {name.removesuffix("value") for name in names}
-    return bool(subjects & names)
+    return names | {name.removesuffix("value") for name in names}
 
 
 def _is_quality(
-    body: Body, column: Column, named_after_tag: bool, one_value: bool, columns: Sequence[Column]
+    body: Body, column: Column, named_after_tag: bool, columns: Sequence[Column]
 ) -> bool:
-    strong, weak = _subject(column, "quality"), _subject(column, "maybe_quality")
-    if strong is None and weak is None and body.numeric(column):
+    if not may_grade(column) and body.numeric(column):
         return False
+    strong, weak = _subject(column, "quality"), _subject(column, "maybe_quality")
     cells = set(body.cells(column))
     texts = {plain(cell) for cell in cells}
     whole_numbers = all(re.fullmatch(r"-?\d+([.,]0+)?|0x[0-9A-Fa-f]+", cell) for cell in cells)
     opc = whole_numbers and _shows_opc_good(body.cells(column))
-    few = len(cells) <= _MOST_CODES or opc
-    coded = (whole_numbers and few) or body.numeric(column) < 0.5
+    coded = (whole_numbers and (len(cells) <= _MOST_CODES or opc)) or body.numeric(column) < 0.5
     if strong == "" or (strong is not None and named_after_tag):
         return coded
-    if _speaks_of_quality(body, column, texts):
-        return (
-            bool(texts & {"good", "valid"})
-            or strong is not None
-            or column.is_a("maybe_quality")
-            or named_after_tag
-        )
+    if texts & {"broken", "recovering"}:
+        return False
+    grades = (*terms("cells.good_quality"), *terms("cells.bad_quality"))
+    graded = {term for term in texts if term.startswith(grades)} - {"true", "false", "ok"}
+    if len(graded) >= max(len(texts) / 2, 1) and not body.numeric(column):
+        headed = strong is not None or weak == "" or named_after_tag
+        failures = body.share_meaning(column, "status.broken") and not named_after_tag
+        return (headed or bool(texts & {"good", "valid"})) and not failures
     if not (named_after_tag or weak == "") or not coded:
         return False
-    repeated = (
-        not named_after_tag and sum(_subject(each, "maybe_quality") == "" for each in columns) > 1
-    )
-    if "ok" in texts and (named_after_tag or _beside_bare_value(columns)):
-        return not body.share_meaning(column, "status.broken", "status.recovering")
-    if opc or cells <= _LETTER_CODES:
-        return bool(cells) or repeated or (one_value and _beside_bare_value(columns))
-    # Beside one pump's speed, `Status` of 1 and 0 may well be running and stopped.
-    return whole_numbers and (
-        repeated or (one_value and not named_after_tag and _beside_bare_value(columns))
-    )
+    # `Status` of 1 and 0 beside a speed, or `P1 Status` beside `P1`, may be running and stopped.
+    of_value = any(each.is_a("value") for each in columns) and not named_after_tag
+    of_tag = named_after_tag and not _MACHINE.fullmatch(weak or "")
+    repeated = weak == "" and sum(_subject(each, "maybe_quality") == "" for each in columns) > 1
+    if opc or (cells and cells <= _LETTER_CODES):
+        return True
+    return (whole_numbers or "ok" in texts) and (of_value or of_tag or repeated)
 
 
 def _shows_opc_good(cells: Sequence[str]) -> bool:
     """192 stands out from the numbers around it, as it would not in a flow called `Q`."""
     near = [cell[:3] for cell in cells if re.fullmatch(r"1[89]\d([.,]0+)?", cell)]
     return near.count("192") > 0.7 * len(near)
-
-
-def _speaks_of_quality(body: Body, column: Column, texts: set[str]) -> bool:
-    grades = (*terms("cells.good_quality"), *terms("cells.bad_quality"))
-    graded = {term for term in texts if term.startswith(grades)} - {"true", "false", "ok"}
-    failures = body.share_meaning(column, "status.broken", "status.recovering")
-    return len(graded) >= max(len(texts) / 2, 1) and not failures and not body.numeric(column)
-
-
-def _beside_bare_value(columns: Sequence[Column]) -> bool:
-    return any(each.is_a("value") for each in columns)

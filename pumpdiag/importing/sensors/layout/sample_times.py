@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from pumpdiag.importing.sensors.layout.body import Body
-from pumpdiag.importing.sensors.layout.grid import CLOCK, DATE, NUMBER, STAMP
-from pumpdiag.importing.sensors.layout.plan import Column, TimeColumns
+from pumpdiag.importing.sensors.layout.grid import CLOCK, DATE, NUMBER, STAMP, mentions_time
+from pumpdiag.importing.sensors.layout.plan import FRACTIONS, Column, TimeColumns
 from pumpdiag.importing.times.columns import Holds, mostly_match, time_part
 from pumpdiag.importing.times.conversion import stamps_of
 from pumpdiag.importing.vocabulary import plain
@@ -63,6 +63,8 @@ class SampleTimes:
         body = self._body
         if not (cells := body.cells(column)):
             return None
+        if mentions_time(column.name) and mostly_match(cells, r"\D*\d\d?:\d\d(:\d\d)?\D*"):
+            return "clock"  # Even in a spelling that cannot be read, which is then reported.
         common = [name for name, kinds in _KINDS if body.share(column, *kinds) > 0.5]
         holds: Holds = common[0] if common else "text"
         as_time = column.is_a("time") and not (holds == "numbers" and self._holds_counts(column))
@@ -92,22 +94,19 @@ class SampleTimes:
             clock = [column for column in near if self._time_part(column) == "clock"][:1]
             parts = {} if clock else self._parts(near, _CLOCK_PARTS)
         after = next((each for each in near if each.index == (clock or [date])[0].index + 1), None)
-        if after and self._holds_milliseconds(after):
-            parts["milliseconds"] = after
+        fraction = [name for name in FRACTIONS if after and self._parts([after], [name])]
+        if after and fraction and fraction[0] not in parts:
+            parts[fraction[0]] = after
         elif after and clock and {"am", "pm"} & set(map(plain, self._body.cells(after))):
             clock.append(after)
         return TimeColumns(date, tuple(clock), parts)
 
-    def _holds_milliseconds(self, column: Column) -> bool:
-        pattern = r"\d{1,3}" if column.is_a("milliseconds") else r"0[.,]\d+"
-        headed = column.is_a("milliseconds", "second")
-        return headed and mostly_match(self._body.cells(column), pattern)
-
     def _parts(self, near: Sequence[Column], names: Sequence[str]) -> dict[str, Column]:
         parts = {}
         for name in names:
+            pattern = FRACTIONS[name][0] if name in FRACTIONS else r"\d\d?"
             headed = (each for each in near if each.is_a(name))
-            fitting = [each for each in headed if mostly_match(self._body.cells(each), r"\d\d?")]
+            fitting = [each for each in headed if mostly_match(self._body.cells(each), pattern)]
             if not fitting:
                 break
             parts[name] = fitting[0]

@@ -32,10 +32,8 @@ def value_columns(
     ]
     # Unwanted columns go only now, or their quality columns would pass to a neighbour.
     values = [
-        ValueColumn(
-            column, column.title, column.unit, quality if quality and wanted(quality) else None
-        )
-        for column, quality in pair_with_quality(body, candidates, long=keys.tag is not None)
+        ValueColumn(column, column.title, column.unit, tuple(filter(wanted, grades)))
+        for column, grades in pair_with_quality(body, candidates, long=keys.tag is not None)
         if wanted(column)
     ]
     if keys.tag:
@@ -63,14 +61,14 @@ def _of_long_table(
         column = columns[0]
     if column is None:
         return list(values)
-    quality = values[0].quality if values else None
+    grades = values[0].grades if values else ()
     if headerless and column in columns[:-1]:
         following = columns[columns.index(column) + 1]
-        quality = quality or (following if len(set(body.cells(following))) <= 5 else None)
+        grades = grades or ((following,) if len(set(body.cells(following))) <= 5 else ())
     typed = [each for each in columns if each.is_a("typed_value")]
     other_types = tuple(each for each in typed if each != column and column in typed)
-    own = ValueColumn(column, "", split_unit(column.name)[1], quality, other_types)
-    labels = [replace(each, quality=None, only_as_status=True) for each in labels]
+    own = ValueColumn(column, "", split_unit(column.name)[1], grades, other_types)
+    labels = [replace(each, grades=(), only_as_status=True) for each in labels]
     return [own, *(each for each in labels if each.column != column)]
 
 
@@ -85,7 +83,11 @@ def with_tag_names(
 
     def named(value: ValueColumn) -> ValueColumn:
         tag, unit = split_unit(value.tag)
-        if [value] == measured and (not value.column.name or means(tag, "columns.value")):
+        if (
+            value.tag
+            and [value] == measured
+            and (not value.column.name or means(tag, "columns.value"))
+        ):
             return replace(value, tag=lone_tag, unit=value.unit or unit or lone_unit)
         tag = tag if bare[tag] == 1 else value.tag
         return replace(value, tag=re.sub(r"[ .]ValueY?$", "", tag), unit=value.unit or unit)

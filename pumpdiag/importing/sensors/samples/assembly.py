@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.plan import Column, Plan, ValueColumn
-from pumpdiag.importing.sensors.samples.chronology import rows_in_order
+from pumpdiag.importing.sensors.samples.chronology import rows_in_order, with_hour_24
 from pumpdiag.importing.sensors.samples.collection import Collected
 from pumpdiag.importing.sensors.samples.mixed_rows import (
     refuse_half_days,
@@ -19,7 +19,7 @@ from pumpdiag.importing.sensors.samples.mixed_rows import (
     refuse_names_given_once,
 )
 from pumpdiag.importing.sensors.samples.numbers import Numbers
-from pumpdiag.importing.sensors.samples.quality import IGNORE, Scheme, choose_scheme, scheme_named
+from pumpdiag.importing.sensors.samples.quality import Scheme, choose_scheme, scheme_named
 from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.samples.status import is_status, status_runs
 from pumpdiag.importing.sensors.samples.tag_values import (
@@ -34,6 +34,7 @@ from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.times.cadence import intervals, is_regular
 from pumpdiag.importing.times.conversion import times_of, zone_named
 from pumpdiag.importing.times.order import DateOrder, unswapped
+from pumpdiag.importing.times.stamps import DAY
 
 
 @dataclass
@@ -47,14 +48,14 @@ class Assembler:
     tracks: list[Track] = field(default_factory=list)
     status: dict[str | None, list[StatusRun]] = field(default_factory=lambda: defaultdict(list))
     status_column: str | None = None
-    schemes: dict[int, Scheme] = field(default_factory=dict)
+    scheme: Scheme = field(init=False)
     row_count: int = 0
     _last_times: Times | None = None
     _spellings: dict[str, str] = field(default_factory=dict)
 
     def run(self) -> None:
         """Empties the collected series as it goes, so that no sample is held twice."""
-        self._choose_schemes()
+        self.scheme = self._chosen_scheme()
         everything = self.collected.series
         for group, key in list(everything):
             series = everything.pop((group, key))
@@ -76,44 +77,36 @@ class Assembler:
             return False
         return tag.casefold() not in map(str.casefold, self.mapping.ignore)
 
-    def _choose_schemes(self) -> None:
-        for index, group in enumerate(self.plan.groups):
-            for column in {value.quality for value in group.values if value.quality}:
-                counts: Counter[float] = Counter()
-                for (owner, _), series in self.collected.series.items():
-                    if owner == index:
-                        counts.update(series.count_numbers(column.index))
-                chosen = self.mapping.quality
-                scheme = (
-                    scheme_named(chosen)
-                    if chosen
-                    else choose_scheme(column.name, counts, self.remembered.quality)
-                )
-                self.schemes[column.index] = scheme
-                self.tally.add(
-                    "quality_guessed", f"`{column.title}`", scheme.guessed and len(counts) > 1
-                )
+    def _chosen_scheme(self) -> Scheme:
+        """One for the table, so that a tag that is bad throughout cannot pass for good."""
+        if self.mapping.quality:
+            return scheme_named(self.mapping.quality)
+        counts: Counter[float] = Counter()
+        heading = ""
+        for (group, _), series in self.collected.series.items():
+            for column in self.plan.groups[group].grades:
+                grades, which = self.collected.codebook.distinct(series.column(column.index))
+                for grade, count in zip(grades, np.bincount(which).tolist(), strict=True):
+                    if isinstance(grade, float) and not column.is_a("doubt"):
+                        counts[grade] += count
+                        heading = heading or column.title
+        return choose_scheme(heading, counts, self.remembered.quality)
 
     def _assemble(self, group: int, series: Series, cells: dict[int, str]) -> None:
         times, rows = self._times(series)
-        condemned: dict[int, NDArray[np.bool_]] = {}
+        condemned = {
+            column: self.scheme.condemns(
+                column.name, series.pop_numbers(column.index).values[rows], self.collected.codebook
+            )
+            for column in self.plan.groups[group].grades
+        }
         mixed = self._may_mix_series(times)
         values = self.plan.groups[group].values
         for value in values:
             numbers = series.pop_numbers(value.column.index).take(rows)
             if mixed and len(values) > 1:
                 refuse_mixed_rows(value.column, times, numbers.values)
-            quality = value.quality.index if value.quality else None
-            if (
-                quality is not None
-                and quality not in condemned
-                and self.schemes[quality].name != IGNORE
-            ):
-                grades = series.pop_numbers(quality).values[rows]
-                condemned[quality] = self.schemes[quality].condemns(grades, self.collected.codebook)
-            self._add_tag(
-                value, cells, times, numbers, condemned.get(-1 if quality is None else quality)
-            )
+            self._add_tag(value, cells, times, numbers, [condemned[each] for each in value.grades])
 
     def _may_mix_series(self, times: Times) -> bool:
         repeats = int((times[1:] == times[:-1]).sum())
@@ -135,7 +128,7 @@ class Assembler:
             "universal_time",
             count=zone is None and stamps.offsets is not None and not stamps.offsets.any(),
         )
-        times = times_of(stamps, self.order, zone)
+        times = with_hour_24(times_of(stamps, self.order, zone), stamps.clocks >= DAY)
         rows = rows_in_order(times, self.tally)
         times = times[rows]
         self.row_count += len(times)
@@ -149,7 +142,7 @@ class Assembler:
         cells: dict[int, str],
         times: Times,
         numbers: Numbers,
-        condemned: NDArray[np.bool_] | None,
+        condemned: list[NDArray[np.bool_]],
     ) -> None:
         keys, codebook, values = self.plan.keys, self.collected.codebook, numbers.values
         tag = " ".join(
@@ -173,8 +166,11 @@ class Assembler:
         if is_label(value.tag or tag, values):
             self.tally.add("label_columns", tag)
             return
-        if condemned is not None and value.quality:
-            self._condemn(tag, values, condemned, self.schemes[value.quality.index])
+        for bad in condemned:
+            count = int((bad & ~np.isnan(values)).sum())
+            self.tally.add("bad_quality", self.scheme.name, count)
+            self.tally.add("mostly_bad_quality", tag, count > len(values) / 2)
+            values[bad] = np.nan
         blank_sentinels(tag, values, self.tally)
         unit = unify_units(tag, numbers, codebook, self.tally)
         unit = unit or _cell(cells, keys.unit) or value.unit
@@ -185,14 +181,6 @@ class Assembler:
         self.tracks.append(
             Track(pump, tag, times, values, unit, description, others, value.column.index)
         )
-
-    def _condemn(
-        self, tag: str, values: Floats, condemned: NDArray[np.bool_], scheme: Scheme
-    ) -> None:
-        count = int((condemned & ~np.isnan(values)).sum())
-        self.tally.add("bad_quality", scheme.name, count)
-        self.tally.add("mostly_bad_quality", tag, count > len(values) / 2)
-        values[condemned] = np.nan
 
     def _spelled_as_first_met(self, name: str) -> str:
         """Historians ignore case in names, and people who type them do too."""

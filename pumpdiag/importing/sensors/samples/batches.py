@@ -51,9 +51,7 @@ def read_batch(
     slid[list(batch.missing_a_cell)] = True
     for index, group in enumerate(plan.groups):
         stamps = read_time(batch, group.time)
-        columns = {
-            each.index for value in group.values for each in (value.column, value.quality) if each
-        }
+        columns = [each.index for each in (*group.grades, *(each.column for each in group.values))]
         numbers = {column: readers[column].read(batch.column(column)) for column in columns}
         for value in group.values:
             for other in value.other_types:

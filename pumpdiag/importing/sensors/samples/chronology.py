@@ -13,6 +13,14 @@ _FAR_OUT_OF_PLACE = np.timedelta64(180, "D")
 _CLOCK_CHANGE_MONTHS = (2, 3, 4, 9, 10, 11)
 
 
+def with_hour_24(times: Times, late: NDArray[np.bool_]) -> Times:
+    """Hour 24 ends its date, unless the rows' order shows a clock that starts the day with it."""
+    if not late.any():
+        return times
+    readings = (times, np.where(late, times - 24 * _HOUR, times))
+    return min(readings, key=lambda t: min((t[1:] < t[:-1]).sum(), (t[1:] > t[:-1]).sum()))
+
+
 def rows_in_order(times: Times, tally: Tally) -> NDArray[np.intp] | slice:
     """The rows to keep, by time, and within one time in the order recorded."""
     plausible = (times >= _EARLIEST) & (times < _LATEST)

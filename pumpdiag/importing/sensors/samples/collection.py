@@ -8,11 +8,13 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 
 from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.limits import MAX_SAMPLES, MAX_TAGS
 from pumpdiag.importing.sensors.layout.plan import Plan
+from pumpdiag.importing.sensors.layout.quality_columns import may_grade
 from pumpdiag.importing.sensors.samples.batches import Key, ReadBatch, read_batch
 from pumpdiag.importing.sensors.samples.decimal_marks import Mark, decide_marks
 from pumpdiag.importing.sensors.samples.numbers import NumberReader
@@ -21,6 +23,7 @@ from pumpdiag.importing.sensors.samples.skipped_rows import report
 from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.tables.cells import Batch, CellTable, Pending
+from pumpdiag.importing.tables.survey import Survey
 
 _THREADS = min(os.cpu_count() or 1, 4)
 _EXCEL_ROWS = 1_048_576
@@ -33,6 +36,8 @@ class Collected:
     """By group and key."""
     codebook: Codebook
     decimal: Mark | None
+    tally: Tally
+    survey: Survey
 
 
 def collect(
@@ -41,11 +46,11 @@ def collect(
     mapping: SensorMapping,
     remembered: SensorMapping,
     dtype: np.dtype,
-    tally: Tally,
     progress: Progress,
 ) -> Collected:
-    codebook = Codebook()
-    batches = table.batches(plan.first_row)
+    codebook, tally = Codebook(), Tally()
+    survey = Survey(table, plan.first_row, [each.index for each in plan.columns if may_grade(each)])
+    batches = survey.batches()
     fraction, load = next(batches)
     first = load()
     same_program = remembered.separator in (None, table.separator)
@@ -79,7 +84,7 @@ def collect(
     if row == _EXCEL_ROWS:
         tally.add("export_cut_short", "it ends at the last row that Excel can hold")
     used = set(marks.values()) - {None}
-    return Collected(dict(series), codebook, used.pop() if len(used) == 1 else None)
+    return Collected(dict(series), codebook, used.pop() if len(used) == 1 else None, tally, survey)
 
 
 def _in_order(
@@ -108,6 +113,9 @@ def _marks(
     count = min(len(first), max(_CELLS_FOR_DECIMAL_MARK // len(titles), 100))
     rows = np.random.default_rng(0).permutation(len(first))[:count]
     samples = {column: first.column(column).written.take(np.sort(rows)) for column in titles}
+    for column in titles if table.separator else ():
+        planned = pa.array([row[column] for row in plan.rows[plan.first_row :]], pa.string())
+        samples[column] = pa.concat_arrays([samples[column], planned])
     return decide_marks(samples, titles, table.separator, remembered)
 
 

@@ -1,42 +1,49 @@
 """The one date order of a table."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.plan import Plan
+from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.tally import Tally
-from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.times.conversion import stamps_of
 from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order
-from pumpdiag.importing.times.stamps import FORM, Form
+from pumpdiag.importing.times.stamps import DAY, FORM, Form
 
+_STATED = re.compile(r"(?i)\b(?:([dtjg]+\Wm+\W[yja]+)|(m+\W[dtj]+\W[yja]+)|y+\Wm+\Wd+)\b")
 _ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
 def table_date_order(
-    dates: Iterable[NDArray[np.int32]],
-    table: CellTable,
+    series: Collection[Series],
     plan: Plan,
     mapping: SensorMapping,
     remembered: SensorMapping,
     tally: Tally,
 ) -> DateOrder | None:
+    dates = [each.dates() for each in series] or [np.zeros(0, np.int32)]
     days = np.concatenate([each[changes(each)] for each in dates])
-    hint = _shown_by_spare_time(table, plan) or remembered.date_order
-    order = decide_order(days, mapping.date_order, hint, continuous=True)
+    # Unless samples are taken round the clock, they may be a month apart as well as a day.
+    daily = any(np.ptp(each.column("clocks")) >= DAY / 2 for each in series if each.length)
+    hint = _shown_by_table(plan) or remembered.date_order
+    order = decide_order(
+        days, mapping.date_order, hint, steps=(1,) if daily else (1, 28, 29, 30, 31)
+    )
     either_way = not np.isnat(days_of(days, "dmy") - days_of(days, "mdy")).any()
     if order and either_way and not mapping.date_order:
         tally.add("date_order", _ORDER_NAMES[order])
     return order
 
 
-def _shown_by_spare_time(table: CellTable, plan: Plan) -> DateOrder | None:
-    """WinCC, for one, writes each time again as a serial."""
-    row = table.head[plan.first_row]
-    own = stamps_of([row[plan.groups[0].time.date.index]]).dates
+def _shown_by_table(plan: Plan) -> DateOrder | None:
+    """By a heading such as `Date (MM/DD/YYYY)`, or by WinCC's serial beside each time."""
+    date, row = plan.groups[0].time.date, plan.rows[plan.first_row]
+    if stated := _STATED.search(" ".join(date.labels)):
+        return "dmy" if stated[1] else "mdy" if stated[2] else "ymd"
+    own = stamps_of([row[date.index]]).dates
     for column in plan.spare_times:
         day = days_of(stamps_of([row[column.index]]).dates, None)
         orders: list[DateOrder] = [order for order in ("dmy", "mdy") if days_of(own, order) == day]

@@ -13,7 +13,7 @@ from pumpdiag.domain.errors import InputError
 
 Mark = Literal[".", ","]
 _CELL = (
-    r"^(?P<sign>[+-]?) ?(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<power>(?:[eE][+-]?\d+)?)"
+    r"^(?P<sign>[+-]?) *(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<power>(?:[eE][+-]?\d+)?)"
     r"(?P<minus>-?) ?(?P<unit>.*)$"
 )
 _PLAINER = (

@@ -1,6 +1,7 @@
 """Which samples a quality column condemns. Zero is good in some schemes and bad in others."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,90 +9,96 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.importing.sensors.samples.text_codes import Codebook, codes_in
+from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.vocabulary import means, plain, section, terms
 
 IGNORE = "ignore"
 _ONLY_TEXT = "words"
+Grade = float | str
+Ranges = Sequence[Sequence[float]]
 
 
 @dataclass(frozen=True)
 class Scheme:
-    name: str
-    good: Sequence[Sequence[float]]
-    """Ranges of codes."""
-    guessed: bool = False
+    """The fields are explained in export_words.toml."""
 
-    def condemns(self, grades: Floats, codebook: Codebook) -> NDArray[np.bool_]:
-        """A blank grade condemns nothing."""
-        codes = codes_in(grades)
-        bad_texts = np.zeros(len(codebook.texts), bool)
-        for code in np.flatnonzero(np.bincount(codes)):
-            bad_texts[code] = code > 0 and not _is_good_text(codebook.texts[code])
-        numbers = np.mod(grades, 256) if self.name == "opc_da" else grades
-        good = np.isnan(grades)
-        for low, high in self.good:
-            good |= (numbers >= low) & (numbers <= high)
-        return ~good | bad_texts[codes]
+    name: str
+    good: Ranges = ()
+    bad: Ranges = ()
+    signs: Ranges = ()
+
+    def has(self, code: float, ranges: Ranges) -> bool:
+        code = code % 256 if self.name == "opc_da" and 0 < code < 2**16 else code
+        return any(low <= code <= high for low, high in ranges)
+
+    def accepts(self, grade: Grade) -> bool:
+        if isinstance(grade, float):
+            return self.has(grade, self.good)
+        good = plain(grade).startswith(terms("cells.good_quality"))
+        return good or not plain(grade) or means(grade, "cells.sound")
+
+    def condemns(self, column: str, cells: Floats, codebook: Codebook) -> NDArray[np.bool_]:
+        grades, which = codebook.distinct(cells)
+        if means(column, "columns.doubt"):
+            bad = [each not in (0, "") and not means(str(each), "cells.off") for each in grades]
+        else:
+            bad = [not self.accepts(each) for each in grades]
+        return np.array(bad, bool)[which] & (self.name != IGNORE)
 
 
 def scheme_named(name: str) -> Scheme:
-    schemes: dict[str, list[list[float]]] = section("quality") | {_ONLY_TEXT: [], IGNORE: []}
-    for known, good in schemes.items():
+    """A list such as `0,192` names the good codes themselves."""
+    if re.fullmatch(r"-?\d+(, ?-?\d+)*", name):
+        return Scheme(name, [(float(code), float(code)) for code in name.split(",")])
+    schemes: dict[str, dict[str, Ranges]] = section("quality") | {_ONLY_TEXT: {}, IGNORE: {}}
+    for known, ranges in schemes.items():
         if plain(known) == plain(name):
-            return Scheme(known, good)
-    remedy = "Choose a known one."
-    raise InputError(
-        f"`{name}` is not a quality scheme.", remedy, setting="quality", choices=list(schemes)
-    )
+            return Scheme(known, **ranges)
+    cause, remedy = f"`{name}` is not a quality scheme.", "Choose one, or list the good codes."
+    raise InputError(cause, remedy, setting="quality", choices=list(schemes))
 
 
-def choose_scheme(header: str, counts: dict[float, int], remembered: str | None) -> Scheme:
-    """From the column's name and how often each code occurs in it."""
+def choose_scheme(heading: str, counts: Mapping[float, int], remembered: str | None) -> Scheme:
+    """Of the schemes that know these codes: by the heading, else as remembered, else by asking."""
     if not counts:
         return scheme_named(_ONLY_TEXT)
-    if name := _plainly(plain(header), set(counts)):
-        return scheme_named(name)
-    if remembered and remembered != _ONLY_TEXT:
-        return scheme_named(remembered)
-    commonest = max(counts, key=lambda code: counts[code])
-    if name := _probably(plain(header), set(counts), commonest):
-        return scheme_named(name)
-    return Scheme(f"{commonest:g} is good", [(commonest, commonest)], guessed=True)
+
+    def share(scheme: Scheme, *ranges: Ranges) -> float:
+        within = (code for code in counts if any(scheme.has(code, each) for each in ranges))
+        return sum(counts[code] for code in within) / sum(counts.values())
+
+    # A scheme need not know every code, or a single stray one would change the reading.
+    known = {name: share(s := scheme_named(name), s.good, s.bad) for name in section("quality")}
+    names = sorted(known, key=lambda name: -known[name])
+    fitting = [
+        scheme_named(name) for name in names if known[name] >= max(*known.values(), 0.9) - 0.02
+    ]
+    earlier = scheme_named(remembered or _ONLY_TEXT)
+    for scheme in [*(each for each in fitting if _is_named(heading, each, "named")), earlier]:
+        if scheme in fitting or (not scheme.bad and share(scheme, scheme.good)):
+            return scheme
+    rivals = [each for each in fitting if share(each, each.signs or each.good)]
+    # One that keeps next to nothing is no rival, unless only it knows some of the codes.
+    bar = max((known[each.name] for each in rivals if share(each, each.good) > 0.05), default=0)
+    rivals = [each for each in rivals if share(each, each.good) > 0.05 or known[each.name] > bar]
+    for scheme in rivals:
+        if _is_named(heading, scheme, "usual") and share(scheme, scheme.good) >= 0.8:
+            return scheme
+    shared = [code for code in counts if all(s.has(code, [*s.good, *s.bad]) for s in rivals)]
+    readings = {tuple(map(scheme.accepts, shared)): scheme for scheme in reversed(rivals)}
+    codes = sorted(counts, key=lambda code: -counts[code])[:6]
+    options = [*readings.values()] or [scheme_named(f"{code:.0f}") for code in codes[:3]]
+    if len(readings) == 1 or (len(counts) == 1 and not fitting):
+        return options[0]
+    options.sort(key=lambda scheme: -share(scheme, scheme.good))
+    listed = ", ".join(f"{code:.0f} ({counts[code]:,})" for code in codes)
+    kept = "; ".join(f"`{each.name}` keeps {share(each, each.good):.0%}" for each in options)
+    cause = f"It is not clear which codes in `{heading}` are good: {listed}. {kept}."
+    remedy = "Choose the quality scheme, or list the good codes."
+    raise InputError(cause, remedy, setting="quality", choices=[*(s.name for s in options), IGNORE])
 
 
-def _plainly(header: str, codes: set[float]) -> str | None:
-    if max(codes) >= 2**30:
-        return "opc_ua"
-    if "confidence" in header:
-        return "phd"
-    if "valid" in header or "isgood" in header:
-        return "wincc"
-    if "opc" not in header and any(512 <= code < 1024 or code < -1 for code in codes):
-        return "ignition"
-    if any(192 <= code % 256 <= 219 for code in codes if code > 0):
-        return "opc_da"
-    return None
-
-
-def _probably(header: str, codes: set[float], commonest: float) -> str | None:
-    if "opcquality" in header and codes != {0}:
-        return "opc_da"
-    if 128 in codes:
-        return "profibus"
-    if 100 in codes:
-        return "phd"
-    if "qc" in header or "flag" in header:
-        return "zero_good" if 0 in codes or commonest != 1 else None
-    if "status" in header and codes <= set(range(7)) and commonest in (0, 4):
-        return "ip21"
-    if commonest in (0, 133) and codes <= {0, 1, 16, 133}:
-        return "aveva"
-    return None
-
-
-def _is_good_text(text: str) -> bool:
-    if text.lower().startswith("0x"):  # OPC UA's codes, or OPC DA's.
-        return text[2:].lower().lstrip("0") in ("", "c0")
-    good = plain(text).startswith(terms("cells.good_quality"))
-    return good or plain(text) in ("", "192", "yes", "normal") or means(text, "cells.alarmed")
+def _is_named(heading: str, scheme: Scheme, how: str) -> bool:
+    return scheme.name in section(f"quality_{how}") and means(
+        heading, f"quality_{how}.{scheme.name}"
+    )

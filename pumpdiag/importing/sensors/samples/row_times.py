@@ -5,9 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from pumpdiag.importing.sensors.layout.plan import TimeColumns
+from pumpdiag.importing.sensors.layout.plan import FRACTIONS, TimeColumns
 from pumpdiag.importing.tables.cells import Batch
 from pumpdiag.importing.times.stamps import NO_CLOCK, Stamps, read_stamps
 
@@ -30,8 +29,12 @@ def read_time(batch: Batch, time: TimeColumns) -> Stamps:
     elif "hour" in parts:
         cells = [parts.get(name, "0") for name in ("hour", "minute", "second")]
         stamps = _at_clocks(stamps, date, pc.binary_join_element_wise(*cells, ":"))
-    if "milliseconds" in parts:
-        stamps = replace(stamps, clocks=stamps.clocks + _nanoseconds(parts["milliseconds"]))
+    for name in FRACTIONS.keys() & parts:
+        pattern, unit = FRACTIONS[name]
+        text = pc.replace_substring(parts[name], ",", ".")
+        text = pc.if_else(pc.match_substring_regex(text, f"^{pattern}$"), text, "0")
+        ticks = np.rint(text.cast(pa.float64()).to_numpy() * unit).astype(np.int64)
+        stamps = replace(stamps, clocks=stamps.clocks + ticks)
     return stamps
 
 
@@ -40,11 +43,3 @@ def _at_clocks(stamps: Stamps, date: pa.Array, clock: pa.Array) -> Stamps:
     dates = np.where(pc.binary_length(date).to_numpy() == 0, np.int32(SAME_DAY), stamps.dates)
     dates[clocks.clocks == NO_CLOCK] = 0  # An unreadable time of day is not midnight.
     return replace(stamps.at_clocks(clocks), dates=dates)
-
-
-def _nanoseconds(cells: pa.Array) -> NDArray[np.int64]:
-    """Of whole milliseconds, or of a fraction of a second."""
-    cells = pc.replace_substring(cells, ",", ".")
-    readable = pc.match_substring_regex(cells, r"^(\d{1,3}|0?\.\d+)$")
-    numbers = pc.if_else(readable, cells, "0").cast(pa.float64()).to_numpy()
-    return np.rint(np.where(numbers < 1, numbers * 1e9, numbers * 1e6)).astype(np.int64)

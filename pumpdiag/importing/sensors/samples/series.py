@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from pumpdiag.importing.sensors.samples.batches import Piece
@@ -36,20 +35,16 @@ class Series:
         self.length = end
 
     def dates(self) -> NDArray[np.int32]:
-        dates = self._arrays["dates"][: self.length]
+        dates = self.column("dates")
         if (carried := dates == SAME_DAY).any():
             dates[:] = dates[
                 np.maximum.accumulate(np.where(carried, 0, np.arange(len(dates))))
             ].clip(0)
         return dates
 
-    def count_numbers(self, column: int) -> dict[float, int]:
-        counts = (
-            pa.array(self._arrays[column][: self.length], from_pandas=True)
-            .drop_null()
-            .value_counts()
-        )
-        return {each["values"]: each["counts"] for each in counts.to_pylist()}
+    def column(self, name: object) -> Any:
+        array = self._arrays.get(name)
+        return None if array is None else array[: self.length]
 
     def pop_stamps(self) -> Stamps:
         dates = self.dates()
@@ -60,8 +55,9 @@ class Series:
         return Numbers(self._pop(column), self._pop(("units", column)))
 
     def _pop(self, name: object) -> Any:
-        array = self._arrays.pop(name, None)
-        return None if array is None else array[: self.length]
+        array = self.column(name)
+        self._arrays.pop(name, None)
+        return array
 
     def _put(self, name: object, rows: slice, part: NDArray[Any] | None, absent: int = 0) -> None:
         if name not in self._arrays:

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from pumpdiag.importing.sensors.layout.plan import Group, Plan, names_time
 from pumpdiag.importing.sensors.samples.numbers import Numbers
 from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.sensors.units import is_unit
 from pumpdiag.importing.tables.cells import Batch, CellTable
 from pumpdiag.importing.times.stamps import Stamps
-from pumpdiag.importing.vocabulary import means, plain
+from pumpdiag.importing.vocabulary import means, plain, terms
 
 _EXAMPLES = 12
 _ONE_TABLE = "Save each table as a file or a sheet of its own."
@@ -44,16 +45,21 @@ def find_skipped_rows(
     for column in [group.time.date, *(value.column for value in group.values[:3])]:
         text = pc.ascii_trim_whitespace(batch.column(column.index).written)
         has_text |= pc.binary_length(text).to_numpy() > 0
+    summary = np.zeros(len(batch), bool)
+    label = rf"(?i)^\s*({'|'.join(terms('cells.summary'))})\b|\pL:\s*$"
+    lost = np.flatnonzero(undated & has_number)
+    for cells in batch.columns[: group.values[0].column.index + 1][-6:]:
+        summary[lost] |= np.asarray(pc.match_substring_regex(cells.written.take(lost), label))
     reasons = {
         "rows_misaligned": slid & ~undated,
-        "rows_without_time": undated & has_number,
+        "summary": summary,
+        "rows_without_time": undated & has_number & ~summary,
         "rows_not_data": undated & ~has_number & has_text,
     }
     for reason, flags in reasons.items():
         if len(rows := np.flatnonzero(flags)):
-            examples = {
-                int(row): batch.rows(row, row + 1)[0] for row in (*rows[:_EXAMPLES], rows[-1])
-            }
+            shown = [*rows[:_EXAMPLES].tolist(), int(rows[-1])]
+            examples = dict(zip(shown, batch.rows(shown), strict=True))
             restarts = frozenset(row for row in examples if _times_restart(stamps, row))
             yield SkippedRows(reason, group, len(rows), examples, restarts)
 
@@ -75,19 +81,24 @@ def report(
         text = cells[time] or next(filter(None, own), "")
         if any(means(cell, "cells.cut_short") for cell in cells):
             tally.add("export_cut_short", "it ends with `Resize to show all values`")
+        elif skipped.reason == "summary":
+            tally.add("rows_not_data", f"`{cells[time] or next(filter(None, cells))}`")
         elif skipped.reason == "rows_not_data" and not text[:1].isdigit():
             if label := _foreign_label(cells, skipped.group, row in skipped.restarts, table, plan):
                 raise table.error(
                     f"A second header starts here, with `{label}`.", _ONE_TABLE, first_row + row
                 )
             tally.add("rows_not_data", f"`{text}`", bool(text))
-        elif means(text, "cells.summary"):
-            tally.add("rows_not_data", f"`{text}`")
         else:
-            shown = f"`{cells[time]}`" if cells[time] else "blank"
+            written = " ".join(cells[index] for index in sorted(skipped.group.time.indices)).strip()
+            shown = f"`{written}`" if written else "blank"
             reason = skipped.reason.replace("not_data", "without_time")
             tally.add(reason, f"{shown} in {table.place(first_row + row)}")
-    tally.add(skipped.reason, "others", skipped.count - len(skipped.examples))
+    tally.add(
+        skipped.reason.replace("summary", "rows_not_data"),
+        "others",
+        skipped.count - len(skipped.examples),
+    )
 
 
 def _foreign_label(
@@ -101,7 +112,13 @@ def _foreign_label(
         known = {plain(cell) for row in above for cell in row}
         return next((cell for cell in cells if cell and plain(cell) not in known), None)
     time = cells[group.time.date.index]
-    if restarts or names_time(time) or time in group.time.date.labels:
+    units = all(is_unit(cells[value.column.index]) for value in group.values if value.unit)
+    if (
+        restarts
+        or names_time(time)
+        or time in group.time.date.labels
+        or (units and group.values[0].unit)
+    ):
         for index in (value.column.index for value in group.values):
             if cells[index] and plain(cells[index]) not in {plain(row[index]) for row in above}:
                 return cells[index]

@@ -72,10 +72,13 @@ def _meanings(counts: Mapping[str, int], tally: Tally) -> dict[str, Meaning]:
     if others and "normal" not in statuses:
         commonest = max(counts, key=lambda text: counts[text])
         meanings.setdefault(commonest, ("normal", None))
+    # Among RUNNING and STOPPED, a historian writes words of its own.
+    switch = "stopped" in statuses and any(means(text, "cells.on") for text in counts)
     for text in others:
         if text in meanings:
             continue
-        if "broken" in statuses or means(text, "cells.on", "cells.off", "status.other"):
+        harmless = means(text, "cells.on", "cells.off", "status.other")
+        if "broken" in statuses or harmless or (switch and not means(text, "status.damage")):
             tally.add("status_unknown", f"`{text}`", counts[text])
         else:
             meanings[text] = "broken", text

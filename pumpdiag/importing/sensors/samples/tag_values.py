@@ -12,7 +12,13 @@ from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import factor
 from pumpdiag.importing.vocabulary import means, plain
 
-_SENTINELS = (-999, -999.9, -7999, -9999, -9999.9, -32768, 99999, -99999, 999999, -999999)
+_SENTINELS = (
+    -999,
+    -999.9,
+    -9999.9,
+    -32768,
+    *np.outer((1, -1), (6999, 7999, 9999, 99999, 999999)).flat,
+)
 _LARGEST_CLASS = 20
 _HUGE = 1e30
 
@@ -61,25 +67,26 @@ def is_bad_state(text: str) -> bool:
 
 def is_label(tag: str, values: Floats) -> bool:
     """A model that saw `anomaly` would learn the answer. A `Target` of 1480 is a set point."""
+    if not means(tag, "columns.label", "columns.fixed") and plain(tag) != "status":
+        return means(tag, "columns.derived")
+    distinct = np.unique(values[~np.isnan(values)])
     if means(tag, "columns.label"):
-        return bool(np.isin(values[~np.isnan(values)], range(-1, _LARGEST_CLASS + 1)).all())
-    return means(tag, "columns.derived")
+        return bool(np.isin(distinct, range(-1, _LARGEST_CLASS + 1)).all())
+    return len(distinct) < 2 if plain(tag) != "status" else bool((distinct >= 2**16).any())
 
 
 def blank_sentinels(tag: str, values: Floats, tally: Tally) -> None:
-    large = np.flatnonzero((values < -950) | (values > 95_000))
-    if not len(large):
-        return
-    for sentinel in _SENTINELS:
+    low, high = (each.reduce(values, initial=0) for each in (np.fmin, np.fmax))
+    for sentinel in (each for each in np.array(_SENTINELS, values.dtype) if low <= each <= high):
+        exact = values == sentinel
         # A counter or a large flow passes through such a number honestly.
-        near = np.abs(values[large] - sentinel) < 0.02 * abs(sentinel)
-        exact = values[large] == sentinel
-        if near.sum() < 3 * exact.sum():
-            values[large[exact]] = np.nan
+        if exact.any() and (np.abs(values / sentinel - 1) < 0.02).sum() < 3 * exact.sum():
+            values[exact] = np.nan
             tally.add("sentinels", tag, exact.sum())
-    huge = large[np.abs(values[large]) >= _HUGE]
-    values[huge] = np.nan
-    tally.add("sentinels", tag, len(huge))
+    if max(high, -low) >= _HUGE:
+        huge = np.abs(values) >= _HUGE
+        values[huge] = np.nan
+        tally.add("sentinels", tag, huge.sum())
 
 
 def unify_units(tag: str, numbers: Numbers, codebook: Codebook, tally: Tally) -> str:

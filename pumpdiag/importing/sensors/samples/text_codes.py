@@ -5,6 +5,7 @@ code 0. The text so follows its row through splitting and sorting at no cost in 
 it means can be decided once the whole tag has been seen.
 """
 
+import re
 import threading
 
 import numpy as np
@@ -16,6 +17,7 @@ from pumpdiag.importing.vocabulary import tidy
 
 _MOST_TEXTS = 60_000
 _CODE_BITS = 0xFFFF
+_HEX = re.compile("0[xX][0-9A-Fa-f]+")
 
 
 class Codebook:
@@ -33,6 +35,16 @@ class Codebook:
     def counts(self, codes: NDArray[np.integer]) -> dict[str, int]:
         counts = np.bincount(codes[codes > 0])
         return {self.texts[code]: int(counts[code]) for code in np.flatnonzero(counts)}
+
+    def distinct(self, values: Floats) -> tuple[list[float | str], NDArray[np.int32]]:
+        """The different numbers and texts, and which each cell has. `0xC0` is a number here."""
+        encoded = pa.array(_bits(values)).dictionary_encode()
+        numbers = encoded.dictionary.to_numpy().view(values.dtype)
+        texts = (self.texts[code] for code in codes_in(numbers))
+        return [
+            float(int(text, 16)) if _HEX.fullmatch(text) else text if np.isnan(number) else number
+            for number, text in zip(numbers.tolist(), texts, strict=True)
+        ], encoded.indices.to_numpy()
 
     def _code(self, text: str) -> int:
         if text not in self._codes:
