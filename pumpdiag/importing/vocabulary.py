@@ -41,7 +41,9 @@ def section(name: str) -> dict[str, Any]:
 def terms(path: str) -> tuple[str, ...]:
     """Those listed under `section.key`, the most telling first. `*` stands for any text."""
     name, key = path.split(".")
-    return tuple("*".join(map(plain, term.split("*"))) for term in section(name)[key].split())
+    return tuple(
+        "*".join(map(plain, term.split("*"))) for term in section(name).get(key, "").split()
+    )
 
 
 @lru_cache(maxsize=50_000)
@@ -59,7 +61,7 @@ def means(text: str, *paths: str) -> bool:
 
 @cache
 def _pattern(path: str) -> re.Pattern[str]:
-    return re.compile("|".join(f"({term.replace('*', '.*')})" for term in terms(path)))
+    return re.compile("|".join(f"({term.replace('*', '.*')})" for term in terms(path)) or "(?!)")
 
 
 @cache

@@ -1,6 +1,7 @@
 """Reads a sensor file of any supported format and layout."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,9 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import PumpSamples, SensorFile
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.implied_tags import tag_of_file
 from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
+from pumpdiag.importing.sensors.layout.plan import Source
 from pumpdiag.importing.sensors.samples.quality import IGNORE
 from pumpdiag.importing.sensors.samples.tracks import blocks_of, conflict, joined, same_tags
 from pumpdiag.importing.sensors.sheets import plan_tables
@@ -37,16 +40,17 @@ def read_sensor_file(
         mapping = _with_remembered_choices(mapping, remembered, any(each.sheet for each in tables))
         if mapping.sheet is None:
             tables = [table for table in tables if table.sheet == remembered.sheet] or tables
-        planned = plan_tables(tables, path, mapping, remembered, tally)
+        plans = plan_tables(
+            [Source(t, mapping, remembered, tag_of_file(path)) for t in tables], tally
+        )
         readings = []
-        for done, (table, plan) in enumerate(planned.items()):
-            share = portion(progress, done / len(planned), (done + 1) / len(planned))
-            readings.append(read_table(table, plan, mapping, remembered, np.dtype(dtype), share))
+        for done, plan in enumerate(plans):
+            share = portion(progress, done / len(plans), (done + 1) / len(plans))
+            source = replace(plan.source, remembered=remembered)
+            readings.append(read_table(replace(plan, source=source), np.dtype(dtype), share))
             # Sheets of one workbook spell their dates alike.
-            remembered = remembered.replace(
-                date_order=readings[-1].mapping.date_order or remembered.date_order
-            )
-        return _merged(readings, list(planned), tally)
+            remembered = remembered.replace(date_order=readings[-1].mapping.date_order)
+        return _merged(readings, [plan.source.table for plan in plans], tally)
     except InputError as error:
         error.file = error.file or path.name
         raise

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import chain
 
 import numpy as np
 
@@ -15,7 +14,6 @@ from pumpdiag.importing.sensors.layout.plan import Column, Plan
 from pumpdiag.importing.sensors.layout.planner import plan_table
 from pumpdiag.importing.sensors.samples.assembly import Assembler
 from pumpdiag.importing.sensors.samples.collection import collect
-from pumpdiag.importing.sensors.samples.date_order import table_date_order
 from pumpdiag.importing.sensors.samples.tracks import Track, name_apart
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.tables.cells import HEAD_ROWS, CellTable
@@ -29,27 +27,18 @@ class TableReading:
     tally: Tally
 
 
-def read_table(
-    table: CellTable,
-    plan: Plan,
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-    dtype: np.dtype,
-    progress: Progress,
-) -> TableReading:
-    collected = collect(table, plan, mapping, remembered, dtype, progress)
+def read_table(plan: Plan, dtype: np.dtype, progress: Progress) -> TableReading:
+    table, mapping = plan.source.table, plan.source.mapping
+    collected = collect(plan, dtype, progress)
     if len(table.head) == HEAD_ROWS:  # The plan rests on the first rows until the rest bear it out.
         with suppress(NoSamplesError):
-            whole = plan_table(table, collected.survey.rows(), mapping, remembered, plan.lone_tag)
-            late_comma = not collected.decimal and "," in "".join(
-                chain(*whole.rows[plan.first_row :])
-            )
-            if (whole != plan or late_comma) and whole.first_row == plan.first_row:
+            whole = plan_table(plan.source, collected.survey.rows())
+            commas = any("," in cell for row in whole.rows[plan.first_row :] for cell in row)
+            differs = whole != plan or (commas and not collected.decimal)
+            if differs and whole.first_row == plan.first_row:
                 collected.series.clear()
-                plan, collected = whole, collect(table, whole, mapping, remembered, dtype, progress)
-    tally = collected.tally
-    order = table_date_order(collected.series.values(), plan, mapping, remembered, tally)
-    assembler = Assembler(plan, collected, mapping, remembered, order, tally)
+                plan, collected = whole, collect(whole, dtype, progress)
+    assembler, tally = Assembler(plan, collected), collected.tally
     assembler.run()
     _check_enough_was_read(table, assembler, mapping)
     influx = bool(plan.keys.tag and plan.keys.tag.name == "_field")
@@ -65,9 +54,7 @@ def _check_enough_was_read(table: CellTable, assembler: Assembler, mapping: Sens
     for code in ("rows_without_time", "stray_times"):
         if tally.total(code) > assembler.row_count:
             cause = f"Most rows have no usable time: {tally.examples(code)}."
-            remedy = (
-                "Export it with times written like 2024-03-01 14:30:00, or check the date order."
-            )
+            remedy = "Export it with times like 2024-03-01 14:30:00, or check the date order."
             raise table.error(cause, remedy, setting="date_order")
     if mapping.status_column and assembler.status_column is None:
         titles = [column.title for column in assembler.plan.columns]
@@ -92,11 +79,7 @@ def _reading_taken(table: CellTable, assembler: Assembler, mapping: SensorMappin
         time_column=None if plan.layout == "paired" else title(group.time.date),
         pump_column=title(plan.keys.pump) or mapping.pump_column,
         tag_column=title(plan.keys.tag),
-        value_column=title(group.values[0].column)
-        if plan.keys.tag and not group.values[0].tag
-        else None,
+        value_column=None if group.values[0].tag else title(group.values[0].column),
         status_column=assembler.status_column or mapping.status_column,
-        quality=assembler.scheme.name
-        if any(each.grades for each in plan.groups)
-        else mapping.quality,
+        quality=assembler.scheme.name if any(v.grades for v in plan.values) else mapping.quality,
     )

@@ -40,7 +40,6 @@ _WARNINGS = {
         " the column that says which."
     ),
     "repeated_names": "Several columns have one name, so the later ones were numbered: {listed}.",
-    "unit_changes": "The unit changes within the file for {listed}. The values were not converted.",
 }
 _NOTES = {
     "rows_not_data": "Rows that hold no samples were skipped: {counted}.",
@@ -61,6 +60,7 @@ _NOTES = {
     "date_order": "No day is over 12, so dates were read as {listed}.",
     "bad_states": "Text among numbers was read as missing: {counted}.",
     "bad_quality": "Samples read as missing for their quality, by scheme: {counted}.",
+    "unit_changes": "Converted, as the unit changes within the file: {listed}.",
     "state_tags": "Read as 1 when on and 0 when off: {listed}.",
     "text_columns": "Left out because they hold text: {listed}.",
     "label_columns": (

@@ -3,6 +3,11 @@
 import re
 from functools import cache, lru_cache
 
+import numpy as np
+
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.units import conversion_of, same_unit
+from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.vocabulary import section
 
 _BRACKETED = re.compile(r"(.*?)\s*[(\[（［]([^()\[\]（）［］]*)[)\]）］]")
@@ -27,14 +32,16 @@ def split_unit(header: str) -> tuple[str, str]:
     )
 
 
-def factor(unit: str, target: str) -> float | None:
-    """What turns `kW` into `W`. None unless the two differ only by a prefix."""
-    prefixes = {"": 1.0, **section("units")["prefixes"]}
-    for prefix, size in prefixes.items():
-        for target_prefix, target_size in prefixes.items():
-            if unit.startswith(prefix) and target == target_prefix + unit[len(prefix) :]:
-                return size / target_size
-    return None
+def converted(tag: str, values: Floats, unit: str, target: str, tally: Tally) -> Floats:
+    """The values in the target unit, or missing if their own measures something else."""
+    if not unit or not target or same_unit(unit, target):
+        return values
+    old, new = conversion_of(unit), conversion_of(target)
+    if not old.dimension or old.dimension != new.dimension:
+        tally.add("mixed_units", tag, len(values))
+        return np.full_like(values, np.nan)
+    tally.add("unit_changes", f"{tag} from {unit} to {target}")
+    return (values * old.factor + (old.offset - new.offset)) / new.factor
 
 
 @cache

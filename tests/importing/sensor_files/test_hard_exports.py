@@ -99,3 +99,14 @@ def test_a_vibration_route_gives_each_pump_a_tag_per_point_and_measurement():
     assert (file.pumps[0].pump, len(first), len(times(file))) == ("P-101A", 10, 6)
     assert (first["PDE-H Velocity"][0], file.units["PDE-H Velocity"]) == (2.47, "mm/s")
     assert (first["MDE-H Envelope"][0], file.units["MDE-H Envelope"]) == (0.58, "gE")
+
+
+def test_a_unit_that_changes_is_converted(read):
+    file = export("s_unit_changes.csv")
+    assert values(file)["Press"] == pytest.approx([6.1, 6.0, 6.05, 6.1])
+    assert file.units == {"Press": "bar"}
+    assert "from kPa to bar" in findings(file)["unit_changes"]
+    rows = ["T,2024-03-14 10:00,50,°C", "T,2024-03-14 10:10,140,degF", "T,2024-03-14 10:20,3,bar"]
+    file = read("\n".join(["Tag,Time,Value,Unit", *rows, ""]))
+    assert values(file)["T"] == [50, pytest.approx(60), None]
+    assert "mixed_units" in findings(file)

@@ -16,6 +16,7 @@ class Body:
     def __init__(self, grid: Grid, first_row: int, columns: Sequence[Column]) -> None:
         self.grid, self.first_row, self.columns = grid, first_row, columns
         self.table, self.rows = grid.table, grid.rows[first_row:]
+        self.mapping, self.remembered = grid.source.mapping, grid.source.remembered
 
     def cells(self, column: Column) -> list[str]:
         """The filled ones, without repeats of the header."""
@@ -62,7 +63,11 @@ class Body:
     def called(self, name: str | None) -> Column | None:
         return next((each for each in self.columns if name and each.is_called(name)), None)
 
-    def required(self, name: str | None, setting: str) -> Column | None:
+    def ignores(self, column: Column) -> bool:
+        return any(map(column.is_called, self.mapping.ignore))
+
+    def required(self, setting: str) -> Column | None:
+        name = getattr(self.mapping, setting)
         column = self.called(name)
         if name and column is None:
             raise self.table.missing_column(name, setting, [each.title for each in self.columns])

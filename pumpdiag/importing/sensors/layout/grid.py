@@ -8,9 +8,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.importing.sensors.layout.plan import names_time
+from pumpdiag.importing.sensors.layout.plan import Source, names_time
 from pumpdiag.importing.sensors.units import is_unit
-from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.times.shapes import shape_of, study
 from pumpdiag.importing.times.stamps import read_stamps
 from pumpdiag.importing.vocabulary import means
@@ -26,12 +25,12 @@ class NoSamplesError(InputError):
 
 
 class Grid:
-    def __init__(self, table: CellTable, rows: list[list[str]], skip_rows: int) -> None:
-        self.table, self.rows = table, rows
+    def __init__(self, source: Source, rows: list[list[str]]) -> None:
+        self.source, self.table, self.rows = source, source.table, rows
         self.kinds = np.array(
             [[kind_of(cell) for cell in row] for row in self.rows], np.int8, ndmin=2
         )
-        self.kinds[:skip_rows] = BLANK
+        self.kinds[: source.mapping.skip_rows or 0] = BLANK
         self.width = self.kinds.shape[1]
 
     def cells(self, column: int, first_row: int = 0) -> list[str]:
@@ -75,11 +74,11 @@ def _kind_of_shape(shape: str) -> int:
     return TEXT
 
 
-def find_samples(grid: Grid, time_column: str | None) -> tuple[int, int]:
+def find_samples(grid: Grid) -> tuple[int, int]:
     """The first row of samples, and a column that dates them."""
     if not grid.kinds.any():
         raise grid.no_samples("It is empty.", "Export it again.")
-    column, dated = _dated_rows(grid, time_column)
+    column, dated = _dated_rows(grid)
     numeric = _numeric_columns(grid, dated, column)
     others = np.delete(grid.kinds, column, axis=1)
     filled = (grid.kinds[:, numeric] == NUMBER) if numeric.any() else others != BLANK
@@ -96,7 +95,7 @@ def find_samples(grid: Grid, time_column: str | None) -> tuple[int, int]:
     return first, column
 
 
-def _dated_rows(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.bool_]]:
+def _dated_rows(grid: Grid) -> tuple[int, NDArray[np.bool_]]:
     dated = np.isin(grid.kinds, (DATE, STAMP))
     counts = dated.sum(axis=0)
     if dated.sum(axis=1).max() > max(0.9 * grid.width, 3) and dated.any(axis=1).sum() == 1:
@@ -107,7 +106,7 @@ def _dated_rows(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.bo
     column = int(np.argmax(counts >= 0.5 * counts.max()))
     if counts.max() > 0.3 * rows_of_numbers:
         return column, dated[:, column]
-    if counted := _counted_time(grid, time_column):
+    if counted := _counted_time(grid):
         return counted
     if clocks.max() > 0.3 * rows_of_numbers:
         beside = dated.any(axis=1) & (grid.kinds[:, clocks.argmax()] == CLOCK)
@@ -132,14 +131,14 @@ def _undated_error(grid: Grid, has_numbers: bool, has_dates: bool) -> NoSamplesE
     return grid.no_samples(cause, remedy, "time_column")
 
 
-def _counted_time(grid: Grid, time_column: str | None) -> tuple[int, NDArray[np.bool_]] | None:
+def _counted_time(grid: Grid) -> tuple[int, NDArray[np.bool_]] | None:
     """A column of numbers is a time if so headed, or if it comes first and runs one way."""
     numbers = grid.kinds == NUMBER
     candidates = np.flatnonzero(numbers.any(axis=0))
     unnamed = None
     for column in map(int, candidates):
         above = grid.cells(column)[: np.argmax(numbers[:, column]) + 50]
-        chosen = time_column in (*above, f"column {column + 1}")
+        chosen = grid.source.mapping.time_column in (*above, f"column {column + 1}")
         named = chosen or any(mentions_time(cell) for cell in above if not _KEY.search(cell))
         if any(means(cell, "columns.year") for cell in above) and any(
             means(cell, "columns.month") for row in grid.rows[: len(above)] for cell in row

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.body import STATUSES, Body, best
 from pumpdiag.importing.sensors.layout.plan import Column, Keys, TimeColumns
 
@@ -10,17 +9,11 @@ PUMP_PER_SHEET = "sheet"
 _NOT_NAMES = ("quality", "maybe_quality", "status", "comment", "unit", "description", "value")
 
 
-def find_keys(
-    body: Body,
-    free: Sequence[Column],
-    time: TimeColumns,
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-) -> Keys:
-    free = [column for column in free if not any(map(column.is_called, mapping.ignore))]
-    pump = _pump_column(body, free, time, mapping, remembered)
+def find_keys(body: Body, free: Sequence[Column], time: TimeColumns) -> Keys:
+    free = [column for column in free if not body.ignores(column)]
+    pump = _pump_column(body, free, time)
     free = [column for column in free if column != pump]
-    tag = _tag_column(body, free, time, mapping, remembered)
+    tag = _tag_column(body, free, time)
     if tag is None:
         return Keys(pump)
     free = [column for column in free if column != tag]
@@ -38,18 +31,12 @@ def _may_name_series(body: Body, column: Column) -> bool:
     return not column.is_a(*_NOT_NAMES) and not body.share_meaning(column, "cells.good_quality")
 
 
-def _pump_column(
-    body: Body,
-    free: Sequence[Column],
-    time: TimeColumns,
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-) -> Column | None:
-    if mapping.pump_column == PUMP_PER_SHEET and body.table.sheet:
-        return body.called(mapping.pump_column)
-    if mapping.pump_column is not None:
-        return body.required(mapping.pump_column, "pump_column")
-    if (known := body.called(remembered.pump_column)) in free:
+def _pump_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Column | None:
+    if body.mapping.pump_column == PUMP_PER_SHEET and body.table.sheet:
+        return body.called(body.mapping.pump_column)
+    if body.mapping.pump_column is not None:
+        return body.required("pump_column")
+    if (known := body.called(body.remembered.pump_column)) in free:
         return known
 
     return best(
@@ -66,20 +53,14 @@ def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
     return not numbered or column.rank("pump") != 0 or body.repeats(time.indices) > 0.3
 
 
-def _tag_column(
-    body: Body,
-    free: Sequence[Column],
-    time: TimeColumns,
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-) -> Column | None:
-    if mapping.layout in ("wide", "paired"):
+def _tag_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Column | None:
+    if body.mapping.layout in ("wide", "paired"):
         return None
-    if mapping.tag_column:
-        return body.required(mapping.tag_column, "tag_column")
-    if (known := body.called(remembered.tag_column)) in free:
+    if body.mapping.tag_column:
+        return body.required("tag_column")
+    if (known := body.called(body.remembered.tag_column)) in free:
         return known
-    has_value = bool(best(free, "value") or mapping.value_column or mapping.layout)
+    has_value = bool(best(free, "value") or body.mapping.value_column or body.mapping.layout)
     names = [each for each in free if body.holds_names(each) and body.filled(each) > 0.5]
     labels = [each for each in free if has_value and body.holds_labels(each)]
     if headed := best(names, "tag") or best(labels, "tag"):
@@ -100,7 +81,7 @@ def _tag_column(
             or (len(numbers) == 1 and (interleaved or body.restarts_with(column, time.date)))
         ):
             return column
-    if mapping.layout == "long":
+    if body.mapping.layout == "long":
         titles = [each.title for each in free]
         remedy = "Choose the tag column."
         raise body.table.error("No column names the tags.", remedy, None, "tag_column", titles)

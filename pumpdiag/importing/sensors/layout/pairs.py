@@ -4,31 +4,24 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.body import Body
 from pumpdiag.importing.sensors.layout.plan import Column, TimeColumns
 
 Pair = tuple[TimeColumns, list[Column]]
 
 
-def find_pairs(
-    body: Body,
-    times: Sequence[TimeColumns],
-    free: Sequence[Column],
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-) -> list[Pair]:
+def find_pairs(body: Body, times: Sequence[TimeColumns], free: Sequence[Column]) -> list[Pair]:
     """Each time with its own columns; nothing if the layout is not paired."""
-    if mapping.layout != "paired":
-        if mapping.layout or mapping.tag_column or mapping.time_column:
+    if body.mapping.layout != "paired":
+        if body.mapping.layout or body.mapping.tag_column or body.mapping.time_column:
             return []
-        times = [time for time in times if not any(map(time.date.is_called, mapping.ignore))]
+        times = [time for time in times if not body.ignores(time.date)]
     free = _named_from_beside(body, times, free)
     pairs = _shared_out(body, times, free)
-    if mapping.layout == "paired":
+    if body.mapping.layout == "paired":
         return pairs
     keyed = any(each.is_a("tag", "pump") and body.holds_names(each) for each in free)
-    own = remembered.layout == "paired" or all(
+    own = body.remembered.layout == "paired" or all(
         _dates_own_samples(body, time, pairs[0][0]) for time, _ in pairs[1:]
     )
     return pairs if len(pairs) > 1 and own and not keyed else []

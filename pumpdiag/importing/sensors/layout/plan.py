@@ -1,17 +1,33 @@
 """What each column of a table is for."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.units import split_unit
+from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.vocabulary import means, rank
 
+_REMARK = re.compile(r"(?s)[(\[].*")
 FRACTIONS = {
     "milliseconds": (r"\d{1,3}", 1e6),
     "microseconds": (r"\d{1,6}", 1e3),
     "fraction": (r"0[.,]\d+", 1e9),
 }
 """Columns that add part of a second: what their cells look like, and their unit in nanoseconds."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A table, with the engineer's settings and the way that the last file was read."""
+
+    table: CellTable
+    mapping: SensorMapping
+    remembered: SensorMapping
+    lone_tag: str
+    """The name for a table's only value column, if it has none of its own."""
 
 
 @dataclass(frozen=True)
@@ -38,16 +54,12 @@ class Column:
 
     def rank(self, kind: str) -> int | None:
         """How early the vocabulary lists this column's header under `kind`."""
-        places = (rank(_without_brackets(label), f"columns.{kind}") for label in self.labels)
+        places = (rank(_REMARK.sub("", label), f"columns.{kind}") for label in self.labels)
         return min((place for place in places if place is not None), default=None)
 
 
 def names_time(cell: str) -> bool:
-    return means(_without_brackets(cell), "columns.time")
-
-
-def _without_brackets(label: str) -> str:
-    return label.split("(")[0].split("[")[0]
+    return means(_REMARK.sub("", cell), "columns.time")
 
 
 @dataclass(frozen=True)
@@ -107,19 +119,23 @@ class Keys:
 
 @dataclass(frozen=True)
 class Plan:
+    source: Source
     rows: list[list[str]] = field(compare=False)
-    """With `lone_tag`, what it was made from."""
-    lone_tag: str
+    """Those that it was made from."""
     header_rows: range
     first_row: int
-    columns: tuple[Column, ...]
-    groups: tuple[Group, ...]
+    columns: Sequence[Column]
+    groups: Sequence[Group]
     keys: Keys
-    spare_times: tuple[Column, ...] = ()
-    numbered_tags: dict[str, str] = field(default_factory=dict)
+    spare_times: Sequence[Column]
+    numbered_tags: dict[str, str]
     """Names for the numbers in the tag column, from a list above the header."""
-    overruled: tuple[str, ...] = ()
+    overruled: tuple[str, ...]
     """Columns that would have made the table long or paired, had the user not said otherwise."""
+
+    @property
+    def values(self) -> list[ValueColumn]:
+        return [value for group in self.groups for value in group.values]
 
     @property
     def layout(self) -> Literal["wide", "long", "paired"]:

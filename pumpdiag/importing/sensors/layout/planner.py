@@ -1,6 +1,7 @@
 """From a sample of a table's rows to the plan for reading it."""
 
 import re
+from copy import copy
 from itertools import pairwise
 
 from pumpdiag.domain.records.mapping import SensorMapping
@@ -9,82 +10,62 @@ from pumpdiag.importing.sensors.layout.grid import CLOCK, Grid, find_samples
 from pumpdiag.importing.sensors.layout.header import Header
 from pumpdiag.importing.sensors.layout.keys import find_keys
 from pumpdiag.importing.sensors.layout.pairs import find_pairs
-from pumpdiag.importing.sensors.layout.plan import Column, Group, Keys, Plan, TimeColumns
+from pumpdiag.importing.sensors.layout.plan import Column, Group, Keys, Plan, Source, TimeColumns
 from pumpdiag.importing.sensors.layout.sample_times import SampleTimes
 from pumpdiag.importing.sensors.layout.value_columns import value_columns, with_tag_names
-from pumpdiag.importing.tables.cells import CellTable
 
 
-def plan_table(
-    table: CellTable,
-    rows: list[list[str]],
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-    lone_tag: str,
-) -> Plan:
-    """`lone_tag` names the tag of a table whose only value column has no name of its own."""
-    grid = Grid(table, rows, mapping.skip_rows or 0)
-    first_row, anchor = find_samples(grid, mapping.time_column)
-    first_row, header_rows = _header_as_given(grid, first_row, mapping, remembered)
+def plan_table(source: Source, rows: list[list[str]]) -> Plan:
+    grid = Grid(source, rows)
+    first_row, anchor = find_samples(grid)
+    first_row, header_rows = _header_as_given(grid, first_row)
     header = Header(grid, first_row, anchor, header_rows)
     body = Body(grid, first_row, _used_columns(Body(grid, first_row, header.columns())))
     for setting in ("time_column", "tag_column", "value_column"):
-        body.required(getattr(mapping, setting), setting)
-    times, own = _times(body, anchor, mapping, remembered)
+        body.required(setting)
+    times, own = _times(body, anchor)
     timed = {index for time in times for index in time.indices}
     free = [
         each
         for each in body.columns
         if each.index not in timed and not _is_index(body, each, min(timed))
     ]
-    pairs = find_pairs(body, times, free, mapping, remembered)
-    keys = Keys() if pairs else find_keys(body, free, own, mapping, remembered)
+    pairs = find_pairs(body, times, free)
+    keys = Keys() if pairs else find_keys(body, free, own)
     groups = [
         Group(time, values)
         for time, columns in pairs or [(own, free)]
-        if (values := value_columns(body, columns, keys, mapping, remembered))
+        if (values := value_columns(body, columns, keys))
     ]
     if not groups:
         raise grid.no_samples("It has times but no column of values.", "Export it with the tags.")
-    groups = with_tag_names(
-        body, groups, header.preamble("tag") or lone_tag, header.preamble("unit")
-    )
-    spare = () if pairs else tuple(each.date for each in times if each != own)
+    lone_tag = header.preamble("tag") or source.lone_tag
+    groups = with_tag_names(body, groups, lone_tag, header.preamble("unit"))
+    spare = [] if pairs else [each.date for each in times if each != own]
+    overruled = () if pairs or keys.tag else _overruled(body, times, own, free)
+    named = header.numbered_tags()
     return Plan(
-        rows,
-        lone_tag,
-        header.rows,
-        first_row,
-        tuple(body.columns),
-        tuple(groups),
-        keys,
-        spare,
-        header.numbered_tags(),
-        () if pairs or keys.tag else _overruled(body, times, own, free, mapping),
+        source, rows, header.rows, first_row, body.columns, groups, keys, spare, named, overruled
     )
 
 
 def _overruled(
-    body: Body,
-    times: list[TimeColumns],
-    own: TimeColumns,
-    free: list[Column],
-    mapping: SensorMapping,
+    body: Body, times: list[TimeColumns], own: TimeColumns, free: list[Column]
 ) -> tuple[str, ...]:
     """Remembered as left out, these make the next file of this shape wide too."""
-    if not (mapping.layout or mapping.time_column):
+    if not (body.mapping.layout or body.mapping.time_column):
         return ()
-    unset = SensorMapping(ignore=mapping.ignore)
-    if find_pairs(body, times, free, unset, unset):
+    unset = copy(body)
+    unset.mapping = unset.remembered = SensorMapping(ignore=body.mapping.ignore)
+    if find_pairs(unset, times, free):
         return tuple({each.date.title: 0 for each in times if each.date.title != own.date.title})
-    tag = find_keys(body, free, own, unset, unset).tag
+    tag = find_keys(unset, free, own).tag
     return (tag.title,) if tag and body.holds_names(tag) else ()
 
 
-def _header_as_given(
-    grid: Grid, first_row: int, mapping: SensorMapping, remembered: SensorMapping
-) -> tuple[int, int | None]:
+def _header_as_given(grid: Grid, first_row: int) -> tuple[int, int | None]:
     """The first row of samples, and the number of header rows unless that is to be worked out."""
+    mapping, remembered = grid.source.mapping, grid.source.remembered
     if mapping.header_rows is None:
         top, count = remembered.skip_rows or 0, remembered.header_rows or 0
         labelled = any(remembered.time_column in row for row in grid.rows[top : top + count])
@@ -117,11 +98,9 @@ def _used_columns(body: Body) -> list[Column]:
     return [each for each in within if each.name or each in filled] + beyond
 
 
-def _times(
-    body: Body, anchor: int, mapping: SensorMapping, remembered: SensorMapping
-) -> tuple[list[TimeColumns], TimeColumns]:
+def _times(body: Body, anchor: int) -> tuple[list[TimeColumns], TimeColumns]:
     """Every time in the table, and the one that dates the rows."""
-    chosen = body.called(mapping.time_column)
+    chosen = body.called(body.mapping.time_column)
     if chosen and body.grid.share(chosen.index, body.first_row, CLOCK) < 0.5:
         anchor = chosen.index
     finder = SampleTimes(body)
@@ -130,7 +109,7 @@ def _times(
         remedy = "Correct the numbers of header rows and of rows to skip, or leave them unset."
         cause = "No times are left under the header."
         raise body.grid.no_samples(cause, remedy, "header_rows", "skip_rows")
-    chosen = chosen or body.called(remembered.time_column)
+    chosen = chosen or body.called(body.remembered.time_column)
     named = [time for time in times if chosen and chosen.index in time.indices]
     return times, finder.own_time(named or times)
 

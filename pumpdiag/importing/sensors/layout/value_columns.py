@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.body import Body, best
 from pumpdiag.importing.sensors.layout.plan import Column, Group, Keys, ValueColumn
 from pumpdiag.importing.sensors.layout.quality_columns import pair_with_quality
@@ -13,18 +12,12 @@ from pumpdiag.importing.sensors.units import split_unit
 from pumpdiag.importing.vocabulary import means
 
 
-def value_columns(
-    body: Body,
-    columns: Sequence[Column],
-    keys: Keys,
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-) -> tuple[ValueColumn, ...]:
+def value_columns(body: Body, columns: Sequence[Column], keys: Keys) -> tuple[ValueColumn, ...]:
     def wanted(column: Column) -> bool:
         remark = column.is_a("comment") and (keys.tag or body.numeric(column) < 0.5)
-        return not remark and not any(map(column.is_called, mapping.ignore))
+        return not remark and not body.ignores(column)
 
-    status = body.called(mapping.status_column)
+    status = body.called(body.mapping.status_column)
     candidates = [
         each
         for each in columns
@@ -38,7 +31,7 @@ def value_columns(
     ]
     if keys.tag:
         values = _of_long_table(
-            body, values, body.called(mapping.value_column or remembered.value_column)
+            body, values, body.called(body.mapping.value_column or body.remembered.value_column)
         )
     return (
         (*values, ValueColumn(status, status.title))

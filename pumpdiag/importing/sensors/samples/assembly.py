@@ -1,7 +1,6 @@
 """From gathered series to tags with their times, and to status runs."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,10 +8,10 @@ from numpy.typing import NDArray
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.imported_files import StatusRun
-from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.plan import Column, Plan, ValueColumn
 from pumpdiag.importing.sensors.samples.chronology import rows_in_order, with_hour_24
 from pumpdiag.importing.sensors.samples.collection import Collected
+from pumpdiag.importing.sensors.samples.date_order import table_date_order
 from pumpdiag.importing.sensors.samples.mixed_rows import (
     refuse_half_days,
     refuse_mixed_rows,
@@ -30,32 +29,27 @@ from pumpdiag.importing.sensors.samples.tag_values import (
 )
 from pumpdiag.importing.sensors.samples.text_codes import codes_in
 from pumpdiag.importing.sensors.samples.tracks import Track
-from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.times.cadence import intervals, is_regular
 from pumpdiag.importing.times.conversion import times_of, zone_named
-from pumpdiag.importing.times.order import DateOrder, unswapped
+from pumpdiag.importing.times.order import unswapped
 from pumpdiag.importing.times.stamps import DAY
 
 
-@dataclass
 class Assembler:
-    plan: Plan
-    collected: Collected
-    mapping: SensorMapping
-    remembered: SensorMapping
-    order: DateOrder | None
-    tally: Tally
-    tracks: list[Track] = field(default_factory=list)
-    status: dict[str | None, list[StatusRun]] = field(default_factory=lambda: defaultdict(list))
-    status_column: str | None = None
-    scheme: Scheme = field(init=False)
-    row_count: int = 0
-    _last_times: Times | None = None
-    _spellings: dict[str, str] = field(default_factory=dict)
+    def __init__(self, plan: Plan, collected: Collected) -> None:
+        self.plan, self.collected, self.tally = plan, collected, collected.tally
+        self.mapping, self.remembered = plan.source.mapping, plan.source.remembered
+        self.order = table_date_order(collected.series.values(), plan, self.tally)
+        self.scheme = self._chosen_scheme()
+        self.tracks: list[Track] = []
+        self.status: dict[str | None, list[StatusRun]] = defaultdict(list)
+        self.status_column: str | None = None
+        self.row_count = 0
+        self._last_times: Times | None = None
+        self._spellings: dict[str, str] = {}
 
     def run(self) -> None:
         """Empties the collected series as it goes, so that no sample is held twice."""
-        self.scheme = self._chosen_scheme()
         everything = self.collected.series
         for group, key in list(everything):
             series = everything.pop((group, key))
@@ -94,12 +88,10 @@ class Assembler:
 
     def _assemble(self, group: int, series: Series, cells: dict[int, str]) -> None:
         times, rows = self._times(series)
-        condemned = {
-            column: self.scheme.condemns(
-                column.name, series.pop_numbers(column.index).values[rows], self.collected.codebook
-            )
-            for column in self.plan.groups[group].grades
-        }
+        codebook, condemned = self.collected.codebook, {}
+        for column in self.plan.groups[group].grades:
+            grades = series.pop_numbers(column.index).values[rows]
+            condemned[column] = self.scheme.condemns(column.name, grades, codebook)
         mixed = self._may_mix_series(times)
         values = self.plan.groups[group].values
         for value in values:
@@ -124,10 +116,8 @@ class Assembler:
             stamps.dates[:] = repaired
             self.tally.add("swapped_dates")
         zone = zone_named(self.mapping.time_zone or self.remembered.time_zone)
-        self.tally.add(
-            "universal_time",
-            count=zone is None and stamps.offsets is not None and not stamps.offsets.any(),
-        )
+        if zone is None and stamps.offsets is not None and not stamps.offsets.any():
+            self.tally.add("universal_time")
         times = with_hour_24(times_of(stamps, self.order, zone), stamps.clocks >= DAY)
         rows = rows_in_order(times, self.tally)
         times = times[rows]
@@ -145,9 +135,7 @@ class Assembler:
         condemned: list[NDArray[np.bool_]],
     ) -> None:
         keys, codebook, values = self.plan.keys, self.collected.codebook, numbers.values
-        tag = " ".join(
-            filter(None, [self._spelled_as_first_met(_cell(cells, keys.tag)), value.tag])
-        )
+        tag = f"{self._spelled_as_first_met(_cell(cells, keys.tag))} {value.tag}".strip()
         pump = self._spelled_as_first_met(_cell(cells, keys.pump)) or None
         missing = np.isnan(values)
         codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)

@@ -41,13 +41,11 @@ class ReadBatch:
     damaged_months: int = 0
 
 
-def read_batch(
-    batch: Batch, plan: Plan, readers: Mapping[int, NumberReader], separator: str | None
-) -> ReadBatch:
+def read_batch(batch: Batch, plan: Plan, readers: Mapping[int, NumberReader]) -> ReadBatch:
     read = ReadBatch(len(batch))
     if not len(batch):
         return read
-    slid = _slid_rows(batch, plan, separator)
+    slid = _slid_rows(batch, plan)
     slid[list(batch.missing_a_cell)] = True
     for index, group in enumerate(plan.groups):
         stamps = read_time(batch, group.time)
@@ -70,9 +68,9 @@ def read_batch(
     return read
 
 
-def _slid_rows(batch: Batch, plan: Plan, separator: str | None) -> NDArray[np.bool_]:
+def _slid_rows(batch: Batch, plan: Plan) -> NDArray[np.bool_]:
     """Rows whose cells are not under their headers, as numbers and words hold the separator too."""
-    last = plan.columns[-1].index
+    last, separator = plan.columns[-1].index, plan.source.table.separator
     if separator == "space":
         lengths = [
             pc.binary_length(batch.column(each).written).to_numpy() for each in (last, last + 1)

@@ -11,7 +11,6 @@ import numpy as np
 import pyarrow as pa
 
 from pumpdiag.domain.progress import Progress
-from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.limits import MAX_SAMPLES, MAX_TAGS
 from pumpdiag.importing.sensors.layout.plan import Plan
 from pumpdiag.importing.sensors.layout.quality_columns import may_grade
@@ -40,23 +39,14 @@ class Collected:
     survey: Survey
 
 
-def collect(
-    table: CellTable,
-    plan: Plan,
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-    dtype: np.dtype,
-    progress: Progress,
-) -> Collected:
+def collect(plan: Plan, dtype: np.dtype, progress: Progress) -> Collected:
+    table, mapping = plan.source.table, plan.source.mapping
     codebook, tally = Codebook(), Tally()
     survey = Survey(table, plan.first_row, [each.index for each in plan.columns if may_grade(each)])
     batches = survey.batches()
     fraction, load = next(batches)
     first = load()
-    same_program = remembered.separator in (None, table.separator)
-    marks = _marks(
-        first, table, plan, mapping.decimal, remembered.decimal if same_program else None
-    )
+    marks = _marks(first, plan)
     readers = {
         column.index: NumberReader(
             codebook, dtype, column.title, marks.get(column.index), bool(mapping.decimal)
@@ -65,7 +55,7 @@ def collect(
     }
 
     def read(load: Callable[[], Batch]) -> ReadBatch:
-        return read_batch(load(), plan, readers, table.separator)
+        return read_batch(load(), plan, readers)
 
     series: dict[tuple[int, Key], Series] = defaultdict(Series)
     row = plan.first_row
@@ -75,7 +65,7 @@ def collect(
         for piece in batch.pieces:
             series[piece.group, piece.key].append(piece, growth)
         for skipped in batch.skipped:
-            report(skipped, row, table, plan, tally)
+            report(skipped, row, plan, tally)
         tally.add("last_row_cut", count=batch.last_row_cut)
         tally.add("damaged_month", count=batch.damaged_months)
         row += batch.row_count
@@ -102,12 +92,9 @@ def _in_order(
             yield done, future.result()
 
 
-def _marks(
-    first: Batch, table: CellTable, plan: Plan, chosen: Mark | None, remembered: Mark | None
-) -> dict[int, Mark | None]:
-    titles = {
-        value.column.index: value.column.title for group in plan.groups for value in group.values
-    }
+def _marks(first: Batch, plan: Plan) -> dict[int, Mark | None]:
+    table, chosen, earlier = plan.source.table, plan.source.mapping.decimal, plan.source.remembered
+    titles = {each.column.index: each.column.title for each in plan.values}
     if chosen:
         return dict.fromkeys(titles, chosen)
     count = min(len(first), max(_CELLS_FOR_DECIMAL_MARK // len(titles), 100))
@@ -116,7 +103,8 @@ def _marks(
     for column in titles if table.separator else ():
         planned = pa.array([row[column] for row in plan.rows[plan.first_row :]], pa.string())
         samples[column] = pa.concat_arrays([samples[column], planned])
-    return decide_marks(samples, titles, table.separator, remembered)
+    same_program = earlier.separator in (None, table.separator)
+    return decide_marks(samples, titles, table.separator, earlier.decimal if same_program else None)
 
 
 def _check_limits(table: CellTable, plan: Plan, series: int, expected_rows: float) -> None:
@@ -124,7 +112,7 @@ def _check_limits(table: CellTable, plan: Plan, series: int, expected_rows: floa
         cause = f"It holds more than {MAX_TAGS:,} tags, which is the limit."
         remedy = "Export only this pump's tags, or correct the tag column."
         raise table.error(cause, remedy, setting="tag_column")
-    samples = expected_rows * sum(len(group.values) for group in plan.groups)
+    samples = expected_rows * len(plan.values)
     if samples > MAX_SAMPLES:
         cause = f"It holds about {samples:,.0f} samples, and the limit is {MAX_SAMPLES:,}."
         raise table.error(cause, "Export fewer tags, or at a longer interval.")

@@ -5,7 +5,6 @@ from collections.abc import Collection
 
 import numpy as np
 
-from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.plan import Plan
 from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.tally import Tally
@@ -17,13 +16,8 @@ _STATED = re.compile(r"(?i)\b(?:([dtjg]+\Wm+\W[yja]+)|(m+\W[dtj]+\W[yja]+)|y+\Wm
 _ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
-def table_date_order(
-    series: Collection[Series],
-    plan: Plan,
-    mapping: SensorMapping,
-    remembered: SensorMapping,
-    tally: Tally,
-) -> DateOrder | None:
+def table_date_order(series: Collection[Series], plan: Plan, tally: Tally) -> DateOrder | None:
+    mapping, remembered = plan.source.mapping, plan.source.remembered
     dates = [each.dates() for each in series] or [np.zeros(0, np.int32)]
     days = np.concatenate([each[changes(each)] for each in dates])
     # Unless samples are taken round the clock, they may be a month apart as well as a day.

@@ -74,7 +74,10 @@ def choose_scheme(heading: str, counts: Mapping[float, int], remembered: str | N
         scheme_named(name) for name in names if known[name] >= max(*known.values(), 0.9) - 0.02
     ]
     earlier = scheme_named(remembered or _ONLY_TEXT)
-    for scheme in [*(each for each in fitting if _is_named(heading, each, "named")), earlier]:
+    for scheme in [
+        *(each for each in fitting if means(heading, f"quality_named.{each.name}")),
+        earlier,
+    ]:
         if scheme in fitting or (not scheme.bad and share(scheme, scheme.good)):
             return scheme
     rivals = [each for each in fitting if share(each, each.signs or each.good)]
@@ -82,7 +85,7 @@ def choose_scheme(heading: str, counts: Mapping[float, int], remembered: str | N
     bar = max((known[each.name] for each in rivals if share(each, each.good) > 0.05), default=0)
     rivals = [each for each in rivals if share(each, each.good) > 0.05 or known[each.name] > bar]
     for scheme in rivals:
-        if _is_named(heading, scheme, "usual") and share(scheme, scheme.good) >= 0.8:
+        if means(heading, f"quality_usual.{scheme.name}") and share(scheme, scheme.good) >= 0.8:
             return scheme
     shared = [code for code in counts if all(s.has(code, [*s.good, *s.bad]) for s in rivals)]
     readings = {tuple(map(scheme.accepts, shared)): scheme for scheme in reversed(rivals)}
@@ -96,9 +99,3 @@ def choose_scheme(heading: str, counts: Mapping[float, int], remembered: str | N
     cause = f"It is not clear which codes in `{heading}` are good: {listed}. {kept}."
     remedy = "Choose the quality scheme, or list the good codes."
     raise InputError(cause, remedy, setting="quality", choices=[*(s.name for s in options), IGNORE])
-
-
-def _is_named(heading: str, scheme: Scheme, how: str) -> bool:
-    return scheme.name in section(f"quality_{how}") and means(
-        heading, f"quality_{how}.{scheme.name}"
-    )

@@ -11,7 +11,7 @@ from pumpdiag.importing.sensors.layout.plan import Group, Plan, names_time
 from pumpdiag.importing.sensors.samples.numbers import Numbers
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import is_unit
-from pumpdiag.importing.tables.cells import Batch, CellTable
+from pumpdiag.importing.tables.cells import Batch
 from pumpdiag.importing.times.stamps import Stamps
 from pumpdiag.importing.vocabulary import means, plain, terms
 
@@ -70,11 +70,9 @@ def _times_restart(stamps: Stamps, row: int) -> bool:
     return following > row and bool(same[:row].any())
 
 
-def report(
-    skipped: SkippedRows, first_row: int, table: CellTable, plan: Plan, tally: Tally
-) -> None:
+def report(skipped: SkippedRows, first_row: int, plan: Plan, tally: Tally) -> None:
     """`first_row` is the batch's first row in the table."""
-    time = skipped.group.time.date.index
+    time, table = skipped.group.time.date.index, plan.source.table
     for row, cells in skipped.examples.items():
         cells = cells + [""] * (plan.columns[-1].index + 1 - len(cells))
         own = [cells[value.column.index] for value in skipped.group.values]
@@ -84,7 +82,7 @@ def report(
         elif skipped.reason == "summary":
             tally.add("rows_not_data", f"`{cells[time] or next(filter(None, cells))}`")
         elif skipped.reason == "rows_not_data" and not text[:1].isdigit():
-            if label := _foreign_label(cells, skipped.group, row in skipped.restarts, table, plan):
+            if label := _foreign_label(cells, skipped.group, row in skipped.restarts, plan):
                 raise table.error(
                     f"A second header starts here, with `{label}`.", _ONE_TABLE, first_row + row
                 )
@@ -101,11 +99,9 @@ def report(
     )
 
 
-def _foreign_label(
-    cells: list[str], group: Group, restarts: bool, table: CellTable, plan: Plan
-) -> str | None:
+def _foreign_label(cells: list[str], group: Group, restarts: bool, plan: Plan) -> str | None:
     """Exports pasted one under another must be of the same columns."""
-    above = table.head[: plan.first_row]
+    above = plan.rows[: plan.first_row]
     if cells[0].startswith("#") or not above:
         return None
     if restarts and len(group.values) == 1 and not plan.keys.tag:

@@ -9,7 +9,7 @@ from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.sensors.samples.numbers import Numbers
 from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.sensors.tally import Tally
-from pumpdiag.importing.sensors.units import factor
+from pumpdiag.importing.sensors.units import converted
 from pumpdiag.importing.vocabulary import means, plain
 
 _SENTINELS = (
@@ -94,9 +94,6 @@ def unify_units(tag: str, numbers: Numbers, codebook: Codebook, tally: Tally) ->
     counts = {} if numbers.units is None else codebook.counts(numbers.units)
     common = max(counts, key=lambda unit: counts[unit], default="")
     for unit in counts.keys() - {common}:
-        scale = factor(unit, common)
-        numbers.values[numbers.units == codebook.texts.index(unit)] *= (
-            np.nan if scale is None else scale
-        )
-        tally.add("mixed_units", tag, counts[unit] * (scale is None))
+        rows = numbers.units == codebook.texts.index(unit)
+        numbers.values[rows] = converted(tag, numbers.values[rows], unit, common, tally)
     return common

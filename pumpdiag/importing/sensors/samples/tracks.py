@@ -9,6 +9,7 @@ import numpy as np
 
 from pumpdiag.domain.inputs.readings import Floats, SampleBlock, Times
 from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.sensors.units import converted
 from pumpdiag.importing.vocabulary import respelled
 
 
@@ -106,15 +107,19 @@ def same_tags(tables: Iterable[Sequence[Track]]) -> list[list[Track]]:
 def joined(same: Sequence[Track], tally: Tally) -> Track:
     """One track, in which a later one's good samples replace an earlier one's at the same time."""
     whole = same[0]
-    tally.add("unit_changes", whole.tag, len({track.unit for track in same} - {""}) > 1)
     for later in same[1:]:
+        later = replace(
+            later, values=converted(later.tag, later.values, later.unit, whole.unit, tally)
+        )
         replaced = np.isin(whole.times, later.times[~np.isnan(later.values)])
         needless = np.isin(later.times, whole.times[~replaced])
         tally.add("overlap", count=replaced.sum() + needless.sum())
         times = np.concatenate([whole.times[~replaced], later.times[~needless]])
         values = np.concatenate([whole.values[~replaced], later.values[~needless]])
         order = np.argsort(times, kind="stable")
-        whole = replace(whole, times=times[order], values=values[order])
+        whole = replace(
+            whole, times=times[order], values=values[order], unit=whole.unit or later.unit
+        )
     return whole
 
 
