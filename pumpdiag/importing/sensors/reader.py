@@ -60,9 +60,7 @@ def _with_remembered_choices(
     mapping: SensorMapping, remembered: SensorMapping, workbook: bool
 ) -> SensorMapping:
     """What the user chose once, and no file can show."""
-    per_sheet = (
-        workbook and mapping.pump_column is None and remembered.pump_column == PUMP_PER_SHEET
-    )
+    per_sheet = workbook and (mapping.pump_column, remembered.pump_column) == (None, PUMP_PER_SHEET)
     return mapping.replace(
         ignore=mapping.ignore or remembered.ignore,
         pump_column=PUMP_PER_SHEET if per_sheet else mapping.pump_column,
@@ -86,24 +84,14 @@ def _merged(
         )
     tracks = [joined(same, tally) for same in by_tag]
     tracks = [track for track in tracks if len(track.times)]
-    names = dict.fromkeys(
-        [track.pump for track in tracks]
-        + [pump for each in readings for pump, runs in each.status.items() if runs]
-    )
-    if not names:
-        raise InputError(
-            "No column holds numbers or states.", "Export it again with the tags' values."
-        )
-    pumps = tuple(
-        PumpSamples(
-            name,
-            blocks_of(track for track in tracks if track.pump == name),
-            tuple(run for reading in readings for run in reading.status.get(name, ())),
-        )
-        for name in names
-    )
-    mapping = readings[0].mapping
+    pumps = []
+    judged = [pump for each in readings for pump, runs in each.status.items() if runs]
+    for name in dict.fromkeys([track.pump for track in tracks] + judged):
+        status = tuple(run for reading in readings for run in reading.status.get(name, ()))
+        pumps.append(PumpSamples(name, blocks_of(t for t in tracks if t.pump == name), status))
+    if not pumps:
+        raise InputError("No column holds numbers or states.", "Export it with the tags' values.")
     units = {track.tag: track.unit for track in tracks if track.unit}
     descriptions = {track.tag: track.description for track in tracks if track.description}
     findings = (*tally.findings(tables[0].file), *tables[0].assumptions())
-    return SensorFile(pumps, mapping, units, descriptions, findings)
+    return SensorFile(tuple(pumps), readings[0].mapping, units, descriptions, findings)

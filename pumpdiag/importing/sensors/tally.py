@@ -13,28 +13,15 @@ _WARNINGS = {
     "export_cut_short": "The export was cut short: {listed}. Export the rest.",
     "last_row_cut": "The file stops in the middle of a row, which was left out.",
     "rows_without_time": "Rows left out because their time cannot be read: {total} ({listed}).",
-    "rows_misaligned": (
-        "Rows left out because their cells do not match the header: {total} ({listed})."
-    ),
+    "rows_misaligned": "Rows left out as their cells do not match the header: {total} ({listed}).",
     "rows_without_name": "Rows left out because they name no {listed}: {total}.",
     "stray_times": "Rows left out because their time is far from the rest: {total} ({listed}).",
-    "damaged_month": (
-        "The month's name is damaged in {total} rows. They were read as the one month that fits."
-    ),
-    "swapped_dates": (
-        "A spreadsheet had swapped day and month on the first 12 days of each month. They were "
-        "swapped back."
-    ),
+    "damaged_month": "The month's name is damaged in {total} rows, read as the one that fits.",
+    "swapped_dates": "A spreadsheet had swapped day and month on days 1 to 12. This was undone.",
     "sentinels": "Stand-in numbers such as -9999 were read as missing: {counted}.",
-    "mixed_units": (
-        "Samples in another unit than the rest of their tag were read as missing: {counted}."
-    ),
-    "status_unknown": (
-        "Words in the status column that were not understood, and were skipped: {counted}."
-    ),
-    "mostly_bad_quality": (
-        "The quality column rejects most samples of {listed}. Check the quality scheme."
-    ),
+    "mixed_units": "Samples in a unit that cannot be converted were read as missing: {counted}.",
+    "status_unknown": "Unknown words in the status column were skipped: {counted}.",
+    "mostly_bad_quality": "The quality column rejects most samples of {listed}. Check the scheme.",
     "mostly_repeated": (
         "Most rows repeat an earlier row's time. If they belong to different pumps or tags, choose"
         " the column that says which."
@@ -49,10 +36,7 @@ _NOTES = {
     ),
     "newest_first": "The rows run from newest to oldest, and were reversed.",
     "unsorted": "The rows are not in time order, and were sorted.",
-    "repeated_times": (
-        "Rows that repeat an earlier row's time: {total}. All are kept, and are averaged for "
-        "analysis."
-    ),
+    "repeated_times": "Rows that repeat a time, and are averaged with it for analysis: {total}.",
     "universal_time": (
         "Times are in UTC and were left so. If the failure log is in local time, name the plant's "
         "time zone."

@@ -75,10 +75,9 @@ def open_sheets(path: Path) -> list[CellTable]:
             _check_unpacked_size(path)
         # From memory, so that the content decides the format and Windows holds no lock.
         workbook = CalamineWorkbook.from_filelike(BytesIO(path.read_bytes()))
-    except PasswordError as error:
-        raise password_error(path) from error
     except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        if "EncryptedPackage".encode("utf-16-le") in path.read_bytes():
+        encrypted = "EncryptedPackage".encode("utf-16-le") in path.read_bytes()
+        if encrypted or isinstance(error, PasswordError):
             raise password_error(path) from error
         raise InputError(*_DAMAGED, path.name) from error
     return [

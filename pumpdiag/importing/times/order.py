@@ -16,12 +16,8 @@ _DOTTED = (Form.DOTTED_YEAR_LAST, Form.DOTTED_SHORT)
 
 def days_of(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.datetime64]:
     """Packed dates as days, with NaT for those that the calendar lacks."""
-    form, year, first, middle = (
-        dates // FORM,
-        dates // 10_000 % 10_000,
-        dates // 100 % 100,
-        dates % 100,
-    )
+    form, year = dates // FORM, dates // 10_000 % 10_000
+    first, middle = dates // 100 % 100, dates % 100
     short = np.isin(form, _SHORT)
     day_first = (form != Form.YEAR_MONTH_DAY) & (order != "mdy")
     month, day = np.where(day_first, middle, first), np.where(day_first, first, middle)
@@ -30,9 +26,8 @@ def days_of(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.dat
     year = np.where(short, full_year(year), year)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1)
-    real = (
-        (form != Form.NONE) & (month >= 1) & (month <= 12) & (days.astype(months.dtype) == months)
-    )
+    real = (form != Form.NONE) & (month >= 1) & (month <= 12)
+    real &= days.astype(months.dtype) == months
     return np.where(real, days, np.datetime64("NaT"))
 
 
@@ -69,9 +64,7 @@ def decide_order(
         return remembered
     fitting = _customary(distinct, fitting)
     days = [days_of(distinct, order) for order in fitting]
-    differing = np.flatnonzero(
-        np.any([each.view("i8") != days[0].view("i8") for each in days], axis=0)
-    )
+    differing = np.flatnonzero((np.array(days).view("i8") != days[0].view("i8")).any(axis=0))
     if not len(differing):
         return fitting[0]
     readings = " or ".join(str(each[differing[0]]) for each in days)

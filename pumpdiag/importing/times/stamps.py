@@ -20,6 +20,7 @@ FORM = 10**8
 DRIFT_SECONDS = 0.005
 """How far a spreadsheet's times stray from the whole second when a step is added row by row."""
 DOTTED_CLOCK = r"[012]?\d(\.[0-5]\d){1,2}"
+_Integers = NDArray[np.integer]
 _EXCEL_1970 = 25_569
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 
@@ -147,10 +148,7 @@ def _open_form(separator: str, year_digits: int) -> Form:
 
 
 def _pack(
-    form: Form,
-    year: NDArray[np.integer],
-    first: NDArray[np.integer] | int,
-    middle: NDArray[np.integer],
+    form: Form, year: _Integers, first: _Integers | int, middle: _Integers
 ) -> NDArray[np.int32]:
     return (int(form) * FORM + year * 10_000 + first * 100 + middle).astype(np.int32)
 

@@ -76,8 +76,5 @@ class Body:
 
 def best(columns: Sequence[Column], kind: str) -> Column | None:
     """The column whose header the vocabulary lists first under `kind`."""
-    return min(
-        (each for each in columns if each.is_a(kind)),
-        key=lambda each: each.rank(kind) or 0,
-        default=None,
-    )
+    headed = (each for each in columns if each.is_a(kind))
+    return min(headed, key=lambda each: each.rank(kind) or 0, default=None)

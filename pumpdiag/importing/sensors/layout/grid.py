@@ -27,9 +27,7 @@ class NoSamplesError(InputError):
 class Grid:
     def __init__(self, source: Source, rows: list[list[str]]) -> None:
         self.source, self.table, self.rows = source, source.table, rows
-        self.kinds = np.array(
-            [[kind_of(cell) for cell in row] for row in self.rows], np.int8, ndmin=2
-        )
+        self.kinds = np.array([list(map(kind_of, row)) for row in rows], np.int8, ndmin=2)
         self.kinds[: source.mapping.skip_rows or 0] = BLANK
         self.width = self.kinds.shape[1]
 
@@ -79,14 +77,13 @@ def find_samples(grid: Grid) -> tuple[int, int]:
     if not grid.kinds.any():
         raise grid.no_samples("It is empty.", "Export it again.")
     column, dated = _dated_rows(grid)
-    numeric = _numeric_columns(grid, dated, column)
+    numeric = (grid.kinds[dated] == NUMBER).any(axis=0) & (np.arange(grid.width) != column)
     others = np.delete(grid.kinds, column, axis=1)
     filled = (grid.kinds[:, numeric] == NUMBER) if numeric.any() else others != BLANK
     samples = dated & filled.any(axis=1)
     starts = np.flatnonzero(samples if samples.any() else dated).tolist()
-    first = next(
-        (row for row in starts if not _header_follows(grid, row, dated, numeric)), starts[0]
-    )
+    unheaded = (row for row in starts if not _header_follows(grid, row, dated, numeric))
+    first = next(unheaded, starts[0])
     for row in range(first - 1, -1, -1):
         if grid.kinds[row].any():
             if not _is_sample_without_numbers(grid, row, column, dated, numeric):
@@ -112,12 +109,10 @@ def _dated_rows(grid: Grid) -> tuple[int, NDArray[np.bool_]]:
         beside = dated.any(axis=1) & (grid.kinds[:, clocks.argmax()] == CLOCK)
         if beside.any() and (grid.kinds[beside.argmax() :, column] != TEXT).all():
             return column, dated[:, column]  # The date is written once a day.
-        example = grid.rows[np.argmax(grid.kinds[:, clocks.argmax()] == CLOCK)][clocks.argmax()]
-        raise grid.no_samples(
-            f"The date is missing: column {clocks.argmax() + 1} has only times of day, "
-            f"such as `{example}`.",
-            "Export it again with the date in every row.",
-        )
+        timed = int(clocks.argmax())
+        example = grid.rows[np.argmax(grid.kinds[:, timed] == CLOCK)][timed]
+        cause = f"The date is missing: column {timed + 1} has only times, such as `{example}`."
+        raise grid.no_samples(cause, "Export it again with the date in every row.")
     raise _undated_error(grid, bool(rows_of_numbers), bool(counts.any()))
 
 
@@ -170,12 +165,6 @@ def mentions_time(cell: str) -> bool:
     return names_time(cell) or any(map(names_time, re.split(r"[\W_]+", cell)))
 
 
-def _numeric_columns(grid: Grid, dated: NDArray[np.bool_], time: int) -> NDArray[np.bool_]:
-    numeric = (grid.kinds[dated] == NUMBER).any(axis=0)
-    numeric[time] = False
-    return numeric
-
-
 def _header_follows(
     grid: Grid, row: int, dated: NDArray[np.bool_], numeric: NDArray[np.bool_]
 ) -> bool:
@@ -185,11 +174,8 @@ def _header_follows(
             break
         kinds = grid.kinds[below, numeric]
         labels = not dated[below] and (kinds == TEXT).sum() > len(kinds) / 2
-        if (
-            labels
-            and dated[below:].sum() > dated[:below].sum()
-            and grid.rows[below] not in grid.rows[:row]
-        ):
+        labels = labels and grid.rows[below] not in grid.rows[:row]
+        if labels and dated[below:].sum() > dated[:below].sum():
             return True
     return False
 
@@ -201,17 +187,8 @@ def _is_sample_without_numbers(
     cells = [cell for cell, counts in zip(grid.rows[row], numeric, strict=True) if counts and cell]
     kinds = grid.kinds[row, numeric]
     if dated[row]:
-        varied = len(set(cells)) == len(cells) and not any(
-            means(cell, "cells.bad") for cell in cells
-        )
-        is_top = not grid.kinds[:row].any()
-        return not (
-            cells and (all(map(is_unit, cells)) or (is_top and varied)) and NUMBER not in kinds
-        )
-    damaged = bool(re.match(r"\d|#|$", grid.rows[row][time]))
-    return (
-        damaged
-        and NUMBER in kinds
-        and TEXT not in kinds
-        and bool((grid.kinds[:row, numeric] == TEXT).any())
-    )
+        varied = len({cell for cell in cells if not means(cell, "cells.bad")}) == len(cells)
+        labels = all(map(is_unit, cells)) or (varied and not grid.kinds[:row].any())
+        return not (cells and labels and NUMBER not in kinds)
+    damaged = re.match(r"\d|#|$", grid.rows[row][time]) and NUMBER in kinds and TEXT not in kinds
+    return bool(damaged and (grid.kinds[:row, numeric] == TEXT).any())

@@ -31,15 +31,11 @@ class Header:
     def __init__(self, grid: Grid, first_row: int, time: int, row_count: int | None) -> None:
         self._grid, self._first_row, self._time = grid, first_row, time
         filled = (grid.kinds[first_row:] != BLANK).any(axis=0)
-        self._times = [
-            c for c in range(grid.width) if grid.share(c, first_row, DATE, STAMP, CLOCK) > 0.5
-        ]
-        self._values = [
-            c for c in map(int, np.flatnonzero(filled)) if c not in (time, *self._times)
-        ]
-        numbers = (
-            self._find_rows() if row_count is None else range(first_row - row_count, first_row)
-        )
+        times = (c for c in range(grid.width) if grid.share(c, first_row, DATE, STAMP, CLOCK) > 0.5)
+        self._times = list(times)
+        self._values = [c for c in np.flatnonzero(filled).tolist() if c not in (time, *self._times)]
+        given = range(first_row - (row_count or 0), first_row)
+        numbers = self._find_rows() if row_count is None else given
         self.rows = range(min(numbers, default=first_row), first_row)
         self._cells = [self._aligned(grid.rows[row]) for row in numbers]
         self._above = [[*row, ""] for row in grid.rows[: self.rows.start]]
@@ -50,9 +46,7 @@ class Header:
         tags, units, descriptions = (roles.get(role, blank) for role in _ROLES)
         tags = self._under_group_names(self._with_statistics(tags))
         # A report may list `Point_1:` and its tag above a column headed `Point_1`.
-        keyed = {
-            row[0]: row[1] for row in self._above if kind_of(row[1]) == TEXT and not is_unit(row[1])
-        }
+        keyed = {k: tag for k, tag, *_ in self._above if kind_of(tag) == TEXT and not is_unit(tag)}
         columns = []
         for index in range(self._grid.width):
             labels = tuple(row[index] for row in self._cells if row[index] and row is not units)
@@ -113,17 +107,12 @@ class Header:
     def _find_rows(self) -> list[int]:
         rows: list[int] = []
         for row in range(self._first_row - 1, -1, -1):
-            cells = self._grid.rows[row]
-            if not self._grid.kinds[row].any() or all(
-                re.fullmatch(r"[-=_+: ]*", cell) for cell in cells
-            ):
-                if any(self._names_tags(self._grid.rows[each]) for each in rows):
-                    break
-            elif self._belongs(row, rows):
+            named = any(self._names_tags(self._grid.rows[each]) for each in rows)
+            ruled = re.fullmatch(r"[-=_+: ]*", "".join(self._grid.rows[row]))
+            blank = ruled or not self._grid.kinds[row].any()
+            if not blank and self._belongs(row, rows):
                 rows.insert(0, row)
-            elif (
-                rows and any(self._names_tags(self._grid.rows[each]) for each in rows)
-            ) or self._first_row - row > _MOST_HEADER_ROWS:
+            elif named or (not blank and self._first_row - row > _MOST_HEADER_ROWS):
                 break
         return rows[-_MOST_HEADER_ROWS:]
 
@@ -136,14 +125,8 @@ class Header:
     def _belongs(self, row: int, below: list[int]) -> bool:
         cells, kinds = self._grid.rows[row], self._grid.kinds[row]
         first = next(cell for cell in cells if cell)
-        if (first.startswith("#") and below) or (
-            first.endswith(":")
-            and below
-            and (
-                len(self._values) < 3
-                or not (cells[self._time] or self._role_of([first] * len(cells)))
-            )
-        ):
+        keyed = len(self._values) < 3 or not (cells[self._time] or _role_named(first))
+        if below and (first.startswith("#") or (first.endswith(":") and keyed)):
             return False
         if self._labels_time(cells) and not below:
             return (kinds != BLANK).sum() > 1
@@ -156,12 +139,8 @@ class Header:
             return False
         titled = any(self._labels_time(self._grid.rows[each]) for each in below)
         # Above a row that labels the time column, `Site,North` is a preamble.
-        return (
-            not titled
-            or not aligned[self._time]
-            or self._labels_time(cells)
-            or bool(self._role_of(cells))
-        )
+        keyed_row = aligned[self._time] and not (self._labels_time(cells) or self._role_of(cells))
+        return not (titled and keyed_row)
 
     def _aligned(self, cells: list[str]) -> list[str]:
         """Each label above its values, whatever the export did."""
@@ -180,17 +159,11 @@ class Header:
         timed = [index for index, cell in enumerate(cells) if names_time(cell)]
         if short < 1 or not count or any(cells[count:]):
             return cells
+        all_codes = all(map(_CODE.fullmatch, cells[:count])) and not mentions_time(cells[0])
         if self._grid.table.separator == "space" and timed:
             at = timed[-1] + 1  # One label covers the date, the time and AM or PM.
-        elif short == 1 and timed == [self._time - 1]:
-            at = 0  # R does not label its row names.
-        elif (
-            short == 1
-            and self._time == 0
-            and all(map(_CODE.fullmatch, cells[:count]))
-            and not mentions_time(cells[0])
-        ):
-            at = 0  # Nor is the time labelled.
+        elif short == 1 and (timed == [self._time - 1] or (self._time == 0 and all_codes)):
+            at = 0  # R does not label its row names, nor some programs the time.
         elif short == 1 and timed == [self._time] and self._time + 1 in self._times:
             at = self._time + 1
         else:
@@ -201,7 +174,7 @@ class Header:
         """As the cell above the time, or above its last part, says."""
         label = next(filter(None, cells[self._time : self._time + len(self._times) + 1]), "")
         label = cells[self._time] if len(self._times) != 2 else label
-        return next((role for role in _ROLES if means(label, f"columns.{role}")), None)
+        return _role_named(label)
 
     def _holds_units(self, cells: Sequence[str]) -> bool:
         labels = sum(cells[column] not in ("", "-") for column in self._values)
@@ -227,9 +200,8 @@ class Header:
         if others and all(map(self._names_nothing, others)) and not self._all_units(units):
             units = []  # Tags called A and B, though A is a unit.
         for cells in self._cells:
-            role = self._role_of(cells) or (
-                "unit" if cells is units and self._holds_units(cells) else None
-            )
+            of_units = cells is units and self._holds_units(cells)
+            role = self._role_of(cells) or ("unit" if of_units else None)
             if role and role not in roles and len(self._cells) > 1:
                 roles[role] = cells
             else:
@@ -251,3 +223,7 @@ class Header:
         spaced = fmean(" " in label for label in labels)
         distinct = len(set(labels) - {""}) / len(labels)
         return codes + 2 * distinct - numbers - 0.3 * spaced + 0.5 * self._labels_time(cells) - 1
+
+
+def _role_named(label: str) -> str | None:
+    return next((role for role in _ROLES if means(label, f"columns.{role}")), None)

@@ -17,12 +17,10 @@ def find_keys(body: Body, free: Sequence[Column], time: TimeColumns) -> Keys:
     if tag is None:
         return Keys(pump)
     free = [column for column in free if column != tag]
+    names = [each for each in free if body.holds_names(each)]
+    others = [each for each in names if len(set(body.cells(each))) <= 30]
     if tag.name == "_field":  # InfluxDB: every column after the value describes the series.
-        others = [each for each in free if each.index > tag.index or body.holds_names(each)]
-    else:
-        others = [
-            each for each in free if body.holds_names(each) and len(set(body.cells(each))) <= 30
-        ]
+        others = [each for each in free if each.index > tag.index or each in names]
     others = [each for each in others if _may_name_series(body, each)]
     return Keys(pump, tag, best(free, "unit"), best(free, "description"), tuple(others))
 
@@ -38,10 +36,7 @@ def _pump_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Colum
         return body.required("pump_column")
     if (known := body.called(body.remembered.pump_column)) in free:
         return known
-
-    return best(
-        [each for each in free if each.is_a("pump") and _names_pumps(body, each, time)], "pump"
-    )
+    return best([c for c in free if c.is_a("pump") and _names_pumps(body, c, time)], "pump")
 
 
 def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
@@ -66,20 +61,12 @@ def _tag_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Column
     if headed := best(names, "tag") or best(labels, "tag"):
         return headed
     names = [each for each in names if _may_name_series(body, each)]
-    numbers = [
-        each
-        for each in free
-        if body.numeric(each) > 0.3 and not each.is_a("quality", "maybe_quality")
-    ]
+    numbers = [c for c in free if body.numeric(c) > 0.3 and not c.is_a("quality", "maybe_quality")]
     names = [each for each in names if not each.is_a("place") or len(set(body.cells(each))) > 1]
-    interleaved = body.repeats(time.indices) > 0.3
     for column in names:
-        before_value = bool(numbers) and column.index < numbers[0].index
-        if (
-            has_value
-            or (before_value and not column.name and len(numbers) < 3)
-            or (len(numbers) == 1 and (interleaved or body.restarts_with(column, time.date)))
-        ):
+        unheaded = 0 < len(numbers) < 3 and column.index < numbers[0].index and not column.name
+        shares_times = body.repeats(time.indices) > 0.3 or body.restarts_with(column, time.date)
+        if has_value or unheaded or (len(numbers) == 1 and shares_times):
             return column
     if body.mapping.layout == "long":
         titles = [each.title for each in free]

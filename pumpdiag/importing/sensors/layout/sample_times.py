@@ -10,11 +10,7 @@ from pumpdiag.importing.times.conversion import stamps_of
 from pumpdiag.importing.vocabulary import plain
 
 _CLOCK_PARTS = ("hour", "minute", "second")
-_KINDS: list[tuple[Holds, list[int]]] = [
-    ("dates", [DATE, STAMP]),
-    ("clocks", [CLOCK]),
-    ("numbers", [NUMBER]),
-]
+_KINDS: dict[Holds, list[int]] = {"dates": [DATE, STAMP], "clocks": [CLOCK], "numbers": [NUMBER]}
 
 
 class SampleTimes:
@@ -65,7 +61,7 @@ class SampleTimes:
             return None
         if mentions_time(column.name) and mostly_match(cells, r"\D*\d\d?:\d\d(:\d\d)?\D*"):
             return "clock"  # Even in a spelling that cannot be read, which is then reported.
-        common = [name for name, kinds in _KINDS if body.share(column, *kinds) > 0.5]
+        common = [name for name, kinds in _KINDS.items() if body.share(column, *kinds) > 0.5]
         holds: Holds = common[0] if common else "text"
         as_time = column.is_a("time") and not (holds == "numbers" and self._holds_counts(column))
         # `10.30.15` is a time of day only where another column gives the date.
@@ -79,11 +75,8 @@ class SampleTimes:
 
     def _completed(self, date: Column, taken: set[int]) -> TimeColumns:
         """With the columns that add the time of day, or its fraction of a second."""
-        near = [
-            each
-            for each in self._body.columns
-            if 0 < abs(each.index - date.index) <= 6 and each.index not in taken
-        ]
+        free = (each for each in self._body.columns if each.index not in taken)
+        near = [each for each in free if 0 < abs(each.index - date.index) <= 6]
         near.sort(key=lambda column: (abs(column.index - date.index), column.index < date.index))
         if date.is_a("year"):
             return TimeColumns(date, parts=self._parts(near, ("month", "day", *_CLOCK_PARTS)))

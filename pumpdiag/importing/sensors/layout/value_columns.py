@@ -18,11 +18,8 @@ def value_columns(body: Body, columns: Sequence[Column], keys: Keys) -> tuple[Va
         return not remark and not body.ignores(column)
 
     status = body.called(body.mapping.status_column)
-    candidates = [
-        each
-        for each in columns
-        if each not in (*keys.columns, status) and not (keys.tag and not wanted(each))
-    ]
+    taken = (*keys.columns, status)
+    candidates = [each for each in columns if each not in taken and (wanted(each) or not keys.tag)]
     # Unwanted columns go only now, or their quality columns would pass to a neighbour.
     values = [
         ValueColumn(column, column.title, column.unit, tuple(filter(wanted, grades)))
@@ -33,11 +30,9 @@ def value_columns(body: Body, columns: Sequence[Column], keys: Keys) -> tuple[Va
         values = _of_long_table(
             body, values, body.called(body.mapping.value_column or body.remembered.value_column)
         )
-    return (
-        (*values, ValueColumn(status, status.title))
-        if status in columns and status
-        else tuple(values)
-    )
+    if status and status in columns:
+        values.append(ValueColumn(status, status.title))
+    return tuple(values)
 
 
 def _of_long_table(

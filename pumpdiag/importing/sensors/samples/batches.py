@@ -72,10 +72,7 @@ def _slid_rows(batch: Batch, plan: Plan) -> NDArray[np.bool_]:
     """Rows whose cells are not under their headers, as numbers and words hold the separator too."""
     last, separator = plan.columns[-1].index, plan.source.table.separator
     if separator == "space":
-        lengths = [
-            pc.binary_length(batch.column(each).written).to_numpy() for each in (last, last + 1)
-        ]
-        return (lengths[0] == 0) | (lengths[1] > 0)
+        return ~batch.column(last).filled() | batch.column(last + 1).filled()
     if separator != "," or len(batch.columns) <= last + 1:
         return np.zeros(len(batch), bool)
     beyond = batch.column(last + 1).written.dictionary_encode()
@@ -97,14 +94,9 @@ def _split(batch: Batch, plan: Plan, keep: NDArray[np.bool_]) -> Iterator[tuple[
     encoded = joined.dictionary_encode()
     # Spellings that differ only in padding are one series.
     keys: dict[Key, int] = {}
-    cells = (
-        tuple(map(tidy, each.split("\0", len(columns) - 1)))
-        for each in encoded.dictionary.to_pylist()
-    )
-    codes = np.array(
-        [keys.setdefault(key, len(keys)) for key in cells],
-        np.min_scalar_type(len(encoded.dictionary)),
-    )
+    spellings = (each.split("\0", len(columns) - 1) for each in encoded.dictionary.to_pylist())
+    places = [keys.setdefault(tuple(map(tidy, cells)), len(keys)) for cells in spellings]
+    codes = np.array(places, np.min_scalar_type(len(places)))
     codes = np.where(keep, codes[encoded.indices.to_numpy()], len(keys)).astype(codes.dtype)
     order = np.argsort(codes, kind="stable")
     ends = np.cumsum(np.bincount(codes, minlength=len(keys)))

@@ -53,12 +53,8 @@ class NumberText:
         return _matches(self.part("digits"), pattern)
 
     def ambiguous(self, mark: str = ".,") -> NDArray[np.bool_]:
-        return (
-            self.fits["."]
-            & self.fits[","]
-            & self.matches(f"[{mark}]")
-            & _matches(self.part("power"), "^$")
-        )
+        either_way = self.fits["."] & self.fits[","] & self.matches(f"[{mark}]")
+        return either_way & _matches(self.part("power"), "^$")
 
     def proven(self) -> Mark | None:
         powered = _matches(self.part("power"), ".")
@@ -70,13 +66,9 @@ class NumberText:
 
     def ambiguity_error(self, rows: NDArray[np.bool_], column: str) -> InputError:
         cell = self.part("digits")[int(rows.argmax())].as_py()
-        return InputError(
-            f"`{cell}` in `{column}` could be {cell.replace(',', '.')} or "
-            f"{cell.replace(',', '').replace('.', '')}.",
-            "Choose the decimal mark.",
-            setting="decimal",
-            choices=(".", ","),
-        )
+        small, large = cell.replace(",", "."), cell.replace(",", "").replace(".", "")
+        cause = f"`{cell}` in `{column}` could be {small} or {large}."
+        return InputError(cause, "Choose the decimal mark.", setting="decimal", choices=(".", ","))
 
 
 def decide_marks(
@@ -93,7 +85,9 @@ def decide_marks(
     if not any(proven.values()):
         common = _credible_mark(columns, separator) or remembered
         if common is None and separator != ",":
-            _refuse_likely_thousands(columns, titles)
+            for column, written in columns.items():
+                if written.ambiguous().any() and _looks_like_thousands(written):
+                    raise written.ambiguity_error(written.ambiguous(), titles[column])
     return {column: mark or common for column, mark in proven.items()}
 
 
@@ -110,12 +104,6 @@ def _credible_mark(columns: Mapping[int, NumberText], separator: str | None) -> 
 def _looks_like_thousands(written: NumberText) -> bool:
     """As 1.020 does beside a plain 980."""
     return bool(written.matches(r"^\d\d?\D\d{3}$").any() and written.matches(r"^\d{3}$").any())
-
-
-def _refuse_likely_thousands(columns: Mapping[int, NumberText], titles: Mapping[int, str]) -> None:
-    for column, written in columns.items():
-        if written.ambiguous().any() and _looks_like_thousands(written):
-            raise written.ambiguity_error(written.ambiguous(), titles[column])
 
 
 def _matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:

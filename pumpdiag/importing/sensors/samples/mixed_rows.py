@@ -29,18 +29,13 @@ def refuse_half_days(times: Times) -> None:
     """For a series whose times repeat: the afternoons must not lie on the mornings."""
     hours = np.unique(times.astype("datetime64[h]").view(np.int64) % 24)
     if hours.tolist() == list(range(1, 13)):
-        raise InputError(
-            "Its times repeat and run only from 1 to 12 o'clock, so AM and PM are missing.",
-            "Export it again with a 24-hour clock.",
-        )
+        cause = "Its times repeat and run only from 1 to 12 o'clock, so AM and PM are missing."
+        raise InputError(cause, "Export it again with a 24-hour clock.")
 
 
 def refuse_names_given_once(column: Column, name_count: int, blank_share: float) -> None:
     """As merged cells leave them."""
     if column.is_a("pump", "tag") and name_count > 1 and blank_share > 0.5:
-        raise InputError(
-            f"`{column.title}` has several names, but is blank in most rows.",
-            "Fill each name down in Excel, or ignore the column.",
-            setting="ignore",
-            choices=[column.title],
-        )
+        cause = f"`{column.title}` has several names, but is blank in most rows."
+        remedy = "Fill each name down in Excel, or ignore the column."
+        raise InputError(cause, remedy, setting="ignore", choices=[column.title])

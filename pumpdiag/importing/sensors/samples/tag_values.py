@@ -33,19 +33,12 @@ def read_states(
 ) -> bool:
     """Turns states into 1 and 0, in place. False where the column is text and no tag."""
     numbers = values[~np.isnan(values)]
-    states = {
-        text: float(means(text, "cells.on"))
-        for text in texts
-        if means(text, "cells.on", "cells.off")
-    }
-    unknown = sum(
-        count for text, count in texts.items() if text not in states and not is_bad_state(text)
-    )
+    states = {t: float(means(t, "cells.on")) for t in texts if means(t, "cells.on", "cells.off")}
+    unknown = sum(texts[text] for text in texts.keys() - states if not is_bad_state(text))
     # `Off` among a tag's measurements is a bad state, but among ones and zeros it is a zero.
     if states and sum(texts[text] for text in states) >= unknown and np.isin(numbers, (0, 1)).all():
-        values[codes > 0] = np.array([states.get(text, np.nan) for text in codebook.texts])[
-            codes[codes > 0]
-        ]
+        by_code = np.array([states.get(text, np.nan) for text in codebook.texts])
+        values[codes > 0] = by_code[codes[codes > 0]]
         tally.add("state_tags", tag)
     elif unknown and not len(numbers):
         tally.add("text_columns", tag)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import combinations, compress
 
 import numpy as np
 
@@ -32,31 +32,14 @@ def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> lis
     """Within one table, gives each measurement a name of its own."""
     named = []
     for same in _by_tag(tracks):
-        differing = [
-            place
-            for place, cells in enumerate(zip(*(each.others for each in same), strict=True))
-            if len(set(cells)) > 1
-        ]
-        if len(same) == 1 or not (
-            (always_apart and differing) or _are_different(same, bool(differing))
-        ):
+        differ = [len(set(cells)) > 1 for cells in zip(*(t.others for t in same), strict=True)]
+        if not ((always_apart and any(differ)) or _are_different(same, any(differ))):
             named += same
-        elif differing:
-            named += [
-                replace(
-                    each, tag=" ".join([each.tag, *(each.others[place] for place in differing)])
-                )
-                for each in same
-            ]
-        else:
-            tally.add("repeated_names", same[0].tag)
-            named += [
-                same[0],
-                *(
-                    replace(each, tag=f"{each.tag} ({n})")
-                    for n, each in enumerate(same[1:], start=2)
-                ),
-            ]
+            continue
+        tally.add("repeated_names", same[0].tag, not any(differ))
+        for number, each in enumerate(same, start=1):
+            suffix = [*compress(each.others, differ)] or [f"({number})"] * (number > 1)
+            named.append(replace(each, tag=" ".join([each.tag, *suffix])))
     return named
 
 
@@ -108,18 +91,15 @@ def joined(same: Sequence[Track], tally: Tally) -> Track:
     """One track, in which a later one's good samples replace an earlier one's at the same time."""
     whole = same[0]
     for later in same[1:]:
-        later = replace(
-            later, values=converted(later.tag, later.values, later.unit, whole.unit, tally)
-        )
-        replaced = np.isin(whole.times, later.times[~np.isnan(later.values)])
+        new = converted(later.tag, later.values, later.unit, whole.unit, tally)
+        replaced = np.isin(whole.times, later.times[~np.isnan(new)])
         needless = np.isin(later.times, whole.times[~replaced])
         tally.add("overlap", count=replaced.sum() + needless.sum())
         times = np.concatenate([whole.times[~replaced], later.times[~needless]])
-        values = np.concatenate([whole.values[~replaced], later.values[~needless]])
+        values = np.concatenate([whole.values[~replaced], new[~needless]])
         order = np.argsort(times, kind="stable")
-        whole = replace(
-            whole, times=times[order], values=values[order], unit=whole.unit or later.unit
-        )
+        unit = whole.unit or later.unit
+        whole = replace(whole, times=times[order], values=values[order], unit=unit)
     return whole
 
 
