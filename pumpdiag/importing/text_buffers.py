@@ -5,10 +5,14 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 
+def text_edges(text: pa.Array) -> NDArray[np.int32]:
+    """Where each cell starts and the last one ends."""
+    return np.frombuffer(text.buffers()[1], np.int32, len(text) + 1, 4 * text.offset)
+
+
 def text_buffers(text: pa.Array) -> tuple[NDArray[np.int32], bytes]:
-    """Where each cell starts and the last one ends, and the cells' UTF-8 run together."""
-    _, offsets, data = text.buffers()
-    edges = np.frombuffer(offsets, np.int32, len(text) + 1, 4 * text.offset)
+    """The edges from 0, and the cells' UTF-8 run together."""
+    edges, data = text_edges(text), text.buffers()[2]
     return edges - edges[0], data[edges[0] : edges[-1]].to_pybytes() if data else b""
 
 

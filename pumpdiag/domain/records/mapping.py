@@ -34,7 +34,7 @@ class SensorMapping(TableMapping):
     tag_column: str | None = Field(None, description="Long layout: the column that names the tag.")
     value_column: str | None = Field(None, description="Long layout: the column of values.")
     status_column: str | None = Field(None, description="The NORMAL / BROKEN / RECOVERING column.")
-    quality: str | None = Field(None, description="The quality scheme, or `ignore`.")
+    quality: str | None = Field(None, description="The quality scheme, good codes, or `ignore`.")
     ignore: Names = Field((), description="Columns to leave out.")
 
 

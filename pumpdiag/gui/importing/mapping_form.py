@@ -34,7 +34,10 @@ _OPTIONS = {
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
     "decimal": {".": "Point", ",": "Comma"},
     "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
-    "encoding": {name: name for name in ("utf-8", "utf-16", "cp1252", "cp1251", "cp949", "cp932")},
+    "encoding": {
+        name: name
+        for name in ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp949", "cp932", "gb18030")
+    },
     "quality": {"ignore": "Ignore quality"} | {scheme: scheme for scheme in _VOCABULARY["quality"]},
     "skip_rows": {str(count): str(count) for count in range(11)},
     "header_rows": {str(count): str(count) for count in range(4)},

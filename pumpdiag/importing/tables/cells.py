@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
+from pumpdiag.importing.text_buffers import text_edges
 
 HEAD_ROWS = 400
 
@@ -50,7 +51,8 @@ class Cells:
         return Cells(self.written.take(rows), None if self.stored is None else self.stored[rows])
 
     def filled(self) -> NDArray[np.bool_]:
-        written = pc.binary_length(self.written).to_numpy() > 0
+        edges = text_edges(self.written)
+        written = edges[1:] > edges[:-1]
         return written if self.stored is None else written | ~np.isnan(self.stored)
 
 

@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
+from pumpdiag.importing.logs.reader import read_failure_log
 from pumpdiag.importing.sensors.reader import read_sensor_file
 from tests.importing.sensor_files.views import findings, times, values
 
@@ -110,3 +111,25 @@ def test_a_unit_that_changes_is_converted(read):
     file = read("\n".join(["Tag,Time,Value,Unit", *rows, ""]))
     assert values(file)["T"] == [50, pytest.approx(60), None]
     assert "mixed_units" in findings(file)
+
+
+@pytest.mark.parametrize(
+    ("name", "hours"),
+    [
+        ("two_state_columns", [(5, 6)]),
+        ("state_word_as_failure", [(5, 6)]),
+        ("state_word_only_status", []),
+    ],
+)
+def test_only_the_status_column_gives_failures(name, hours):
+    log = read_failure_log(FOLDER / f"f_{name}.csv", LogMapping())
+    failures = [each for own in log.failures.values() for each in own]
+    assert [(each.start.hour, each.end.hour) for each in failures] == hours
+
+
+def test_an_unknown_word_among_running_and_stopped_is_no_failure(read):
+    words = ["RUNNING", "Link Reset", "STOPPED", "Seal leak", "RUNNING"]
+    rows = "".join(f"2024-03-14 1{hour}:00,{word}\n" for hour, word in enumerate(words))
+    file = read("Time,Status\n" + rows, status_column="Status")
+    assert [run.mode for run in file.pumps[0].status if run.status == "broken"] == ["Seal leak"]
+    assert "Link Reset" in findings(file)["status_unknown"]

@@ -36,8 +36,8 @@ class Grid:
 
     def share(self, column: int, first_row: int, *kinds: int) -> float:
         """Of the column's filled cells."""
-        cells = self.kinds[first_row:, column]
-        return np.isin(cells, kinds).sum() / max((cells != BLANK).sum(), 1)
+        counts = np.bincount(self.kinds[first_row:, column], minlength=TEXT + 1).tolist()
+        return sum(counts[kind] for kind in kinds) / max(sum(counts) - counts[BLANK], 1)
 
     def counts_time(self, column: int) -> NDArray[np.bool_]:
         """The rows whose number could be a serial or count from 1970."""

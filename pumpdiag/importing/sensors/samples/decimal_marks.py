@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.importing.text_buffers import text_buffers
 
 Mark = Literal[".", ","]
 _CELL = (
@@ -78,6 +79,9 @@ def decide_marks(
     remembered: Mark | None,
 ) -> dict[int, Mark | None]:
     """Per column: by its own cells, else by the others', else as remembered, else by asking."""
+    cells = pa.concat_arrays(list(samples.values()))
+    if _matches(cells, r"^-?\d+\.(\d\d?|\d{4,})$").any() and b"," not in text_buffers(cells)[1]:
+        return dict.fromkeys(samples, ".")  # The usual file, spared the study below.
     columns = {column: NumberText.of(text) for column, text in samples.items()}
     proven = {column: written.proven() for column, written in columns.items()}
     marks = {mark for mark in proven.values() if mark}
