@@ -217,3 +217,8 @@ def test_markers_are_not_tags_and_a_cut_export_is_reported(read):
     file = read(text)
     assert values(file) == {"FT": [1]}
     assert "export_cut_short" in findings(file)
+
+
+def test_a_quality_column_named_after_its_tag_may_stand_anywhere(read):
+    file = read(table(a_quality=[192, 0], b=[3, 4], a=[1, 2]))
+    assert values(file) == {"a": [1, None], "b": [3, 4]}

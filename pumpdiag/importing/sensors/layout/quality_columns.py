@@ -1,6 +1,7 @@
 """Which columns grade the samples of other columns."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -18,33 +19,28 @@ def pair_with_quality(
     body: Body, columns: Sequence[Column], long: bool
 ) -> list[tuple[Column, list[Column]]]:
     """The value columns, each with the columns that grade it."""
-    graded: list[tuple[Column, list[Column]]] = []
-    leading = []
+    graded: list[Column] = []
+    grades = []
+    own: dict[Column | None, list[Column]] = defaultdict(list)
     for column in columns:
         subjects = {_subject(column, "quality"), _subject(column, "maybe_quality")} - {"", None}
-        owners = [each for each in graded if subjects & _names(each[0])] if subjects else []
-        if not _is_quality(body, column, bool(owners), columns):
-            graded.append((column, []))
-        elif graded:
-            (owners or graded)[-1][1].append(column)
+        # Of columns with one name, the nearest on the left.
+        near = [*reversed(graded), *columns] if subjects else []
+        owner = next((each for each in near if each != column and subjects & _names(each)), None)
+        if _is_quality(body, column, owner is not None, columns):
+            own[owner or (graded[-1] if graded else None)].append(column)
+            grades.append(column)
         else:
-            leading.append(column)
-    grades = [each for _, own in graded for each in own] + leading
+            graded.append(column)
     bare = len(grades) == 1 and (grades[0].is_a("quality", "maybe_quality") or not grades[0].name)
     one_value = sum(each.is_a("value") for each in columns) == 1
-    if long or (bare and (one_value or grades[0] in (*leading, columns[-1]))):
-        graded = [(column, grades) for column, _ in graded]  # One grade for the whole row.
-    return [
-        (
-            column,
-            [
-                each
-                for each in own
-                if each.is_a("doubt") or each == (best(own, "quality") or own[0])
-            ],
-        )
-        for column, own in graded
-    ]
+    of_row = long or (bare and (one_value or grades[0] in (*own[None], columns[-1])))
+    return [(column, _telling(grades if of_row else own[column])) for column in graded]
+
+
+def _telling(grades: list[Column]) -> list[Column]:
+    """The best of those that say the same, with any that says a sample is in doubt."""
+    return [c for c in grades if c.is_a("doubt") or c == (best(grades, "quality") or grades[0])]
 
 
 def may_grade(column: Column) -> bool:
@@ -63,6 +59,7 @@ def _subject(column: Column, kind: str) -> str | None:
     return "" if column.is_a(kind) else None
 
 
+@lru_cache(maxsize=20_000)
 def _names(value: Column) -> set[str]:
     names = {plain(split_unit(value.name)[0]), plain(value.name.split("(")[0])}
     return names | {name.removesuffix("value") for name in names}
