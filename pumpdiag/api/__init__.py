@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from pumpdiag.domain.records.history import AlarmVerdict as AlarmVerdict
     from pumpdiag.domain.records.history import Failure as Failure
     from pumpdiag.domain.records.history import History as History
+    from pumpdiag.domain.records.history import Interval as Interval
     from pumpdiag.domain.records.history import Mark as Mark
     from pumpdiag.domain.records.limits import Limits as Limits
     from pumpdiag.domain.records.settings import Settings as Settings
@@ -48,7 +49,7 @@ _NAMES_BY_MODULE = {
     "domain.records.alarm_record": "AlarmRecord",
     "api.exports": "export_report export_states export_readings",
     "api.inspection": "inspect_file preview_file kind_of_file export_inspection Inspection",
-    "api.training": "learn add_files run_steps restore_model study_health",
+    "api.training": "learn add_files run_steps accept_watch restore_model study_health",
     "workflows.outcome": "Outcome",
     "api.results": "open_project load_pump load_readings load_fleet fleet_reliability",
     "api.projects": (
@@ -60,7 +61,7 @@ _NAMES_BY_MODULE = {
     "domain.records.data_sheet": "CurvePoint DataSheet",
     "api.samples": "list_samples copy_sample Sample",
     "domain.errors": "InputError",
-    "domain.records.history": "AlarmVerdict Failure History Mark",
+    "domain.records.history": "AlarmVerdict Failure History Interval Mark",
     "domain.records.decisions": "PatternDecision",
     "domain.records.limits": "Limits",
     "domain.results.pump": "ReportOptions",

@@ -153,7 +153,12 @@ def undo_import(project: AnyPath, *, progress: Progress = silent) -> tuple[str, 
 
 
 def _check_times(history: History) -> None:
-    entries: list[Failure | Interval] = [*history.failures, *history.marks, *history.verdicts]
+    entries: list[Failure | Interval] = [
+        *history.failures,
+        *history.marks,
+        *history.verdicts,
+        *history.references,
+    ]
     for time in filter(None, (time for entry in entries for time in (entry.start, entry.end))):
         if time.tzinfo or not 1900 <= time.year <= 2200:
             cause = f"{time.isoformat(' ')} is not a time in a pump's life."

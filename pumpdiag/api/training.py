@@ -9,6 +9,7 @@ from pumpdiag.analysis.steps.learn import load_libraries
 from pumpdiag.api.exports import check_report_target, export_report
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.project.folder import Project, editing
@@ -18,10 +19,10 @@ from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
 from pumpdiag.workflows.loading import health_study
 from pumpdiag.workflows.options import changed, sort_options
 from pumpdiag.workflows.outcome import Outcome
-from pumpdiag.workflows.results import with_alarms_recorded
+from pumpdiag.workflows.results import current_results, with_alarms_recorded
 from pumpdiag.workflows.wizard_steps import run_wizard
 
-__all__ = ["add_files", "learn", "restore_model", "run_steps", "study_health"]
+__all__ = ["accept_watch", "add_files", "learn", "restore_model", "run_steps", "study_health"]
 
 Files = AnyPath | Iterable[AnyPath] | None
 
@@ -103,6 +104,26 @@ def run_steps(
         # A model comes into use together with its results, never ahead of them.
         behind = run_wizard(opened, firsts, Step.RESULTS if last == Step.TRAIN else last, progress)
     return Outcome(tuple(names), behind)
+
+
+def accept_watch(
+    project: AnyPath,
+    pump: str | None = None,
+    watch: Interval | None = None,
+    *,
+    progress: Progress = silent,
+) -> Outcome:
+    """Call the running in a Watch, by default the standing one, the new normal, and retrain."""
+    with editing(Path(project)) as opened:
+        record = opened.pump(pump)
+        watches = current_results(opened, record)[0].diagnosis.watches if record.model else ()
+        if not (watch := watch or next((each for each in watches if each.active), None)):
+            raise InputError(f"{record.name} is not on Watch.", "There is nothing to accept.")
+        spans = (*record.history.references, Interval(start=watch.start, end=watch.end))
+        history = record.history.replace(references=sorted(spans, key=lambda span: span.start))
+        opened.put(record.replace(history=history))
+        behind = run_wizard(opened, {record.name: Step.PREPROCESS}, Step.RESULTS, progress)
+    return Outcome((record.name,), behind)
 
 
 def restore_model(

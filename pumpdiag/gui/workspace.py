@@ -12,6 +12,7 @@ from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pumpdiag import api
 from pumpdiag.domain.learning.patterns import Clustering
+from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.limits import Limits
@@ -24,7 +25,7 @@ from pumpdiag.gui.project_files import MANIFEST
 from pumpdiag.gui.widgets.message import Level
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
 
-Part = Literal["history", "decisions", "limits", "settings"]
+Part = Literal["history", "decisions", "limits", "settings", "alarm_records"]
 """What the engineer edits: each is a field of `PumpResults`."""
 
 Done = Callable[[Any], object] | None
@@ -162,6 +163,9 @@ class Workspace(QObject):
 
     def edit_limits(self, pump: str, limits: dict[str, Limits], text: str) -> None:
         self._edit(_Change(pump, "limits", dict(limits)), text)
+
+    def edit_alarm_records(self, pump: str, records: Sequence[AlarmRecord], text: str) -> None:
+        self._edit(_Change(pump, "alarm_records", tuple(records)), text)
 
     def edit_settings(self, pump: str, settings: Settings, text: str) -> None:
         self._edit(_Change(pump, "settings", settings), text)

@@ -77,7 +77,7 @@ def suspect_label(suspect: str | None) -> str:
 def suspect_sentence(alarm: Alarm) -> str:
     if not alarm.suspect:
         return ""
-    return " ".join([f"The symptoms point to {suspect_label(alarm.suspect)}.", *alarm.reasons])
+    return " ".join([f"Suspect: {suspect_label(alarm.suspect)}.", *alarm.reasons])
 
 
 def directions(drivers: Sequence[Driver], tags: TagTable) -> str:
@@ -143,7 +143,7 @@ def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
         sentence = f"Since {start}, {pump} has shown {signs}"
     else:
         sentence = f"From {start} to {format_time(alarm.end)}, {pump} showed {signs}"
-    drivers = listed(evidence_of(alarm, results))
+    drivers = "; ".join(evidence_of(alarm, results))
     return f"{sentence}: {drivers}." if drivers else f"{sentence}."
 
 
@@ -201,6 +201,20 @@ def time_to_failure_sentence(alarm: Alarm) -> str:
     return (
         f"If the alarm is right, failure is expected {when} {format_date(left.as_of)} (80 % range)."
     )
+
+
+def outlook(alarm: Alarm, results: PumpResults) -> str:
+    """All that is said of an alarm beside its finding."""
+    timed = alarm.active and (alarm.time_to_failure or not alarm.limits_only)
+    sentences = (
+        "Found in hindsight: this alarm was never raised." if alarm.hindsight else "",
+        limit_sentence(alarm),
+        suspect_sentence(alarm),
+        time_to_failure_sentence(alarm) if timed else "",
+        time_to_limit_sentence(alarm, results.tag_table) if alarm.active else "",
+        confidence_sentence(alarm, results.tag_table),
+    )
+    return " ".join(filter(None, sentences))
 
 
 def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) -> Table:

@@ -10,7 +10,7 @@ from pumpdiag import __version__
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.limits.breaches import check_limits
-from pumpdiag.analysis.limits.joining import joined, outside
+from pumpdiag.analysis.limits.joining import joined, outside, timeline_with
 from pumpdiag.analysis.quality.data_check import compare_new_data
 from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.analysis.running.rule import is_running
@@ -53,8 +53,9 @@ class Results(Value):
 
     @property
     def diagnosis(self) -> Diagnosis:
+        timeline = timeline_with(self.modelled, self.limit_check.alarms)
         watches = tuple(outside(self.modelled.watches, self.alarms))
-        return self.modelled.replace(alarms=self.alarms, watches=watches)
+        return self.modelled.replace(alarms=self.alarms, watches=watches, timeline=timeline)
 
 
 def with_alarms_recorded(

@@ -3,10 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 
+import numpy as np
+import pandas as pd
+
 from pumpdiag.analysis.symptoms import suspect_of
 from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
-from pumpdiag.domain.records.history import UNKNOWN
+from pumpdiag.domain.records.history import NORMAL, UNKNOWN
 from pumpdiag.domain.records.tags import TagTable
+from pumpdiag.domain.results.diagnosis import Diagnosis
 
 _TRAILING = timedelta(hours=12)
 """A breach that outlasts the model's alarm by less is the tail of that alarm."""
@@ -52,6 +56,21 @@ def outside(watches: Iterable[Alarm], alarms: Sequence[Alarm]) -> Iterator[Alarm
         else:
             if start == watch.start or start < watch.end or watch.active:
                 yield watch.replace(start=start)
+
+
+def timeline_with(diagnosis: Diagnosis, of_limits: Sequence[Alarm]) -> pd.DataFrame:
+    """No window in which a limit was passed may be shown as normal, or its evidence as low."""
+    timeline, windows = diagnosis.timeline, diagnosis.windows
+    if not of_limits:
+        return timeline
+    states, scores = (np.array(timeline[name]) for name in ("state", "score"))
+    for breach in (alarm.breaches[0] for alarm in of_limits):
+        first = windows.ends.searchsorted(np.datetime64(breach.start), "right")
+        rows = np.arange(first, windows.starts.searchsorted(np.datetime64(breach.end), "right"))
+        rows = rows[windows.running_share[rows] > 0]
+        scores[rows] = np.fmax(scores[rows], 1 + _gravity(breach)[2])
+        states[rows[np.isin(states[rows], ["", NORMAL])]] = UNKNOWN
+    return timeline.assign(state=states, score=scores)
 
 
 def _until(alarm: Alarm) -> datetime:

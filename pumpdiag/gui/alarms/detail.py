@@ -9,6 +9,7 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN
 from pumpdiag.domain.records.tags import label_of
 from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.gui.alarms.handling import HandlingBar
 from pumpdiag.gui.alarms.run_up_chart import RunUpChart
 from pumpdiag.gui.alarms.run_ups import earlier_run_ups, run_up
 from pumpdiag.gui.alarms.verdict import VerdictBar
@@ -45,9 +46,10 @@ class AlarmDetail(QWidget):
         self.run_up_tag.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.run_up_tag.setMaximumWidth(220)
         self.verdict = VerdictBar(workspace, pump)
+        self.handling = HandlingBar(workspace)
         self.trends_button = button("Show in trends", self._show_in_trends)
         self.tabs = self._tabs()
-        parts = (self.finding, self.outlook, (self.tabs, 1), self.verdict)
+        parts = (self.finding, self.outlook, (self.tabs, 1), self.verdict, self.handling)
         self.setLayout(column(*parts, gap=6))
         self._store.loaded.connect(self._draw_tags)
         self.run_up_tag.activated.connect(self._draw_run_ups)
@@ -77,11 +79,8 @@ class AlarmDetail(QWidget):
         self.alarm = alarm
         self._store.follow(results)
         self.finding.setText(alarms.alarm_sentence(alarm, results))
-        outlook = alarms.time_to_failure_sentence(alarm) if alarm.active else ""
-        seen = results.learned and alarm.end < results.learned.prepared.period.end
-        hindsight = "The model learned from this period, so this is hindsight." if seen else ""
-        confidence = alarms.confidence_sentence(alarm, results.tag_table)
-        self.outlook.setText(f"{outlook} {confidence} {hindsight}".strip())
+        self.outlook.setText(alarms.outlook(alarm, results))
+        self.handling.show_record(self._pump, results.record_of(alarm))
         self.drivers.set_table(alarms.drivers_table(alarm.drivers, results))
         self.similar.set_table(alarms.similar_table(alarm), modes)
         self.verdict.show_alarm(alarm)
@@ -119,7 +118,11 @@ class AlarmDetail(QWidget):
         assert alarm
         driver = alarm.drivers[self.run_up_tag.currentIndex()] if alarm.drivers else None
         before = timedelta(seconds=rows.run_up_seconds(results) / 2)
-        this = run_up(results, driver, alarm.start, alarm.end, before) if driver else None
+        this = (
+            run_up(results, driver, alarm.start, alarm.end, before)
+            if driver and results.diagnosis
+            else None
+        )
         self._run_up_text.clear()
         if not (driver and this):
             self.run_up_chart.show_empty("This alarm has no tag to follow through its run-up.")

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QLabel, QStackedLayout, QStackedWidget
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.alarms.detail import AlarmDetail
+from pumpdiag.gui.alarms.record_list import RecordList
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends.untrained import untrained
 from pumpdiag.gui.widgets.labels import PlainLabel
@@ -19,7 +20,7 @@ from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import alarms_table, instrument_faults_table
 from pumpdiag.presentation.recommended_checks import INSTRUMENT, advice_for
 
-_BESIDE_DETAIL = {"Raised", "Mode", "Verdict"}
+_BESIDE_DETAIL = {"Raised", "Mode", "Status", "Verdict"}
 _NOT_SOUGHT = "The published method does not look for instrument faults."
 
 
@@ -29,6 +30,7 @@ class AlarmsView(PumpView):
         self._wanted: Alarm | None = None
         self.list, self.every, self.faults = TableView(filterable=False), TableView(), TableView()
         self.detail = AlarmDetail(workspace, pump)
+        self.record = RecordList(workspace, pump)
         self.action = PlainLabel()
         self.checks = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.checks.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -50,22 +52,29 @@ class AlarmsView(PumpView):
         every = panel(column((self.every, 1), self._every_note))
         faults = panel(column((self.faults, 1), self._faults_note))
         self.tabs = tabs(
-            {"Alarm detail": self._alarms, "All alarms": every, "Instrument faults": faults}
+            {
+                "Alarm detail": self._alarms,
+                "All alarms": every,
+                "Instrument faults": faults,
+                "Record": self.record,
+            }
         )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(untrained(self.workspace, self.pump, "alarms"))
         self._pages.addWidget(self.tabs)
 
     def show_results(self, results: PumpResults) -> None:
-        self._pages.setCurrentIndex(results.diagnosis is not None)
-        if results.diagnosis is None:
-            return
+        self._pages.setCurrentIndex(
+            bool(results.diagnosis or results.alarms or results.alarm_records)
+        )
         table, modes = alarms_table(results), self.workspace.summary.modes
         self.every.set_table(table, modes)
         self._every_note.setText(f"Double-click an alarm to open it. {table.note}")
         others = {each.name for each in table.columns} - _BESIDE_DETAIL
         self.list.set_table(without_columns(table, others), modes)
-        faults = instrument_faults_table(results.diagnosis.instrument_faults, results.tag_table)
+        faults = instrument_faults_table(
+            results.diagnosis.instrument_faults if results.diagnosis else (), results.tag_table
+        )
         is_published = results.learned and results.learned.settings.method == "published"
         self.faults.set_table(replace(faults, when_empty=_NOT_SOUGHT) if is_published else faults)
         self._faults_note.setText(f"{faults.note} Double-click one to see it in the trends.")
@@ -96,7 +105,8 @@ class AlarmsView(PumpView):
     def _show_selected(self, place: int) -> None:
         alarm: Alarm = self.list.table.keys[place]
         self.detail.show_alarm(alarm)
-        advice = advice_for(alarm.mode, self.workspace.summary.checks)
+        now = self.workspace.assessments[self.pump]
+        advice = advice_for(alarm.mode, self.workspace.summary.checks, alarm.suspect, now.at_rest)
         checks = list(advice.checks)
         if alarm.check_instrument:
             checks.insert(0, advice_for(INSTRUMENT, self.workspace.summary.checks).action)

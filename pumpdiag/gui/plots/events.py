@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 from operator import attrgetter
 
@@ -13,7 +14,7 @@ from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.ink import Ink, mode_ink
 from pumpdiag.gui.plots.strips import Span
 from pumpdiag.gui.plots.time_axis import seconds
-from pumpdiag.presentation.alarms import VERDICT_LABELS, alarm_sentence
+from pumpdiag.presentation.alarms import VERDICT_LABELS, alarm_sentence, evidence_clause
 from pumpdiag.presentation.colours import state_colour
 from pumpdiag.presentation.formats import capitalised, format_roughly, format_time
 
@@ -103,9 +104,19 @@ def alarm_span(
     ink = mode_ink(alarm.mode, modes)
     if verdict and verdict.verdict != "confirmed":
         ink = Ink("Dismissed alarm", state_colour("STOPPED"), "hatched")
-    label = f"{alarm.mode} ({judgement.lower()})" if judgement else alarm.mode
+    elif alarm.hindsight:
+        ink, judgement = mode_ink(alarm.mode, modes, "hatched"), judgement or "Hindsight"
+        ink = replace(ink, name="Found in hindsight")
+    name = "Past a limit" if alarm.limits_only else alarm.mode
+    label = f"{name} ({judgement.lower()})" if judgement else name
     tip = "\n".join(filter(None, [f"Alarm: {alarm_sentence(alarm, results)}", judgement]))
     return Span(seconds(alarm.start), seconds(alarm.end), ink, label, tip, alarm, onset=onset)
+
+
+def watch_span(watch: Alarm, results: PumpResults) -> Span:
+    tip = f"Watch: {results.name} changed{evidence_clause(watch, results)}."
+    ink = Ink("Watch", state_colour("Watch"), "pale")
+    return Span(seconds(watch.start), seconds(watch.end), ink, "Watch", tip, watch)
 
 
 def fault_span(fault: InstrumentFault) -> Span:

@@ -48,6 +48,8 @@ class Band:
 class Level:
     value: float
     ink: Ink
+    always: bool = True
+    """Otherwise it is drawn only where the readings come near it, and so flattens no trace."""
 
 
 @dataclass
@@ -119,7 +121,11 @@ class Lane(Row):
         values = envelope.extremes(counted)
         if not np.isfinite(values).any():
             return values[:0]
-        return np.concatenate([values, *(band or ()), [level.value for level in self.levels]])
+        low, high = np.nanmin(values), np.nanmax(values)
+        near = [
+            v.value for v in self.levels if v.always or 2 * low - high <= v.value <= 2 * high - low
+        ]
+        return np.concatenate([values, *(band or ()), near])
 
     def readout(self, frame: Frame, scale: Scale) -> str:
         if frame.cursor is None or self.trace is None:
@@ -153,8 +159,9 @@ class Lane(Row):
     def _paint_levels(self, painter: QPainter, area: QRectF, scale: Scale) -> None:
         for level in self.levels:
             y = area.top() + float(scale.y(level.value, area.height()))
-            painter.setPen(level.ink.pen())
-            painter.drawLine(QLineF(area.left(), y, area.right(), y))
+            if area.top() - 1 <= y <= area.bottom() + 1:
+                painter.setPen(level.ink.pen())
+                painter.drawLine(QLineF(area.left(), y, area.right(), y))
 
     def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
         if point.y() < box.top() + HEADER:

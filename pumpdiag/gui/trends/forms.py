@@ -17,6 +17,7 @@ from pumpdiag.gui.trends.history_edits import (
     overruled_as_planned,
     retimed,
 )
+from pumpdiag.gui.trends.references import Reference
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import button, row
 from pumpdiag.gui.workspace import Workspace
@@ -52,6 +53,7 @@ class EntryForm(QWidget):
         self.mode.setVisible(isinstance(entry, Failure))
         if isinstance(entry, Failure):
             self.mode.offer(modes, entry.mode)
+        self.note.setVisible(not isinstance(entry, Reference))
         self.note.setText(entry.note if isinstance(entry, Failure) else entry.text)
         self.show_times(entry)
         self.save_button.setText("Add" if new else "Save")

@@ -15,15 +15,18 @@ from pumpdiag.gui.plots.time_axis import moment
 from pumpdiag.gui.trends.editable_chart import EditableChart
 from pumpdiag.gui.trends.forms import EntryForm, OutageForm
 from pumpdiag.gui.trends.history_edits import Entry, noun_of, replaced, retimed
+from pumpdiag.gui.trends.references import Reference
+from pumpdiag.gui.watches import ACCEPT, accept_watch
 from pumpdiag.gui.widgets.labels import ElidedLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import button, panel, row
 from pumpdiag.gui.workspace import Workspace
 
-Tool = Literal["failure", "planned_stop", "excluded", "note"]
+Tool = Literal["failure", "planned_stop", "excluded", "reference", "note"]
 TOOLS: dict[Tool, tuple[str, str]] = {
     "failure": ("Failure", "Drag on the plot from the failure's onset to its recovery."),
     "planned_stop": ("Planned stop", "Drag over a stop that was planned, and so is no failure."),
     "excluded": ("Leave out", "Drag over a span that training should leave out."),
+    "reference": ("Healthy", "Drag over running that later running should be compared with."),
     "note": ("Note", "Drag over the span that the note is about."),
 }
 _IDLE = "Drag to pan, scroll to zoom, Shift+drag to zoom to a span. Click a bar to change it."
@@ -42,7 +45,8 @@ class PlotEditor(QStackedWidget):
         self._hint, self._alarm_text = ElidedLabel(_IDLE, "muted"), ElidedLabel()
         self.entry_form, self.outage_form = EntryForm(), OutageForm(workspace, pump)
         self.alarm_button = button("Open alarm", self._open_alarm, primary=True)
-        self._alarm_form = panel(row((self._alarm_text, 1), self.alarm_button))
+        self.accept_button = button(ACCEPT, self._accept_watch, primary=True)
+        self._alarm_form = panel(row((self._alarm_text, 1), self.alarm_button, self.accept_button))
         for page in (self._hint, self.entry_form, self.outage_form, self._alarm_form):
             self.addWidget(page)
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
@@ -81,6 +85,9 @@ class PlotEditor(QStackedWidget):
         elif span and isinstance(source, Alarm):
             self._alarm_text.setText(span.tip.splitlines()[0])
             self._alarm_text.setToolTip(plain_tooltip(span.tip))
+            is_watch = source in self._workspace.results(self._pump).watches
+            self.alarm_button.setVisible(not is_watch)
+            self.accept_button.setVisible(is_watch)
             self.setCurrentWidget(self._alarm_form)
         else:
             self.setCurrentWidget(self._hint)
@@ -124,7 +131,12 @@ class PlotEditor(QStackedWidget):
         elif tool == "note":
             self._propose(Mark(kind=tool, start=start, end=end))
         elif end > start:
-            self._change(None, Mark(kind=tool, start=start, end=end))
+            self._change(
+                None,
+                Reference(start=start, end=end)
+                if tool == "reference"
+                else Mark(kind=tool, start=start, end=end),
+            )
 
     def _propose(self, entry: Entry) -> None:
         self.select(self._fresh_span(entry), unsaved=True)
@@ -164,6 +176,10 @@ class PlotEditor(QStackedWidget):
         history = replaced(self._workspace.results(self._pump).history, old, new)
         self._workspace.edit_history(self._pump, history, f"{verb} {noun_of(entry)}")
         self.select(self._span_of(new) if new else None)
+
+    def _accept_watch(self) -> None:
+        if selected := self._chart.selected:
+            accept_watch(self._workspace, self._pump, selected.source)
 
     def _open_alarm(self) -> None:
         if selected := self._chart.selected:

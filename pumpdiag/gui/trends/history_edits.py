@@ -4,11 +4,25 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.records.history import NORMAL, Failure, History, Mark, failure_mode, name_key
+from pumpdiag.domain.records.history import (
+    NORMAL,
+    Failure,
+    History,
+    Interval,
+    Mark,
+    failure_mode,
+    name_key,
+)
 from pumpdiag.domain.results.health import Outage
+from pumpdiag.gui.trends.references import Reference
 
 Entry = Failure | Mark
-_NOUNS = {"planned_stop": "planned stop", "excluded": "span left out of training", "note": "note"}
+_NOUNS = {
+    "planned_stop": "planned stop",
+    "excluded": "span left out of training",
+    "note": "note",
+    "reference": "healthy reference",
+}
 
 
 def noun_of(entry: Entry) -> str:
@@ -17,16 +31,22 @@ def noun_of(entry: Entry) -> str:
 
 def replaced(history: History, old: Entry | None, new: Entry | None) -> History:
     """With no `old` this adds, and with no `new` it deletes."""
-    entries: list[Entry] = [*history.failures, *history.marks]
+    entries: list[Entry] = [
+        *history.failures,
+        *history.marks,
+        *map(Reference.of, history.references),
+    ]
     if old is not None and old in entries:
         entries.remove(old)
     if new is not None and new not in entries:
         entries.append(new)
     failures = (entry for entry in entries if isinstance(entry, Failure))
-    marks = (entry for entry in entries if isinstance(entry, Mark))
+    marks = (entry for entry in entries if type(entry) is Mark)
+    references = (Interval(start=e.start, end=e.end) for e in entries if isinstance(e, Reference))
     return history.replace(
         failures=tuple(sorted(failures, key=lambda failure: (failure.start, failure.mode))),
         marks=tuple(sorted(marks, key=lambda mark: mark.start)),
+        references=tuple(sorted(references, key=lambda span: span.start)),
     )
 
 

@@ -26,8 +26,7 @@ def remembered_tags(project: Path, results: PumpResults) -> tuple[str, ...]:
 
 
 def standing_alarm(results: PumpResults) -> Alarm | None:
-    alarms = results.diagnosis.alarms if results.diagnosis else ()
-    return next((alarm for alarm in alarms if alarm.active), None)
+    return next((alarm for alarm in (*results.alarms, *results.watches) if alarm.active), None)
 
 
 def _alarm_name(results: PumpResults) -> str:

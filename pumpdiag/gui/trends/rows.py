@@ -9,11 +9,12 @@ from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.records.history import NORMAL
-from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HealthModel
+from pumpdiag.domain.results.limit_check import LimitsInForce
 from pumpdiag.domain.results.pump import Learned, PumpResults
-from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans
+from pumpdiag.gui.plots.envelope import Pyramid
+from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans, watch_span
 from pumpdiag.gui.plots.frame import Row, Steps
 from pumpdiag.gui.plots.ink import Ink, mode_ink
 from pumpdiag.gui.plots.lane import Band, Lane, Level, Trace
@@ -21,8 +22,10 @@ from pumpdiag.gui.plots.patterns import pattern_inks, pattern_tip
 from pumpdiag.gui.plots.strips import Ribbon, Shade, Spans, Strip
 from pumpdiag.gui.plots.time_axis import DAY, all_seconds, seconds
 from pumpdiag.gui.theme import Theme, blend
+from pumpdiag.gui.trends.references import reference_strips
 
 BAND_SPREADS = 3
+_TOP_SCORE = 4
 
 
 def data_limits(results: PumpResults) -> tuple[float, float]:
@@ -47,9 +50,12 @@ def event_strips(results: PumpResults, modes: Sequence[str]) -> list[Strip]:
     strips = [outage_strip(results, modes)]
     if marks := [mark for mark in results.history.marks if mark.kind != "planned_stop"]:
         strips.append(Strip("Marks", [mark_span(mark) for mark in marks]))
-    if results.diagnosis:
-        alarms = results.diagnosis.alarms
-        strips.append(Strip("Alarms", [alarm_span(alarm, results, modes) for alarm in alarms]))
+    strips += reference_strips(results)
+    if results.diagnosis or results.alarms:
+        alarms = [alarm_span(alarm, results, modes) for alarm in results.alarms]
+        strips.append(
+            Strip("Alarms", [*(watch_span(w, results) for w in results.watches), *alarms])
+        )
     return strips
 
 
@@ -100,6 +106,18 @@ def _patterns(diagnosis: Diagnosis, learned: Learned, modes: Sequence[str], them
     return Ribbon("Pattern", *_window_edges(diagnosis, patterns.index), codes, shades)
 
 
+def evidence_lane(diagnosis: Diagnosis, theme: Theme) -> Lane:
+    """A window's score is known once it ends."""
+    scores = diagnosis.timeline["score"].to_numpy(np.float32)
+    times = np.minimum(diagnosis.windows.ends, np.datetime64(diagnosis.period.end))
+    pause = 1.5 * diagnosis.windows.length.total_seconds()
+    # A gross fault scores hundreds, which would flatten everything near the alarm level.
+    trace = Trace(times.astype("datetime64[ns]"), Pyramid(np.minimum(scores, _TOP_SCORE)), pause)
+    about = f"From the model and the limits; drawn up to {_TOP_SCORE}"
+    level = Level(1, Ink("Alarm level", theme.danger, "line"))
+    return Lane("Evidence of a fault", trace, description=about, levels=(level,))
+
+
 def magnitude_lane(model: HealthModel, trace: Trace | None, theme: Theme) -> Lane:
     levels = (
         Level(round(model.onset_threshold, 2), Ink("Onset", theme.warning, "line")),
@@ -109,10 +127,15 @@ def magnitude_lane(model: HealthModel, trace: Trace | None, theme: Theme) -> Lan
     return Lane("Fault magnitude", trace, description=about, levels=levels)
 
 
+def limits_on(results: PumpResults, tag: str) -> LimitsInForce:
+    in_force = results.limit_check.limits if results.limit_check else {}
+    return in_force.get(tag, LimitsInForce())
+
+
 def tag_lane(
     results: PumpResults, tag: str, trace: Trace | None, theme: Theme, running_scale: bool = True
 ) -> Lane:
-    limits, diagnosis = results.limits.get(tag, Limits()), results.diagnosis
+    limits, diagnosis = limits_on(results, tag), results.diagnosis
     levels = (
         (limits.alert, Ink("Alert", theme.warning, "dashed")),
         (limits.trip, Ink("Trip", theme.danger, "dashed")),
@@ -126,7 +149,9 @@ def tag_lane(
         unit=results.units.get(tag, ""),
         description=results.tag_table[tag].caption if tag in results.tag_table else "",
         band=_band(diagnosis, tag, theme) if diagnosis else None,
-        levels=tuple(Level(value, ink) for value, ink in levels if value is not None),
+        levels=tuple(
+            Level(limit.value, ink, tag in results.limits) for limit, ink in levels if limit
+        ),
         faults=Spans([fault_span(fault) for fault in faults]),
         off_scale=_off_scale(results, faults) if running_scale else None,
     )

@@ -10,10 +10,16 @@ from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.trends.fields import NumberField
+from pumpdiag.gui.trends.rows import limits_on
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import column, panel, row
+from pumpdiag.presentation.formats import capitalised
 
 MOST_TAGS = 12
+_ABOUT_LIMITS = (
+    "A running pump that stays past a limit is in alarm. Leave a box empty for the usual limit, "
+    "shown in grey. For a low limit, put the trip under the alert."
+)
 _TAG = Qt.ItemDataRole.UserRole
 
 
@@ -34,9 +40,9 @@ class TagPanel(QWidget):
         self.list = QListWidget()
         self.list.setAccessibleName("Tags")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.magnitude = QCheckBox("Fault magnitude")
+        self.evidence = QCheckBox("Evidence of a fault")
         self.running_scale = QCheckBox("Scale to running")
-        self.magnitude.setChecked(True)
+        self.evidence.setChecked(True)
         self.running_scale.setChecked(True)
         self.running_scale.setToolTip(
             plain_tooltip(
@@ -49,12 +55,13 @@ class TagPanel(QWidget):
             NumberField("Alert limit", "Alert"),
             NumberField("Trip limit", "Trip"),
         )
+        self.basis = PlainLabel(role="muted")
         fields = row(self.alert, self.trip, gap=4)
-        self._limits = panel(column(self._limits_title, fields, gap=2))
-        self._limits.setToolTip("Drawn on the tag's trace. They raise no alarm.")
+        self._limits = panel(column(self._limits_title, fields, self.basis, gap=2))
+        self._limits.setToolTip(plain_tooltip(_ABOUT_LIMITS))
         self._no_match = PlainLabel("No tag matches.", "muted")
         self._no_match.hide()
-        options = (self._limits, self.magnitude, self.running_scale)
+        options = (self._limits, self.evidence, self.running_scale)
         self.setLayout(column(self.search, self._no_match, (self.list, 1), *options, gap=5))
         self.setMinimumWidth(130)
         self.search.textChanged.connect(self._filter)
@@ -73,9 +80,9 @@ class TagPanel(QWidget):
             ticked = item.data(_TAG) in self._shown
             item.setCheckState(Qt.CheckState.Checked if ticked else Qt.CheckState.Unchecked)
         self.list.blockSignals(False)
-        self.magnitude.setVisible(results.trace is not None)
+        self.evidence.setVisible(results.trace is not None)
         self.running_scale.setVisible(results.health is not None)
-        if before is None or (before.limits, before.tags) != (results.limits, results.tags):
+        if before is None or _limits_shown(before) != _limits_shown(results):
             self._show_limits()
 
     def _fill(self, results: PumpResults) -> None:
@@ -129,6 +136,13 @@ class TagPanel(QWidget):
             limits = self._results.limits.get(tag, Limits())
             self.alert.set_number(limits.alert)
             self.trip.set_number(limits.trip)
+            in_force = limits_on(self._results, tag)
+            pairs = (self.alert, in_force.alert, "Alert"), (self.trip, in_force.trip, "Trip")
+            for field, limit, name in pairs:
+                field.setPlaceholderText(f"{name} {limit.value:.4g}" if limit else name)
+            first = in_force.alert or in_force.trip
+            self.basis.setText(capitalised(first.basis) if first else "")
+            self.basis.setVisible(first is not None)
 
     def _set_limits(self) -> None:
         try:
@@ -137,3 +151,7 @@ class TagPanel(QWidget):
             self.refused.emit(str(error))
         else:
             self.limits_set.emit(self._current(), limits)
+
+
+def _limits_shown(results: PumpResults) -> tuple[object, ...]:
+    return results.tags, results.limits, results.limit_check and results.limit_check.limits

@@ -85,7 +85,7 @@ class TrendsView(PumpView):
         self.editor.tool_changed.connect(self.toolbar.show_tool)
         self.tag_panel.chosen.connect(self._tick_tags)
         self.tag_panel.limits_set.connect(self._set_limits)
-        self.tag_panel.magnitude.toggled.connect(self._redraw)
+        self.tag_panel.evidence.toggled.connect(self._redraw)
         self.tag_panel.running_scale.toggled.connect(self._redraw)
         for refusing in (self.editor, self.tag_panel):
             refusing.refused.connect(self._refuse)
@@ -174,9 +174,8 @@ class TrendsView(PumpView):
         theme, traces = self.chart.theme, self._store.traces(self.tags)
         running = self.tag_panel.running_scale.isChecked()
         lanes = [rows.tag_lane(results, tag, traces[tag], theme, running) for tag in traces]
-        if results.learned and results.trace and self.tag_panel.magnitude.isChecked():
-            magnitude = self._store.magnitude(results)
-            lanes.append(rows.magnitude_lane(results.learned.health_model, magnitude, theme))
+        if results.diagnosis and self.tag_panel.evidence.isChecked():
+            lanes.append(rows.evidence_lane(results.diagnosis, theme))
         return lanes
 
     def _show_dates(self) -> None:

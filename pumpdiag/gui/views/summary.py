@@ -7,6 +7,8 @@ from PySide6.QtWidgets import QWidget
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.pump_view import PumpView
+from pumpdiag.gui.watches import ACCEPT, accept_watch
+from pumpdiag.gui.widgets.chip import ConditionChip
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import (
     STRETCH,
@@ -30,6 +32,8 @@ from pumpdiag.presentation.assessment.pump_assessment import Assessment
 from pumpdiag.presentation.track_record import outcomes_table
 
 _ALARM_COLUMNS = 4
+_SEVERITY_COLOURS = {"High": "Down", "Medium": "Alarm", "Low": "Watch"}
+_BACK_TEST = "A back-test: what it would have said of past failures. These alarms were not raised."
 
 
 class SummaryView(PumpView):
@@ -41,13 +45,16 @@ class SummaryView(PumpView):
     def show_results(self, results: PumpResults) -> None:
         empty_out(self._holder)
         assessment = self.workspace.assessments[self.pump]
-        if not results.diagnosis:
+        if not (results.diagnosis or assessment.alarm):
             hint = for_the_window(" ".join([assessment.sentence, *assessment.problems]))
             steps = _next_steps(self.workspace, assessment)
             self._holder.addWidget(EmptyState("No diagnosis yet", hint, steps))
             return
         problems = MessageBar()
-        left = column(_advice_card(assessment), (self._trust_card(assessment), 1))
+        cards = [_advice_card(assessment)]
+        if assessment.observations:
+            cards.append(card("Also worth knowing", *_bullets(assessment.observations)))
+        left = column(*cards, (self._trust_card(assessment), 1) if results.learned else STRETCH)
         evidence = [self._evidence_card(assessment)] if assessment.evidence else []
         right = column(*evidence, (self._alarms_card(results), 1))
         page = column(self._finding_card(assessment), problems, (row((left, 1), (right, 1)), 1))
@@ -59,10 +66,13 @@ class SummaryView(PumpView):
         steps = _next_steps(self.workspace, assessment)
         buttons = [button(text, slot, place == 0) for place, (text, slot) in enumerate(steps)]
         export = button("Export report…", lambda: self.workspace.export_requested.emit(self.pump))
-        details = [f"Severity: {assessment.severity}.", assessment.basis, assessment.confidence]
+        details = [assessment.basis, assessment.confidence]
+        suspect = [PlainLabel(assessment.suspect_reasons)] if assessment.suspect_reasons else []
         return card(
             "",
             PlainLabel(assessment.sentence, "lead"),
+            *_urgency(assessment),
+            *suspect,
             PlainLabel(" ".join(filter(None, details)), "muted"),
             row(*buttons, export, STRETCH),
         )
@@ -71,7 +81,11 @@ class SummaryView(PumpView):
         table = TableView(filterable=False)
         table.set_table(drivers_table(assessment.evidence, self.results))
         table.fit_height()
-        title = "The tags that show it" if assessment.alarm else "The tags that matter, lately"
+        title = (
+            "The tags that show it"
+            if assessment.alarm or assessment.watch
+            else "The tags that matter, lately"
+        )
         return card(title, table)
 
     def _trust_card(self, assessment: Assessment) -> QWidget:
@@ -83,7 +97,12 @@ class SummaryView(PumpView):
             "Track record", lambda: self.workspace.step_requested.emit(self.pump, Step.TRAIN)
         )
         words = row((column(*notes), 1), details, gap=12)
-        return card("How far the model can be trusted", words, (self._outcomes(), 1))
+        return card(
+            "How far the model can be trusted",
+            words,
+            PlainLabel(_BACK_TEST, "muted"),
+            (self._outcomes(), 1),
+        )
 
     def _outcomes(self) -> QWidget:
         table = TableView(filterable=False)
@@ -94,13 +113,24 @@ class SummaryView(PumpView):
         return table
 
     def _alarms_card(self, results: PumpResults) -> QWidget:
-        table, full = TableView(filterable=False), alarms_table(results)
+        raised = [alarm for alarm in results.alarms if not alarm.hindsight]
+        table, full = TableView(filterable=False), alarms_table(results, raised)
         brief = without_columns(full, [kind.name for kind in full.columns[_ALARM_COLUMNS:]])
         table.set_table(brief, self.workspace.summary.modes)
         table.row_activated.connect(
             lambda place: self.workspace.alarm_requested.emit(self.pump, full.keys[place])
         )
-        return card("Alarms", table, tip="Double-click an alarm to see its evidence.")
+        return card("Alarms raised", table, tip="Double-click an alarm to see its evidence.")
+
+
+def _urgency(assessment: Assessment) -> list[Item]:
+    """The severity and the time left, made to stand out."""
+    if assessment.severity not in _SEVERITY_COLOURS:
+        return []
+    chip = ConditionChip()
+    chip.show_condition(_SEVERITY_COLOURS[assessment.severity])
+    chip.setText(f"{assessment.severity} severity")
+    return [row(chip, (PlainLabel(assessment.time_left, "heading"), 1))]
 
 
 def _advice_card(assessment: Assessment) -> QWidget:
@@ -114,7 +144,9 @@ def _next_steps(workspace: Workspace, assessment: Assessment) -> list[Action]:
     trends = ("Show trends", lambda: workspace.page_requested.emit(pump, "trends"))
     if not results.sensor_files:
         return [("Import files…", lambda: workspace.import_requested.emit(pump))]
-    if not results.diagnosis:
+    if watch := assessment.watch:
+        return [trends, (ACCEPT, lambda: accept_watch(workspace, pump, watch))]
+    if not (results.diagnosis or assessment.alarm):
         return [
             ("Run all", lambda: workspace.run_all_requested.emit(pump)),
             ("Open the wizard", lambda: workspace.page_requested.emit(pump, "wizard")),

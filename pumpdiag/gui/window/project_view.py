@@ -74,7 +74,8 @@ class ProjectView(QWidget):
             return None
         if not (isinstance(self.page, PumpPage) and self.page.pump == pump):
             kept = self.page.current if isinstance(self.page, PumpPage) else "summary"
-            page = page or (kept if self.workspace.results(pump).learned else "wizard")
+            results = self.workspace.results(pump)
+            page = page or (kept if results.learned or results.alarms else "wizard")
             self._put(built := PumpPage(self.workspace, pump, page))
             return built.open(page)
         return self.page.open(page or self.page.current)

@@ -71,7 +71,8 @@ def repair_remark(results: PumpResults, since: datetime) -> str:
 
 
 def _severity(alarm: Alarm, today: datetime) -> Severity:
-    if alarm.suspect in _RUINOUS or any(breach.level == "trip" for breach in alarm.breaches):
+    grave = any(breach.level == "trip" or breach.zone == "D" for breach in alarm.breaches)
+    if grave or len(alarm.breaches) > 1 or alarm.suspect in _RUINOUS:
         return "High"
     if left := alarm.time_to_failure:
         return "High" if left.as_of + left.low - today <= SOON else "Medium"

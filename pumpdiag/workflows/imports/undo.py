@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.project.folder import Project
@@ -42,7 +41,7 @@ def take_back_import(project: Project) -> LastImport:
             sheet = before.data_sheet if before.name in last.new_sheets else now.data_sheet
             project.put(restored.replace(data_sheet=sheet))
     for pump in filter(None, map(project.find, last.new_pumps)):
-        if pump.history == History() and not _has_notes(pump):
+        if pump.history == History() and not pump.alarms:
             kept = tuple(each for each in project.manifest.pumps if each.name != pump.name)
             project.manifest = project.manifest.replace(pumps=kept)
             replace_pump(project, pump.name, None)
@@ -53,10 +52,6 @@ def take_back_import(project: Project) -> LastImport:
 
 def _imported(pump: PumpRecord) -> tuple[object, ...]:
     return pump.sensor_files, pump.logs, pump.data_sheet
-
-
-def _has_notes(pump: PumpRecord) -> bool:
-    return any(r.handled_as(AlarmRecord(alarms=r.alarms)) != r for r in pump.alarms)
 
 
 def _restore_rows(project: Project, last: LastImport) -> None:
