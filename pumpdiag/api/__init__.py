@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pumpdiag.api.edits import *  # noqa: F403
     from pumpdiag.api.exports import *  # noqa: F403
     from pumpdiag.api.inspection import *  # noqa: F403
+    from pumpdiag.api.performance import *  # noqa: F403
     from pumpdiag.api.plant import *  # noqa: F403
     from pumpdiag.api.projects import *  # noqa: F403
     from pumpdiag.api.results import *  # noqa: F403
@@ -59,6 +60,7 @@ _NAMES_BY_MODULE = {
     "api.plant": "load_tags set_tags set_data_sheet propose_tags",
     "domain.records.tags": "Tag",
     "domain.records.data_sheet": "CurvePoint DataSheet",
+    "api.performance": "load_performance export_performance set_energy_price",
     "api.samples": "list_samples copy_sample Sample",
     "domain.errors": "InputError",
     "domain.records.history": "AlarmVerdict Failure History Interval Mark",

@@ -64,6 +64,7 @@ def diagnose(
     # With nothing to add, no lock is taken, so that a read-only project can still be asked.
     if files or settings:
         with editing(Path(project)) as opened:
+            opened.manifest = opened.manifest.replace(**options.site)
             saved = {record.name: record for record in opened.manifest.pumps}
             importer = add_batch(opened, files, portion(progress, 0, 0.4), adds_pumps=False)
             spans, findings = importer.periods, importer.findings

@@ -24,6 +24,7 @@ from pumpdiag.project.schema import PumpRecord
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.loading import results_of, summary_of
+from pumpdiag.workflows.performance import current_performance
 from pumpdiag.workflows.readings import data_of, rows_between, stored_readings
 from pumpdiag.workflows.results import current_results
 
@@ -52,6 +53,9 @@ def export_report(
     @lru_cache(maxsize=1)
     def load(pump: str) -> PumpResults:
         results = results_of(opened, records[pump])
+        if results.performance and options.end:
+            performance = current_performance(opened, records[pump], options.end)
+            results = replace(results, performance=performance)
         if results.health and (options.start or options.end):
             figures = reliability([results.health], options.start, options.end)
             return replace(results, reliability=figures)

@@ -51,6 +51,7 @@ def learn(
     if report is not None:
         check_report_target(Path(report), [Path(file.path) for file in files])
     with editing(Path(project), create=bool(files)) as opened:
+        opened.manifest = opened.manifest.replace(**options.site)
         adding = portion(progress, 0, 0.25)
         importer = add_batch(opened, files, adding, adds_pumps=True, meanwhile=load_libraries)
         names = _with_readings(opened, list(importer.periods) or opened.chosen(pump))

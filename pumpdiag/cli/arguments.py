@@ -61,6 +61,10 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     report.add_argument("--from", dest="start", metavar="TIME", help="such as 2024-03-01")
     report.add_argument("--to", dest="end", metavar="TIME", help="a date includes that whole day")
     report.add_argument("--sections", metavar="A,B", help="the supporting sheets to write")
+    performance = command(commands.performance, "project", "--pump", "--set")
+    performance.add_argument(
+        "--csv", metavar="OUT", help="write each running day's figures; - for standard output"
+    )
     command(commands.study, "project", "--pump", "--report")
     command(commands.restore, "project", "--pump")
     command(commands.pack, "project").add_argument("target", type=Path, metavar="OUT.zip")

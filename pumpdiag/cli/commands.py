@@ -125,6 +125,26 @@ def report(arguments: Namespace) -> None:
     printing.wrote(arguments.target)
 
 
+def performance(arguments: Namespace) -> None:
+    """Show head, efficiency and energy against each pump's curve."""
+    from pumpdiag.cli import printing
+    from pumpdiag.cli.performance import show_performance
+
+    for key, value in arguments.set:
+        if key.strip().lower().replace("-", "_") != "energy_price":
+            raise InputError(f"'{key}' cannot be set here.", "Only energy_price can.")
+        api.set_energy_price(arguments.project, value)
+    if arguments.csv:
+        target = sys.stdout.buffer if arguments.csv == "-" else arguments.csv
+        with progress_bar() as progress:
+            api.export_performance(arguments.project, target, arguments.pump, progress=progress)
+    if arguments.csv == "-":
+        sys.stdout.flush()
+    else:
+        show_performance(arguments.project, arguments.pump)
+        printing.wrote(arguments.csv)
+
+
 def study(arguments: Namespace) -> None:
     """Compare the health states with other classifiers, and rank the tags."""
     from pumpdiag.cli import printing

@@ -72,6 +72,8 @@ def show_settings() -> None:
         rows = [(prefix + key, field.description) for key, field in kind.model_fields.items()]
         print_rows((title, ""), rows)
         print()
+    print_rows(("The site", ""), [("energy_price", "The price of a kWh, such as 0.12 EUR.")])
+    print()
     names = [
         ("alias", "What the files call this pump, where that is not its name."),
         ("tag.NEW", "The earlier name of the tag that is now called NEW."),

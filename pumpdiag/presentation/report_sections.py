@@ -3,6 +3,7 @@
 SECTIONS = {
     "alarms": "Alarms",
     "trends": "Trends",
+    "performance": "Performance",
     "failures": "Failures",
     "patterns": "Patterns",
     "model": "Model",
@@ -15,6 +16,7 @@ SECTIONS = {
 CONTENTS = {
     "alarms": "Each alarm with its evidence, and the engineer's verdicts and notes",
     "trends": "The tags that matter and the diagnosis over time, with failures marked",
+    "performance": "Head, efficiency and energy against the curve, where the tags allow",
     "failures": "Failures, recovery durations and reliability figures",
     "patterns": "The patterns of running, their PF-IFF scores and the engineer's review",
     "model": "The track record, and the comparison with other models",

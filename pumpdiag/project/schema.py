@@ -16,6 +16,7 @@ from pydantic import Field, model_validator
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import AnchoredDecision
+from pumpdiag.domain.records.energy_price import EnergyPrice
 from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.imported_files import (
     LogRecord,
@@ -134,6 +135,11 @@ class PumpRecord(Value):
         )
 
     @property
+    def name_id(self) -> str:
+        """For results that are carried on from one import to the next, with or without a model."""
+        return uuid.uuid5(uuid.NAMESPACE_OID, self.name).hex[-16:]
+
+    @property
     def latest_run(self) -> Run | None:
         return self.draft or self.model
 
@@ -166,6 +172,7 @@ class Manifest(Value):
     site: str = ""
     logo: str | None = None
     checks: str | None = None
+    energy_price: EnergyPrice | None = None
     simulated: bool = False
     as_of: datetime | None = None
     pumps: tuple[PumpRecord, ...] = ()

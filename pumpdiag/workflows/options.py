@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.records.energy_price import energy_price_of
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.value import Value
@@ -27,6 +28,8 @@ class Options:
     log: dict[str, Any] = field(default_factory=dict)
     tag_names: dict[str, str] = field(default_factory=dict)
     alias: str | None = None
+    site: dict[str, Any] = field(default_factory=dict)
+    """Fields of the project's manifest."""
 
     @property
     def sensor_mapping(self) -> SensorMapping:
@@ -39,13 +42,15 @@ class Options:
 
 def sort_options(given: Mapping[str, Any] | None, *, with_sensors: bool) -> Options:
     settings, sensors, log, log_only, tag_names = {}, {}, {}, {}, {}
-    alias = None
+    alias, site = None, {}
     for typed, value in (given or {}).items():
         key = typed.strip().lower().replace("-", "_")
         if key.startswith("tag."):
             tag_names[typed.strip()[4:]] = str(value)
         elif key == "alias":
             alias = str(value)
+        elif key == "energy_price":
+            site[key] = energy_price_of(value)
         elif key not in _known_keys():
             raise _unknown(typed)
         elif key.startswith("log."):
@@ -58,7 +63,7 @@ def sort_options(given: Mapping[str, Any] | None, *, with_sensors: bool) -> Opti
             key in _PLANT_WIDE or key not in sensors or not with_sensors
         ):
             log[key] = value
-    options = Options(settings, sensors, log | log_only, tag_names, alias)
+    options = Options(settings, sensors, log | log_only, tag_names, alias, site)
     # Refuse a wrong value now, not after a large file has been read.
     for kind, values in ((Settings, settings), (SensorMapping, sensors), (LogMapping, options.log)):
         changed(kind(), values)
@@ -90,7 +95,7 @@ def changed(value: V, changes: Mapping[str, Any]) -> V:
 
 def _known_keys() -> list[str]:
     plain = {*Settings.model_fields, *SensorMapping.model_fields, *LogMapping.model_fields}
-    return [*sorted(plain), *(f"log.{key}" for key in LogMapping.model_fields)]
+    return [*sorted(plain), "energy_price", *(f"log.{key}" for key in LogMapping.model_fields)]
 
 
 def _unknown(key: str) -> InputError:

@@ -31,6 +31,14 @@ class DataSheet(Value):
     """Per cent."""
     density: float | None = None
     """Of the liquid, in kg/m³."""
+    vapour_pressure: float | None = None
+    """Of the liquid as it is pumped, in bar absolute."""
+    suction_bore: float | None = None
+    discharge_bore: float | None = None
+    """Of the pipes at the gauges, in mm."""
+    suction_gauge_height: float | None = None
+    discharge_gauge_height: float | None = None
+    """Metres above the pump's centre line."""
     vibration_category: Literal["I", "II"] | None = None
     """By ISO 10816-7."""
     mounting: Literal["rigid", "flexible"] | None = None

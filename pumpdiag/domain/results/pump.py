@@ -14,6 +14,7 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import History, Interval, span_of
+from pumpdiag.domain.records.energy_price import EnergyPrice
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, clock_files
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step
@@ -21,6 +22,7 @@ from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthModel, HealthStudy, HealthTrace
 from pumpdiag.domain.results.limit_check import LimitCheck
+from pumpdiag.domain.results.performance import Performance
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
 
@@ -89,6 +91,9 @@ class PumpResults:
     health: Health | None = None
     reliability: Reliability | None = None
     study: HealthStudy | None = None
+    performance: Performance | None = None
+    """None for a pump without the tags for it."""
+    energy_price: EnergyPrice | None = None
     findings: tuple[Finding, ...] = ()
     """About the pump as a whole: new data that does not match, damaged parts, lapsed decisions."""
 

@@ -1,3 +1,3 @@
-"""The tabs of a pump's page. The menus list them before any view has been imported."""
+"""The tabs that every pump has. The menus list them before any view has been imported."""
 
 PUMP_PAGES = ("summary", "trends", "alarms", "health", "failures", "files", "wizard")

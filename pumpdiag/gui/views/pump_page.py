@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 
 from pumpdiag.gui.alarms.view import AlarmsView
 from pumpdiag.gui.health.view import HealthView
+from pumpdiag.gui.performance.view import PerformanceView
 from pumpdiag.gui.trends.view import TrendsView
 from pumpdiag.gui.views.failures import FailuresView
 from pumpdiag.gui.views.files import FilesView
-from pumpdiag.gui.views.page_names import PUMP_PAGES
 from pumpdiag.gui.views.summary import SummaryView
 from pumpdiag.gui.widgets.chip import ConditionChip
 from pumpdiag.gui.widgets.labels import ElidedLabel
@@ -25,6 +25,7 @@ _VIEWS: dict[str, Callable[[Workspace, str], QWidget]] = {
     "trends": TrendsView,
     "alarms": AlarmsView,
     "health": HealthView,
+    "performance": PerformanceView,
     "failures": FailuresView,
     "files": FilesView,
     "wizard": Wizard,
@@ -34,6 +35,7 @@ HELP_TOPICS = {
     "trends": "trends",
     "alarms": "trends#judging-an-alarm",
     "health": "health-states",
+    "performance": "pump-performance",
     "failures": "failure-logs",
     "files": "sensor-files",
 }
@@ -43,9 +45,10 @@ class PumpPage(QWidget):
     def __init__(self, workspace: Workspace, pump: str, page: str) -> None:
         super().__init__()
         self._workspace, self.pump = workspace, pump
-        self._pages = {key: Lazy(partial(_VIEWS[key], workspace, pump)) for key in PUMP_PAGES}
+        self._pages = {key: Lazy(partial(view, workspace, pump)) for key, view in _VIEWS.items()}
         self.tabs = tabs({key.title(): lazy for key, lazy in self._pages.items()})
-        self.tabs.setCurrentWidget(self._pages[page])
+        self._offer_performance()
+        self._turn_to(page)
         name, self._chip = ElidedLabel(pump, "title"), ConditionChip()
         name.setMaximumWidth(260)
         corner = row(name, self._chip)
@@ -53,6 +56,7 @@ class PumpPage(QWidget):
         self.tabs.setCornerWidget(panel(corner), Qt.Corner.TopLeftCorner)
         self.setLayout(column(self.tabs))
         workspace.project_changed.connect(self._show_condition)
+        workspace.project_changed.connect(self._offer_performance)
         self._show_condition()
 
     @property
@@ -65,8 +69,20 @@ class PumpPage(QWidget):
         return view.help_topic if isinstance(view, Wizard) else HELP_TOPICS[self.current]
 
     def open(self, page: str) -> QWidget:
-        self.tabs.setCurrentWidget(self._pages[page])
-        return self._pages[page].page
+        self._turn_to(page)
+        return self._pages[self.current].page
+
+    def _turn_to(self, page: str) -> None:
+        is_offered = self.tabs.isTabVisible(self.tabs.indexOf(self._pages[page]))
+        self.tabs.setCurrentWidget(self._pages[page if is_offered else "summary"])
+
+    def _offer_performance(self) -> None:
+        """Only a pump with the tags for it has that tab."""
+        workspace = self._workspace
+        known = workspace.has_loaded(self.pump) and workspace.results(self.pump).performance
+        if not known and self.current == "performance":
+            self._turn_to("summary")
+        self.tabs.setTabVisible(self.tabs.indexOf(self._pages["performance"]), bool(known))
 
     def _show_condition(self) -> None:
         if assessment := self._workspace.assessments.get(self.pump):

@@ -60,6 +60,8 @@ class Line:
     marker: str = "none"
     stem: float = 0
     """The length of a line down from each marker, in the units of y."""
+    size: int = 0
+    """Of the markers, in points, where the usual is too large."""
 
 
 def xy_chart(title: str, x: Axis, y: Axis, lines: Sequence[Line], legend: str | None = "r") -> Any:
@@ -152,7 +154,7 @@ def _drawn(series: Any, line: Line) -> Any:
         # Excel draws these markers as outlines, and a fill would make squares of them.
         outlined = line.marker in ("x", "star", "plus")
         paint = {"noFill": True} if outlined else {"solidFill": _rgb(line.colour)}
-        series.marker.size = 5 if line.width else 7
+        series.marker.size = line.size or (5 if line.width else 7)
         series.marker.spPr = GraphicalProperties(ln=_stroke(line.colour, 0.75).ln, **paint)
     if line.stem:
         stem = _stroke(line.colour, 0.75)

@@ -19,6 +19,7 @@ from pumpdiag.reports.charts.histograms import histogram_blocks
 from pumpdiag.reports.layout.book import ALL_PUMPS, Block, Book, Chapter, Charts
 from pumpdiag.reports.layout.grid import LANDSCAPE, PORTRAIT, Paper
 from pumpdiag.reports.layout.tables import by_pump, first_rows
+from pumpdiag.reports.sheets.performance import performance_blocks
 from pumpdiag.reports.subject import Subject
 
 _LONGEST = 15
@@ -299,6 +300,7 @@ SHEETS = (
     Sheet("alarms", "Notes", _notes),
     Sheet("trends", "Trends", _trends, LANDSCAPE),
     Sheet("trends", "Diagnosis", _timeline),
+    Sheet("performance", "Performance", lambda r: performance_blocks(r.book, r.subjects), PORTRAIT),
     Sheet("failures", "Failures", _failures),
     Sheet("failures", "Detected outages", _detected),
     Sheet("failures", "Reliability", _reliability, PORTRAIT),

@@ -32,7 +32,8 @@ def open_dialog(window: MainWindow) -> QDialog:
 def pages(window: MainWindow, pump: str) -> Screens:
     view = window.project
     yield from _each_tab(window, "fleet", view.show_fleet())
-    for page in PUMP_PAGES:
+    optional = ["performance"] if view.workspace.results(pump).performance else []
+    for page in (*optional, *PUMP_PAGES):
         shown = view.show_pump(pump, page)
         if page != "wizard":
             yield from _each_tab(window, page, shown)

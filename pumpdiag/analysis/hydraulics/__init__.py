@@ -1,0 +1,1 @@
+"""Head, efficiency and energy from a pump's readings, set against its curve."""

@@ -1,0 +1,83 @@
+"""How well a pump pumps: its figures over time, its curve, and how it stands now."""
+
+from datetime import datetime
+from typing import Literal
+
+from pumpdiag.domain.arrays import Array, Frame
+from pumpdiag.domain.value import Value
+
+PREFERRED_REGION = (70, 120)
+"""Per cent of the best-efficiency flow, as in API 610 and HI 9.6.3."""
+LEAST_LOSS = 5
+"""Per cent of head that counts as wear: a maker's usual tolerance, and over a gauge's drift."""
+
+
+class Curve(Value):
+    """At one speed, in many short steps of flow. A line that is not known is NaN."""
+
+    source: Literal["maker", "own"]
+    """`own` is fitted to the pump's healthy running."""
+    speed: float | None
+    flow: Array
+    head: Array
+    efficiency: Array
+    npsh_required: Array
+    power: Array
+    """Only of a pump whose head is not known."""
+    best_flow: float | None = None
+    best_efficiency: float | None = None
+
+
+class Lack(Value):
+    figures: str
+    needs: str
+    """The tag or data-sheet value that would give them."""
+
+
+class Shortfall(Value):
+    """How far a figure lies on the wrong side of the curve, in per cent."""
+
+    now: float
+    least: float
+    """What it was in its best weeks."""
+    since: datetime | None
+    """When it left that level. None unless it has grown by more than instruments explain."""
+    sudden: bool
+
+
+class Standing(Value):
+    """The latest running days."""
+
+    start: datetime
+    end: datetime
+    days: int
+    figures: dict[str, float]
+    """By the columns of `Performance.days`, leaving out those that are not known."""
+    head: Shortfall | None = None
+    power: Shortfall | None = None
+    flow_change: float | None = None
+    """At like speed, against the weeks before, in per cent."""
+    hours_a_year: float
+    """Of running, at the rate of the last year of data."""
+
+
+class Performance(Value):
+    days: Frame
+    """A row for each running day. The manual lists the columns."""
+    points: Frame
+    """What charts show: the days, or the hours of a short record."""
+    curve: Curve | None
+    standing: Standing | None
+    """None where it has not run lately."""
+    units: dict[str, str]
+    """Of flow, power and speed. Empty where the tag's unit is not known."""
+    tags: tuple[str, ...]
+    assumptions: tuple[str, ...]
+    lacks: tuple[Lack, ...]
+
+    @property
+    def is_daily(self) -> bool:
+        return len(self.points) == len(self.days)
+
+    def has(self, figure: str) -> bool:
+        return bool(self.days[figure].notna().any())
