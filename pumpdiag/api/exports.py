@@ -24,7 +24,7 @@ from pumpdiag.project.schema import PumpRecord
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.loading import results_of, summary_of
-from pumpdiag.workflows.performance import current_performance
+from pumpdiag.workflows.performance import with_performance
 from pumpdiag.workflows.readings import data_of, rows_between, stored_readings
 from pumpdiag.workflows.results import current_results
 
@@ -54,8 +54,7 @@ def export_report(
     def load(pump: str) -> PumpResults:
         results = results_of(opened, records[pump])
         if results.performance and options.end:
-            performance = current_performance(opened, records[pump], options.end)
-            results = replace(results, performance=performance)
+            results = with_performance(results, opened, options.end)
         if results.health and (options.start or options.end):
             figures = reliability([results.health], options.start, options.end)
             return replace(results, reliability=figures)

@@ -137,7 +137,7 @@ class PumpRecord(Value):
     @property
     def name_id(self) -> str:
         """For results that are carried on from one import to the next, with or without a model."""
-        return uuid.uuid5(uuid.NAMESPACE_OID, self.name).hex[-16:]
+        return digest([self.name])
 
     @property
     def latest_run(self) -> Run | None:
@@ -147,7 +147,7 @@ class PumpRecord(Value):
         """The parts that it names, and the ids of its computed results."""
         runs = filter(None, (self.draft, self.model, self.earlier_model))
         of_runs = (name for run in runs for name in (*run.data.blocks, *run.ids))
-        return {*self.blocks, *of_runs, self.readings_id, *filter(None, [self.study])}
+        return {*self.blocks, *of_runs, self.readings_id, self.name_id, *filter(None, [self.study])}
 
 
 class LastImport(Value):

@@ -22,7 +22,7 @@ from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.workflows.imports.future_readings import set_aside
 from pumpdiag.workflows.limit_checks import unmodelled_alarms
-from pumpdiag.workflows.performance import current_performance
+from pumpdiag.workflows.performance import with_performance
 from pumpdiag.workflows.readings import data_of, stored_readings
 from pumpdiag.workflows.results import current_results
 from pumpdiag.workflows.standby import partner_of
@@ -69,11 +69,9 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
         trouble += [str(error)] if pump.tags and not trouble else []
         found["next_step"] = Step.PREPROCESS
     _add_partner(found, project, pump)
-    with suppress(InputError):  # Damaged samples and wrong settings are reported above.
-        found["performance"] = current_performance(project, pump)
     damage = (Finding(code="damaged_part", level="warning", text=text) for text in trouble)
     table = pump.tag_table.values()
-    return PumpResults(
+    results = PumpResults(
         name=pump.name,
         settings=pump.settings,
         history=pump.history,
@@ -95,6 +93,7 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
         findings=(*project.findings, *damage, *found.pop("findings")),
         **found,
     )
+    return with_performance(results, project)
 
 
 def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> None:

@@ -1,7 +1,7 @@
 """A pump's performance, reading again only the samples that are new."""
 
+from dataclasses import replace
 from datetime import datetime, timedelta
-from hashlib import sha256
 
 from pumpdiag import __version__
 from pumpdiag.analysis.hydraulics.figures import performance_of
@@ -13,14 +13,17 @@ from pumpdiag.analysis.hydraulics.operating_log import (
 )
 from pumpdiag.analysis.hydraulics.sources import Candidates, candidates_in
 from pumpdiag.analysis.running.rule import is_running, learn_running_rule
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.imported_files import StoredSamples
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.performance import Performance
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.value import Value
+from pumpdiag.presentation.performance_findings import performance_findings
 from pumpdiag.project.folder import Project
-from pumpdiag.project.schema import PumpData, PumpRecord
+from pumpdiag.project.schema import PumpData, PumpRecord, digest
 from pumpdiag.workflows.readings import stored_readings
 from pumpdiag.workflows.step_results import StepResults
 
@@ -28,6 +31,22 @@ from pumpdiag.workflows.step_results import StepResults
 class _Logged(Value):
     files: tuple[StoredSamples, ...]
     log: OperatingLog
+
+
+def with_performance(
+    results: PumpResults, project: Project, until: datetime | None = None
+) -> PumpResults:
+    """With its findings among the observations, in place of any from another time."""
+    try:
+        performance = current_performance(project, project.pump(results.name), until)
+    except InputError:  # Damaged samples and wrong settings have findings of their own.
+        return results
+    old, new = (
+        performance_findings(each, results.energy_price) if each else ()
+        for each in (results.performance, performance)
+    )
+    others = (finding for finding in results.observations if finding not in old)
+    return replace(results, performance=performance, observations=(*others, *new))
 
 
 def current_performance(
@@ -58,14 +77,13 @@ def current_performance(
 
 def _stamp(pump: PumpRecord, *inputs: str) -> str:
     model = pump.model.ids[Step.PREPROCESS] if pump.model else ""
-    text = "\n".join([*inputs, pump.settings.model_dump_json()])
-    return f"{__version__} {model} {sha256(text.encode()).hexdigest()}"
+    return f"{__version__} {digest([*inputs, model, pump.settings.model_dump_json()])}"
 
 
 def _log_of(
     project: Project, pump: PumpRecord, data: PumpData, candidates: Candidates
 ) -> OperatingLog:
-    tags = data.model_dump_json(include={"tag_names", "tag_table", "until"})
+    tags = data.model_dump_json(exclude={"files", "history"})
     asked = [tags, str(candidates)]
     if not pump.model:
         asked.append(data.history.model_dump_json())

@@ -50,3 +50,13 @@ def test_the_report_shows_the_pump_as_it_stood_at_the_end_of_its_period(worn, tm
     assert names[-2:] == ["Maker's curve", "Preferred region"]
     api.export_report(worn, path, options=api.ReportOptions(end=datetime(2024, 2, 1)))
     assert "no clear loss of head" in text_of(load_workbook(path)["Performance"])
+
+
+def test_findings_reach_the_summary_and_keep_the_pump_from_being_healthy(tmp_path):
+    project = project_of(tmp_path, export(60, share=0.52, loss=0.15))
+    api.learn(project)
+    at_its_end = api.ReportOptions(end=datetime(2024, 3, 1))
+    assessment = api.assess(api.load_pump(project), api.open_project(project), at_its_end)
+    said = " ".join([assessment.sentence, *assessment.observations])
+    assert "15 % less head" in said and "lately at 52 %" in said
+    assert (assessment.condition, assessment.severity) == ("No alarm", "Low")

@@ -13,8 +13,8 @@ from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import PatternDecision
-from pumpdiag.domain.records.history import History, Interval, span_of
 from pumpdiag.domain.records.energy_price import EnergyPrice
+from pumpdiag.domain.records.history import History, Interval, span_of
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, clock_files
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QComboBox, QHeaderView, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QFormLayout, QHeaderView, QLineEdit, QWidget
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.data_sheet import CurvePoint, DataSheet
@@ -32,7 +32,13 @@ _LABELS = {
     "vibration_category": "ISO 10816-7 category",
     "mounting": "Mounting",
     "curve_speed": "Speed of the curve",
+    "vapour_pressure": "Vapour pressure, absolute",
+    "suction_bore": "Bore at the suction gauge",
+    "discharge_bore": "Bore at the discharge gauge",
+    "suction_gauge_height": "Suction gauge above the pump",
+    "discharge_gauge_height": "Discharge gauge above the pump",
 }
+_UNDER_THE_CURVE = list(_LABELS)[-5:]
 _CURVE = {"flow": "Flow", "head": "Head", "efficiency": "Efficiency", "npsh_required": "NPSHr"}
 _CURVE_ROWS = 40
 Point = dict[str, float | None]
@@ -50,6 +56,7 @@ class DataSheetDialog(FormDialog):
             "mounting": ["rigid", "flexible"],
         }
         self.fields: dict[str, QLineEdit | QComboBox] = {}
+        piping = QFormLayout(verticalSpacing=4)
         for field, label in _LABELS.items():
             text = _text(getattr(sheet, field))
             if field in choices:
@@ -58,7 +65,8 @@ class DataSheetDialog(FormDialog):
             else:
                 self.fields[field] = QLineEdit(text)
             self.fields[field].setAccessibleName(label)
-            self.add_field(_with_unit(label, field), self.fields[field])
+            form = piping if field in _UNDER_THE_CURVE else self.form
+            form.addRow(_with_unit(label, field), self.fields[field])
         self.curve = Grid("The maker's curve", _CurveModel(sheet.curve))
         self.curve.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.curve.cells.refused.connect(partial(self.message.show_message, level="error"))
@@ -66,7 +74,9 @@ class DataSheetDialog(FormDialog):
         self.body.removeItem(self.form)
         self.form.setParent(None)
         curve = column(
-            PlainLabel("The maker's curve: type or paste its points", "heading"), self.curve
+            PlainLabel("The maker's curve: type or paste its points", "heading"),
+            (self.curve, 1),
+            piping,
         )
         self.body.addLayout(row((self.form, 4), (curve, 5), gap=20))
         self.setMinimumWidth(860)
