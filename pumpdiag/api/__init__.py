@@ -49,7 +49,8 @@ _NAMES_BY_MODULE = {
     ),
     "domain.records.alarm_record": "AlarmRecord",
     "api.exports": "export_report export_states export_readings",
-    "api.inspection": "inspect_file preview_file kind_of_file export_inspection Inspection",
+    "api.inspection": "inspect_file preview_file kind_of_file export_inspection Inspection "
+    "is_familiar_log",
     "api.training": "learn add_files run_steps accept_watch restore_model study_health",
     "workflows.outcome": "Outcome",
     "api.results": "open_project load_pump load_readings load_fleet fleet_reliability",

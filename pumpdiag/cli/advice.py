@@ -21,6 +21,8 @@ def advice(problem: "InputError | Finding") -> str:
     command = problem.command and _COMMANDS.get(problem.command, f"pumpdiag {problem.command}")
     ways = [f"`{f'{command} {option}'.strip()}`" for option in options or [""] if command or option]
     if ways and len(choices) > _CHOICES_IN_FULL:
+        if any(" " in choice for choice in choices):
+            ways[0] = re.sub(r"--set ([^\s`]+)", r'--set "\1"', ways[0])
         more = ", ..." if len(choices) > _CHOICES_LISTED else ""
         ways[0] += f" (one of {', '.join(choices[:_CHOICES_LISTED])}{more})"
     ways += [f"`{_option(other, value)}`" for other, value in problem.alternatives]

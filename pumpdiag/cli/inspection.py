@@ -24,9 +24,10 @@ def show(read: SensorFile | FailureLog | TagList, file: Path, *, as_json: bool) 
     for key, value in mapping.items():
         print(f"  {key} = {value!r}")
     if isinstance(read, FailureLog):
-        reasons = Counter(row.reason for row in read.left_out)
+        reasons = Counter(row.reason.split(" in row ")[0] for row in read.left_out)
         found["left_out"] = [{"rows left out": n, "reason": why} for why, n in reasons.items()]
-        print(f"\n{len(found['failures'])} failures")
+        del found["jobs"]
+        print(f"\n{len(found['failures'])} failures and {len(read.left_out)} rows left out")
     for rows in filter(None, found.values()):
         print()
         print_rows(list(rows[0]), [list(row.values()) for row in rows])
@@ -70,9 +71,10 @@ def _count(row: dict[str, Any], times: np.ndarray, values: np.ndarray) -> None:
 def _log(read: FailureLog) -> dict[str, list[Any]]:
     return {
         "failures": [
-            {"pump": pump, "mode": failure.mode, "start": failure.start, "end": failure.end}
+            {"pump": pump, **failure.model_dump(exclude={"source", "date_only"})}
             for pump, failures in read.failures.items()
             for failure in failures
         ],
+        "jobs": [{"pump": pump, **dict(job)} for pump, jobs in read.jobs.items() for job in jobs],
         "left_out": list(read.left_out),
     }

@@ -87,3 +87,38 @@ def test_a_failure_that_ends_before_it_starts_is_refused(project):
     wrong = api.Failure(mode="Leak", start=datetime(2024, 2, 2), end=datetime(2024, 2, 1))
     with pytest.raises(api.InputError, match="2024-02-02"):
         api.set_history(project, None, api.History(failures=(wrong,)))
+
+
+def add_orders(project, name, *rows, **settings):
+    path = project.parent / name
+    path.write_text("\n".join(["Order,Order type,Description,Start", *rows]) + "\n")
+    api.add_files(project, [api.FileToAdd(path, "failures", "P-1", settings)])
+
+
+ORDERS = ("1,Z1,Leak,2024-01-05", "2,Z2,Overhaul,2024-02-05")
+
+
+def test_the_choice_of_rows_is_remembered_until_a_new_value_appears(project):
+    add_orders(project, "a.csv", *ORDERS, failure_rows="Z1")
+    add_log(project, "hand-kept.csv", MARCH)
+    add_orders(project, "b.csv", "3,Z2,Grease,2024-04-05", "4,Z1,Leak,2024-05-05")
+    assert [day for _, day in listed(project)] == ["01-05 00", "03-05 10", "05-05 00"]
+    with pytest.raises(api.InputError, match="Z3: 1"):
+        add_orders(project, "c.csv", "5,Z3,Seized,2024-06-05", "6,Z1,Leak,2024-07-05")
+
+
+def test_jobs_count_once_and_follow_their_logs(project):
+    add_orders(project, "a.csv", *ORDERS, failure_rows="Z1")
+    add_orders(project, "b.csv", "2,Z2,Overhaul,2024-02-07", "3,Z2,Grease,2024-04-05")
+    results = api.load_pump(project)
+    assert [(job.order, job.start.day) for job in results.history.jobs] == [("2", 7), ("3", 5)]
+    api.remove_file(project, "P-1", "b.csv")
+    assert [(job.order, job.start.day) for job in api.load_pump(project).history.jobs] == [("2", 5)]
+
+
+def test_a_long_log_keeps_its_totals_and_its_lost_rows_but_not_every_row(project):
+    rows = [f"{n},PM,Grease,2024-01-05" for n in range(1500)]
+    add_orders(project, "a.csv", *rows, "9001,CM,Leak,soon", "9002,CM,Leak,2024-03-01")
+    (log,) = api.load_pump(project).logs
+    assert (log.rows, len(log.left_out), log.left_out[-1].lost) == (1502, 1000, True)
+    assert (log.period.start.month, log.period.end.month) == (1, 3)

@@ -11,11 +11,14 @@ from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import FailureLog, SensorFile, TagList
+from pumpdiag.domain.inputs.row_kinds import RowKind
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.presentation.formats import counted, format_time, listed
 from pumpdiag.presentation.table import Column, Table
+
+_MOST_PUMPS_NAMED = 8
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Understanding:
     findings: tuple[Finding, ...]
     modes: tuple[str, ...] = ()
     left_out: tuple[LeftOutRow, ...] = ()
+    row_kinds: tuple[RowKind, ...] = ()
 
 
 def understand(file: FileToAdd, project: Path, progress: Progress = silent) -> Understanding:
@@ -73,19 +77,23 @@ def _of_log(log: FailureLog) -> Understanding:
         Column("Mode", "mode"),
         Column("Start", "time"),
         Column("End", "time"),
+        Column("Order"),
+        Column("Cost", "number"),
     )
-    rows = ((pump, failure.mode, failure.start, failure.end) for pump, failure in failures)
+    rows = ((pump, f.mode, f.start, f.end, f.order or None, f.cost) for pump, f in failures)
     table = Table.of("Failures", columns, rows, when_empty="The log lists no failures.")
     modes = tuple(sorted({failure.mode for _, failure in failures}))
     sentence = f"{counted(len(failures), 'failure')}{_of_pumps(list(log.failures))}"
     sentence += f", in {counted(len(modes), 'mode')}." if modes else "."
-    sentence += f" {counted(len(log.left_out), 'row')} left out." if log.left_out else ""
-    return Understanding(
-        sentence, _without_empty_columns(table), log.mapping, log.findings, modes, log.left_out
-    )
+    if log.left_out:
+        sentence += f" The other {len(log.left_out):,} of its {log.rows:,} rows are left out."
+    table, left_out = _without_empty_columns(table), log.left_out
+    return Understanding(sentence, table, log.mapping, log.findings, modes, left_out, log.row_kinds)
 
 
 def _of_pumps(pumps: list[str | None]) -> str:
+    if len(pumps) > _MOST_PUMPS_NAMED:
+        return f" of {counted(len(pumps), 'pump')}"
     return f" of {listed(filter(None, pumps))}" if any(pumps) else ""
 
 

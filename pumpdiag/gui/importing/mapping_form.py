@@ -47,6 +47,8 @@ _OPTIONAL_IN_A_LOG = ("pump_column", "mode_column", "end_column")
 
 def format_choice(key: str, value: object) -> str:
     text = ", ".join(value) if isinstance(value, tuple) else str(value).replace("\t", "tab")
+    if key in _OPTIONAL_IN_A_LOG and text == "none":
+        return "No such column"
     return _OPTIONS.get(key, {}).get(text, text)
 
 
@@ -88,7 +90,7 @@ class MappingForm(QWidget):
         for key, field in self.fields.items():
             optional = self.kind is LogMapping and key in _OPTIONAL_IN_A_LOG
             if key.endswith("_column") or key == "ignore":
-                none = {"none": "No such column"} if optional else {}
+                none = {"none": format_choice(key, "none")} if optional else {}
                 field.offer({name: name for name in columns} | none)
 
     def show_found(self, mapping: TableMapping | None) -> None:

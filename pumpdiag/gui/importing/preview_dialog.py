@@ -15,10 +15,12 @@ from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import RawPreview
+from pumpdiag.domain.inputs.row_kinds import RowKind, RowsInDoubtError
 from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.importing.file_preview import Understanding, understand
 from pumpdiag.gui.importing.mapping_form import MappingForm, format_choice
+from pumpdiag.gui.importing.row_picker import RowPicker
 from pumpdiag.gui.jobs.runner import Job
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_caption
 from pumpdiag.gui.widgets.layout import STRETCH, button, card, choice, column, empty_out, row, split
@@ -30,6 +32,7 @@ from pumpdiag.presentation.table import Column, Table
 
 KINDS = {"sensors": "Sensor readings", "failures": "Failure log"}
 _MOST_BUTTONS, _MOST_COLUMNS_SHOWN, _LONGEST_WHOLE_CELL = 4, 200, 32
+_PAGES = ("Failures", "Which rows", "Rows left out")
 _TABLE_KEYS = ("sheet", "encoding", "separator")
 
 
@@ -50,7 +53,7 @@ class ImportDialog(QDialog):
         self._raw = RawPreview(())
         self._found: TableMapping | None = None
         self._build()
-        self._show_left_out(())
+        self._show_rows((), ())
         self._show_form()
         if error:
             self._refused(error)
@@ -90,7 +93,10 @@ class ImportDialog(QDialog):
         self.kind.currentIndexChanged.connect(self._change_kind)
         self.message, self.sentence = MessageBar(), PlainLabel(role="muted")
         self.raw, self.understood, self.left_out = (TableView(False) for _ in range(3))
-        self._pages = tabs({"Failures": self.understood, "Rows left out": self.left_out})
+        self.picker = RowPicker()
+        self.picker.chosen.connect(partial(self._answer, "failure_rows"))
+        pages = (self.understood, self.picker, self.left_out)
+        self._pages = tabs(dict(zip(_PAGES, pages, strict=True)))
         self.raw.view.setSortingEnabled(False)
         self._form_place = column()
         self.confirm = button("Read it this way", self._confirm, primary=True)
@@ -192,20 +198,27 @@ class ImportDialog(QDialog):
         self.sentence.setText(understanding.sentence)
         modes = dict.fromkeys([*self._workspace.summary.modes, *understanding.modes])
         self.understood.set_table(understanding.table, list(modes))
-        self._show_left_out(understanding.left_out)
+        self._show_rows(understanding.left_out, understanding.row_kinds)
         self.message.show_findings(understanding.findings)
         self.confirm.setEnabled(True)
 
-    def _show_left_out(self, rows: Sequence[LeftOutRow]) -> None:
+    def _show_rows(
+        self, rows: Sequence[LeftOutRow], kinds: Sequence[RowKind], asking: bool = False
+    ) -> None:
         columns = (Column("Row", "count"), Column("Reason"), Column("Text"))
         cells = ((each.row, each.reason, each.text) for each in rows)
         self.left_out.set_table(Table.of("Rows left out", columns, cells))
-        self._pages.tabBar().setVisible(bool(rows))
-        if not rows:
-            self._pages.setCurrentIndex(0)
+        rule = self.form.chosen().get("failure_rows") if kinds else None
+        self.picker.show_kinds(kinds, rule or getattr(self._found, "failure_rows", None), asking)
+        self._pages.setTabVisible(1, bool(kinds))
+        self._pages.setTabVisible(2, bool(rows))
+        self._pages.tabBar().setVisible(bool(rows or kinds))
+        if asking or not (rows or kinds):
+            self._pages.setCurrentIndex(int(asking))
 
     def _refused(self, error: Exception) -> None:
-        self._show_left_out(())
+        kinds = error.kinds if isinstance(error, RowsInDoubtError) else ()
+        self._show_rows((), kinds, asking=bool(kinds))
         self.form.show_found(None)
         self.sentence.setText("")
         self.understood.set_table(
@@ -213,6 +226,12 @@ class ImportDialog(QDialog):
         )
         if not isinstance(error, InputError):
             self._workspace.jobs.failed.emit(error)
+            return
+        if kinds:
+            text = (
+                f"Tick the values of {kinds[0].column}, or of another column, that mean a failure."
+            )
+            self.message.show_message(f"It is not clear which rows are failures. {text}", "warning")
             return
         key = error.setting.removeprefix("log.")
         answers = error.choices if key in self.form.fields else ()

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from pumpdiag import api
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress
 
 
@@ -16,6 +17,23 @@ def by_name(function: str, *args: Any, progress: Progress) -> Any:
 
 def kinds_of(files: Sequence[Path]) -> list[str]:
     return [api.kind_of_file(file) for file in files]
+
+
+def unfamiliar_logs(project: Path, files: Sequence[Path]) -> list[list[Path]]:
+    """The logs of kinds that the project has not seen, with those that look alike together."""
+    alike: dict[object, list[Path]] = {}
+    for file in files:
+        if not api.is_familiar_log(project, file):
+            try:
+                headings = max(api.preview_file(file).rows, key=_filled, default=())
+            except InputError:
+                headings = ()
+            alike.setdefault(headings or file, []).append(file)
+    return list(alike.values())
+
+
+def _filled(cells: Sequence[str]) -> int:
+    return sum(map(bool, cells))
 
 
 def load_window_modules() -> None:

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarms import Alarm
-from pumpdiag.domain.records.history import Failure, Mark
+from pumpdiag.domain.records.history import Failure, MaintenanceJob, Mark
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.ink import Ink, mode_ink
@@ -21,6 +21,7 @@ from pumpdiag.presentation.formats import capitalised, format_roughly, format_ti
 DETECTED = Ink("Detected outage", state_colour("BROKEN"), "hatched")
 STOP = Ink("Stop", state_colour("STOPPED"), "pale")
 INSTRUMENT_FAULT = Ink("Instrument fault", state_colour("doubtful"), "crossed")
+JOB = Ink("Maintenance job", state_colour("RECOVERING"), "pale")
 MARK_INKS = {
     "planned_stop": Ink("Planned stop", state_colour("STOPPED")),
     "excluded": Ink("Left out of training", state_colour("STOPPED"), "crossed"),
@@ -60,6 +61,12 @@ def mark_span(mark: Mark) -> Span:
     tip = _tip(ink.name, mark.start, mark.end, mark.text)
     label, shaded = mark.text or ink.name, mark.kind != "note"
     return Span(seconds(mark.start), seconds(mark.end), ink, label, tip, mark, shaded)
+
+
+def job_span(job: MaintenanceJob) -> Span:
+    end = job.end or job.start
+    tip = _tip(JOB.name, job.start, end, job.text, job.order and f"Order {job.order}")
+    return Span(seconds(job.start), seconds(end), JOB, job.text, tip)
 
 
 def _unlogged_span(outage: Outage) -> Span:

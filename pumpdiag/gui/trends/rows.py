@@ -14,7 +14,14 @@ from pumpdiag.domain.results.health import HealthModel
 from pumpdiag.domain.results.limit_check import LimitsInForce
 from pumpdiag.domain.results.pump import Learned, PumpResults
 from pumpdiag.gui.plots.envelope import Pyramid
-from pumpdiag.gui.plots.events import alarm_span, fault_span, mark_span, outage_spans, watch_span
+from pumpdiag.gui.plots.events import (
+    alarm_span,
+    fault_span,
+    job_span,
+    mark_span,
+    outage_spans,
+    watch_span,
+)
 from pumpdiag.gui.plots.frame import Row, Steps
 from pumpdiag.gui.plots.ink import Ink, mode_ink
 from pumpdiag.gui.plots.lane import Band, Lane, Level, Trace
@@ -48,6 +55,8 @@ def outage_strip(results: PumpResults, modes: Sequence[str]) -> Strip:
 
 def event_strips(results: PumpResults, modes: Sequence[str]) -> list[Strip]:
     strips = [outage_strip(results, modes)]
+    if results.history.jobs:
+        strips.append(Strip("Jobs", [job_span(job) for job in results.history.jobs]))
     if marks := [mark for mark in results.history.marks if mark.kind != "planned_stop"]:
         strips.append(Strip("Marks", [mark_span(mark) for mark in marks]))
     strips += reference_strips(results)

@@ -57,6 +57,7 @@ class Importer(QObject):
         super().__init__(parent)
         self._parent, self._workspace, self._messages = parent, workspace, messages
         self._pickers, self._exporter, self._shown_pump = pickers, exporter, shown_pump
+        self._confirmed: set[Path] = set()
 
     def choose(self, pump: str | None = None, careful: bool = False) -> None:
         if paths := self._pickers.files("Choose exports and logs", "exports", EXPORTS):
@@ -95,6 +96,36 @@ class Importer(QObject):
         self, paths: Sequence[Path], pump: str | None, careful: bool, kinds: Sequence[Any]
     ) -> None:
         files = [FileToAdd(path, kind, pump) for path, kind in zip(paths, kinds, strict=True)]
+        self._confirmed.clear()
+        self._confirm_logs(files, partial(self._route, careful))
+
+    def _confirm_logs(self, files: Files, then: Callable[[Files], object]) -> None:
+        """A log teaches everything else, so a new kind is always shown before it is taken in."""
+        logs = [Path(file.path) for file in files if file.kind == "failures"]
+        if unseen := [path for path in logs if path not in self._confirmed]:
+            workspace, done = self._workspace, partial(self._show_logs, files, then)
+            args = (calls.unfamiliar_logs, workspace.folder, unseen)
+            workspace.run("Looking at the logs", *args, done=done, reloads=[])
+        else:
+            then(files)
+
+    def _show_logs(
+        self, files: Files, then: Callable[[Files], object], kinds: Sequence[Sequence[Path]]
+    ) -> None:
+        if not kinds:
+            then(files)
+            return
+
+        def confirmed(seen: FileToAdd) -> None:
+            self._confirmed.update(kinds[0])
+            answered = partial(replace, kind=seen.kind, settings=seen.settings)
+            settled = [answered(f) if Path(f.path) in kinds[0] else f for f in files]
+            self._show_logs(settled, then, kinds[1:])
+
+        first = next(file for file in files if Path(file.path) in kinds[0])
+        self._preview(first, None, self._parent, confirmed)
+
+    def _route(self, careful: bool, files: Files) -> None:
         shown = self._shown_pump() if self._shown_pump() not in self._trained else None
         guessed = [self._with_guessed_pump(file, shown) for file in files]
         is_routine = self._trained and all(f.pump in (None, *self._trained) for f in guessed)
@@ -165,7 +196,7 @@ class Importer(QObject):
                 dialog.files[at], None, dialog, partial(dialog.set_reading, at)
             )
         )
-        dialog.ask(lambda: self._import(dialog.files))
+        dialog.ask(lambda: self._confirm_logs(dialog.files, self._import))
         dialog.message.show_message(warning, "warning")
 
     def _preview(

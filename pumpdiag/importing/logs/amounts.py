@@ -41,6 +41,8 @@ def _hours_in(text: str) -> float | None:
 
 def _numbers(column: Column, usual_mark: str) -> NDArray[np.float64]:
     """1.234 is read with the decimal mark that other cells show, or else with the usual one."""
+    if all(re.fullmatch(r"(\d+(\.\d\d?)?)?", value) for value in column.values):
+        return column.each(lambda cell: cell or "nan", float)
     found = [_AMOUNT.fullmatch(value) for value in column.values]
     digits = [re.sub(r"[' \xa0]", "", match[2]).rstrip(".,") if match else "" for match in found]
     shown = [re.sub(r"\d", "", each)[-1:] for each in digits if not _GROUPED.fullmatch(each)]

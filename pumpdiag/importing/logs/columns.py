@@ -12,6 +12,7 @@ from pumpdiag.importing.vocabulary import means
 
 COLUMN_KEYS = ("pump_column", "mode_column", "start_column", "end_column")
 _MOST_WORK_TYPES = 60
+_NEVER_WORK_TYPES = ("mode", "description", "repair", "status", "pump")
 _HEADED = ("mode", "cause", "description", "repair", "number", "status", "downtime", "labour")
 
 
@@ -40,17 +41,13 @@ class Parts:
         return is_end(self.start) and not self.start.is_called("stop")
 
     def headed(self, part: str) -> list[Column]:
-        return [
-            column for column in called(self.rest, part) if not column.is_flag or part == "cost"
-        ]
+        return [c for c in called(self.rest, part) if not c.is_flag or part == "cost"]
 
     def mode_among(self, failures: Rows) -> Column | None:
         """Judged on the failures alone: preventive orders leave the mode blank."""
         shares = {c: c.is_filled[failures].mean() if failures.any() else 1 for c in self.modes}
         # A column made for the mode is worth more than a fuller one of free text.
-        enough = (
-            c for c, share in shares.items() if share >= (0.3 if c.is_called("mode") else 0.5)
-        )
+        enough = (c for c in shares if shares[c] >= (0.3 if c.is_called("mode") else 0.5))
         return next(enough, None) or max(shares, key=lambda column: shares[column], default=None)
 
 
@@ -67,7 +64,7 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
     work_types = list(filter(_types_work, free))
     unknown = [c for c in free if c not in work_types and c.holds != "clocks" and not _explained(c)]
     serials = list(filter(is_serial, unknown))
-    symptoms = [c for c in unknown if c.mostly(lambda cell: means(cell, "log_cells.symptom"))]
+    symptoms = [c for c in unknown if c.names_symptoms]
     unknown = [column for column in unknown if column not in (*serials, *symptoms)]
     candidates, sure = pump_candidates(free, unknown, pumps)
     if "pump_column" in chosen:
@@ -78,7 +75,7 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
     modes = _modes(sheet, [c for c in rest if c not in work_types], symptoms, unknown, pump)
     modes += called(work_types, "cause")
     doubt = None
-    if doubted_starts:
+    if doubted_starts and not sheet.is_blank_form:
         doubt = _question(sheet, "start_column", "says when a failure started", doubted_starts)
     elif candidates and not sure:
         doubt = _question(sheet, "pump_column", "names the pump", candidates, NO_COLUMN)
@@ -111,9 +108,9 @@ def _explained(column: Column) -> bool:
 
 def _describes_pump(sheet: Sheet, column: Column) -> bool:
     """SAP heads the equipment's name `Description` too, right after its number."""
-    namesakes = sum(each.heading == column.heading for each in sheet.columns)
-    follows_pump = any(each.index == column.index - 1 for each in called(sheet.columns, "pump"))
-    return namesakes > 1 and follows_pump and column.is_called("description")
+    if not column.is_called("description") or sheet.find(f"{column.heading} (2)") is None:
+        return False
+    return any(each.index == column.index - 1 for each in called(sheet.columns, "pump"))
 
 
 def _types_work(column: Column) -> bool:
@@ -122,12 +119,16 @@ def _types_work(column: Column) -> bool:
         return False
     if column.is_called("work_type") and not column.is_called("any_type"):
         return True
-    if column.is_called("mode", "description", "repair", "status", "pump", "never_work_type"):
+    if column.mentions("aside") or column.is_called(*_NEVER_WORK_TYPES):
         return False
-    coded = column.mostly(lambda cell: means(cell.rstrip("0123456789"), "log_cells.order_code"))
-    telling = column.says("planned", "normal").any() or column.is_called("work_type")
+    if column.mostly(lambda cell: cell[-1].isdigit() and means(cell, "log_cells.order_code")):
+        return True
+    if column.distinct > 1 and column.says("stoppage").any():
+        return True
+    sorts = column.distinct > 1 and column.says("planned", "normal").any()
     known = column.says("preventive", "planned", "normal", "corrective")[column.is_filled].mean()
-    return coded or bool(telling and known > (0.5 if column.is_called("cause") else 0))
+    enough = 0.5 if column.is_called("cause") else 0
+    return bool((sorts or column.is_called("work_type")) and known > enough)
 
 
 def _modes(
@@ -137,9 +138,7 @@ def _modes(
     unknown: Sequence[Column],
     pump: Column | None,
 ) -> list[Column]:
-    columns = [
-        c for c in columns if not c.is_flag and not c.is_called("pump", "downtime", "number")
-    ]
+    columns = [c for c in columns if not (c.is_flag or c.is_called("pump", "downtime", "number"))]
     if called(sheet.columns, "maximo"):
         columns = [column for column in columns if not column.is_called("asset_class")]
     texts = [c for c in columns if c.holds == "text" and not c.mentions("machine")]

@@ -63,7 +63,10 @@ def _start(entry: Entry) -> datetime:
 def _overlaps(earlier: Entry, later: Entry) -> bool:
     if earlier.date_only and _start(earlier).date() == _start(later).date():
         return True
-    return _start(later) <= (earlier.end or _start(earlier) + LOGGING_LAG)
+    lag = _start(earlier) + LOGGING_LAG
+    # An order can stay open for months, while the pump is back and fails again.
+    is_another_order = earlier.order and later.order and _start(later) > lag
+    return _start(later) <= (earlier.end or lag) and not is_another_order
 
 
 def _absorb(first: Entry, other: Entry, adds: bool) -> None:

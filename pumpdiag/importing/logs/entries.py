@@ -23,6 +23,7 @@ from pumpdiag.importing.logs.pump_column import pumps_from_above
 from pumpdiag.importing.logs.row_choice import RowChoice
 from pumpdiag.importing.logs.sheet import Column, Sheet
 from pumpdiag.importing.logs.times import LogTimes
+from pumpdiag.importing.vocabulary import tidy
 
 _DITTO = ('"', "〃", "''", "”", "ditto")
 
@@ -102,7 +103,8 @@ def entries_of(
     for entry in entries:
         if entry.start is None and not entry.left_out:
             # A lone cell is a footer, a remark or a subheading.
-            entry.left_out, entry.lost = entry.trouble or "No start date", " | " in entry.text
+            entry.left_out = entry.trouble or "No start date"
+            entry.lost = " | " in entry.text and bool(entry.mode or entry.trouble or entry.order)
     return entries
 
 
@@ -149,7 +151,7 @@ def _commonest(names: Sequence[str]) -> dict[str, str]:
 def _texts(column: Column | None, count: int) -> list[str]:
     if column is None:
         return [""] * count
-    texts = column.each(lambda cell: " ".join(cell.split())).tolist()
+    texts = column.each(tidy).tolist()
     for row in np.flatnonzero(pc.is_in(pc.utf8_lower(column.cells), pa.array(_DITTO))):
         texts[row] = texts[row - 1] if row else ""
     return texts

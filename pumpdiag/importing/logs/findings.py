@@ -64,12 +64,17 @@ def column_findings(parts: Parts, choice: RowChoice, times: LogTimes) -> Iterato
     if swapped := times.swapped[kept].sum():
         text = f"A spreadsheet had swapped day and month. Rows put back: {swapped:,}."
         yield Finding(code="swapped_dates", level="warning", text=text)
-    types = {
-        f"{c.name} {v or 'blank'}" for c in parts.work_types for v in c.each()[choice.unvouched]
-    }
-    if types or (parts.headed("number") and choice.unvouched.any() and not choice.lists_failures):
-        text = f"Taken as failures, though nothing says so: {_some(sorted(types)) or 'all orders'}."
+    kinds = ((c.name, value) for c in parts.work_types for value in c.each()[choice.unvouched])
+    if types := sorted({f"{name} {value or 'blank'}" for name, value in kinds}):
+        text = f"Taken as failures, though nothing says so: {_some(types)}."
         yield Finding(code="log_work_types", level="warning", text=text, setting="log.failure_rows")
+
+
+def sheet_finding(read: Sequence[str], sheets: Sequence[str | None], had_dates: bool) -> Finding:
+    text = f"Sheets read: {', '.join(read)}."
+    if skipped := [str(sheet) for sheet in sheets if sheet not in read]:
+        text += f" Not read, as hidden or not about failures: {', '.join(skipped)}."
+    return Finding(code="log_sheets", text=text, level="warning" if had_dates else "note")
 
 
 def _kind(reason: str) -> str:

@@ -30,38 +30,43 @@ def pump_candidates(
     pump_like = [c for c in (*headed, *others) if c.mostly(_is_pump_name)]
     machines = [c for c in numbered if c in headed or c.mentions("machine")]
     own = [c for c in (*headed, *others) if not known.isdisjoint(map(plain, c.values))]
+    tags = [c for c in numbered if c.mostly(_TAG_NUMBER.fullmatch)]
     if own := [c for c in own if c in headed or c.holds == "text"]:
         best, rivals = own[0], [] if own[0] in headed else own
-    elif headed:  # `Equipment` may hold only the sort of machine, such as Pump or Motor.
-        best = headed[0]
-        rivals = (
-            [] if best in pump_like else pump_like if best in numbered else pump_like + machines
-        )
-    elif pump_like or machines:
-        best = [*pump_like, *machines][0]
-        tags = [c for c in numbered if c.mostly(_TAG_NUMBER.fullmatch)]
-        rivals = pump_like if pump_like else machines + tags
+    elif headed or pump_like or machines:
+        best = [*headed, *pump_like, *machines][0]
+        # `Equipment` may hold only the sort of machine, such as Pump or Motor.
+        rivals = pump_like if best in numbered and best in headed else pump_like + machines + tags
+        if best in pump_like:
+            rivals = [] if best in headed else pump_like
+        elif best not in headed:  # `Unit` may be the plant that has the pumps.
+            rivals += [column for column in others if not column.mentions("code")]
     else:
         return sorted((c for c in others if c.distinct > 1), key=lambda c: c not in numbered), False
-    rivals = [rival for rival in dict.fromkeys(rivals) if rival.splits(best)]
-    return [best, *rivals], not rivals
+    rivals = [rival for rival in rivals if rival.splits(best)]
+    return list(dict.fromkeys([best, *rivals, *others])), not rivals
 
 
 def is_serial(column: Column) -> bool:
     """It numbers the rows."""
-    if column.distinct < column.is_filled.sum() or not column.is_filled.all():
+    if column.distinct < len(column.codes) or column.mentions("machine"):
         return False
-    counts = column.values == [str(number + 1) for number in range(column.distinct)]
-    numbers = column.mostly(lambda cell: re.fullmatch(r"[^\W\d]*[ -]?\d[\d/-]*", cell))
-    return counts or (numbers and column.distinct > _FEW_ROWS and not column.mentions("machine"))
+    numbers = [re.fullmatch(r"\D*?0*(\d[\d/-]*)", value) for value in column.values]
+    counts = [number and number[1] for number in numbers] == [
+        str(n + 1) for n in range(len(numbers))
+    ]
+    long = all(numbers) and column.distinct > _FEW_ROWS
+    return (counts or long) and not column.mostly(_is_pump_name)
 
 
 def _holds_identifiers(column: Column) -> bool:
     filled = column.is_filled.sum()
     repeats = column.distinct < filled or filled <= _FEW_ROWS or column.mentions("machine")
-    short = column.mostly(lambda cell: len(cell) < 50 and not re.fullmatch(r"-?\d+[.,]\d+", cell))
+    short = column.mostly(
+        lambda cell: len(cell) < 50 and not re.fullmatch(r"-?\d+[.,]0*[1-9]\d*", cell)
+    )
     answers = column.is_flag and not column.mentions("machine")
-    return bool(repeats and short and not answers) or column.mostly(_is_pump_name)
+    return bool(short and ((repeats and not answers) or column.mostly(_is_pump_name)))
 
 
 def _is_pump_name(text: str) -> bool:

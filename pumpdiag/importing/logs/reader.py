@@ -1,10 +1,11 @@
 """Reading a failure log. Every row ends up as a failure, or as left out with its reason."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
+from typing import NamedTuple
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
@@ -17,7 +18,7 @@ from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import COLUMN_KEYS, Parts, parts_of
 from pumpdiag.importing.logs.duplicates import merge_rows
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
-from pumpdiag.importing.logs.findings import column_findings, row_findings
+from pumpdiag.importing.logs.findings import column_findings, row_findings, sheet_finding
 from pumpdiag.importing.logs.pump_column import names_pump, with_pump_columns_stacked
 from pumpdiag.importing.logs.row_choice import RowChoice
 from pumpdiag.importing.logs.sheet import NO_COLUMN, Sheet, called, sheet_of
@@ -30,8 +31,7 @@ _RULE_KEYS = ("failure_rows", "other_rows")
 _NOTHING_KNOWN = LogMemory()
 
 
-@dataclass(frozen=True)
-class _Log:
+class _Log(NamedTuple):
     sheet: Sheet
     parts: Parts
     mapping: LogMapping
@@ -39,9 +39,8 @@ class _Log:
     @property
     def is_plain(self) -> bool:
         parts = self.parts
-        return bool(parts.modes or parts.end or parts.headed("number")) and not is_readings(
-            self.sheet, parts
-        )
+        worded = parts.modes or parts.end or parts.headed("number")
+        return bool(worded) and not is_readings(self.sheet, parts)
 
 
 def read_failure_log(
@@ -53,17 +52,16 @@ def read_failure_log(
         if memory.last and (own := [t for t in tables if t.sheet and t.sheet == memory.last.sheet]):
             mapping, tables = mapping.replace(sheet=own[0].sheet), own
         # Sensor files are too large to hold whole as text, and their first rows give them away.
-        first = _logs_among(tables, mapping, memory, whole=False)[:1]
-        for log in first:
-            if not mapping.mode_column and (status := status_column(log.sheet, log.parts)):
-                return read_status_file(
-                    path, status, mapping, memory.last, log.sheet.kind, progress
-                )
-            if not mapping.start_column and is_readings(log.sheet, log.parts):
-                remedy = "Import it as a sensor file, or choose its start column."
-                cause = "It holds sensor readings, not failures."
-                raise log.sheet.table.error(cause, remedy, setting="start_column")
-        logs = _logs_among(tables, mapping, memory, whole=True)
+        for whole in (False, True):
+            logs = _logs_among(tables, mapping, memory, whole)
+            for sheet, parts, _ in logs[:1]:
+                if not mapping.mode_column and (status := status_column(sheet, parts)):
+                    log = read_status_file(path, status, mapping, memory.last, progress)
+                    return replace(log, kind=sheet.kind)
+                if not (mapping.start_column or whole) and is_readings(sheet, parts):
+                    cause = "It holds sensor readings, not failures."
+                    remedy = "Import it as a sensor file, or choose its start column."
+                    raise sheet.table.error(cause, remedy, setting="start_column")
         progress(0.5, f"Reading {path.name}")
         return _read(logs, tables, memory)
     except InputError as error:
@@ -89,39 +87,42 @@ def _log_key(setting: str) -> str:
 def _logs_among(
     tables: Sequence[CellTable], mapping: LogMapping, memory: LogMemory, whole: bool
 ) -> list[_Log]:
-    logs: list[_Log] = []
-    refusals = []
+    sheets, logs, refusals = [], [], []
     for table in [table for table in tables if not table.hidden] or tables:
         try:
             sheet = sheet_of(table, mapping.skip_rows, whole=whole)
-            sheet = with_pump_columns_stacked(sheet, memory.pumps)
-            own = _with_remembered(sheet, mapping, memory)
-            parts = parts_of(sheet, own, memory.pumps)
-            logs += [_Log(sheet, parts, own)] if parts else []
-            refusals += [] if parts or not whole else [_no_dates(sheet)]
+            sheets.append(with_pump_columns_stacked(sheet, memory.pumps))
         except InputError as error:
             refusals.append(error)
+    for sheet in sheets:
+        own = _with_remembered(sheet, _meant_for(sheet, sheets, mapping), memory)
+        if parts := parts_of(sheet, own, memory.pumps):
+            logs.append(_Log(sheet, parts, own))
     if not logs and (whole or refusals):
         empty = InputError("It is empty.", "Export the log again, with its header row.")
-        raise refusals[0] if refusals else empty
+        raise [*refusals, *map(_no_dates, sheets), empty][0]
     return [log for log in logs if log.is_plain] or logs[:1]
+
+
+def _meant_for(sheet: Sheet, sheets: Sequence[Sheet], mapping: LogMapping) -> LogMapping:
+    """A setting that names a column of another sheet leaves this one to be worked out."""
+    named = {key: [name] for key in COLUMN_KEYS if (name := getattr(mapping, key))}
+    named |= {key: [*filter(None, parse_rule(getattr(mapping, key)))] for key in _RULE_KEYS}
+    fits = {key: [s for s in sheets if all(map(s.find, names))] for key, names in named.items()}
+    return mapping.replace(**{key: None for key in fits if fits[key] and sheet not in fits[key]})
 
 
 def _with_remembered(sheet: Sheet, mapping: LogMapping, memory: LogMemory) -> LogMapping:
     """The answers given for this kind of log, or else the last log's columns if it has them all."""
     same = memory.by_kind.get(sheet.kind)
     names = {key: name for key in COLUMN_KEYS if (name := getattr(same or memory.last, key, None))}
-    columns = {key: sheet.find(name) for key, name in names.items()}
-    if not same and not all(columns.values()):
+    if not same and not all(map(sheet.find, names.values())):
         return mapping
-    kept = {
-        key: names[key]
-        for key, c in columns.items()
-        if (c and c.distinct) or names[key] == NO_COLUMN
-    }
+    usable = {column.name for column in sheet.columns if column.distinct} | {NO_COLUMN}
+    names = {key: name for key, name in names.items() if name in usable}
     if same and not (mapping.failure_rows or mapping.other_rows):
-        kept |= {key: getattr(same, key) for key in _RULE_KEYS}
-    return mapping.replace(**{key: getattr(mapping, key) or name for key, name in kept.items()})
+        names |= {key: getattr(same, key) for key in _RULE_KEYS}
+    return mapping.replace(**{key: getattr(mapping, key) or name for key, name in names.items()})
 
 
 def _no_dates(sheet: Sheet) -> InputError:
@@ -137,16 +138,7 @@ def _no_dates(sheet: Sheet) -> InputError:
 
 def _chosen_rows(logs: Sequence[_Log]) -> list[tuple[_Log, RowChoice]]:
     """Beside sheets of failures, one that never speaks of any is a register or a plan."""
-    choices = []
-    for log in logs:
-        named = [
-            name for key in _RULE_KEYS for name in parse_rule(getattr(log.mapping, key)) if name
-        ]
-        for_others = any(all(map(other.sheet.find, named)) for other in logs)
-        applies = all(map(log.sheet.find, named)) or not for_others
-        choices.append(
-            (log, RowChoice(log.sheet, log.parts, log.mapping if applies else LogMapping()))
-        )
+    choices = [(log, RowChoice(*log)) for log in logs]
     kinds = {log.sheet.kind for log, choice in choices if choice.lists_failures}
     choices = [each for each in choices if each[0].sheet.kind in kinds] or choices
     for log, choice in choices:
@@ -168,6 +160,8 @@ def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) 
     for (log, rows), own, pump in zip(chosen, times, pumps, strict=True):
         entries += entries_of(log.sheet, log.parts, rows, own, pump)
         findings += column_findings(log.parts, rows, own)
+    if len(tables) > 1:
+        findings.append(sheet_finding(sheets, [t.sheet for t in tables], len(logs) > len(chosen)))
     moments = [time for entry in entries for time in (entry.start, entry.end) if time]
     if not moments and (lost := next((entry for entry in entries if entry.lost), None)):
         cause = f"No row has a date that can be used ({lost.left_out})."
@@ -177,16 +171,14 @@ def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) 
     settle_blank_pumps(entries)
     merge_rows(entries)
     used = (parts.pump, choice.mode, parts.start, parts.end and (parts.end.date or parts.end.clock))
+    names = {key: getattr(first.mapping, key) and NO_COLUMN for key in COLUMN_KEYS}
+    names |= {key: column.name for key, column in zip(COLUMN_KEYS, used, strict=True) if column}
     failures, jobs = _by_pump(entries)
     return FailureLog(
         failures=failures,
         jobs=jobs,
         mapping=first.mapping.replace(
-            **{
-                key: column.name if column else getattr(first.mapping, key) and NO_COLUMN
-                for key, column in zip(COLUMN_KEYS, used, strict=True)
-            },
-            other_rows=choice.other_rows,
+            **(names | choice.rules),
             encoding=table.encoding,
             separator=table.separator,
             skip_rows=first.sheet.header_row,
@@ -196,7 +188,6 @@ def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) 
         findings=(
             *row_findings(entries, respelled),
             *dict.fromkeys([*findings, *table.assumptions()]),
-            *_sheet_findings(sheets, len(logs), tables),
         ),
         period=Interval(start=min(moments), end=max(moments)) if moments else None,
         kind=first.sheet.kind,
@@ -223,15 +214,3 @@ def _by_pump(
 def _left_out(entry: Entry) -> LeftOutRow:
     fields = {key: getattr(entry, key) for key in ("row", "sheet", "text", "pump", "lost")}
     return LeftOutRow(reason=entry.left_out, failure=entry.start and entry.failure(), **fields)
-
-
-def _sheet_findings(
-    read: Sequence[str], logs: int, tables: Sequence[CellTable]
-) -> Iterator[Finding]:
-    skipped = [str(table.sheet) for table in tables if table.sheet not in read]
-    if len(tables) > 1:
-        others = f" Not read, as hidden or not about failures: {', '.join(skipped)}." * bool(
-            skipped
-        )
-        text = f"Sheets read: {', '.join(read)}.{others}"
-        yield Finding(code="log_sheets", text=text, level="warning" if logs > len(read) else "note")

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from pumpdiag.domain.inputs.row_kinds import (
-    EVERY_ROW,
     RowKind,
     RowsInDoubtError,
     format_rule,
     parse_rule,
+    rows_in_doubt,
     rule_term,
 )
 from pumpdiag.domain.records.mapping import LogMapping
@@ -30,7 +30,8 @@ class RowChoice:
         self.is_job: Rows = np.zeros(count, bool)
         self.unvouched: Rows = np.ones(count, bool)
         """Nothing in the row, and no rule, says that it is a failure."""
-        self.other_rows = mapping.other_rows
+        self.rules = {"failure_rows": mapping.failure_rows, "other_rows": mapping.other_rows}
+        """In full, for the next log of this kind."""
         self._doubted: list[Column] = []
         flags = [column for column in parts.rest if column.is_flag]
         self._breakdown = called(flags, "failure_flag")[:1]
@@ -41,12 +42,11 @@ class RowChoice:
             gone = column.says("yes") & column.is_called("cancelled_flag")
             gone |= column.each(_is_cancelled, bool)
             self._leave_out(gone & (column not in wanted), "Cancelled or deleted", column)
-        self._follow(wanted, unwanted)
-        ruled = bool(mapping.failure_rows or unwanted)
+        ruled, named = any(self.rules.values()), wanted | unwanted
+        if named:
+            self._follow(wanted, unwanted)
         # A rule on another column, such as the status, narrows what the work types say.
-        if not ruled or (
-            wanted | unwanted and {*self._deciders, *parts.modes}.isdisjoint(wanted | unwanted)
-        ):
+        if not ruled or (named and {*self._deciders, *parts.modes}.isdisjoint(named)):
             self._judge()
         self.mode = parts.mode_among(self.kept)
         if self.mode:
@@ -61,10 +61,8 @@ class RowChoice:
     @property
     def lists_failures(self) -> bool:
         """Its headings or modes speak of failures, or it tells them from other work."""
-        worded = (
-            c.mostly(lambda cell: means(cell, "log_cells.symptom")) for c in self._parts.modes
-        )
         headed = (c.mentions("failure") or c.is_called("mode") for c in self._sheet.columns)
+        worded = (column.names_symptoms for column in self._parts.modes)
         return bool(self._deciders) or any(headed) or any(worded)
 
     def kinds(self) -> tuple[RowKind, ...]:
@@ -72,36 +70,18 @@ class RowChoice:
         return tuple(k for c in dict.fromkeys(self._doubted + listed) for k in self._kinds_in(c))
 
     def question(self) -> RowsInDoubtError | None:
-        if not self._doubted:
-            return None
-        column, table = self._doubted[0], self._sheet.table
-        own = self._kinds_in(column)
-        shown = "".join(f"\n  {k.value}: {k.rows:,}, such as {k.example[:90]}" for k in own[:12])
-        others = f" or {', '.join(c.name for c in self._doubted[1:])}" * (len(self._doubted) > 1)
-        cause = f"It is not clear which rows are failures. {column.name}{others} may tell:{shown}\n"
-        remedy = "Name the values that mean a failure, with commas between them."
-        choices = [*(format_rule({column.name: [kind.value]}) for kind in own), EVERY_ROW]
-        error = RowsInDoubtError(cause, remedy, table.file, table.place(), "failure_rows", choices)
-        error.kinds = self.kinds()
-        return error
+        table = self._sheet.table
+        return rows_in_doubt(self.kinds(), table.file, table.place()) if self._doubted else None
 
     def _kinds_in(self, column: Column) -> list[RowKind]:
-        names, merged = np.unique(
-            [rule_term(value) for value in column.values], return_inverse=True
-        )
-        codes = merged[column.codes]
-        _, firsts, counts = np.unique(codes, return_index=True, return_counts=True)
+        _, codes = np.unique([_folded(value) for value in column.values], return_inverse=True)
+        codes, names, texts = codes[column.codes], column.each(rule_term), self._sheet.texts
+        for said in self._parts.headed("description")[:1]:
+            texts = np.where(said.is_filled & (said is not column), said.each(), texts)
         ticked = set(codes[self.kept & ~(self.unvouched & bool(self._doubted))])
-        return [
-            RowKind(
-                column.name,
-                str(names[n]),
-                int(counts[n]),
-                self._sheet.texts[firsts[n]],
-                n in ticked,
-            )
-            for n in np.argsort(-counts, kind="stable")
-        ]
+        found = zip(*np.unique(codes, return_index=True, return_counts=True), strict=True)
+        kinds = [RowKind(column.name, names[r], int(n), texts[r], c in ticked) for c, r, n in found]
+        return sorted(kinds, key=lambda kind: -kind.rows)
 
     def _rule(self, rule: str | None) -> dict[Column, list[str]]:
         found = {}
@@ -109,10 +89,8 @@ class RowChoice:
             having = (c for c in (*self._deciders, *self._parts.rest) if _has(c, values).any())
             column = self._sheet.named(name, "failure_rows") if name else next(having, None)
             if column is None:
-                cause = f"No column has the value {', '.join(values)}."
-                raise self._sheet.table.error(
-                    cause, "Write it as COLUMN=VALUE.", None, "failure_rows"
-                )
+                cause, remedy = f"No column has {', '.join(values)}.", "Write it as COLUMN=VALUE."
+                raise self._sheet.table.error(cause, remedy, setting="failure_rows")
             found[column] = values
         return found
 
@@ -127,15 +105,15 @@ class RowChoice:
                 self._doubted.append(column)
             work = bool(self._parts.number) or column in self._parts.work_types
             self._leave_out(~chosen, "Not chosen as a failure", column, job=work)
-            left = map(rule_term, column.each()[~chosen & (column.distinct <= _MOST_LISTED)])
-            others[column.name] = dict.fromkeys([*unwanted.get(column, []), *left])
-        self.other_rows = format_rule({k: v for k, v in others.items() if v}) or None
+            if column.distinct <= _MOST_LISTED:
+                left = [*unwanted.get(column, []), *column.each(rule_term)[~chosen]]
+                others[column.name] = dict.fromkeys(left)
+        own = format_rule({column.name: values for column, values in wanted.items()})
+        self.rules = {"failure_rows": own or None, "other_rows": format_rule(others) or None}
 
     def _judge(self) -> None:
         parts = self._parts
-        states = [
-            c for c in called(parts.rest, "status") if c.says("down").any() and not parts.modes
-        ]
+        states = [] if parts.modes else [c for c in parts.headed("status") if c.says("down").any()]
         for column in (*states, *parts.work_types):
             self._leave_out(column.says("normal"), _NORMAL, column)
         for column in self._breakdown:
@@ -150,14 +128,13 @@ class RowChoice:
             self._leave_out(self.unvouched, "Not marked as a failure", column, job=work)
         for column in (*self._preventive, *parts.work_types):
             self.unvouched &= ~column.says("no" if column.is_flag else "corrective")
-        for column in (*parts.modes[:1], *parts.headed("description")[:1]):
-            if (unsure := self.unvouched & self.kept).any():
-                unsure &= (
-                    ~parts.modes[0].is_filled
-                    if column not in parts.modes[:1] and parts.modes
-                    else True
-                )
-                self._leave_out(unsure & column.says("planned"), _PLANNED, column, job=True)
+        for column in parts.modes[:1] if (self.unvouched & self.kept).any() else ():
+            self._leave_out(self.unvouched & column.says("planned"), _PLANNED, column, job=True)
+            # A routine visit that found something is a failure.
+            silent = ~(column.is_filled & column.is_called("mode", "root_cause"))
+            for text in parts.headed("description")[:1]:
+                routine = text.says("planned") & ~text.says("symptom") & silent
+                self._leave_out(self.unvouched & routine, _PLANNED, text, job=True)
 
     def _in_doubt(self) -> list[Column]:
         def values(column: Column) -> int:
@@ -165,12 +142,14 @@ class RowChoice:
 
         parts = self._parts
         if self.lists_failures:
-            return [
-                c for c in parts.work_types if values(c) > 1 and c.is_filled[self.unvouched].any()
-            ]
+            unknown = (c for c in parts.work_types if c.is_filled[self.unvouched].any())
+            return [column for column in unknown if values(column) > 1]
         sorting = [c for c in parts.rest if c in parts.unexplained or c.mentions("sorting")]
         sorting = [c for c in sorting if 1 < values(c) <= min(_MOST_ASKED, self.kept.sum() / 2)]
-        return sorted((c for c in sorting if not parts.pump or c.splits(parts.pump)), key=values)
+        sorting = [column for column in sorting if not parts.pump or column.splits(parts.pump)]
+        # A list of work that tells no failure from a service.
+        is_work = parts.headed("number") or any(c.mentions("work") for c in self._sheet.columns)
+        return sorted(sorting, key=values) or ([self.mode] if is_work and self.mode else [])
 
     def _leave_out(self, rows: Rows, why: str, column: Column, job: bool = False) -> None:
         if (rows := rows & self.kept).any():
@@ -184,5 +163,9 @@ def _is_cancelled(statuses: str) -> bool:
 
 
 def _has(column: Column, values: Sequence[str]) -> Rows:
-    folded = {value.casefold() for value in values}
-    return column.each(lambda cell: rule_term(cell).casefold() in folded, bool)
+    folded = set(map(_folded, values))
+    return column.each(lambda cell: _folded(cell) in folded, bool)
+
+
+def _folded(value: str) -> str:
+    return rule_term(value).casefold()

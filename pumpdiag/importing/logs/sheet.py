@@ -22,7 +22,8 @@ from pumpdiag.importing.vocabulary import means, plain, rank, terms
 Rows = NDArray[np.bool_]
 NO_COLUMN = "none"
 """In a mapping: the log has no such column, whatever its headings suggest."""
-_ROWS_SEARCHED, _LONGEST_HEADING, _CELLS_JUDGED = 60, 60, 500
+_ROWS_SEARCHED, _LONGEST_HEADING, _FIRST_ROWS, _CELLS_JUDGED = 60, 60, 100, 500
+_MARK = "[[:punct:] –—]"
 _PARTS = ("start", "end", "pump", "mode", "cause", "description", "number", "work_type", "status")
 
 
@@ -37,7 +38,9 @@ class Column:
         coded = cells.dictionary_encode()
         self.codes = coded.indices.to_numpy()
         # Also `-`, `n/a` and SAP's `00.00.0000`. A lone 0 is a flag's answer or a unit's number.
-        nothing = rf"^([^\pL1-9]{{2,}}|[^\pL\pN]?|n\W?a\W?|{'|'.join(terms('log_cells.nothing'))})$"
+        nothing = (
+            f"^({_MARK}?|(0|{_MARK}){{2,}}|n[/.]?a[.]?|{'|'.join(terms('log_cells.nothing'))})$"
+        )
         blank = pc.match_substring_regex(coded.dictionary, nothing, ignore_case=True)
         self.values: list[str] = pc.if_else(blank, "", coded.dictionary).to_pylist()
         self.is_filled: Rows = ~blank.to_numpy(zero_copy_only=False)[self.codes]
@@ -59,7 +62,9 @@ class Column:
         return [self.values[code] for code in codes[:: 1 + len(codes) // _CELLS_JUDGED]]
 
     def mostly(self, test: Callable[[str], object]) -> bool:
-        return 2 * sum(bool(test(cell)) for cell in self.filled) > len(self.filled)
+        return 2 * sum(n for cell, n in Counter(self.filled).items() if test(cell)) > len(
+            self.filled
+        )
 
     @cached_property
     def holds(self) -> Holds:
@@ -72,6 +77,10 @@ class Column:
     def is_flag(self) -> bool:
         answers = (means(cell, "log_cells.yes", "log_cells.no") for cell in self.values if cell)
         return bool(self.distinct) and all(answers)
+
+    @cached_property
+    def names_symptoms(self) -> bool:
+        return self.holds == "text" and self.mostly(lambda cell: means(cell, "log_cells.symptom"))
 
     def splits(self, other: "Column") -> bool:
         """Whether rows that agree in `other` differ in this column."""
@@ -89,7 +98,7 @@ class Column:
         return any(means(word, *paths) for word in (self.heading, *words))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sheet:
     table: CellTable
     header_row: int
@@ -111,10 +120,10 @@ class Sheet:
         )
 
     @cached_property
-    def texts(self) -> list[str]:
+    def texts(self) -> NDArray[np.object_]:
         cells = [pc.if_else(pc.equal(c.cells, ""), None, c.cells) for c in self.columns]
         joined = pc.binary_join_element_wise(*cells, " | ", null_handling="skip")
-        return pc.utf8_slice_codeunits(joined, 0, 200).to_pylist()
+        return pc.utf8_slice_codeunits(joined, 0, 200).to_numpy(zero_copy_only=False)
 
     def find(self, name: str) -> Column | None:
         exact = (c for c in self.columns if rule_term(c.name) == rule_term(name))
@@ -136,9 +145,12 @@ def sheet_of(table: CellTable, skip_rows: int | None, *, whole: bool = True) -> 
         )
     header_row = _header_row(table.head) if skip_rows is None else skip_rows
     headings, first = _headings(table.head, header_row)
-    head = (pa.array(column, pa.string()) for column in zip(*table.head, strict=True))
+    head = (
+        pa.array(column, pa.string())
+        for column in zip(*table.head[: header_row + _FIRST_ROWS], strict=True)
+    )
     cells = [column[first:] for column in (table.columns if whole else head)]
-    used = np.any([pc.match_substring_regex(each, r"[\pL\pN]") for each in cells], axis=0)
+    used = ~np.all([pc.match_substring_regex(each, f"^{_MARK}*$") for each in cells], axis=0)
     for header in table.head[header_row:first]:  # A printed list repeats it on each page.
         used &= ~np.all([pc.equal(*pair) for pair in zip(cells, header, strict=False)], axis=0)
     seen: Counter[str] = Counter()
@@ -182,14 +194,12 @@ def _parts_named(row: Sequence[str]) -> int:
 
 
 def _lies_on_its_side(rows: Sequence[Sequence[str]]) -> bool:
-    """No row could be the header, and each row with dates starts with a heading for times."""
-    if len(rows) > _ROWS_SEARCHED or any(_parts_named(row) >= 2 for row in rows):
-        return False
-    labels = [row[0] for row in rows if _is_dated(row[1:])]
-    timed = (
-        means(label, "log_columns.start", "log_columns.end", "log_columns.date") for label in labels
-    )
-    return bool(labels) and all(timed) and _parts_named([row[0] for row in rows]) >= 2
+    """No row could be the header, and most rows with dates start with a heading for times."""
+    labels = [row[0] for row in rows if _is_dated(row[1:10])]
+    paths = [f"log_columns.{part}" for part in ("start", "end", "date", "other_date")]
+    timed = 2 * sum(means(label, *paths) for label in set(labels)) > len(labels)
+    down = timed and _parts_named([row[0] for row in rows]) >= 2
+    return down and all(_parts_named(row) < 2 for row in rows[:_ROWS_SEARCHED])
 
 
 def _header_row(rows: Sequence[Sequence[str]]) -> int:
@@ -207,7 +217,10 @@ def _header_row(rows: Sequence[Sequence[str]]) -> int:
         best = merits.index(max(merits))
         grouped = best and _only_dates_and_times(rows[best]) and merits[best - 1][0] >= 2
         return best - 1 if grouped else best
-    first = next((n for n, row in enumerate(rows) if _is_dated(row) and _width(row) >= usual), 0)
+    full = (n for n, row in enumerate(rows) if _is_dated(row) and 2 * _width(row) > usual)
+    first = next(full, 0)
+    while first and _is_dated(rows[first - 1]) and not rows[first - 1][0].endswith(":"):
+        first -= 1
     above = next((n for n in reversed(range(first)) if _width(rows[n])), None)
     return above if above is not None and 2 * _width(rows[above]) > usual else first
 

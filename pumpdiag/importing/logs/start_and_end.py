@@ -41,8 +41,9 @@ def start_and_end(
     usable = [c for c in dated if not c.is_called("other_date") and c not in chosen.values()]
     ends = list(filter(is_end, dict.fromkeys([*called(usable, "end"), *usable])))
     starts = called((column for column in usable if column not in ends), "start")
-    unnamed = [c for c in usable if c not in (*starts, *ends) and c.holds == "dates"]
-    unnamed = [c for c in unnamed if c.is_filled.mean() > 0.25 or not (starts or ends)]
+    unnamed = [
+        c for c in usable if c not in (*starts, *ends) and 4 * c.is_filled.sum() > len(c.codes)
+    ]
     doubted: list[Column] = []
     if start := chosen.get("start_column"):
         starts = [start, *starts] if start.is_called("start") and not is_end(start) else [start]
@@ -51,13 +52,13 @@ def start_and_end(
         first, second = pair if _days_between(*pair) >= 0 else pair[::-1]
         starts, ends, doubted = [first], [second], [] if _is_repair(first, second) else pair
     elif starts:
-        rivals = [] if starts[0].mentions("failure") else unnamed
+        rivals = [] if ends or starts[0].mentions("failure") else unnamed
         rivals = rivals + [end for end in ends[:1] if end.is_filled.sum() > 2]
         earlier = [rival for rival in rivals if _days_between(starts[0], rival) < 0]
         doubted = [*starts, *earlier] if earlier else []
     else:
         starts = unnamed[:1] or called(dated, "planned_start")[:1] or ends[:1] or dated[:1]
-        vague = len(unnamed) > 1 or (starts and starts[0].is_called("other_date"))
+        vague = len(unnamed) > 1 or (starts and not (unnamed or ends))
         doubted = dated if vague and not starts[0].is_called("planned_start") else []
     end = chosen.get("end_column", next((end for end in ends if end not in starts), None))
     free = [clock for clock in clocks if clock is not end]
@@ -95,7 +96,8 @@ def _days_between(one: Column, other: Column) -> float:
 
 
 def _holds_dates(column: Column) -> bool:
-    if column.holds == "numbers" and column.is_called("start", "end"):
+    timely = column.is_called("start", "end") or column.mentions("clock", "date")
+    if column.holds == "numbers" and timely:
         counts = column.is_called("number", "not_a_date")
         return not counts and bool(stamps_of(column.filled).dates.all())
     return column.holds == "dates"
@@ -113,5 +115,6 @@ def _with_clock(date: Column, clocks: Sequence[Column], main: bool) -> DateAndCl
     alike = [c for c in clocks if is_end(c) == is_end(date) or not c.is_called("start", "end")]
     alike += [clock for clock in clocks if clock.is_called("clock")]
     beside = [clock for clock in alike if clock.index == date.index + 1]
-    elsewhere = called(alike, "end") if is_end(date) else called(alike, "start") or alike
+    elsewhere = called(alike, "end" if is_end(date) else "start")
+    elsewhere += [clock for clock in alike if is_end(clock) == is_end(date)]
     return DateAndClock(date, next(iter(beside + elsewhere if main else beside), None))

@@ -22,14 +22,13 @@ _FEWEST_FLAGGED_SAMPLES = 20
 
 def is_readings(sheet: Sheet, parts: Parts) -> bool:
     """Numbers that nothing explains, with no word of a failure or at an even pace."""
-    numeric = [
-        c for c in parts.unexplained if c.holds == "numbers" and not c.is_called("not_a_date")
-    ]
+    numeric = [column for column in parts.unexplained if column.holds == "numbers"]
+    numeric = [column for column in numeric if not column.is_called("not_a_date")]
     measured = [column for column in numeric if not all(map(str.isdigit, column.filled))]
     if parts.headed("number"):
         return False
     clock = parts.starts[0].clock
-    stamps = stamps_of(parts.start.cells[:400], clock.cells[:400] if clock else None)
+    stamps = stamps_of(parts.start.cells, clock.cells if clock else None)
     steps = np.diff(stamps.clocks)[np.diff(stamps.dates) == 0]
     usual = np.median(steps) if len(steps) >= 5 else 0
     if measured and usual and (steps == usual).sum() > 0.7 * len(stamps.dates):
@@ -55,14 +54,11 @@ def status_column(sheet: Sheet, parts: Parts) -> Column | None:
         if normal and column.is_filled.sum() <= max(2 * normal, normal + down):
             states.append(column)
     flags = [*called(sheet.columns, "failure_flag"), *called(sheet.columns, "status")]
-    if not (
-        parts.modes or parts.headed("number") or len(sheet.row_numbers) < _FEWEST_FLAGGED_SAMPLES
-    ):
-        states += [column for column in flags if column.is_flag]
+    if len(sheet.row_numbers) >= _FEWEST_FLAGGED_SAMPLES and not parts.headed("number"):
+        states += [column for column in flags if column.is_flag and not parts.modes]
     # RUNNING and STOPPED, in a column beside it, tell of the motor and not of failures.
-    return min(
-        states, key=lambda c: (c.says("running").any(), not c.is_called("status")), default=None
-    )
+    states.sort(key=lambda column: (column.says("running").any(), not column.is_called("status")))
+    return next(iter(states), None)
 
 
 def read_status_file(
@@ -70,7 +66,6 @@ def read_status_file(
     column: Column,
     mapping: LogMapping,
     remembered: LogMapping | None,
-    kind: str,
     progress: Progress,
 ) -> FailureLog:
     # The sensor reader is large, and most logs do not need it.
@@ -92,7 +87,6 @@ def read_status_file(
         mapping=LogMapping(**_shared(read.mapping)),
         findings=(Finding(code="log_is_status", text=text), *read.findings),
         period=Interval(start=min(times), end=max(times)) if times else None,
-        kind=kind,
     )
 
 

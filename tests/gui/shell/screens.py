@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QDialog, QTabWidget, QWidget
 
 from pumpdiag.domain.records.settings import Step
+from pumpdiag.gui.importing.preview_dialog import ImportDialog
 from pumpdiag.gui.views.page_names import PUMP_PAGES
 from pumpdiag.gui.window.main_window import MainWindow
 
@@ -57,6 +58,9 @@ def dialogs(window: MainWindow, files: list[Path]) -> Screens:
     ):
         if files or name != "import":
             start()
+            if isinstance(log := open_dialog(window), ImportDialog):
+                yield "new-log", log
+                log.accept()
             yield name, (dialog := open_dialog(window))
             if name == "import":
                 dialog.preview_requested.emit(0)

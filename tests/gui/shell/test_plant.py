@@ -57,10 +57,11 @@ def paste(grid, text):
     QTest.keyClick(grid, Qt.Key.Key_V, CONTROL)
 
 
-def test_one_drop_and_one_click_give_a_diagnosed_fleet(window, station, tmp_path):
+def test_one_drop_and_two_clicks_give_a_diagnosed_fleet(window, station, tmp_path):
     window.opener.open(api.create_project(tmp_path / "p"))
     rest(window)
     drop(window, *station)
+    click(window, "Read it this way", open_dialog(window))
     assert "6 pumps: P-101A (16), P-101B (16)" in open_dialog(window).sentence.text()
     click(window, "Set up and learn")
     workspace = window.project.workspace

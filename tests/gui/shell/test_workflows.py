@@ -38,6 +38,7 @@ def test_new_project_to_workbook_gives_what_the_command_line_gives(window, tmp_p
     type_into(open_dialog(window).field, "Plant")
     click(window, "Create")
     click(window, "Import files…")
+    click(window, "Read it this way", open_dialog(window))
     click(window, "Import", open_dialog(window))
     wizard = window.project.show_pump("P-101")
     assert states(wizard) == ["waiting"] * 5
@@ -166,6 +167,7 @@ def test_a_log_that_knows_the_pump_by_a_number_waits_for_a_choice(window, tmp_pa
     log.write_text("Equipment,Mode,Start\nEQ-1,Leak,2024-01-20\nEQ-2,Seizure,2024-02-20\n")
     drop(window, folder)
     drop(window, log)
+    click(window, "Read it this way", open_dialog(window))
     click(window, "Import", open_dialog(window))
     click(window, "Import", dialog := open_dialog(window))
     assert "Choose" in dialog.message.text
@@ -305,3 +307,29 @@ def test_a_wrong_setting_is_refused_in_place(window, open_sample, key, typed, co
     enter(window, wizard.page.settings.fields[key], typed)
     assert complaint in wizard.page.settings.objection.text
     assert not workspace.undo_stack.canUndo()
+
+
+def test_a_new_kind_of_log_is_confirmed_once_by_ticking_its_failures(window, open_sample, tmp_path):
+    workspace = open_sample(MAIN)
+    before = workspace.results("P-101").history
+    header = "Equipment,Order type,Description,Start\n"
+    for name, month in (("a.csv", 1), ("b.csv", 2)):
+        rows = f"P-101,PM02,Seized,2019-0{month}-20\nP-101,PM03,Greased,2019-0{month}-25\n"
+        (tmp_path / name).write_text(header + rows)
+    drop(window, tmp_path / "a.csv")
+    dialog = open_dialog(window)
+    assert dialog.picker.isVisible()
+    assert not dialog.confirm.isEnabled()
+    assert [(item.text(0), item.text(1)) for item in dialog.picker.items] == [
+        ("PM02", "1"),
+        ("PM03", "1"),
+    ]
+    dialog.picker.values.setCurrentItem(dialog.picker.items[0])
+    QTest.keyClick(dialog.picker.values, " ")
+    rest(window)
+    assert "The other 1 of its 2 rows" in dialog.sentence.text()
+    click(window, "Read it this way", dialog)
+    drop(window, tmp_path / "b.csv")
+    after = workspace.results("P-101").history
+    assert len(after.failures) - len(before.failures) == 2
+    assert [job.text for job in after.jobs] == ["Greased", "Greased"]

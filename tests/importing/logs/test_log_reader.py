@@ -136,6 +136,8 @@ def test_maximo_work_orders(read):
         "Repair end,Repair start,Fault\n2024-03-16 02:00,2024-03-15 08:30,Leak",
         "Failure no,Type,Fault,Logged,Closed,Repair cost\n45001,CP,Leak,2024-03-15 08:30,2024-03-16 02:00,45500",
         "AUSVN,AUZTV,AUSBS,AUZTB,FECOD\n20240315,083000,20240316,020000,Leak",
+        "Hora do fim,Fim,Hora início,Início,Falha\n02:00,16.03.2024,08:30,15.03.2024,Leak",
+        "time_on,time_off,fault\n45366.3541667,45367.0833333,Leak",
         "Mode,Start,End\nLeak,45366.3541667,45367.0833333",
         "Log\nPrinted:,2024-05-01\n\nMode,Start,End\nLeak,2024-03-15 08:30,2024-03-16 02:00",
         "Mode,Due date,Start,End,Cost\nLeak,2024-01-01,2024-03-15 08:30,2024-03-16 02:00,12.50",

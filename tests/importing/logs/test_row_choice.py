@@ -1,0 +1,154 @@
+"""Which rows are failures, which are one failure, and what is asked."""
+
+import pytest
+
+from pumpdiag import api
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(*lines, project=None, **settings):
+        (tmp_path / "log.csv").write_text("\n".join(lines) + "\n", encoding="utf-8")
+        return api.inspect_file(tmp_path / "log.csv", "failures", settings, project=project)
+
+    return write_and_read
+
+
+def days(log):
+    return {pump: [f.start.day for f in own] for pump, own in log.failures.items()}
+
+
+def asked(read, *lines, **settings):
+    with pytest.raises(api.InputError) as question:
+        read(*lines, **settings)
+    return question.value.setting, question.value.choices
+
+
+def dated(header, *rows):
+    return (f"Date,{header}", *(f"2024-01-{day:02},{row}" for day, row in enumerate(rows, 1)))
+
+
+ORDERS = dated("Work type,Status,Fault", "CM,Done,Leak", "PM,Done,", "CM,Open,Leak", "CM,CAN,Leak")
+
+
+@pytest.mark.parametrize(
+    ("settings", "kept"),
+    [
+        ({}, [1, 3]),
+        ({"failure_rows": "all"}, [1, 2, 3]),
+        ({"failure_rows": "PM"}, [2]),
+        ({"failure_rows": "Status=Done"}, [1]),
+        ({"failure_rows": "Work type=PM,CM; Status=Done,CAN"}, [1, 2, 4]),
+        ({"failure_rows": "Fault=(blank)"}, [2]),
+        ({"other_rows": "Status=Open"}, [1]),
+    ],
+)
+def test_the_site_chooses_by_the_values_of_any_column(read, settings, kept):
+    log = read(*ORDERS, **settings)
+    assert (days(log), log.rows) == ({None: kept}, 4)
+
+
+def test_a_rule_that_fits_no_row_is_a_question(read):
+    assert asked(read, *ORDERS, failure_rows="Work type=MC")[0] == "log.failure_rows"
+
+
+@pytest.mark.parametrize(
+    ("lines", "first_choice"),
+    [
+        (dated("Severity,Message", "Info,a", "Alarm,b", "Info,c", "Alarm,d"), "Severity=Alarm"),
+        (dated("Reason", "Breakdown", "No orders", "No orders"), "Reason=No orders"),
+        (dated("Motivo", "Setup", "Quebra", "Setup", "Setup"), "Motivo=Setup"),
+        (dated("Event", "Failure", "Oil change"), "Event=Failure"),
+        (
+            dated("Maintenance performed", "Oil change", "Painted"),
+            "Maintenance performed=Oil change",
+        ),
+        (dated("Xx,Fault", "ZM01,Leak", "ZM02,Leak"), "Xx=ZM01"),
+    ],
+)
+def test_events_stoppages_and_order_codes_are_asked_about(read, lines, first_choice):
+    setting, choices = asked(read, *lines)
+    assert (setting, choices[0], choices[-1]) == ("log.failure_rows", first_choice, "all")
+
+
+def test_a_column_that_always_says_pm_is_no_work_type(read):
+    assert days(read(*dated("Module,Fault", "PM,Leak", "PM,Noise"))) == {None: [1, 2]}
+
+
+def test_a_routine_visit_is_a_job_unless_it_found_something(read):
+    rows = ("motor,Routine inspection", "casing,Routine inspection found a crack", "gland,Repacked")
+    log = read(*dated("Component,Notes", *rows))
+    assert (days(log), len(log.jobs[None])) == ({None: [2, 3]}, 1)
+
+
+def test_numbered_rows_are_no_pumps_but_numbered_units_are(read):
+    assert days(read(*dated("ID,Fault", "F1,Leak", "F2,Leak"))) == {None: [1, 2]}
+    assert days(read(*dated("Unit,Fault", "1,Leak", "2,Leak"))) == {"1": [1], "2": [2]}
+
+
+def test_a_sort_of_machine_beside_their_numbers_is_a_question(read):
+    lines = dated("Asset,Ref,Fault", "Pump,R23,Leak", "Pump,R27,Leak", "Motor,R23,Hot")
+    assert asked(read, *lines) == ("log.pump_column", ("Asset", "Ref", "none"))
+
+
+def test_the_projects_own_pumps_show_which_column_names_them(read, tmp_path):
+    lines = dated("Xx,Yy,Fault", "Anna,East,Leak", "Olaf,West,Leak", "Anna,West,Hot")
+    assert asked(read, *lines) == ("log.pump_column", ("Xx", "Yy", "none"))
+    api.add_pump(project := api.create_project(tmp_path / "project"), "West")
+    assert days(read(*lines, project=project)) == {"East": [1], "West": [2, 3]}
+
+
+def test_a_location_with_several_machines_names_none_of_them(read):
+    log = read(
+        *dated("Equipment,Functional Loc.,Notification", "1001,FL1,5", "1002,FL1,6", ",FL1,7")
+    )
+    assert days(log) == {"1001": [1], "1002": [2], "FL1": [3]}
+
+
+def test_an_unexplained_earlier_date_is_a_question(read):
+    lines = dated("Xx,Fault", "2023-12-20,Leak", "2023-12-24,Leak")
+    assert asked(read, *lines) == ("log.start_column", ("Date", "Xx"))
+
+
+def test_a_failure_entered_twice_counts_and_costs_once(read):
+    rows = ("08:00,Leak,100", "10:00,Leak,100", "22:00,Leak,70")
+    log = read("Start,Fault,Cost", *(f"2024-01-01 {row}" for row in rows))
+    assert [(f.start.hour, f.cost) for f in log.failures[None]] == [(8, 100), (22, 70)]
+
+
+def test_a_second_order_for_one_failure_adds_its_cost(read):
+    log = read(
+        "Order,Start,Fault,Cost", "1,2024-01-01 08:00,Leak,100", "2,2024-01-01 09:00,Leak,100"
+    )
+    assert [f.cost for f in log.failures[None]] == [200]
+
+
+def test_an_order_left_open_swallows_no_later_failure(read):
+    log = read("Order,Start,Closed,Fault", "1,2024-01-01,2024-06-01,Leak", "2,2024-01-20,,Leak")
+    assert days(log) == {None: [1, 20]}
+
+
+def test_rows_that_an_unexplained_column_tells_apart_are_not_merged(read):
+    log = read("Xx,Start,Fault", "a,2024-01-01,Leak", "b,2024-01-01,Leak", pump_column="none")
+    assert days(log) == {None: [1, 1]}
+
+
+@pytest.mark.parametrize(
+    ("cells", "costs"),
+    [
+        (['"$1,200"', '"$12,000.50"'], [1200, 12000.5]),
+        (["1.200", '"12.000,50 €"'], [1200, 12000.5]),
+        (["1.250", "0.5"], [1.25, 0.5]),
+        (['"1 200,5"', "-30"], [1200.5, -30]),
+        (["unknown", "0"], [None, 0]),
+    ],
+)
+def test_costs_as_people_type_them(read, cells, costs):
+    log = read(*dated("Fault,Cost", *(f"Leak,{cell}" for cell in cells)))
+    assert [failure.cost for failure in log.failures[None]] == costs
+
+
+def test_the_actual_total_is_the_cost_or_else_the_sum_of_its_shares(read):
+    shares = read(*dated("Fault,Planned cost,Labour cost,Material cost", "Leak,9,100,30"))
+    total = read(*dated("Fault,Labour cost,Total cost,Cost center", "Leak,100,150,4711"))
+    assert [log.failures[None][0].cost for log in (shares, total)] == [130, 150]
