@@ -82,6 +82,13 @@ def _of_pump(
             _cause_of_loss(head, now, performance),
             _waste(now, "wear_power", price),
         )
+    elif head and head.now > _WIDEST_TOLERANCE and not performance.knows_density:
+        yield _finding(
+            "density_needed",
+            f"If it pumps water, it gives {head.now:.0f} % less head than its curve. Give the "
+            "liquid's density in its data sheet: a lighter one would explain that.",
+            level="note",
+        )
     elif head and head.now > _WIDEST_TOLERANCE:
         yield _finding(
             "under_curve",

@@ -162,6 +162,21 @@ def test_wear_shows_where_the_flow_has_left_its_own_curve(performance):
     assert 4 < found.standing.head.now < 15 and "head_lost" in findings(found)
 
 
+def test_a_drive_with_no_speed_tag_is_not_taken_for_wear(performance):
+    speed = steps(60, (45, 0.95), (46, 0.75)) + 0.02 * np.sin(np.arange(24 * 60) / 11)
+    found = performance(export(60, speed=speed).drop(columns=SPEED))
+    assert found.has("efficiency") and not found.has("head_loss") and not found.has("bep_share")
+    assert not findings(found) and "a speed tag" in lacks(found)
+
+
+def test_a_light_liquid_of_unknown_density_is_not_taken_for_wear(performance):
+    readings = export(20)
+    readings[DISCHARGE] = readings[SUCTION] + 0.8 * (readings[DISCHARGE] - readings[SUCTION])
+    said = findings(performance(readings, {"Rated speed (rpm)": 1480}))
+    assert [(each.code, each.level) for each in said.values()] == [("density_needed", "note")]
+    assert not findings(performance(readings, {"Density (kg/m3)": 798}))
+
+
 def test_a_sudden_loss_is_not_called_wear_and_a_repair_ends_it(performance):
     loss = steps(60, (45, 0), (45.1, 0.1))
     assert "suddenly" in findings(performance(export(60, loss=loss)))["head_lost"].text

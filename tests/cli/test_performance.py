@@ -46,10 +46,12 @@ def test_the_report_shows_the_pump_as_it_stood_at_the_end_of_its_period(worn, tm
     assert_excel_accepts(path)
     sheet = load_workbook(path)["Performance"]
     assert all(said in text_of(sheet) for said in ("lost 15 %", "below its preferred", "EUR"))
+    assert "below its preferred" in text_of(load_workbook(path)["Summary"])
     names = [series.tx.v for series in chart_titled(sheet, "Operating points").series]
     assert names[-2:] == ["Maker's curve", "Preferred region"]
     api.export_report(worn, path, options=api.ReportOptions(end=datetime(2024, 2, 1)))
     assert "no clear loss of head" in text_of(load_workbook(path)["Performance"])
+    assert "preferred" not in text_of(load_workbook(path)["Summary"])
 
 
 def test_findings_reach_the_summary_and_keep_the_pump_from_being_healthy(tmp_path):

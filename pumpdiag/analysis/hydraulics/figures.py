@@ -15,6 +15,8 @@ from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.results.performance import PREFERRED_REGION, Curve, Performance
 
 _FEWEST_DAYS_TO_CHART = 30
+_FEWEST_DAYS_TO_JUDGE, _MOST_SCATTER = 5, 1.5
+"""At one speed, head keeps to its curve from day to day within this many per cent."""
 _SLOWEST = 0.4
 """Under this share of the curve's speed, the affinity laws are not trusted."""
 
@@ -26,21 +28,30 @@ def performance_of(
     times = log.hours["time"].to_numpy()
     excluded = ((mark.start, mark.end) for mark in history.marks if mark.kind == "excluded")
     kept = (times <= np.datetime64(period.end)) & ~rows_within(times, excluded)
-    measured = Measurements(log.replace(hours=log.hours[kept]), table, sheet)
+    measured = Measurements(log := log.replace(hours=log.hours[kept]), table, sheet)
     curve, ratio = _curve_and_speed_ratio(measured, history)
-    hours = _by_hour(measured, curve, ratio)
-    _note_lacks(measured, curve)
-    days = _by_day(hours)
+    days = _by_day(hours := _by_hour(measured, curve, ratio))
+    if measured.has_speed or not _is_scattered(days["head_loss"]):
+        _note_lacks(measured, curve)
+    else:
+        measured, curve = Measurements(log, table, sheet, on_a_drive=True), None
+        days = _by_day(hours := _by_hour(measured, None, np.ones(len(ratio))))
     return Performance(
         days=days,
-        points=days if len(days) >= _FEWEST_DAYS_TO_CHART else _with_specific_energy(hours),
+        hours=None if len(days) >= _FEWEST_DAYS_TO_CHART else _with_specific_energy(hours),
         curve=curve,
         standing=standing_of(days, history, period),
         units=measured.units,
+        knows_density=sheet.density is not None,
         tags=tuple(measured.used),
         assumptions=tuple(dict.fromkeys(measured.assumptions)),
         lacks=tuple(measured.lacks),
     )
+
+
+def _is_scattered(losses: pd.Series) -> bool:
+    changes = losses.dropna().diff().abs()
+    return len(changes) > _FEWEST_DAYS_TO_JUDGE and changes.median() > _MOST_SCATTER
 
 
 def _curve_and_speed_ratio(m: Measurements, history: History) -> tuple[Curve | None, Floats]:

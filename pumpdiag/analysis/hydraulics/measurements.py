@@ -21,7 +21,10 @@ _MOST_SLIP = 0.07
 class Measurements:
     """Each has a value for every hour of the log, and is NaN where it cannot be worked out."""
 
-    def __init__(self, log: OperatingLog, table: TagTable, sheet: DataSheet) -> None:
+    def __init__(
+        self, log: OperatingLog, table: TagTable, sheet: DataSheet, on_a_drive: bool = False
+    ) -> None:
+        """`on_a_drive` says that its speed varies, even if no tag gives it."""
         self._log, self.sheet = log, sheet
         self._tags = {quantity: table[name] for quantity, name in log.sources.items()}
         self.times, self.hours = log.hours["time"].to_numpy(), log.hours["hours"].to_numpy()
@@ -32,6 +35,7 @@ class Measurements:
         self.assumptions: list[str] = []
         self.lacks: list[Lack] = []
         self.has_speed = "speed" in self._tags
+        self._on_a_drive = on_a_drive or self.has_speed
         self.speed, self.flow = self._speed(), self._flow()
         self._flow_in_si = self.flow if self.units["flow"] else self.unknown
         self.head, self.power = self._head(), self._power()
@@ -63,7 +67,12 @@ class Measurements:
     def _speed(self) -> Floats:
         rated = self.sheet.rated_speed or self.sheet.curve_speed
         if not self.has_speed:
-            self.assumptions.append("With no speed tag, it is taken to run at one speed.")
+            if self._on_a_drive:
+                self.lack(
+                    "Wear and the preferred region", "a speed tag, as its speed seems to vary"
+                )
+            else:
+                self.assumptions.append("With no speed tag, it is taken to run at one speed.")
             return self.unknown
         if (speed := self._standard("speed")) is not None:
             return speed
@@ -120,19 +129,23 @@ class Measurements:
         if "power" in self._tags:
             self.units["power"], needs = "", self._wanted("power")
         elif "current" in self._tags:
-            needs = self._wanted("current") or (
-                "the voltage, power factor"
-                + " and rated speed, with a speed in rpm," * self.has_speed
-                + " in the data sheet"
-            )
+            needs = self._wanted("current") or self._wanted_for_current()
         else:
             needs = "a power or motor current tag"
         self.lack("Power in kW, efficiency and energy", needs)
         return self._as_read("power") if "power" in self._tags else self.unknown
 
+    def _wanted_for_current(self) -> str:
+        ratings = {"voltage": self.sheet.voltage, "power factor": self.sheet.power_factor}
+        if self._on_a_drive:
+            ratings["rated speed"] = self.sheet.rated_speed or self.sheet.curve_speed
+        absent = listed(name for name, value in ratings.items() if not value)
+        return f"the {absent} in the data sheet" if absent else "a speed tag in rpm, or a power tag"
+
     def _power_from_current(self) -> Floats | None:
         sheet, rated = self.sheet, self.sheet.rated_speed or self.sheet.curve_speed
-        knows_voltage = not self.has_speed or (rated and self.units["speed"] == "rpm")
+        has_rpm = self.has_speed and self.units["speed"] == "rpm"
+        knows_voltage = not self._on_a_drive or (rated and has_rpm)
         if not (sheet.voltage and sheet.power_factor and knows_voltage):
             return None
         if (current := self._standard("current")) is None:

@@ -64,20 +64,26 @@ class Standing(Value):
 class Performance(Value):
     days: Frame
     """A row for each running day. The manual lists the columns."""
-    points: Frame
-    """What charts show: the days, or the hours of a short record."""
+    hours: Frame | None
+    """The same by the hour, of a record with too few days to chart."""
     curve: Curve | None
     standing: Standing | None
     """None where it has not run lately."""
     units: dict[str, str]
     """Of flow, power and speed. Empty where the tag's unit is not known."""
+    knows_density: bool
     tags: tuple[str, ...]
     assumptions: tuple[str, ...]
     lacks: tuple[Lack, ...]
 
     @property
     def is_daily(self) -> bool:
-        return len(self.points) == len(self.days)
+        return self.hours is None
+
+    @property
+    def points(self) -> Frame:
+        """What charts show."""
+        return self.days if self.hours is None else self.hours
 
     def has(self, figure: str) -> bool:
         return bool(self.days[figure].notna().any())

@@ -46,7 +46,8 @@ class SummaryView(PumpView):
         empty_out(self._holder)
         assessment = self.workspace.assessments[self.pump]
         if not (results.diagnosis or assessment.alarm):
-            hint = for_the_window(" ".join([assessment.sentence, *assessment.problems]))
+            said = [assessment.sentence, *assessment.observations, *assessment.problems]
+            hint = for_the_window(" ".join(said))
             steps = _next_steps(self.workspace, assessment)
             self._holder.addWidget(EmptyState("No diagnosis yet", hint, steps))
             return

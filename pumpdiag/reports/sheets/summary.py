@@ -141,6 +141,7 @@ def _advice(grid: Grid, found: Assessment) -> None:
     _field(grid, "By when", found.by_when, bold=True)
     _field(grid, "Checks", "\n".join(f"{n}. {check}" for n, check in enumerate(found.checks, 1)))
     _field(grid, "Confidence", found.confidence)
+    _field(grid, "Also", "\n".join(found.observations))
 
 
 def _evidence(book: Book, grid: Grid, subject: Subject) -> None:
