@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pumpdiag.api.performance import *  # noqa: F403
     from pumpdiag.api.plant import *  # noqa: F403
     from pumpdiag.api.projects import *  # noqa: F403
+    from pumpdiag.api.reliability import *  # noqa: F403
     from pumpdiag.api.results import *  # noqa: F403
     from pumpdiag.api.samples import *  # noqa: F403
     from pumpdiag.api.training import *  # noqa: F403
@@ -53,7 +54,8 @@ _NAMES_BY_MODULE = {
     "is_familiar_log",
     "api.training": "learn add_files run_steps accept_watch restore_model study_health",
     "workflows.outcome": "Outcome",
-    "api.results": "open_project load_pump load_readings load_fleet fleet_reliability",
+    "api.results": "open_project load_pump load_readings load_fleet each_pump",
+    "api.reliability": "rank_pumps fleet_reliability set_downtime_price",
     "api.projects": (
         "create_project add_pump rename_pump remove_pump set_site set_checks "
         "pack_project unpack_project"
@@ -84,7 +86,7 @@ def warm_up() -> None:
     """Load everything now, so that the first job does not wait for it."""
     for name in _MODULE_OF:
         __getattr__(name)
-    for library in ("sklearn.cluster", "sklearn.svm", "pumpdiag.reports.workbook"):
+    for library in ("sklearn.cluster", "sklearn.svm", "pumpdiag.workflows.reporting"):
         import_module(library)
 
 

@@ -140,4 +140,6 @@ def _diagnosed(
         in_time = (a for a in alarms if a.active or (start <= end and a.overlaps(start, end)))
         outcome.alarms[name] = tuple(in_time)
     first = min((period.start for period in outcome.periods.values()), default=None)
-    return dataclasses.replace(outcome, report_options=ReportOptions(start=first))
+    return dataclasses.replace(
+        outcome, report_options=ReportOptions(start=first, whole_record=True)
+    )

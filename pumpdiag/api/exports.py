@@ -1,31 +1,23 @@
 """What leaves a project: the report and CSV files."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
 from datetime import datetime
-from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.api.results import load_readings
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.health import HEALTH_STATES
-from pumpdiag.domain.results.pump import PumpResults, ReportOptions
-from pumpdiag.domain.results.reliability import Reliability
+from pumpdiag.domain.results.pump import ReportOptions
+from pumpdiag.domain.results.reliability import Counting
 from pumpdiag.project.folder import Project, open_project
-from pumpdiag.project.schema import PumpRecord
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target
-from pumpdiag.workflows.loading import results_of, summary_of
-from pumpdiag.workflows.performance import with_performance
-from pumpdiag.workflows.readings import data_of, rows_between, stored_readings
+from pumpdiag.workflows.readings import rows_between
 from pumpdiag.workflows.results import current_results
 
 __all__ = ["export_readings", "export_report", "export_states"]
@@ -40,7 +32,7 @@ def export_report(
     progress: Progress = silent,
 ) -> Path:
     """Write the Excel report for one pump, several, or the whole fleet."""
-    from pumpdiag.reports.workbook import write_report
+    from pumpdiag.workflows.reporting import report_on
 
     target, options = Path(report), options or ReportOptions()
     check_report_target(target, ())
@@ -48,37 +40,11 @@ def export_report(
         raise InputError("The report's period ends before it starts.", "Swap the two dates.")
     opened = open_project(Path(project))
     names = opened.chosen(pumps) if pumps is None or isinstance(pumps, str) else pumps
-    records = {record.name: record for record in map(opened.pump, names)}
-
-    @lru_cache(maxsize=1)
-    def load(pump: str) -> PumpResults:
-        results = results_of(opened, records[pump])
-        if results.performance and options.end:
-            results = with_performance(results, opened, options.end)
-        if results.health and (options.start or options.end):
-            figures = reliability([results.health], options.start, options.end)
-            return replace(results, reliability=figures)
-        return results
-
-    def read(pump: str, tags: Sequence[str]) -> Readings:
-        learned = load(pump).learned
-        sampling = learned.prepared.sampling if learned else None
-        return stored_readings(opened, data_of(opened, records[pump]), sampling, tags=tags)
-
-    loads = [partial(load, pump) for pump in records]
-    fleet = _fleet_reliability(opened, records.values(), options) if len(records) > 1 else None
-    write_report(target, summary_of(opened), loads, read, fleet, options, progress)
+    counting = Counting(downtime_price=opened.manifest.downtime_price)
+    if not options.whole_record:
+        counting = counting.replace(start=options.start, end=options.end)
+    report_on(opened, names, target, options, counting, progress)
     return target
-
-
-def _fleet_reliability(
-    project: Project, records: Iterable[PumpRecord], options: ReportOptions
-) -> Reliability | None:
-    known = []
-    for record in (record for record in records if record.model):
-        with suppress(InputError):  # The pump's own page names the trouble.
-            known.append(current_results(project, record)[0].health)
-    return reliability(known, options.start, options.end) if known else None
 
 
 def check_report_target(target: Path, sources: Iterable[Path]) -> None:

@@ -1,21 +1,19 @@
 """Reading a project. Nothing here changes it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
-from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.project import folder
 from pumpdiag.system.paths import AnyPath
 from pumpdiag.workflows.loading import results_of, summary_of
 from pumpdiag.workflows.readings import between, data_of, stored_readings
 from pumpdiag.workflows.step_results import StepResults
 
-__all__ = ["fleet_reliability", "load_fleet", "load_pump", "load_readings", "open_project"]
+__all__ = ["each_pump", "load_fleet", "load_pump", "load_readings", "open_project"]
 
 
 def open_project(project: AnyPath) -> ProjectSummary:
@@ -26,6 +24,12 @@ def load_pump(project: AnyPath, pump: str | None = None) -> PumpResults:
     """All that is known about a pump. Results that the project lacks are computed again."""
     opened = folder.open_project(Path(project))
     return results_of(opened, opened.pump(pump))
+
+
+def each_pump(project: AnyPath, pumps: Iterable[str]) -> Iterator[PumpResults]:
+    """One at a time, from one look at the project: a fleet's results need not fit in memory."""
+    opened = folder.open_project(Path(project))
+    return (results_of(opened, opened.pump(name)) for name in pumps)
 
 
 def load_fleet(project: AnyPath, *, progress: Progress = silent) -> tuple[PumpResults, ...]:
@@ -53,8 +57,3 @@ def load_readings(
     data = data_of(opened, record)
     readings = stored_readings(opened, data, sampling, tags=tags, since=start if run else None)
     return between(readings, start, end)
-
-
-def fleet_reliability(pumps: Sequence[PumpResults]) -> Reliability | None:
-    known = [pump.health for pump in pumps if pump.health]
-    return reliability(known) if known else None

@@ -56,14 +56,20 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
         )
     command(commands.undo, "project", "--json")
     command(commands.status, "project", "--pump", "--json")
-    report = command(commands.report, "project", "--pump")
+    report = command(commands.report, "project", "--pump", "--from", "--to")
     report.add_argument("target", type=Path, metavar="OUT.xlsx")
-    report.add_argument("--from", dest="start", metavar="TIME", help="such as 2024-03-01")
-    report.add_argument("--to", dest="end", metavar="TIME", help="a date includes that whole day")
-    report.add_argument("--sections", metavar="A,B", help="the supporting sheets to write")
+    report.add_argument("--sections", metavar="A,B", help="the supporting sheets to write, or all")
     performance = command(commands.performance, "project", "--pump", "--set")
     performance.add_argument(
         "--csv", metavar="OUT", help="write each running day's figures; - for standard output"
+    )
+    ranking = command(
+        commands.reliability, "project", "--from", "--to", "--set", "--report", "--json"
+    )
+    ranking.add_argument("--failures", help="failure logs or work-order exports", **_FILES)
+    ranking.add_argument("--datasheets", help="tables that give criticality", **_FILES)
+    ranking.add_argument(
+        "--downtime-price", type=float, metavar="COST", help="of an hour; the project keeps it"
     )
     command(commands.study, "project", "--pump", "--report")
     command(commands.restore, "project", "--pump")
@@ -106,6 +112,8 @@ _SHARED: dict[str, dict[str, Any]] = {
         "metavar": "KEY=VALUE",
         "help": "change a setting; `pumpdiag settings` lists them",
     },
+    "--from": {"dest": "start", "metavar": "TIME", "help": "such as 2024-03-01"},
+    "--to": {"dest": "end", "metavar": "TIME", "help": "a date includes that whole day"},
     "--report": {"type": Path, "metavar": "OUT.xlsx", "help": "write the Excel report"},
     "--json": {"action": "store_true", "help": "print the result as JSON"},
 }

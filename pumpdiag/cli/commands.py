@@ -145,6 +145,26 @@ def performance(arguments: Namespace) -> None:
         printing.wrote(arguments.csv)
 
 
+def reliability(arguments: Namespace) -> None:
+    """Rank the pumps by failures, downtime and cost. It needs a log, and no sensors."""
+    from pumpdiag.cli import printing
+
+    with progress_bar() as progress:
+        ranked = api.rank_pumps(
+            arguments.project,
+            failures=arguments.failures,
+            datasheets=arguments.datasheets,
+            settings=dict(arguments.set),
+            start=_time(arguments.start, time.min),
+            end=_time(arguments.end, time(23, 59, 59)),
+            downtime_price=arguments.downtime_price,
+            report=arguments.report,
+            progress=progress,
+        )
+    printing.show_reliability(ranked.reliability, ranked.findings, as_json=arguments.json)
+    printing.wrote(arguments.report)
+
+
 def study(arguments: Namespace) -> None:
     """Compare the health states with other classifiers, and rank the tags."""
     from pumpdiag.cli import printing

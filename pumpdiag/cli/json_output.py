@@ -10,8 +10,12 @@ from pumpdiag.cli.advice import advice
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.domain.results.reliability import Reliability, Trend
 from pumpdiag.domain.value import Value
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
+from pumpdiag.presentation.reliability import counting_rule
+
+_SECONDS_A_DAY = 86_400
 
 
 def print_json(content: Mapping[str, Any]) -> None:
@@ -45,6 +49,7 @@ def pump_json(pump: PumpResults, assessment: Assessment) -> dict[str, Any]:
     if pump.reliability:
         content["reliability"] = dict(pump.reliability.overall) | {
             "running_hours": pump.reliability.overall.uptime / timedelta(hours=1),
+            "basis": pump.reliability.basis,
             "by_mode": pump.reliability.by_mode,
         }
     if learned := pump.learned:
@@ -64,6 +69,43 @@ def pump_json(pump: PumpResults, assessment: Assessment) -> dict[str, Any]:
             | dict(learned.training.track_record),
         }
     return content
+
+
+def reliability_json(reliability: Reliability) -> dict[str, Any]:
+    fit, weibull = reliability.weibull, None
+    if fit:
+        weibull = {
+            "shape": fit.shape,
+            "shape_interval": fit.shape_interval,
+            "scale": fit.scale_days * _SECONDS_A_DAY,
+            "scale_interval": [days * _SECONDS_A_DAY for days in fit.scale_interval],
+            "lives": len(fit.lives_days),
+            "censored": fit.censored,
+        }
+    return {
+        "period": reliability.period,
+        "basis": reliability.basis,
+        "counting_rule": counting_rule(reliability),
+        "downtime_price": reliability.downtime_price,
+        "ranked_by": reliability.ranked_by,
+        "ranking": [
+            {"pump": ranked.pump, **dict(ranked.figures)}
+            | {key: value for key, value in ranked if key != "figures"}
+            | {"trend": _trend_json(ranked.trend)}
+            for ranked in reliability.ranking
+        ],
+        "fleet": dict(reliability.overall)
+        | {
+            "weibull": weibull,
+            "trend": _trend_json(reliability.trend),
+            "by_mode": reliability.by_mode,
+        },
+    }
+
+
+def _trend_json(trend: Trend | None) -> dict[str, Any] | None:
+    keys = ("verdict", "shape", "shape_interval", "uncorrected_shape", "laplace", "mtbf_now")
+    return {key: getattr(trend, key) for key in keys} if trend else None
 
 
 def _plain(content: Any) -> Any:

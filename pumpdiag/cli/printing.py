@@ -1,21 +1,24 @@
 """Results on standard output, and findings on standard error."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pumpdiag import api
 from pumpdiag.cli.advice import advice
-from pumpdiag.cli.json_output import alarm_json, print_json, pump_json
+from pumpdiag.cli.json_output import alarm_json, print_json, pump_json, reliability_json
 from pumpdiag.cli.text_table import print_rows
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
+from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation import health_study as study
+from pumpdiag.presentation import reliability as worded
 from pumpdiag.presentation.alarms import confidence_cell
 from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess
+from pumpdiag.presentation.formats import listed
 from pumpdiag.presentation.input_tables import all_findings
 from pumpdiag.presentation.table import Column, Table
 
@@ -29,9 +32,12 @@ def show_pumps(
     findings = list(outcome.findings if outcome else ())
     options = outcome.report_options if outcome else ReportOptions()
     described, alarms, watches = [], [], []
-    # One at a time: a fleet's results need not fit in memory together.
-    for results in (api.load_pump(project, name) for name in names):
+    logged = []
+    for results in api.each_pump(project, names):
         assessment = assess(results, summary, options)
+        if results.log_only and len(names) > 1:
+            logged.append(pump_json(results, assessment))
+            continue
         shown = _alarms(results, outcome)
         alarms += [alarm_json(results.name, alarm) for alarm in shown]
         watches += [alarm_json(results.name, watch) for watch in _watches(results, outcome)]
@@ -41,11 +47,32 @@ def show_pumps(
     described.sort(key=lambda pump: pump[0].urgency)
     show_findings(findings)
     if as_json:
-        pumps = [pump[2] for pump in described]
+        pumps = [*(pump[2] for pump in described), *logged]
         print_json({"alarms": alarms, "watches": watches, "pumps": pumps, "findings": findings})
     else:
         for assessment, shown, _ in described:
             _show_pump(assessment, shown)
+        if logged:
+            names = [pump["name"] for pump in logged]
+            print(f"With a log and no sensors: {listed(names)}. `pumpdiag reliability` ranks them.")
+
+
+def show_reliability(
+    reliability: Reliability, findings: Sequence[Finding], *, as_json: bool
+) -> None:
+    show_findings(findings)
+    if as_json:
+        print_json(reliability_json(reliability) | {"findings": findings})
+        return
+    print(worded.ranking_sentence(reliability), end="\n\n")
+    _show_table(worded.ranking_table(reliability))
+    headline = worded.headline_figures(reliability.overall, reliability.trend)
+    print("The fleet")
+    print_rows(list(headline), [list(headline.values())])
+    print(worded.trend_sentence(reliability.trend), end="\n\n")
+    if reliability.weibull:
+        _show_table(worded.weibull_table(reliability))
+    print(worded.counting_rule(reliability))
 
 
 def show_findings(findings: Iterable[Finding]) -> None:

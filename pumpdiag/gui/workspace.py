@@ -75,6 +75,7 @@ class Workspace(QObject):
     step_requested = Signal(str, object)
     run_all_requested = Signal(str)
     import_requested = Signal(str)
+    work_orders_requested = Signal()
     export_requested = Signal(str)
 
     def __init__(self, summary: ProjectSummary, jobs: JobRunner, reader: Reader) -> None:

@@ -28,6 +28,7 @@ STATE_COLOURS = {
     "Stopped": _GREY,
     "No alarm": "#44AA99",
     "Healthy": _GREEN,
+    "Bad actor": "#AA4499",
     "good": _GREEN,
     "doubtful": "#DDAA33",
     "unusable": _RED,

@@ -1,12 +1,11 @@
 """Failures, outages and the reliability figures drawn from them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from datetime import timedelta
 
-from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Mark
+from pumpdiag.domain.records.history import Failure, Mark
 from pumpdiag.domain.records.imported_files import LogRecord
 from pumpdiag.domain.results.health import Outage
-from pumpdiag.domain.results.reliability import Figures, Reliability
 from pumpdiag.presentation.formats import capitalised
 from pumpdiag.presentation.table import Column, Table
 
@@ -25,16 +24,6 @@ _SOURCES = {
 }
 _WORSE = "worse than any seen in training"
 _MARKS = {"planned_stop": "Planned stop", "excluded": "Left out of training", "note": "Note"}
-_FIGURES = (
-    Column("Failures", "count"),
-    Column("Running hours", "count", tip="The uptime."),
-    Column("Starts", "count"),
-    Column("Downtime", "duration"),
-    Column("MTTF", "duration", tip="Mean time to failure."),
-    Column("MTBF", "duration", tip="Mean time between failures."),
-    Column("MTTR", "duration", tip="Mean time to repair."),
-    Column("Availability", "percent", decimals=2),
-)
 
 
 def failures_table(failures: Iterable[Failure]) -> Table:
@@ -103,63 +92,6 @@ def left_out_table(logs: Iterable[LogRecord]) -> Table:
     return Table.of("Log rows left out", columns, rows)
 
 
-def reliability_table(reliability: Reliability) -> Table:
-    modes = reliability.by_mode if set(reliability.by_mode) != {UNSPECIFIED} else {}
-    named = [("All failures", reliability.overall), *modes.items()]
-    rows = ((name, *_cells(figures)) for name, figures in named)
-    return Table.of("Reliability", (Column("Mode"), *_FIGURES), rows, reliability.counting_rule)
-
-
-def pump_reliability_table(pumps: Mapping[str, Reliability]) -> Table:
-    rows = ((name, *_cells(reliability.overall)) for name, reliability in pumps.items())
-    return Table.of("Reliability by pump", (Column("Pump"), *_FIGURES), rows, keys=pumps)
-
-
-def pareto_table(reliability: Reliability) -> Table:
-    columns = (
-        Column("Mode", "mode"),
-        Column("Failures", "count"),
-        Column("Share of failures", "percent"),
-        Column("Cumulative share", "percent"),
-        Column("Downtime", "duration"),
-        Column("Share of downtime", "percent"),
-    )
-    modes = reliability.by_mode
-    failures = sum(figures.failures for figures in modes.values()) or 1
-    downtime = sum((figures.downtime for figures in modes.values()), timedelta(0))
-    rows, so_far = [], 0
-    for mode, f in modes.items():
-        so_far += f.failures
-        shares = f.failures / failures, so_far / failures
-        rows.append(
-            (mode, f.failures, *shares, f.downtime, f.downtime / downtime if downtime else None)
-        )
-    return Table.of("Pareto of modes", columns, rows, keys=modes, when_empty="No failures.")
-
-
-def weibull_table(reliability: Reliability) -> Table:
-    columns = (
-        Column("Parameter"),
-        *(Column(name, "number") for name in ("Estimate", "95 % low", "95 % high")),
-    )
-    fit, title = reliability.weibull, "Weibull fit"
-    if not fit:
-        return Table.of(title, columns, (), when_empty="There are too few failures for a fit.")
-    rows = (
-        ("Shape", fit.shape, *fit.shape_interval),
-        ("Characteristic life (days)", fit.scale_days, *fit.scale_interval),
-    )
-    if fit.shape_interval[0] > 1:
-        note = "Failures grow likelier with running time, which points to wear."
-    elif fit.shape_interval[1] < 1:
-        note = (
-            "Failures are likeliest soon after a repair, which points to the repair or the parts."
-        )
-    else:
-        note = "The shape's interval includes 1, so the failures could be random in time."
-    return Table.of(title, columns, rows, note)
-
-
 def as_logged(failure: Failure) -> Outage:
     """The outage as the log alone gives it, for a pump that has no health states."""
     return Outage(
@@ -184,8 +116,3 @@ def _remarks(outage: Outage, failure: Failure | None) -> str:
     if outage.end_source in ("ongoing", "unknown") and outage.end > outage.start:
         remarks.append("it lasted at least this long")
     return capitalised("; ".join(filter(None, [*remarks, _WORSE * outage.worse_than_seen])))
-
-
-def _cells(f: Figures) -> tuple[object, ...]:
-    hours = round(f.uptime / timedelta(hours=1))
-    return f.failures, hours, f.starts, f.downtime, f.mttf, f.mtbf, f.mttr, f.availability

@@ -1,8 +1,8 @@
 """A result table, as the window, the terminal and the workbook all show it."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
@@ -96,6 +96,18 @@ class Table:
         places = [place for place, column in enumerate(self.columns) if column.heat]
         cells = (row[place] for row in self.rows for place in places)
         return max((cell for cell in cells if isinstance(cell, int | float)), default=0) or 1
+
+
+def without_columns(table: Table, names: Collection[str]) -> Table:
+    kept = [place for place, kind in enumerate(table.columns) if kind.name not in names]
+    rows = tuple(tuple(cells[place] for place in kept) for cells in table.rows)
+    return replace(table, columns=tuple(table.columns[place] for place in kept), rows=rows)
+
+
+def without_empty_columns(table: Table, among: Collection[str] | None = None) -> Table:
+    names = [column.name for column in table.columns] if among is None else among
+    empty = [name for name in names if all(cell in (None, "") for cell in table.column(name))]
+    return without_columns(table, empty) if table.rows else table
 
 
 def _plain(cell: Any) -> Cell:

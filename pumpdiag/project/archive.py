@@ -10,6 +10,7 @@ from pumpdiag.domain.progress import Progress
 from pumpdiag.project.computed import COMPUTED_NAME, MODELS
 from pumpdiag.project.folder import MANIFEST, PARTS, Project, open_project
 from pumpdiag.project.parts import PART_NAME
+from pumpdiag.project.report_memory import LAST_REPORT
 from pumpdiag.system.atomic_files import replacing, unfinished_twin
 
 
@@ -26,6 +27,8 @@ def pack(project: Project, target: Path, progress: Progress) -> None:
         ) as archive,
     ):
         archive.writestr(MANIFEST, project.manifest.model_dump_json(indent=1))
+        if (memory := project.folder / LAST_REPORT).is_file() and not memory.is_symlink():
+            archive.write(memory, LAST_REPORT)
         for done, path in enumerate(paths):
             progress(done / len(paths), "Packing")
             archive.write(path, f"{path.parent.name}/{path.name}")
@@ -74,4 +77,5 @@ def _extract(packed: Path, folder: Path, progress: Progress) -> None:
 def _is_part(member: zipfile.ZipInfo) -> bool:
     folder, _, name = member.filename.partition("/")
     names = {PARTS: PART_NAME, MODELS: COMPUTED_NAME}
-    return folder in names and bool(names[folder].fullmatch(name))
+    is_part = folder in names and bool(names[folder].fullmatch(name))
+    return is_part or member.filename == LAST_REPORT

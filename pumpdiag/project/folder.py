@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError, ProjectError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.history import name_key
+from pumpdiag.plant.ownership import bare
 from pumpdiag.project.computed import CACHE, MODELS, Computed
 from pumpdiag.project.migrations import parse_manifest
 from pumpdiag.project.parts import Parts
+from pumpdiag.project.pump_index import PumpIndex
 from pumpdiag.project.schema import Manifest, PumpRecord
 from pumpdiag.project.sisters import sisters_among
 from pumpdiag.system.atomic_files import write_atomically
@@ -27,6 +29,7 @@ class Project:
     folder: Path
     manifest: Manifest
     findings: tuple[Finding, ...] = ()
+    _indexed: PumpIndex = field(default_factory=PumpIndex, init=False, repr=False, compare=False)
 
     @property
     def parts(self) -> Parts:
@@ -46,16 +49,20 @@ class Project:
 
     def find(self, name: str) -> PumpRecord | None:
         """By name or alias, whatever the case and spacing."""
-        pumps, key = self.manifest.pumps, name_key(name)
-        named = (pump for pump in pumps if name_key(pump.name) == key)
-        aliased = (pump for pump in pumps if key in map(name_key, pump.aliases))
-        return next(named, None) or next(aliased, None)
+        index, key = self._index, name_key(name)
+        place = index.named.get(key, index.aliased.get(key))
+        return None if place is None else index.pumps[place]
+
+    def spelled_like(self, name: str) -> PumpRecord | None:
+        """The one pump whose name differs from this at most in punctuation."""
+        places = self._index.alike.get(bare(name), []) if bare(name) else []
+        return self.manifest.pumps[places[0]] if len(places) == 1 else None
 
     def pump(self, name: str | None) -> PumpRecord:
         """The pump of that name, or the only one."""
-        names = self.pump_names
         if found := self.find(name) if name is not None else None:
             return found
+        names = self.pump_names
         if name is None and len(names) == 1:
             return self.manifest.pumps[0]
         if not names:
@@ -70,11 +77,19 @@ class Project:
         return self.pump_names if name is None and self.pump_names else (self.pump(name).name,)
 
     def sisters_of(self, pump: PumpRecord) -> list[PumpRecord]:
-        return sisters_among(self.manifest.pumps, pump)
+        return sisters_among(self.manifest.pumps, pump) if pump.sensor_files else []
 
     def put(self, record: PumpRecord) -> None:
-        pumps = {pump.name: pump for pump in self.manifest.pumps} | {record.name: record}
-        self.manifest = self.manifest.replace(pumps=tuple(pumps.values()))
+        index = self._index
+        place = index.exact.get(record.name, len(index.pumps))
+        self.manifest = self.manifest.with_pump_at(place, record)
+        index.follow(self.manifest.pumps, place)
+
+    @property
+    def _index(self) -> PumpIndex:
+        if self._indexed.pumps is not self.manifest.pumps:
+            self._indexed = PumpIndex(self.manifest.pumps)
+        return self._indexed
 
 
 def folder_of(path: Path) -> Path:

@@ -173,6 +173,7 @@ class Manifest(Value):
     logo: str | None = None
     checks: str | None = None
     energy_price: EnergyPrice | None = None
+    downtime_price: float | None = None
     simulated: bool = False
     as_of: datetime | None = None
     pumps: tuple[PumpRecord, ...] = ()
@@ -194,6 +195,13 @@ class Manifest(Value):
             for pump in self.pumps
         )
         return self
+
+    def with_pump_at(self, place: int, pump: PumpRecord) -> "Manifest":
+        """Without looking at the other pumps again, of which there may be hundreds."""
+        rows = {tag.name: tag for tag in self.tags if pump.name in tag.pumps}
+        pump = pump if pump.rows == rows else pump.replace(rows=rows)
+        pumps = (*self.pumps[:place], pump, *self.pumps[place + 1 :])
+        return self.model_copy(update={"pumps": pumps})
 
     def needs(self) -> set[str]:
         logo = {self.logo} if self.logo else set()

@@ -28,6 +28,8 @@ class Subject:
     assessment: Assessment
     options: ReportOptions
     read: Read
+    standing: str = ""
+    """Why it is one of its fleet's bad actors; empty if it is none."""
 
     @classmethod
     def of(cls, load: Load, project: ProjectSummary, options: ReportOptions, read: Read) -> Self:

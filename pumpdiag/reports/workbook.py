@@ -1,21 +1,34 @@
 """The Excel report, for one pump or a fleet."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pumpdiag import __version__
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
-from pumpdiag.domain.results.reliability import Reliability
+from pumpdiag.domain.records.last_report import PastReport
+from pumpdiag.domain.results.pump import ProjectSummary
+from pumpdiag.presentation.fleet.overview import Fleet
+from pumpdiag.presentation.fleet.work_list import WorkItem, work_list, work_table
+from pumpdiag.presentation.reliability import record_sentence
 from pumpdiag.presentation.report_sections import SECTIONS
+from pumpdiag.presentation.table import without_empty_columns
 from pumpdiag.reports.layout import chart_data
 from pumpdiag.reports.layout.book import Book
+from pumpdiag.reports.layout.grid import LANDSCAPE
 from pumpdiag.reports.safe_save import saving
 from pumpdiag.reports.safe_text import printable, sheet_name
-from pumpdiag.reports.sheets.summary import add_fleet, add_summary
+from pumpdiag.reports.sheets.fleet import (
+    BAD_ACTORS,
+    MOST_JOBS,
+    WORK_LIST,
+    add_first_page,
+    bad_actor_blocks,
+)
+from pumpdiag.reports.sheets.summary import add_summary
 from pumpdiag.reports.sheets.supporting import SHEETS, Contents, Sheet
-from pumpdiag.reports.subject import Load, Read, Subject
+from pumpdiag.reports.subject import Subject
 
 _SUMMARY, _FLEET = "Summary", "Fleet"
 
@@ -23,27 +36,30 @@ _SUMMARY, _FLEET = "Summary", "Fleet"
 def write_report(
     path: Path,
     project: ProjectSummary,
-    pumps: Sequence[Load],
-    read: Read,
-    fleet: Reliability | None,
-    options: ReportOptions,
+    subjects: Sequence[Subject],
+    fleet: Fleet,
+    past: PastReport | None = None,
     progress: Progress = silent,
 ) -> None:
-    """The workbook is built in memory, so nothing is on the disk until all of it is.
-
-    The reliability figures, each pump's and the fleet's, are to be those of the report's period.
-    """
-    if not pumps:
-        raise InputError("There is no pump to report on.", "Import a historian export first.")
-    sheets = _chosen_sheets(options)
-    subjects = [Subject.of(load, project, options, read) for load in pumps]
-    subjects.sort(key=lambda subject: subject.assessment.urgency)
-    about = subjects[0].name if len(pumps) == 1 else project.name
+    """The workbook is built in memory, so nothing is on the disk until all of it is."""
+    options, alone = subjects[0].options, len(subjects) == 1
+    sheets = chosen_sheets(options.sections, alone)
+    about = subjects[0].name if alone else project.name
     footer = ["Simulated data" if project.simulated else "", about, project.site]
     book = Book(project.modes, "  ·  ".join(filter(None, footer)))
-    supporting = _add_supporting(Contents(book, subjects, fleet), sheets, portion(progress, 0, 0.5))
-    _add_summaries(book, subjects, project, supporting, portion(progress, 0.5, 0.6))
-    book.data.finish(book.footer)
+    subjects = sorted(subjects, key=lambda subject: subject.assessment.urgency)
+    supporting = _add_supporting(book, subjects, fleet, sheets, portion(progress, 0, 0.5))
+    if alone:
+        add_summary(book, _SUMMARY, subjects[0], project, supporting)
+        leading = [_SUMMARY]
+    else:
+        work = work_list(fleet)
+        leading = _add_pages(book, subjects, fleet, work, project, supporting)
+        add_first_page(book, _FLEET, fleet, work, past, project, options, [*leading, *supporting])
+        leading.insert(0, _FLEET)
+    for name in (*leading, *supporting):
+        book.workbook.move_sheet(name, len(book.workbook.sheetnames))
+    book.data.finish(book.footer, hidden=not (alone or supporting))
     book.workbook.properties.title = printable(f"Pump diagnosis: {about}")
     book.workbook.properties.creator = f"pumpdiag {__version__}"
     content = book.to_bytes(portion(progress, 0.6, 1))
@@ -51,45 +67,66 @@ def write_report(
         file.write(content)
 
 
-def _chosen_sheets(options: ReportOptions) -> list[Sheet]:
-    sections = SECTIONS if options.sections is None else options.sections
-    if unknown := [section for section in sections if section not in SECTIONS]:
+def chosen_sheets(sections: Sequence[str] | None, alone: bool) -> list[Sheet]:
+    if (sections is None and alone) or tuple(sections or ()) == ("all",):
+        sections = tuple(SECTIONS)
+    if unknown := [section for section in sections or () if section not in SECTIONS]:
         cause, remedy = f"The report has no section '{unknown[0]}'.", ", ".join(SECTIONS)
         raise InputError(cause, f"Choose from {remedy}.", setting="sections", choices=[*SECTIONS])
-    return [sheet for sheet in SHEETS if sheet.section in sections]
+    return [sheet for sheet in SHEETS if sheet.section in (sections or ())]
 
 
-def _add_supporting(contents: Contents, sheets: Sequence[Sheet], progress: Progress) -> list[str]:
+def _add_supporting(
+    book: Book,
+    subjects: Sequence[Subject],
+    fleet: Fleet,
+    sheets: Sequence[Sheet],
+    progress: Progress,
+) -> list[str]:
     """Returns the names of those that had something to show."""
     added = []
+    monitored = [
+        subject for subject in subjects if len(subjects) == 1 or not subject.results.log_only
+    ]
     for done, sheet in enumerate(sheets):
-        blocks = []
-        for block in sheet.blocks(contents):
+        # A pump that has only a log has no evidence but its failures.
+        covered = subjects if sheet.section == "failures" else monitored
+        contents, blocks = Contents(book, covered, fleet.reliability), []
+        for block in sheet.blocks(contents) if covered else ():
             progress(done / len(sheets), f"Writing the {sheet.name} sheet")
             blocks.append(block)
         if blocks:
-            contents.book.add_sheet(sheet.name, blocks, sheet.paper)
+            book.add_sheet(sheet.name, blocks, sheet.paper)
             added.append(sheet.name)
     return added
 
 
-def _add_summaries(
+def _add_pages(
     book: Book,
     subjects: Sequence[Subject],
+    fleet: Fleet,
+    work: Sequence[WorkItem],
     project: ProjectSummary,
     supporting: Sequence[str],
-    progress: Progress,
-) -> None:
-    if len(subjects) == 1:
-        add_summary(book, _SUMMARY, subjects[0], project, supporting)
-    else:
-        pages: dict[str, str] = {}
-        for subject in subjects:
-            taken = [_FLEET, chart_data.NAME, *supporting, *pages.values()]
-            pages[subject.name] = sheet_name(subject.name, taken)
-        add_fleet(book, _FLEET, subjects, project, pages, supporting)
-        for done, subject in enumerate(subjects):
-            progress(done / len(subjects), f"Writing the page of {subject.name}")
-            add_summary(book, pages[subject.name], subject, project, [_FLEET, *supporting])
-    for name in supporting:
-        book.workbook.move_sheet(name, len(book.workbook.sheetnames))
+) -> list[str]:
+    """What follows a fleet's first page. Returns the sheets' names, in order."""
+    names = []
+    if len(work) > MOST_JOBS:
+        book.add_sheet(WORK_LIST, [without_empty_columns(work_table(work))], LANDSCAPE)
+        names.append(WORK_LIST)
+    # One job for several pumps, such as a new export, says all that their pages would.
+    paged = [job.pumps[0] for job in work if len(job.pumps) == 1 and job.state != "Open record"]
+    paged += [found.pump for found in fleet.by_urgency] if supporting else []
+    by_name = {subject.name: subject for subject in subjects}
+    for pump in dict.fromkeys(paged):
+        subject = by_name[pump]
+        if fleet.reliability and fleet.is_bad_actor(pump):
+            standing = record_sentence(fleet.ranked[pump], fleet.reliability)
+            subject = replace(subject, standing=f"A bad actor: {standing}")
+        taken = [_FLEET, WORK_LIST, BAD_ACTORS, chart_data.NAME, *supporting, *names]
+        names.append(sheet_name(pump, taken))
+        add_summary(book, names[-1], subject, project, [_FLEET, *supporting])
+    if fleet.reliability:
+        book.add_sheet(BAD_ACTORS, bad_actor_blocks(book, fleet.reliability), LANDSCAPE)
+        names.append(BAD_ACTORS)
+    return names

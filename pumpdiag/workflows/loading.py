@@ -7,6 +7,7 @@ from typing import Any
 from pumpdiag import __version__
 from pumpdiag.analysis.patterns.decisions import locate
 from pumpdiag.analysis.quality.log_check import without_swaps
+from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import NO_PATTERN
@@ -16,6 +17,7 @@ from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.health import HealthStudy
 from pumpdiag.domain.results.pump import EarlierModel, ProjectSummary, PumpResults
+from pumpdiag.domain.results.reliability import Counting
 from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
@@ -48,10 +50,11 @@ def summary_of(project: Project) -> ProjectSummary:
         as_of=manifest.as_of,
         checks=manifest.checks,
         last_import=manifest.last_import.files if manifest.last_import else (),
+        downtime_price=manifest.downtime_price,
     )
 
 
-def results_of(project: Project, pump: PumpRecord) -> PumpResults:
+def results_of(project: Project, pump: PumpRecord, counting: Counting | None = None) -> PumpResults:
     found: dict[str, Any] = {
         "decisions": tuple(each.decision.replace(pattern=NO_PATTERN) for each in pump.decisions),
         "next_step": pump.next_step,
@@ -93,7 +96,19 @@ def results_of(project: Project, pump: PumpRecord) -> PumpResults:
         findings=(*project.findings, *damage, *found.pop("findings")),
         **found,
     )
-    return with_performance(results, project)
+    counting = counting or Counting(downtime_price=project.manifest.downtime_price)
+    return with_performance(replace(results, reliability=reliability([results], counting)), project)
+
+
+def service_record(project: Project, pump: PumpRecord) -> PumpResults:
+    """Only what reliability is counted from, which is much quicker to load."""
+    health = None
+    if pump.model:
+        with suppress(InputError):  # Its log still counts, and its own page names the trouble.
+            health = current_results(project, pump)[0].health
+    return PumpResults(
+        pump.name, history=pump.history, logs=pump.logs, data_sheet=pump.data_sheet, health=health
+    )
 
 
 def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> None:
@@ -116,7 +131,7 @@ def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> 
     found["learned"] = model.learned
     found["findings"] += [RELEARNED] if RELEARNED in model.training.findings else []
     results, found["trace"] = current_results(project, pump, steps=model)
-    found |= {key: getattr(results, key) for key in ("diagnosis", "health", "reliability")}
+    found |= {key: getattr(results, key) for key in ("diagnosis", "health")}
     found["alarm_records"], found["limit_check"] = results.records, results.limit_check
     found["findings"] += results.findings
     found["study"] = health_study(project, pump) if pump.study else None
@@ -126,7 +141,7 @@ def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> 
 
 
 def _add_partner(found: dict[str, Any], project: Project, pump: PumpRecord) -> None:
-    if (partner := partner_of(project, pump)) is None:
+    if not pump.sensor_files or (partner := partner_of(project, pump)) is None:
         return
     found["partner"], runs = partner.name, partner.runs
     if standing := [record for record in project.pump(partner.name).alarms if record.active]:

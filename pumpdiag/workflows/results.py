@@ -12,7 +12,6 @@ from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.limits.breaches import check_limits
 from pumpdiag.analysis.limits.joining import joined, outside, timeline_with
 from pumpdiag.analysis.quality.data_check import compare_new_data
-from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.analysis.running.rule import is_running
 from pumpdiag.analysis.steps.diagnose import diagnose, diagnose_prepared, rediagnose
 from pumpdiag.domain.findings import Finding
@@ -25,7 +24,6 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthTrace
 from pumpdiag.domain.results.limit_check import LimitCheck
-from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
 from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.folder import Project
@@ -48,7 +46,6 @@ class Results(Value):
     """The model's, the limits' and the record's, joined."""
     records: tuple[AlarmRecord, ...]
     health: Health
-    reliability: Reliability
     findings: tuple[Finding, ...]
 
     @property
@@ -129,7 +126,6 @@ def current_results(
         alarms=alarms,
         records=records,
         health=health,
-        reliability=reliability([health]),
         findings=findings,
     )
     cache.save_results(results)

@@ -59,7 +59,7 @@ def diagnosed(learned, readings, history, name="P-1"):
         rows=len(readings.times),
         tags=readings.tags,
     )
-    return PumpResults(
+    results = PumpResults(
         name,
         history=history,
         sensor_files=(file,),
@@ -74,8 +74,8 @@ def diagnosed(learned, readings, history, name="P-1"):
         diagnosis=diagnosis,
         trace=trace,
         health=health,
-        reliability=reliability([health]),
     )
+    return replace(results, reliability=reliability([results]))
 
 
 @cache

@@ -12,7 +12,7 @@ from pumpdiag.domain.records.alarms import Driver, TimeToFailure
 from pumpdiag.domain.records.history import UNKNOWN, AlarmVerdict, Failure, History, Interval
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import drivers_table
-from pumpdiag.presentation.assessment.pump_assessment import assess, fleet_sentence, fleet_table
+from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.recommended_checks import advice_for
 from tests.presentation import pumps
@@ -285,14 +285,3 @@ def test_a_past_period_is_judged_as_it_stood_at_its_end():
     earlier = assessed(degrading(), end=degrading().period.end - 2 * DAY)
     assert (earlier.condition, earlier.deadline) == ("Alarm", None)
     assert assessed(degrading(), end=pumps.HISTORY.failures[3].start + 5 * HOUR).condition == "Down"
-
-
-def test_a_fleet_is_ranked_by_urgency():
-    found = [
-        assessed(replace(healthy(), name="A")),
-        assessed(replace(healthy(), name="B"), 30 * DAY),
-        assessed(replace(degrading(), name="C")),
-    ]
-    assert fleet_table(found).column("Pump") == ["C", "B", "A"]
-    sentence = "3 pumps: 1 in alarm, 1 that cannot be judged, 1 healthy. See to C first."
-    assert fleet_sentence(found) == sentence

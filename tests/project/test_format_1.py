@@ -103,4 +103,4 @@ def test_it_restores_reports_and_retrains(project, tmp_path):
     api.restore_model(project, "펌프 1")
     assert api.load_pump(project, "펌프 1").learned.settings.classifier == "neural_network"
     api.learn(project, report=tmp_path / "r.xlsx")
-    assert "Alarms" in openpyxl.load_workbook(tmp_path / "r.xlsx").sheetnames
+    assert "Bad actors" in openpyxl.load_workbook(tmp_path / "r.xlsx").sheetnames

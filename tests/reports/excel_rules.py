@@ -25,6 +25,9 @@ def assert_excel_accepts(path):
                     assert all(math.isfinite(float(v.text)) for v in element.findall(".//{*}v"))
                 if tag in ("min", "max", "majorUnit"):
                     assert math.isfinite(float(element.get("val")))
+                if tag == "scaling" and element.find("{*}min") is not None:
+                    low, high = element.find("{*}min"), element.find("{*}max")
+                    assert high is None or float(low.get("val")) < float(high.get("val"))
                 assert len(text) <= (255 if tag == "oddFooter" else 32_767)
     for reference in references:
         assert REFERENCE.fullmatch(reference)[1].replace("''", "'") in book.sheetnames

@@ -3,16 +3,20 @@
 from openpyxl import load_workbook
 
 from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.domain.progress import silent
 from pumpdiag.domain.results.pump import ReportOptions
+from pumpdiag.presentation.fleet.overview import Fleet
+from pumpdiag.reports.subject import Subject
 from pumpdiag.reports.workbook import write_report
 from tests.presentation.pumps import project_for, read
 
 
-def write(path, *pumps, project=None, read=read, **options):
-    fleet = reliability([p.health for p in pumps if p.health]) if len(pumps) > 1 else None
-    project = project or project_for(pumps[0])
-    loads = [lambda pump=pump: pump for pump in pumps]
-    write_report(path, project, loads, read, fleet, ReportOptions(**options))
+def write(path, *pumps, project=None, read=read, progress=silent, **options):
+    project, options = project or project_for(pumps[0]), ReportOptions(**options)
+    subjects = [Subject.of(lambda pump=pump: pump, project, options, read) for pump in pumps]
+    assessments = {subject.name: subject.assessment for subject in subjects}
+    fleet = Fleet({pump.name: pump for pump in pumps}, assessments, reliability(pumps))
+    write_report(path, project, subjects, fleet, None, progress)
 
 
 def report(folder, *pumps, **options):

@@ -28,10 +28,12 @@ def test_names_that_look_like_formulas_stay_text_from_the_file_to_the_report(sma
         api.learn(project, pump=pump, sensors=files[0], failures=files[1])
     api.set_site(project, "+R&D &P")
 
-    path = api.export_report(project, tmp_path / "report.xlsx")
+    path = api.export_report(
+        project, tmp_path / "report.xlsx", None, api.ReportOptions(sections="all")
+    )
     assert_excel_accepts(path)
     book = load_workbook(path)
-    assert set(main_table(book["Fleet"])["Pump"]) == set(pumps)
+    assert set(main_table(book["Bad actors"])["Pump"]) == set(pumps)
     quality, failures = main_table(book["Data quality"]), main_table(book["Failures"])
     assert (set(quality["Tag"]), set(quality["Unit"])) == (set(tags), {"=mm"})
     assert set(failures["Mode"]) == set(log[mode])

@@ -15,13 +15,12 @@ from hypothesis import strategies as st
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Failure, History, Mark
-from pumpdiag.domain.results.pump import PumpResults, ReportOptions
+from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.reports.charts.downsampling import extremes
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.reports.layout import tables
 from pumpdiag.reports.safe_text import sheet_name
-from pumpdiag.reports.workbook import write_report
-from tests.presentation.pumps import healthy, project_for, read
+from tests.presentation.pumps import healthy, project_for
 from tests.reports.sheets import main_table, report, text_of, write
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@A1"]
@@ -61,11 +60,10 @@ def test_each_pump_of_a_fleet_gets_a_legal_sheet_and_keeps_its_name(tmp_path):
     names = ["P/1", "P:1", "Alarms", "history", "'A' pump's", "L" * 40 + "1", "L" * 40 + "2"]
     fleet = [replace(healthy(), name="펌프 [1]\x01"), *map(PumpResults, names)]
     book = report(tmp_path, *fleet, sections=("alarms",))
-    rows = book["Fleet"][book["Fleet"].auto_filter.ref][1:]
-    assert len(rows) == len(fleet)
-    for pump, *_, link in rows:
-        target = link.hyperlink.location.removesuffix("!A1")[1:-1].replace("''", "'")
-        assert book[target]["A1"].value == f"Pump diagnosis: {pump.value}"
+    links = [cell.hyperlink for row in book["Fleet"].rows for cell in row if cell.hyperlink]
+    targets = [link.location.removesuffix("!A1")[1:-1].replace("''", "'") for link in links]
+    titles = {book[target]["A1"].value for target in targets}
+    assert titles >= {f"Pump diagnosis: {name}" for name in [*names, "펌프 [1] "]}
 
 
 @given(st.lists(st.text(max_size=40) | st.sampled_from(["a" * 40, "A" * 40, "'", "😀" * 20])))
@@ -128,8 +126,7 @@ def test_nothing_is_on_disk_until_the_workbook_is_whole(tmp_path, monkeypatch):
         assert not list(tmp_path.iterdir())
         fractions.append(fraction)
 
-    path, project = tmp_path / "report.xlsx", project_for(healthy())
-    write_report(path, project, [healthy], read, None, ReportOptions(), progress)
+    write(path := tmp_path / "report.xlsx", healthy(), progress=progress)
     assert list(tmp_path.iterdir()) == [path]
     assert fractions == sorted(fractions)
     assert fractions[-1] == 1

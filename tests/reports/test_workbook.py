@@ -22,6 +22,7 @@ from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.report_sections import SECTIONS
 from pumpdiag.presentation.table import Column, Table
+from pumpdiag.reports.charts.axes import value_axis
 from pumpdiag.reports.layout.tables import cells_of
 from pumpdiag.reports.sheets.supporting import SHEETS
 from tests.presentation import pumps
@@ -235,17 +236,43 @@ def test_a_study_adds_its_comparison_and_its_ranking(tmp_path):
         assert bound_values(book, series.yVal)[::2] == pytest.approx(counts / sum(counts), abs=1e-4)
 
 
+def test_a_pumps_page_gives_its_record_though_its_model_is_no_better_than_chance(tmp_path):
+    pump = healthy()
+    training = pump.learned.training
+    training = training.replace(
+        track_record=training.track_record.replace(verdict="no_better_than_chance")
+    )
+    text = text_of(
+        report(
+            tmp_path, replace(pump, learned=replace(pump.learned, training=training)), sections=()
+        )["Summary"]
+    )
+    assert "no better than chance" in text
+    figures = pump.reliability.overall
+    assert f"\n{figures.failures}\n{100 * figures.availability:.2f} %\n" in text
+
+
+@pytest.mark.parametrize("values", [[1, 1], [0, 0], [0.5], [], [-3, -3]])
+def test_an_axis_has_a_range_though_its_values_are_all_alike(values):
+    axis = value_axis("Accuracy", values, headroom=0)
+    assert axis.low < axis.high
+    assert all(axis.low <= value <= axis.high for value in values)
+
+
 def test_an_unknown_section_is_refused(tmp_path):
     with pytest.raises(InputError, match=r"no section 'alarm'.*alarms"):
         write(tmp_path / "r.xlsx", healthy(), sections=("alarm",))
 
 
-def test_a_fleet_report_opens_with_the_ranked_pumps(tmp_path):
+def test_a_fleet_report_has_its_evidence_only_when_asked(tmp_path):
     fleet = [replace(healthy(), name="Old"), PumpResults("Empty"), replace(degrading(), name="Bad")]
     book = report(tmp_path, *fleet, project=project_for(degrading()))
-    ranking = main_table(book.worksheets[0])
-    assert ranking["Pump"] == ["Bad", "Empty", "Old"] == book.sheetnames[1:4]
-    assert ranking["State"] == ["Alarm", "Cannot tell", "Cannot tell"]
+    shown = [sheet.title for sheet in book if sheet.sheet_state == "visible"]
+    assert shown == ["Fleet", "Bad", "Empty", "Old", "Bad actors"]
+    assert len(book["Fleet"]._charts) == 1
+    assert "1. Now: Bad" in text_of(book["Fleet"])
+
+    book = report(tmp_path, *fleet, project=project_for(degrading()), sections="all")
     assert main_table(book["Failures"])["Pump"].count("Old") == len(HISTORY.failures)
     assert row_of(book["Reliability"], "All failures")[0] == 2 * len(HISTORY.failures)
     assert set(main_table(book["Back-test"])["Pump"]) == {"Bad", "Old"}

@@ -1,1 +1,1 @@
-"""MTBF, availability and the Weibull fit."""
+"""MTBF, availability, cost, the Weibull fit, the trend and the ranking of pumps."""

@@ -1,173 +1,174 @@
-"""MTTF, MTBF, MTTR, availability and a Weibull fit, for one pump or a fleet."""
+"""Failures, MTBF, availability and cost for one pump or a fleet, with the worst pumps first."""
 
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
-from itertools import pairwise
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import get_args
 
 import numpy as np
 
-from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
-from pumpdiag.analysis.reliability.weibull import FEWEST_LIVES, fit_weibull
-from pumpdiag.domain.inputs.readings import Times
-from pumpdiag.domain.records.history import UNSPECIFIED
-from pumpdiag.domain.results.health import Health, Outage
-from pumpdiag.domain.results.reliability import Figures, Reliability
-
-COUNTING_RULE = (
-    "Logged and confirmed failures count if they began while there were readings. Uptime is "
-    "the running hours: standby, planned stops, unconfirmed outages and gaps are neither uptime "
-    "nor downtime, and a failure that the pump ran through adds no downtime. MTTF is uptime per "
-    "failure; MTTR is downtime per finished repair; MTBF is MTTF plus the mean downtime of a "
-    "failure; availability is uptime over uptime plus downtime. The Weibull fit needs "
-    f"{FEWEST_LIVES} whole runs from a repair to a failure; the first run, the current run and "
-    "runs with long gaps are censored."
+from pumpdiag.analysis.reliability.service import DAY, Breakdown, Service, merged, service_of
+from pumpdiag.analysis.reliability.trend import fit_trend
+from pumpdiag.analysis.reliability.weibull import fit_weibull
+from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Interval
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.domain.results.reliability import (
+    FEWEST_OF_A_BAD_ACTOR,
+    MOST_BAD_ACTORS,
+    Counting,
+    Figures,
+    Measure,
+    RankedPump,
+    Reliability,
+    Trend,
 )
-_NO_TIME = timedelta(0)
-_DAY = timedelta(days=1)
-_MOST_UNSEEN = 0.1
-"""A run of which more than this share lies in gaps has no known length."""
 
-Span = tuple[datetime, datetime]
-
-
-@dataclass(frozen=True)
-class _Record:
-    """One pump's counted failures and running time."""
-
-    failures: list[Outage]
-    """Those that began in the period."""
-    down: list[tuple[str, Span]]
-    """Each mode's downtime inside the period, whenever the failure began."""
-    uptime: timedelta
-    starts: int
-    lives: list[float]
-    censored: list[float]
+_HOUR = 3600
+_MEASURES: tuple[Measure, ...] = get_args(Measure)
+_STANDS_OUT = 2
+"""A bad actor has this many times the average of the other pumps."""
 
 
 def reliability(
-    pumps: Sequence[Health], start: datetime | None = None, end: datetime | None = None
-) -> Reliability:
-    """For all the data, or for the part of it between `start` and `end`."""
-    period = start or datetime.min, end or datetime.max
-    records = [_record(health, period) for health in pumps if health.period.overlaps(*period)]
-    modes = {mode for record in records for mode, _ in record.down}
-    by_mode = {mode: _figures([_of_mode(record, mode) for record in records]) for mode in modes}
+    pumps: Sequence[PumpResults], counting: Counting | None = None
+) -> Reliability | None:
+    """None where nothing is on record for that time."""
+    counting = counting or Counting()
+    downtime_price = counting.downtime_price
+    services = [service for pump in pumps if (service := service_of(pump, counting))]
+    if not services:
+        return None
+    whole, modes, ranking = _Tally(), defaultdict[str, _Tally](_Tally), []
+    for service in services:
+        own = _Tally().add(service, service.breakdowns, service.entries)
+        ranking.append(_ranked(service, own.figures([service], downtime_price)))
+        whole.add(service, service.breakdowns, service.entries)
+        for mode, (breakdowns, entries) in _by_mode(service).items():
+            modes[mode].add(service, breakdowns, entries)
+    overall = whole.figures(services, downtime_price)
+    by_mode = {mode: tally.figures(services, downtime_price) for mode, tally in modes.items()}
+    bases = {service.basis for service in services}
+    ranking.sort(key=lambda ranked: (*(-ranked.figures.size(m) for m in _MEASURES), ranked.pump))
     return Reliability(
-        overall=_figures(records),
+        period=Interval(
+            start=min(service.period.start for service in services),
+            end=max(service.period.end for service in services),
+        ),
+        basis=bases.pop() if len(bases) == 1 else "mixed",
+        overall=overall,
         by_mode=dict(sorted(by_mode.items(), key=lambda m: (-m[1].failures, -m[1].downtime, m[0]))),
         weibull=fit_weibull(
-            np.array([life for record in records for life in record.lives]),
-            np.array([life for record in records for life in record.censored]),
+            np.concatenate([service.lives for service in services]),
+            np.concatenate([service.censored for service in services]),
         ),
-        counting_rule=_awaiting(pumps, period) + COUNTING_RULE,
+        trend=_trend(services),
+        ranking=tuple(_with_bad_actors(ranking, overall)),
+        ranked_by=next((measure for measure in _MEASURES if overall.size(measure)), "failures"),
+        downtime_price=downtime_price,
+        unconfirmed=sum(service.unconfirmed for service in services),
     )
 
 
-def _awaiting(pumps: Sequence[Health], period: Span) -> str:
-    """Said first, as the figures are too good for as long as real failures go unconfirmed."""
-    outages = (outage for health in pumps for outage in health.outages)
-    count = sum(outage.kind == "detected" and outage.overlaps(*period) for outage in outages)
-    return f"Detected outages not counted until they are confirmed: {count}. " if count else ""
+@dataclass
+class _Tally:
+    """Two entries for one stop are two failures, but its time and its repair count once."""
 
+    failures: list[Breakdown] = field(default_factory=list)
+    entries: list[Failure] = field(default_factory=list)
+    repairs: list[float] = field(default_factory=list)
+    downtime: float = 0
+    openers: int = 0
+    opening_downtime: float = 0
 
-def _mode(outage: Outage) -> str:
-    return outage.mode or UNSPECIFIED
+    def add(
+        self, service: Service, breakdowns: Sequence[Breakdown], entries: Sequence[Failure]
+    ) -> "_Tally":
+        began = [breakdown for breakdown in breakdowns if breakdown.start >= 0]
+        self.failures += began
+        self.entries += entries
+        repairs = merged((b.down_from, b.end) for b in began if b.finished)
+        self.repairs += [end - start for start, end in repairs]
+        for start, end in merged((b.down_from, b.end) for b in breakdowns):
+            down = max(min(end, service.length) - max(start, 0), 0)
+            self.downtime += down
+            self.opening_downtime += down if end <= service.opened_until else 0
+        if service.opened_until >= 0:
+            self.openers += sum(b.start <= service.opened_until for b in began)
+        return self
 
-
-def _down(outage: Outage) -> Span:
-    """A pump that runs on after a failure is stopped for repair at the end."""
-    return outage.end - outage.downtime, outage.end
-
-
-def _merged(spans: Iterable[Span]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
-
-
-class _Clock:
-    """How much of any stretch of time lies in some spans."""
-
-    def __init__(self, *spans: Sequence[Span] | Times) -> None:
-        """They may overlap, and there may be many thousands."""
-        every = np.vstack([np.asarray(each, "datetime64[us]").reshape(-1, 2) for each in spans])
-        self._spans = every[every[:, 0].argsort()]
-        reached = np.maximum.accumulate(self._spans[:-1, 1])
-        self._spans[1:] = np.maximum(self._spans[1:], reached[:, None])
-
-    def between(self, start: datetime, end: datetime) -> timedelta:
-        within = np.clip(self._spans, np.datetime64(start, "us"), np.datetime64(end, "us"))
-        return np.diff(within).sum().item()
-
-
-def _record(health: Health, period: Span) -> _Record:
-    start, end = _clipped((health.period.start, health.period.end), period)
-    gaps = [(gap.start, gap.end) for gap in health.gaps]
-    unseen, idle = _Clock(gaps), _Clock(gaps, list(map(_down, health.outages)), health.stops)
-    counted = [
-        outage
-        for outage in health.outages
-        if outage.kind == "logged"
-        and health.period.start <= outage.start <= end
-        and (outage.start >= start or outage.end > start)
-        # Some historians fall silent with the pump, so a failure may open a gap.
-        and unseen.between(outage.start - LOG_DELAY, outage.start) < LOG_DELAY
-    ]
-    failures = [outage for outage in counted if outage.start >= start]
-    down = [(_mode(outage), _clipped(_down(outage), period)) for outage in counted]
-    # A run ends at the failure and the next begins after the repair.
-    edges = [start, *(e for span in _merged((o.start, o.end) for o in counted) for e in span), end]
-    runs = [(a, max(a, b)) for a, b in list(pairwise(edges))[::2]]
-    lives: list[float] = []
-    censored: list[float] = []
-    for index, (first, last) in enumerate(runs):
-        seen = unseen.between(first, last) <= _MOST_UNSEEN * (last - first)
-        whole = seen and 0 < index < len(runs) - 1
-        (lives if whole else censored).append((last - first - idle.between(first, last)) / _DAY)
-    starts = np.count_nonzero((health.starts >= start) & (health.starts <= end))
-    uptime = end - start - idle.between(start, end)
-    return _Record(failures, down, uptime, int(starts), lives, censored)
-
-
-def _clipped(span: Span, period: Span) -> Span:
-    start, end = (min(max(time, period[0]), period[1]) for time in span)
-    return start, end
-
-
-def _of_mode(record: _Record, mode: str) -> _Record:
-    failures = [outage for outage in record.failures if _mode(outage) == mode]
-    return replace(record, failures=failures, down=[own for own in record.down if own[0] == mode])
-
-
-def _length(spans: Iterable[Span]) -> timedelta:
-    return sum((end - start for start, end in _merged(spans)), _NO_TIME)
-
-
-def _figures(records: Sequence[_Record]) -> Figures:
-    """Two records of one stop are two failures, but its time and its repair count once."""
-    pumps = [record.failures for record in records]
-    failures = sum(map(len, pumps))
-    uptime = sum((record.uptime for record in records), _NO_TIME)
-    downtime = sum((_length(span for _, span in record.down) for record in records), _NO_TIME)
-    repairs = [
-        end - start
-        for outages in pumps
-        for start, end in _merged(
-            _down(o) for o in outages if o.downtime and o.end_source in ("logged", "detected")
+    def figures(self, services: Sequence[Service], price: float | None) -> Figures:
+        """A failure that opens the record has no uptime before it, so no rate includes it."""
+        uptime = sum(service.uptime for service in services)
+        rated = len(self.failures) - self.openers
+        in_service = uptime + self.downtime - self.opening_downtime
+        open_ends = sum(failure.open_end for failure in self.failures)
+        timed = self.downtime > 0 or not open_ends
+        costs = [entry.cost for entry in self.entries if entry.cost is not None]
+        uncosted = len(self.entries) - len(costs)
+        costs += [price * self.downtime / _HOUR] if price and timed else []
+        hours = [entry.labour_hours for entry in self.entries if entry.labour_hours is not None]
+        return Figures(
+            failures=len(self.failures),
+            uptime=timedelta(seconds=uptime),
+            starts=sum(service.starts for service in services),
+            downtime=timedelta(seconds=self.downtime),
+            mttf=_mean(uptime, rated),
+            mtbf=_mean(in_service, rated),
+            mttr=_mean(sum(self.repairs), len(self.repairs)),
+            availability=uptime / in_service if in_service > 0 and timed else None,
+            cost=sum(costs) if costs else None,
+            labour_hours=sum(hours) if hours else None,
+            repeats=sum(failure.repeat for failure in self.failures),
+            open_ends=open_ends,
+            uncosted=uncosted,
         )
-    ]
-    return Figures(
-        failures=failures,
-        uptime=uptime,
-        starts=sum(record.starts for record in records),
-        downtime=downtime,
-        mttf=uptime / failures if failures else None,
-        mtbf=(uptime + downtime) / failures if failures else None,
-        mttr=sum(repairs, _NO_TIME) / len(repairs) if repairs else None,
-        availability=uptime / (uptime + downtime) if uptime + downtime else None,
+
+
+def _mean(seconds: float, count: int) -> timedelta | None:
+    return timedelta(seconds=seconds / count) if count and seconds > 0 else None
+
+
+def _by_mode(service: Service) -> dict[str, tuple[list[Breakdown], list[Failure]]]:
+    groups: dict[str, tuple[list[Breakdown], list[Failure]]] = defaultdict(lambda: ([], []))
+    for breakdown in service.breakdowns:
+        groups[breakdown.mode][0].append(breakdown)
+    for entry in service.entries:
+        groups[entry.mode][1].append(entry)
+    return groups
+
+
+def _trend(services: Sequence[Service]) -> Trend | None:
+    return fit_trend([(service.failure_days, service.uptime / DAY) for service in services])
+
+
+def _ranked(service: Service, figures: Figures) -> RankedPump:
+    return RankedPump(
+        pump=service.pump.name,
+        criticality=service.pump.data_sheet.criticality,
+        figures=figures,
+        basis=service.basis,
+        trend=_trend([service]),
+        mode=_commonest(b.mode for b in service.breakdowns if b.mode != UNSPECIFIED),
+        cause=_commonest(entry.cause for entry in service.entries if entry.cause),
     )
+
+
+def _commonest(names: Iterable[str]) -> str:
+    """Of names that tie, the latest."""
+    counts = Counter(reversed(list(names)))
+    return counts.most_common(1)[0][0] if counts else ""
+
+
+def _with_bad_actors(ranking: Sequence[RankedPump], fleet: Figures) -> Iterable[RankedPump]:
+    others, found = len(ranking) - 1, 0
+    for ranked in ranking:
+        sizes = ((ranked.figures.size(measure), fleet.size(measure)) for measure in _MEASURES)
+        bad = (
+            others > 0
+            and found < MOST_BAD_ACTORS
+            and ranked.figures.failures >= FEWEST_OF_A_BAD_ACTOR
+            and any(own > 0 and own * others >= _STANDS_OUT * (total - own) for own, total in sizes)
+        )
+        found += bad
+        yield ranked.replace(bad_actor=True) if bad else ranked

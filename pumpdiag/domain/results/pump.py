@@ -111,6 +111,11 @@ class PumpResults:
         return next((r for r in reversed(self.alarm_records) if r.holds(alarm)), None)
 
     @property
+    def log_only(self) -> bool:
+        """It is known from work orders alone, and nobody expects a diagnosis of it."""
+        return not self.sensor_files and bool(self.logs or self.history.failures)
+
+    @property
     def period(self) -> Interval | None:
         files = clock_files(self.sensor_files)
         return span_of(file.period for file in files) if files else None
@@ -132,10 +137,14 @@ class ProjectSummary:
     """The project's own catalogue of recommended checks (TOML text)."""
     last_import: tuple[str, ...] = ()
     """The files that `undo_import` would take back."""
+    downtime_price: float | None = None
+    """Per hour."""
 
 
 class ReportOptions(Value):
     start: datetime | None = None
     end: datetime | None = None
     sections: Names | None = None
-    """The supporting sheets to write; None for all."""
+    """The supporting sheets to write. None gives all for one pump, and none for a fleet."""
+    whole_record: bool = False
+    """The reliability figures are not cut to the period, which may be only last week."""

@@ -28,7 +28,7 @@ class ExportDialog(FormDialog):
         project: ProjectSummary,
         periods: Mapping[str, Interval | None],
         pump: str | None,
-        sections: Sequence[str],
+        sections: Callable[[str | None], Sequence[str]],
         suggest: Callable[[str | None], Path],
         pickers: Pickers,
         parent: QWidget,
@@ -36,10 +36,11 @@ class ExportDialog(FormDialog):
         hint = "The first sheet gives the finding on one page. The others hold the evidence."
         super().__init__("Export report", hint, "Export", parent)
         self._periods, self._suggest, self._pickers = periods, suggest, pickers
+        self._usual_sections = sections
         self._agreed: Path | None = None
         self._add_scope(project, pump)
         self._add_period()
-        self._add_sections(sections)
+        self._add_sections()
         self._add_letterhead(project)
         self.path = QLineEdit()
         self.path.setAccessibleName("Save as")
@@ -110,11 +111,10 @@ class ExportDialog(FormDialog):
             field.setAccessibleName(name)
         self.add_field("Period", row((self.period, 1), self.start, PlainLabel("to"), self.end))
 
-    def _add_sections(self, chosen: Sequence[str]) -> None:
+    def _add_sections(self) -> None:
         self.sections = {key: QCheckBox(title) for key, title in SECTIONS.items()}
         grid = QGridLayout()
         for place, (key, box) in enumerate(self.sections.items()):
-            box.setChecked(key in chosen)
             box.setToolTip(plain_tooltip(CONTENTS[key]))
             grid.addWidget(box, *divmod(place, 4))
         self.add_field("Sheets", grid)
@@ -129,6 +129,8 @@ class ExportDialog(FormDialog):
         self._show_logo(project.logo)
 
     def _scope_changed(self) -> None:
+        for key, box in self.sections.items():
+            box.setChecked(key in self._usual_sections(self.pump))
         if not (self.path.isModified() or self._agreed):
             self.path.setText(str(self._suggest(self.pump)))
         self._period_changed()

@@ -10,14 +10,16 @@ from PySide6.QtGui import QMouseEvent
 
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.results.health import Outage
-from pumpdiag.domain.results.reliability import Reliability, WeibullFit
+from pumpdiag.domain.results.reliability import Measure, Reliability, Trend, WeibullFit
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.events import DETECTED
 from pumpdiag.gui.plots.ink import Ink, mode_ink
-from pumpdiag.presentation.formats import format_date, format_roughly, format_time
+from pumpdiag.presentation.colours import state_colour
+from pumpdiag.presentation.formats import format_date, format_number, format_roughly, format_time
+from pumpdiag.presentation.reliability import MEASURES, pump_sizes, trend_sentence
 
 _HOUR = timedelta(hours=1)
-_DATE_WIDTH = 90
+_DATE_WIDTH, _MOST_BARS = 90, 8
 _ROUND_SIZES = (
     (1.2, (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8)),
     (2, (1, 1.5, 2, 3, 5, 7)),
@@ -87,7 +89,7 @@ class ParetoChart(Chart):
         if not (total := sum(sizes.values())):
             self.show_empty(f"No {'downtime' if self._by_downtime else 'failure'} is on record.")
             return
-        ranked = sorted(sizes.items(), key=lambda item: -item[1])
+        ranked = sorted(sizes.items(), key=lambda item: -item[1])[:_MOST_BARS]
         self.begin("Downtime (h)" if self._by_downtime else "Failures")
         for place, (mode, size) in enumerate(ranked):
             self.add_bars(mode_ink(mode, modes), x0=[0], x1=[size], y=[-place], height=0.6)
@@ -100,6 +102,49 @@ class ParetoChart(Chart):
         self.fit((0, largest * 1.4), (0.3 - max(len(ranked), 3), 0.7))
 
 
+class PumpsChart(Chart):
+    """The worst pumps, each with its share of the fleet's total and the share so far."""
+
+    def show_pumps(self, reliability: Reliability | None, measure: Measure) -> None:
+        sizes = pump_sizes(reliability, measure) if reliability else []
+        if not sizes:
+            self.show_empty(f"No {measure.removesuffix('s')} is on record.")
+            return
+        self.begin(MEASURES[measure])
+        total, shown, so_far = sum(size for _, size in sizes), sizes[:_MOST_BARS], 0.0
+        for place, (ranked, size) in enumerate(shown):
+            colour = state_colour("Bad actor") if ranked.bad_actor else self.theme.accent
+            self.add_bars(Ink("", colour), x0=[0], x1=[size], y=[-place], height=0.6)
+            so_far += size
+            label = f"{format_number(size, decimals=0)} (cumulative {so_far / total * 100:.0f} %)"
+            self.add_text(size, -place, label, anchor=(0, 0.5))
+        self.set_ticks("left", [(-at, ranked.pump) for at, (ranked, _) in enumerate(shown)], 120)
+        self.set_ticks("bottom", [])
+        self.fit((0, shown[0][1] * 1.7), (0.4 - max(len(shown), 3), 0.6))
+
+
+class TrendChart(Chart):
+    """Failures that bend upward, away from the straight line, are coming faster."""
+
+    def show_trend(self, trend: Trend | None) -> None:
+        if trend is None:
+            self.show_empty(trend_sentence(None))
+            return
+        self.begin("Days of uptime", "Failures")
+        count, days = len(trend.failure_days), np.linspace(0, trend.days, 60)
+        seen, steady = (
+            Ink("Failure", self.theme.accent, "dot"),
+            Ink("Steady rate", self.theme.muted, "dashed"),
+        )
+        fitted = Ink("Crow-AMSAA fit", state_colour("Alarm"), "line")
+        shown = _thinned(count)
+        self.add_dots(trend.failure_days[shown], np.arange(1, count + 1)[shown], seen, size=6)
+        self.add_line([0, trend.days], [0, count], steady)
+        self.add_line(days, list(map(trend.expected, days)), fitted)
+        self.fit((0, trend.days * 1.03), (0, count * 1.08))
+        self.set_legend([seen, fitted, steady])
+
+
 class WeibullChart(Chart):
     """On Weibull paper, lives that follow the fit lie along its straight line."""
 
@@ -107,20 +152,25 @@ class WeibullChart(Chart):
         if fit is None:
             self.show_empty("There are too few failures for a Weibull fit.")
             return
-        self.begin("Running time to failure (days)", "Failed by then (%)")
+        self.begin("Uptime from repair to failure (days)", "Failed by then (%)")
         x, y = np.log(fit.lives_days), _weibull_height(fit.probabilities)
         low, high = min(y.min() - 0.4, -2.5), max(y.max() + 0.4, 1.0)
         line = np.log(fit.scale_days) + np.array([low, high]) / fit.shape
         fitted = Ink("Fit", self.theme.muted, "line")
         seen = Ink("Failure", self.theme.accent, "dot")
         self.add_line(line, [low, high], fitted)
-        self.add_dots(x, y, seen, size=8)
+        self.add_dots(x[_thinned(len(x))], y[_thinned(len(y))], seen, size=8)
         first, last = min(x.min(), line[0]) - 0.2, max(x.max(), line[1]) + 0.2
         self.set_ticks("bottom", _round_days(first, last))
         heights = _weibull_height(np.array(_WEIBULL_PERCENTS) / 100)
         self.set_ticks("left", zip(heights.tolist(), map(str, _WEIBULL_PERCENTS), strict=True))
         self.fit((first, last), (low, high))
         self.set_legend([seen, fitted])
+
+
+def _thinned(count: int) -> slice:
+    """A large fleet has more failures than a chart has room for dots."""
+    return slice(None, None, count // 500 + 1)
 
 
 def _weibull_height(probabilities: np.ndarray) -> np.ndarray:

@@ -10,7 +10,7 @@ from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import EmptyState, card, column, panel, row, scrolling
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.presentation.formats import format_number
-from pumpdiag.presentation.outages import reliability_table, weibull_table
+from pumpdiag.presentation.reliability import reliability_table, trend_sentence, weibull_table
 
 _MOST_ROWS = 6
 
@@ -19,15 +19,19 @@ class ReliabilityPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.figures = TableView(filterable=False)
-        self.rule, self.fit_text = PlainLabel(role="muted"), PlainLabel()
+        self.rule, self.fit_text, self.verdict = (
+            PlainLabel(role="muted"),
+            PlainLabel(),
+            PlainLabel(),
+        )
         self.by_count, self.by_downtime = ParetoChart(False), ParetoChart(True)
         self.weibull = WeibullChart()
         self.weibull.setMinimumHeight(170)
         pareto = card("Pareto of modes", (row(self.by_count, self.by_downtime), 1))
         weibull = card("Weibull probability plot", (self.weibull, 1), self.fit_text)
-        content = column(self.figures, self.rule, (row((pareto, 3), (weibull, 2)), 1))
+        content = column(self.figures, self.verdict, self.rule, (row((pareto, 3), (weibull, 2)), 1))
         self._pages = QStackedLayout(self)
-        hint = "They appear once a pump has a model. Open its wizard and choose Run all."
+        hint = "They appear once a pump has a failure log or a model."
         self._pages.addWidget(EmptyState("No reliability figures yet", hint))
         self._pages.addWidget(scrolling(panel(content)))
 
@@ -40,6 +44,7 @@ class ReliabilityPanel(QWidget):
         rows = min(len(table.rows), _MOST_ROWS) * grid.verticalHeader().defaultSectionSize()
         self.figures.setFixedHeight(rows + grid.horizontalHeader().sizeHint().height() + 4)
         self.rule.setText(table.note)
+        self.verdict.setText(trend_sentence(reliability.trend))
         self.by_count.show_reliability(reliability, modes)
         self.by_downtime.show_reliability(reliability, modes)
         self.weibull.show_fit(reliability.weibull)

@@ -20,7 +20,8 @@ class Loaded:
 def load_pumps(folder: Path, wanted: Collection[str], known: Collection[str]) -> Loaded:
     """The wanted pumps, and any that are new."""
     summary = api.open_project(folder)
-    pumps = [_load(folder, name) for name in summary.pumps if name in wanted or name not in known]
+    names = [name for name in summary.pumps if name in wanted or name not in known]
+    pumps = [_checked(folder, results) for results in api.each_pump(folder, names)]
     return Loaded(summary, pumps, {pump.name: assess(pump, summary) for pump in pumps})
 
 
@@ -28,7 +29,6 @@ def damage_to(results: PumpResults) -> list[Finding]:
     return [finding for finding in results.findings if finding.code == "damaged_part"]
 
 
-def _load(folder: Path, pump: str) -> PumpResults:
-    results = api.load_pump(folder, pump)
+def _checked(folder: Path, results: PumpResults) -> PumpResults:
     # A file that a job has just replaced looks damaged, so load again before believing it.
-    return api.load_pump(folder, pump) if damage_to(results) else results
+    return api.load_pump(folder, results.name) if damage_to(results) else results

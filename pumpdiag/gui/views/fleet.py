@@ -1,36 +1,42 @@
-"""A row for each pump, most urgent first."""
+"""The fleet: its pumps by urgency, the work list, the bad actors and the reliability figures."""
+
+from datetime import datetime
+from functools import partial
 
 from PySide6.QtGui import QPainter
 from PySide6.QtWidgets import QStackedLayout, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from pumpdiag import api
+from pumpdiag.domain.results.reliability import Counting
 from pumpdiag.gui.health.reliability import ReliabilityPanel
 from pumpdiag.gui.plots.sparkline import paint_sparkline
+from pumpdiag.gui.views.bad_actors import BadActorsView
 from pumpdiag.gui.views.summary import SummaryView
+from pumpdiag.gui.views.work_list import WorkListView
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel
-from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.table_model import Index
-from pumpdiag.gui.widgets.tabs import Lazy, tabs
+from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.assessment.pump_assessment import Assessment, fleet_sentence, fleet_table
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.fleet.overview import Fleet, fleet_table
+from pumpdiag.presentation.fleet.work_list import fleet_sentence, work_list
+from pumpdiag.presentation.table import Column, Table, without_empty_columns
 
 _EVIDENCE = Column(
     "Recent evidence",
     tip="The recent evidence of a fault. Above the dashed line, it raises an alarm.",
 )
-_EVIDENCE_PLACE = 2
-_IN_THE_SUMMARY = ("Severity", "Act by")
+_EVIDENCE_PLACE, _BAD_ACTORS_TAB = 2, 2
 
 
 class FleetPage(QWidget):
-    help_topic = "window#fleet-overview"
-
     def __init__(self, workspace: Workspace) -> None:
         super().__init__()
         self._workspace = workspace
         self._summary: SummaryView | None = None
+        self._counting = Counting(declared=True)
+        self._wants_most_urgent = False
         self.sentence, self.table, self._detail = PlainLabel(role="lead"), TableView(), column()
         self.table.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 15)
         self.table.view.setItemDelegateForColumn(
@@ -38,9 +44,19 @@ class FleetPage(QWidget):
         )
         self.table.row_selected.connect(self._show_detail)
         self.table.row_activated.connect(self._open_pump)
-        pumps = panel(column(self.sentence, (self.table, 100), (self._detail, 80)))
-        reliability = Lazy(lambda: _FleetReliability(workspace))
-        self.tabs = tabs({"Pumps": pumps, "Reliability": reliability})
+        self.work_list, self.bad_actors = WorkListView(workspace), BadActorsView(workspace)
+        self.bad_actors.period_chosen.connect(self._count_between)
+        self.reliability = ReliabilityPanel()
+        self.tabs = tabs(
+            {
+                "Pumps": panel(column(self.sentence, (self.table, 100), (self._detail, 80))),
+                "Work list": self.work_list,
+                "Bad actors": self.bad_actors,
+                "Reliability": self.reliability,
+            }
+        )
+        if all(pump.log_only for pump in workspace.fleet()):
+            self.show_bad_actors()
         self._stack = QStackedLayout(self)
         self._stack.addWidget(self.tabs)
         self._stack.addWidget(_no_pumps(workspace))
@@ -48,28 +64,58 @@ class FleetPage(QWidget):
         self._refresh()
 
     @property
+    def help_topic(self) -> str:
+        return "reliability" if self.tabs.currentIndex() else "window#fleet-overview"
+
+    @property
     def selected_pump(self) -> str | None:
         return self.table.selected_key
 
     def select_most_urgent(self) -> None:
-        self.table.select_row(0)
+        self.tabs.setCurrentIndex(0)
+        self._wants_most_urgent = True
+        self._refresh()
+
+    def show_bad_actors(self) -> None:
+        self.tabs.setCurrentIndex(_BAD_ACTORS_TAB)
+
+    def _count_between(self, start: datetime | None, end: datetime | None) -> None:
+        self._counting = self._counting.replace(start=start, end=end)
+        self._refresh()
 
     def _refresh(self) -> None:
-        assessments = self._workspace.assessments
-        self._stack.setCurrentIndex(0 if assessments else 1)
-        self.sentence.setText(fleet_sentence(assessments.values()))
-        self.table.set_table(_overview(assessments), self._workspace.summary.modes)
+        workspace, pumps = self._workspace, self._workspace.fleet()
+        self._stack.setCurrentIndex(0 if pumps else 1)
+        counting = self._counting.replace(downtime_price=workspace.summary.downtime_price)
+        fleet = partial(Fleet, {pump.name: pump for pump in pumps}, workspace.assessments)
+        workspace.read(
+            api.fleet_reliability,
+            *(pumps, counting),
+            done=lambda figures: self._show(fleet(figures)),
+            owner=self,
+        )
+
+    def _show(self, fleet: Fleet) -> None:
+        if fleet.assessments is not self._workspace.assessments:
+            return  # The project has changed again, and its figures are on their way.
+        work, modes = work_list(fleet), self._workspace.summary.modes
+        self.sentence.setText(fleet_sentence(fleet, work))
+        self.table.set_table(_overview(fleet), modes)
         self.table.limit_height()
-        if self.selected_pump:
-            self._show_detail()
-        else:
-            self.select_most_urgent()
+        if self._wants_most_urgent or not self.selected_pump:
+            self._wants_most_urgent = False
+            self.table.select_row(0)
+        self._show_detail()
+        self.work_list.show_work(work)
+        self.bad_actors.show_reliability(fleet.reliability)
+        self.reliability.show_reliability(fleet.reliability, modes)
 
     def _show_detail(self) -> None:
         if self._summary is None or self._summary.pump != self.selected_pump:
             empty_out(self._detail)
-            self._summary = SummaryView(self._workspace, self.table.selected_key)
-            self._detail.addWidget(self._summary)
+            pump = self.selected_pump
+            self._summary = SummaryView(self._workspace, pump) if pump else None
+            self._detail.addWidget(self._summary or QWidget())
 
     def _open_pump(self) -> None:
         self._workspace.page_requested.emit(self.selected_pump, "")
@@ -90,38 +136,22 @@ class _Sparklines(QStyledItemDelegate):
             paint_sparkline(painter, option.rect, assessment.sparkline)
 
 
-class _FleetReliability(ReliabilityPanel):
-    def __init__(self, workspace: Workspace) -> None:
-        super().__init__()
-        self._workspace = workspace
-        workspace.project_changed.connect(self._count)
-        self._count()
-
-    def _count(self) -> None:
-        workspace = self._workspace
-        workspace.read(
-            api.fleet_reliability,
-            workspace.fleet(),
-            done=lambda figures: self.show_reliability(figures, workspace.summary.modes),
-            owner=self,
-        )
-
-
-def _overview(assessments: dict[str, Assessment]) -> Table:
+def _overview(fleet: Fleet) -> Table:
     """Each sparkline's cell holds the latest evidence, so that it can be sorted and copied."""
-    table, at = without_columns(fleet_table(assessments.values()), _IN_THE_SUMMARY), _EVIDENCE_PLACE
+    table, at = without_empty_columns(fleet_table(fleet), among=["Record"]), _EVIDENCE_PLACE
     rows = (
-        (*cells[:at], (None, *assessments[pump].sparkline)[-1], *cells[at:])
+        (*cells[:at], (None, *fleet.assessments[pump].sparkline)[-1], *cells[at:])
         for pump, cells in zip(table.keys, table.rows, strict=True)
     )
     columns = (*table.columns[:at], _EVIDENCE, *table.columns[at:])
-    return Table.of(table.title, columns, rows, keys=table.keys)
+    return Table.of(table.title, columns, rows, "", table.keys, table.when_empty)
 
 
 def _no_pumps(workspace: Workspace) -> EmptyState:
     return EmptyState(
         "Bring in your pumps",
         "Drop a historian export (CSV or Excel) of one pump or many on this window, with the "
-        "failure log and tag list if you have them. A year or more of data works best.",
+        "failure log and tag list if you have them. A year or more of data works best. With "
+        "no sensors, drop the plant's work-order export alone to rank its pumps.",
         [("Import files…", lambda: workspace.import_requested.emit(""))],
     )

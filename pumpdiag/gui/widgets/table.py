@@ -1,6 +1,6 @@
 """The table that every page uses: it sorts, filters and copies into Excel."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -20,6 +20,7 @@ from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.layout import column
 from pumpdiag.gui.widgets.table_model import Index, TableModel, is_left_aligned
 from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import without_columns as without_columns
 
 _FEWEST_ROWS_TO_FILTER = 9
 _ROWS_MEASURED = 60
@@ -142,12 +143,6 @@ def ranked(table: Table, rank: Callable[[Any], Any]) -> Table:
     order = sorted(range(len(table.rows)), key=lambda place: rank(table.keys[place]))
     rows, keys = (tuple(part[place] for place in order) for part in (table.rows, table.keys))
     return replace(table, rows=rows, keys=keys)
-
-
-def without_columns(table: Table, names: Collection[str]) -> Table:
-    kept = [place for place, kind in enumerate(table.columns) if kind.name not in names]
-    rows = tuple(tuple(cells[place] for place in kept) for cells in table.rows)
-    return replace(table, columns=tuple(table.columns[place] for place in kept), rows=rows)
 
 
 class _Cells(QStyledItemDelegate):

@@ -26,7 +26,12 @@ class Exporter:
 
     def ask(self, pump: str | None) -> None:
         summary = self._workspace.summary
-        periods = {results.name: results.period for results in self._workspace.fleet()}
+        periods = {
+            results.name: results.reliability.period
+            if results.log_only and results.reliability
+            else results.period
+            for results in self._workspace.fleet()
+        }
         dialog = ExportDialog(
             summary, periods, pump, self._sections, self._target, self._pickers, self._parent
         )
@@ -34,10 +39,16 @@ class Exporter:
 
     def export_now(self) -> None:
         """The whole project, with the sections last chosen, under a name that replaces nothing."""
-        self._export(self._target(None), None, ReportOptions(sections=self._sections))
+        self._export(self._target(None), None, ReportOptions(sections=self._sections(None)))
 
-    @property
-    def _sections(self) -> tuple[str, ...]:
+    def _is_fleet(self, pump: str | None) -> bool:
+        return pump is None and len(self._workspace.summary.pumps) > 1
+
+    def _sections(self, pump: str | None) -> tuple[str, ...]:
+        """A fleet's evidence comes only when asked for, and one pump's unless declined."""
+        if self._is_fleet(pump):
+            asked = self._preferences.text("report/for_a_fleet").split()
+            return tuple(section for section in SECTIONS if section in asked)
         left_out = self._preferences.text("report/left_out").split()
         return tuple(section for section in SECTIONS if section not in left_out)
 
@@ -48,7 +59,10 @@ class Exporter:
     def _export_as_chosen(self, dialog: ExportDialog) -> None:
         workspace, options = self._workspace, dialog.options
         left_out = (section for section in SECTIONS if section not in (options.sections or ()))
-        self._preferences.remember("report/left_out", " ".join(left_out))
+        if self._is_fleet(dialog.pump):
+            self._preferences.remember("report/for_a_fleet", " ".join(options.sections or ()))
+        else:
+            self._preferences.remember("report/left_out", " ".join(left_out))
         self._preferences.remember_folder("reports", dialog.target.parent)
         if (dialog.site, dialog.logo) != (workspace.summary.site, workspace.summary.logo):
             workspace.save(api.set_site, workspace.folder, dialog.site, dialog.logo)

@@ -43,6 +43,7 @@ _NEEDING_A_LOOK = {
 
 class Importer(QObject):
     most_urgent_requested = Signal()
+    ranking_requested = Signal()
     tag_rename_requested = Signal(str)
 
     def __init__(
@@ -62,6 +63,12 @@ class Importer(QObject):
     def choose(self, pump: str | None = None, careful: bool = False) -> None:
         if paths := self._pickers.files("Choose exports and logs", "exports", EXPORTS):
             self.take(paths, pump, careful)
+
+    def choose_work_orders(self) -> None:
+        """Every pump that they name is added, whether or not it has readings."""
+        if paths := self._pickers.files("Choose work-order exports", "exports", EXPORTS):
+            self._messages.clear()
+            self._ask([FileToAdd(path, "failures", all_pumps=True) for path in paths])
 
     def take(self, paths: Sequence[Path], pump: str | None = None, careful: bool = False) -> None:
         """`careful` shows the files for checking, even if they could be imported at once."""
@@ -214,7 +221,7 @@ class Importer(QObject):
         """Files for pumps that are still to be trained go first, as a log may name those pumps."""
         trained = self._trained
         history = [file for file in files if not trained or file.pump not in (None, *trained)]
-        if all(file.kind not in KINDS for file in files):
+        if all(file.kind not in KINDS or file.all_pumps for file in files):
             history = list(files)
         news = [file for file in files if file not in history]
         run = partial(
@@ -232,7 +239,9 @@ class Importer(QObject):
             self._import(rest, outcome.findings)
             return
         only = outcome.pumps[0] if len(outcome.pumps) == 1 else ""
-        if outcome.pumps:
+        if len(outcome.pumps) > 1 and all(file.kind == "failures" for file in files):
+            self.ranking_requested.emit()
+        elif outcome.pumps:
             self._workspace.page_requested.emit(only, "wizard")
         text = f"Imported {counted(len(files), 'file')}"
         text += f" for {listed(outcome.pumps)}." if outcome.pumps else "."

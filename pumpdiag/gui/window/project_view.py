@@ -75,13 +75,15 @@ class ProjectView(QWidget):
         if not (isinstance(self.page, PumpPage) and self.page.pump == pump):
             kept = self.page.current if isinstance(self.page, PumpPage) else "summary"
             results = self.workspace.results(pump)
-            page = page or (kept if results.learned or results.alarms else "wizard")
+            first = "failures" if results.log_only else "wizard"
+            page = page or (kept if results.learned or results.alarms else first)
             self._put(built := PumpPage(self.workspace, pump, page))
             return built.open(page)
         return self.page.open(page or self.page.current)
 
     def run_all(self, pump: str | None) -> None:
         pumps = [self.workspace.results(pump)] if pump else self.workspace.fleet()
+        pumps = [results for results in pumps if not results.log_only] or pumps
         if self.workspace.busy or any(results.next_step is not None for results in pumps):
             run_steps(self.workspace, pump, Step.RESULTS, partial(self._show_results_step, pump))
             return
@@ -129,6 +131,8 @@ class ProjectView(QWidget):
         workspace.time_requested.connect(self._show_time)
         workspace.alarm_requested.connect(self._show_alarm)
         workspace.import_requested.connect(lambda pump: self.importer.choose(pump or None))
+        workspace.work_orders_requested.connect(self.importer.choose_work_orders)
+        self.importer.ranking_requested.connect(lambda: self.show_fleet().show_bad_actors())
         workspace.export_requested.connect(lambda pump: self.exporter.ask(pump or None))
         self.importer.most_urgent_requested.connect(lambda: self.show_fleet().select_most_urgent())
         self.importer.tag_rename_requested.connect(

@@ -8,6 +8,7 @@ from pumpdiag.gui.icons import icon
 from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import state_colour
+from pumpdiag.presentation.fleet.overview import LOG_ONLY
 
 _PLACE = Qt.ItemDataRole.UserRole
 _MOST_PUMPS_UNFOLDED = 3
@@ -62,9 +63,11 @@ class ProjectTree(QTreeWidget):
             self._contents = contents
             with QSignalBlocker(self):
                 self._refill()
+        log = icon("log")
         for pump, assessment in self._workspace.assessments.items():
             item, condition = self._items[pump], assessment.condition
-            item.setIcon(0, icon(_SHAPES[condition], state_colour(condition)))
+            log_only = self._workspace.results(pump).log_only
+            item.setIcon(0, log if log_only else icon(_SHAPES[condition], state_colour(condition)))
             item.setToolTip(0, plain_tooltip(assessment.sentence))
             item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, condition)
 
@@ -74,7 +77,9 @@ class ProjectTree(QTreeWidget):
         self.clear()
         root = self.invisibleRootItem()
         self._items = {"": _item(root, "Fleet overview", icon("fleet"), "")}
-        for pump in fleet:
+        logged = [pump.name for pump in fleet if pump.log_only]
+        logged = logged if len(logged) > _MOST_PUMPS_UNFOLDED else []
+        for pump in (pump for pump in fleet if not (logged and pump.log_only)):
             item = self._items[pump.name] = _item(root, pump.name, QIcon(), pump.name)
             for title, picture, files in (
                 ("Sensor files", "sensors", pump.sensor_files),
@@ -84,6 +89,9 @@ class ProjectTree(QTreeWidget):
                 for file in files:
                     _item(group, file.name, QIcon(), pump.name, "files", file.sha256)
             item.setExpanded(unfolded.get(pump.name, len(fleet) <= _MOST_PUMPS_UNFOLDED))
+        if logged:
+            group = _item(root, f"{LOG_ONLY} ({len(logged)})", icon("log"), "")
+            self._items |= {name: _item(group, name, QIcon(), name) for name in sorted(logged)}
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if item:

@@ -1,6 +1,6 @@
 """How a pump is, in the terms of the fleet overview and the report's first sheet."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import get_args
@@ -33,13 +33,10 @@ from pumpdiag.presentation.formats import (
 from pumpdiag.presentation.input_tables import is_damaged, no_model_sentence
 from pumpdiag.presentation.key_tags import key_tags
 from pumpdiag.presentation.recommended_checks import advice_for
-from pumpdiag.presentation.table import Column, Table
 from pumpdiag.presentation.track_record import VERDICTS, track_record_line
 
 _SPARKLINE_POINTS, _SPARKLINE_WINDOWS = 60, 120
 _WHOLE_PERIOD = ReportOptions()
-_LEADING = (Column("Pump"), Column("State", "state"), Column("Severity"))
-_AGE = Column("Age of data", "duration", tip="Since its last reading.", decimals=1, rough=True)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -134,70 +131,6 @@ def assess(
         news=_news(now),
         sparkline=_sparkline(now),
     )
-
-
-def fleet_table(assessments: Iterable[Assessment]) -> Table:
-    """Most urgent first."""
-    ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
-    columns = (
-        *_LEADING,
-        Column("Suspected mode", "mode"),
-        Column("Since", "time"),
-        Column("Time to failure", tip="An 80 % range, counted from the end of the data."),
-        Column("Act by", "time", tip="The early end of the time-to-failure range."),
-        _AGE,
-        Column("Track record", tip="How the model did on failures that it had not seen."),
-        Column("New", tip="What the latest import brought."),
-    )
-    rows = (
-        (
-            *(a.pump, a.condition, a.severity, a.mode, a.since),
-            format_range(left.low, left.high) if (left := a.time_to_failure) else "",
-            *(a.deadline, a.data_age, a.trust, a.news),
-        )
-        for a in ranked
-    )
-    keys, nothing = (a.pump for a in ranked), "The project has no pumps."
-    return Table.of("Pumps, most urgent first", columns, rows, "", keys, nothing)
-
-
-def fleet_actions_table(assessments: Iterable[Assessment]) -> Table:
-    """The same ranking for a reader on paper: what was found, and what to do."""
-    ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
-    columns = (
-        *_LEADING,
-        Column("Finding"),
-        Column("Action"),
-        Column("Act by", "time"),
-        _AGE,
-        Column("Track record"),
-    )
-    rows = (
-        (a.pump, a.condition, a.severity, a.sentence, a.action, a.deadline, a.data_age, a.trust)
-        for a in ranked
-    )
-    note = "Most urgent first. 'Act by' is the early end of the time-to-failure range."
-    return Table.of("Pumps", columns, rows, note, (a.pump for a in ranked))
-
-
-def fleet_sentence(assessments: Iterable[Assessment]) -> str:
-    ranked = sorted(assessments, key=lambda assessment: assessment.urgency)
-    labels = {
-        "Alarm": "in alarm",
-        "Down": "down",
-        "Watch": "to watch",
-        "Cannot tell": "that cannot be judged",
-        "Stopped": "stopped",
-        "No alarm": "with no alarm",
-        "Healthy": "healthy",
-    }
-    conditions = [assessment.condition for assessment in ranked]
-    parts = [f"{conditions.count(key)} {text}" for key, text in labels.items() if key in conditions]
-    sentence = capitalised(
-        ": ".join(filter(None, [counted(len(ranked), "pump"), ", ".join(parts)]))
-    )
-    urgent = ranked and ranked[0].severity in ("High", "Medium")
-    return f"{sentence}. See to {ranked[0].pump} first." if urgent else f"{sentence}."
 
 
 def _without_diagnosis(

@@ -83,7 +83,7 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
     ):  # It will run again within the hour or day.
         return standing
     stopped += f" and {results.partner} has taken over" if reason == _SWAP else ""
-    before_restart = "Make these checks before the pump is restarted."
+    before_restart = "Find the cause before the pump is restarted."
     if alarm := now.unexplained_alarm(since or now.data_end):
         showed = f"{signs_of(alarm)} when it last ran{evidence_clause(alarm, results)}"
         basis = "An alarm stood when the pump stopped, and no repair is on record."

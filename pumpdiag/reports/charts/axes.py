@@ -43,6 +43,8 @@ def value_axis(title: str, values: ArrayLike, ticks: int = 5, headroom: float = 
     power = 10 ** math.floor(math.log10(span / ticks))
     step = next(size * power for size in (1, 2, 5, 10) if size * power * ticks >= span)
     low, high = math.floor(least / step) * step, math.ceil((most + headroom * span) / step) * step
+    # Values all alike would leave no range. They sit at the top, as a share may not pass 100 %.
+    low -= step * (high <= low)
     return Axis(title, low, high, step, f"#,##{0:.{decimals_for(step, 1)}f}")
 
 

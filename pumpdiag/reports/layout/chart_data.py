@@ -50,13 +50,16 @@ class ChartData:
         self._column, self._bottom = column + 1, max(self._bottom, last)
         return Range(f"{quote_sheetname(NAME)}!${letter}${first}:${letter}${last}", cells)
 
-    def finish(self, footer: str) -> None:
-        """Make it the last sheet, or drop it where there is no chart."""
+    def finish(self, footer: str, hidden: bool = False) -> None:
+        """Make it the last sheet, or drop it where there is no chart. Hidden, it is not printed."""
         workbook = self._sheet.parent
         if self._bottom == 1:
             workbook.remove(self._sheet)
             return
         workbook.move_sheet(self._sheet, len(workbook.sheetnames))
+        if hidden:  # LibreOffice would print even a hidden sheet if it had a print area.
+            self._sheet.sheet_state = "hidden"
+            return
         grid = Grid(self._sheet, self._stylist, [340], PORTRAIT)
         grid.add_text(NAME, TITLE, 56)
         grid.add_text(_EXPLANATION, BODY)

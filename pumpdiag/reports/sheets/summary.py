@@ -1,99 +1,94 @@
-"""The sheets that a manager reads: one page for a pump, and the ranking of a fleet."""
+"""One page for a pump: what was found, what to do, and its record."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import date
-from io import BytesIO
-
-from openpyxl.drawing.image import Image
-from openpyxl.drawing.spreadsheet_drawing import OneCellAnchor
-from openpyxl.drawing.xdr import XDRPositiveSize2D
-from openpyxl.utils.units import pixels_to_EMU
 
 from pumpdiag.domain.results.pump import ProjectSummary
 from pumpdiag.presentation.alarms import drivers_table
 from pumpdiag.presentation.assessment.pump_assessment import (
     Assessment,
-    fleet_actions_table,
-    fleet_sentence,
 )
 from pumpdiag.presentation.colours import blend, state_colour, text_colour_on
-from pumpdiag.presentation.formats import format_date
+from pumpdiag.presentation.reliability import headline_figures, period_sentence, trend_sentence
+from pumpdiag.reports.charts.reliability_charts import trend_chart
 from pumpdiag.reports.charts.trends import recent_charts
 from pumpdiag.reports.layout import styles
-from pumpdiag.reports.layout.book import Book, add_list
-from pumpdiag.reports.layout.grid import LANDSCAPE, PORTRAIT, Entry, Grid
-from pumpdiag.reports.layout.styles import CELL, HEADING, LABEL, LINK, NOTE, PANEL, TITLE
-from pumpdiag.reports.layout.tables import cells_of, fitted
+from pumpdiag.reports.layout.book import Book
+from pumpdiag.reports.layout.grid import PORTRAIT, Entry, Grid
+from pumpdiag.reports.layout.styles import BODY, CELL, HEADING, LABEL, NOTE, PANEL
+from pumpdiag.reports.layout.tables import cells_of
+from pumpdiag.reports.safe_text import shortened
+from pumpdiag.reports.sheets.page_parts import WIDTHS, add_figures, add_links, add_masthead
 from pumpdiag.reports.subject import Subject
 
-_WIDTHS = (132, 110, 110, 110, 110, 124)
-_LOGO_WIDTH, _LOGO_HEIGHT = 190, 52
-_LINK_WIDTH = 110
-_MOST_PROBLEMS = 4
-_SIMULATED = "Simulated data: not a real pump"
+_MOST_PROBLEMS, _LATEST_FAILURES = 4, 12
 
 
 def add_summary(
     book: Book, name: str, subject: Subject, project: ProjectSummary, links: Sequence[str]
 ) -> None:
-    grid, found = book.grid(name, _WIDTHS, PORTRAIT), subject.assessment
-    _masthead(grid, f"Pump diagnosis: {subject.name}", project)
+    grid = book.grid(name, WIDTHS, PORTRAIT)
+    if subject.results.log_only:
+        add_masthead(grid, f"Pump record: {subject.name}", project)
+        _log_record(book, grid, subject)
+    else:
+        add_masthead(grid, f"Pump diagnosis: {subject.name}", project)
+        _diagnosis(book, grid, subject, "Data notes" in links)
+    add_links(grid, links)
+    grid.finish(book.footer, one_page=True)
+
+
+def _diagnosis(book: Book, grid: Grid, subject: Subject, has_notes: bool) -> None:
+    found = subject.assessment
     _dates(grid, subject)
     _finding(grid, found)
     _advice(grid, found)
     _evidence(book, grid, subject)
+    _record(grid, subject)
     grid.add_text("How far to trust this", HEADING, 30)
     _field(grid, "Track record", found.track_record)
     if found.problems or found.data_end:
-        _field(grid, "Data problems", _problems(found.problems))
+        _field(grid, "Data problems", _problems(found.problems, has_notes))
     grid.add_text("To be filled in", HEADING, 30)
     blank = CELL.but(fill=PANEL, number_format="@")
     author = [Entry("Author", LABEL), Entry(None, blank, 2)]
     grid.add_row([*author, Entry("Work order", LABEL), Entry(None, blank, 2)], 26)
     grid.add_row([Entry("As-found condition", LABEL), Entry(None, blank, 5)], 44)
-    _links(grid, links)
-    grid.finish(book.footer, one_page=True)
 
 
-def add_fleet(
-    book: Book,
-    name: str,
-    subjects: Sequence[Subject],
-    project: ProjectSummary,
-    pages: Mapping[str, str],
-    links: Sequence[str],
-) -> None:
-    """`pages` names each pump's own sheet."""
-    found = [subject.assessment for subject in subjects]
-    table = fleet_actions_table(found)
-    cells = cells_of(table, book.modes)
-    # The pump's name is not the link, as LibreOffice does not wrap a link's text.
-    cells.header.append(Entry("Page", styles.HEADER))
-    cells.widths.append(60)
-    for row, pump in zip(cells.rows, table.keys, strict=True):
-        row[0] = Entry(pump, LABEL)
-        row.append(Entry("Open", LINK.but(ruled=True), link=pages[pump]))
-    grid = book.grid(name, fitted(cells.widths, LANDSCAPE.width), LANDSCAPE)
-    _masthead(grid, "Fleet diagnosis", project)
-    grid.add_text(_fleet_dates(subjects), NOTE.but(size=10))
-    grid.add_text(fleet_sentence(found), HEADING.but(size=13, colour=styles.INK, down="center"), 32)
-    add_list(grid, cells)
-    _links(grid, links)
-    grid.finish(book.footer)
+def _record(grid: Grid, subject: Subject) -> None:
+    if not (reliability := subject.results.reliability):
+        return
+    grid.add_text("Its record", HEADING, 30)
+    if subject.standing:
+        grid.add_text(subject.standing, BODY.but(bold=True), 22)
+    figures = headline_figures(reliability.overall, reliability.trend)
+    add_figures(grid, figures, period_sentence(reliability))
 
 
-def _masthead(grid: Grid, title: str, project: ProjectSummary) -> None:
-    span = grid.columns - (2 if project.logo and grid.columns > 2 else 0)
-    place = [project.site, f"Project: {project.name}", _SIMULATED if project.simulated else ""]
-    grid.add_row([Entry(title, TITLE, span)], 34)
-    grid.add_row([Entry("  ·  ".join(filter(None, place)), NOTE.but(size=10), span)], 24)
-    if project.logo:
-        logo = Image(BytesIO(project.logo))
-        scale = min(_LOGO_WIDTH / logo.width, _LOGO_HEIGHT / logo.height)
-        width, height = logo.width * scale, logo.height * scale
-        size = XDRPositiveSize2D(pixels_to_EMU(width), pixels_to_EMU(height))
-        logo.anchor = OneCellAnchor(grid.marker(grid.width - width - 6, 0), size)
-        grid.sheet.add_image(logo)
+def _log_record(book: Book, grid: Grid, subject: Subject) -> None:
+    """For a pump with no readings."""
+    grid.add_text("It has no readings, so nothing is known of its present state.", BODY, 24)
+    _record(grid, subject)
+    if not (reliability := subject.results.reliability) or not reliability.overall.failures:
+        return
+    (ranked,) = reliability.ranking
+    _field(grid, "Commonest mode", ranked.mode)
+    _field(grid, "Commonest cause", ranked.cause)
+    _field(grid, "Trend", trend_sentence(reliability.trend))
+    if reliability.trend:
+        grid.add_drawings([trend_chart(book, reliability.trend)], 260)
+    grid.add_text("Latest failures", HEADING, 30)
+    head, day = styles.HEADER, CELL.but(number_format=styles.DATE_FORMAT)
+    grid.add_row([Entry("Date", head), Entry("Work order", head), Entry("Failure", head, 4)])
+    failures = [
+        f for f in subject.results.history.failures if reliability.period.overlaps(f.start, f.start)
+    ]
+    for failure in failures[: -_LATEST_FAILURES - 1 : -1]:
+        unsaid = (part for part in (failure.mode, failure.cause) if part not in failure.note)
+        text = ": ".join(filter(None, [*unsaid, failure.note]))
+        what = Entry(shortened(text, 150), CELL.but(size=9), 4)
+        grid.add_row([Entry(failure.start.date(), day), Entry(failure.order, CELL), what])
 
 
 def _dates(grid: Grid, subject: Subject) -> None:
@@ -110,17 +105,6 @@ def _dates(grid: Grid, subject: Subject) -> None:
     grid.add_row([Entry(label, panel.but(size=8, colour=styles.MUTED)) for label in facts], 18)
     grid.add_row([Entry(fact or "None", panel.but(bold=True)) for fact in facts.values()])
     grid.skip(10)
-
-
-def _fleet_dates(subjects: Sequence[Subject]) -> str:
-    written = f"Report date: {format_date(date.today())}."
-    if not (periods := [subject.period for subject in subjects if subject.period]):
-        return written
-    options, as_of = subjects[0].options, subjects[0].assessment.as_of
-    start = options.start or min(period.start for period in periods)
-    end = options.end or max(period.end for period in periods)
-    period = f"Period: {format_date(start)} to {format_date(end)}."
-    return f"{period} Assessed as of {format_date(as_of)}. {written}"
 
 
 def _finding(grid: Grid, found: Assessment) -> None:
@@ -167,20 +151,10 @@ def _field(grid: Grid, label: str, text: str, bold: bool = False) -> None:
         grid.add_row(entries, grid.height_of(entries) + 3)
 
 
-def _problems(problems: Sequence[str]) -> str:
+def _problems(problems: Sequence[str], has_notes: bool) -> str:
     shown = list(problems[:_MOST_PROBLEMS])
     if more := len(problems) - len(shown):
-        shown.append(f"And {more} more: see the Data notes.")
+        shown.append(f"And {more} more: see {'the Data notes' if has_notes else 'its own report'}.")
     if len(shown) > 1:
         return "\n".join(f"• {problem}" for problem in shown)
     return shown[0] if shown else "None found that weakens this finding."
-
-
-def _links(grid: Grid, sheets: Sequence[str]) -> None:
-    if not sheets:
-        return
-    grid.add_text("Supporting sheets", HEADING, 30)
-    spans = grid.spans_of(_LINK_WIDTH)
-    for first in range(0, len(sheets), len(spans)):
-        links = zip(sheets[first:], spans, strict=False)
-        grid.add_row([Entry(name, LINK.but(size=9), span, name) for name, span in links], 18)

@@ -7,14 +7,14 @@ from pumpdiag import __version__
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.pump import Learned
 from pumpdiag.domain.results.reliability import Reliability
-from pumpdiag.presentation import alarms, input_tables, outages, patterns, track_record
+from pumpdiag.presentation import alarms, input_tables, outages, patterns, reliability, track_record
 from pumpdiag.presentation import health_study as study
 from pumpdiag.presentation.formats import listed
 from pumpdiag.presentation.key_tags import signs_table
 from pumpdiag.presentation.step_summaries import preprocess_sentence
 from pumpdiag.presentation.table import Table
 from pumpdiag.presentation.timeline import timeline_table
-from pumpdiag.reports.charts import result_charts, trends
+from pumpdiag.reports.charts import reliability_charts, result_charts, trends
 from pumpdiag.reports.charts.histograms import histogram_blocks
 from pumpdiag.reports.layout.book import ALL_PUMPS, Block, Book, Chapter, Charts
 from pumpdiag.reports.layout.grid import LANDSCAPE, PORTRAIT, Paper
@@ -32,7 +32,7 @@ class Contents:
 
     book: Book
     subjects: Sequence[Subject]
-    fleet: Reliability | None
+    reliability: Reliability | None
 
     def together(self, table_of: Callable[[Subject], Table | None]) -> Iterator[Block]:
         """One table for all the pumps."""
@@ -122,16 +122,11 @@ def _detected(report: Contents) -> Iterator[Block]:
 
 def _reliability(report: Contents) -> Iterator[Block]:
     book, subjects = report.book, report.subjects
-    figures = report.fleet if len(subjects) > 1 else subjects[0].results.reliability
+    figures = report.reliability
     if figures is None:
-        yield f"There are no reliability figures. {report.no_model}"
+        yield "There are no reliability figures: no log or diagnosed readings cover the period."
         return
-    if subjects[0].options.start or subjects[0].options.end:
-        yield "For the report's period: the failures that began in it, and the time inside it."
-    yield outages.reliability_table(figures)
-    if len(subjects) > 1:
-        each = {s.name: s.results.reliability for s in subjects if s.results.reliability}
-        yield outages.pump_reliability_table(each)
+    yield reliability.reliability_table(figures)
     recovered = [
         (subject.name if len(subjects) > 1 else "", outage)
         for subject in subjects
@@ -139,14 +134,19 @@ def _reliability(report: Contents) -> Iterator[Block]:
         if outage.kind != "stop" and outage.end_source in ("logged", "detected")
     ]
     if recovered:
-        yield result_charts.recovery_chart(book, sorted(recovered, key=lambda pair: pair[1].start))
+        yield reliability_charts.recovery_chart(
+            book, sorted(recovered, key=lambda pair: pair[1].start)
+        )
     if figures.overall.failures:
-        yield outages.pareto_table(figures)
-        pareto = result_charts.pareto_chart(book, figures)
-        yield Charts([pareto, result_charts.downtime_chart(book, figures)])
-        yield outages.weibull_table(figures)
+        yield reliability.pareto_table(figures)
+        pareto = reliability_charts.pareto_chart(book, figures)
+        yield Charts([pareto, reliability_charts.downtime_chart(book, figures)])
+        yield reliability.weibull_table(figures)
         if figures.weibull:
-            yield Charts([result_charts.weibull_chart(book, figures.weibull)], 300)
+            yield Charts([reliability_charts.weibull_chart(book, figures.weibull)], 300)
+        yield reliability.trend_sentence(figures.trend)
+        if figures.trend:
+            yield Charts([reliability_charts.trend_chart(book, figures.trend)], 260)
 
 
 def _patterns(report: Contents) -> Iterator[Block]:

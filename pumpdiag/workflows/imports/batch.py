@@ -41,6 +41,8 @@ class FileToAdd:
     """Keys as for `--set`: the mapping, `alias` and `tag.NEW`."""
     replace: bool = False
     """Take it even if it contradicts stored readings wholesale, or looks like another pump's."""
+    all_pumps: bool = False
+    """A log adds every pump that it names, though the project has others already."""
 
 
 def add_batch(
@@ -56,6 +58,8 @@ def add_batch(
         check_source(Path(file.path))
     manifest = project.manifest
     before = {pump.name: pump for pump in manifest.pumps}
+    # A project that already follows pumps by their work orders alone takes in new ones.
+    is_register = any(pump.logs and not pump.sensor_files for pump in before.values())
     importer = Importer(project, adds_pumps, meanwhile)
     sensors = [file for file in files if file.kind == "sensors"]
     logs, sheets, lists = read_companions(importer, files)
@@ -66,9 +70,8 @@ def add_batch(
         pump = _prepare_pump(
             importer, file, sort_options(file.settings, with_sensors=bool(sensors))
         )
-        if not project.pump_names:
-            for name in log.failures or [None]:
-                project.put(PumpRecord(name=name or routing.UNNAMED_PUMP))
+        if not project.pump_names or (pump is None and (file.all_pumps or is_register)):
+            _add_logged_pumps(project, log)
         importer.add_log(Path(file.path), pump, log)
     for file, sheet in sheets:
         importer.findings += add_data_sheets(project, sheet, file.pump, Path(file.path))
@@ -105,6 +108,15 @@ def read_companions(importer: Importer, files: Sequence[FileToAdd]) -> Companion
         importer.findings += tag_list.findings
         add_tag_list(importer.project, tag_list.tags, importer.logged_pumps)
     return Companions(logs, sheets, lists)
+
+
+def _add_logged_pumps(project: Project, log: FailureLog) -> None:
+    named = [name for name in log.failures if name is not None]
+    if project.pump_names == (routing.UNNAMED_PUMP,) and len(named) == 1:
+        return  # The log gives that pump its name.
+    for name in named if project.pump_names else (log.failures or [None]):
+        if not routing.called(project, name := name or routing.UNNAMED_PUMP):
+            project.put(PumpRecord(name=name))
 
 
 def _read(reader: Callable[[Path], T], file: FileToAdd) -> T:

@@ -17,11 +17,7 @@ UNNAMED_PUMP = "Pump 1"
 
 def called(project: Project, name: str) -> PumpRecord | None:
     """The pump that a file means by `name`: P101, p-101 and P 101 are one pump."""
-    if found := project.find(name):
-        return found
-    key = bare(name)
-    alike = [pump for pump in project.manifest.pumps if bare(pump.name) == key != ""]
-    return alike[0] if len(alike) == 1 else None
+    return project.find(name) or project.spelled_like(name)
 
 
 def in_file_name(names: Collection[str], path: Path) -> str | None:

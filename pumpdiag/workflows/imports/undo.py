@@ -40,11 +40,13 @@ def take_back_import(project: Project) -> LastImport:
             restored = _restored(now, before)
             sheet = before.data_sheet if before.name in last.new_sheets else now.data_sheet
             project.put(restored.replace(data_sheet=sheet))
-    for pump in filter(None, map(project.find, last.new_pumps)):
-        if pump.history == History() and not pump.alarms:
-            kept = tuple(each for each in project.manifest.pumps if each.name != pump.name)
-            project.manifest = project.manifest.replace(pumps=kept)
-            replace_pump(project, pump.name, None)
+    added = filter(None, map(project.find, last.new_pumps))
+    gone = {pump.name for pump in added if pump.history == History() and not pump.alarms}
+    kept = [pump for pump in project.manifest.pumps if pump.name not in gone]
+    project.manifest = project.manifest.replace(pumps=kept)
+    named = {name for row in project.manifest.tags for name in row.pumps}
+    for name in gone & (named | {pump.data_sheet.standby_partner for pump in kept}):
+        replace_pump(project, name, None)
     project.manifest = project.manifest.replace(last_import=None, as_of=last.as_of)
     drop_unused(project)
     return last

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import AlarmVerdict, History, Mark
+from pumpdiag.domain.results.pump import PumpResults
 from tests.analysis.health.small_pump import (
     FAILED,
     day,
@@ -182,6 +183,6 @@ def test_any_log_is_listed_whole_and_gives_sound_figures(entries):
     health = with_planned_stops(4).health(History(failures=failures))
     assert sum(outage.kind == "logged" for outage in health.outages) == len(failures)
     assert all(outage.downtime >= timedelta(0) for outage in health.outages)
-    figures = reliability([health]).overall
+    figures = reliability([PumpResults("P-1", health=health)]).overall
     assert timedelta(0) <= figures.uptime <= timedelta(days=90)
     assert 0 <= figures.availability <= 1

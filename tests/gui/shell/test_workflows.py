@@ -18,6 +18,7 @@ from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from tests.gui.plots.pump import drag
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, click_row, drop, enter, press, type_into
+from tests.reports.sheets import text_of
 
 MAIN, FLEET = "three-failure-modes", "small-fleet"
 EXPORTS = SAMPLE_PROJECTS / MAIN / "exports"
@@ -79,8 +80,9 @@ def test_the_daily_path_takes_two_clicks_after_the_drop(window, open_sample, tmp
     assert all(overview.table.column("New"))
     assert overview.selected_row == 0
     first_sheet = openpyxl.load_workbook(opened[0].toLocalFile()).worksheets[0]
-    names = [cell for row in first_sheet.values for cell in row if cell in workspace.summary.pumps]
-    assert list(dict.fromkeys(names)) == list(overview.table.keys)
+    text = text_of(first_sheet)
+    assert window.project.page.sentence.text() in text
+    assert all(pump in text for pump in overview.table.keys)
 
     pump = overview.table.keys[1]
     click_row(window, overview, pump)

@@ -1,0 +1,216 @@
+"""One pump's service over a period: when it ran, when it failed and when it was down.
+
+Times are seconds from the period's start, as a fleet can have tens of thousands of failures.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Interval
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.domain.results.reliability import LONG_GAP, REPEAT_WITHIN, Basis, Counting
+
+DAY = 86_400
+Span = tuple[float, float]
+_NEARLY_ALL = 0.9
+"""Uptime is called running time if readings show this much of it."""
+
+
+class Breakdown(NamedTuple):
+    start: float
+    down_from: float
+    """Later than `start` where the pump ran on until its repair."""
+    end: float
+    mode: str
+    finished: bool
+    open_end: bool
+    """Nothing tells how long it was down."""
+    repeat: bool = False
+
+
+@dataclass(frozen=True)
+class Service:
+    pump: PumpResults
+    period: Interval
+    length: float
+    breakdowns: Sequence[Breakdown]
+    """Those that reach into the period, whenever they began."""
+    entries: Sequence[Failure]
+    """The log's entries for those that began in it."""
+    opened_until: float
+    """The end of the failure with which the record opens; negative where there is none."""
+    uptime: float
+    basis: Basis
+    starts: int
+    unconfirmed: int
+    failure_days: Floats
+    """The uptime so far at each failure. Entries that overlap are one failure here."""
+    lives: Floats
+    censored: Floats
+    """These two are the days of uptime from each repair: to a failure, or to the last news."""
+
+
+def service_of(pump: PumpResults, counting: Counting) -> Service | None:
+    """None where nothing is on record for that time."""
+    logged, start, end = _logged_period(pump), counting.start, counting.end
+    if logged and counting.declared:
+        edges = (logged.start, logged.end, start or logged.start, end or logged.end)
+        logged = Interval(start=min(edges), end=max(edges))
+    known = [span for span in (logged, pump.health and pump.health.period) if span]
+    if not known:
+        return None
+    on_record = min(span.start for span in known)
+    first = max(start or datetime.min, on_record)
+    last = min(end or datetime.max, max(span.end for span in known))
+    if last < first:
+        return None
+
+    def at(time: datetime) -> float:
+        return (time - first).total_seconds()
+
+    length, every = at(last), _breakdowns(pump, first)
+    breakdowns = [b for b in every if b.start <= length and (b.start >= 0 or b.end > 0)]
+    stood = np.array(merged((b.start, b.end) for b in breakdowns)).reshape(-1, 2)
+    watched = _Readings(pump, first, length)
+    # Time that neither readings nor a log cover could hide any number of failures.
+    covered = [(at(logged.start), at(logged.end))] if logged else []
+    unknown = _Clock(covered, watched.spans).outside(length)
+    running = _Clock([(b.down_from, b.end) for b in every], watched.idle, unknown)
+    uptime = float(running.time_outside(length))
+    seen = float(np.diff(running.time_outside(watched.spans)).sum())
+    opens = first == on_record and not watched.sees_start and len(stood) and stood[0, 0] <= 0
+    lives, censored = _runs(stood, unknown, running, length)
+    return Service(
+        pump=pump,
+        period=Interval(start=first, end=last),
+        length=length,
+        breakdowns=breakdowns,
+        entries=[f for f in pump.history.failures if first <= f.start <= last],
+        opened_until=float(stood[0, 1]) if opens else -1,
+        uptime=uptime,
+        basis="calendar" if not seen else "running" if seen >= _NEARLY_ALL * uptime else "mixed",
+        starts=watched.starts,
+        unconfirmed=watched.unconfirmed,
+        failure_days=running.time_outside(stood[stood[:, 0] >= 0, 0]) / DAY,
+        lives=lives / DAY,
+        censored=censored / DAY,
+    )
+
+
+def merged(spans: Iterable[Span]) -> list[Span]:
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _logged_period(pump: PumpResults) -> Interval | None:
+    """Work that is planned for after a log was imported does not lengthen it."""
+    failures = [f for f in pump.history.failures if f.source in ("log", "typed")]
+    times = [time for f in failures for time in (f.start, f.end or f.start)]
+    for log in pump.logs:
+        if log.period:
+            done = max(log.added, *(f.start for f in log.failures), log.period.start)
+            times += [log.period.start, min(log.period.end, done)]
+    return Interval(start=min(times), end=max(times)) if times else None
+
+
+def _breakdowns(pump: PumpResults, origin: datetime) -> list[Breakdown]:
+    """With the times that the readings give, where there are any."""
+    if pump.health:
+        rows = [
+            (o.start, o.end - o.downtime, o.end, o.mode, o.end_source)
+            for o in pump.health.outages
+            if o.kind == "logged"
+        ]
+    else:
+        rows = [
+            (f.start, f.start, max(f.end or f.start, f.start), f.mode, "logged")
+            for f in pump.history.failures
+        ]
+    found, repaired, soon = [], -np.inf, REPEAT_WITHIN.total_seconds()
+    for began, stopped, ended, mode, source in sorted(rows, key=lambda row: row[0]):
+        start, end = (began - origin).total_seconds(), (ended - origin).total_seconds()
+        down_from = start if stopped == began else (stopped - origin).total_seconds()
+        finished = source in ("logged", "detected") and end > down_from
+        repeat = 0 < start - repaired <= soon
+        found.append(
+            Breakdown(start, down_from, end, mode or UNSPECIFIED, finished, end == start, repeat)
+        )
+        repaired = max(repaired, end)
+    return found
+
+
+class _Readings:
+    """What the readings add to the log: the time that they show, and when the pump stood in it."""
+
+    def __init__(self, pump: PumpResults, origin: datetime, length: float) -> None:
+        self.spans: Floats = np.zeros((0, 2))
+        self.idle: Floats = np.zeros((0, 2))
+        self.starts, self.unconfirmed, self.sees_start = 0, 0, False
+        if not (health := pump.health):
+            return
+
+        def at(times: object) -> Floats:
+            since = np.asarray(times, "datetime64[us]") - np.datetime64(origin, "us")
+            return since / np.timedelta64(1, "s")
+
+        def spans_of(spans: Iterable[Interval]) -> Floats:
+            return at([(span.start, span.end) for span in spans]).reshape(-1, 2)
+
+        ((first, last),) = spans_of([health.period])
+        lost = spans_of(gap for gap in health.gaps if gap.end - gap.start > LONG_GAP)
+        silent = spans_of(gap for gap in health.gaps if gap.end - gap.start <= LONG_GAP)
+        other = spans_of(outage for outage in health.outages if outage.kind != "logged")
+        detected = spans_of(outage for outage in health.outages if outage.kind == "detected")
+        self.spans = _Clock(lost, [(-np.inf, first), (last, np.inf)]).outside(length)
+        self.idle = np.vstack([silent, other, at(health.stops)])
+        self.starts = int(np.sum((at(health.starts) >= 0) & (at(health.starts) <= length)))
+        self.unconfirmed = int(np.sum((detected[:, 1] >= 0) & (detected[:, 0] <= length)))
+        self.sees_start = first <= 0
+
+
+class _Clock:
+    """Counts the time from 0 that lies outside some spans. They may overlap, and be thousands."""
+
+    def __init__(self, *spans: Sequence[Span] | Floats) -> None:
+        every = np.vstack([(0, 0), *(np.reshape(each, (-1, 2)) for each in spans)]).clip(min=0)
+        every = every[every[:, 0].argsort(kind="stable")]
+        reached = np.maximum.accumulate(every[:, 1])
+        self._free = np.column_stack([reached, np.append(every[1:, 0], np.inf)])
+        self._free = self._free[self._free[:, 1] > self._free[:, 0]]
+
+    def outside(self, end: float) -> Floats:
+        """The spans between those given, up to `end`."""
+        return self._free[self._free[:, 0] < end].clip(max=end)
+
+    def time_outside(self, times: ArrayLike) -> Floats:
+        starts, lengths = self._free[:, 0], np.diff(self._free)[:, 0]
+        before = np.append(0, lengths[:-1].cumsum())
+        span = (starts.searchsorted(times, "right") - 1).clip(min=0)
+        return before[span] + np.clip(times - starts[span], 0, lengths[span])
+
+
+def _runs(stood: Floats, unknown: Floats, running: _Clock, length: float) -> tuple[Floats, Floats]:
+    """The uptime of the runs that ended in a failure, and of those that were lost from sight.
+
+    Only a run that begins at a repair has a known age. The run before a pump's first failure is
+    left out: as a life it would be too short, and as a survivor it would hide its failure.
+    """
+    repairs, failures = stood[:, 1], np.append(stood[1:, 0], np.inf)[: len(stood)]
+    blind_from = np.append(unknown[:, 0], length)[unknown[:, 1].searchsorted(repairs, "right")]
+    # Some historians fall silent with the pump, a little before the failure is logged.
+    failed = failures <= blind_from + LOG_DELAY.total_seconds()
+    ends = np.where(failed, failures, np.maximum(blind_from, repairs))
+    ran = running.time_outside(ends) - running.time_outside(repairs)
+    return ran[failed], ran[~failed]

@@ -1,0 +1,95 @@
+"""Every pump's state beside its record, most urgent first."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.domain.results.reliability import RankedPump, Reliability
+from pumpdiag.presentation.assessment.pump_assessment import Assessment
+from pumpdiag.presentation.formats import capitalised, counted, format_range
+from pumpdiag.presentation.table import Column, Table
+
+LOG_ONLY = "Log only"
+_LABELS = {
+    "Alarm": "in alarm",
+    "Down": "down",
+    "Watch": "to watch",
+    "Cannot tell": "that cannot be judged",
+    "Stopped": "stopped",
+    "No alarm": "with no alarm",
+    "Healthy": "healthy",
+    LOG_ONLY: "with a log and no sensors",
+}
+
+
+@dataclass(frozen=True)
+class Fleet:
+    pumps: Mapping[str, PumpResults]
+    assessments: Mapping[str, Assessment]
+    reliability: Reliability | None = None
+
+    @cached_property
+    def ranked(self) -> dict[str, RankedPump]:
+        """Worst record first."""
+        return {each.pump: each for each in self.reliability.ranking} if self.reliability else {}
+
+    def is_bad_actor(self, pump: str) -> bool:
+        return pump in self.ranked and self.ranked[pump].bad_actor
+
+    def condition(self, pump: str) -> str:
+        return LOG_ONLY if self.pumps[pump].log_only else self.assessments[pump].condition
+
+    @cached_property
+    def by_urgency(self) -> list[Assessment]:
+        """A bad actor comes next after the pumps in trouble, even on a day when it runs well.
+
+        Of the pumps that have only a log, which may be hundreds, only the bad actors are listed.
+        """
+        places = {pump: place for place, pump in enumerate(self.ranked)}
+
+        def order(found: Assessment) -> tuple[object, ...]:
+            if found.severity in ("High", "Medium"):
+                return 0, found.urgency
+            return (1, places[found.pump]) if self.is_bad_actor(found.pump) else (2, found.urgency)
+
+        shown = (n for n, pump in self.pumps.items() if not pump.log_only or self.is_bad_actor(n))
+        return sorted((self.assessments[name] for name in shown), key=order)
+
+
+def states_sentence(fleet: Fleet) -> str:
+    conditions = list(map(fleet.condition, fleet.pumps))
+    parts = [
+        f"{conditions.count(key)} {text}" for key, text in _LABELS.items() if key in conditions
+    ]
+    total = capitalised(counted(len(conditions), "pump"))
+    if set(conditions) == {LOG_ONLY}:
+        return f"{total} {_LABELS[LOG_ONLY]}."
+    return f"{total}: {', '.join(parts)}." if parts else f"{total}."
+
+
+def fleet_table(fleet: Fleet) -> Table:
+    columns = (
+        Column("Pump"),
+        Column("State", "state"),
+        Column("Record", "state", tip="A bad actor fails or costs far more than the others."),
+        Column("Failures", "count"),
+        Column("Suspected mode", "mode"),
+        Column("Since", "time"),
+        Column("Time to failure", tip="An 80 % range, counted from the end of the data."),
+        Column("Age of data", "duration", tip="Since its last reading.", decimals=1, rough=True),
+        Column("Track record", tip="How the model did on failures that it had not seen."),
+        Column("New", tip="What the latest import brought."),
+    )
+    rows = (
+        (
+            *(a.pump, fleet.condition(a.pump), "Bad actor" * fleet.is_bad_actor(a.pump)),
+            ranked.figures.failures if (ranked := fleet.ranked.get(a.pump)) else None,
+            *(a.mode, a.since),
+            format_range(left.low, left.high) if (left := a.time_to_failure) else "",
+            *(a.data_age, a.trust, a.news),
+        )
+        for a in fleet.by_urgency
+    )
+    keys, nothing = (a.pump for a in fleet.by_urgency), "No pump has readings: see Bad actors."
+    return Table.of("Pumps, most urgent first", columns, rows, "", keys, nothing)

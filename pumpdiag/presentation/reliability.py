@@ -1,0 +1,236 @@
+"""Reliability figures, bad actors and their trend, with the rules by which they are counted."""
+
+from datetime import timedelta
+
+from pumpdiag.domain.records.history import UNSPECIFIED
+from pumpdiag.domain.results.reliability import (
+    FEWEST_FAILURES,
+    FEWEST_OF_A_BAD_ACTOR,
+    LONG_GAP,
+    REPEAT_WITHIN,
+    Figures,
+    Measure,
+    RankedPump,
+    Reliability,
+    Trend,
+)
+from pumpdiag.presentation.formats import (
+    capitalised,
+    format_date,
+    format_number,
+    format_percent,
+    format_roughly,
+    listed,
+)
+from pumpdiag.presentation.table import Column, Table, without_empty_columns
+
+MEASURES: dict[Measure, str] = {"cost": "Cost", "downtime": "Downtime (h)", "failures": "Failures"}
+VERDICTS = {"worsening": "Getting worse", "improving": "Getting better", "steady": "No clear trend"}
+_TOO_FEW_RUNS = f"A fit needs {FEWEST_FAILURES} whole runs from a repair to a failure."
+_HOUR = timedelta(hours=1)
+_BASES = {
+    "running": "running time, as the readings show it",
+    "calendar": "calendar time, as no readings show the running hours",
+    "mixed": "running time where readings show it, and calendar time elsewhere",
+}
+_FAILURES, _COST = Column("Failures", "count"), Column("Cost", "count")
+_DOWNTIME = Column("Downtime", "number", "h", decimals=0)
+_AVAILABILITY = Column("Availability", "percent", decimals=2)
+_MTBF = Column("MTBF", "duration", tip="Mean time between failures.")
+
+
+def period_sentence(reliability: Reliability) -> str:
+    """With whatever makes the figures better than the truth."""
+    period, figures = reliability.period, reliability.overall
+    parts = [
+        f"{format_date(period.start)} to {format_date(period.end)}, in {_BASES[reliability.basis]}."
+    ]
+    if count := reliability.unconfirmed:
+        parts.append(f"Detected outages not counted until they are confirmed: {count:,}.")
+    if figures.open_ends:
+        parts.append(f"Failures with no end, and so no downtime: {figures.open_ends:,}.")
+    if price := reliability.downtime_price:
+        parts.append(f"Cost includes downtime at {price:,.10g} an hour.")
+    if figures.cost is not None and figures.uncosted:
+        parts.append(f"Failures with no cost in the log: {figures.uncosted:,}.")
+    return " ".join(parts)
+
+
+COUNTING_RULES = (
+    "A failure counts in the period in which it began, and its downtime where it fell. Entries "
+    "that overlap are each a failure, but their downtime counts once. A failure with no end adds "
+    "no downtime. One that opens the record is left out of MTBF and availability. Standby, planned "
+    f"stops and gaps of up to {LONG_GAP.days} days in the readings are neither uptime nor "
+    "downtime. MTBF is uptime plus downtime per failure, and availability is uptime's share of "
+    f"that. A repeat comes within {REPEAT_WITHIN.days} days of a repair. A bad actor has "
+    f"{FEWEST_OF_A_BAD_ACTOR} failures or more, and twice the other pumps' average failures, "
+    "downtime or cost."
+)
+
+
+def counting_rule(reliability: Reliability) -> str:
+    return f"{period_sentence(reliability)} {COUNTING_RULES}"
+
+
+def headline_figures(figures: Figures, trend: Trend | None) -> dict[str, str]:
+    """What a manager asks first, by its label."""
+    unknown, hours = "Not known", _downtime_hours(figures)
+    available = figures.availability
+    return {
+        "Failures": f"{figures.failures:,}",
+        "Availability": unknown if available is None else format_percent(available, 2),
+        "Downtime": unknown if hours is None else format_number(hours, "h", 0),
+        "Cost": unknown if figures.cost is None else format_number(figures.cost, decimals=0),
+        "MTBF": format_roughly(figures.mtbf) if figures.mtbf else unknown,
+        "Trend": VERDICTS[trend.verdict] if trend else "Too few failures",
+    }
+
+
+def record_sentence(ranked: RankedPump, reliability: Reliability) -> str:
+    """A pump's share of the fleet's trouble."""
+    own, fleet, measure = ranked.figures, reliability.overall, reliability.ranked_by
+    sentence = f"{ranked.pump} had {own.failures:,} of the fleet's {fleet.failures:,} failures"
+    if measure != "failures":
+        share = format_percent(own.size(measure) / fleet.size(measure))
+        sentence += f" and {share} of its {measure}"
+    parts = [f"{sentence}."]
+    if own.repeats:
+        parts.append(f"{own.repeats:,} came within {REPEAT_WITHIN.days} days of a repair.")
+    if ranked.trend and ranked.trend.verdict != "steady":
+        parts.append(f"It is {VERDICTS[ranked.trend.verdict].lower()}.")
+    return " ".join(parts)
+
+
+def ranking_sentence(reliability: Reliability) -> str:
+    if not reliability.overall.failures:
+        return "No failure is on record."
+    if bad := [ranked.pump for ranked in reliability.bad_actors]:
+        return f"Bad actor{'s' * (len(bad) > 1)}: {listed(bad, 6)}."
+    worst = reliability.ranking[0].pump
+    return (
+        f"{worst} is the worst by {reliability.ranked_by}, but no pump stands out as a bad actor."
+    )
+
+
+def trend_sentence(trend: Trend | None) -> str:
+    if trend is None:
+        return f"Too few failures to tell a trend: it takes {FEWEST_FAILURES}."
+    low, high = trend.shape_interval
+    fit = f"Crow-AMSAA shape {trend.shape:.2f} (95 % interval {low:.2f} to {high:.2f})."
+    if trend.verdict == "steady":
+        return f"No clear trend: the changes in the failure rate could be chance. {fit}"
+    halfway = format_roughly(trend.mtbf_now * 2 ** min(trend.shape - 1, 10))
+    return (
+        f"{VERDICTS[trend.verdict]}: {'a pump' if trend.pumps > 1 else 'it'} now fails every "
+        f"{format_roughly(trend.mtbf_now)}, against {halfway} halfway through the period. {fit}"
+    )
+
+
+def ranking_table(reliability: Reliability) -> Table:
+    """Worst first. Columns that the logs leave empty are dropped."""
+    columns = (
+        Column("Rank", "count"),
+        Column("Pump"),
+        Column("Record", "state"),
+        Column("Criticality"),
+        *(_FAILURES, _DOWNTIME, _COST),
+        Column("Labour", "count", "h"),
+        Column("Repeats", "count", tip=f"Failures within {REPEAT_WITHIN.days} days of a repair."),
+        *(_AVAILABILITY, _MTBF),
+        Column("Trend", tip=f"By Crow-AMSAA, from {FEWEST_FAILURES} failures or more."),
+        Column("Commonest mode"),
+        Column("Commonest cause"),
+        Column("Basis", tip="Whether uptime is running time, calendar time or some of each."),
+    )
+    mixed = reliability.basis == "mixed"
+    rows = (
+        (
+            *(rank, r.pump, "Bad actor" * r.bad_actor, capitalised(r.criticality or "")),
+            *(f.failures, _downtime_hours(f), f.cost, f.labour_hours, f.repeats),
+            *(f.availability, f.mtbf, VERDICTS[r.trend.verdict] if r.trend else ""),
+            *(r.mode, r.cause, capitalised(r.basis) * mixed),
+        )
+        for rank, r in enumerate(reliability.ranking, 1)
+        for f in [r.figures]
+    )
+    title, keys = f"Pumps by {reliability.ranked_by}", (r.pump for r in reliability.ranking)
+    return without_empty_columns(Table.of(title, columns, rows, keys=keys))
+
+
+def pump_sizes(reliability: Reliability, measure: Measure) -> list[tuple[RankedPump, float]]:
+    """The Pareto of the pumps that have any."""
+    sizes = ((ranked, ranked.figures.size(measure)) for ranked in reliability.ranking)
+    return sorted((pair for pair in sizes if pair[1] > 0), key=lambda pair: -pair[1])
+
+
+def reliability_table(reliability: Reliability) -> Table:
+    columns = (
+        *(Column("Mode"), _FAILURES),
+        Column("Running hours" if reliability.basis == "running" else "Uptime hours", "count"),
+        Column("Starts", "count"),
+        Column("Downtime", "duration"),
+        Column("MTTF", "duration", tip="Uptime per failure."),
+        _MTBF,
+        Column("MTTR", "duration", tip="Downtime per finished repair."),
+        *(_AVAILABILITY, _COST),
+    )
+    modes = reliability.by_mode if set(reliability.by_mode) != {UNSPECIFIED} else {}
+    watched = reliability.basis != "calendar"
+    rows = (
+        (
+            *(name, f.failures, round(f.uptime / _HOUR), f.starts if watched else None),
+            *(f.downtime, f.mttf, f.mtbf, f.mttr, f.availability, f.cost),
+        )
+        for name, f in [("All failures", reliability.overall), *modes.items()]
+    )
+    table = Table.of("Reliability", columns, rows, counting_rule(reliability))
+    return without_empty_columns(table, among=("Starts", "Cost"))
+
+
+def pareto_table(reliability: Reliability) -> Table:
+    columns = (
+        Column("Mode", "mode"),
+        Column("Failures", "count"),
+        Column("Share of failures", "percent"),
+        Column("Cumulative share", "percent"),
+        Column("Downtime", "duration"),
+        Column("Share of downtime", "percent"),
+    )
+    modes = reliability.by_mode
+    failures = sum(figures.failures for figures in modes.values()) or 1
+    downtime = sum((figures.downtime for figures in modes.values()), timedelta(0))
+    rows, so_far = [], 0
+    for mode, f in modes.items():
+        so_far += f.failures
+        shares = f.failures / failures, so_far / failures
+        rows.append(
+            (mode, f.failures, *shares, f.downtime, f.downtime / downtime if downtime else None)
+        )
+    return Table.of("Pareto of modes", columns, rows, keys=modes, when_empty="No failures.")
+
+
+def weibull_table(reliability: Reliability) -> Table:
+    columns = (
+        Column("Parameter"),
+        *(Column(name, "number") for name in ("Estimate", "95 % low", "95 % high")),
+    )
+    fit, title = reliability.weibull, "Weibull fit"
+    if not fit:
+        return Table.of(title, columns, (), when_empty=_TOO_FEW_RUNS)
+    rows = (
+        ("Shape", fit.shape, *fit.shape_interval),
+        ("Characteristic life (days)", fit.scale_days, *fit.scale_interval),
+    )
+    if fit.shape_interval[0] > 1:
+        note = "Failures grow likelier with running time, which points to wear."
+    elif fit.shape_interval[1] < 1:
+        note = (
+            "Failures are likeliest soon after a repair, which points to the repair or the parts."
+        )
+    else:
+        note = "The shape's interval includes 1, so the failures could be random in time."
+    return Table.of(title, columns, rows, note)
+
+
+def _downtime_hours(figures: Figures) -> float | None:
+    return figures.downtime / _HOUR if figures.downtime or not figures.open_ends else None

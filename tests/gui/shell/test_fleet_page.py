@@ -1,0 +1,40 @@
+from datetime import datetime
+
+from PySide6.QtCore import QDate
+
+from pumpdiag import api
+from tests.benchmarks.work_orders import work_orders
+from tests.gui.shell.screens import open_dialog, rest
+from tests.gui.shell.user import click, click_row, drop, enter
+from tests.small_plant import write
+
+
+def test_dropped_work_orders_are_ranked_priced_and_counted_over_a_chosen_period(window, tmp_path):
+    drop(window, write(work_orders(orders=600, pumps=30), tmp_path / "orders.csv"))
+    click(window, "Create")
+    click(window, "Import", open_dialog(window))
+    folder, view = window.project.workspace.folder, window.project.page.bad_actors
+    worst = api.rank_pumps(folder).reliability.ranking[0]
+    assert view.isVisible() and view.table.table.keys[0] == worst.pump
+    assert window.project.tree.topLevelItemCount() == 2
+
+    click_row(window, view.table, worst.pump)
+    assert f"{worst.trend.shape:.2f}" in view.verdict.text()
+
+    enter(window, view.price, "100")
+    view.own_period.setChecked(True)
+    view.start.setDate(QDate(2022, 1, 1))
+    rest(window)
+    expected = api.rank_pumps(folder, start=datetime(2022, 1, 1)).reliability
+    assert expected.downtime_price == 100
+    assert view.table.table.column("Cost") == [each.figures.cost for each in expected.ranking]
+
+
+def test_the_work_list_leads_to_the_alarm(window, open_sample):
+    workspace = open_sample("small-fleet")
+    page = window.project.page
+    page.tabs.setCurrentIndex(1)
+    first = page.work_list.table.selected_key
+    assert workspace.assessments[first.pumps[0]].condition == "Alarm"
+    click(window, "Open its alarms")
+    assert (window.project.pump, window.project.page.current) == (first.pumps[0], "alarms")
