@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pumpdiag.importing.logs.sheet import Column
 from pumpdiag.importing.vocabulary import means, section
 
-_AMOUNT = re.compile(r"[^\d-]*(-?)\D{0,3}?(\d[\d.,' \xa0]*)(\D*)")
+_AMOUNT = re.compile(r"[^\d-]*(-?)\D{0,3}?(\d[\d.,' \xa0]{0,30})(\D*)")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
 
 
@@ -41,7 +41,7 @@ def _hours_in(text: str) -> float | None:
 
 def _numbers(column: Column, usual_mark: str) -> NDArray[np.float64]:
     """1.234 is read with the decimal mark that other cells show, or else with the usual one."""
-    if all(re.fullmatch(r"(\d+(\.\d\d?)?)?", value) for value in column.values):
+    if all(re.fullmatch(r"(\d{1,15}(\.\d\d?)?)?", value) for value in column.values):
         return column.each(lambda cell: cell or "nan", float)
     found = [_AMOUNT.fullmatch(value) for value in column.values]
     digits = [re.sub(r"[' \xa0]", "", match[2]).rstrip(".,") if match else "" for match in found]
@@ -54,6 +54,6 @@ def _numbers(column: Column, usual_mark: str) -> NDArray[np.float64]:
         whole, _, fraction = (
             text.rpartition(marks[-1]) if marks and not grouping else (text, "", "")
         )
-        if match:
+        if match and (grouping or not marks or marks.count(marks[-1]) == 1):
             numbers[place] = float(f"{match[1]}{re.sub('[.,]', '', whole)}.{fraction}")
     return numbers[column.codes]

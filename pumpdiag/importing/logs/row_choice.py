@@ -48,11 +48,13 @@ class RowChoice:
         # A rule on another column, such as the status, narrows what the work types say.
         if not ruled or (named and {*self._deciders, *parts.modes}.isdisjoint(named)):
             self._judge()
+        else:
+            self.unvouched[:] = False
         self.mode = parts.mode_among(self.kept)
         if self.mode:
             self._leave_out(self.mode.says("normal"), _NORMAL, self.mode)
-        self.unvouched &= self.kept & (not ruled)
-        self._doubted += self._in_doubt() if self.unvouched.any() else []
+        self.unvouched &= self.kept
+        self._doubted += self._in_doubt() if self.unvouched.any() and not ruled else []
 
     @property
     def kept(self) -> Rows:

@@ -172,7 +172,7 @@ def called(columns: Iterable[Column], part: str) -> list[Column]:
 
 
 def _kind(cell: str) -> Holds:
-    shape = shape_of_cell(cell.removeprefix("-"))
+    shape = shape_of_cell(cell.lstrip("+- "))
     if shape is None:
         return "text"
     return "numbers" if shape.number else "dates" if shape.has_date else "clocks"

@@ -57,7 +57,8 @@ def start_and_end(
         earlier = [rival for rival in rivals if _days_between(starts[0], rival) < 0]
         doubted = [*starts, *earlier] if earlier else []
     else:
-        starts = unnamed[:1] or called(dated, "planned_start")[:1] or ends[:1] or dated[:1]
+        starts = unnamed[:1] or called(dated, "planned_start")[:1] or ends[:1]
+        starts = starts or [column for column in dated if column.distinct][:1]
         vague = len(unnamed) > 1 or (starts and not (unnamed or ends))
         doubted = dated if vague and not starts[0].is_called("planned_start") else []
     end = chosen.get("end_column", next((end for end in ends if end not in starts), None))

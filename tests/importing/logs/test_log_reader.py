@@ -282,6 +282,8 @@ def test_a_named_column_that_is_missing_lists_those_that_are_there(read):
     ("text", "cause"),
     [
         ("", "empty"),
+        ("hello\n", "when each failure started"),
+        ("Time,CH1\n2024-01-01 00:00,+  40.5\n2024-01-01 00:10,+  40.6\n", "sensor readings"),
         ("Mode,Start\nLeak,soon\n", "row 2: `soon` under Start is not a date"),
         ("Mode,Cost\nLeak,12\n", "when each failure started"),
         ("Time,Flow\n2024-01-01 00:00,1.5\n2024-01-01 00:10,1.6\n", "sensor readings"),

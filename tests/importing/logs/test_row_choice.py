@@ -48,6 +48,11 @@ def test_the_site_chooses_by_the_values_of_any_column(read, settings, kept):
     assert (days(log), log.rows) == ({None: kept}, 4)
 
 
+def test_a_rule_on_another_column_does_not_vouch_for_order_codes(read):
+    log = read(*dated("Order type,Status", "PM01,Done", "PM02,Done"), failure_rows="Status=Done")
+    assert "log_work_types" in [finding.code for finding in log.findings]
+
+
 def test_a_rule_that_fits_no_row_is_a_question(read):
     assert asked(read, *ORDERS, failure_rows="Work type=MC")[0] == "log.failure_rows"
 
@@ -76,7 +81,11 @@ def test_a_column_that_always_says_pm_is_no_work_type(read):
 
 
 def test_a_routine_visit_is_a_job_unless_it_found_something(read):
-    rows = ("motor,Routine inspection", "casing,Routine inspection found a crack", "gland,Repacked")
+    rows = (
+        "motor,Routine check: no issues",
+        "casing,Routine inspection found a crack",
+        "gland,Repacked",
+    )
     log = read(*dated("Component,Notes", *rows))
     assert (days(log), len(log.jobs[None])) == ({None: [2, 3]}, 1)
 
@@ -140,6 +149,7 @@ def test_rows_that_an_unexplained_column_tells_apart_are_not_merged(read):
         (["1.200", '"12.000,50 €"'], [1200, 12000.5]),
         (["1.250", "0.5"], [1.25, 0.5]),
         (['"1 200,5"', "-30"], [1200.5, -30]),
+        (["1.2.3", "9" * 400], [None, None]),
         (["unknown", "0"], [None, 0]),
     ],
 )
