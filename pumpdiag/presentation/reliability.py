@@ -233,4 +233,6 @@ def weibull_table(reliability: Reliability) -> Table:
 
 
 def _downtime_hours(figures: Figures) -> float | None:
-    return figures.downtime / _HOUR if figures.downtime or not figures.open_ends else None
+    return (
+        figures.downtime / _HOUR if figures.downtime or figures.availability is not None else None
+    )

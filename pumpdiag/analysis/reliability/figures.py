@@ -103,7 +103,8 @@ class _Tally:
         rated = len(self.failures) - self.openers
         in_service = uptime + self.downtime - self.opening_downtime
         open_ends = sum(failure.open_end for failure in self.failures)
-        timed = self.downtime > 0 or not open_ends
+        # A log with no ends tells nothing of downtime, unless readings would have shown it.
+        timed = self.downtime > 0 or not open_ends or all(s.basis == "running" for s in services)
         costs = [entry.cost for entry in self.entries if entry.cost is not None]
         uncosted = len(self.entries) - len(costs)
         costs += [price * self.downtime / _HOUR] if price and timed else []

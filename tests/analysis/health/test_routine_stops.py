@@ -9,6 +9,8 @@ from pumpdiag.analysis.preparation.failure_stops import matched_in
 from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import History
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.domain.results.reliability import Counting
 from tests.analysis.health.small_pump import (
     day,
     described,
@@ -38,10 +40,10 @@ def test_only_the_failure_and_the_long_stop_are_listed(batch):
 
 def test_running_hours_and_starts_are_those_of_the_readings(batch):
     running = batch.readings.values["speed"] > 700
-    figures = reliability([batch.health()]).overall
+    figures = reliability(pumps := [PumpResults("P-1", health=batch.health())]).overall
     assert figures.uptime == running.sum() * timedelta(minutes=30)
     assert figures.starts == np.sum(running[1:] & ~running[:-1])
-    assert reliability([batch.health()], day(30.1), day(40.1)).overall.starts == 20
+    assert reliability(pumps, Counting(start=day(30.1), end=day(40.1))).overall.starts == 20
 
 
 def test_the_stop_that_it_is_in_is_known(batch):
