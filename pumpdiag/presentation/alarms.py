@@ -287,8 +287,9 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
     rows = (
         (
             label_of(results.tag_table, d.tag),
-            direction(d).capitalize() if is_clear(d) or d in alarming else "As expected",
-            *(d.actual, d.expected, results.units.get(d.tag, ""), d.departure),
+            _reads(d) if is_clear(d) or d in alarming else "As expected",
+            *((d.actual, d.expected) if d.aspect == "level" else (None, None)),
+            *(results.units.get(d.tag, ""), d.departure),
         )
         for d in drivers
     )
@@ -296,7 +297,7 @@ def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
     if any(d in alarming and not is_clear(d) for d in drivers):
         note += f" A departure under {_CLEAR:g} is weak evidence by itself."
     if any(driver.aspect == "unsteadiness" for driver in drivers):
-        note += " For an unsteady tag, the values are standard deviations."
+        note += " ± is a standard deviation."
     return Table.of("Evidence", columns, rows, note, (d.tag for d in drivers))
 
 
@@ -350,6 +351,14 @@ def instrument_summary_table(faults: Iterable[InstrumentFault], tags: TagTable) 
         for key, own in sorted(groups.items())
     )
     return Table.of("Instrument faults", columns, rows, _SET_ASIDE)
+
+
+def _reads(driver: Driver) -> str:
+    """Unsteadiness is given here, so that `Actual` is never anything but a reading."""
+    way, places = direction(driver).capitalize(), _decimals(driver)
+    if driver.aspect == "level":
+        return way
+    return f"{way} (±{driver.actual:.{places}f}, usually ±{driver.expected:.{places}f})"
 
 
 def _in_sentence(mode: str) -> str:

@@ -160,6 +160,8 @@ def _format_setting(value: Cell | tuple[str, ...]) -> Cell:
         return short if parse_duration(short) == value else f"{value.total_seconds():.12g} s"
     if isinstance(value, tuple):
         return ", ".join(value) or "none"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     if isinstance(value, int | float):
         return f"{value:.12g}"
     return "automatic" if value is None else value

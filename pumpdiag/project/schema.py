@@ -87,6 +87,8 @@ class PumpRecord(Value):
     """Its rows of the project's tag table, which the manifest hands it."""
     unit_changes: tuple[UnitChange, ...] = ()
     """Stored samples stay as they were read, and are converted as they are loaded."""
+    units_searched: str = ""
+    """Identifies the readings and quantities that were last searched whole for such changes."""
     new_since: datetime | None = None
 
     next_step: Step | None = Step.PREPROCESS
@@ -130,7 +132,7 @@ class PumpRecord(Value):
             slow_files=tuple(file.samples for file in slow_files(self.sensor_files)),
             tag_names=self.tag_names,
             tag_table=self.tag_table,
-            unit_changes=self.unit_changes,
+            unit_changes=self.unit_changes if self.settings.convert_units else (),
             history=self.history,
         )
 

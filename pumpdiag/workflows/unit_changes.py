@@ -14,7 +14,7 @@ from pumpdiag.domain.records.tags import label_of
 from pumpdiag.domain.units import conversion_of, same_unit
 from pumpdiag.presentation.formats import capitalised, format_time
 from pumpdiag.project.folder import Project
-from pumpdiag.project.schema import PumpRecord
+from pumpdiag.project.schema import PumpRecord, digest
 from pumpdiag.workflows.readings import stored_readings
 from pumpdiag.workflows.step_results import StepResults
 
@@ -65,19 +65,32 @@ def with_unit_changes(
         )
         first = pump.sensor_files[0].period.start
         found = find_unit_changes(readings, is_running(readings, rule), first, after)
-        return pump.replace(unit_changes=(*kept, *found))
+        searched = "" if since else _searched(pump)
+        return pump.replace(unit_changes=(*kept, *found), units_searched=searched)
     return pump
+
+
+def with_all_unit_changes(project: Project, pump: PumpRecord) -> PumpRecord:
+    """Before learning: the history may be from an earlier release, or its tags corrected since."""
+    return pump if pump.units_searched == _searched(pump) else with_unit_changes(project, pump)
+
+
+def _searched(pump: PumpRecord) -> str:
+    return digest([pump.readings_id, *(str(tag.quantity) for tag in pump.tag_table.values())])
 
 
 def unit_findings(pump: PumpRecord) -> Iterator[Finding]:
     """A change that could not be converted stays a warning until the model has learned from it."""
     learned = pump.model.data.unit_changes if pump.model else ()
-    for change in sorted(pump.unit_changes, key=lambda change: change.at):
+    for change in sorted(pump.data.unit_changes, key=lambda change: change.at):
         tag = capitalised(label_of(pump.tag_table, change.tag))
         step = f"{tag} steps {change.words} on {format_time(change.at)}, while no other tag moves."
         if change.is_plain:
             side = "earlier" if change.converts_earlier else "later"
-            text = f"{step} That was taken as a change of unit, and its {side} readings converted."
+            text = (
+                f"{step} That was taken as a change of unit, and its {side} readings converted. "
+                "If it is none, turn the conversion off."
+            )
         else:
             text = (
                 f"{step} It may be a change of unit, but no usual unit fits, so nothing was "
@@ -89,4 +102,6 @@ def unit_findings(pump: PumpRecord) -> Iterator[Finding]:
             text=text,
             tag=change.tag,
             start=change.at,
+            setting="convert_units" if change.is_plain else "",
+            choices=("no",) if change.is_plain else (),
         )

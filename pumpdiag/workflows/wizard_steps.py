@@ -16,6 +16,7 @@ from pumpdiag.project.schema import PumpRecord, Run, new_id
 from pumpdiag.workflows.readings import data_of
 from pumpdiag.workflows.results import with_alarms_recorded
 from pumpdiag.workflows.step_results import StepResults
+from pumpdiag.workflows.unit_changes import with_all_unit_changes
 from pumpdiag.workflows.worker_pool import WorkerPool
 
 
@@ -68,6 +69,7 @@ def _run_pump(
 ) -> PumpRecord:
     pump, first = project.pump(name), firsts[name]
     earlier = pump.latest_run if first > Step.PREPROCESS else None
+    pump = pump if earlier else with_all_unit_changes(project, pump)
     kept = earlier.ids[:first] if earlier else ()
     run = Run(
         data=earlier.data if earlier else data_of(project, pump),

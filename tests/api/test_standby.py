@@ -1,6 +1,7 @@
 """Two pumps that swap every ten days. Both stop on day 33, and A fails on day 44."""
 
 import json
+from dataclasses import replace
 from datetime import timedelta
 
 import pandas as pd
@@ -66,3 +67,15 @@ def test_a_pair_is_declared_on_either_side(tmp_path):
 @pytest.mark.parametrize("b_stops", [A_STOPS, [(33, 34)]], ids=["together", "always"])
 def test_pumps_that_do_not_take_turns_are_no_pair(tmp_path, b_stops):
     assert api.load_pump(learned(tmp_path, ["P-1A", "P-1B"], b_stops), "P-1A").partner is None
+
+
+def test_a_swap_with_an_alarm_standing_is_not_down_and_the_partner_says_so(tmp_path):
+    project = learned(tmp_path, names := ["P-101A", "P-101B"])
+    api.undo_import(project)
+    later = pd.read_csv(tmp_path / "b.csv", parse_dates=["Time"])
+    api.diagnose(project, sensors=write(later[later["Time"] < day(73)], tmp_path / "c.csv"))
+    summary = replace(api.open_project(project), as_of=day(73))
+    a, b = (api.assess(api.load_pump(project, name), summary) for name in names)
+    assert a.state == "alarm" and "P-101B has taken over" in a.sentence
+    assert a.checks and not any("spectr" in check for check in a.checks)
+    assert b.state != "alarm" and "Its spare, P-101A, cannot be relied on" in b.sentence

@@ -126,7 +126,8 @@ def test_a_slight_departure_is_not_named_in_the_finding_beside_a_clear_one():
     found = assessed(results)
     assert found.sentence.endswith(", with A high.")
     table = drivers_table(found.evidence, results)
-    assert table.column("Reads")[:2] == ["High", "Slightly unsteady"]
+    assert table.column("Reads")[:2] == ["High", "Slightly unsteady (±2.00, usually ±1.00)"]
+    assert table.column("Actual")[1] is None
     assert "weak evidence" in table.note
     assert "B slightly unsteady" in assessed(with_alarm(results, drivers=(slight,))).sentence
 

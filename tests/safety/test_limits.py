@@ -36,7 +36,7 @@ def checked(readings, earlier=None):
     ("tag", "sheet", "alert", "trip"),
     [
         ({}, {}, 6.4, 10.6),
-        ({}, {"vibration_category": "I"}, 5.0, 8.2),
+        ({}, {"vibration_category": "I"}, 5.0, 8.3),
         ({}, {"rated_power": 250}, 7.6, 11.9),
         ({"position": "motor"}, {}, 5.6, 8.9),
         ({"position": "motor"}, {"mounting": "rigid", "rated_power": 400}, 5.6, 8.9),
@@ -50,9 +50,7 @@ def checked(readings, earlier=None):
 def test_the_limits_follow_the_tag_the_data_sheet_and_the_engineer(tag, sheet, alert, trip):
     found = limits_in_force({"V": VIBRATION.replace(**tag)}, DataSheet(**sheet))["V"]
     levels = [limit and limit.value for limit in (found.alert, found.trip)]
-    assert levels == pytest.approx(
-        [alert, trip], abs=0.11 if "vibration_category" in sheet else 1e-3
-    )
+    assert levels == pytest.approx([alert, trip], abs=1e-3)
 
 
 def test_a_tag_of_unknown_unit_has_no_usual_limit():
@@ -156,6 +154,7 @@ def test_one_hand_held_reading_is_enough_even_after_the_last_sample(project, tmp
     api.diagnose(project, sensors=saved(route, tmp_path / "route.csv"))
     found = assessed(project)
     assert (found.state, found.since) == ("alarm", NOW - DAY)
+    api.export_report(project, tmp_path / "report.xlsx")
 
 
 @pytest.mark.parametrize(("tag", "reading", "hours"), [(VIB, 15, 1), (FLOW, 0, 2)])

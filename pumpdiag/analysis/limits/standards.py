@@ -3,6 +3,8 @@
 The figures are from published summaries of the standards and from makers' manuals.
 """
 
+from math import floor
+
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.tags import Tag, TagTable
 from pumpdiag.domain.results.limit_check import Limit, LimitsInForce
@@ -45,7 +47,10 @@ def _usual_limits(tag: Tag, sheet: DataSheet) -> LimitsInForce:
     if tag.quantity == "vibration":
         zones, standard = _zones(tag, sheet)
         levels = [
-            (round(_ABOVE_THE_ZONE * top, 1), f"1.25 × the top of zone {zone}, {standard}")
+            (
+                floor(10 * _ABOVE_THE_ZONE * top + 0.5) / 10,
+                f"1.25 × the top of zone {zone}, {standard}",
+            )
             for zone, top in zip("BC", zones[1:], strict=True)
         ]
     elif tag.quantity in _TEMPERATURES:

@@ -38,6 +38,9 @@ class Settings(Value):
         None, description="The stretch of time summarised as one point: 6 h if the history allows."
     )
     ignore: Annotated[Names, Step.PREPROCESS] = Field((), description="Tags to leave out.")
+    convert_units: Annotated[bool, Step.PREPROCESS] = Field(
+        True, description="Whether a step that looks like a change of unit is converted."
+    )
     running_tag: Annotated[str | None, Step.PREPROCESS] = Field(
         None, description="The tag that shows whether the pump runs."
     )

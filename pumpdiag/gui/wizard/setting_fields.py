@@ -15,6 +15,7 @@ AUTOMATIC = "Automatic"
 LABELS = {
     "method": "Method",
     "window": "Window length",
+    "convert_units": "Changes of unit",
     "running_tag": "Running tag",
     "running_threshold": "Runs above",
     "run_up": "Longest run-up",
@@ -39,6 +40,7 @@ _CHOICES: dict[str, dict[Any, str]] = {
         "logistic_regression": "Logistic regression",
     },
     "unlogged_stops": {None: AUTOMATIC, "broken": "Failures", "stopped": "Planned"},
+    "convert_units": {True: "Convert", False: "Leave as read"},
     "running_tag": {None: AUTOMATIC},
     "sister_group": {None: "Pumps with the same tags", "alone": "Alone"},
 }

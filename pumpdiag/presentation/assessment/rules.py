@@ -19,6 +19,7 @@ from pumpdiag.presentation.recommended_checks import GENERAL, INSTRUMENT
 _, _ROUTINE, _SWAP = STOP_REASONS
 _BLIND_SHARE = 0.25
 _BRIEFLY_UNJUDGED = timedelta(hours=2)
+_KEEP_WATCHING = "Watch the trends, and diagnose again with the next export."
 _IMPORT = "Import the newest export and diagnose again."
 
 
@@ -248,7 +249,7 @@ def _no_alarm(now: PumpFacts) -> Conclusion:
 
 
 def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
-    pump, watch = now.results.name, "Watch the trends, and diagnose again with the next export."
+    pump = now.results.name
     for breach in now.past_a_limit:
         sentence = f"{pump} has no alarm yet, but last had {describe_breach(breach, now.results)}."
         basis = "One reading can be a spike. An alarm is raised if it stays there."
@@ -269,16 +270,22 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
             f"{format_time(cleared.end)}."
         )
         basis = "The alarm cleared with no repair on record."
-        yield Conclusion("No alarm", sentence, "Low", basis, watch)
+        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
     if now.evidence_rising:
         sentence = f"{pump} has no alarm, but its latest readings are close to raising one."
         basis = "The evidence of a fault is near the alarm level."
-        yield Conclusion("No alarm", sentence, "Low", basis, watch)
+        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
     if faulty := _named(now, dict.fromkeys(fault.tag for fault in now.faulty_instruments)):
         sentence = f"{pump} shows no sign of trouble, but there are no usable readings of {faulty}."
         yield Conclusion(
             "No alarm", sentence, "Low", "The other tags are as expected.", "", INSTRUMENT
         )
+    yield from _other_reservations(now)
+
+
+def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
+    """Those that do not come from the latest readings."""
+    pump = now.results.name
     if failure := now.unrepaired_failure:
         sentence = (
             f"{pump} has no alarm, but the log has a failure on {format_time(failure.start)} with "
@@ -291,11 +298,21 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
     if (unjudged := now.unjudged) > _BRIEFLY_UNJUDGED:
         sentence = f"{pump} has no alarm, but its last {format_roughly(unjudged)} were not judged."
         basis = "It had only just started, or the readings were too few."
-        yield Conclusion("No alarm", sentence, "Low", basis, watch)
+        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
+    for finding in now.results.findings:
+        recent = finding.start and now.data_end - FRESH_FOR <= finding.start <= now.data_end
+        if finding.code == "unit_converted" and recent:
+            basis = "A real change of that size would be hidden by the conversion."
+            action = "Confirm that the tag's unit was changed."
+            yield Conclusion(
+                "No alarm", f"{pump} has no alarm. {finding.text}", "Low", basis, action
+            )
     for observation in now.results.observations:
         if observation.level == "warning":
             sentence = f"{pump} has no alarm. {observation.text}"
-            yield Conclusion("No alarm", sentence, "Low", "It is not all well, though.", watch)
+            yield Conclusion(
+                "No alarm", sentence, "Low", "It is not all well, though.", _KEEP_WATCHING
+            )
     if now.learned.training.track_record.verdict not in ("good", "fair"):
         sentence = (
             f"{pump} shows no sign of trouble: it ran as it usually does up to "

@@ -1,0 +1,55 @@
+import pytest
+
+from pumpdiag import api
+from pumpdiag.domain.records.history import UNKNOWN
+from pumpdiag.presentation.recommended_checks import advice_for
+from tests.safety.pump import DAY, HEAT, HOUR, NOW, assessed, saved
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "state"),
+    [(0, None, "down"), (6, None, "down"), (0, 12, "stopped"), (0, 100, "down")],
+)
+def test_a_logged_failure_is_never_no_sign_that_it_failed(
+    project, new, tmp_path, start, end, state
+):
+    stop = NOW - 2 * DAY
+    new.loc[stop:] *= 0.001
+    new.loc[stop:, HEAT] = 20
+    api.set_settings(project, None, {"unlogged_stops": "stopped"})
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    assert "no sign that it failed" in assessed(project).sentence
+    for source in ("typed", "status"):
+        failure = api.Failure(
+            mode="Leak", start=stop + start * HOUR, end=end and stop + end * HOUR, source=source
+        )
+        api.set_history(project, None, api.History(failures=[failure]))
+        found = assessed(project)
+        assert found.state == state and "no sign" not in found.sentence
+
+
+def test_a_failure_that_it_ran_through_is_not_all_clear(project, new, tmp_path):
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    failure = api.Failure(mode="Leak", start=NOW - 2 * DAY)
+    api.set_history(project, None, api.History(failures=[failure]))
+    assert assessed(project).severity != "None" and "failure" in assessed(project).sentence
+
+
+@pytest.mark.parametrize(
+    ("mode", "suspect", "entry"),
+    [
+        ("Clogged impeller", "wear", "Blockage"),
+        ("Impeller eroded", None, "Impeller wear"),
+        ("Blocked balance line", None, "Balance line"),
+        ("Rotor out of balance", None, "Imbalance"),
+        ("Bearing overheating", None, "Overheating"),
+        ("Motor bearing", None, "Bearing damage"),
+        (UNKNOWN, "dry_running", "Dry running"),
+        ("Code 17", "seal", "Leakage"),
+        (UNKNOWN, None, "General"),
+    ],
+)
+def test_advice_suits_the_mode_or_else_the_suspect_and_a_stopped_pump(mode, suspect, entry):
+    assert advice_for(mode, None, suspect) == advice_for(entry)
+    at_rest = " ".join(advice_for(mode, None, suspect, stopped=True).checks).lower()
+    assert at_rest and "spectr" not in at_rest and "listen" not in at_rest
