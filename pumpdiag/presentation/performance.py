@@ -21,6 +21,8 @@ NO_TAGS = (
     "Performance needs suction and discharge pressure, or flow with power, current or the maker's "
     "curve. Say which tags those are in the tag table."
 )
+_WORTH_SAYING = 3
+"""Per cent off the curve."""
 _DATE_COLOURS = ("#7F66D0", "#2F8FD0", "#44AA99", "#DDAA33", "#D55E00")
 """From cool to warm as time goes on."""
 _NAMES = {
@@ -161,7 +163,13 @@ def performance_sentences(performance: Performance, price: EnergyPrice | None) -
     unit = figure_of(performance, "specific_energy").unit
     if unit and "specific_energy" in now.figures and not performance.has("head"):
         said.append(f"It uses {format_number(now.figures['specific_energy'], unit)}.")
-    if now.head:
+    if now.head and now.head.now >= _WORTH_SAYING:
+        said.append(f"Its head is {now.head.now:.0f} % under its curve, too little to call wear.")
+    elif now.power and now.power.now >= _WORTH_SAYING:
+        said.append(
+            f"Its power is {now.power.now:.0f} % over its curve, but has not clearly risen."
+        )
+    elif now.head:
         said.append("It shows no clear loss of head against its curve.")
     elif now.power:
         said.append("It shows no clear rise in power at like flow and speed.")

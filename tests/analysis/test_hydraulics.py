@@ -199,6 +199,11 @@ def test_a_worn_pump_at_low_flow_gets_both_findings_and_their_costs(performance)
     assert rows["Energy a year"] == "560 MWh (56,000 EUR)"
 
 
+def test_a_loss_too_small_for_a_finding_is_still_stated(performance):
+    found = performance(export(20, loss=0.04))
+    assert not findings(found) and "4 % under" in wording.performance_sentences(found, None)[0]
+
+
 def test_a_short_spell_off_design_is_not_chronic(performance):
     assert "above_preferred_region" in findings(performance(export(20, share=1.3)))
     brief = steps(40, (33, 1.1), (33.1, 1.25))
