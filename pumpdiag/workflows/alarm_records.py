@@ -27,7 +27,10 @@ def recorded(
         own = [at for at, record in enumerate(records) if _covers(record, incident, history)]
         if raised and own:
             at = max(own, key=lambda at: records[at].end)
-            records[at] = _extended(records[at], incident, readings)
+            record = _extended(records[at], incident, readings)
+            outlasts = record.active and record.end > records[at].end and record.status == "closed"
+            reopened = outlasts and not history.dismisses(record.latest)
+            records[at] = record.replace(status="new") if reopened else record
             seen.add(at)
         elif raised:
             seen.add(len(records))
@@ -88,12 +91,11 @@ def _extended(record: AlarmRecord, incident: Sequence[Alarm], readings: str) -> 
 
 def _still_stands(record: AlarmRecord, history: History, readings: str) -> bool:
     """Retraining is no evidence that a fault has gone: new readings are, or the engineer's word."""
-    verdict = history.verdict_on(record.latest)
     return (
         record.readings == readings
         and record.is_open
         and not record.latest.limits_only
-        and (verdict is None or verdict.verdict == "confirmed")
+        and not history.dismisses(record.latest)
         and not any(record.latest.overlaps(span.start, span.end) for span in history.references)
     )
 

@@ -146,8 +146,7 @@ def _add_partner(found: dict[str, Any], project: Project, pump: PumpRecord) -> N
     found["partner"], runs = partner.name, partner.runs
     if standing := [record for record in project.pump(partner.name).alarms if record.active]:
         spare, alarm = project.pump(partner.name), standing[-1].latest
-        verdict = spare.history.verdict_on(alarm)
-        if alarm.breaches or verdict is None or verdict.verdict == "confirmed":
+        if alarm.breaches or not spare.history.dismisses(alarm):
             found["spare_alarm"] = spare.name, alarm
 
     def checked(prepared: Prepared) -> Prepared:

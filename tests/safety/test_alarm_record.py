@@ -34,6 +34,13 @@ def test_a_model_that_forgets_an_alarm_does_not_end_it_but_the_engineer_can():
     assert [each.active for each in recorded(closed, [], NOW)[1]] == [False]
 
 
+def test_a_closed_alarm_that_stands_in_newer_readings_is_opened_again():
+    (record,), _ = recorded(PumpRecord(name="P"), [alarm(5, 2).replace(active=True)], TRAINED_UNTIL)
+    pump = PumpRecord(name="P", alarms=[record.replace(status="closed")])
+    statuses = [recorded(pump, [alarm(5, end)], TRAINED_UNTIL)[0][0].status for end in (1, 0)]
+    assert statuses == ["closed", "new"]
+
+
 def test_the_record_outlives_retraining_and_reaches_the_report(project, new, tmp_path, capsys):
     new.loc[NOW - 8 * DAY : NOW - 6 * DAY, [VIB, HEAT]] *= [4, 1.3]
     api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))

@@ -165,7 +165,7 @@ class _StopClassifier:
     ) -> None:
         self._model = model
         self._planned = [mark for mark in history.marks if mark.kind == "planned_stop"]
-        standing = (alarm for alarm in alarms if not _dismissed(alarm, history))
+        standing = (alarm for alarm in alarms if not history.dismisses(alarm))
         self._alarms = sorted(standing, key=lambda alarm: alarm.start)
         self._alarm_starts = [alarm.start for alarm in self._alarms]
         self._default = default
@@ -222,11 +222,6 @@ def _routine(stops: Stops) -> tuple[Finding, ...]:
         f"{format_duration(stops.longest_routine)} is routine, and is not listed as an outage."
     )
     return (Finding(code="routine_stops", text=text),)
-
-
-def _dismissed(alarm: Alarm, history: History) -> bool:
-    verdict = history.verdict_on(alarm)
-    return verdict is not None and verdict.verdict != "confirmed"
 
 
 def _covers(mark: Interval, episode: Episode) -> bool:

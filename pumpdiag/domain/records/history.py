@@ -119,6 +119,10 @@ class History(Value):
             mode_names={old: new, **names},
         )
 
+    def dismisses(self, alarm: Interval) -> bool:
+        verdict = self.verdict_on(alarm)
+        return verdict is not None and verdict.verdict != "confirmed"
+
     def verdict_on(self, alarm: Interval) -> AlarmVerdict | None:
         """Matched by time, since retraining can move an alarm's start."""
         given = (v for v in self.verdicts if v.start == alarm.start or _share_time(v, alarm))

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QStackedLayout, QStyledItemDelegate, QStyleOptionV
 
 from pumpdiag import api
 from pumpdiag.domain.results.reliability import Counting
+from pumpdiag.gui.alarms.record_list import RecordList
 from pumpdiag.gui.health.reliability import ReliabilityPanel
 from pumpdiag.gui.plots.sparkline import paint_sparkline
 from pumpdiag.gui.views.bad_actors import BadActorsView
@@ -47,12 +48,14 @@ class FleetPage(QWidget):
         self.work_list, self.bad_actors = WorkListView(workspace), BadActorsView(workspace)
         self.bad_actors.period_chosen.connect(self._count_between)
         self.reliability = ReliabilityPanel()
+        self.alarms = RecordList(workspace)
         self.tabs = tabs(
             {
                 "Pumps": panel(column(self.sentence, (self.table, 100), (self._detail, 80))),
                 "Work list": self.work_list,
                 "Bad actors": self.bad_actors,
                 "Reliability": self.reliability,
+                "Alarms": self.alarms,
             }
         )
         if all(pump.log_only for pump in workspace.fleet()):
@@ -65,6 +68,8 @@ class FleetPage(QWidget):
 
     @property
     def help_topic(self) -> str:
+        if self.alarms.isVisible():
+            return "alarms#the-alarm-record"
         return "reliability" if self.tabs.currentIndex() else "window#fleet-overview"
 
     @property

@@ -33,6 +33,12 @@ def test_an_alarm_is_raised_handled_and_closed_with_a_repair(window, project, ne
     click(window, "Undo import", QApplication.activeModalWidget())
     assert view.workspace.assessments["P-1"].state == "alarm"
 
+    fleet = view.show_fleet()
+    fleet.tabs.setCurrentIndex(fleet.tabs.count() - 1)
+    rest(window)
+    enter(window, fleet.alarms.handling.fields["owner"], "Day shift")
+    assert fleet.alarms.table.table.column("Owner") == ["Day shift"]
+
     bar = view.show_pump("P-1", "alarms").detail.handling
     rest(window)
     enter(window, bar.fields["work_order"], "WO-7")
