@@ -25,12 +25,12 @@ class Sign(Value):
     rises: bool
     share: float = 0
     amount: float = 0
+    with_flow: bool = False
 
     def least_change(self, tag: Tag, expected: float) -> float:
-        """In the tag's own unit. A temperature of unknown unit is taken to be in °C."""
-        factor = tag.to_standard[0] if tag.to_standard else None
-        amount = self.amount / (factor or 1) if factor or not self.share else 0
-        return max(amount, self.share * abs(expected))
+        """In the tag's own unit. An unknown unit is taken to be °C or bar."""
+        factor = tag.to_standard[0] if tag.to_standard else 1
+        return max(self.amount / factor, self.share * abs(expected))
 
 
 class _Suspect(Value):
@@ -74,8 +74,12 @@ def suspect_of(drivers: Iterable[Driver], tags: TagTable) -> tuple[str | None, t
     best = max(likeness, key=likeness.__getitem__, default=None)
     if best is None or likeness[best] < _LEAST_LIKENESS:
         return None, ()
-    suspect = _table().suspects[best]
-    return best, tuple(filter(None, (suspect.why, suspect.caution)))
+    return best, reasons_for(best)
+
+
+def reasons_for(kind: str | None) -> tuple[str, ...]:
+    suspect = _table().suspects.get(kind or "")
+    return tuple(filter(None, (suspect.why, suspect.caution))) if suspect else ()
 
 
 def _strength(driver: Driver, tag: Tag, sign: Sign) -> float:

@@ -42,6 +42,7 @@ def patterns_table(clustering: Clustering, review: Review) -> Table:
         Column("Proposed", "mode", tip="The mode that PF-IFF gives it."),
         Column("Decision", tip="The engineer's review."),
         Column("Counts as", "mode", tip="The mode after the review. Empty for normal running."),
+        Column("Why", tip="Why PF-IFF proposes what it does."),
     )
     rows = []
     for summary in review.patterns:
@@ -50,7 +51,7 @@ def patterns_table(clustering: Clustering, review: Review) -> Table:
             (
                 *(summary.pattern, decision.name, describe_pattern(clustering, summary.pattern)),
                 *(summary.windows, summary.failures, summary.healthy_share),
-                *(summary.proposed, _ACTIONS[decision.action], summary.assigned),
+                *(summary.proposed, _ACTIONS[decision.action], summary.assigned, summary.reason),
             )
         )
     note = "A pattern with nothing under 'Counts as' is treated as normal running."
@@ -59,7 +60,7 @@ def patterns_table(clustering: Clustering, review: Review) -> Table:
 
 def pfiff_table(review: Review) -> Table:
     """The heat map: each pattern's score and count for each mode."""
-    modes = list(review.scores.columns)
+    modes = [mode for mode in review.scores.columns if mode != NORMAL]
     tip = "High where the pattern is frequent before this mode and rare before the others."
     columns = (
         _PATTERN,
@@ -68,14 +69,10 @@ def pfiff_table(review: Review) -> Table:
         Column("Decision"),
         Column("Counts as", "mode"),
     )
-    backed = review.scores.where(review.counts > 0)
+    backed = review.scores.where(review.counts > 0)[modes]
     scores = dict(zip(backed.index, backed.to_numpy(), strict=True))
     counts = dict(zip(review.counts.index, review.counts[modes].to_numpy(), strict=True))
-    shown = [
-        summary
-        for summary in review.patterns
-        if set(modes) - {NORMAL} and summary.pattern in scores
-    ]
+    shown = [summary for summary in review.patterns if modes and summary.pattern in scores]
     rows = (
         (
             *(s.pattern, *scores[s.pattern], *counts[s.pattern]),

@@ -37,7 +37,9 @@ def track_record_line(record: TrackRecord) -> str:
     verdict, false_alarms = VERDICTS[record.verdict], ""
     if record.running_years:
         running = format_roughly(timedelta(days=365.25 * record.running_years))
-        false_alarms = f"{counted(record.false_alarms, 'false alarm')} in {running} of running"
+        false_alarms = (
+            f"{counted(record.false_alarms, 'false alarm')} in {running} of healthy running"
+        )
     if not tested:
         return f"{verdict}: {'; '.join(filter(None, ['no failure to test on', false_alarms]))}."
     line = f"{verdict}: warned of {len(warned)} of {counted(len(tested), 'unseen failure')}"
@@ -155,9 +157,9 @@ def _figures(model: Learned | EarlierModel, record: TrackRecord) -> dict[str, ob
         "Share warned of, 95 % interval": interval and " to ".join(map(format_percent, interval)),
         "Alarms at random would warn of": record.warned_by_chance,
         "Typical warning": _median_lead(record),
-        "Years of running tested": years,
+        "Years of healthy running tested": years,
         "False alarms": record.false_alarms,
-        "False alarms a running year": record.false_alarms / years if years else None,
+        "False alarms a year of healthy running": record.false_alarms / years if years else None,
         "Running time in alarm": format_number(100 * record.alarm_share, "%", 1),
         **{f"AUC, {state}": auc for state, auc in record.aucs.items()},
     }

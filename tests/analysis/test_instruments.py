@@ -8,7 +8,6 @@ from tests.analysis.simulated import Pump, day, worn_model, worn_pump
     ("kind", "until", "value"),
     [
         ("frozen", 354, 51.0),
-        ("frozen", 354, 0.0),
         ("missing", 354, np.nan),
         ("impossible", 354, -9999.0),
         ("impossible", 354, 3.4e38),

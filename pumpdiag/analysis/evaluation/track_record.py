@@ -38,7 +38,7 @@ def track_record(
     outcomes = test.outcomes(alarms)
     tested = [outcome for outcome in outcomes if outcome.outcome != "not_tested"]
     warned, luck = len(_caught(outcomes)), test.luck(alarms)
-    false_alarms, years = test.false_alarms(alarms), test.running_years
+    false_alarms, years = test.false_alarms(alarms), test.healthy_years(alarms)
     noisy = false_alarms > 1 + max(2, 2 * per_year) * years
     return TrackRecord(
         verdict=_verdict(tested, warned, luck, noisy),
@@ -107,8 +107,7 @@ class _Test:
         self._prepared, self._trials, self._length = prepared, trials, prepared.windows.length
         rows = np.concatenate([np.empty(0, np.intp), *(trial.rows for trial in trials)])
         self.ends = prepared.windows.ends[rows]
-        running = float(prepared.windows.running_share[rows].sum(dtype=float))
-        self.running_years = running * (self._length / _YEAR)
+        self._running = prepared.windows.running_share[rows]
         self._lately = max(timedelta(days=2), 4 * self._length)
         period = prepared.period
         self._failures = [
@@ -136,9 +135,14 @@ class _Test:
         weights = until_next.clip(1, self._lately / self._length)
         return float(np.average(standing, weights=weights)) if len(weights) else 0.0
 
+    def healthy_years(self, alarms: Raised) -> float:
+        """The running time in which an alarm would have counted as false."""
+        running = self._running[~self._excused(alarms)].sum(dtype=float)
+        return float(running) * (self._length / _YEAR)
+
     def false_alarms(self, alarms: Raised) -> int:
         """A long one counts once for each week begun, so that staying in alarm does not pay."""
-        count, excused = 0, self._excused()
+        count, excused = 0, self._excused(alarms)
         undecided = row_at(self.ends, self._prepared.period.end - self._prepared.baseline.run_up)
         for first, after in _unbroken(alarms):
             if first >= undecided and after == len(self.ends):
@@ -148,7 +152,7 @@ class _Test:
                 count += math.ceil(false * (self._length / _WEEK))
         return count
 
-    def _excused(self) -> np.ndarray:
+    def _excused(self, alarms: Raised) -> np.ndarray:
         """The windows in which an alarm is not false."""
         history, run_up = self._prepared.history, self._prepared.baseline.run_up
         spans = [(failed - 1.5 * run_up, repaired) for _, failed, repaired in self._failures]
@@ -164,6 +168,14 @@ class _Test:
         excused = np.zeros(len(self.ends), bool)
         for start, end in spans:
             excused[row_at(self.ends, start) : row_at(self.ends, end + self._length)] = True
+        # Slow wear alarms long before the run-up. Only the later half of a run is excused.
+        since = 0
+        for _, failed, _ in self._failures:
+            row = row_at(self.ends, failed)
+            for first, after in _unbroken(alarms):
+                if first < row <= after + _BRIDGED_WINDOWS:
+                    excused[max(first, (since + row) // 2) : row] = True
+            since = row
         return excused
 
     def _outcome(

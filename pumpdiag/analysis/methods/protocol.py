@@ -45,6 +45,7 @@ class Judged:
     spreads: Floats
     alarms: tuple[Alarm, ...]
     findings: tuple[Finding, ...]
+    watches: tuple[Alarm, ...] = ()
 
 
 class Method(Protocol):

@@ -29,8 +29,8 @@ class FeatureSpace:
     settled: Floats
     """The features on which k is chosen, and those on which the patterns are then fitted."""
     ks: range
-    profile: Callable[[Indices, Floats], tuple[Floats, Floats]]
-    """From a pattern's windows and its centre: each tag's level and unsteadiness."""
+    profiles: Callable[[Indices, Floats], tuple[Floats, Floats]]
+    """From the windows' labels and the centres: patterns x tags of level, and of unsteadiness."""
     findings: tuple[Finding, ...]
 
 
@@ -95,11 +95,11 @@ def _place(windows: Windows, space: FeatureSpace, centres: Floats) -> tuple[Indi
 
 def _profiles(
     windows: Windows, space: FeatureSpace, labels: Indices, centres: Floats
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+) -> Iterator[pd.DataFrame]:
     patterns = pd.RangeIndex(1, len(centres) + 1, name="pattern")
-    found = np.array([space.profile(np.flatnonzero(labels == p), centres[p - 1]) for p in patterns])
-    levels, unsteadiness = (pd.DataFrame(found[:, n], patterns, list(windows.tags)) for n in (0, 1))
-    return levels, unsteadiness
+    return (
+        pd.DataFrame(each, patterns, list(windows.tags)) for each in space.profiles(labels, centres)
+    )
 
 
 def _fewer_patterns(wanted: int, found: int) -> Iterator[Finding]:

@@ -16,6 +16,8 @@ _LEAST_INSIDE = 2 / 3
 """Of a new pattern's windows, the share that must lie in a decision's periods."""
 _LEAST_PIECE, _LEAST_COVERED = 0.1, 0.5
 """Of those periods, the share that each such pattern must cover, and all of them together."""
+_ORDINARY = 0.5
+"""In spreads: no tag of an ordinary pattern departs further."""
 _LEAST_ALIKE = 0.95
 """The cosine between two profiles of one pattern."""
 
@@ -84,16 +86,29 @@ def _describe(decision: PatternDecision) -> str:
 
 
 def _patterns_of(anchored: AnchoredDecision, clustering: Clustering) -> list[int]:
+    return _by_windows(anchored, clustering) or _by_profile(anchored, clustering)
+
+
+def _by_windows(anchored: AnchoredDecision, clustering: Clustering) -> list[int]:
     if not (anchored.periods and anchored.clustered):
-        then = pd.Series(anchored.profile, dtype=float)
-        now = clustering.levels.reindex(columns=then.index).fillna(0)
-        alike = (now @ then / (np.linalg.norm(now, axis=1) * np.linalg.norm(then))).fillna(0)
-        return [int(alike.idxmax())] if alike.max() >= _LEAST_ALIKE else []
+        return []
     middles = np.add(clustering.starts, np.timedelta64(clustering.length) / 2)
     inside, known = (
         tally(clustering.labels[rows_within(middles, spans)], clustering.k)
         for spans in (anchored.periods, [(anchored.clustered.start, anchored.clustered.end)])
     )
     shares = inside / max(inside.sum(), 1)
-    holds = (inside >= _LEAST_INSIDE * known) & (shares >= _LEAST_PIECE)
+    holds = inside >= _LEAST_INSIDE * known
+    if anchored.decision.action == "veto":  # Widening it to all ordinary running silences nothing.
+        holds |= (clustering.levels.abs().max(axis=1) < _ORDINARY).to_numpy() & (
+            shares >= _LEAST_INSIDE
+        )
+    holds &= shares >= _LEAST_PIECE
     return (np.flatnonzero(holds) + 1).tolist() if shares[holds].sum() >= _LEAST_COVERED else []
+
+
+def _by_profile(anchored: AnchoredDecision, clustering: Clustering) -> list[int]:
+    then = pd.Series(anchored.profile, dtype=float)
+    now = clustering.levels.reindex(columns=then.index).fillna(0)
+    alike = (now @ then / (np.linalg.norm(now, axis=1) * np.linalg.norm(then))).fillna(0)
+    return [int(alike.idxmax())] if alike.max() >= _LEAST_ALIKE else []

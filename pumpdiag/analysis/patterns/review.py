@@ -7,7 +7,6 @@ import pandas as pd
 
 from pumpdiag.analysis.patterns.decisions import apply_decisions, decided_modes, lapsed
 from pumpdiag.analysis.patterns.inference import tally
-from pumpdiag.analysis.patterns.pfiff import pfiff_scores
 from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import Clustering, PatternSummary, Review
@@ -21,11 +20,15 @@ class Documents:
 
     counts: pd.DataFrame
     """Pattern by document."""
+    scores: pd.DataFrame
+    """PF-IFF, in the same shape. It is what `proposed` goes by."""
     failures: Indices
     """Per pattern, how many separate failures it came before."""
     healthy: Indices
     """Per pattern, its windows of healthy running."""
     proposed: dict[int, str]
+    reasons: dict[int, str]
+    """Why each pattern that has no mode has none."""
     findings: tuple[Finding, ...] = ()
 
 
@@ -50,11 +53,23 @@ def review_patterns(
             proposed=proposed.get(pattern),
             assigned=assigned.get(pattern),
             decision=standing.get(pattern),
+            reason=_reason(documents, pattern),
         )
         for place, pattern in enumerate(range(1, clustering.k + 1))
     )
     findings = (*lapses, *documents.findings, *_findings(history, modes, patterns))
-    return Review(counts=counts, scores=pfiff_scores(counts), patterns=patterns, findings=findings)
+    return Review(counts=counts, scores=documents.scores, patterns=patterns, findings=findings)
+
+
+def _reason(documents: Documents, pattern: int) -> str:
+    if (mode := documents.proposed.get(pattern)) is None:
+        return documents.reasons[pattern]
+    counts = documents.counts.loc[pattern]
+    before = counts.drop(NORMAL, errors="ignore")
+    return (
+        f"Its best PF-IFF is for {mode}, which followed {before[mode]:,} of its "
+        f"{before.sum():,} windows in run-ups."
+    )
 
 
 def _sift(

@@ -149,3 +149,7 @@ def no_windows(tags: Sequence[str], length: timedelta) -> Windows:
 def finished_by(windows: Windows, last: datetime, step: timedelta) -> Mask:
     """The windows to which no sample after `last` can be added."""
     return windows.ends <= np.datetime64(last + step)
+
+
+def middles_of(windows: Windows) -> Times:
+    return np.add(windows.starts, np.timedelta64(windows.length) / 2)

@@ -70,6 +70,7 @@ def learn_limits(samples: Floats, level: float, spread: float, step: timedelta) 
         high=level + reach,
         jump=jump,
         spike=max(jump, 4 * spread),
+        filled_in=float(filled_in(changes).mean()),
         frozen_after=step * frozen,
     )
 
@@ -131,3 +132,9 @@ def changes_in(column: Floats, breaks: Indices) -> Floats:
     np.subtract(column[1:], column[:-1], out=changes[1:])
     changes[:1] = changes[breaks] = np.nan
     return np.abs(changes, out=changes)
+
+
+def filled_in(changes: Floats) -> Mask:
+    """The samples that repeat the last value or the last change, as compression leaves them."""
+    before = np.roll(changes, 1)
+    return (changes == 0) | (np.abs(changes - before) < 0.02 * before)

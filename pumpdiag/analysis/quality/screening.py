@@ -12,6 +12,7 @@ from pumpdiag.analysis.preparation.windows import window_rows, window_statistics
 from pumpdiag.analysis.quality.instruments import (
     FEWEST_REPEATS,
     changes_in,
+    filled_in,
     frozen_runs,
     jumps_and_spikes,
     unbroken_runs,
@@ -23,7 +24,9 @@ from pumpdiag.domain.learning.instruments import FaultKind, InstrumentFault, Scr
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.progress import Progress
 
-_CHANGES_TO_SPARE_ONE = 8
+_SLICES = 6
+_FEWEST_CHANGES = 4
+_FILLED_IN_SLACK = 0.2
 
 
 def screened_windows(
@@ -40,7 +43,9 @@ def screened_windows(
         progress=progress,
     )
     faults = [fault for found in columns.faults.values() for fault in found]
-    return windows.replace(unsteadiness=columns.unsteadiness), _in_order(faults)
+    return windows.replace(slices=columns.slices, unsteadiness=columns.unsteadiness), _in_order(
+        faults
+    )
 
 
 def screen_memory(screen: Screen, step: timedelta, length: timedelta) -> timedelta:
@@ -74,13 +79,25 @@ class _Screened(Mapping[str, Floats]):
     def __init__(
         self, readings: Readings, screen: Screen, length: timedelta, running: Mask
     ) -> None:
+        slices = int(np.clip(length // readings.sampling.step, 1, _SLICES))
+        self._one_sample_slices = readings.sampling.step >= length / slices
         self._readings, self._limits, self._running = readings, screen.limits, running
         self._times, self._length = readings.times, np.timedelta64(length)
-        self._first_rows = window_rows(readings.times, length)[1]
+        starts, self._first_rows = window_rows(readings.times, length)
+        paces = np.diff(readings.times, prepend=readings.times[:1]) / np.timedelta64(
+            readings.sampling.step
+        )
+        self._off_pace = np.flatnonzero(np.abs(paces - 1) > 0.5)
+        self.unsteadiness = np.full((len(starts), len(screen.limits)), np.nan, np.float32)
+        each = np.timedelta64(length, "ns") // slices
+        edges = (starts[:, None] + each * np.arange(slices)).ravel()
+        rows = readings.times.searchsorted(edges)
+        self._slice_places = np.flatnonzero(np.diff(rows, append=len(readings.times)))
+        self._slice_rows = rows[self._slice_places]
         self._breaks = rows_after_gaps(readings.times, readings.sampling.step)
         self.settled = self._settled(np.timedelta64(screen.settling))
         self._stopped, self._unsettled = np.flatnonzero(~running), np.flatnonzero(~self.settled)
-        self.unsteadiness = np.full((len(self._first_rows), len(self)), np.nan, np.float32)
+        self.slices = np.full((len(starts), slices, len(self)), np.nan, np.float32)
         self.faults: dict[str, list[InstrumentFault]] = {tag: [] for tag in self}
 
     def __iter__(self) -> Iterator[str]:
@@ -89,22 +106,25 @@ class _Screened(Mapping[str, Floats]):
     def __len__(self) -> int:
         return len(self._limits)
 
-    @np.errstate(over="ignore", invalid="ignore")
+    @np.errstate(all="ignore")
     def __getitem__(self, tag: str) -> Floats:
         limits, given = self._limits[tag], self._readings.values.get(tag)
         column = np.full(len(self._times), np.nan, np.float32) if given is None else given.copy()
         self._report(tag, "missing", self._lasting(runs_of(np.isnan(column) & self._running)))
-        column[self._stopped] = np.nan
         if (impossible := (column < limits.low) | (column > limits.high)).any():
-            self._report_impossible(tag, runs_of(impossible))
+            self._report_impossible(tag, runs_of(impossible & self._running))
             column[impossible] = np.nan
+        self._blank_frozen(tag, column, limits)
+        column[self._stopped] = np.nan
         changes = changes_in(column, self._breaks)
-        self._blank_frozen(tag, column, changes, limits)
-        self._blank_jumps(tag, column, changes, limits)
+        jumps = self._jumps(tag, column, changes, limits)
         column[self._unsettled] = np.nan
-        self.unsteadiness[:, list(self).index(tag)] = self._unsteadiness(
-            changes_in(column, self._breaks)
-        )
+        # The first sample of every jump is dropped: a real step loses only that one. Where a
+        # slice is one sample it stays there, or a gross change would show a sample late.
+        unscreened = column.copy() if self._one_sample_slices else column
+        column[jumps] = np.nan
+        self.slices[:, :, list(self).index(tag)] = self._slice_means(unscreened)
+        self.unsteadiness[:, list(self).index(tag)] = self._unsteadiness(column, limits)
         return column
 
     def _settled(self, settling: np.timedelta64) -> Mask:
@@ -115,32 +135,47 @@ class _Screened(Mapping[str, Floats]):
             settled[first:after] = False
         return settled
 
-    def _blank_frozen(self, tag: str, column: Floats, changes: Floats, limits: TagLimits) -> None:
-        runs, known = frozen_runs(self._times, changes, limits)
-        # Windows that had ended before the freeze was plain have been judged, and stay as judged.
-        open_from = self._first_rows[self._first_rows.searchsorted(known, "right") - 1]
-        for first, after in zip(np.maximum(runs[:, 0], open_from), runs[:, 1], strict=True):
-            column[first:after] = np.nan
-        self._report(tag, "frozen", self._lasting(runs))
+    def _blank_frozen(self, tag: str, column: Floats, limits: TagLimits) -> None:
+        """Only from when the freeze is plain, so that a tag which sticks at a high value alarms.
 
-    def _blank_jumps(self, tag: str, column: Floats, changes: Floats, limits: TagLimits) -> None:
-        """The first sample of every jump is dropped: a real step loses only that one."""
+        Stopped rows count: a reading that stays as it was at rest is frozen from the start.
+        """
+        runs, known = frozen_runs(self._times, changes_in(column, self._breaks), limits)
+        for first, after in zip(known, runs[:, 1], strict=True):
+            column[first:after] = np.nan
+        frozen = np.zeros(len(column), bool)
+        for first, after in runs:
+            frozen[first:after] = True
+        self._report(tag, "frozen", self._lasting(runs_of(frozen & self._running)))
+
+    def _jumps(self, tag: str, column: Floats, changes: Floats, limits: TagLimits) -> Indices:
         jumps, spikes = jumps_and_spikes(column, changes, limits)
         self._report(tag, "spike", np.column_stack([spikes, spikes + 1]))
-        column[jumps] = np.nan
+        return jumps
 
-    def _unsteadiness(self, changes: Floats) -> Floats:
-        """A standard deviation from sample-to-sample changes, which load and drift barely move."""
-        unknown = np.isnan(changes)
-        changes[unknown] = 0
-        changes *= changes
-        sizes = np.diff(self._first_rows, append=len(changes))
-        counts = sizes - np.add.reduceat(unknown, self._first_rows, dtype=np.int32)
-        # The largest change is spared, as one step of the load is no unsteadiness.
-        spare = counts >= _CHANGES_TO_SPARE_ONE
-        largest = np.maximum.reduceat(changes, self._first_rows)
-        total = np.maximum(np.add.reduceat(changes, self._first_rows) - spare * largest, 0)
-        return np.sqrt(total / np.where(counts >= 2, 2 * (counts - spare), np.nan))
+    def _unsteadiness(self, column: Floats, limits: TagLimits) -> Floats:
+        """From sample-to-sample changes. NaN where sampling or compression is not as usual."""
+        changes = changes_in(column, self._off_pace)
+        known = ~np.isnan(changes)
+        counts, filled = (
+            np.add.reduceat(flags, self._first_rows, dtype=np.int32)
+            for flags in (known, filled_in(changes))
+        )
+        changes[~known] = 0
+        # The largest change is left out, as one step of the load is no unsteadiness.
+        total = np.add.reduceat(changes, self._first_rows)
+        total -= np.maximum.reduceat(changes, self._first_rows)
+        usual = np.abs(filled / counts - limits.filled_in) < _FILLED_IN_SLACK
+        return np.where(usual & (counts >= _FEWEST_CHANGES), total / (counts - 1), np.nan)
+
+    def _slice_means(self, column: Floats) -> Floats:
+        known = ~np.isnan(column)
+        totals = np.add.reduceat(np.where(known, column, 0), self._slice_rows, dtype=float)
+        means = np.full(self.slices.shape[:2], np.nan, np.float32)
+        means.flat[self._slice_places] = totals / np.add.reduceat(
+            known, self._slice_rows, dtype=np.int32
+        )
+        return means
 
     def _lasting(self, runs: Indices) -> Indices:
         """Shorter trouble than a window leaves enough samples, and is not worth a line."""
@@ -149,6 +184,8 @@ class _Screened(Mapping[str, Floats]):
 
     def _report_impossible(self, tag: str, runs: Indices) -> None:
         """Those less than a window apart are one fault."""
+        if not len(runs):
+            return
         apart = self._times[runs[1:, 0]] - self._times[runs[:-1, 1] - 1] > self._length
         firsts, afters = runs[np.append(True, apart), 0], runs[np.append(apart, True), 1]
         self._report(tag, "impossible", np.column_stack([firsts, afters]))

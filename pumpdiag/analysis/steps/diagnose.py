@@ -83,6 +83,7 @@ def _diagnosis(
         expected=pd.DataFrame(judged.expected.astype(np.float32), index, list(windows.tags)),
         spreads=dict(zip(windows.tags, judged.spreads.tolist(), strict=True)),
         alarms=judged.alarms,
+        watches=judged.watches,
         instrument_faults=faults,
         findings=judged.findings,
     )

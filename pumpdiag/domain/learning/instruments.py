@@ -24,6 +24,8 @@ class TagLimits(Value):
     spike: float
     """A jump this large that comes straight back is worth reporting."""
     frozen_after: timedelta
+    filled_in: float = 0.0
+    """The share of samples that the historian held or interpolated."""
 
 
 class Screen(Value):

@@ -42,12 +42,14 @@ class PatternSummary(Value):
     assigned: str | None
     """The same after the engineer's decision."""
     decision: PatternDecision | None = None
+    reason: str = ""
+    """Why PF-IFF gives it that mode, or none."""
 
 
 class Review(Value):
     counts: Frame
     """Pattern by document: a column per mode and, in the default method, one for NORMAL."""
     scores: Frame
-    """PF-IFF, in the same shape. NaN for a pattern that is in no document."""
+    """PF-IFF, in the same shape. NaN for a pattern that is not scored."""
     patterns: tuple[PatternSummary, ...]
     findings: tuple[Finding, ...] = ()

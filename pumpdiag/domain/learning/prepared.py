@@ -36,7 +36,9 @@ class Windows(Value):
     """Windows x tags: how many samples stand behind the statistics."""
     running_share: Array
     unsteadiness: Array | None = None
-    """Windows x tags, in the default method: a standard deviation that ignores slow change."""
+    """Windows x tags, where instruments were screened: a deviation that ignores slow change."""
+    slices: Array | None = None
+    """With it, windows x slices x tags: the mean of each sixth of a window."""
 
     @property
     def ends(self) -> Array:

@@ -29,7 +29,7 @@ class AnchoredDecision(Value):
     clustered: Interval | None = None
     """All the time that had been sorted into patterns."""
     profile: dict[str, float] = {}
-    """Each tag's departure, which identifies a pattern that only sister pumps have shown."""
+    """Each tag's departure, by which it is known where its windows do not tell."""
 
 
 def anchor_to_windows(
@@ -46,5 +46,5 @@ def anchor_to_windows(
         decision=decision,
         periods=tuple((times[a].item(), times[b - 1].item() + length) for a, b in runs),
         clustered=Interval(start=times[0].item(), end=times[-1].item() + length),
-        profile={} if len(runs) else profile,
+        profile=profile,
     )

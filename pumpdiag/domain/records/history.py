@@ -97,6 +97,11 @@ class History(Value):
     def modes(self) -> tuple[str, ...]:
         return tuple(sorted({failure.mode for failure in self.failures}))
 
+    @property
+    def rebuilds(self) -> list[datetime]:
+        """The ends of the jobs that took a shift or more: greasing and inspections do not."""
+        return [j.end for j in self.jobs if j.end and j.end - j.start >= timedelta(hours=8)]
+
     def teaches_as(self, other: "History") -> bool:
         """Whether training would learn the same from both: notes teach nothing."""
         return self._lessons() == other._lessons()
@@ -104,7 +109,7 @@ class History(Value):
     def _lessons(self) -> tuple[object, ...]:
         return (
             [(f.mode, f.start, f.end, f.source, f.date_only) for f in self.failures],
-            [(job.start, job.end) for job in self.jobs],
+            self.rebuilds,
             [mark.replace(text="") for mark in self.marks if mark.kind != "note"],
             self.references,
             [verdict.replace(note="") for verdict in self.verdicts],

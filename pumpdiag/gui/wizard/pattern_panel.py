@@ -119,5 +119,5 @@ def _facts(summary: PatternSummary, has_sisters: bool) -> str:
     )
     counts_as = f"It counts as {summary.assigned or 'normal running'}"
     if summary.assigned == summary.proposed:
-        return f"{facts} {counts_as}."
+        return f"{facts} {counts_as}. {summary.reason}"
     return f"{facts} {counts_as}, though PF-IFF proposed {summary.proposed or 'normal running'}."

@@ -38,7 +38,7 @@ class ReviewStep(StepPage):
         self.heat_map.row_selected.connect(lambda: self._select(self.heat_map.selected_key))
         self.patterns.row_selected.connect(lambda: self._select(self.patterns.selected_key))
         scored = panel(column((self.heat_map, 1), PlainLabel(_KEY, "muted"), gap=4))
-        self.tabs = tabs({"PF-IFF heat map": scored, "Patterns in words": self.patterns})
+        self.tabs = tabs({"Patterns in words": self.patterns, "PF-IFF heat map": scored})
         return panel(column((split((self.tabs, 8), (self.panel, 5)), 1), self.effect))
 
     def fill(self, results: PumpResults) -> Sequence[Finding]:
@@ -47,10 +47,8 @@ class ReviewStep(StepPage):
         self.heat_map.set_table(_failure_patterns_first(heat_map_table(review), review), modes)
         described = patterns_table(clustering, review)
         unnamed = [] if any(described.column("Name")) else ["Name"]
-        described = without_columns(described, ["Windows", "Proposed", "Decision", *unnamed])
+        described = without_columns(described, ["Windows", "Proposed", "Decision", "Why", *unnamed])
         self.patterns.set_table(_failure_patterns_first(described, review), modes)
-        if not self.heat_map.table.rows:
-            self.tabs.setCurrentIndex(1)
         keys = self.patterns.table.keys
         self._select(next((key for key in keys if key == self.panel.pattern), keys[0]))
         self.effect.setText(_effect(results))

@@ -1,95 +1,159 @@
-"""How strongly each window points to a fault, and how strongly it must to raise an alarm."""
+"""How strongly each window points to a fault, and the stretches in which an alarm stands."""
 
-from datetime import timedelta
-from statistics import NormalDist
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
-from pumpdiag.analysis.methods.default.alarm_rule import Overrides
-from pumpdiag.analysis.patterns.inference import chunks, squared_distances
+from pumpdiag.analysis.methods.default.departures import Departures, lasted
+from pumpdiag.analysis.methods.default.model import Model, Reference, Thresholds
+from pumpdiag.analysis.methods.default.parameters import PARAMETERS
+from pumpdiag.analysis.methods.default.reference import by_side, watch_levels
+from pumpdiag.analysis.methods.default.thresholds import matched
+from pumpdiag.analysis.methods.default.whitening import directions_of, features_of_shapes, shapes_of
+from pumpdiag.analysis.patterns.inference import detector_scores, nearest_patterns
+from pumpdiag.analysis.robust import moving_mean, moving_median
 from pumpdiag.analysis.spans import Indices, Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.learning.model import Detector
+from pumpdiag.domain.records.history import UNKNOWN
 
-YEAR = timedelta(days=365.25)
-CLEARING_SCORE = 0.6
-_CHANCES_PER_WINDOW = 2.0
-_UNKNOWN_MARGIN = np.array([1.0, 1.15, 1.6])
-"""Departures like no known mode need more: real readings stray further than normal ones."""
-_MOST_RAISED = 3.0
-"""Whatever the healthy history holds, a bar is never raised further than this."""
+T = TypeVar("T")
 
-
-def shapes_of(values: Floats) -> Floats:
-    """What is clustered: departures with their size compressed, so that their direction counts."""
-    knee = np.float32(np.sqrt(values.shape[1]))
-    sizes = np.maximum(np.linalg.norm(values, axis=1, keepdims=True), np.float32(1e-6))
-    return values * (knee * np.arcsinh(sizes / knee) / sizes)
+_VETO_LIKENESS = 0.8
+_LEAST_VOTE = -0.7
+"""A classifier gives -1 to what it has learned is not the mode."""
 
 
-def departure_of(shape: Floats) -> Floats:
-    """The departure that has this shape."""
-    knee, size = np.sqrt(len(shape)), max(float(np.linalg.norm(shape)), 1e-6)
-    return shape * knee * np.sinh(size / knee) / size
+@dataclass(frozen=True)
+class Evidence:
+    """A row per judged window. Sizes come before thresholds, which the back-test varies."""
+
+    departures: Departures
+    shapes: Floats
+    patterns: Indices
+    modes: Floats
+    novelty: Floats
+    drift: Floats
+    """The same as `novelty`, but from the fixed reference."""
+    silenced: Mask
+
+    def scores(self, thresholds: Thresholds) -> Floats:
+        """1 raises an alarm."""
+        found = np.max(
+            [
+                *(
+                    by_side(*scale).max(axis=1)
+                    for scale in zip(self.departures.lasting, thresholds.symptoms, strict=True)
+                ),
+                (self.modes / thresholds.modes).max(axis=(1, 2), initial=0),
+                (self.novelty / thresholds.novelty).max(axis=1),
+            ],
+            axis=0,
+        )
+        # Just after a stop, too few windows stand behind a median to raise an alarm, or clear one.
+        early = np.arange(len(found)) - self.departures.since < PARAMETERS.fewest_windows - 1
+        found[early] = np.minimum(found[early], PARAMETERS.clearing)
+        return np.maximum(found * ~self.silenced, self.departures.gross)
 
 
-def directions_of(values: Floats) -> Floats:
-    return values / np.maximum(np.linalg.norm(values, axis=-1, keepdims=True), np.float32(1e-6))
+def watch_scores(evidence: Evidence, reference: Reference, thresholds: Thresholds) -> Floats:
+    """From the fixed reference alone. 1 is watched."""
+    symptoms = np.where(reference.unknown, 0, PARAMETERS.watch * thresholds.symptoms[-1])
+    by_tag = by_side(evidence.departures.lasting[-1], np.maximum(watch_levels(reference), symptoms))
+    together = evidence.drift[:, -1] / thresholds.novelty[-1]
+    return np.maximum(by_tag.max(axis=1), together) * ~evidence.silenced
 
 
-def place_in_patterns(values: Floats, centres: Floats) -> tuple[Indices, Floats]:
-    """Each window's nearest pattern, and its distance from that pattern's centre."""
-    patterns, distances = np.empty(len(values), np.intp), np.empty(len(values))
-    for rows in chunks(np.arange(len(values))):
-        squares = squared_distances(shapes_of(values[rows]), centres)
-        patterns[rows], distances[rows] = squares.argmin(axis=1) + 1, np.sqrt(squares.min(axis=1))
-    return patterns, distances
+def evidence_in(model: Model, reference: Reference, departures: Departures) -> Evidence:
+    averaged, unknown = departures.averaged, np.flatnonzero(reference.unknown)
+    shapes = shapes_of(averaged, model.whitening, model.ordinary)
+    patterns = nearest_patterns(features_of_shapes(shapes), model.centres)
+    # A median, since a fault lasts through every window and a spell of odd weather does not.
+    modes = [
+        moving_median(matched(departures.recent, whitening, model.signatures), n, departures.since)
+        for n, whitening in zip(PARAMETERS.scales, model.whitening, strict=True)
+    ]
+    # A change like no mode is a novelty only while it is new, or growing, and leads away from the
+    # reference. After that it is a drift, which is watched.
+    week, rows = departures.week, np.arange(len(shapes))
+    weekly = moving_mean(departures.fixed, week, 0 * rows)
+    week_before = weekly[np.maximum(rows - int(PARAMETERS.novel_weeks * week), 0)]
+    recent, fixed, latest = (
+        np.column_stack(
+            [
+                np.linalg.norm(lasted(values[:, unknown] @ whitening, n, departures.since), axis=1)
+                for n, whitening in zip(PARAMETERS.scales, model.novelty_whitening, strict=True)
+            ]
+        )
+        for values in (departures.recent, departures.fixed, departures.fixed - week_before)
+    )
+    alike = likeness(shapes, model.centres)
+    like_its_pattern = alike[np.arange(len(shapes)), patterns - 1]
+    fits = _fits(model, alike)
+    return Evidence(
+        departures=departures,
+        shapes=shapes,
+        patterns=patterns,
+        modes=np.stack(modes, axis=1) * (fits >= PARAMETERS.likeness)[:, None],
+        novelty=np.min([recent, fixed, latest], axis=0),
+        drift=fixed,
+        silenced=np.isin(patterns, model.vetoed)
+        & features_of_shapes(shapes).any(axis=1)
+        & (like_its_pattern >= _VETO_LIKENESS),
+    )
 
 
-def overridden(
-    overrides: Overrides, patterns: Indices, distances: Floats
-) -> dict[str | None, Mask]:
-    """The windows that the engineer's word silences (None) or gives to a mode."""
-    masks: dict[str | None, Mask] = {None: np.zeros(len(patterns), bool)}
-    for pattern, mode in overrides.modes.items():
-        within = (patterns == pattern) & (distances <= overrides.reach[pattern])
-        masks[mode] = within | masks.get(mode, False)
-    return masks
+def likeness(shapes: Floats, centres: Floats) -> Floats:
+    """Windows x patterns: the cosine, leaving aside as much stray departure as is ordinary."""
+    along = np.maximum(shapes @ directions_of(centres).T, 0)
+    across = np.maximum((shapes**2).sum(axis=1, keepdims=True) - along**2 - 1, 0)
+    return along / np.sqrt(np.maximum(along**2 + across, 1))
 
 
-def evidence_in(values: Floats, filters: Floats) -> Floats:
-    """Windows x three kinds: like a known mode, in any one tag, and across all tags."""
-    like_a_mode = (values @ filters.T).max(axis=1, initial=0)
-    across = np.sqrt(np.einsum("ij,ij->i", values, values))
-    return np.column_stack([like_a_mode, np.abs(values).max(axis=1), across])
+def _fits(model: Model, alike: Floats) -> Floats:
+    """Windows x modes: the likeness to the nearest of the mode's patterns."""
+    fits = np.zeros((len(alike), len(model.modes)))
+    for pattern, mode in model.pattern_modes.items():
+        own = fits[:, model.modes.index(mode)]
+        np.maximum(own, alike[:, pattern - 1], out=own)
+    return fits
 
 
-def scores_of(evidence: Floats, usual: Floats, bars: Floats) -> Floats:
-    """0 for usual healthy running, and 1 at the level that raises an alarm."""
-    return ((evidence - usual) / (bars - usual)).max(axis=1, initial=0)
+def episodes(scores: Floats) -> list[tuple[int, int]]:
+    """From each row that reaches 1 to the first under the clearing level."""
+    found = []
+    for first, after in runs_of(scores >= PARAMETERS.clearing).tolist():
+        if len(raised := np.flatnonzero(scores[first:after] >= 1)):
+            found.append((first + int(raised[0]), after))
+    return found
 
 
-def sustained(scores: Floats) -> Floats:
-    """The lower of each window's score and the one before: one odd window raises nothing."""
-    return np.minimum(scores, np.concatenate([np.zeros_like(scores[:1]), scores[:-1]]))
+def votes_for(detectors: Mapping[str, Detector], shapes: Floats) -> Floats:
+    """Windows x modes: the classifier's scores."""
+    features = directions_of(shapes).astype(np.float32)
+    votes = [detector_scores(detector, features) for detector in detectors.values()]
+    return np.array(votes).reshape(len(detectors), len(shapes)).T
 
 
-def bars_for(healthy: Floats, aspects: int, window: timedelta, per_year: float) -> Floats:
-    """From the evidence in healthy windows: the bars that keep to so many false alarms a year.
-
-    Each is the higher of what normal scatter calls for and what the history shows.
-    """
-    chance = min(per_year * (window / YEAR) / _CHANCES_PER_WINDOW, 0.1)
-    sigmas = -_UNKNOWN_MARGIN * [NormalDist().inv_cdf(chance / n) for n in (1, 2 * aspects, 1)]
-    low, usual, high = np.quantile(healthy[:, 2], [0.16, 0.5, 0.84])
-    across = max(usual, np.sqrt(aspects)) + sigmas[2] * max((high - low) / 2, np.sqrt(0.5))
-    normal = np.array([sigmas[0], sigmas[1], across])
-    allowed = int(per_year * len(healthy) * (window / YEAR))
-    seen = [_peak(*pair, allowed) for pair in zip(sustained(healthy).T, normal, strict=True)]
-    bars = np.clip(1.02 * np.array(seen), normal, _MOST_RAISED * normal)
-    return np.maximum(bars, 1.2 * np.median(healthy, axis=0))
+def modes_of(model: Model, shapes: Floats) -> list[str]:
+    """For each row of an episode, the classifier's mode, if the departure is like its patterns."""
+    if not model.modes:
+        return [UNKNOWN] * len(shapes)
+    # The mean so far: steady against noise, while later, larger departures soon outweigh it.
+    shapes = np.cumsum(shapes, axis=0) / np.arange(1, len(shapes) + 1)[:, None]
+    fits, votes = _fits(model, likeness(shapes, model.centres)), votes_for(model.detectors, shapes)
+    best = np.arange(len(shapes)), votes.argmax(axis=1)
+    named = (fits[best] >= PARAMETERS.likeness) & (votes[best] > _LEAST_VOTE)
+    return np.where(named, np.array(model.modes)[best[1]], UNKNOWN).tolist()
 
 
-def _peak(evidence: Floats, bar: float, allowed: int) -> float:
-    """The highest peak that would be one false alarm too many."""
-    peaks = sorted(evidence[first:after].max() for first, after in runs_of(evidence > 0.8 * bar))
-    return float(peaks[-allowed - 1]) if len(peaks) > allowed else 0.0
+def settled(names: Sequence[T], offset: int) -> Iterator[tuple[int, int, T]]:
+    """Each name's first row and the row after its last. A new one must hold to take over."""
+    first, name = 0, names[0]
+    for row in range(PARAMETERS.renaming, len(names)):
+        if names[row] != name and len(set(names[row - PARAMETERS.renaming + 1 : row + 1])) == 1:
+            yield offset + first, offset + row, name
+            first, name = row, names[row]
+    yield offset + first, offset + len(names), name

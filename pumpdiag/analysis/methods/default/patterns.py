@@ -5,11 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from pumpdiag.analysis.methods.default.cases import Lessons, lessons_of, sister_findings
-from pumpdiag.analysis.methods.default.evidence import departure_of, place_in_patterns, shapes_of
+from pumpdiag.analysis.methods.default.lessons import Lessons, lessons_of, sister_findings
 from pumpdiag.analysis.methods.default.model import DefaultPrepared
+from pumpdiag.analysis.methods.default.parameters import PARAMETERS
+from pumpdiag.analysis.methods.default.whitening import features_of_shapes
 from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns.clustering import FeatureSpace
+from pumpdiag.analysis.patterns.inference import nearest_patterns, tally
 from pumpdiag.analysis.patterns.pfiff import pfiff_scores
 from pumpdiag.analysis.patterns.review import Documents
 from pumpdiag.analysis.patterns.subsamples import sample_keeping_rare
@@ -19,77 +21,39 @@ from pumpdiag.domain.learning.patterns import Clustering
 from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.domain.records.settings import Settings
 
-_CLUSTERED_WINDOWS = 1200
-_LEAST_ENRICHMENT = 5.0
-_MOST_HEALTHY_SHARE = 0.02
-
-
-def shapes_to_cluster(lessons: Lessons, seed: int) -> Floats:
-    """Healthy running is thinned, so that it cannot take the patterns that faults need."""
-    borrowed = [case.values for case in lessons.cases if case.rows is None]
-    own = np.flatnonzero(lessons.usable)
-    groups = np.concatenate(
-        [np.where(lessons.healthy[own] & ~lessons.dismissed[own], 0, 1)]
-        + [np.full(len(values), 2) for values in borrowed]
-    )
-    most = min(_CLUSTERED_WINDOWS, max(300, 3 * int(np.count_nonzero(groups)) // 2))
-    chosen = sample_keeping_rare(np.arange(len(groups)), groups, most, seed)
-    mine, theirs = own[chosen[chosen < len(own)]], chosen[chosen >= len(own)] - len(own)
-    sisters = [np.vstack(borrowed)[theirs]] if borrowed else []
-    return shapes_of(np.vstack([lessons.values[mine], *sisters]))
-
-
-def count_patterns(lessons: Lessons, centres: Floats) -> tuple[pd.DataFrame, Indices]:
-    """Pattern by document counts, and how many separate cases each pattern came before."""
-    k = len(centres)
-
-    def tally(values: Floats) -> Indices:
-        return np.bincount(place_in_patterns(values, centres)[0] - 1, minlength=k)
-
-    counts = {mode: np.zeros(k, np.intp) for mode in lessons.modes}
-    cases = np.zeros(k, np.intp)
-    for case in lessons.cases:
-        found = tally(case.values)
-        counts[case.mode] += found
-        cases += found > 0
-    counts[NORMAL] = tally(lessons.values[lessons.healthy])
-    return pd.DataFrame(counts, pd.RangeIndex(1, k + 1, name="pattern")), cases
-
-
-def propose(counts: pd.DataFrame) -> dict[int, str]:
-    """A pattern far commoner before a mode than in healthy running goes to its best such mode."""
-    table = counts.to_numpy(float)
-    if table.shape[1] < 2:
-        return {}
-    shares = table / np.maximum(table.sum(axis=0), 1)
-    healthy = shares[:, -1:]
-    telling = (table[:, :-1] >= 2) & (shares[:, :-1] >= _LEAST_ENRICHMENT * healthy)
-    telling &= healthy <= _MOST_HEALTHY_SHARE
-    scores = np.where(telling, pfiff_scores(counts).to_numpy()[:, :-1], 0)
-    return {
-        int(place) + 1: counts.columns[scores[place].argmax()]
-        for place in np.flatnonzero(telling.any(axis=1))
-    }
+_CLUSTERED_WINDOWS = 1000
+_KS_TRIED = 6
+_FAINTEST = 0.4
+"""A pattern whose centre is shorter than this is ordinary running, whatever came after it."""
 
 
 def feature_space(
     prepared: DefaultPrepared, sisters: Sequence[Sister], settings: Settings
 ) -> FeatureSpace:
-    """Each mode needs room for a faint and a plain pattern, or a veto would be all or nothing."""
-    lessons, judged = lessons_of(prepared, sisters), prepared.healthy.departures.rows
-    shapes, lowest = shapes_to_cluster(lessons, settings.seed), 3 * len(lessons.modes) + 3
+    lessons = lessons_of(prepared, sisters)
+    departures, features = lessons.departures, features_to_cluster(lessons, settings.seed)
+    own = features_of_shapes(lessons.shapes(departures.averaged))
+    everyone = np.concatenate(
+        [departures.averaged, *(c.departures for c in lessons.cases if c.borrowed)], axis=1
+    )
+    everyones = features_of_shapes(lessons.shapes(everyone))
 
-    def profile(_: Indices, centre: Floats) -> tuple[Floats, Floats]:
-        levels, unsteadiness = np.split(departure_of(centre), 2)
+    def profiles(labels: Indices, centres: Floats) -> tuple[Floats, Floats]:
+        """Sisters' windows count too, as a pattern may be theirs alone."""
+        members = np.eye(len(centres))[nearest_patterns(everyones, centres) - 1]
+        means = members.T @ everyone[0] / np.maximum(members.sum(axis=0), 1)[:, None]
+        levels, unsteadiness = np.hsplit(means, 2)
         return levels, unsteadiness
 
+    # Room for each mode, for ordinary running, and for what came before no failure.
+    lowest = len(lessons.modes) + 3
     return FeatureSpace(
-        rows=judged[lessons.usable],
-        features=lambda rows: shapes_of(lessons.values[judged.searchsorted(rows)]),
-        swept=shapes,
-        settled=shapes,
-        ks=range(lowest, lowest + 8),
-        profile=profile,
+        rows=departures.rows,
+        features=lambda rows: own[departures.rows.searchsorted(rows)],
+        swept=features,
+        settled=features,
+        ks=range(lowest, lowest + _KS_TRIED),
+        profiles=profiles,
         findings=tuple(sister_findings(prepared, sisters)),
     )
 
@@ -97,5 +61,54 @@ def feature_space(
 def documents(
     prepared: DefaultPrepared, sisters: Sequence[Sister], clustering: Clustering, settings: Settings
 ) -> Documents:
-    counts, failures = count_patterns(lessons_of(prepared, sisters), clustering.centres)
-    return Documents(counts, failures, counts[NORMAL].to_numpy(), propose(counts))
+    return documents_of(lessons_of(prepared, sisters), clustering.centres)
+
+
+def features_to_cluster(lessons: Lessons, seed: int, known: int | None = None) -> Floats:
+    """The run-ups, and as many other windows. `known` counts the pump's own that may be used."""
+    own = features_of_shapes(lessons.shapes(lessons.departures.averaged[:, :known]))
+    cases = [features_of_shapes(lessons.shapes(case.departures)) for case in lessons.cases]
+    features = np.vstack([own, *cases])
+    plain, in_case = features.any(axis=1), np.arange(len(features)) >= len(own)
+    most = np.clip(2 * np.count_nonzero(plain & in_case), 200, _CLUSTERED_WINDOWS)
+    # Half of the sample is the run-ups' departures; the rest are other departures, or none.
+    groups = np.where(plain & in_case, np.arange(len(features)) % 2, 2 + plain)
+    return features[sample_keeping_rare(np.arange(len(features)), groups, int(most), seed)]
+
+
+def patterns_in(lessons: Lessons, departures: Floats, centres: Floats) -> Indices:
+    return nearest_patterns(features_of_shapes(lessons.shapes(departures)), centres)
+
+
+def documents_of(lessons: Lessons, centres: Floats) -> Documents:
+    """A document for each mode's run-ups, and one for healthy running."""
+    k = len(centres)
+    counts = {mode: np.zeros(k, np.intp) for mode in lessons.modes}
+    failures = np.zeros(k, np.intp)
+    for case in lessons.cases:
+        found = tally(patterns_in(lessons, case.departures, centres), k)
+        counts[case.mode] += found
+        failures += found > 0
+    healthy = lessons.departures.averaged[:, lessons.healthy]
+    counts[NORMAL] = tally(patterns_in(lessons, healthy, centres), k)
+    table = pd.DataFrame(counts, pd.RangeIndex(1, k + 1, name="pattern"))
+    reasons = dict(zip(table.index, _why_normal(table, centres), strict=True))
+    # Ordinary running is the commonest pattern of every run-up, and would flatten all scores.
+    abnormal = table.loc[[pattern for pattern, why in reasons.items() if not why], lessons.modes]
+    scores = pfiff_scores(abnormal)
+    proposed = scores.idxmax(axis=1).to_dict() if len(scores) else {}
+    return Documents(table, scores.reindex_like(table), failures, counts[NORMAL], proposed, reasons)
+
+
+def _why_normal(counts: pd.DataFrame, centres: Floats) -> list[str]:
+    """Empty for a pattern that is far commoner before some mode than in healthy running."""
+    table = counts.to_numpy(float)
+    shares = table / np.maximum(table.sum(axis=0), 1)
+    seen = table[:, :-1] >= 2
+    telling = seen & (shares[:, :-1] >= PARAMETERS.enrichment * shares[:, -1:])
+    reasons = {
+        "The tags are much as expected.": np.linalg.norm(centres, axis=1) < _FAINTEST,
+        "It hardly ever came before a failure.": ~seen.any(axis=1),
+        "It is about as common in healthy running as before a failure.": ~telling.any(axis=1),
+    }
+    return np.select(list(reasons.values()), list(reasons), "").tolist()

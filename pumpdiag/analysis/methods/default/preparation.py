@@ -1,20 +1,22 @@
 """The default method's windows, and what it learns from them of healthy running."""
 
+from collections.abc import Iterator
 from datetime import timedelta
 
-from pumpdiag.analysis.methods.default.healthy import (
-    FEWEST_HEALTHY,
-    learn_healthy,
-    unexplained_findings,
-)
+import numpy as np
+
+from pumpdiag.analysis.methods.default.departures import judged
 from pumpdiag.analysis.methods.default.model import DefaultPrepared
+from pumpdiag.analysis.methods.default.reference import FEWEST_HEALTHY, learn_reference
 from pumpdiag.analysis.preparation.baseline import healthy_rows
 from pumpdiag.analysis.preparation.window_length import enough_windows
+from pumpdiag.analysis.preparation.windows import finished_by, middles_of
 from pumpdiag.analysis.quality.instruments import learn_screen
 from pumpdiag.analysis.quality.screening import screen_memory, screened_windows
-from pumpdiag.analysis.spans import Mask
+from pumpdiag.analysis.spans import Mask, moment, runs_of
+from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
-from pumpdiag.domain.learning.instruments import InstrumentFault
+from pumpdiag.domain.learning.instruments import InstrumentFault, Screen
 from pumpdiag.domain.learning.prepared import Prepared, Windows
 from pumpdiag.domain.progress import Progress
 
@@ -32,11 +34,18 @@ def prepare(
     screen = learn_screen(readings, prepared.baseline, running, healthy_samples)
     windows, faults = screened_windows(readings, screen, prepared.windows.length, running, progress)
     prepared = prepared.replace(windows=windows, instrument_faults=faults)
-    healthy = learn_healthy(windows, history, run_up, prepared.period.end + prepared.sampling.step)
-    few = enough_windows(prepared, int(healthy.is_healthy.sum()) if healthy else 0, FEWEST_HEALTHY)
-    assert healthy
-    fields = dict(prepared, findings=(*few, *unexplained_findings(prepared, healthy)))
-    return DefaultPrepared(**fields, screen=screen, healthy=healthy)
+    return with_reference(prepared, screen)
+
+
+def with_reference(prepared: Prepared, screen: Screen) -> DefaultPrepared:
+    found = learn_reference(
+        prepared, prepared.history, prepared.period.end + prepared.sampling.step
+    )
+    few = enough_windows(prepared, int(found[1].sum()) if found else 0, FEWEST_HEALTHY)
+    assert found
+    reference, healthy = found
+    fields = dict(prepared, findings=(*few, *_unexplained(prepared, healthy)))
+    return DefaultPrepared(**fields, screen=screen, reference=reference, healthy=healthy)
 
 
 def summarise(
@@ -47,3 +56,23 @@ def summarise(
 
 def look_back(prepared: DefaultPrepared) -> timedelta:
     return screen_memory(prepared.screen, prepared.sampling.step, prepared.windows.length)
+
+
+def _unexplained(prepared: Prepared, healthy: Mask) -> Iterator[Finding]:
+    windows = prepared.windows
+    rows = np.flatnonzero(
+        judged(windows) & finished_by(windows, prepared.period.end, prepared.sampling.step)
+    )
+    middles = middles_of(windows)[rows]
+    everywhere = np.ones(len(rows), bool)
+    by_log = healthy_rows(middles, everywhere, prepared.history, prepared.baseline.run_up)
+    runs = runs_of(by_log & ~healthy[rows])
+    # One that runs into a failure's run-up is only the early part of it.
+    if len(runs := runs[np.append(by_log, True)[runs[:, 1]]]):
+        start = moment(windows.starts[rows[runs[0, 0]]])
+        yield Finding(
+            code="unexplained_departures",
+            text=f"In {len(runs)} of the history's stretches, the first from {start:%Y-%m-%d}, "
+            "the tags depart with no failure logged. These were not learned as healthy. Log the "
+            "failure, or accept the change as normal, and train again.",
+        )

@@ -1,15 +1,16 @@
 """Time to failure, from how long earlier failures lasted once they had departed as far."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 import numpy as np
 
-from pumpdiag.analysis.methods.default.alarm_rule import Precedents
+from pumpdiag.analysis.methods.default.model import Precedent
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.records.alarms import SimilarFailure, TimeToFailure
 
 FEWEST_FAILURES = 3
-_SIZES = np.geomspace(2, 2000, 60)
+SIZES = np.geomspace(0.6, 600, 60)
 _ENOUGH_TO_RANK = 6
 _MOST_SIMILAR = 3
 _LEAST_SIMILARITY = 0.5
@@ -18,19 +19,19 @@ _LEAST_SIMILARITY = 0.5
 def course_of(sizes: Floats, seconds_left: Floats) -> Floats:
     """The time left at each of a fixed set of sizes; NaN if the failure gave no notice."""
     before = seconds_left > 0
-    if np.count_nonzero(sizes[before] > 2 * _SIZES[0]) < 2:
-        return np.full(len(_SIZES), np.nan)
+    if np.count_nonzero(sizes[before] > 2 * SIZES[0]) < 2:
+        return np.full(len(SIZES), np.nan)
     # Sorting both irons out the scatter of a departure that grows.
-    return np.interp(_SIZES, np.sort(sizes[before]), np.sort(seconds_left[before])[::-1], right=0)
+    return np.interp(SIZES, np.sort(sizes[before]), np.sort(seconds_left[before])[::-1], right=0)
 
 
-def courses_of(precedents: Precedents, mode: str) -> list[Floats]:
-    pairs = zip(precedents.cases, precedents.seconds_left, strict=True)
-    return [course for case, course in pairs if case.mode == mode and np.isfinite(course).all()]
+def courses_of(precedents: Sequence[Precedent], mode: str) -> list[Floats]:
+    courses = (case.seconds_left for case in precedents if case.mode == mode)
+    return [course for course in courses if np.isfinite(course).all()]
 
 
 def time_to_failure(
-    precedents: Precedents, mode: str, size: float, as_of: datetime, window: timedelta
+    precedents: Sequence[Precedent], mode: str, size: float, as_of: datetime, window: timedelta
 ) -> TimeToFailure | None:
     """The range in which 80 % of further failures would fall, allowing for how few were seen."""
     if (count := len(courses_of(precedents, mode))) < FEWEST_FAILURES:
@@ -38,7 +39,7 @@ def time_to_failure(
     roots, pace = _roots_of_time_left(precedents, mode, size)
     # Three failures say little about scatter, so all modes' are pooled, each at its own pace.
     misses, degrees = [], 0
-    for other in sorted({case.mode for case in precedents.cases}):
+    for other in sorted({case.mode for case in precedents}):
         if (theirs_count := len(courses_of(precedents, other))) >= 2:
             theirs, their_pace = _roots_of_time_left(precedents, other, size)
             scale = pace / their_pace / np.sqrt(1 - 1 / theirs_count)
@@ -53,26 +54,28 @@ def time_to_failure(
     )
 
 
-def _roots_of_time_left(precedents: Precedents, mode: str, size: float) -> tuple[Floats, float]:
+def _roots_of_time_left(
+    precedents: Sequence[Precedent], mode: str, size: float
+) -> tuple[Floats, float]:
     """For each failure at this size, and typically at the first sign.
 
     Times left are skewed; their square roots are close to normal.
     """
     roots = np.sqrt(courses_of(precedents, mode))
-    return np.array([np.interp(size, _SIZES, row) for row in roots]), float(roots[:, 0].mean())
+    return np.array([np.interp(size, SIZES, row) for row in roots]), float(roots[:, 0].mean())
 
 
 def similar_failures(
-    precedents: Precedents, direction: Floats, before: datetime
+    precedents: Sequence[Precedent], direction: Floats, before: datetime
 ) -> tuple[SimilarFailure, ...]:
-    likeness = precedents.directions @ direction
     found: dict[tuple[str, datetime], SimilarFailure] = {}
-    for place in np.argsort(-likeness, kind="stable"):
-        case, similarity = precedents.cases[place], min(float(likeness[place]), 1.0)
+    for case in sorted(precedents, key=lambda case: -float(case.direction @ direction)):
+        similarity = min(float(case.direction @ direction), 1.0)
         if case.start < before and similarity >= _LEAST_SIMILARITY:
-            found.setdefault(
-                (case.pump, case.start), SimilarFailure(**dict(case), similarity=similarity)
+            similar = SimilarFailure(
+                pump=case.pump, mode=case.mode, start=case.start, similarity=similarity
             )
+            found.setdefault((case.pump, case.start), similar)
     return tuple(found.values())[:_MOST_SIMILAR]
 
 

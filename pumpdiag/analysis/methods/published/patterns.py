@@ -23,6 +23,7 @@ from pumpdiag.analysis.preparation.run_ups import (
 from pumpdiag.analysis.preparation.windows import mostly_running
 from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.patterns import Clustering
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.settings import Settings
@@ -49,13 +50,19 @@ def feature_space(
     usual = fit_usual(windows, running if running.any() else chosen)
     lowest = len({run_up.failure.mode for run_up in run_ups(prepared)}) + 2
     features = partial(features_of, windows, prepared.scaling)
+
+    def profiles(labels: Indices, centres: Floats) -> tuple[Floats, Floats]:
+        members = (np.flatnonzero(labels == pattern + 1) for pattern in range(len(centres)))
+        found = np.array([departures(windows, rows, usual) for rows in members])
+        return found[:, 0], found[:, 1]
+
     return FeatureSpace(
         rows=rows,
         features=features,
         swept=features(sample_rows(rows, _SWEPT_WINDOWS, seed)),
         settled=features(sample_rows(rows, _SETTLED_WINDOWS, seed)),
         ks=range(lowest, max(_LARGEST_K, lowest + 4) + 1),
-        profile=lambda members, _: departures(windows, members, usual),
+        profiles=profiles,
         findings=tuple(_findings(len(rows), sisters, settings)),
     )
 
@@ -84,9 +91,11 @@ def documents(
     clear = clear_of_failures(prepared, settings.run_up or default_horizon(prepared))
     return Documents(
         counts=counts,
+        scores=(scores := pfiff_scores(counts)),
         failures=failures,
         healthy=tally(labels[clear & mostly_running(prepared.windows)], k),
-        proposed=top_patterns(rank_patterns(counts, pfiff_scores(counts)), sizes),
+        proposed=top_patterns(rank_patterns(counts, scores), sizes),
+        reasons=dict.fromkeys(counts.index, "It is not among any mode's best by PF-IFF."),
         findings=(_SINGLE_MODE,) if len(sizes) == 1 else (),
     )
 

@@ -1,0 +1,141 @@
+"""A stretch of evidence as an alarm: its times, the tags that moved, and what to expect."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from pumpdiag.analysis.methods.default.departures import filled_in_from_others
+from pumpdiag.analysis.methods.default.evidence import Evidence, votes_for
+from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining
+from pumpdiag.analysis.methods.default.parameters import PARAMETERS
+from pumpdiag.analysis.methods.default.reference import by_side, least_spreads, watch_levels
+from pumpdiag.analysis.methods.default.time_to_failure import similar_failures, time_to_failure
+from pumpdiag.analysis.methods.default.whitening import directions_of
+from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.symptoms import reasons_for, suspect_of
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.learning.prepared import Windows
+from pumpdiag.domain.records.alarms import Alarm, Driver
+from pumpdiag.domain.records.history import UNKNOWN
+
+_TELLING_WINDOWS = 4
+_MOVED = 2.5
+"""Spreads: a tag nearer than this to its expected value is not named beside the first."""
+_LEAST_SHARE = 0.2
+"""Of the first tag's harm or oddness, for another to be named."""
+_LEAST_HARM = 0.3
+_MOST_DRIVERS = 6
+_FEWEST_FOR_A_PERCENTAGE = 10
+
+
+@dataclass(frozen=True)
+class AlarmWriter:
+    prepared: DefaultPrepared
+    training: DefaultTraining
+    evidence: Evidence
+    windows: Windows
+    last: datetime
+
+    def suspect(self, first: int, row: int) -> str | None:
+        """Only a symptom of some size has one: a mode can alarm on far less."""
+        lasting = self.evidence.departures.fixed[self._telling(first, row)].mean(axis=0)
+        if by_side(lasting, least_spreads(self.prepared.reference)).max() < PARAMETERS.watch / 2:
+            return None
+        return suspect_of(self._drivers(first, row), self.prepared.tag_table)[0]
+
+    def suspects(self, first: int, after: int) -> list[str | None]:
+        """For each row. One stands until another replaces it."""
+        found: list[str | None] = [None]
+        for row in range(first, after):
+            found.append(self.suspect(first, row) or found[-1])
+        return found[1:]
+
+    def alarm(
+        self, first: int, after: int, mode: str, suspect: str | None, followed: bool
+    ) -> Alarm:
+        """`followed` says that another alarm takes over from it."""
+        model, shapes = self.training.model, self.evidence.shapes
+        times = self.evidence.departures.times
+        start, active = moment(times[first]), after == len(times)
+        # A standing alarm shows its latest evidence; one that is over, its plainest.
+        plainest = first + int(np.linalg.norm(shapes[first:after], axis=1).argmax())
+        shown = after - 1 if active else plainest
+        drivers = self._drivers(first, shown)
+        direction = directions_of(shapes[first : shown + 1].sum(axis=0))
+        # An alarm that is over keeps the estimate that it gave when it was raised.
+        as_of = after - 1 if active else first
+        size = float(shapes[as_of] @ direction)
+        votes = dict(zip(model.modes, votes_for(model.detectors, direction[None])[0], strict=True))
+        right, raised = self.training.track[UNKNOWN if mode == UNKNOWN else "named"]
+        return Alarm(
+            start=start,
+            end=max(start, self.last if active else self._cleared(after, followed)),
+            active=active,
+            mode=mode,
+            confidence=(right + 1) / (raised + 2),  # Laplace's rule of succession.
+            calibrated=raised >= _FEWEST_FOR_A_PERCENTAGE,
+            runner_up=max(sorted(votes.keys() - {mode}), key=votes.__getitem__, default=None),
+            suspect=suspect,
+            reasons=reasons_for(suspect),
+            drivers=drivers,
+            check_instrument=len(drivers) == 1,
+            time_to_failure=time_to_failure(
+                model.precedents, mode, size, moment(times[as_of]), self.windows.length
+            ),
+            similar=similar_failures(model.precedents, direction, start),
+        )
+
+    def _cleared(self, after: int, followed: bool) -> datetime:
+        """When the next window was judged; but no later than a stop, or a passing gross change."""
+        departures = self.evidence.departures
+        if not followed and (departures.gross[after - 1] or departures.after_stop[after]):
+            return moment(self.windows.ends[departures.rows[after - 1]])
+        return moment(departures.times[after])
+
+    def _telling(self, first: int, row: int) -> slice:
+        departures = self.evidence.departures
+        since = max(first - 1, row - _TELLING_WINDOWS + 1, int(departures.since[row]))
+        return slice(row if departures.gross[row] else since, row + 1)
+
+    def _drivers(self, first: int, row: int) -> tuple[Driver, ...]:
+        """The tags that had moved by this row: symptoms by their harm, then any others."""
+        departures, rows = self.evidence.departures, self._telling(first, row)
+        reference, moves = self.prepared.reference, departures.fixed[rows].mean(axis=0)
+        harm = by_side(moves, watch_levels(reference)) * ~reference.unknown
+        harmful = (harm >= max(_LEAST_SHARE * harm.max(), _LEAST_HARM)) & (np.abs(moves) >= _MOVED)
+        # Load may be moving tags that no condition predicts, so those are set against the rest.
+        shifts = np.where(harmful, 0, _implied_by_the_rest(moves, reference.precision))
+        oddness = np.abs(moves - shifts) * np.sqrt(np.diag(reference.precision))
+        if harm.max() >= 1:
+            oddness *= reference.unknown & (oddness >= _MOVED)
+        named = harmful | (oddness > _LEAST_SHARE * oddness[~harmful].max(initial=0))
+        drivers = []
+        for at in np.lexsort((-oddness, -harm * harmful, ~named))[
+            : min(named.sum(), _MOST_DRIVERS)
+        ]:
+            pairs = np.array(
+                [departures.readings[: row + 1, at], departures.expected[: row + 1, at]]
+            )
+            if len(known := np.flatnonzero(np.isfinite(pairs).all(axis=0))):
+                # A tag that has stuck or gone shows its last readings.
+                actual, expected = pairs[:, known[known >= min(rows.start, known[-1])]].mean(axis=1)
+                shift = shifts[at] * reference.spreads[at]
+                expected += expected * np.expm1(shift) if reference.response.floors[at] else shift
+                tag, departure = self.windows.tags[at], moves[at] - shifts[at]
+                drivers.append(
+                    Driver(tag=tag, actual=actual, expected=expected, departure=departure)
+                )
+        return tuple(drivers)
+
+
+def _implied_by_the_rest(moves: Floats, precision: Floats) -> Floats:
+    """Reconstruction-based contribution: the oddest tags are taken out until the rest agree."""
+    rest, implied = moves.copy(), moves
+    for taken in range(min(_MOST_DRIVERS, len(moves))):
+        oddness = np.abs(precision @ implied) / np.sqrt(np.diag(precision))
+        if taken and oddness.max() < _MOVED:
+            break
+        rest[oddness.argmax()] = np.nan
+        implied = filled_in_from_others(rest[None], precision)[0]
+    return implied

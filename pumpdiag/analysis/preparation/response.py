@@ -1,0 +1,179 @@
+"""Predicting each tag from the operating conditions, by a robust quadratic regression."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+
+from pumpdiag.analysis.robust import quantiles, spread_of
+from pumpdiag.analysis.spans import Mask
+from pumpdiag.analysis.symptoms import signs_of
+from pumpdiag.domain.arrays import Array
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.value import Value
+
+_CONDITIONS = ("flow", "speed", "ambient_temperature", "fluid_temperature", "level")
+_MOST_CONDITIONS = 8
+_LEAST_PRESENT = 0.75
+_BLOCKS = 24
+_RIDGE = 1e-3
+_LEAST_SCALE = 0.02
+"""Of a condition's level, so that the noise of a steady one explains nothing."""
+_MISSING_SPREADS = 3.0
+"""A condition with no reading could be this far from its centre."""
+_TUKEY = 4.685
+
+
+class Response(Value):
+    """How the tags respond to the operating conditions. Arrays follow the windows' tags."""
+
+    floors: Array
+    """Above zero where the tag is judged by its logarithm: the least value that is taken."""
+    suction: Array
+    """Tags x tags: what is subtracted from a discharge pressure to give the head."""
+    conditions: Array
+    """The places of the tags that the others are predicted from, load first."""
+    knows_flow: bool
+    per_speed: bool
+    """Whether the first condition, flow, is divided by the second, speed."""
+    ranges: Array
+    """Per condition: its centre, spread, lowest and highest value."""
+    coefficients: Array
+    """Terms x tags."""
+    effects: Array
+    """Conditions x tags: how far one spread of the condition moves the tag."""
+
+
+def fit_response(readings: Floats, tags: Sequence[Tag], within_block: float = 0.8) -> Response:
+    """`readings` are windows x tags, of healthy running in order of time.
+
+    `within_block` is how far to ignore differences between months, which wear and repairs cause.
+    """
+    conditions = _conditions_among(tags, np.isfinite(readings).mean(axis=0) >= _LEAST_PRESENT)
+    quantities = [tags[at].quantity for at in conditions]
+    suction = _suction_matrix(tags)
+    net = readings - _lenient_product(readings, suction)
+    low, middle = quantiles(net, [0.01, 0.5])
+    by_ratio = np.array([_grows_by_factors(tag) for tag in tags]) & (low > 0)
+    response = Response(
+        floors=np.where(by_ratio, 0.01 * middle, 0),
+        suction=suction,
+        conditions=np.array(conditions, np.intp),
+        knows_flow="flow" in quantities,
+        per_speed=quantities[:2] == ["flow", "speed"] and bool(low[conditions[1]] > 0),
+        ranges=np.empty((4, 0)),
+        coefficients=np.empty(0),
+        effects=np.empty(0),
+    )
+    values = _condition_values(response, readings)
+    lowest, centre, highest = quantiles(values, [0.002, 0.5, 0.998])
+    scale = np.fmax(spread_of(values), _LEAST_SCALE * np.abs(centre))
+    response = response.replace(ranges=np.array([centre, scale, lowest, highest]))
+    terms, outside = _terms(response, readings)
+    coefficients = np.zeros((terms.shape[1], len(tags)))
+    predicted = [at for at, tag in enumerate(tags) if tag.role != "condition"]
+    if conditions and predicted:
+        targets = transformed(response, readings)[:, predicted]
+        targets[outside.max(axis=1) >= _MISSING_SPREADS] = np.nan
+        coefficients[:, predicted] = _regress(terms, targets, within_block)
+    return response.replace(
+        coefficients=coefficients, effects=np.abs(coefficients[: len(conditions)])
+    )
+
+
+def predict(response: Response, readings: Floats) -> tuple[Floats, Floats]:
+    """Each tag's transformed value less its level, and how far each condition is out of range."""
+    terms, outside = _terms(response, readings)
+    return terms @ response.coefficients, outside
+
+
+def transformed(response: Response, readings: Floats) -> Floats:
+    values = readings - _lenient_product(readings, response.suction)
+    logged = response.floors > 0
+    values[:, logged] = np.log(np.maximum(values[:, logged], response.floors[logged]))
+    return values
+
+
+def in_own_units(response: Response, values: Floats, readings: Floats) -> Floats:
+    """Undoes `transformed`."""
+    values, logged = values.copy(), response.floors > 0
+    values[:, logged] = np.exp(values[:, logged])
+    return values + _lenient_product(readings, response.suction)
+
+
+def _conditions_among(tags: Sequence[Tag], present: Mask) -> list[int]:
+    """One flow and one speed. Beside a flow, a valve's position would only leak wear into it."""
+    places = [at for at, tag in enumerate(tags) if tag.role == "condition" and present[at]]
+    by_kind = [[at for at in places if tags[at].quantity == kind] for kind in _CONDITIONS]
+    flows, speeds, *surroundings = by_kind
+    others = [at for at in places if tags[at].quantity not in (*_CONDITIONS, "running")]
+    chosen = [*flows[:1], *speeds[:1], *chain(*surroundings), *([] if flows else others)]
+    return chosen[:_MOST_CONDITIONS]
+
+
+def _grows_by_factors(tag: Tag) -> bool:
+    signs = signs_of(tag).values()
+    return tag.role == "symptom" and bool(signs) and not any(sign.amount for sign in signs)
+
+
+def _suction_matrix(tags: Sequence[Tag]) -> Floats:
+    matrix = np.zeros((len(tags), len(tags)))
+    inlet = next((at for at, tag in enumerate(tags) if tag.quantity == "suction_pressure"), None)
+    for at, tag in enumerate(tags):
+        if inlet is not None and tag.quantity == "discharge_pressure":
+            if tags[inlet].to_standard and tag.to_standard:
+                matrix[inlet, at] = tags[inlet].to_standard[0] / tag.to_standard[0]  # type: ignore[index]
+            elif tags[inlet].unit == tag.unit:
+                matrix[inlet, at] = 1
+    return matrix
+
+
+def _lenient_product(readings: Floats, matrix: Floats) -> Floats:
+    """A missing reading spoils only the columns that use it."""
+    product = np.zeros(readings.shape)
+    for source, target in zip(*np.nonzero(matrix), strict=True):
+        product[:, target] = readings[:, source] * matrix[source, target]
+    return product
+
+
+def _condition_values(response: Response, readings: Floats) -> Floats:
+    values = readings[:, response.conditions].astype(float)
+    if response.per_speed:
+        values[:, 0] /= np.where(values[:, 1] > 0, values[:, 1], np.nan)
+    return values
+
+
+def _terms(response: Response, readings: Floats) -> tuple[Floats, Floats]:
+    """Beyond the range seen, the response goes on in a straight line for one spread."""
+    centre, scale, *limits = response.ranges
+    low, high = (limits - centre) / scale
+    z = (_condition_values(response, readings) - centre) / scale
+    outside = np.nan_to_num(np.maximum(np.maximum(low - z, z - high), 0), nan=_MISSING_SPREADS)
+    z = np.nan_to_num(np.clip(z, low - 1, high + 1))
+    inside = np.nan_to_num(np.clip(z, low, high))
+    across = inside[:, :1] * inside[:, 1:2] if response.per_speed else inside[:, :0]
+    return np.hstack([z, inside * (2 * z - inside), across]), outside
+
+
+def _regress(terms: Floats, targets: Floats, within_block: float) -> Floats:
+    """Random-effects least squares with Tukey's weights: each month may have a level of its own."""
+    blocks = np.arange(len(terms)) * min(_BLOCKS, len(terms) // 20 + 1) // len(terms)
+    firsts = np.flatnonzero(np.diff(blocks, prepend=-1))
+    coefficients = np.zeros((terms.shape[1], targets.shape[1]))
+    for at, target in enumerate(targets.T):
+        known = np.isfinite(target)
+        both, weights = np.column_stack([terms, np.nan_to_num(target)]), known.astype(float)
+        for _ in range(3 * bool(known.sum() > 2 * terms.shape[1])):
+            totals = np.add.reduceat(both * weights[:, None], firsts)
+            means = totals / np.maximum(np.add.reduceat(weights, firsts), 1e-9)[:, None]
+            overall = totals.sum(axis=0) / weights.sum()
+            centred = both - (overall + within_block * (means - overall))[blocks]
+            gram = centred.T @ (centred * weights[:, None]) / weights.sum()
+            coefficients[:, at] = np.linalg.solve(
+                gram[:-1, :-1] + _RIDGE * np.eye(terms.shape[1]), gram[:-1, -1]
+            )
+            misses = np.abs(centred[:, -1] - centred[:, :-1] @ coefficients[:, at])
+            limit = _TUKEY * 1.4826 * np.median(misses[known]) + 1e-12
+            weights = known * np.maximum(1 - (misses / limit) ** 2, 0) ** 2
+    return coefficients

@@ -1,0 +1,53 @@
+"""Statistics down the columns of a table that has missing values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from pumpdiag.analysis.spans import Indices
+from pumpdiag.domain.inputs.readings import Floats
+
+_TRIMMED = 0.02
+
+
+def quantiles(table: Floats, shares: Sequence[float]) -> Floats:
+    """A row per share; NaN for an empty column. Many times quicker than `np.nanquantile`."""
+    ranked = np.sort(np.vstack([table, np.full(table.shape[1:], np.nan)[None]]), axis=0)
+    last = np.maximum(np.count_nonzero(~np.isnan(ranked), axis=0) - 1, 0)
+    places = np.multiply.outer(shares, last)
+    below, above = (
+        np.take_along_axis(ranked, end(places).astype(np.intp), 0) for end in (np.floor, np.ceil)
+    )
+    return below + (above - below) * (places % 1)
+
+
+def median(table: Floats) -> Floats:
+    return quantiles(table, [0.5])[0]
+
+
+def spread_of(table: Floats) -> Floats:
+    """The standard deviation with the extremes drawn in. Never zero; NaN for an empty column."""
+    low, middle, high = quantiles(table, [_TRIMMED, 0.5, 1 - _TRIMMED])
+    squares = (np.clip(table, low, high) - middle) ** 2
+    counts = np.count_nonzero(~np.isnan(table), axis=0)
+    spread = np.sqrt(np.nansum(squares, axis=0) / np.maximum(counts, 1))
+    return np.maximum(spread, 1e-6 * np.abs(middle) + 1e-12)
+
+
+def held(table: Floats) -> Floats:
+    """A missing value repeats the one before."""
+    rows = np.where(np.isnan(table), 0, np.arange(len(table))[:, None])
+    return np.take_along_axis(table, np.maximum.accumulate(rows, axis=0), 0)
+
+
+def moving_mean(table: Floats, length: int, since: Indices) -> Floats:
+    """Over `length` rows, of which those before each row's `since` count as zero."""
+    totals = np.cumsum(np.vstack([np.zeros((1, table.shape[1])), table]), axis=0)
+    after = np.arange(1, len(table) + 1)
+    return (totals[after] - totals[np.maximum(after - length, since)]) / length
+
+
+def moving_median(table: Floats, length: int, since: Indices) -> Floats:
+    """Over an odd `length` of rows, of which those before each row's `since` repeat that one."""
+    rows = np.arange(len(table)) - np.arange(length)[:, None]
+    return np.sort(table[np.maximum(rows, since).T].transpose(0, 2, 1))[:, :, length // 2]
