@@ -8,7 +8,7 @@ from pathlib import Path
 from pumpdiag.domain.errors import InputError, ProjectError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.history import name_key
-from pumpdiag.plant.ownership import bare
+from pumpdiag.plant.pump_names import bare
 from pumpdiag.project.computed import CACHE, MODELS, Computed
 from pumpdiag.project.migrations import parse_manifest
 from pumpdiag.project.parts import Parts

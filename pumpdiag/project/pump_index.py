@@ -1,7 +1,7 @@
 """Where each pump stands in a manifest, by any of its names."""
 
 from pumpdiag.domain.records.history import name_key
-from pumpdiag.plant.ownership import bare
+from pumpdiag.plant.pump_names import bare
 from pumpdiag.project.schema import PumpRecord
 
 

@@ -100,7 +100,7 @@ def test_the_heat_map_holds_the_scores_and_is_darkest_at_the_highest(book):
         c.fill.fgColor.rgb for c in sorted((c for c in cells if c.value), key=lambda c: c.value)
     ]
     assert fills == sorted(fills, reverse=True)
-    assert fills[0] != fills[-1]
+    assert fills[-1] != next(cell for cell in cells if not cell.value).fill.fgColor.rgb
 
 
 def test_reliability_track_record_and_provenance_are_the_results(book):

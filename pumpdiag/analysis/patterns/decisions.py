@@ -16,7 +16,7 @@ _LEAST_INSIDE = 2 / 3
 """Of a new pattern's windows, the share that must lie in a decision's periods."""
 _LEAST_PIECE, _LEAST_COVERED = 0.1, 0.5
 """Of those periods, the share that each such pattern must cover, and all of them together."""
-_ORDINARY = 0.5
+_ORDINARY = 1.0
 """In spreads: no tag of an ordinary pattern departs further."""
 _LEAST_ALIKE = 0.95
 """The cosine between two profiles of one pattern."""
@@ -99,7 +99,9 @@ def _by_windows(anchored: AnchoredDecision, clustering: Clustering) -> list[int]
     )
     shares = inside / max(inside.sum(), 1)
     holds = inside >= _LEAST_INSIDE * known
-    if anchored.decision.action == "veto":  # Widening it to all ordinary running silences nothing.
+    was_ordinary = max(map(abs, anchored.profile.values()), default=np.inf) < _ORDINARY
+    if anchored.decision.action == "veto" and was_ordinary:
+        # Widening it to all ordinary running silences nothing.
         holds |= (clustering.levels.abs().max(axis=1) < _ORDINARY).to_numpy() & (
             shares >= _LEAST_INSIDE
         )

@@ -5,9 +5,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from pumpdiag.gui.alarms.handling import HandlingBar
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import column, row
-from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarm_records import records_table
+from pumpdiag.presentation.table import without_columns
 
 
 class RecordList(QWidget):

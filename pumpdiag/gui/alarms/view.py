@@ -14,11 +14,12 @@ from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends.untrained import untrained
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import STRETCH, EmptyState, card, column, panel, scrolling, split
-from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import alarms_table, instrument_faults_table
 from pumpdiag.presentation.recommended_checks import INSTRUMENT, advice_for
+from pumpdiag.presentation.table import without_columns
 
 _BESIDE_DETAIL = {"Raised", "Mode", "Status", "Verdict"}
 _NOT_SOUGHT = "The published method does not look for instrument faults."

@@ -20,11 +20,12 @@ from pumpdiag.gui.widgets.layout import (
     scrolling,
     split,
 )
-from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.wording import for_the_window
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.input_tables import files_table
 from pumpdiag.presentation.outages import left_out_table
+from pumpdiag.presentation.table import without_columns
 
 _DETAILS = ("Read as", "SHA-256")
 _HINT = "The project keeps its own copy of the readings, so the original files may be moved."

@@ -11,11 +11,12 @@ from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.coverage import CoveragePicture
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
-from pumpdiag.gui.widgets.table import TableView, ranked, without_columns
+from pumpdiag.gui.widgets.table import TableView, ranked
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.gui.wizard.step_runner import has_unlearned_data, run_steps
 from pumpdiag.presentation.input_tables import spans_table, tags_table
+from pumpdiag.presentation.table import without_columns
 
 _NEWER = "Data imported since this step ran has been diagnosed, but not learned from."
 

@@ -11,14 +11,14 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import column, panel, split
-from pumpdiag.gui.widgets.table import TableView, ranked, without_columns
+from pumpdiag.gui.widgets.table import TableView, ranked
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.heat_map import heat_map_table
 from pumpdiag.gui.wizard.pattern_panel import PatternPanel
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.gui.wizard.step_runner import reviews_model_in_use
 from pumpdiag.presentation.patterns import patterns_table
-from pumpdiag.presentation.table import Table
+from pumpdiag.presentation.table import Table, without_columns
 from pumpdiag.presentation.track_record import track_record_line
 
 _KEY = "Score (windows). High where a pattern is frequent before one mode and rare otherwise."

@@ -12,11 +12,12 @@ from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.evaluation import RocChart
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
-from pumpdiag.gui.widgets.table import TableView, without_columns
+from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.tabs import Lazy, tabs
 from pumpdiag.gui.wizard.scores import CombinationsView, ComparisonView, ConfusionView
 from pumpdiag.gui.wizard.step_page import StepPage
 from pumpdiag.presentation import track_record as tables
+from pumpdiag.presentation.table import without_columns
 
 _RESTORE = "Go back to the earlier model, with its settings and decisions. This one is kept too."
 _ROC = {

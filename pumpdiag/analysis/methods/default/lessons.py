@@ -183,7 +183,8 @@ def _events(
     for matched in matches:
         failure, failed, stop = matched.failure, matched.failed_at, matched.main_stop
         repairs = [time + length for time in mended if time < failed - 4 * length]
-        end = stop.start if stop else shown_until(failure, length)
+        ran_on_until = failure.end or logged_end(failure) + PARAMETERS.scales[-1] * length
+        end = stop.start if stop else ran_on_until
         if failure.start >= prepared.period.start:
             yield failure, max([failed - run_up, *repairs]), end, failed
     for verdict in history.verdicts:

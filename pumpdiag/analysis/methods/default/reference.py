@@ -18,7 +18,7 @@ from pumpdiag.analysis.methods.default.model import Reference
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.whitening import whitening_of
 from pumpdiag.analysis.preparation.baseline import healthy_rows
-from pumpdiag.analysis.preparation.failure_stops import logged_end
+from pumpdiag.analysis.preparation.failure_stops import matched_in
 from pumpdiag.analysis.preparation.response import Response, fit_response, predict, transformed
 from pumpdiag.analysis.preparation.run_ups import touching
 from pumpdiag.analysis.preparation.windows import middles_of
@@ -42,28 +42,24 @@ def learn_reference(
     """From the windows that ended by `until`; and which were healthy. None if too few were."""
     windows, step = prepared.windows, prepared.sampling.step
     usable = judged(windows) & (windows.ends <= np.datetime64(until))
-    healthy = healthy_rows(middles_of(windows), usable, history, prepared.baseline.run_up)
+    # With no stop and no end on record, the pump may have run on with the fault.
+    run_up, matches = prepared.baseline.run_up, matched_in(prepared, history)
+    unended = (m.failure.start for m in matches if not (m.main_stop or m.failure.end))
+    usable &= ~touching(windows, ((start, start + run_up / 2) for start in unended))
+    healthy = healthy_rows(middles_of(windows), usable, history, run_up)
     if healthy.sum() < FEWEST_HEALTHY:
         return None
     reference, misses = _anchored(prepared, history, healthy)
     departures = depart(reference, windows, until - step, step, history)
     suspect = np.zeros(len(healthy), bool)
-    logged = touching(
-        windows, ((f.start, shown_until(f, windows.length)) for f in history.failures)
-    )
     rows = departures.rows
-    suspect[rows] = _possible_faults(reference, departures, healthy[rows], logged[rows])
+    suspect[rows] = _possible_faults(reference, departures, healthy[rows])
     kept = healthy & (~suspect | vouched_for(windows, history))
     if FEWEST_HEALTHY <= kept.sum() < healthy.sum():
         healthy = kept
         reference, misses = _anchored(prepared, history, healthy)
     reference = _with_spreads(reference, misses)
     return reference.replace(gross=_gross_limits(reference, windows, healthy)), healthy
-
-
-def shown_until(failure: Failure, window: timedelta) -> datetime:
-    """With no end on record, the pump may have run on with the fault."""
-    return failure.end or logged_end(failure) + PARAMETERS.scales[-1] * window
 
 
 def vouched_for(windows: Windows, history: History) -> Mask:
@@ -183,10 +179,8 @@ def _least_changes(response: Response, tags: Sequence[Tag], readings: Floats) ->
     return least
 
 
-def _possible_faults(
-    reference: Reference, departures: Departures, healthy: Mask, logged: Mask
-) -> Mask:
-    """Departures that ended in a stop, still stand, or reach a logged failure.
+def _possible_faults(reference: Reference, departures: Departures, healthy: Mask) -> Mask:
+    """Departures that ended in a stop, or still stand.
 
     One that passed by itself while the pump ran on is what healthy running is like.
     """
@@ -204,7 +198,7 @@ def _possible_faults(
     suspect = np.zeros(len(scores), bool)
     for first, after in runs_of(scores > 0.5):
         peak = np.flatnonzero(scores[first:after] > 1)
-        if logged[first:after].any() or (len(peak) and stopped[first + peak[-1] : after + 1].any()):
+        if len(peak) and stopped[first + peak[-1] : after + 1].any():
             suspect[max(first - PARAMETERS.fewest_windows, 0) : after] = True
     return suspect
 
