@@ -1,7 +1,5 @@
 """What a model learns from: healthy running, and the run-ups of a pump and of its sisters."""
 
-from pumpdiag.analysis.methods.default.reference import shown_until
-
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta

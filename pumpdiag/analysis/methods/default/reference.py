@@ -1,7 +1,5 @@
 """Learning healthy running from a history that may hold faults which nobody logged."""
 
-from pumpdiag.domain.records.history import Failure
-
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
