@@ -29,8 +29,8 @@ def lay_out_exports(samples: Path, folder: Path) -> None:
     shutil.copytree(samples / "three-failure-modes/exports", folder)
     newer = pd.read_csv(folder / "P-101 newer data.csv", parse_dates=[0])
     newer.to_excel(folder / "newer data.xlsx", index=False)
-    histories = 2 * sorted(samples.glob("small-fleet/exports/*.gz"))
-    pumps = {f"P-{n}": pd.read_csv(file, nrows=2000) for n, file in enumerate(histories, 1)}
+    history = pd.read_csv(folder / "P-101 history.csv")
+    pumps = {f"P-{n}": history[2000 * (n - 1) : 2000 * n] for n in range(1, 9)}
     fleet = pd.concat(pumps, names=["Pump"]).reset_index(0)
     fleet.to_csv(folder / "eight pumps.csv", index=False)
 

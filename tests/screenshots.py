@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QApplication
 from pumpdiag import api
 from pumpdiag.gui.window.main_window import MainWindow
 from pumpdiag.system.bundled import MANUAL
-from tests.gui.shell.screens import dialogs, pages, rest
+from tests.gui.shell.screens import dialogs, open_dialog, pages, rest
 
 MAIN, FLEET = "three-failure-modes", "small-fleet"
 IN_THE_MANUAL = ("summary", "trends", "review", "train")
@@ -42,14 +42,23 @@ def opened(window, folder):
 
 def for_the_manual(window, scratch):
     shoot_for_manual(window, "start")
-    workspace = opened(window, api.copy_sample(MAIN, scratch))
-    for name, screen in pages(window, workspace.summary.pumps[0]):
+    workspace = opened(window, api.copy_sample(FLEET, scratch))
+    for name, screen in pages(window, "P-201B"):
         if name in IN_THE_MANUAL:
             shoot_for_manual(screen, name)
-    workspace = opened(window, api.copy_sample(FLEET, scratch))
-    window.project.importer.take(sorted((workspace.folder / "exports" / "next-week").iterdir()))
+    exports = workspace.folder / "exports"
+    window.project.importer.take(sorted((exports / "next-week").iterdir()))
     rest(window)
     shoot_for_manual(window, "fleet")
+    shoot_set_up(window, exports, scratch)
+
+
+def shoot_set_up(window, exports, scratch):
+    opened(window, api.create_project(Path(scratch) / "plant"))
+    window.project.importer.take(sorted(exports.glob("*.*")))
+    open_dialog(window).confirm.click()  # How the log is read.
+    shoot_for_manual(dialog := open_dialog(window), "set-up")
+    dialog.reject()
 
 
 def every_screen(window, project, pump, out):

@@ -36,10 +36,18 @@ def share_again(
         if tags != set(held):
             new = share_of(project, export, tags)
             old = files.get(export.sha256, new)
-            files[export.sha256] = old.replace(tags=new.tags, blocks=new.blocks, is_share=True)
+            scales = {each for file in _shares(project, export) for each in file.scales}
+            files[export.sha256] = old.replace(
+                tags=new.tags, blocks=new.blocks, is_share=True, scales=sorted(scales)
+            )
     kept = [file for file in files.values() if file.tags or not file.is_share]
     if tuple(kept) != pump.sensor_files:
         project.put(pump.replace(sensor_files=kept).stale_from(Step.PREPROCESS))
+
+
+def _shares(project: Project, export: SensorRecord) -> list[SensorRecord]:
+    files = (file for pump in project.manifest.pumps for file in pump.sensor_files)
+    return [file for file in files if file.sha256 == export.sha256]
 
 
 def drop_unused(project: Project) -> None:

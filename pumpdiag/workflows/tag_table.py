@@ -45,7 +45,8 @@ def proposed_rows(
         by_name[name_key(row.name)].append(row)
     for pump in project.manifest.pumps:
         for new, old in pump.tag_names.items():
-            by_name[name_key(new)] = by_name[name_key(new)] or by_name[name_key(old)]
+            if not any(row.pumps for row in by_name[name_key(new)]):
+                by_name[name_key(new)] = by_name[name_key(old)]
     rows = []
     for name in read.tags:
         alike = by_name[name_key(name)]

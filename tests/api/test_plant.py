@@ -157,6 +157,19 @@ def test_a_removed_pump_stays_away_and_a_renamed_one_keeps_its_tags(station, pro
     assert None not in found(project)["Feed pump"].values()
 
 
+def test_a_tag_with_no_pump_is_named_once_and_can_take_an_old_name(station, project, tmp_path):
+    flow = row(project, "flow").name
+    future = read(station / "future.csv").rename(columns={flow: "X9"})
+    for rows, warned in ((future[:10], True), (future[10:20], False)):
+        outcome = api.add_files(project, [api.FileToAdd(write(rows, tmp_path / "week.csv"))])
+        assert any("No pump was found for X9" in f.text for f in outcome.findings) == warned
+    week = write(future[20:], tmp_path / "week.csv")
+    api.add_files(project, [api.FileToAdd(week, pump="P-301", settings={"tag.X9": flow})])
+    assert api.load_readings(project, "P-301").values[flow][-1] == pytest.approx(
+        float(future["X9"].iloc[-1])
+    )
+
+
 def test_the_list_may_come_first(station, tmp_path):
     for file in reversed(files_of(station, failures=None)):
         api.add_files(tmp_path / "p", [file])

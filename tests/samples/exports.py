@@ -5,6 +5,7 @@ import gzip
 import numpy as np
 import pandas as pd
 
+from tests.benchmarks import station
 from tests.benchmarks.plant import simulate
 
 START = pd.Timestamp("2024-01-01")
@@ -14,34 +15,21 @@ DESIGN = 210
 UNITS = {"VT": "mm/s", "TT": "°C", "ZT": "mm", "ST": "rpm", "PV": "%"}
 DECIMALS = {"VT": 2, "TT": 1, "ZT": 3, "ST": 0, "PV": 1}
 
-FLEET_DAYS = 336
-FLEET_TAGS = ["VT-101", "VT-102", "VT-104", "TT-201", "TT-202", "TT-204", "ZT-301", "ST-401"]
-STANDBY_PUMP, STANDBY_DAYS = "P-202", (332.4, 340.3)
-# Per pump, its faults as (mode, day it starts to show, day it fails, day it is back).
-FLEET = {
-    "P-201A": [
-        (LEAKAGE, 80, 94.3, 96.1),
-        (BEARING, 168, 185.6, 188.2),
-        (MISALIGNMENT, 256, 271.2, 272.4),
+STATION_SEED, STATION_DAYS = 9, 392
+# Per pump, its faults as (kind, day it starts to show, day it fails, day it is back).
+STATION = {
+    "P-101A": [("seal", 96, 118.3, 120.1), ("bearing", 248, 283.6, 286.2)],
+    "P-101B": [("misalignment", 130, 166.4, 167.5), ("sudden", 305.2, 305.2, 306.4)],
+    "P-201A": [("bearing", 72, 106.7, 109.5), ("seal", 240, 262.9, 264.6)],
+    "P-201B": [("suction", 160, 187.2, 188.1), ("bearing", 366, 397.5, 400)],
+    "P-301": [
+        ("bearing", 120, 152.5, 155.1),
+        ("motor", 226, 250.8, 253),
+        ("seal", 388, 399.5, 402),
     ],
-    "P-201B": [
-        (BEARING, 62, 78.7, 81.5),
-        (MISALIGNMENT, 140, 153.4, 154.5),
-        (LEAKAGE, 222, 239.9, 241.6),
-        (BEARING, 319, 341.5, 344),
-    ],
-    "P-202": [
-        (MISALIGNMENT, 85, 100.5, 101.4),
-        (LEAKAGE, 165, 179.1, 181.3),
-        (BEARING, 245, 263.8, 266.6),
-    ],
-    "P-203": [
-        (BEARING, 72, 90.2, 92.7),
-        (MISALIGNMENT, 156, 169.6, 170.6),
-        (BEARING, 236, 252.4, 255),
-        (LEAKAGE, 333, 346, 348),
-    ],
+    "P-401": [("seal", 190, 212.1, 213.6)],
 }
+STATION_DECIMALS = {"mm/s": 2, "barg": 2, "rpm": 0, "m3": 0}
 
 
 def three_failure_modes(folder):
@@ -93,26 +81,31 @@ def status_column(folder):
 
 
 def small_fleet(folder):
-    logs = {}
-    for seed, (pump, events) in enumerate(FLEET.items(), 201):
-        stops = [STANDBY_DAYS] if pump == STANDBY_PUMP else []
-        readings, logs[pump], _ = simulate(
-            seed,
-            FLEET_DAYS + 7,
-            "1h",
-            events=events,
-            stops=stops,
-            design=DESIGN,
-            start=START,
-        )
-        readings = readings[["Timestamp", *FLEET_TAGS]]
-        for path, days in {
-            f"{pump} history.csv.gz": (0, FLEET_DAYS - 28),
-            f"this-month/{pump} this month.csv": (FLEET_DAYS - 28, FLEET_DAYS),
-            f"next-week/{pump} next week.csv": (FLEET_DAYS, FLEET_DAYS + 7),
-        }.items():
-            _write_readings(_days(readings, *days), folder / path)
-    _write_log(logs, FLEET_DAYS, folder / "failure log.csv")
+    """A station's year in one export, then four weeks, and then one more."""
+    readings, _, tables = station.simulate(
+        STATION_SEED, STATION_DAYS + 7, pd.Timedelta("2h"), STATION
+    )
+    tags, log = tables["tags_truth"][["Tag", "Description", "Unit"]], tables["faults"]
+    names = {tag: tag.removesuffix(".PV") for tag in tags["Tag"]}
+    decimals = dict(
+        zip(tags["Tag"], tags["Unit"].map(STATION_DECIMALS).fillna(1).astype(int), strict=True)
+    )
+    readings = readings.round(decimals).rename(columns=names)
+    readings["Timestamp"] += (later := START - station.START)
+    for path, days in {
+        "history.csv.gz": (0, STATION_DAYS - 28),
+        "this-month/this month.csv": (STATION_DAYS - 28, STATION_DAYS),
+        "next-week/next week.csv": (STATION_DAYS, STATION_DAYS + 7),
+    }.items():
+        _write(_days(readings, *days), folder / path)
+    log = log[["Pump", "Failure mode"]].join(log[["Start", "End"]] + later).sort_values("Start")
+    _write(log[log["Start"] < day(STATION_DAYS)], folder / "failure log.csv")
+    _write(tags.replace({"Tag": names}), folder / "tag list.csv")
+    criticality = (
+        tables["pumps"]["Service"].map({"Feed": "high", "Transfer": "low"}).fillna("medium")
+    )
+    _write(tables["pumps"].assign(Criticality=criticality), folder / "data sheets.csv")
+    _write(tables["curves"], folder / "pump curves.csv")
 
 
 def day(number):
@@ -137,7 +130,7 @@ def _write_log(logs, days, path):
 def _write(table, path):
     # With the byte-order mark, Excel shows the degree signs.
     data = table.to_csv(
-        index=False, date_format="%Y-%m-%d %H:%M", float_format="%g", lineterminator="\n"
+        index=False, date_format="%Y-%m-%d %H:%M", float_format="%.10g", lineterminator="\n"
     ).encode("utf-8-sig")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(gzip.compress(data, mtime=0) if path.suffix == ".gz" else data)

@@ -8,7 +8,6 @@ from pathlib import Path
 from pumpdiag import api
 from pumpdiag.project.computed import CACHE, MODELS
 from pumpdiag.project.folder import PARTS, editing
-from tests.samples.exports import STANDBY_DAYS, STANDBY_PUMP, day
 
 
 def three_failure_modes(project, exports):
@@ -26,14 +25,13 @@ def status_column(project, exports):
 
 
 def small_fleet(project, exports):
-    histories = sorted(exports.glob("* history.csv.gz"))
-    files = [api.FileToAdd(path, "sensors", path.name.split()[0]) for path in histories]
-    api.add_files(project, [*files, api.FileToAdd(exports / "failure log.csv", "failures")])
-    start, end = map(day, STANDBY_DAYS)
-    standby = api.Mark(start=start, end=end, kind="planned_stop", text="On standby")
-    history = api.load_pump(project, STANDBY_PUMP).history
-    api.set_history(project, STANDBY_PUMP, history.replace(marks=(standby,)))
-    api.run_steps(project)
+    api.learn(
+        project,
+        sensors=exports / "history.csv.gz",
+        failures=exports / "failure log.csv",
+        tags=exports / "tag list.csv",
+        datasheets=[exports / "data sheets.csv", exports / "pump curves.csv"],
+    )
     api.diagnose(project, sensors=sorted((exports / "this-month").iterdir()))
 
 

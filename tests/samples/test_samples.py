@@ -45,9 +45,17 @@ def test_the_status_column_gives_seven_failures(tmp_path):
     assert "PV-536" not in pump.prepared.windows.tags
 
 
+def test_the_station_knows_its_tags_and_data_sheets(tmp_path):
+    project = api.copy_sample("small-fleet", tmp_path)
+    assert all(t.description and t.unit and t.quantity and t.pumps for t in api.load_tags(project))
+    assert [len(pump.data_sheet.curve) for pump in api.load_fleet(project)] == [7] * 6
+
+
 def test_next_week_shows_a_leak_on_a_pump_that_never_had_one(tmp_path):
     project = api.copy_sample("small-fleet", tmp_path)
-    assert standing_alarms(project) == {"P-201B": "Bearing damage"}
-    api.diagnose(project, sensors=sorted((project / "exports/next-week").iterdir()))
-    assert standing_alarms(project)["P-203"] == "Leakage"
-    assert "Leakage" not in api.load_pump(project, "P-203").history.modes
+    assert standing_alarms(project) == {"P-201B": "Bearing failure"}
+    outcome = api.diagnose(project, sensors=sorted((project / "exports/next-week").iterdir()))
+    pump = api.load_pump(project, "P-301")
+    assert pump.tag_table[outcome.alarms["P-301"][-1].drivers[0].tag].position == "seal pot"
+    assert outcome.alarms["P-301"][-1].mode == "Seal leak"
+    assert "Seal leak" not in pump.history.modes

@@ -193,6 +193,7 @@ class Importer:
         export = _record(samples, read, path, sha256).replace(status=())
         same = self._same(self.project.manifest.exports, export)
         export = same or export.replace(blocks=self._save(samples.blocks))
+        seen = {tag for earlier in self.project.manifest.exports for tag in earlier.tags}
         with_export(self.project, export)
         for name in owners:
             self.project.put(self.project.find(name) or PumpRecord(name=name))
@@ -200,12 +201,14 @@ class Importer:
         for name, tags in owners.items():
             share = share_of(self.project, export, tags)
             self._store(name, share, partial(tuple, share.blocks), read)
-        if unowned := [row.name for row in rows if not row.pumps and "pumps" in row.guessed]:
+        new = (row for row in rows if row.name not in seen and "pumps" in row.guessed)
+        if unowned := [row.name for row in new if not row.pumps]:
             text = (
-                f"No pump was found for {listed(unowned[:5])}{' and others' * (len(unowned) > 5)}. "
+                f"No pump was found for {listed(unowned)}. "
                 "To use such a tag, give its pump in the tag table."
             )
-            self.findings.append(_about(path, Finding(code="tags_without_pump", text=text)))
+            finding = Finding(code="tags_without_pump", level="warning", text=text)
+            self.findings.append(_about(path, finding))
 
     def _store(
         self, name: str, record: SensorRecord, save: Callable[[], tuple[str, ...]], read: SensorFile

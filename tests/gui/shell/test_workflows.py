@@ -19,6 +19,7 @@ from tests.gui.plots.pump import drag
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, click_row, drop, enter, press, type_into
 from tests.reports.sheets import text_of
+from tests.small_plant import read, write
 
 MAIN, FLEET = "three-failure-modes", "small-fleet"
 EXPORTS = SAMPLE_PROJECTS / MAIN / "exports"
@@ -99,10 +100,11 @@ def test_the_daily_path_takes_two_clicks_after_the_drop(window, open_sample, tmp
 def test_doubtful_and_bad_files_change_nothing_until_settled(window, open_sample, tmp_path):
     workspace = open_sample(FLEET)
     counts = {pump.name: len(pump.sensor_files) for pump in workspace.fleet()}
-    week = workspace.folder / "exports" / "next-week" / "P-201A next week.csv"
+    next_week = read(workspace.folder / "exports" / "next-week" / "next week.csv")
+    week = write(next_week[["Timestamp", *workspace.results("P-301").tags]], tmp_path / "week.csv")
 
-    (empty := tmp_path / "P-202 empty.csv").write_text("")
-    window.project.show_pump("P-202", "trends")
+    (empty := tmp_path / "P-401 empty.csv").write_text("")
+    window.project.show_pump("P-401", "trends")
     rest(window)
     drop(window, empty)
     assert window.messages.level == "error" and empty.name in window.messages.text
@@ -111,9 +113,10 @@ def test_doubtful_and_bad_files_change_nothing_until_settled(window, open_sample
     assert [file.pump for file in open_dialog(window).files] == ["P-999"]
     click(window, "Cancel", open_dialog(window))
 
-    drop(window, shutil.copy(week, tmp_path / "export.csv"))
+    (route := tmp_path / "route.csv").write_text("Time,Hand-held\n2025-01-20 10:00,2.5\n")
+    drop(window, route)
     dialog = open_dialog(window)
-    assert "several pumps" in dialog.message.text
+    assert "none of the pumps" in dialog.message.text
     assert {pump.name: len(pump.sensor_files) for pump in workspace.fleet()} == counts
     type_into(dialog.pumps[0].lineEdit(), "P-201A")
     click(window, "Import", dialog)
@@ -180,16 +183,17 @@ def test_a_log_that_knows_the_pump_by_a_number_waits_for_a_choice(window, tmp_pa
 
 def test_a_renamed_tag_is_joined_from_the_imports_message(window, open_sample, tmp_path):
     workspace = open_sample(FLEET)
-    week = workspace.folder / "exports" / "next-week" / "P-201A next week.csv"
-    (renamed := tmp_path / week.name).write_bytes(week.read_bytes().replace(b"TT-202", b"TI-9"))
-    tags = workspace.results("P-201A").tags
+    week = workspace.folder / "exports" / "next-week" / "next week.csv"
+    tags, table = workspace.results("P-301").tags, workspace.results("P-301").tag_table
+    old = next(tag for tag in tags if table[tag].quantity == "winding_temperature")
+    renamed = write(read(week).rename(columns={old: "P301_WDG_TEMP"}), tmp_path / week.name)
     drop(window, renamed)
-    assert "TT-202" in window.messages.text
+    assert old in window.messages.text
     click(window, "A tag was renamed…", window.messages)
     click(window, "Join them")
-    joined = workspace.results("P-201A")
+    joined = workspace.results("P-301")
     assert joined.tags == tags
-    assert not [finding for finding in joined.diagnosis.findings if finding.tag == "TT-202"]
+    assert not [finding for finding in joined.diagnosis.findings if finding.tag == old]
 
 
 def test_a_veto_changes_the_model_and_undo_takes_it_back(window, open_sample):
