@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.limits import Limits
+from pumpdiag.domain.records.tags import label_of
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.trends.fields import NumberField
 from pumpdiag.gui.trends.rows import limits_on
@@ -88,11 +89,8 @@ class TagPanel(QWidget):
     def _fill(self, results: PumpResults) -> None:
         self.list.clear()
         for tag in dict.fromkeys([*self._shown, *results.tags]):
-            row = results.tag_table.get(tag)
-            about = row.caption if row else "", results.units.get(tag, "")
-            item = QListWidgetItem(
-                "  ".join(" ".join(part.split()) for part in (tag, about[0])).strip()
-            )
+            about = results.descriptions.get(tag, ""), results.units.get(tag, "")
+            item = QListWidgetItem(" ".join(label_of(results.tag_table, tag).split()))
             item.setData(_TAG, tag)
             item.setToolTip(plain_tooltip("\n".join(filter(None, [tag, *about]))))
             self.list.addItem(item)
@@ -104,9 +102,9 @@ class TagPanel(QWidget):
 
     def _filter(self) -> None:
         words = [name_key(word) for word in self.search.text().split()]
-        units = self._results.units if self._results else {}
+        about = (self._results.descriptions, self._results.units) if self._results else ()
         for item in self._items():
-            text = name_key(item.text() + units.get(item.data(_TAG), ""))
+            text = name_key(item.text() + "".join(each.get(item.data(_TAG), "") for each in about))
             item.setHidden(not all(word in text for word in words))
         self._no_match.setVisible(bool(words) and all(item.isHidden() for item in self._items()))
 

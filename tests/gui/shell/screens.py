@@ -63,7 +63,7 @@ def dialogs(window: MainWindow, files: list[Path]) -> Screens:
                 log.accept()
             yield name, (dialog := open_dialog(window))
             if name == "import":
-                dialog.preview_requested.emit(0)
+                dialog.preview_requested.emit([file.kind for file in dialog.files].index("sensors"))
                 yield "preview", (preview := open_dialog(window))
                 preview.reject()
             dialog.reject()
