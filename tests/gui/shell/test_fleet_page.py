@@ -12,6 +12,7 @@ from tests.small_plant import write
 def test_dropped_work_orders_are_ranked_priced_and_counted_over_a_chosen_period(window, tmp_path):
     drop(window, write(work_orders(orders=600, pumps=30), tmp_path / "orders.csv"))
     click(window, "Create")
+    click(window, "Read it this way", open_dialog(window))
     click(window, "Import", open_dialog(window))
     folder, view = window.project.workspace.folder, window.project.page.bad_actors
     worst = api.rank_pumps(folder).reliability.ranking[0]
