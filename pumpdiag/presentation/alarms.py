@@ -52,6 +52,8 @@ _SUSPECTS = {
     "dry_running": "dry running",
     "dead_heading": "running against a closed discharge",
 }
+RUINOUS = ("dry_running", "dead_heading")
+"""These wreck a pump within hours, so they are said first, whatever mode the model names."""
 _LIKELIHOODS = ((0.8, "Likely"), (0.5, "Probable"), (0.0, "Possible"))
 _CLEAR = 2.0
 """The least departure that counts as clear, in multiples of the scatter in healthy running."""
@@ -59,7 +61,7 @@ _CLEAR = 2.0
 
 def signs_of(alarm: Alarm) -> str:
     """What a pump in this alarm shows, as the object of a sentence."""
-    if alarm.mode in (UNKNOWN, UNSPECIFIED) and alarm.suspect:
+    if alarm.suspect in RUINOUS or (alarm.mode in (UNKNOWN, UNSPECIFIED) and alarm.suspect):
         return f"signs of {suspect_label(alarm.suspect)}"
     if alarm.limits_only:
         return "readings past a limit"

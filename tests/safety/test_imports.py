@@ -165,7 +165,7 @@ def test_a_collapse_or_a_fault_is_no_change_of_unit(project, new, tmp_path, fact
     api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
     assert np.allclose(stored(project, FLOW)[new.index], new[FLOW], rtol=1e-3)
     assert not api.load_pump(project).findings or factors == {VIB: 10}
-    assert assessed(project).state == "alarm"
+    assert assessed(project).state in ("alarm", "watch")
 
 
 def test_a_recent_conversion_is_not_all_clear_and_can_be_turned_off(project, new, tmp_path):

@@ -28,7 +28,6 @@ _UNITS: dict[str, dict[str, float]] = {
 _TEMPERATURES = ((1.8, 32.0, "°C", "°F"), (1.0, 273.15, "°C", "kelvin"))
 _POWERS_OF_TEN = (100, 1000, 1e5, 0.01, 0.001, 1e-5)
 """Plain whatever the tag measures. A fault can multiply a reading by ten, but not by these."""
-_TOLERANCE = 0.06
 _SUSPICIOUS_FACTOR = 12
 _BLOCK = 6
 _NEAR, _WIDE = 24, 2000
@@ -84,8 +83,7 @@ def _steps(readings: Readings, running: Mask, tag: Tag) -> Iterator[_Step]:
             continue
         if last - at < _FEWEST_IN_AN_EXPORT and last < len(values):
             continue
-        was, now = values[max(first, at - _WIDE) : at], values[at : min(last, at + _WIDE)]
-        if reading := _reading_of(was.astype(np.float64), now.astype(np.float64), tag):
+        if reading := _reading_of(values[first:at], values[at:last], tag):
             row = _first_row(column, int(rows[at - 1]), int(rows[at]))
             yield _Step(reading.replace(at=moment(readings.times[row])), int(rows[at]))
 
@@ -121,11 +119,17 @@ def _first_row(column: Floats, last_old: int, first_new: int) -> int:
 
 def _reading_of(was: Floats, now: Floats, tag: Tag) -> UnitChange | None:
     """What the step is as a change of unit, with no time yet; None where it is none."""
+    # The duty may differ across the step, as after a repair, so the whole stretches count too.
+    old_level, new_level = (float(np.median(s[:: 1 + len(s) // _WIDE])) for s in (was, now))
+    was, now = was[-_WIDE:].astype(np.float64), now[:_WIDE].astype(np.float64)
     (low, high), (new_low, new_high) = (np.quantile(side, [0.05, 0.95]) for side in (was, now))
     old_jitter, new_jitter = jitter_of(np.diff(was)), jitter_of(np.diff(now[: 10 * _NEAR]))
     if (new_low <= high and low <= new_high) or not (old_jitter and new_jitter):
         return None
-    levels = [(np.median(was[-count:]), np.median(now[:count])) for count in (_BLOCK, _NEAR, _WIDE)]
+    levels = [
+        (float(np.median(was[-n:])), float(np.median(now[:n]))) for n in (_BLOCK, _NEAR, _WIDE)
+    ]
+    levels.append((old_level, new_level))
     if not all(old and new / old > 0 for old, new in levels):
         return None
 
@@ -137,7 +141,7 @@ def _reading_of(was: Floats, now: Floats, tag: Tag) -> UnitChange | None:
         return float(min(abs((new - offset) / factor / old - 1) for old, new in levels))
 
     change = UnitChange(tag=tag.name, at=datetime.min, factor=1, words="")
-    fitting = [each for each in _plain_changes(tag) if misfit(*each[:2]) < _TOLERANCE]
+    fitting = [each for each in _plain_changes(tag) if misfit(*each[:2]) < _tolerance(each[0])]
     if fitting := [each for each in fitting if scales(*each[:2])]:
         factor, offset, words = min(fitting, key=lambda each: round(misfit(*each[:2]), 3))
         return change.replace(factor=factor, offset=offset, words=words)
@@ -145,6 +149,11 @@ def _reading_of(was: Floats, now: Floats, tag: Tag) -> UnitChange | None:
     if max(factor, 1 / factor) >= _SUSPICIOUS_FACTOR and scales(factor, 0):
         return change.replace(factor=factor, words=_by(factor), is_plain=False)
     return None
+
+
+def _tolerance(factor: float) -> float:
+    """No fault multiplies a reading a hundredfold, so there the nearest unit will do."""
+    return 0.25 if factor >= _POWERS_OF_TEN[0] else 0.06
 
 
 def _plain_changes(tag: Tag) -> Iterator[tuple[float, float, str]]:

@@ -7,6 +7,7 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.alarms import (
+    RUINOUS,
     evidence_clause,
     limit_sentence,
     nearest_limit,
@@ -19,8 +20,6 @@ from pumpdiag.presentation.formats import format_date, format_time
 SOON = timedelta(days=7)
 """A failure this near cannot wait for next week's maintenance plan."""
 _AFTER_A_REPAIR = timedelta(days=7)
-_RUINOUS = ("dry_running", "dead_heading")
-"""These wreck a pump within hours."""
 
 
 def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = "") -> Conclusion:
@@ -44,7 +43,7 @@ def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = ""
         f"{sentence}{aged}.{repair_remark(results, since)}",
         _severity(alarm, today),
         " ".join(filter(None, basis)),
-        advice=alarm.mode,
+        advice=UNKNOWN if alarm.suspect in RUINOUS else alarm.mode,
         mode=alarm.mode,
         since=since,
         alarm=alarm,
@@ -72,7 +71,7 @@ def repair_remark(results: PumpResults, since: datetime) -> str:
 
 def _severity(alarm: Alarm, today: datetime) -> Severity:
     grave = any(breach.level == "trip" or breach.zone == "D" for breach in alarm.breaches)
-    if grave or len(alarm.breaches) > 1 or alarm.suspect in _RUINOUS:
+    if grave or len(alarm.breaches) > 1 or alarm.suspect in RUINOUS:
         return "High"
     if left := alarm.time_to_failure:
         return "High" if left.as_of + left.low - today <= SOON else "Medium"
