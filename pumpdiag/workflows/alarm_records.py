@@ -13,7 +13,7 @@ Records = tuple[AlarmRecord, ...]
 
 
 def recorded(
-    pump: PumpRecord, found: Sequence[Alarm], watched_from: datetime
+    pump: PumpRecord, found: Sequence[Alarm], watched_from: datetime, watches: Sequence[Alarm] = ()
 ) -> tuple[Records, tuple[Alarm, ...]]:
     """The pump's records with `found` entered, and every alarm to show, past models' included.
 
@@ -21,7 +21,7 @@ def recorded(
     """
     history, readings = pump.history, pump.readings_id
     records, shown, seen = list(pump.alarms), list[Alarm](), set[int]()
-    for incident in incidents(found, history):
+    for incident in incidents(found, history, watches):
         last = incident[-1]
         raised = last.active or last.end > watched_from
         own = [at for at, record in enumerate(records) if _covers(record, incident, history)]

@@ -136,7 +136,7 @@ def _joined(
     pump: PumpRecord, steps: StepResults, diagnosis: Diagnosis, check: LimitCheck
 ) -> tuple[Records, tuple[Alarm, ...]]:
     found = joined(diagnosis.alarms, check.alarms, pump.data.tag_table)
-    return recorded(pump, found, steps.prepared.period.end)
+    return recorded(pump, found, steps.prepared.period.end, diagnosis.watches)
 
 
 class _Cache:

@@ -26,6 +26,12 @@ def test_hindsight_is_shown_but_not_recorded_and_a_renamed_incident_is_one_recor
     assert [each.hindsight for each in shown] == [True, False, False]
 
 
+def test_an_alarm_that_eases_to_a_watch_and_returns_is_one_record():
+    pump, found = PumpRecord(name="P"), [alarm(9, 7), alarm(3, 0)]
+    assert len(recorded(pump, found, TRAINED_UNTIL)[0]) == 2
+    assert len(recorded(pump, found, TRAINED_UNTIL, [alarm(7, 3)])[0]) == 1
+
+
 def test_a_model_that_forgets_an_alarm_does_not_end_it_but_the_engineer_can():
     records, shown = recorded(PumpRecord(name="P"), [alarm(5, 0)], TRAINED_UNTIL)
     pump = PumpRecord(name="P", alarms=records)

@@ -52,7 +52,7 @@ def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = ""
 
 def raised_at(results: PumpResults, alarm: Alarm) -> datetime:
     """When its incident began, under whatever name."""
-    groups = incidents(results.alarms, results.history)
+    groups = incidents(results.alarms, results.history, results.watches)
     own = (group for group in groups if any(each.start == alarm.start for each in group))
     return next(own, [alarm])[0].start
 

@@ -6,7 +6,7 @@ from pumpdiag.gui.plots.time_axis import seconds
 from tests.gui.shell.screens import rest
 from tests.gui.shell.user import click, drop, enter, type_into
 from tests.safety.conftest import new, project, trained_once  # noqa: F401
-from tests.safety.pump import DAY, HEAT, NOW, VIB, running, saved
+from tests.safety.pump import DAY, FLOW, HEAT, NOW, PRESSURE, VIB, running, saved
 
 
 def opened(window, folder):
@@ -67,3 +67,15 @@ def test_an_untrained_pump_shows_its_limit_alarm_and_takes_a_reference(window, t
     rest(window)
     moved = api.Interval(start=NOW - 4 * DAY, end=NOW - 2 * DAY)
     assert api.load_pump(tmp_path / "p").history == api.History(references=[moved])
+
+
+def test_a_watch_is_accepted_as_the_new_normal_in_one_click(window, project, new, tmp_path):  # noqa: F811
+    new.loc[NOW - 8 * DAY :, [FLOW, PRESSURE]] *= [1 / 3.6, 1.3]
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    view = opened(window, project)
+    watch = view.workspace.assessments["P-1"].watch
+    click(window, "Accept as the new normal")
+    pump = api.load_pump(project)
+    assert pump.history.references == (api.Interval(start=watch.start, end=watch.end),)
+    assert pump.learned.prepared.period.end == NOW
+    assert view.workspace.assessments["P-1"].state in ("healthy", "no_alarm")
