@@ -11,6 +11,7 @@ from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.limits.breaches import check_limits
 from pumpdiag.analysis.limits.joining import joined, outside, timeline_with
+from pumpdiag.analysis.limits.time_to_limit import with_times_to_limit
 from pumpdiag.analysis.quality.data_check import compare_new_data
 from pumpdiag.analysis.running.rule import is_running
 from pumpdiag.analysis.steps.diagnose import diagnose, diagnose_prepared, rediagnose
@@ -51,8 +52,11 @@ class Results(Value):
     @property
     def diagnosis(self) -> Diagnosis:
         timeline = timeline_with(self.modelled, self.limit_check.alarms)
-        watches = tuple(outside(self.modelled.watches, self.alarms))
-        return self.modelled.replace(alarms=self.alarms, watches=watches, timeline=timeline)
+        alarms, watches = (
+            with_times_to_limit(found, self.modelled, self.limit_check.limits)
+            for found in (self.alarms, outside(self.modelled.watches, self.alarms))
+        )
+        return self.modelled.replace(alarms=alarms, watches=watches, timeline=timeline)
 
 
 def with_alarms_recorded(

@@ -9,12 +9,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pumpdiag.analysis.limits.time_to_limit import with_times_to_limit
 from pumpdiag.analysis.methods.default import evidence, patterns
 from pumpdiag.analysis.steps import diagnose as diagnosing
 from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.results.limit_check import Limit, LimitsInForce
 from tests.analysis.simulated import day, learn, readings_of, worn_pump
 
 TAGS = {
@@ -217,3 +219,12 @@ def test_any_one_odd_tag_leaves_finite_results(tag, oddity):
     diagnosis = diagnosing.diagnose(learned, hourly, history)
     assert np.isfinite(diagnosis.timeline["score"][diagnosis.timeline["state"] != ""]).all()
     assert all(np.isfinite(d.expected) for alarm in diagnosis.alarms for d in alarm.drivers)
+
+
+@pytest.mark.parametrize(("pace", "days_left"), [(0.05, 30), (0, None)])
+def test_a_trending_symptom_gets_the_time_to_its_limit(pace, days_left):
+    values = changed(360, vib_de=lambda v: v + 2 + pace * (DAYS - 400 + 20))
+    diagnosis = diagnosed(values)
+    limits = {"vib_de": LimitsInForce(alert=Limit(value=6.55, basis=""))}
+    left = with_times_to_limit(diagnosis.alarms, diagnosis, limits)[-1].drivers[0].time_to_limit
+    assert (left and left.days) == pytest.approx(days_left, abs=3)

@@ -1,32 +1,44 @@
 """How good the default method's warnings are, through the API and with default settings.
 
-python -m tests.benchmarks.warnings_quality [--only design unseen shapes real]
+python -m tests.benchmarks.warnings_quality [--only PART ...]
 """
 
 import argparse
 
-from tests.benchmarks import warnings_real, warnings_simulated
+from tests.benchmarks import warnings_field, warnings_real, warnings_simulated
 from tests.shared_data import FOLDER
 
 DESIGN_SEEDS = (1, 2, 3, 4, 5)
-UNSEEN_SEEDS = (731, 732, 733, 734, 735)
+UNSEEN_SEEDS = (841, 842, 843, 844, 845)
 """Never used to choose anything. Keep it so, or draw five new ones."""
 
 
-def real_pumps():
-    if (FOLDER / "data" / "skab").is_dir():
-        return warnings_real.report(FOLDER / "data")
-    return [("skipped", f"there is no data in {FOLDER}; set PUMPDIAG_SHARED to its folder")]
+def with_data(report):
+    if (FOLDER / "bench").is_dir():
+        return report
+    return lambda: [("skipped", f"there is no data in {FOLDER}; set PUMPDIAG_SHARED to its folder")]
 
 
 PARTS = {
-    "design": ("Simulated plants 1 to 5", lambda: warnings_simulated.report(DESIGN_SEEDS)),
-    "unseen": ("Simulated plants 731 to 735", lambda: warnings_simulated.report(UNSEEN_SEEDS)),
+    "real": ("Real machines", with_data(warnings_field.report_untouched)),
+    "pumps": ("Real pumps", with_data(lambda: warnings_real.report(FOLDER / "data"))),
+    "field": (
+        "Stations 1 to 5, hybrids 1 to 3",
+        with_data(lambda: warnings_field.report(DESIGN_SEEDS, DESIGN_SEEDS[:3])),
+    ),
+    "plants": ("Simulated plants 1 to 5", lambda: warnings_simulated.report(DESIGN_SEEDS)),
     "shapes": (
         "Simulated plants 1 to 5, in other shapes",
         lambda: warnings_simulated.report_other_shapes(DESIGN_SEEDS),
     ),
-    "real": ("Real pumps", real_pumps),
+    "unseen-field": (
+        "Stations 841 to 845, hybrids 841 to 843",
+        with_data(lambda: warnings_field.report(UNSEEN_SEEDS, UNSEEN_SEEDS[:3])),
+    ),
+    "unseen-plants": (
+        "Simulated plants 841 to 845",
+        lambda: warnings_simulated.report(UNSEEN_SEEDS),
+    ),
 }
 
 

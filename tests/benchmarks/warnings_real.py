@@ -10,7 +10,6 @@ import pandas as pd
 from pumpdiag import api
 from pumpdiag.domain.records.history import Failure, History
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.presentation.track_record import track_record_line
 
 TRAINING_ROWS = 400
 OTHER_FAULTS = {
@@ -78,14 +77,25 @@ def skab_naming(runs, scratch):
     return f"{named.total()} of {total.total()} ({each})"
 
 
-def kaggle(path, scratch):
-    api.learn(scratch / "kaggle", sensors=path)
-    record = api.load_pump(scratch / "kaggle", None).learned.training.track_record
+def kaggle_line(alarms, status):
+    """`status` is that of the months after training."""
+    alarmed = pd.Series(False, status.index)
+    for alarm in alarms:
+        alarmed[alarm.start : alarm.end] = True
+    day_before = alarmed["2018-06-27 22:00":"2018-06-28 21:00"]
     return (
-        f"{len(record.outcomes)} failures. {track_record_line(record)} In alarm "
-        f"{record.alarm_share:.0%} of the time; at random it would warn of "
-        f"{record.warned_by_chance:.1f}"
+        f"in alarm for {alarmed[status == 'NORMAL'].mean():.1%} of NORMAL hours, and for "
+        f"{day_before.sum()} of the 24 before the failure of 28 June"
     )
+
+
+def kaggle(path, scratch):
+    hours = pd.read_csv(path, index_col=0, parse_dates=True)
+    hours[:"2018-05-31"].to_csv(scratch / "spring.csv")
+    hours["2018-06-01":].drop(columns="machine_status").to_csv(scratch / "summer.csv")
+    api.learn(scratch / "kaggle", sensors=scratch / "spring.csv")
+    (alarms,) = api.diagnose(scratch / "kaggle", sensors=scratch / "summer.csv").alarms.values()
+    return kaggle_line(alarms, hours["machine_status"]["2018-06-01":])
 
 
 def report(data):
@@ -93,4 +103,7 @@ def report(data):
     with tempfile.TemporaryDirectory() as scratch:
         yield "SKAB leaderboard protocol", skab_leaderboard(runs, Path(scratch))
         yield "SKAB faults named", skab_naming(runs, Path(scratch))
-        yield "Kaggle back-test", kaggle(data / "kaggle-pump" / "hourly.csv", Path(scratch))
+        yield (
+            "Kaggle, learned on April and May",
+            kaggle(data / "kaggle-pump" / "hourly.csv", Path(scratch)),
+        )

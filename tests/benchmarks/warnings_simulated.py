@@ -117,6 +117,10 @@ def warnings_line(plants):
     )
 
 
+def spans(alarms):
+    return [(alarm.start, alarm.end, alarm.mode) for alarm in alarms]
+
+
 def time_to_failure_line(plants):
     """The future comes in pieces, each cut at a random moment in a run-up."""
     when_raised, later, widths, same = [], [], [], 0
@@ -126,7 +130,7 @@ def time_to_failure_line(plants):
             0, 0.6, len(fails)
         )
         _, alarms, active = run(plant, cuts[cuts > plant.split])
-        same += alarms == run(plant)[1]
+        same += spans(alarms) == spans(run(plant)[1])
         for held, found in ((when_raised, alarms), (later, active)):
             for estimate in filter(None, (alarm.time_to_failure for alarm in found)):
                 for left in (
