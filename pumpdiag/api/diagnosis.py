@@ -13,6 +13,7 @@ from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.history import Interval, span_of
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.results.pump import ReportOptions
+from pumpdiag.presentation.formats import listed
 from pumpdiag.project.folder import Project, editing, open_project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_target
@@ -100,7 +101,7 @@ def _judged(project: Project, names: Sequence[str]) -> list[str]:
     pumps = map(project.pump, names)
     judged = [pump.name for pump in pumps if pump.model or limits_of(pump, pump.data)]
     if not judged:
-        cause = f"There is no model yet for {', '.join(names)}."
+        cause = f"There is no model yet for {listed(names)}."
         raise InputError(cause, "Run all steps first.", str(project.folder), command="learn")
     return judged
 

@@ -157,5 +157,10 @@ def study_health(project: AnyPath, pump: str | None = None, *, progress: Progres
 
 
 def _with_readings(project: Project, names: Sequence[str]) -> Sequence[str]:
-    """Pumps that only have a name so far wait for their data, unless no other has any."""
-    return [name for name in names if project.pump(name).tags] or names
+    """Pumps that only have a name or a log wait for their data."""
+    with_readings = [name for name in names if project.pump(name).tags]
+    if not with_readings and len(names) > 1:
+        cause = "No pump has readings to learn from."
+        remedy = "Add a historian export, or rank the pumps from their log alone."
+        raise InputError(cause, remedy, str(project.folder), command="reliability")
+    return with_readings or names

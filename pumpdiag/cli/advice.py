@@ -10,7 +10,7 @@ if TYPE_CHECKING:  # The window starts without waiting for pydantic.
 
 _CHOICES_IN_FULL = 3
 _CHOICES_LISTED = 12
-_COMMANDS = {"learn": "pumpdiag learn PROJECT"}
+_COMMANDS = {"learn": "pumpdiag learn PROJECT", "reliability": "pumpdiag reliability PROJECT"}
 
 
 def advice(problem: "InputError | Finding") -> str:

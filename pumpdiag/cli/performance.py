@@ -5,11 +5,15 @@ from pathlib import Path
 from pumpdiag import api
 from pumpdiag.cli.text_table import print_rows
 from pumpdiag.presentation import performance as wording
+from pumpdiag.presentation.formats import listed
 
 
 def show_performance(project: Path, pump: str | None) -> None:
-    for name in [pump] if pump else api.open_project(project).pumps:
-        results = api.load_pump(project, name)
+    logged = []
+    for results in api.each_pump(project, [pump] if pump else api.open_project(project).pumps):
+        if results.log_only:
+            logged.append(results.name)
+            continue
         performance, price = results.performance, results.energy_price
         if not performance:
             damage = [f.text for f in results.findings if f.code == "damaged_part"]
@@ -25,3 +29,5 @@ def show_performance(project: Path, pump: str | None) -> None:
         for line in filter(None, [table.note, basis, *wording.lack_sentences(performance, price)]):
             print(f"  {line}")
         print()
+    if logged:
+        print(f"With a log and no sensors: {listed(logged)}.")

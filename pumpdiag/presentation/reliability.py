@@ -36,7 +36,7 @@ _BASES = {
 _FAILURES, _COST = Column("Failures", "count"), Column("Cost", "count")
 _DOWNTIME = Column("Downtime", "number", "h", decimals=0)
 _AVAILABILITY = Column("Availability", "percent", decimals=2)
-_MTBF = Column("MTBF", "duration", tip="Mean time between failures.")
+_MTBF = Column("MTBF", "duration", tip="Mean time between failures.", rough=True)
 
 
 def period_sentence(reliability: Reliability) -> str:
@@ -74,7 +74,7 @@ def counting_rule(reliability: Reliability) -> str:
 
 def headline_figures(figures: Figures, trend: Trend | None) -> dict[str, str]:
     """What a manager asks first, by its label."""
-    unknown, hours = "Not known", _downtime_hours(figures)
+    unknown, hours = "Not known" if figures.failures else "No failure", _downtime_hours(figures)
     available = figures.availability
     return {
         "Failures": f"{figures.failures:,}",
@@ -92,7 +92,7 @@ def record_sentence(ranked: RankedPump, reliability: Reliability) -> str:
     sentence = f"{ranked.pump} had {own.failures:,} of the fleet's {fleet.failures:,} failures"
     if measure != "failures":
         share = format_percent(own.size(measure) / fleet.size(measure))
-        sentence += f" and {share} of its {measure}"
+        sentence += f" and {share} of the {measure}"
     parts = [f"{sentence}."]
     if own.repeats:
         parts.append(f"{own.repeats:,} came within {REPEAT_WITHIN.days} days of a repair.")
@@ -142,11 +142,17 @@ def ranking_table(reliability: Reliability) -> Table:
         Column("Commonest cause"),
         Column("Basis", tip="Whether uptime is running time, calendar time or some of each."),
     )
-    mixed = reliability.basis == "mixed"
+    mixed, costed = reliability.basis == "mixed", reliability.overall.cost is not None
     rows = (
         (
             *(rank, r.pump, "Bad actor" * r.bad_actor, capitalised(r.criticality or "")),
-            *(f.failures, _downtime_hours(f), f.cost, f.labour_hours, f.repeats),
+            *(
+                f.failures,
+                _downtime_hours(f),
+                f.cost,
+                None if costed else f.labour_hours,
+                f.repeats,
+            ),
             *(f.availability, f.mtbf, VERDICTS[r.trend.verdict] if r.trend else ""),
             *(r.mode, r.cause, capitalised(r.basis) * mixed),
         )
@@ -169,13 +175,13 @@ def reliability_table(reliability: Reliability) -> Table:
         Column("Running hours" if reliability.basis == "running" else "Uptime hours", "count"),
         Column("Starts", "count"),
         Column("Downtime", "duration"),
-        Column("MTTF", "duration", tip="Uptime per failure."),
+        Column("MTTF", "duration", tip="Uptime per failure.", rough=True),
         _MTBF,
         Column("MTTR", "duration", tip="Downtime per finished repair."),
         *(_AVAILABILITY, _COST),
     )
     modes = reliability.by_mode if set(reliability.by_mode) != {UNSPECIFIED} else {}
-    watched = reliability.basis != "calendar"
+    watched = reliability.basis == "running"
     rows = (
         (
             *(name, f.failures, round(f.uptime / _HOUR), f.starts if watched else None),
@@ -223,6 +229,11 @@ def weibull_table(reliability: Reliability) -> Table:
     )
     if fit.shape_interval[0] > 1:
         note = "Failures grow likelier with running time, which points to wear."
+    elif fit.shape_interval[1] < 1 and len(reliability.ranking) > 1:
+        note = (
+            "Short runs are common: either repairs do not hold, or some pumps fail far more often "
+            "than others. Each pump's own fit tells which."
+        )
     elif fit.shape_interval[1] < 1:
         note = (
             "Failures are likeliest soon after a repair, which points to the repair or the parts."

@@ -9,18 +9,21 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.last_report import PastReport
 from pumpdiag.domain.results.pump import ProjectSummary
+from pumpdiag.presentation.fleet.changes import changes_since
 from pumpdiag.presentation.fleet.overview import Fleet
-from pumpdiag.presentation.fleet.work_list import WorkItem, work_list, work_table
+from pumpdiag.presentation.fleet.work_list import PAPERWORK, WorkItem, work_list, work_table
 from pumpdiag.presentation.reliability import record_sentence
 from pumpdiag.presentation.report_sections import SECTIONS
 from pumpdiag.presentation.table import without_empty_columns
 from pumpdiag.reports.layout import chart_data
 from pumpdiag.reports.layout.book import Book
-from pumpdiag.reports.layout.grid import LANDSCAPE
+from pumpdiag.reports.layout.grid import LANDSCAPE, PORTRAIT
 from pumpdiag.reports.safe_save import saving
 from pumpdiag.reports.safe_text import printable, sheet_name
 from pumpdiag.reports.sheets.fleet import (
     BAD_ACTORS,
+    CHANGES,
+    MOST_CHANGES,
     MOST_JOBS,
     WORK_LIST,
     add_first_page,
@@ -55,6 +58,9 @@ def write_report(
     else:
         work = work_list(fleet)
         leading = _add_pages(book, subjects, fleet, work, project, supporting)
+        if past and options.end is None and len(news := changes_since(past, fleet)) > MOST_CHANGES:
+            book.add_sheet(CHANGES, news, PORTRAIT)
+            leading.append(CHANGES)
         add_first_page(book, _FLEET, fleet, work, past, project, options, [*leading, *supporting])
         leading.insert(0, _FLEET)
     for name in (*leading, *supporting):
@@ -115,7 +121,7 @@ def _add_pages(
         book.add_sheet(WORK_LIST, [without_empty_columns(work_table(work))], LANDSCAPE)
         names.append(WORK_LIST)
     # One job for several pumps, such as a new export, says all that their pages would.
-    paged = [job.pumps[0] for job in work if len(job.pumps) == 1 and job.state != "Open record"]
+    paged = [job.pumps[0] for job in work if len(job.pumps) == 1 and job.state not in PAPERWORK]
     paged += [found.pump for found in fleet.by_urgency] if supporting else []
     by_name = {subject.name: subject for subject in subjects}
     for pump in dict.fromkeys(paged):
@@ -123,7 +129,7 @@ def _add_pages(
         if fleet.reliability and fleet.is_bad_actor(pump):
             standing = record_sentence(fleet.ranked[pump], fleet.reliability)
             subject = replace(subject, standing=f"A bad actor: {standing}")
-        taken = [_FLEET, WORK_LIST, BAD_ACTORS, chart_data.NAME, *supporting, *names]
+        taken = [_FLEET, WORK_LIST, BAD_ACTORS, CHANGES, chart_data.NAME, *supporting, *names]
         names.append(sheet_name(pump, taken))
         add_summary(book, names[-1], subject, project, [_FLEET, *supporting])
     if fleet.reliability:

@@ -11,6 +11,7 @@ from typing import Any, Self
 
 from pumpdiag.domain.errors import InputError, ProjectError
 from pumpdiag.domain.progress import Progress, portion, silent
+from pumpdiag.domain.records.history import History
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.garbage_collector import collect_seldom
@@ -74,12 +75,21 @@ class WorkerPool:
                 share = portion(progress, done / len(names), (done + 1) / len(names))
                 keep(name, partial(work, project, name, share))
             return errors
-        snapshot = Project(project.folder, project.manifest)
+        snapshot = _without_idle_logs(project)
         futures = {self._pool.submit(work, snapshot, name, silent): name for name in names}
         for done, future in enumerate(as_completed(futures), 1):
             keep(futures[future], future.result)
             progress(done / len(names), f"{futures[future]}: done")
         return errors
+
+
+def _without_idle_logs(project: Project) -> Project:
+    """It is sent anew with every pump, and nothing is learned from a pump with no readings."""
+    pumps = (
+        pump if pump.sensor_files or pump.latest_run else pump.replace(logs=(), history=History())
+        for pump in project.manifest.pumps
+    )
+    return Project(project.folder, project.manifest.replace(pumps=tuple(pumps), last_import=None))
 
 
 def _start_worker(parent_pipe: Any) -> None:

@@ -202,6 +202,17 @@ def test_only_the_engineer_can_lengthen_the_period_beyond_the_log():
     assert reliability(pumps, longer.replace(declared=True)).overall.mtbf == 200 * DAY
 
 
+def test_another_units_log_does_not_lengthen_a_pumps_period():
+    pump = logged_pump("P-1", [(50, 51)], 100)
+    (own,), (longer,) = pump.logs, logged_pump("P-2", [], 900).logs
+    own = own.replace(failures=pump.history.failures)
+    mtbf = {
+        kind: reliability([replace(pump, logs=(longer.replace(kind=kind), own))]).overall.mtbf
+        for kind in (own.kind, "other headings")
+    }
+    assert list(mtbf.values()) == [900 * DAY, 100 * DAY]
+
+
 def test_pumps_rank_by_cost_where_it_is_known_and_else_by_downtime():
     def fleet(**cost):
         return [

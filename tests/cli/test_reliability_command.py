@@ -95,6 +95,11 @@ def test_logged_pumps_live_beside_one_with_readings(
     assert "30 with a log and no sensors" in first_page(tmp_path / "r.xlsx")
 
 
+def test_learning_from_a_log_alone_points_to_the_ranking(log, tmp_path, capsys):
+    assert main(["learn", str(tmp_path / "p"), "--failures", str(log)]) == 2
+    assert "pumpdiag reliability" in capsys.readouterr().err
+
+
 def test_a_report_says_what_changed_since_the_last_even_if_written_twice(run, tmp_path):
     project, report, last = tmp_path / "p", tmp_path / "r.xlsx", FAILED.iloc[-1]
     earlier = write(ORDERS.drop(last.name), tmp_path / "earlier.csv")

@@ -84,6 +84,13 @@ def test_a_cleared_alarm_stays_on_the_list_until_its_record_is_closed():
     assert work_list(fleet_of(with_record(healthy(), status="closed"))) == []
 
 
+def test_an_outage_that_the_log_lacks_is_listed_for_confirming():
+    pump = healthy()
+    pump = replace(pump, reliability=pump.reliability.replace(unconfirmed=2))
+    (item,) = work_list(fleet_of(pump))
+    assert "2 outages" in item.finding
+
+
 def test_stale_data_on_several_pumps_is_one_job():
     (item,) = work_list(fleet_of(*(named(healthy(), name) for name in "ABC"), stale="ABC"))
     assert item.pumps == ("A", "B", "C")

@@ -118,8 +118,11 @@ def _logged_period(pump: PumpResults) -> Interval | None:
     """Work that is planned for after a log was imported does not lengthen it."""
     failures = [f for f in pump.history.failures if f.source in ("log", "typed")]
     times = [time for f in failures for time in (f.start, f.end or f.start)]
+    # Every pump is handed every log, but a kind of log that never names it may be another unit's.
+    naming = [log for log in pump.logs if log.failures or log.jobs] or pump.logs[:1]
+    kinds = {log.kind for log in naming}
     for log in pump.logs:
-        if log.period:
+        if log.period and log.kind in kinds:
             done = max(log.added, *(f.start for f in log.failures), log.period.start)
             times += [log.period.start, min(log.period.end, done)]
     return Interval(start=min(times), end=max(times)) if times else None

@@ -97,7 +97,7 @@ class ParetoChart(Chart):
         self.set_ticks("left", [(-place, mode) for place, (mode, _) in enumerate(ranked)], 120)
         largest = ranked[0][1]
         if not self._by_downtime:
-            counts = range(0, int(largest) + 1, math.ceil(largest / 5))
+            counts = range(0, int(largest) + 1, _round_step(largest))
             self.set_ticks("bottom", [(count, str(count)) for count in counts])
         self.fit((0, largest * 1.4), (0.3 - max(len(ranked), 3), 0.7))
 
@@ -163,9 +163,15 @@ class WeibullChart(Chart):
         first, last = min(x.min(), line[0]) - 0.2, max(x.max(), line[1]) + 0.2
         self.set_ticks("bottom", _round_days(first, last))
         heights = _weibull_height(np.array(_WEIBULL_PERCENTS) / 100)
-        self.set_ticks("left", zip(heights.tolist(), map(str, _WEIBULL_PERCENTS), strict=True))
+        ticks = list(zip(heights.tolist(), map(str, _WEIBULL_PERCENTS), strict=True))
+        self.set_ticks("left", ticks[:: 1 + int((high - low) / 7)])
         self.fit((first, last), (low, high))
         self.set_legend([seen, fitted])
+
+
+def _round_step(largest: float) -> int:
+    steps = (size * 10**power for power in range(9) for size in (1, 2, 5))
+    return next(step for step in steps if largest < 4 * step)
 
 
 def _thinned(count: int) -> slice:

@@ -9,7 +9,7 @@ from pumpdiag.gui.widgets.layout import STRETCH, button, card, column, row
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.wording import for_the_window
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.fleet.work_list import WorkItem, work_table
+from pumpdiag.presentation.fleet.work_list import OPEN_RECORD, UNLOGGED, WorkItem, work_table
 from pumpdiag.presentation.table import without_columns, without_empty_columns
 
 
@@ -21,6 +21,8 @@ class WorkListView(QWidget):
         self.action, self.finding = PlainLabel(role="lead"), PlainLabel()
         self._open = button("Open the pump", self._open_pump, primary=True)
         self._detail = card("", self.action, self.finding, row(self._open, STRETCH))
+        self.table.view.setWordWrap(True)
+        self.table.view.verticalHeader().setDefaultSectionSize(3 * self.fontMetrics().height() + 6)
         self.table.row_selected.connect(self._show_item)
         self.table.row_activated.connect(self._open_pump)
         self.setLayout(column((self.table, 1), self._detail, self._order))
@@ -48,6 +50,6 @@ class WorkListView(QWidget):
 
 def _page(item: WorkItem) -> str:
     """Where its owner and due date are filled in, or else where it is explained."""
-    if item.status or item.state == "Open record":
+    if item.status or item.state == OPEN_RECORD:
         return "alarms"
-    return "failures" if item.state == "Bad actor" else "summary"
+    return {"Bad actor": "failures", UNLOGGED: "health"}.get(item.state, "summary")

@@ -20,7 +20,6 @@ from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.layout import column
 from pumpdiag.gui.widgets.table_model import Index, TableModel, is_left_aligned
 from pumpdiag.presentation.table import Column, Table
-from pumpdiag.presentation.table import without_columns as without_columns
 
 _FEWEST_ROWS_TO_FILTER = 9
 _ROWS_MEASURED = 60

@@ -8,6 +8,9 @@ from pumpdiag.domain.records.last_report import PastReport, ReportedPump
 from pumpdiag.presentation.fleet.overview import Fleet
 from pumpdiag.presentation.formats import counted, listed
 
+_QUIET = {"Stopped", "No alarm", "Healthy"}
+"""A standby pump goes from one to another every week, which is no news."""
+
 
 def as_reported(fleet: Fleet) -> PastReport:
     pumps = {
@@ -35,7 +38,7 @@ def changes_since(past: PastReport, fleet: Fleet) -> list[str]:
 
 
 def _news(was: ReportedPump, now: ReportedPump, fleet: Fleet, name: str) -> Iterator[str]:
-    if was.condition != now.condition:
+    if was.condition != now.condition and not {was.condition, now.condition} <= _QUIET:
         yield f"was {was.condition or 'Log only'}, now {fleet.condition(name)}"
     if raised := len(now.alarms.keys() - was.alarms.keys()):
         yield counted(raised, "new alarm")

@@ -44,11 +44,13 @@ class Fleet:
     def by_urgency(self) -> list[Assessment]:
         """A bad actor comes next after the pumps in trouble, even on a day when it runs well.
 
-        Of the pumps that have only a log, which may be hundreds, only the bad actors are listed.
+        Of the pumps that have only a log, which may be hundreds, only the bad actors follow.
         """
         places = {pump: place for place, pump in enumerate(self.ranked)}
 
         def order(found: Assessment) -> tuple[object, ...]:
+            if self.pumps[found.pump].log_only:
+                return 3, places[found.pump]
             if found.severity in ("High", "Medium"):
                 return 0, found.urgency
             return (1, places[found.pump]) if self.is_bad_actor(found.pump) else (2, found.urgency)

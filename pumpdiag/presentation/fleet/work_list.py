@@ -10,7 +10,7 @@ from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.presentation.alarms import status_label
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
 from pumpdiag.presentation.fleet.overview import Fleet, states_sentence
-from pumpdiag.presentation.formats import capitalised, format_date, listed
+from pumpdiag.presentation.formats import capitalised, counted, format_date, listed
 from pumpdiag.presentation.reliability import ranking_sentence, record_sentence
 from pumpdiag.presentation.table import Column, Table
 
@@ -20,6 +20,7 @@ ORDER = (
     "Within each group, a pump past its trip limit comes first, then the more critical pump and "
     "the one whose spare is out, then the earlier date."
 )
+PAPERWORK = OPEN_RECORD, UNLOGGED = "Open record", "Unlogged outage"
 _CRITICALITY = {"high": 2, "medium": 1, None: 1, "low": 0}
 _SPARE_READY, _NO_SPARE, _SPARE_OUT = 0, 1, 2
 _TRIPPED = 10
@@ -55,10 +56,7 @@ class WorkItem:
 
 def work_list(fleet: Fleet) -> list[WorkItem]:
     items = [item for found in fleet.by_urgency for item in _items_of(fleet, found)]
-    return sorted(
-        _joined(items),
-        key=lambda item: (get_args(When).index(item.when), -item.stakes, item.due or date.max),
-    )
+    return sorted(_joined(items), key=_order)
 
 
 def fleet_sentence(fleet: Fleet, items: Sequence[WorkItem]) -> str:
@@ -86,12 +84,17 @@ def work_table(items: Sequence[WorkItem]) -> Table:
     )
     rows = (
         (
-            *(number, i.when, listed(i.pumps), i.state, i.action, capitalised(i.criticality)),
+            *(number, i.when, listed(i.pumps, 3), i.state, i.action, capitalised(i.criticality)),
             *(i.spare, i.owner, i.due_text, i.status_text, i.finding),
         )
         for number, i in enumerate(items, 1)
     )
     return Table.of("Work list", columns, rows, ORDER, items, "There is nothing to do.")
+
+
+def _order(item: WorkItem) -> tuple[int, int, date, bool]:
+    when = get_args(When).index(item.when)
+    return when, -item.stakes, item.due or date.max, item.state in PAPERWORK
 
 
 def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
@@ -116,9 +119,15 @@ def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
             stakes=1 + _CRITICALITY[criticality] + risk + _TRIPPED * bool(tripped),
         )
     elif found.severity != "None" and not pump.log_only:
-        yield replace(item, when="This week" if found.severity == "Not known" else "To plan")
+        yield replace(item, when="This week" if found.condition == "Cannot tell" else "To plan")
     left_open = [r for r in pump.alarm_records if r.is_open and r.start <= found.as_of]
     yield from _loose_ends(item, [record for record in left_open if record != found.record], today)
+    if found.condition != "Down" and pump.reliability and (count := pump.reliability.unconfirmed):
+        finding = f"The readings of {pump.name} show {counted(count, 'outage')} that the log lacks."
+        action = (
+            "Confirm each outage as a failure or a planned stop, so that the figures are whole."
+        )
+        yield replace(item, state=UNLOGGED, finding=finding, action=action)
     if fleet.reliability and fleet.is_bad_actor(pump.name):
         ranked = fleet.ranked[pump.name]
         lead = " and ".join(f"'{name}'" for name in (ranked.mode, ranked.cause) if name)
@@ -133,7 +142,7 @@ def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
 
 def _loose_ends(item: WorkItem, records: Sequence[AlarmRecord], today: date) -> Iterator[WorkItem]:
     """Alarms that no longer stand, but whose records nobody has closed."""
-    item = replace(item, state="Open record")
+    item = replace(item, state=OPEN_RECORD)
     untouched = [r for r in records if r.status == "new" and not (r.owner or r.due)]
     for record in (record for record in records if record not in untouched):
         finding = f"The alarm of {format_date(record.start)} on {item.pumps[0]} is not closed."
@@ -180,7 +189,7 @@ def _joined(items: Sequence[WorkItem]) -> Iterator[WorkItem]:
     """Stale data on twenty pumps is one job, and so are their unread alarms."""
     shared: dict[tuple[str, str], list[WorkItem]] = defaultdict(list)
     for item in items:
-        if item.state in ("Cannot tell", "Open record") and not item.status:
+        if item.state in ("Cannot tell", *PAPERWORK) and not item.status:
             shared[item.state, item.action].append(item)
         else:
             yield item

@@ -19,10 +19,10 @@ from pumpdiag.reports.layout.grid import PORTRAIT, Entry, Grid
 from pumpdiag.reports.layout.styles import BODY, CELL, HEADER, HEADING, INK, NOTE
 from pumpdiag.reports.sheets.page_parts import WIDTHS, add_figures, add_links, add_masthead
 
-WORK_LIST, BAD_ACTORS = "Work list", "Bad actors"
-MOST_JOBS = 6
+WORK_LIST, BAD_ACTORS, CHANGES = "Work list", "Bad actors", "Changes"
+MOST_JOBS = MOST_CHANGES = 6
 """No more fit on the first page."""
-_MOST_CHANGES, _LINKS_HEIGHT = 6, 80
+_LINKS_HEIGHT = 80
 _SMALL = CELL.but(size=9)
 
 
@@ -98,7 +98,10 @@ def _work(grid: Grid, work: Sequence[WorkItem]) -> None:
             Entry(item.state, tint.but(down="top")),
             Entry(" ".join(filter(None, [item.finding, *stakes])), _SMALL.but(down="top"), 4),
             Entry(
-                "\n".join(filter(None, [item.due_text, item.status_text])), _SMALL.but(down="top")
+                "\n".join(
+                    filter(None, [item.due_text and f"Due {item.due_text}", item.status_text])
+                ),
+                _SMALL.but(down="top"),
             ),
         ]
         grid.add_row(upper, 0)
@@ -114,7 +117,7 @@ def _changes(grid: Grid, fleet: Fleet, past: PastReport | None) -> None:
         return
     grid.add_text(f"What has changed since the report of {format_time(past.written)}", HEADING, 30)
     lines = changes_since(past, fleet) or ["Nothing: no new failure, alarm or change of state."]
-    if len(lines) > _MOST_CHANGES:
-        lines[_MOST_CHANGES - 1 :] = [f"And {len(lines) - _MOST_CHANGES + 1} more changes."]
+    if len(lines) > MOST_CHANGES:
+        lines[MOST_CHANGES:] = [f"And {len(lines) - MOST_CHANGES} more: see the {CHANGES} sheet."]
     for line in lines:
         grid.add_text(line, BODY.but(size=9))

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from datetime import date
 
 from pumpdiag.domain.results.pump import ProjectSummary
-from pumpdiag.presentation.alarms import drivers_table
+from pumpdiag.presentation.alarms import drivers_table, status_label
 from pumpdiag.presentation.assessment.pump_assessment import (
     Assessment,
 )
 from pumpdiag.presentation.colours import blend, state_colour, text_colour_on
+from pumpdiag.presentation.formats import format_date
 from pumpdiag.presentation.reliability import headline_figures, period_sentence, trend_sentence
 from pumpdiag.reports.charts.reliability_charts import trend_chart
 from pumpdiag.reports.charts.trends import recent_charts
@@ -39,7 +40,7 @@ def add_summary(
 
 
 def _diagnosis(book: Book, grid: Grid, subject: Subject, has_notes: bool) -> None:
-    found = subject.assessment
+    found, record = subject.assessment, subject.assessment.record
     _dates(grid, subject)
     _finding(grid, found)
     _advice(grid, found)
@@ -52,8 +53,12 @@ def _diagnosis(book: Book, grid: Grid, subject: Subject, has_notes: bool) -> Non
     grid.add_text("To be filled in", HEADING, 30)
     blank = CELL.but(fill=PANEL, number_format="@")
     author = [Entry("Author", LABEL), Entry(None, blank, 2)]
-    grid.add_row([*author, Entry("Work order", LABEL), Entry(None, blank, 2)], 26)
-    grid.add_row([Entry("As-found condition", LABEL), Entry(None, blank, 5)], 44)
+    grid.add_row(
+        [*author, Entry("Work order", LABEL), Entry(record and record.work_order, blank, 2)], 26
+    )
+    grid.add_row(
+        [Entry("As-found condition", LABEL), Entry(record and record.as_found, blank, 5)], 44
+    )
 
 
 def _record(grid: Grid, subject: Subject) -> None:
@@ -123,6 +128,10 @@ def _advice(grid: Grid, found: Assessment) -> None:
     _field(grid, "Severity", f"{found.severity}. {found.basis}")
     _field(grid, "Action", found.action, bold=True)
     _field(grid, "By when", found.by_when, bold=True)
+    if record := found.record:
+        due = f"Due {format_date(record.due)}" if record.due else ""
+        handling = [record.owner or "No owner yet", status_label(record), due]
+        _field(grid, "Owner", "  ·  ".join(filter(None, handling)))
     _field(grid, "Checks", "\n".join(f"{n}. {check}" for n, check in enumerate(found.checks, 1)))
     _field(grid, "Confidence", found.confidence)
     _field(grid, "Also", "\n".join(found.observations))
