@@ -165,3 +165,10 @@ def test_last_readings_too_brief_for_an_alarm_rule_out_all_clear(
     api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
     found = assessed(project)
     assert found.severity in ("High", "Medium") and tag in found.sentence
+
+
+def test_running_in_zone_c_from_the_first_day_is_not_all_clear(tmp_path):
+    table = running().assign(**{VIB: 2.55 * running()[VIB]})
+    api.learn(tmp_path / "project", sensors=saved(table, tmp_path / "a.csv"))
+    found = assessed(tmp_path / "project")
+    assert (found.state, found.severity) == ("no_alarm", "Low") and "zone C" in found.sentence

@@ -118,6 +118,19 @@ class PumpFacts:
         return self._limit_check.latest if self._limit_check else ()
 
     @property
+    def in_zone_c(self) -> dict[str, float]:
+        """The latest vibration that ISO allows only for a time, under a usual alert limit."""
+        if not (check := self._limit_check):
+            return {}
+        tails = {tag: values for tag, (_, values) in check.tails.items() if len(values)}
+        return {
+            tag: level
+            for tag, limits in check.limits.items()
+            if limits.zones and tag in tails and tag not in self.results.limits
+            if (level := float(np.median(tails[tag]))) > limits.zones[1]
+        }
+
+    @property
     def no_flow(self) -> tuple[str, ...]:
         return self._limit_check.no_flow if self._limit_check and not self.at_rest else ()
 

@@ -12,7 +12,13 @@ from pumpdiag.presentation.alarms import describe_breach, evidence_clause, limit
 from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm, raised_at, repair_remark
 from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity, cannot_tell
 from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause
-from pumpdiag.presentation.formats import format_date, format_roughly, format_time, listed
+from pumpdiag.presentation.formats import (
+    format_date,
+    format_number,
+    format_roughly,
+    format_time,
+    listed,
+)
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.recommended_checks import GENERAL, INSTRUMENT
 
@@ -295,6 +301,12 @@ def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
         yield Conclusion(
             "No alarm", sentence, "Medium", "The pump has run on.", action, failure.mode
         )
+    for tag, level in now.in_zone_c.items():
+        reading = format_number(level, now.results.units.get(tag, ""))
+        label = label_of(now.results.tag_table, tag)
+        sentence = f"{pump} has no alarm, but {label} is {reading}, in zone C."
+        basis = "ISO 10816 allows running in zone C only for a limited time."
+        yield Conclusion("No alarm", sentence, "Low", basis, "Plan to find the cause.", GENERAL)
     if (unjudged := now.unjudged) > _BRIEFLY_UNJUDGED:
         sentence = f"{pump} has no alarm, but its last {format_roughly(unjudged)} were not judged."
         basis = "It had only just started, or the readings were too few."
