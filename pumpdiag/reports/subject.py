@@ -29,7 +29,7 @@ class Subject:
     options: ReportOptions
     read: Read
     standing: str = ""
-    """Why it is one of its fleet's bad actors; empty if it is none."""
+    """Why it is one of its fleet's bad actors, and what to do; empty if it is none."""
 
     @classmethod
     def of(cls, load: Load, project: ProjectSummary, options: ReportOptions, read: Read) -> Self:

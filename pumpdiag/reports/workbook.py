@@ -12,7 +12,6 @@ from pumpdiag.domain.results.pump import ProjectSummary
 from pumpdiag.presentation.fleet.changes import changes_since
 from pumpdiag.presentation.fleet.overview import Fleet
 from pumpdiag.presentation.fleet.work_list import PAPERWORK, WorkItem, work_list, work_table
-from pumpdiag.presentation.reliability import record_sentence
 from pumpdiag.presentation.report_sections import SECTIONS
 from pumpdiag.presentation.table import without_empty_columns
 from pumpdiag.reports.layout import chart_data
@@ -123,12 +122,12 @@ def _add_pages(
     # One job for several pumps, such as a new export, says all that their pages would.
     paged = [job.pumps[0] for job in work if len(job.pumps) == 1 and job.state not in PAPERWORK]
     paged += [found.pump for found in fleet.by_urgency] if supporting else []
+    root_causes = {job.pumps[0]: job for job in work if job.state == "Bad actor"}
     by_name = {subject.name: subject for subject in subjects}
     for pump in dict.fromkeys(paged):
         subject = by_name[pump]
-        if fleet.reliability and fleet.is_bad_actor(pump):
-            standing = record_sentence(fleet.ranked[pump], fleet.reliability)
-            subject = replace(subject, standing=f"A bad actor: {standing}")
+        if job := root_causes.get(pump):
+            subject = replace(subject, standing=f"A bad actor: {job.finding} {job.action}")
         taken = [_FLEET, WORK_LIST, BAD_ACTORS, CHANGES, chart_data.NAME, *supporting, *names]
         names.append(sheet_name(pump, taken))
         add_summary(book, names[-1], subject, project, [_FLEET, *supporting])

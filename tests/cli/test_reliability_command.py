@@ -93,6 +93,14 @@ def test_logged_pumps_live_beside_one_with_readings(
     run("report", learned_project, tmp_path / "r.xlsx", "--sections", "all")
     assert_excel_accepts(tmp_path / "r.xlsx")
     assert "30 with a log and no sensors" in first_page(tmp_path / "r.xlsx")
+    worst = load_workbook(tmp_path / "r.xlsx")[found["ranking"][0]["pump"]]
+    assert "Find the root cause" in text_of(worst)
+
+
+def test_an_import_of_work_orders_is_undone_with_its_pumps(run, learned_project, log):
+    run("reliability", learned_project, "--failures", log)
+    run("undo", learned_project)
+    assert api.open_project(learned_project).pumps == ("P-101",)
 
 
 def test_learning_from_a_log_alone_points_to_the_ranking(log, tmp_path, capsys):

@@ -1,6 +1,7 @@
 """One page for a pump: what was found, what to do, and its record."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from pumpdiag.domain.results.pump import ProjectSummary
@@ -43,6 +44,8 @@ def _diagnosis(book: Book, grid: Grid, subject: Subject, has_notes: bool) -> Non
     found, record = subject.assessment, subject.assessment.record
     _dates(grid, subject)
     _finding(grid, found)
+    if subject.standing and found.severity == "None":
+        found = replace(found, action="None for its present state. Its record, below, needs work.")
     _advice(grid, found)
     _evidence(book, grid, subject)
     _record(grid, subject)
