@@ -138,7 +138,7 @@ def _show_pump(assessment: Assessment, alarms: tuple[Alarm, ...]) -> None:
     print(assessment.sentence)
     action = " ".join(filter(None, (assessment.action, assessment.by_when)))
     lines = {
-        "Suspect": assessment.suspect_reasons.removeprefix("Suspect: "),
+        "Suspect": assessment.suspect_reasons,
         "Confidence": assessment.confidence,
         "Time left": assessment.time_left,
         "Also": " ".join(assessment.observations),

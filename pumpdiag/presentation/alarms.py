@@ -79,7 +79,7 @@ def suspect_label(suspect: str | None) -> str:
 def suspect_sentence(alarm: Alarm) -> str:
     if not alarm.suspect:
         return ""
-    return " ".join([f"Suspect: {suspect_label(alarm.suspect)}.", *alarm.reasons])
+    return " ".join([f"{capitalised(suspect_label(alarm.suspect))}.", *alarm.reasons])
 
 
 def directions(drivers: Sequence[Driver], tags: TagTable) -> str:
@@ -211,7 +211,7 @@ def outlook(alarm: Alarm, results: PumpResults) -> str:
     sentences = (
         "Found in hindsight: this alarm was never raised." if alarm.hindsight else "",
         limit_sentence(alarm),
-        suspect_sentence(alarm),
+        f"Suspect: {suspect_sentence(alarm)}" if alarm.suspect else "",
         time_to_failure_sentence(alarm) if timed else "",
         time_to_limit_sentence(alarm, results.tag_table) if alarm.active else "",
         confidence_sentence(alarm, results.tag_table),

@@ -69,7 +69,9 @@ class SummaryView(PumpView):
         buttons = [button(text, slot, place == 0) for place, (text, slot) in enumerate(steps)]
         export = button("Export report…", lambda: self.workspace.export_requested.emit(self.pump))
         details = [assessment.basis, assessment.confidence]
-        suspect = [PlainLabel(assessment.suspect_reasons)] if assessment.suspect_reasons else []
+        suspect = (
+            [PlainLabel(f"Suspect: {assessment.suspect_reasons}")] if assessment.suspect else []
+        )
         return card(
             "",
             PlainLabel(assessment.sentence, "lead"),

@@ -130,12 +130,13 @@ def _finding(grid: Grid, found: Assessment) -> None:
 def _advice(grid: Grid, found: Assessment) -> None:
     _field(grid, "Severity", f"{found.severity}. {found.basis}")
     _field(grid, "Action", found.action, bold=True)
-    _field(grid, "By when", found.by_when, bold=True)
+    _field(grid, "By when", found.by_when or found.time_left, bold=True)
     if record := found.record:
         due = f"Due {format_date(record.due)}" if record.due else ""
         handling = [record.owner or "No owner yet", status_label(record), due]
         _field(grid, "Owner", "  ·  ".join(filter(None, handling)))
     _field(grid, "Checks", "\n".join(f"{n}. {check}" for n, check in enumerate(found.checks, 1)))
+    _field(grid, "Suspect", found.suspect_reasons)
     _field(grid, "Confidence", found.confidence)
     _field(grid, "Also", "\n".join(found.observations))
 
