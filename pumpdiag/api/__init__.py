@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from pumpdiag.api.edits import *  # noqa: F403
     from pumpdiag.api.exports import *  # noqa: F403
     from pumpdiag.api.inspection import *  # noqa: F403
+    from pumpdiag.api.investigation import *  # noqa: F403
     from pumpdiag.api.performance import *  # noqa: F403
     from pumpdiag.api.plant import *  # noqa: F403
     from pumpdiag.api.projects import *  # noqa: F403
@@ -53,6 +54,7 @@ _NAMES_BY_MODULE = {
     "api.inspection": "inspect_file preview_file kind_of_file export_inspection Inspection "
     "is_familiar_log",
     "api.training": "learn add_files run_steps accept_watch restore_model study_health",
+    "api.investigation": "what_changed repair_checks load_running",
     "workflows.outcome": "Outcome",
     "api.results": "open_project load_pump load_readings load_fleet each_pump",
     "api.reliability": "rank_pumps fleet_reliability set_downtime_price",

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
-from pumpdiag.domain.inputs.readings import Readings
+from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from pumpdiag.project import folder
@@ -48,12 +48,17 @@ def load_readings(
     *,
     start: datetime | None = None,
     end: datetime | None = None,
+    sampling: Sampling | None = None,
 ) -> Readings:
-    """A pump's readings on one clock, as analysis sees them."""
+    """A pump's readings on one clock, as analysis sees them.
+
+    A caller that holds the model's `sampling` can save its being read again.
+    """
     opened = folder.open_project(Path(project))
     record = opened.pump(pump)
     run = record.model or record.draft
-    sampling = StepResults(opened, record, run).prepared.sampling if run else None
+    if run and not sampling:
+        sampling = StepResults(opened, record, run).prepared.sampling
     data = data_of(opened, record)
     readings = stored_readings(opened, data, sampling, tags=tags, since=start if run else None)
     return between(readings, start, end)

@@ -20,3 +20,6 @@ class Finding(Value):
     choices: tuple[str, ...] = ()
     command: str = ""
     alternatives: tuple[tuple[str, str], ...] = ()
+
+    def has_begun_by(self, time: datetime) -> bool:
+        return self.start is None or self.start <= time

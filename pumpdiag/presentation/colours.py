@@ -15,6 +15,12 @@ _MARKERS = ("diamond", "triangle", "square", "circle", "star")
 _GREEN, _RED, _GREY = "#009E73", "#CC3311", "#8A8F98"
 _FIXED_MODES = {NORMAL: _GREEN, UNKNOWN: "#7F66D0", "": _GREY}
 
+DATE_COLOURS = ("#7F66D0", "#2F8FD0", "#44AA99", "#DDAA33", "#D55E00")
+"""From the earliest to the latest."""
+
+OVERLAY_COLOURS = ("#E68A00", "#1F9FD6", "#CC5FA7", "#2FA37A")
+"""For traces that are drawn over another."""
+
 STATE_COLOURS = {
     "NORMAL": _GREEN,
     "BROKEN": _RED,
@@ -55,6 +61,13 @@ def pattern_colour(pattern: int) -> str:
     hue = _MODES[(pattern - 1) % len(_MODES)]
     shade = (pattern - 1) // len(_MODES) % 3
     return (hue, blend(hue, "#FFFFFF", 0.4), blend(hue, "#000000", 0.3))[shade]
+
+
+def time_colour(share: float) -> str:
+    """From the earliest, at 0, to the latest, at 1."""
+    place = min(max(share, 0.0), 1.0) * (len(DATE_COLOURS) - 1)
+    below = min(int(place), len(DATE_COLOURS) - 2)
+    return blend(DATE_COLOURS[below], DATE_COLOURS[below + 1], place - below)
 
 
 def heat_colour(share: float, background: str = "#FFFFFF") -> str:

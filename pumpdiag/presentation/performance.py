@@ -9,6 +9,7 @@ from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.records.energy_price import EnergyPrice
 from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.domain.results.performance import PREFERRED_REGION, Performance, Standing
+from pumpdiag.presentation.colours import DATE_COLOURS
 from pumpdiag.presentation.formats import counted, format_date, format_number, listed
 from pumpdiag.presentation.performance_findings import (
     format_energy,
@@ -23,8 +24,6 @@ NO_TAGS = (
 )
 _WORTH_SAYING = 3
 """Per cent off the curve."""
-_DATE_COLOURS = ("#7F66D0", "#2F8FD0", "#44AA99", "#DDAA33", "#D55E00")
-"""From cool to warm as time goes on."""
 _NAMES = {
     "flow": ("Flow", ""),
     "head": ("Head", "m"),
@@ -144,9 +143,9 @@ def _periods(times: np.ndarray, known: np.ndarray) -> Iterator[Period]:
     """Equal stretches, and last the latest week, which is what the findings speak of."""
     days = times[known].astype("datetime64[D]")
     distinct = np.unique(days)
-    latest = max(min(7, len(distinct) // len(_DATE_COLOURS)), 1)
-    parts = [*np.array_split(distinct[:-latest], len(_DATE_COLOURS) - 1), distinct[-latest:]]
-    for part, colour in zip(parts, _DATE_COLOURS, strict=True):
+    latest = max(min(7, len(distinct) // len(DATE_COLOURS)), 1)
+    parts = [*np.array_split(distinct[:-latest], len(DATE_COLOURS) - 1), distinct[-latest:]]
+    for part, colour in zip(parts, DATE_COLOURS, strict=True):
         if len(part):
             rows = known[(days >= part[0]) & (days <= part[-1])]
             yield Period(f"From {format_date(part[0].item())}", colour, rows)

@@ -19,6 +19,7 @@ from pumpdiag.domain.results.health import HealthStudy
 from pumpdiag.domain.results.pump import EarlierModel, ProjectSummary, PumpResults
 from pumpdiag.domain.results.reliability import Counting
 from pumpdiag.plant.formulas import as_learned
+from pumpdiag.presentation.comparisons import repair_findings
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
 from pumpdiag.project.schema import PumpRecord
@@ -133,6 +134,8 @@ def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> 
     results, found["trace"] = current_results(project, pump, steps=model)
     found |= {key: getattr(results, key) for key in ("diagnosis", "health")}
     found["alarm_records"], found["limit_check"] = results.records, results.limit_check
+    found["repairs"] = results.repairs
+    found["observations"] = repair_findings(results.repairs, pump.tag_table)
     found["findings"] += results.findings
     found["study"] = health_study(project, pump) if pump.study else None
     if before := pump.earlier_model:

@@ -22,6 +22,7 @@ from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.settings import Step
+from pumpdiag.domain.results.comparison import RepairCheck
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthTrace
 from pumpdiag.domain.results.limit_check import LimitCheck
@@ -30,6 +31,7 @@ from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpData, PumpRecord
 from pumpdiag.workflows.alarm_records import Records, recorded
+from pumpdiag.workflows.comparisons import repairs_of
 from pumpdiag.workflows.limit_checks import limits_of, unmodelled_alarms
 from pumpdiag.workflows.readings import between, data_of, stored_readings
 from pumpdiag.workflows.standby import partner_of
@@ -47,6 +49,7 @@ class Results(Value):
     """The model's, the limits' and the record's, joined."""
     records: tuple[AlarmRecord, ...]
     health: Health
+    repairs: tuple[RepairCheck, ...]
     findings: tuple[Finding, ...]
 
     @property
@@ -130,6 +133,7 @@ def current_results(
         alarms=alarms,
         records=records,
         health=health,
+        repairs=repairs_of(pump, learned, diagnosis.replace(alarms=alarms), health),
         findings=findings,
     )
     cache.save_results(results)

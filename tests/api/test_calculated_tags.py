@@ -115,3 +115,12 @@ def test_a_wrong_definition_is_refused_and_changes_nothing(learned_project, pair
         with pytest.raises(api.InputError, match=cause):
             api.remove_calculated_tag(learned_project, None, name)
     assert api.load_pump(learned_project).tag_table == before
+
+
+def test_its_limits_raise_alarms_and_its_row_can_be_edited(learned_project, pair):
+    api.set_calculated_tag(learned_project, None, "Fifty", f"50 + {{{pair[0]}}} / 1000")
+    row = next(tag for tag in api.load_tags(learned_project) if tag.name == "Fifty")
+    api.set_tags(learned_project, [row.replace(alert=20, trip=40, description="Over its limits")])
+    results = api.load_pump(learned_project)
+    assert results.tag_table["Fifty"].formula == row.formula
+    assert "Fifty" in {breach.tag for alarm in results.alarms for breach in alarm.breaches}

@@ -19,6 +19,7 @@ from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, cloc
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step
 from pumpdiag.domain.records.tags import TagTable
+from pumpdiag.domain.results.comparison import RepairCheck
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthModel, HealthStudy, HealthTrace
 from pumpdiag.domain.results.limit_check import LimitCheck
@@ -90,6 +91,7 @@ class PumpResults:
     trace: HealthTrace | None = None
     health: Health | None = None
     reliability: Reliability | None = None
+    repairs: tuple[RepairCheck, ...] = ()
     study: HealthStudy | None = None
     performance: Performance | None = None
     """None for a pump without the tags for it."""

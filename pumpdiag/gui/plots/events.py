@@ -66,7 +66,7 @@ def mark_span(mark: Mark) -> Span:
 def job_span(job: MaintenanceJob) -> Span:
     end = job.end or job.start
     tip = _tip(JOB.name, job.start, end, job.text, job.order and f"Order {job.order}")
-    return Span(seconds(job.start), seconds(end), JOB, job.text, tip)
+    return Span(seconds(job.start), seconds(end), JOB, job.text, tip, job)
 
 
 def _unlogged_span(outage: Outage) -> Span:

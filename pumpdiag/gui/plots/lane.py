@@ -1,5 +1,6 @@
 """One trace of a time chart, on its own scale, with its expected band and its limits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,6 +19,7 @@ from pumpdiag.presentation.colours import state_colour
 HEADER = 16
 _OFF_SCALE = Ink("Off scale", state_colour("STOPPED"), "arrow")
 _ARROW_SPACING = 14
+_OVERLAY_OPACITY = 0.72
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,16 @@ class Level:
     """Otherwise it is drawn only where the readings come near it, and so flattens no trace."""
 
 
+@dataclass(frozen=True)
+class Overlay:
+    lane: "Lane"
+    ink: Ink
+    conversion: tuple[float, float] | None
+    """The factor and offset to the unit of the lane under it. With none, it has its own scale."""
+    named: bool = True
+    """In the lane's header."""
+
+
 @dataclass
 class Lane(Row):
     title: str
@@ -64,6 +76,7 @@ class Lane(Row):
     faults: Spans = field(default_factory=Spans)
     off_scale: Steps | None = None
     """Stretches, such as stops, that do not widen the scale. Arrows show where they leave it."""
+    overlays: tuple[Overlay, ...] = ()
 
     def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
         painter.setPen(QColor(frame.theme.border))
@@ -75,11 +88,14 @@ class Lane(Row):
         columns = frame.columns(self.trace.times)
         envelope = columns.envelope(self.trace.pyramid)
         band = self._band_edges(frame)
-        scale = Scale.around(self._extent(frame, columns, envelope, band))
+        laid = [_Laid(over, over.lane.trace, frame) for over in self.overlays if over.lane.trace]
+        extents = [self.extent(frame, columns, envelope, band), *(each.shared for each in laid)]
+        scale = Scale.around(np.concatenate(extents))
         if scale is None:
             self._paint_header(painter, box, frame, "No readings in this range")
             return
-        self._paint_header(painter, box, frame, self.readout(frame, scale))
+        names = [(each.overlay.ink, each.words(scale)) for each in laid if each.overlay.named]
+        self._paint_header(painter, box, frame, self.readout(frame, scale), names)
         _paint_ticks(painter, area, frame, scale)
         painter.save()
         painter.setClipRect(area.adjusted(0, -1, 0, 1))
@@ -91,6 +107,8 @@ class Lane(Row):
         line = Line(columns, envelope, scale, height, self.trace.longest_pause)
         edges = (scale.y(band[1], height), scale.y(band[0], height)) if band else None
         line.paint(painter, frame, edges, self.band.ink if self.band else None)
+        for each in laid:
+            each.paint(painter, scale, height)
         painter.restore()
         self._paint_levels(painter, area, scale)
         if self.off_scale:
@@ -103,7 +121,7 @@ class Lane(Row):
         lows, highs = self.band.expected.extremes(frame)
         return lows - self.band.half_width, highs + self.band.half_width
 
-    def _extent(
+    def extent(
         self, frame: Frame, columns: Columns, envelope: Envelope, band: tuple[Floats, Floats] | None
     ) -> Floats:
         """The values that the scale must hold; none where there is nothing to draw."""
@@ -139,7 +157,14 @@ class Lane(Row):
             return text
         return f"{text} (expected {format_reading(expected, scale.resolution)})"
 
-    def _paint_header(self, painter: QPainter, box: QRectF, frame: Frame, note: str) -> None:
+    def _paint_header(
+        self,
+        painter: QPainter,
+        box: QRectF,
+        frame: Frame,
+        note: str,
+        names: Sequence[tuple[Ink, str]] = (),
+    ) -> None:
         line = QRectF(box.left() + 2, box.top() + 1, box.width() - 4, HEADER - 1)
         text, ground = frame.theme.text, frame.theme.surface
         line.setRight(line.right() - write(painter, line, note, text, RIGHT, ground) - 12)
@@ -149,10 +174,10 @@ class Lane(Row):
         title = f"{self.title} ({self.unit})" if self.unit else self.title
         line.setLeft(line.left() + write(painter, line, title, text, ground=ground) + 8)
         painter.setFont(plain)
-        for level in self.levels:
-            level.ink.swatch(painter, QRectF(line.left() + 4, line.top(), 12, line.height()))
+        levels = ((level.ink, f"{level.ink.name} {level.value:.7g}") for level in self.levels)
+        for ink, words in (*names, *levels):
+            ink.swatch(painter, QRectF(line.left() + 4, line.top(), 12, line.height()))
             line.setLeft(line.left() + 21)
-            words = f"{level.ink.name} {level.value:.7g}"
             line.setLeft(line.left() + write(painter, line, words, text, ground=ground) + 8)
         write(painter, line, self.description, frame.theme.muted, ground=ground)
 
@@ -172,6 +197,45 @@ class Lane(Row):
         band = [self.band.ink] if self.band else []
         arrows = [_OFF_SCALE] if self.off_scale else []
         return [*band, *(span.ink for span in self.faults.all), *arrows]
+
+
+class _Laid:
+    """An overlay in one frame."""
+
+    def __init__(self, overlay: Overlay, trace: Trace, frame: Frame) -> None:
+        self.overlay, self._trace, self._frame = overlay, trace, frame
+        self._columns = frame.columns(trace.times)
+        self._envelope = self._columns.envelope(trace.pyramid)
+        self._extent = overlay.lane.extent(frame, self._columns, self._envelope, None)
+
+    @property
+    def shared(self) -> Floats:
+        """The values that the scale of the lane under it must hold."""
+        conversion = self.overlay.conversion
+        return self._extent * conversion[0] + conversion[1] if conversion else self._extent[:0]
+
+    def words(self, under: Scale) -> str:
+        name, lane, own = self.overlay.ink.name, self.overlay.lane, self._scale(under)
+        if own is None or not len(self._extent):
+            return f"{name}: no readings"
+        if readout := lane.readout(self._frame, own):
+            return f"{name}: {readout}"
+        if self.overlay.conversion:
+            return name
+        low, high = (format_reading(end, own.resolution) for end in (own.low, own.high))
+        return f"{name}, on a scale of {low} to {high} {lane.unit}".strip()
+
+    def paint(self, painter: QPainter, under: Scale, height: int) -> None:
+        if own := self._scale(under):
+            line = Line(self._columns, self._envelope, own, height, self._trace.longest_pause)
+            painter.setOpacity(_OVERLAY_OPACITY)
+            line.paint(painter, self._frame, own_colour=self.overlay.ink.colour)
+
+    def _scale(self, under: Scale) -> Scale | None:
+        if not self.overlay.conversion:
+            return Scale.around(self._extent)
+        factor, offset = self.overlay.conversion
+        return Scale((under.low - offset) / factor, (under.high - offset) / factor)
 
 
 def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) -> None:

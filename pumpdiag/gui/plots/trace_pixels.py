@@ -42,12 +42,13 @@ class Line:
         frame: Frame,
         band: tuple[Floats, Floats] | None = None,
         ink: Ink | None = None,
+        own_colour: str = "",
     ) -> None:
-        colour = trace_colour(frame.theme)
+        colour = own_colour or trace_colour(frame.theme)
         self._paint_uprights(painter, frame, band, ink, colour)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x, slanted = self.x + 0.5, self.joined & (self.apart > 1)
-        painter.setPen(Ink("", frame.theme.text).pen(0))
+        painter.setPen(Ink("", own_colour or frame.theme.text).pen(0))
         y0, y1 = self.leaving[slanted] + 0.5, self.arriving[slanted] + 0.5
         strokes(painter, x[:-1][slanted], y0, x[1:][slanted], y1)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -17,6 +17,7 @@ class EditableChart(TimeChart):
     """The selected span's new start and end."""
     escaped = Signal()
     delete_pressed = Signal()
+    selection_changed = Signal()
 
     def __init__(self, empty: str = "") -> None:
         self.drawing = False
@@ -25,6 +26,7 @@ class EditableChart(TimeChart):
 
     def select(self, span: Span | None) -> None:
         self.selected = span
+        self.selection_changed.emit()
         self.viewport().update()
 
     def rounded_position(self, x: float) -> float:

@@ -30,6 +30,7 @@ from pumpdiag.gui.plots.strips import Ribbon, Shade, Spans, Strip
 from pumpdiag.gui.plots.time_axis import DAY, all_seconds, seconds
 from pumpdiag.gui.theme import Theme, blend
 from pumpdiag.gui.trends.references import reference_strips
+from pumpdiag.plant.formulas import redefined
 
 BAND_SPREADS = 3
 _TOP_SCORE = 4
@@ -152,11 +153,20 @@ def tag_lane(
     faults = [f for f in diagnosis.instrument_faults if f.tag == tag] if diagnosis else []
     if trace and not trace.longest_pause:  # A slow tag's few points must all show.
         running_scale = False
+
+    row, learned = results.tag_table.get(tag), results.learned
+    if (
+        row
+        and row.formula
+        and learned
+        and tag in redefined(results.tag_table, learned.prepared.tag_table)
+    ):
+        diagnosis = None  # Its expected values are of the old formula.
     return Lane(
         title=tag,
         trace=trace,
         unit=results.units.get(tag, ""),
-        description=results.tag_table[tag].caption if tag in results.tag_table else "",
+        description=row.caption or row.formula if row else "",
         band=_band(diagnosis, tag, theme) if diagnosis else None,
         levels=tuple(
             Level(limit.value, ink, tag in results.limits) for limit, ink in levels if limit

@@ -1,6 +1,6 @@
 """The buttons above the chart."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 from pumpdiag.gui.trends.history_editor import TOOLS, Tool
 from pumpdiag.gui.trends.navigation import PRESETS
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel
-from pumpdiag.gui.widgets.layout import Action, row
+from pumpdiag.gui.widgets.layout import row
 
 
 class TrendsToolbar(QWidget):
@@ -19,7 +19,7 @@ class TrendsToolbar(QWidget):
     length_chosen = Signal(float)
     tool_chosen = Signal(object)
 
-    def __init__(self, exports: Sequence[Action]) -> None:
+    def __init__(self, menu: QMenu) -> None:
         super().__init__()
         self.previous = _button("‹ Event", "Previous event (P)", partial(self.stepped.emit, False))
         self.next = _button("Event ›", "Next event (N)", partial(self.stepped.emit, True))
@@ -38,16 +38,13 @@ class TrendsToolbar(QWidget):
             tool: _button(name, hint, partial(self._toggle, tool), checkable=True)
             for tool, (name, hint) in TOOLS.items()
         }
-        self.export = QToolButton()
-        self.export.setText("Export")
-        self.export.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
-        menu = QMenu(self.export)
-        for text, slot in exports:
-            menu.addAction(text, slot)
-        self.export.setMenu(menu)
+        self.more = QToolButton()
+        self.more.setText("Tools")
+        self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        self.more.setMenu(menu)
         moving = (self.previous, self.next, *self.presets.values(), self.whole)
         adding = (PlainLabel("Add:", "muted", wrap=False), *self.tools.values())
-        self.setLayout(row(*moving, (self.dates, 1), *adding, self.export, gap=1))
+        self.setLayout(row(*moving, (self.dates, 1), *adding, self.more, gap=1))
 
     def offer_presets(self, whole: float, step: float) -> None:
         """Only lengths shorter than the data, and long enough to hold a line."""

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 
 from pumpdiag import api
 from pumpdiag.domain.gaps import longest_pause
-from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.inputs.readings import Floats, Sampling, Times
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.plots.envelope import Pyramid
 from pumpdiag.gui.plots.lane import Trace
@@ -27,10 +27,14 @@ def trace_of(times: Times, values: Floats, step: timedelta) -> Trace:
 
 
 def load_traces(
-    folder: Path, pump: str, tags: Sequence[str], clock: Times | None = None
+    folder: Path,
+    pump: str,
+    tags: Sequence[str],
+    clock: Times | None = None,
+    sampling: Sampling | None = None,
 ) -> dict[str, Trace]:
     """Traces that share `clock` also share the work of placing their samples on each frame."""
-    readings = api.load_readings(folder, pump, tags)
+    readings = api.load_readings(folder, pump, tags, sampling=sampling)
     same = clock is not None and np.array_equal(clock, readings.times)
     times, step = clock if clock is not None and same else readings.times, readings.sampling.step
     # Nothing is known between a slow tag's readings, so they are drawn as points.
@@ -49,6 +53,7 @@ class TraceStore(QObject):
         super().__init__(parent)
         self._workspace, self._pump = workspace, pump
         self._source: object = None
+        self._sampling: Sampling | None = None
         self._traces: dict[str, Trace | None] = {}
         """None while a tag loads."""
         self._magnitude: Trace | None = None
@@ -59,10 +64,11 @@ class TraceStore(QObject):
         source = (
             [file.sha256 for file in results.sensor_files],
             [file.blocks for file in results.sensor_files],
-            results.tags,
+            [(name, tag.formula) for name, tag in results.tag_table.items()],
             results.learned.trained_at if results.learned else None,
             len(results.trace.times) if results.trace else None,
         )
+        self._sampling = results.learned.prepared.sampling if results.learned else None
         if source != self._source:
             self._source, self._traces = source, {}
             self._magnitude, self._magnitude_asked = None, False
@@ -76,7 +82,7 @@ class TraceStore(QObject):
             self._let_go(tags)
             clock = next((trace.times for trace in self._traces.values() if trace), None)
             self._workspace.read(
-                *(load_traces, self._workspace.folder, self._pump, missing, clock),
+                *(load_traces, self._workspace.folder, self._pump, missing, clock, self._sampling),
                 done=partial(self._take, self._source, missing),
                 failed=partial(self._fail, self._source, missing),
                 owner=self,

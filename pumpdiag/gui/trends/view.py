@@ -19,13 +19,14 @@ from pumpdiag.gui.trends import rows
 from pumpdiag.gui.trends.chart_export import Exporter
 from pumpdiag.gui.trends.editable_chart import EditableChart
 from pumpdiag.gui.trends.history_editor import PlotEditor
+from pumpdiag.gui.trends.investigation.tools import Tools
 from pumpdiag.gui.trends.navigation import neighbour, show_around, show_length
 from pumpdiag.gui.trends.overview import Overview
 from pumpdiag.gui.trends.remembered_tags import remember_tags, remembered_tags, standing_alarm
 from pumpdiag.gui.trends.tag_panel import MOST_TAGS, TagPanel
 from pumpdiag.gui.trends.toolbar import TrendsToolbar
 from pumpdiag.gui.trends.traces import TraceStore
-from pumpdiag.gui.widgets.layout import EmptyState, column, panel, split
+from pumpdiag.gui.widgets.layout import EmptyState, column, panel, row, split
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.key_tags import key_tags
@@ -47,13 +48,12 @@ class TrendsView(PumpView):
         self.overview, self.tag_panel = Overview(self.chart), TagPanel()
         self.editor = PlotEditor(self.chart, workspace, pump)
         self.exporter = Exporter(self.chart, workspace, pump)
-        self.toolbar = TrendsToolbar(
-            [
-                ("Copy image", self.exporter.copy_picture),
-                ("Save image…", self.exporter.save_picture),
-                ("Export visible data…", self._export_readings),
-            ]
-        )
+        self._pages = QStackedLayout(self)
+        self.tools = Tools(workspace, pump, self.chart, self._store, self._pages)
+        self.tools.menu.addAction("Copy image", self.exporter.copy_picture)
+        self.tools.menu.addAction("Save image…", self.exporter.save_picture)
+        self.tools.menu.addAction("Export visible data…", self._export_readings)
+        self.toolbar = TrendsToolbar(self.tools.menu)
         self.message = MessageBar(closable=True)
         self.setFocusProxy(self.chart)
         self._lay_out()
@@ -69,15 +69,15 @@ class TrendsView(PumpView):
         body.setSizes([900, 170])
         body.setStretchFactor(0, 1)
         body.setCollapsible(1, True)
-        self._pages = QStackedLayout(self)
+        below = row((self.editor, 1), self.tools.button, gap=6)
         hint = "Drop a historian export on this window, or choose Import."
         self._pages.addWidget(EmptyState("No readings yet", hint))
-        self._pages.addWidget(
-            panel(column(self.toolbar, (body, 1), self.message, self.editor, gap=4))
-        )
+        self._pages.addWidget(panel(column(self.toolbar, (body, 1), self.message, below, gap=4)))
 
     def _connect(self) -> None:
         self._store.loaded.connect(self._redraw)
+        self.tools.overlays.changed.connect(self._redraw)
+        self.tools.tag_added.connect(self._add_tag)
         self.chart.range_changed.connect(self._show_dates)
         self.toolbar.stepped.connect(self._step)
         self.toolbar.length_chosen.connect(self._show_length)
@@ -95,7 +95,9 @@ class TrendsView(PumpView):
         QShortcut(keys.Copy, self.chart, self.exporter.copy_picture, context=here)
 
     def show_results(self, results: PumpResults) -> None:
-        self._pages.setCurrentIndex(results.period is not None)
+        if results.period is None or not self.tools.is_open:
+            self.tools.close()
+            self._pages.setCurrentIndex(results.period is not None)
         if results.period is None:
             self.chart.show_empty("")
             return
@@ -111,6 +113,7 @@ class TrendsView(PumpView):
         if opening:
             self._open_on(results)
         self._show_wanted_span()
+        self.tools.follow(results)
 
     def make_compact(self) -> None:
         """For a page with a heading of its own: no overview, and a tag fewer."""
@@ -133,9 +136,13 @@ class TrendsView(PumpView):
         remember_tags(self.workspace.folder, self.results, tags)
         self.choose_tags(tags)
 
+    def _add_tag(self, tag: str) -> None:
+        self._tick_tags(tuple(dict.fromkeys([*self.tags, tag]))[-MOST_TAGS:])
+
     def _show_wanted_span(self) -> None:
         if not (self._wanted and self.chart.rows):
             return
+        self.tools.close()
         (start, end, tags), self._wanted = self._wanted, None
         if tags:
             count = min(max(len(self.tags), len(tags)), MOST_TAGS)
@@ -173,7 +180,8 @@ class TrendsView(PumpView):
     def _lanes(self, results: PumpResults) -> list[Lane]:
         theme, traces = self.chart.theme, self._store.traces(self.tags)
         running = self.tag_panel.running_scale.isChecked()
-        lanes = [rows.tag_lane(results, tag, traces[tag], theme, running) for tag in traces]
+        own = {tag: rows.tag_lane(results, tag, traces[tag], theme, running) for tag in traces}
+        lanes = self.tools.overlays.laid_over(own, theme, running)
         if results.diagnosis and self.tag_panel.evidence.isChecked():
             lanes.append(rows.evidence_lane(results.diagnosis, theme))
         return lanes

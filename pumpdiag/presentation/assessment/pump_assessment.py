@@ -184,7 +184,11 @@ def _assessment_of(
         suspect=suspect,
         suspect_reasons=suspect_sentence(shown) if shown else "",
         time_left=_time_left(shown, results) if shown and not found.at_rest else "",
-        observations=tuple(o.text for o in results.observations if o.text not in found.sentence),
+        observations=tuple(
+            o.text
+            for o in results.observations
+            if o.has_begun_by(today) and o.text not in found.sentence
+        ),
         pump=results.name,
         checks=advice.checks if advice else (),
         as_of=today,

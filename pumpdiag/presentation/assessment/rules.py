@@ -320,7 +320,7 @@ def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
                 "No alarm", f"{pump} has no alarm. {finding.text}", "Low", basis, action
             )
     for observation in now.results.observations:
-        if observation.level == "warning":
+        if observation.level == "warning" and observation.has_begun_by(now.today):
             sentence = f"{pump} has no alarm. {observation.text}"
             yield Conclusion(
                 "No alarm", sentence, "Low", "It is not all well, though.", _KEEP_WATCHING

@@ -9,6 +9,7 @@ from pumpdiag.domain.results.pump import Learned
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation import alarms, input_tables, outages, patterns, reliability, track_record
 from pumpdiag.presentation import health_study as study
+from pumpdiag.presentation.comparisons import repairs_table
 from pumpdiag.presentation.formats import listed
 from pumpdiag.presentation.key_tags import signs_table
 from pumpdiag.presentation.step_summaries import preprocess_sentence
@@ -118,6 +119,10 @@ def _detected(report: Contents) -> Iterator[Block]:
         yield from report.together(
             lambda s: outages.outages_table(o for o in s.outages if o.kind == "detected")
         )
+
+
+def _repairs(report: Contents) -> Iterator[Block]:
+    return report.if_any(lambda s: repairs_table(s.within(s.results.repairs), s.results.tag_table))
 
 
 def _reliability(report: Contents) -> Iterator[Block]:
@@ -303,6 +308,7 @@ SHEETS = (
     Sheet("performance", "Performance", lambda r: performance_blocks(r.book, r.subjects), PORTRAIT),
     Sheet("failures", "Failures", _failures),
     Sheet("failures", "Detected outages", _detected),
+    Sheet("failures", "Repairs", _repairs),
     Sheet("failures", "Reliability", _reliability, PORTRAIT),
     Sheet("patterns", "Patterns", _patterns),
     Sheet("patterns", "PF-IFF", lambda report: report.models(_pfiff)),

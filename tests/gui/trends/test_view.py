@@ -159,7 +159,7 @@ def test_limits_and_exports(view, workspace, settle, tmp_path, monkeypatch):
 
     look_at(view, 20, 21)
     monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *_: (str(tmp_path / "out"), ""))
-    for action in view.toolbar.export.menu().actions():
+    for action in view.toolbar.more.menu().actions()[-3:]:
         action.trigger()
     settle(workspace)
     assert QApplication.clipboard().image().width() == view.chart.width()

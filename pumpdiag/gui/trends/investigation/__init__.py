@@ -1,0 +1,1 @@
+"""The tools of Trends for finding out why: overlays, X-Y plots, comparisons and formulas."""

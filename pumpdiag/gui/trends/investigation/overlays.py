@@ -1,0 +1,144 @@
+"""Tags of any pump, drawn over the rows of a pump's trends."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
+
+from pumpdiag.domain.records.tags import Tag, TagTable
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.gui.dialogs.form import FormDialog
+from pumpdiag.gui.plots.ink import Ink
+from pumpdiag.gui.plots.lane import Lane, Overlay
+from pumpdiag.gui.theme import Theme
+from pumpdiag.gui.trends.investigation.tag_picker import TagPicker, add_tags
+from pumpdiag.gui.trends.rows import tag_lane
+from pumpdiag.gui.trends.traces import TraceStore
+from pumpdiag.gui.widgets.layout import choice
+from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.colours import OVERLAY_COLOURS
+
+
+@dataclass(frozen=True)
+class _Wanted:
+    pump: str
+    tag: str | None
+    """None for that pump's counterpart of every tag on the chart."""
+    over: str | None
+
+
+class Overlays(QObject):
+    changed = Signal()
+
+    def __init__(self, workspace: Workspace, pump: str, store: TraceStore, parent: QObject) -> None:
+        super().__init__(parent)
+        self._workspace, self._pump = workspace, pump
+        self.wanted: list[_Wanted] = []
+        self._stores = {pump: store}
+
+    def add(self, pump: str, tag: str | None = None, over: str | None = None) -> None:
+        """Once every colour is taken, the oldest overlay makes way."""
+        wanted = dict.fromkeys([*self.wanted, _Wanted(pump, tag, over if tag else None)])
+        self.wanted = list(wanted)[-len(OVERLAY_COLOURS) :]
+        self.changed.emit()
+
+    def clear(self) -> None:
+        self.wanted = []
+        self.changed.emit()
+
+    def laid_over(self, lanes: dict[str, Lane], theme: Theme, running_scale: bool) -> list[Lane]:
+        own = self._workspace.results(self._pump).tag_table
+        for wanted, colour in zip(self.wanted, OVERLAY_COLOURS, strict=False):
+            if not self._workspace.has_loaded(wanted.pump):
+                continue
+            other = self._workspace.results(wanted.pump)
+            pairs = _pairs(wanted, [own[name] for name in lanes], other.tag_table)
+            traces = self._store_of(other).traces([tag.name for _, tag in pairs])
+            for under, tag in pairs:
+                name = tag.label if wanted.tag else ""
+                name = f"{other.name} {name}".strip() if other.name != self._pump else name
+                own_lane = tag_lane(other, tag.name, traces[tag.name], theme, running_scale)
+                overlay = Overlay(
+                    replace(own_lane, band=None, levels=()),
+                    Ink(name, colour, "line"),
+                    _conversion(tag, under, other.name != self._pump),
+                )
+                lane = lanes[under.name]
+                lanes[under.name] = replace(lane, overlays=(*lane.overlays, overlay))
+        return list(lanes.values())
+
+    def _store_of(self, results: PumpResults) -> TraceStore:
+        if results.name not in self._stores:
+            self._stores[results.name] = TraceStore(self._workspace, results.name, self)
+            self._stores[results.name].loaded.connect(self.changed)
+        self._stores[results.name].follow(results)
+        return self._stores[results.name]
+
+
+def _pairs(wanted: _Wanted, shown: Sequence[Tag], table: TagTable) -> list[tuple[Tag, Tag]]:
+    if wanted.tag:
+        held = wanted.tag in table
+        return [(tag, table[wanted.tag]) for tag in shown if held and tag.name == wanted.over]
+    return [(tag, other) for tag in shown if (other := counterpart(tag, table))]
+
+
+def counterpart(tag: Tag, table: TagTable) -> Tag | None:
+    """Another pump's tag of the same name, or its only one of the same measurement."""
+    if tag.name in table:
+        return table[tag.name] if len(tag.pumps) < 2 or tag.pumps != table[tag.name].pumps else None
+    alike = [t for t in table.values() if (t.quantity, t.places) == (tag.quantity, tag.places)]
+    return alike[0] if len(alike) == 1 and tag.quantity not in (None, "other") else None
+
+
+def _conversion(tag: Tag, under: Tag, of_another_pump: bool) -> tuple[float, float] | None:
+    if tag.unit == under.unit:
+        return (1.0, 0.0) if tag.unit or of_another_pump else None
+    if not (tag.to_standard and under.to_standard and tag.dimension == under.dimension):
+        return None
+    (factor, offset), (own_factor, own_offset) = tag.to_standard, under.to_standard
+    return factor / own_factor, (offset - own_offset) / own_factor
+
+
+class OverlayDialog(FormDialog):
+    def __init__(
+        self, workspace: Workspace, pump: str, shown: Sequence[str], parent: QWidget
+    ) -> None:
+        hint = (
+            "Draw a tag of any pump over a tag on the chart, such as the standby's over the duty's."
+        )
+        super().__init__("Overlay", hint, "Overlay", parent)
+        self._workspace, self._own = workspace, workspace.results(pump)
+        self._shown = {name: self._own.tag_table[name] for name in shown}
+        self.picker = TagPicker(workspace, "Tag", "The same measurements as on the chart")
+        self.over = choice([])
+        self.over.setAccessibleName("Over")
+        add_tags(self.over, self._shown)
+        self.add_field("Tag", self.picker)
+        self.add_field("Over", self.over)
+        loaded = [results.name for results in workspace.fleet() if results.tags]
+        likely = (self._own.partner, *self._own.sisters, pump)
+        other = next(name for name in likely if name in loaded)
+        unshown = next((tag for tag in self._own.tags if tag not in shown), None)
+        self.picker.show_tag(other, unshown if other == pump else None)
+        self.picker.picked.connect(self._follow_pick)
+        self._follow_pick()
+
+    def objection(self) -> str:
+        if self.picker.tag:
+            return ""
+        table = self._workspace.results(self.picker.pump).tag_table
+        matches = any(counterpart(tag, table) for tag in self._shown.values())
+        if matches and self.picker.pump != self._own.name:
+            return ""
+        return f"{self.picker.pump} has no other tag that matches those on the chart. Choose one."
+
+    def _follow_pick(self) -> None:
+        self.form.setRowVisible(self.over, self.picker.tag is not None)
+        if self.picker.tag:
+            picked = self._workspace.results(self.picker.pump).tag_table[self.picker.tag]
+            alike = (name for name, tag in self._shown.items() if tag.unit == picked.unit)
+            match = counterpart(picked, self._shown)
+            self.over.setCurrentIndex(
+                max(self.over.findData(match.name if match else next(alike, None)), 0)
+            )
