@@ -17,6 +17,7 @@ from pumpdiag.presentation.formats import listed
 from pumpdiag.project.folder import Project, editing, open_project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_target
+from pumpdiag.workflows.briefs import Briefs, with_brief_kept
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
 from pumpdiag.workflows.limit_checks import limits_of, unmodelled_alarms
 from pumpdiag.workflows.options import changed, sort_options
@@ -112,7 +113,7 @@ def _untrained(name: str) -> Finding:
 
 
 def _update(project: Project, name: str, progress: Progress) -> PumpRecord:
-    return with_alarms_recorded(project, project.pump(name), progress)
+    return with_brief_kept(project, with_alarms_recorded(project, project.pump(name), progress))
 
 
 def _diagnosed(
@@ -122,11 +123,16 @@ def _diagnosed(
     findings: Sequence[Finding],
 ) -> Outcome:
     outcome = Outcome(tuple(names), tuple(findings))
+    briefs = Briefs(project)
     for name in names:
         record = project.pump(name)
         period = span_of(file.period for file in record.sensor_files)
         start, end = period.start, period.end
-        if record.model:
+        brief = briefs.of(record) if briefs.are_kept else None
+        if brief and brief.trained_until and brief.diagnosed_until:
+            start = brief.trained_until + timedelta(microseconds=1)
+            alarms, end = brief.alarms, brief.diagnosed_until
+        elif record.model:
             steps = StepResults(project, record, record.model)
             diagnosis = current_results(project, record, steps=steps)[0].diagnosis
             start = steps.prepared.period.end + timedelta(microseconds=1)

@@ -1,19 +1,29 @@
 """Reading a project. Nothing here changes it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime
 from pathlib import Path
 
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
+from pumpdiag.presentation.fleet.brief import Brief
 from pumpdiag.project import folder
 from pumpdiag.system.paths import AnyPath
+from pumpdiag.workflows.briefs import Briefs
 from pumpdiag.workflows.loading import results_of, summary_of
 from pumpdiag.workflows.readings import between, data_of, stored_readings
 from pumpdiag.workflows.step_results import StepResults
 
-__all__ = ["each_pump", "load_fleet", "load_pump", "load_readings", "open_project"]
+__all__ = [
+    "each_brief",
+    "each_outline",
+    "each_pump",
+    "load_fleet",
+    "load_pump",
+    "load_readings",
+    "open_project",
+]
 
 
 def open_project(project: AnyPath) -> ProjectSummary:
@@ -30,6 +40,28 @@ def each_pump(project: AnyPath, pumps: Iterable[str]) -> Iterator[PumpResults]:
     """One at a time, from one look at the project: a fleet's results need not fit in memory."""
     opened = folder.open_project(Path(project))
     return (results_of(opened, opened.pump(name)) for name in pumps)
+
+
+def each_brief(project: AnyPath, pumps: Iterable[str]) -> Iterator[Brief]:
+    """Each pump's assessment as of today, and its alarms. For many, far quicker than results."""
+    opened = folder.open_project(Path(project))
+    return map(Briefs(opened).of, map(opened.pump, pumps))
+
+
+def each_outline(
+    project: AnyPath, pumps: Iterable[str], in_full: Collection[str] = ()
+) -> Iterator[tuple[PumpResults, Brief, bool]]:
+    """For lists of pumps: results, the brief, and whether those results are whole.
+
+    In a large project they lack models, diagnoses and samples, but for the pumps `in_full`.
+    """
+    opened = folder.open_project(Path(project))
+    briefs = Briefs(opened)
+    for pump in map(opened.pump, pumps):
+        if pump.name in in_full or not (briefs.are_kept and pump.sensor_files):
+            yield *briefs.in_full(pump), True
+        else:
+            yield *briefs.outline(pump), False
 
 
 def load_fleet(project: AnyPath, *, progress: Progress = silent) -> tuple[PumpResults, ...]:

@@ -10,6 +10,7 @@ from pumpdiag.cli.advice import advice
 from pumpdiag.cli.arguments import parse
 from pumpdiag.domain.errors import InputError
 from pumpdiag.system.garbage_collector import collect_seldom
+from pumpdiag.system.memory import memory_errors_explained
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,7 +23,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.run not in (commands.window, commands.demo):
         collect_seldom()  # Not in the window, where a rare search would be a long stall.
     try:
-        return int(arguments.run(arguments) or 0)
+        with memory_errors_explained():
+            return int(arguments.run(arguments) or 0)
     except InputError as error:
         print(f"pumpdiag: {error}{advice(error)}", file=sys.stderr)
         return 2

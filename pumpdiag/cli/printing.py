@@ -1,7 +1,7 @@
 """Results on standard output, and findings on standard error."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from pumpdiag import api
@@ -12,12 +12,13 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.settings import Settings
-from pumpdiag.domain.results.pump import PumpResults, ReportOptions
+from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation import health_study as study
 from pumpdiag.presentation import reliability as worded
 from pumpdiag.presentation.alarms import confidence_cell
 from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess
+from pumpdiag.presentation.fleet.brief import Brief
 from pumpdiag.presentation.formats import listed
 from pumpdiag.presentation.input_tables import all_findings
 from pumpdiag.presentation.table import Column, Table
@@ -30,20 +31,21 @@ def show_pumps(
     summary = api.open_project(project)
     names = outcome.pumps if outcome else [pump] if pump else summary.pumps
     findings = list(outcome.findings if outcome else ())
-    options = outcome.report_options if outcome else ReportOptions()
-    described, alarms, watches = [], [], []
-    logged = []
-    for results in api.each_pump(project, names):
-        assessment = assess(results, summary, options)
-        if results.log_only and len(names) > 1:
-            logged.append(pump_json(results, assessment))
+    described, alarms, watches, logged = [], [], [], []
+    for brief, results in _looks(summary, names, outcome, as_json):
+        name = brief.assessment.pump
+        content = pump_json(results, brief.assessment) if results and as_json else {"name": name}
+        if brief.log_only and len(names) > 1:
+            logged.append(content)
             continue
-        shown = _alarms(results, outcome)
-        alarms += [alarm_json(results.name, alarm) for alarm in shown]
-        watches += [alarm_json(results.name, watch) for watch in _watches(results, outcome)]
-        described.append((assessment, shown, pump_json(results, assessment)))
-        prefix = f"{results.name}: " if len(names) > 1 else ""
-        findings += [f.replace(text=prefix + f.text) for f in _findings(results, outcome)]
+        shown = _alarms(brief, outcome)
+        if results and as_json:
+            alarms += [alarm_json(name, alarm) for alarm in shown]
+            watches += [alarm_json(name, watch) for watch in _watches(results, outcome)]
+        described.append((brief.assessment, shown, content))
+        prefix = f"{name}: " if len(names) > 1 else ""
+        own = _of_learning(results) if results and _has_learned(outcome) else brief.findings
+        findings += [finding.replace(text=prefix + finding.text) for finding in own]
     described.sort(key=lambda pump: pump[0].urgency)
     show_findings(findings)
     if as_json:
@@ -109,11 +111,30 @@ def show_settings() -> None:
     print("\nThe value `auto` puts a key back to its default.")
 
 
-def _alarms(results: PumpResults, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
+def _looks(
+    summary: ProjectSummary, names: Sequence[str], outcome: api.Outcome | None, as_json: bool
+) -> Iterator[tuple[Brief, PumpResults | None]]:
+    """Full results are loaded only where the brief does not say enough."""
+    options = outcome.report_options if outcome else ReportOptions()
+
+    def in_full(results: PumpResults) -> tuple[Brief, PumpResults]:
+        return Brief.of(results, assess(results, summary, options)), results
+
+    if as_json or _has_learned(outcome):
+        yield from map(in_full, api.each_pump(summary.folder, names))
+        return
+    for brief in api.each_brief(summary.folder, names):
+        if options.start and brief.diagnosed_until and brief.diagnosed_until < options.start:
+            yield in_full(api.load_pump(summary.folder, brief.assessment.pump))
+        else:
+            yield brief, None
+
+
+def _alarms(brief: Brief, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
     """Those of the time diagnosed, or else those still standing."""
-    if outcome and results.name in outcome.alarms:
-        return outcome.alarms[results.name]
-    return tuple(alarm for alarm in results.alarms if alarm.active)
+    if outcome and brief.assessment.pump in outcome.alarms:
+        return outcome.alarms[brief.assessment.pump]
+    return tuple(alarm for alarm in brief.alarms if alarm.active)
 
 
 def _watches(results: PumpResults, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
@@ -125,13 +146,14 @@ def _watches(results: PumpResults, outcome: api.Outcome | None) -> tuple[Alarm, 
     )
 
 
-def _findings(results: PumpResults, outcome: api.Outcome | None) -> tuple[Finding, ...]:
-    if outcome and not outcome.alarms:
-        # The files' own findings come with the outcome, and those of earlier files are old news.
-        from_files = {f for file in (*results.sensor_files, *results.logs) for f in file.findings}
-        old = {finding.code for finding in from_files}
-        return tuple(finding for finding in all_findings(results) if finding.code not in old)
-    return (*results.findings, *(results.diagnosis.findings if results.diagnosis else ()))
+def _has_learned(outcome: api.Outcome | None) -> bool:
+    return bool(outcome and not outcome.alarms)
+
+
+def _of_learning(results: PumpResults) -> tuple[Finding, ...]:
+    # The files' own findings come with the outcome, and those of earlier files are old news.
+    old = {f.code for file in (*results.sensor_files, *results.logs) for f in file.findings}
+    return tuple(finding for finding in all_findings(results) if finding.code not in old)
 
 
 def _show_pump(assessment: Assessment, alarms: tuple[Alarm, ...]) -> None:

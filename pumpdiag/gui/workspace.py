@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QUndoCommand, QUndoStack
 
 from pumpdiag import api
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.learning.patterns import Clustering
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.decisions import PatternDecision
@@ -19,14 +20,18 @@ from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from pumpdiag.gui.jobs.reader import Reader
-from pumpdiag.gui.jobs.results_loader import Loaded, load_pumps
+from pumpdiag.gui.jobs.results_loader import Loaded, LoadedPump, load_pumps, load_whole
 from pumpdiag.gui.jobs.runner import Job, JobRunner
 from pumpdiag.gui.project_files import MANIFEST
 from pumpdiag.gui.widgets.message import Level
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
+from pumpdiag.presentation.fleet.brief import Brief
 
 Part = Literal["history", "decisions", "limits", "settings", "alarm_records"]
 """What the engineer edits: each is a field of `PumpResults`."""
+
+_MOST_HELD_WHOLE = 8
+"""Of the pumps that were looked at. The others go back to outlines at the next reload."""
 
 Done = Callable[[Any], object] | None
 Failed = Callable[[Exception], object] | None
@@ -83,6 +88,9 @@ class Workspace(QObject):
         self.summary, self.jobs, self._reader = summary, jobs, reader
         self.undo_stack = QUndoStack(self)
         self._results: dict[str, PumpResults] = {}
+        self._outlined: set[str] = set()
+        self._looked_at: dict[str, None] = {}
+        self.briefs: dict[str, Brief] = {}
         self.assessments: dict[str, Assessment] = {}
         self._work: dict[Job, _Work] = {}
         self._loaded = _stamp_of(summary.folder)
@@ -105,10 +113,23 @@ class Workspace(QObject):
         return any(work.touches(pump) and not work.saves for work in self._work.values())
 
     def results(self, pump: str) -> PumpResults:
+        """Whole. In a large project, they load when they are first asked for."""
+        self._looked_at.pop(pump, None)
+        self._looked_at[pump] = None
+        if pump in self._outlined:
+            self._outlined.remove(pump)
+            try:
+                self._hold(load_whole(self.folder, pump))
+            except InputError as error:  # Another program has moved it, or the project.
+                self._reader.failed.emit(error)
+        return self._results[pump]
+
+    def outline(self, pump: str) -> PumpResults:
+        """At least what was entered, the alarm record, the outages and the findings."""
         return self._results[pump]
 
     def fleet(self) -> list[PumpResults]:
-        """The pumps that have loaded so far."""
+        """The outlines of the pumps that have loaded so far."""
         return [self._results[pump] for pump in self.summary.pumps if pump in self._results]
 
     def notify(self, text: str, level: Level = "note") -> None:
@@ -189,7 +210,8 @@ class Workspace(QObject):
             self._reader.failed.emit(error)
 
         done = partial(self._adopt, after, stamp)
-        self.read(load_pumps, folder, wanted, known, done=done, failed=failed)
+        in_full = {*list(self._looked_at)[-_MOST_HELD_WHOLE:], *(e.pump for e in self._undoable())}
+        self.read(load_pumps, folder, wanted, known, in_full, done=done, failed=failed)
 
     def reload_if_outdated(self) -> None:
         """The command line or another window may have saved, and data ages by the hour."""
@@ -208,17 +230,26 @@ class Workspace(QObject):
         self._loaded = stamp
         if after:
             del self._work[after]
-        summary, loaded = fresh.summary, list(map(self._with_unsaved_edits, fresh.pumps))
-        if self._outdates_undo(summary, loaded):
+        summary, loaded = fresh.summary, [self._with_unsaved_edits(p.results) for p in fresh.pumps]
+        whole = [results for results, p in zip(loaded, fresh.pumps, strict=True) if p.is_whole]
+        if self._outdates_undo(summary, whole):
             self.undo_stack.clear()
-        kept = {name: results for name, results in self._results.items() if name in summary.pumps}
-        self._results = kept | {results.name: results for results in loaded}
-        assessed = self.assessments | fresh.assessments
-        self.assessments = {name: assessed[name] for name in self._results}
+        kept = set(summary.pumps)
+        self._results = {name: each for name, each in self._results.items() if name in kept}
+        self.briefs = {name: self.briefs[name] for name in self._results}
+        self.assessments = {name: self.assessments[name] for name in self._results}
+        for pump in fresh.pumps:
+            self._hold(pump)
         self.summary = summary
         self.project_changed.emit()
         for results in loaded:
             self.changed.emit(results.name)
+
+    def _hold(self, pump: LoadedPump) -> None:
+        name = pump.results.name
+        self._results[name] = self._with_unsaved_edits(pump.results)
+        self.briefs[name], self.assessments[name] = pump.brief, pump.brief.assessment
+        (self._outlined.discard if pump.is_whole else self._outlined.add)(name)
 
     def _with_unsaved_edits(self, results: PumpResults) -> PumpResults:
         for work in self._work.values():

@@ -1,5 +1,6 @@
 """The tags that matter: what a trend view opens on, and what the report charts."""
 
+import numpy as np
 import pandas as pd
 
 from pumpdiag.domain.records.alarms import Alarm
@@ -25,13 +26,18 @@ def key_tags(results: PumpResults, count: int = 6, alarm: Alarm | None = None) -
 
 def telling_tags(learned: Learned) -> tuple[str, ...]:
     """The two tags that show each mode most clearly: every mode's first, then its second."""
-    best = [sizes.nlargest(2).index for sizes in _signs(learned).values()]
+    tags = learned.clustering.levels.columns.tolist()
+    best = [
+        [tags[at] for at in np.argsort(-sizes, kind="stable")[:2]]
+        for sizes in _signs(learned).values()
+    ]
     return tuple(dict.fromkeys(tag for rank in zip(*best, strict=True) for tag in rank))
 
 
 def signs_table(learned: Learned) -> Table:
     """The tags, ranked by how far they move before a failure."""
-    signs = pd.DataFrame(_signs(learned))
+    by_mode = _signs(learned)
+    signs = pd.DataFrame(by_mode, learned.clustering.levels.columns if by_mode else None)
     ranked = signs.max(axis=1).sort_values(ascending=False, kind="stable")
     columns = (
         Column("Tag"),
@@ -47,11 +53,13 @@ def signs_table(learned: Learned) -> Table:
     return Table.of("Sensor ranking", columns, rows, note, ranked.index, nothing)
 
 
-def _signs(learned: Learned) -> dict[str, pd.Series]:
+def _signs(learned: Learned) -> dict[str, np.ndarray]:
     """For each mode, how far each tag departs in its patterns."""
     clustering, by_mode = learned.clustering, dict[str, list[int]]()
+    row_of = {pattern: row for row, pattern in enumerate(clustering.levels.index)}
     for summary in learned.review.patterns:
-        if summary.assigned and summary.pattern in clustering.levels.index:
-            by_mode.setdefault(summary.assigned, []).append(summary.pattern)
-    sizes = clustering.levels.abs().fillna(0).clip(lower=clustering.unsteadiness.fillna(0))
-    return {mode: sizes.loc[patterns].mean() for mode, patterns in by_mode.items()}
+        if summary.assigned and summary.pattern in row_of:
+            by_mode.setdefault(summary.assigned, []).append(row_of[summary.pattern])
+    levels, unsteadiness = clustering.levels.to_numpy(), clustering.unsteadiness.to_numpy()
+    sizes = np.nan_to_num(np.fmax(np.abs(levels), unsteadiness)).clip(min=0)
+    return {mode: sizes[rows].mean(axis=0) for mode, rows in by_mode.items()}

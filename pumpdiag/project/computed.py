@@ -4,12 +4,15 @@ Each file is stamped with what made it. One that is missing, damaged or stamped 
 simply not there, and its reader computes it.
 """
 
+import io
 import json
+import math
 import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -28,21 +31,31 @@ COMPUTED_NAME = re.compile(r"\.?[a-z]+-([0-9a-f]{16})\.zip(\.unfinished)?")
 
 # What a read-only or full disk would not take lasts as long as the process.
 _unsaved: dict[Path, tuple[str, Value]] = {}
+_MOST_RECENT = 16
+"""About one pump's files."""
 
 
 @dataclass(frozen=True)
 class Computed:
     folder: Path
+    _recent: dict[str, tuple[str, Value]] = field(default_factory=dict, compare=False, repr=False)
+    """One job asks for the same results from many places."""
 
     def load(self, kind: type[V], name: str, stamp: str) -> V | None:
         path = self._path(name)
-        held_stamp, held = _unsaved.get(path, ("", None))
+        held_stamp, held = self._recent.get(name) or _unsaved.get(path) or ("", None)
         if held_stamp == stamp and isinstance(held, kind):
-            return held
-        with suppress(*UNREADABLE), zipfile.ZipFile(path) as archive:
-            if not path.is_symlink() and archive.comment == stamp.encode():
-                fields = json.loads(archive.read("value.json"))
-                return kind.model_validate(fields, context=ArchivedArrays(archive))
+            return self._remember(name, stamp, held)
+        try:
+            with zipfile.ZipFile(path) as archive:
+                if not path.is_symlink() and archive.comment == stamp.encode():
+                    fields = json.loads(archive.read("value.json"))
+                    value = kind.model_validate(fields, context=ArchivedArrays(archive))
+                    return self._remember(name, stamp, value)
+        except MemoryError:  # Arrow's is also among UNREADABLE, but the file is not at fault.
+            raise
+        except UNREADABLE:
+            pass
         return None
 
     def save(self, name: str, stamp: str, value: Value, *, required: bool = False) -> None:
@@ -57,6 +70,10 @@ class Computed:
             if required:
                 raise
             _unsaved[path] = stamp, value
+        self._remember(name, stamp, value)
+
+    def holds(self, name: str) -> bool:
+        return self._path(name).exists()
 
     def files(self) -> Iterator[tuple[Path, str]]:
         """Each file, with the id in its name."""
@@ -69,6 +86,13 @@ class Computed:
             if owner not in keep:
                 with suppress(OSError):
                     path.unlink()
+
+    def _remember(self, name: str, stamp: str, value: V) -> V:
+        self._recent.pop(name, None)
+        self._recent[name] = stamp, value
+        if len(self._recent) > _MOST_RECENT:
+            del self._recent[next(iter(self._recent))]
+        return value
 
     def _path(self, name: str) -> Path:
         return self.folder / f"{name}.zip"
@@ -99,4 +123,18 @@ class ArchivedArrays:
         if name.endswith(".parquet"):
             return pq.ParquetFile(content).read().to_pandas()
         packed = pa.CompressedInputStream(content, "zstd")
-        return np.lib.format.read_array(packed, allow_pickle=False)
+        opening = packed.read(10)  # It ends with the length of the rest of the header.
+        shape, by_column, dtype = _header(
+            opening + packed.read(int.from_bytes(opening[8:], "little"))
+        )
+        size = math.prod(shape) * dtype.itemsize
+        values = np.frombuffer(packed.read_buffer(size), dtype) if size else np.empty(0, dtype)
+        return values.reshape(shape, order="F" if by_column else "C")
+
+
+@lru_cache(maxsize=4096)
+def _header(text: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
+    """Of a `.npy` file. A model has hundreds of small arrays, which take less time than this."""
+    file = io.BytesIO(text)
+    np.lib.format.read_magic(file)
+    return np.lib.format.read_array_header_1_0(file)

@@ -1,8 +1,9 @@
 """Opening a project, and changing it in one step that either happens or does not."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError, ProjectError
@@ -30,16 +31,18 @@ class Project:
     manifest: Manifest
     findings: tuple[Finding, ...] = ()
     _indexed: PumpIndex = field(default_factory=PumpIndex, init=False, repr=False, compare=False)
+    save_so_far: Callable[[], None] = field(default=lambda: None, init=False, compare=False)
+    """While it is being edited: what has been put into it stays, however the job ends."""
 
     @property
     def parts(self) -> Parts:
         return Parts(self.folder / PARTS)
 
-    @property
+    @cached_property
     def models(self) -> Computed:
         return Computed(self.folder / MODELS)
 
-    @property
+    @cached_property
     def cache(self) -> Computed:
         return Computed(self.folder / CACHE)
 
@@ -158,13 +161,19 @@ def _transaction(folder: Path) -> Iterator[Project]:
     project = open_project(folder) if exists else new
     saved = project.manifest
     needed = saved.needs()
+
+    def save() -> None:
+        nonlocal needed, saved
+        # An interrupt during the write can leave either manifest on disk.
+        needed |= (needs := project.manifest.needs())
+        _save(project)
+        needed, saved = needs, project.manifest
+
+    project.save_so_far = save
     try:
         yield project
         if project.manifest != saved or project.findings or not exists:
-            # An interrupt during the write can leave either manifest on disk.
-            needed |= project.manifest.needs()
-            _save(project)
-            needed = project.manifest.needs()
+            save()
     finally:
         for store in (project.parts, project.models, project.cache):
             store.sweep(needed)

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from pumpdiag.domain.errors import ProjectError
 from pumpdiag.project.schema import new_id
+from pumpdiag.system.memory import is_out_of_memory
 
 # Names come from a manifest that anyone may have written, so nothing else is opened or deleted.
 PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}\.(zip|parquet|bin)")
@@ -58,6 +59,8 @@ class Parts:
         try:
             yield self.folder / name
         except UNREADABLE as error:
+            if is_out_of_memory(error):
+                raise
             cause = f"The part that holds {what} is damaged."
             raise DamagedPartError(cause, remedy, file) from error
 

@@ -149,7 +149,7 @@ class PumpRecord(Value):
         """The parts that it names, and the ids of its computed results."""
         runs = filter(None, (self.draft, self.model, self.earlier_model))
         of_runs = (name for run in runs for name in (*run.data.blocks, *run.ids))
-        return {*self.blocks, *of_runs, self.readings_id, self.name_id, *filter(None, [self.study])}
+        return {*self.blocks, *of_runs, self.name_id, *filter(None, [self.study])}
 
 
 class LastImport(Value):

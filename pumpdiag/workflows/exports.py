@@ -1,11 +1,33 @@
 """Exports of several pumps: stored once, with each pump given a share of their tags."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 
+from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.domain.records.imported_files import SensorRecord
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.project.folder import Project
 from pumpdiag.project.samples import tags_in_block
+
+_TAGS_PER_BLOCK = 100
+"""Reading one tag of a block takes time for all of its tags."""
+
+# A part is written once, so its tags never change.
+_tags_in = lru_cache(maxsize=1000)(tags_in_block)
+
+
+def narrowed(
+    blocks: Iterable[SampleBlock], owners: Mapping[str, Sequence[str]]
+) -> Iterator[SampleBlock]:
+    """The same samples in blocks of few tags, with each pump's side by side."""
+    owned = [tag for tags in owners.values() for tag in tags]
+    for block in blocks:
+        tags = list(block.values)
+        if len(tags) > _TAGS_PER_BLOCK:
+            tags = list(dict.fromkeys([*(tag for tag in owned if tag in block.values), *tags]))
+        for first in range(0, len(tags), _TAGS_PER_BLOCK):
+            some = tags[first : first + _TAGS_PER_BLOCK]
+            yield SampleBlock(block.times, {tag: block.values[tag] for tag in some})
 
 
 def with_export(project: Project, export: SensorRecord) -> None:
@@ -17,9 +39,9 @@ def share_of(project: Project, export: SensorRecord, tags: Collection[str]) -> S
     blocks = [
         block
         for block in export.blocks
-        if not tags_in_block(project.parts, block, export.name).isdisjoint(tags)
+        if not _tags_in(project.parts, block, export.name).isdisjoint(tags)
     ]
-    own = [tag for tag in export.tags if tag in tags]
+    own = list(filter(set(tags).__contains__, export.tags))
     return export.replace(tags=own, blocks=blocks, is_share=True)
 
 

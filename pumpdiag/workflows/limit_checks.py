@@ -31,7 +31,7 @@ def unmodelled_alarms(
 
 def _checked(project: Project, pump: PumpRecord, data: PumpData) -> LimitCheck:
     asked = (each.model_dump_json() for each in (data, pump.data_sheet, pump.settings))
-    name, stamp = f"limits-{pump.readings_id}", f"{__version__} {digest(asked)}"
+    name, stamp = f"limits-{pump.name_id}", f"{__version__} {digest(asked)}"
     if (check := project.cache.load(LimitCheck, name, stamp)) is None:
         readings, settings = stored_readings(project, data), pump.settings
         if settings.running_tag not in readings.values:  # A wrong setting must silence no limit.

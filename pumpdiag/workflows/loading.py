@@ -55,6 +55,30 @@ def summary_of(project: Project) -> ProjectSummary:
     )
 
 
+def as_entered(project: Project, pump: PumpRecord) -> PumpResults:
+    """With nothing that is computed."""
+    table = pump.tag_table.values()
+    return PumpResults(
+        name=pump.name,
+        settings=pump.settings,
+        history=pump.history,
+        sensor_files=pump.sensor_files,
+        logs=pump.logs,
+        units={tag.name: tag.unit for tag in table if tag.unit},
+        descriptions={tag.name: tag.description for tag in table if tag.description},
+        limits={
+            tag.name: Limits(alert=tag.alert, trip=tag.trip)
+            for tag in table
+            if (tag.alert, tag.trip) != (None, None)
+        },
+        tags=pump.tags,
+        tag_table=pump.tag_table,
+        data_sheet=pump.data_sheet,
+        new_since=pump.new_since,
+        energy_price=project.manifest.energy_price,
+    )
+
+
 def results_of(project: Project, pump: PumpRecord, counting: Counting | None = None) -> PumpResults:
     found: dict[str, Any] = {
         "decisions": tuple(each.decision.replace(pattern=NO_PATTERN) for each in pump.decisions),
@@ -74,26 +98,9 @@ def results_of(project: Project, pump: PumpRecord, counting: Counting | None = N
         found["next_step"] = Step.PREPROCESS
     _add_partner(found, project, pump)
     damage = (Finding(code="damaged_part", level="warning", text=text) for text in trouble)
-    table = pump.tag_table.values()
-    results = PumpResults(
-        name=pump.name,
-        settings=pump.settings,
-        history=pump.history,
-        sensor_files=pump.sensor_files,
-        logs=pump.logs,
-        units=pump.data.units,
-        descriptions={tag.name: tag.description for tag in table if tag.description},
-        limits={
-            tag.name: Limits(alert=tag.alert, trip=tag.trip)
-            for tag in table
-            if (tag.alert, tag.trip) != (None, None)
-        },
-        tags=pump.tags,
-        tag_table=pump.tag_table,
-        data_sheet=pump.data_sheet,
+    results = replace(
+        as_entered(project, pump),
         sisters=tuple(sister.name for sister in project.sisters_of(pump)),
-        new_since=pump.new_since,
-        energy_price=project.manifest.energy_price,
         findings=(*project.findings, *damage, *found.pop("findings")),
         **found,
     )

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import lru_cache
 from hashlib import sha256
 
 import numpy as np
@@ -51,12 +52,19 @@ def partner_of(project: Project, pump: PumpRecord) -> Partner | None:
     if declared := _declared(project, pump):
         runs = _runs_of(project, declared)
         return Partner(declared.name, runs.spans if runs else None)
-    for other in _named_alike(project, pump):
-        if not _declared(project, other) and (own := _runs_of(project, pump)):
+    for other in possible_partners(project, pump):
+        if own := _runs_of(project, pump):
             runs = _runs_of(project, other)
             if runs and take_turns(own.spans, runs.spans, max(own.step, runs.step)):
                 return Partner(other.name, runs.spans)
     return None
+
+
+def possible_partners(project: Project, pump: PumpRecord) -> list[PumpRecord]:
+    """The pumps on which `partner_of` depends, from the manifest alone."""
+    if declared := _declared(project, pump):
+        return [declared]
+    return [other for other in _named_alike(project, pump) if not _declared(project, other)]
 
 
 def _declared(project: Project, pump: PumpRecord) -> PumpRecord | None:
@@ -65,7 +73,8 @@ def _declared(project: Project, pump: PumpRecord) -> PumpRecord | None:
         return partner
     names = set(map(name_key, (pump.name, *pump.aliases)))
     for other in project.manifest.pumps:
-        if other.name != pump.name and name_key(other.data_sheet.standby_partner or "") in names:
+        spare = other.data_sheet.standby_partner
+        if spare and other.name != pump.name and name_key(spare) in names:
             return other
     return None
 
@@ -74,12 +83,17 @@ def _named_alike(project: Project, pump: PumpRecord) -> list[PumpRecord]:
     """Those whose names differ by a closing letter, or the only one that differs by a digit."""
 
     def alike(ending: re.Pattern[str]) -> list[PumpRecord]:
-        stem = ending.sub("", pump.name.casefold())
+        stem = _stem(ending, pump.name)
         others = (other for other in project.manifest.pumps if other.name != pump.name)
-        return [other for other in others if ending.sub("", other.name.casefold()) == stem]
+        return [other for other in others if _stem(ending, other.name) == stem]
 
     numbered = alike(_LAST_DIGIT)
     return alike(_LAST_LETTER) or (numbered if len(numbered) == 1 else [])
+
+
+@lru_cache(maxsize=10_000)
+def _stem(ending: re.Pattern[str], name: str) -> str:
+    return ending.sub("", name.casefold())
 
 
 def _runs_of(project: Project, pump: PumpRecord) -> _Runs | None:

@@ -93,7 +93,8 @@ def enter_tags(
             rows.append(
                 with_guesses(corrected(_filled(new, *about), {"name": tag, "pumps": (pump.name,)}))
             )
-    project.manifest = project.manifest.replace(tags=rows)
+    if tuple(rows) != project.manifest.tags:
+        project.manifest = project.manifest.replace(tags=rows)
 
 
 def change_tag(project: Project, name: str, pump: str | None, changes: Mapping[str, Any]) -> None:

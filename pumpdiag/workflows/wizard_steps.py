@@ -13,6 +13,7 @@ from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord, Run, new_id
+from pumpdiag.workflows.briefs import with_brief_kept
 from pumpdiag.workflows.readings import data_of
 from pumpdiag.workflows.results import with_alarms_recorded
 from pumpdiag.workflows.step_results import StepResults
@@ -27,15 +28,20 @@ def run_wizard(
     fresh = [name for name, first in firsts.items() if first == Step.PREPROCESS]
     teachers = [name for name in fresh if _has_new_lessons(project.pump(name))]
     skipped: dict[str, InputError] = {}
+
+    def save() -> None:
+        _mark_sisters_behind(project, [name for name in teachers if name not in skipped], firsts)
+        project.save_so_far()
+
     with WorkerPool(len(firsts)) as pool:
         if len(firsts) > 1 and fresh and last > Step.PREPROCESS:
             # Sisters learn from each other's windows, so all of those come first.
             work = partial(_run_pump, firsts, Step.PREPROCESS)
-            skipped = pool.attempt(work, project, fresh, portion(progress, 0, 0.3))
+            skipped = pool.attempt(work, project, fresh, portion(progress, 0, 0.15))
             firsts = {name: max(first, Step.CLUSTER) for name, first in firsts.items()}
-            progress = portion(progress, 0.3, 1)
+            progress = portion(progress, 0.15, 1)
         names = [name for name in firsts if name not in skipped]
-        skipped |= pool.attempt(partial(_run_pump, firsts, last), project, names, progress)
+        skipped |= pool.attempt(partial(_run_pump, firsts, last), project, names, progress, save)
     in_alarm = [name for name in skipped if _is_past_a_limit(project, name)]
     if skipped and len(skipped) == len(firsts) and not in_alarm:
         raise skipped[next(iter(firsts))]
@@ -88,7 +94,8 @@ def _run_pump(
     if last < Step.TRAIN:
         return pump.replace(draft=run, next_step=Step(last + 1))
     pump = pump.replace(draft=None, model=run, earlier_model=pump.model, next_step=None)
-    return with_alarms_recorded(project, pump, portion(progress, 1 - 1 / shares, 1), steps)
+    pump = with_alarms_recorded(project, pump, portion(progress, 1 - 1 / shares, 1), steps)
+    return with_brief_kept(project, pump)
 
 
 def _has_new_lessons(pump: PumpRecord) -> bool:

@@ -1,25 +1,31 @@
 """Doing the same work for many pumps, on every core."""
 
 import os
+import pickle
 import threading
+import time
 from collections.abc import Callable, Sequence
-from concurrent.futures import as_completed
+from concurrent.futures import BrokenExecutor, as_completed
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any, Self
 
 from pumpdiag.domain.errors import InputError, ProjectError
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.history import History
 from pumpdiag.project.folder import Project
-from pumpdiag.project.schema import PumpRecord
+from pumpdiag.project.schema import Manifest, PumpRecord
 from pumpdiag.system.garbage_collector import collect_seldom
+from pumpdiag.system.memory import out_of_memory
 
 PumpWork = Callable[[Project, str, Progress], PumpRecord]
 
 # A worker takes about as long to start as a few pumps take to learn.
 _FEWEST_PUMPS_PER_WORKER = 3
+_WORK_PER_SAVE = 20
+"""Finished pumps are saved after this many times as long as the last save took."""
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 
 
@@ -28,7 +34,8 @@ class WorkerPool:
 
     def __init__(self, pumps: int) -> None:
         self._pool: Any = None
-        if pumps >= 2 * _FEWEST_PUMPS_PER_WORKER:
+        self._is_long = pumps >= 2 * _FEWEST_PUMPS_PER_WORKER
+        if self._is_long:
             # Unlike multiprocessing's workers, loky's do not run the caller's script again.
             import loky
 
@@ -57,29 +64,47 @@ class WorkerPool:
             raise error
 
     def attempt(
-        self, work: PumpWork, project: Project, names: Sequence[str], progress: Progress
+        self,
+        work: PumpWork,
+        project: Project,
+        names: Sequence[str],
+        progress: Progress,
+        save: Callable[[], None] = lambda: None,
     ) -> dict[str, InputError]:
-        """The same, but a pump whose own input is at fault is left as it was, and returned."""
-        errors = {}
+        """The same, but a pump whose own input is at fault is left as it was, and returned.
+
+        A long job calls `save` as pumps finish, so that Cancel or a crash does not lose them.
+        """
+        errors, next_save = {}, time.monotonic()
 
         def keep(name: str, result: Callable[[], PumpRecord]) -> None:
+            nonlocal next_save
             try:
                 project.put(result())
+            except BrokenExecutor as error:
+                raise out_of_memory(
+                    "A worker was stopped, most likely for lack of memory."
+                ) from error
             except ProjectError:
                 raise
             except InputError as error:
                 errors[name] = error
+                return
+            if self._is_long and (started := time.monotonic()) >= next_save:
+                save()
+                next_save = started + _WORK_PER_SAVE * (time.monotonic() - started)
 
         if self._pool is None:
             for done, name in enumerate(names):
                 share = portion(progress, done / len(names), (done + 1) / len(names))
                 keep(name, partial(work, project, name, share))
             return errors
-        snapshot = _without_idle_logs(project)
-        futures = {self._pool.submit(work, snapshot, name, silent): name for name in names}
+        # Pickled once, and not for each pump: the manifest grows with the fleet.
+        snapshot = project.folder, pickle.dumps(_without_idle_logs(project).manifest)
+        futures = {self._pool.submit(_work_on, work, *snapshot, name): name for name in names}
         for done, future in enumerate(as_completed(futures), 1):
             keep(futures[future], future.result)
-            progress(done / len(names), f"{futures[future]}: done")
+            progress(done / len(names), f"{futures[future]}: done, {done} of {len(names)}")
         return errors
 
 
@@ -90,6 +115,15 @@ def _without_idle_logs(project: Project) -> Project:
         for pump in project.manifest.pumps
     )
     return Project(project.folder, project.manifest.replace(pumps=tuple(pumps), last_import=None))
+
+
+def _work_on(work: PumpWork, folder: Path, manifest: bytes, name: str) -> PumpRecord:
+    return work(Project(folder, _unpickled(manifest)), name, silent)
+
+
+@lru_cache(maxsize=1)
+def _unpickled(manifest: bytes) -> Manifest:
+    return pickle.loads(manifest)
 
 
 def _start_worker(parent_pipe: Any) -> None:

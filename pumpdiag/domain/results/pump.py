@@ -118,6 +118,15 @@ class PumpResults:
         return not self.sensor_files and bool(self.logs or self.history.failures)
 
     @property
+    def has_unlearned_data(self) -> bool:
+        """Whether data lies outside the training period, which by itself makes no step stale."""
+        prepared, period = self.prepared, self.period
+        if not (prepared and period):
+            return False
+        beyond = max(period.end - prepared.period.end, prepared.period.start - period.start)
+        return beyond > prepared.windows.length
+
+    @property
     def period(self) -> Interval | None:
         files = clock_files(self.sensor_files)
         return span_of(file.period for file in files) if files else None

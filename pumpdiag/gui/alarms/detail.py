@@ -1,6 +1,7 @@
 """One alarm: the finding, its evidence, and the engineer's verdict."""
 
 from datetime import timedelta
+from itertools import chain
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QTabWidget, QWidget
@@ -128,7 +129,13 @@ class AlarmDetail(QWidget):
             self.run_up_chart.show_empty("This alarm has no tag to follow through its run-up.")
             return
         sisters = results.learned.training.sisters if results.learned else ()
-        pumps = [results, *(pump for pump in workspace.fleet() if pump.name in sisters)]
+        alike = (
+            workspace.results(pump.name)
+            for pump in workspace.fleet()
+            if pump.name in sisters
+            and any(f.mode == alarm.mode and f.start < alarm.start for f in pump.history.failures)
+        )
+        pumps = chain([results], alike)
         earlier = earlier_run_ups(alarm, driver, pumps, before)
         colour = mode_colour(alarm.mode, workspace.summary.modes)
         unit = results.units.get(driver.tag, "")

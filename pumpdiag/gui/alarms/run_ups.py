@@ -1,6 +1,6 @@
 """An alarm's run-up, and those of earlier failures of its mode, lined up at their alarms."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -52,7 +52,7 @@ def run_up(
 
 
 def earlier_run_ups(
-    alarm: Alarm, driver: Driver, pumps: Sequence[PumpResults], before: timedelta
+    alarm: Alarm, driver: Driver, pumps: Iterable[PumpResults], before: timedelta
 ) -> list[RunUp]:
     """The pump's own, which comes first in `pumps`, and then its sisters'; newest first."""
     found = []
@@ -62,6 +62,8 @@ def earlier_run_ups(
                 raised = _raised_before(pump, failure.start, alarm.mode, before)
                 if earlier := run_up(pump, driver, raised, failure.start, before):
                     found.append(earlier)
+        if len(found) >= MOST_EARLIER:
+            break  # Each further sister would have to be loaded.
     return found[:MOST_EARLIER]
 
 

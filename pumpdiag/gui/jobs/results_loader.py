@@ -7,28 +7,38 @@ from pathlib import Path
 from pumpdiag import api
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
-from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess
+from pumpdiag.presentation.fleet.brief import Brief
+
+
+@dataclass(frozen=True)
+class LoadedPump:
+    results: PumpResults
+    brief: Brief
+    is_whole: bool
+    """False for an outline, which lacks the models, the diagnosis and the samples."""
 
 
 @dataclass(frozen=True)
 class Loaded:
     summary: ProjectSummary
-    pumps: list[PumpResults]
-    assessments: dict[str, Assessment]
+    pumps: list[LoadedPump]
 
 
-def load_pumps(folder: Path, wanted: Collection[str], known: Collection[str]) -> Loaded:
+def load_pumps(
+    folder: Path, wanted: Collection[str], known: Collection[str], in_full: Collection[str]
+) -> Loaded:
     """The wanted pumps, and any that are new."""
     summary = api.open_project(folder)
     names = [name for name in summary.pumps if name in wanted or name not in known]
-    pumps = [_checked(folder, results) for results in api.each_pump(folder, names)]
-    return Loaded(summary, pumps, {pump.name: assess(pump, summary) for pump in pumps})
+    pumps = (LoadedPump(*each) for each in api.each_outline(folder, names, in_full))
+    # A file that a job has just replaced looks damaged, so load again before believing it.
+    checked = [load_whole(folder, p.results.name) if damage_to(p.results) else p for p in pumps]
+    return Loaded(summary, checked)
+
+
+def load_whole(folder: Path, pump: str) -> LoadedPump:
+    return LoadedPump(*next(api.each_outline(folder, [pump], [pump])))
 
 
 def damage_to(results: PumpResults) -> list[Finding]:
     return [finding for finding in results.findings if finding.code == "damaged_part"]
-
-
-def _checked(folder: Path, results: PumpResults) -> PumpResults:
-    # A file that a job has just replaced looks damaged, so load again before believing it.
-    return api.load_pump(folder, results.name) if damage_to(results) else results

@@ -80,7 +80,7 @@ class JobRunner(QObject):
         self.started.emit(job)
 
     def cancel(self, only: Job | None = None) -> None:
-        """Stop what runs and drop what waits. Saves are atomic, so killing loses nothing."""
+        """Stop what runs and drop what waits. Saves are atomic, so killing damages nothing."""
         dropped = [job for job in self.jobs if not job.must_finish and only in (None, job)]
         self._waiting = deque(job for job in self._waiting if job not in dropped)
         if self._current in dropped:

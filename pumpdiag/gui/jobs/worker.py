@@ -18,6 +18,7 @@ from typing import Any
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress
 from pumpdiag.system.garbage_collector import collect_seldom
+from pumpdiag.system.memory import memory_errors_explained
 
 _SECONDS_BETWEEN_REPORTS = 0.03
 
@@ -60,7 +61,8 @@ def _outcome(
     try:
         if "progress" in inspect.signature(function).parameters:
             options = {**options, "progress": progress}
-        return "done", function(*args, **options)
+        with memory_errors_explained():
+            return "done", function(*args, **options)
     except InputError as error:
         return "failed", error
     except Exception as error:

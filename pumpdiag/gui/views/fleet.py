@@ -4,7 +4,13 @@ from datetime import datetime
 from functools import partial
 
 from PySide6.QtGui import QPainter
-from PySide6.QtWidgets import QStackedLayout, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QStackedLayout,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from pumpdiag import api
 from pumpdiag.domain.results.reliability import Counting
@@ -15,14 +21,14 @@ from pumpdiag.gui.views.bad_actors import BadActorsView
 from pumpdiag.gui.views.summary import SummaryView
 from pumpdiag.gui.views.work_list import WorkListView
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel
-from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel, row
+from pumpdiag.gui.widgets.table import TableView, ranked
 from pumpdiag.gui.widgets.table_model import Index
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.fleet.overview import Fleet, fleet_table
+from pumpdiag.presentation.fleet.overview import Fleet, fleet_table, services_of
 from pumpdiag.presentation.fleet.work_list import fleet_sentence, work_list
-from pumpdiag.presentation.table import Column, Table, without_empty_columns
+from pumpdiag.presentation.table import Column, Table, without_columns, without_empty_columns
 
 _EVIDENCE = Column(
     "Recent evidence",
@@ -43,15 +49,20 @@ class FleetPage(QWidget):
         self.table.view.setItemDelegateForColumn(
             _EVIDENCE_PLACE, _Sparklines(self.table, workspace)
         )
+        self.by_service = QCheckBox("Group by service")
+        self.by_service.hide()
+        self.by_service.toggled.connect(self._regroup)
+        self._fleet: Fleet | None = None
         self.table.row_selected.connect(self._show_detail)
         self.table.row_activated.connect(self._open_pump)
         self.work_list, self.bad_actors = WorkListView(workspace), BadActorsView(workspace)
         self.bad_actors.period_chosen.connect(self._count_between)
         self.reliability = ReliabilityPanel()
         self.alarms = RecordList(workspace)
+        heading = row((self.sentence, 1), self.by_service)
         self.tabs = tabs(
             {
-                "Pumps": panel(column(self.sentence, (self.table, 100), (self._detail, 80))),
+                "Pumps": panel(column(heading, (self.table, 100), (self._detail, 80))),
                 "Work list": self.work_list,
                 "Bad actors": self.bad_actors,
                 "Reliability": self.reliability,
@@ -105,7 +116,8 @@ class FleetPage(QWidget):
             return  # The project has changed again, and its figures are on their way.
         work, modes = work_list(fleet), self._workspace.summary.modes
         self.sentence.setText(fleet_sentence(fleet, work))
-        self.table.set_table(_overview(fleet), modes)
+        self._fleet = fleet
+        self._regroup()
         self.table.limit_height()
         if self._wants_most_urgent or not self.selected_pump:
             self._wants_most_urgent = False
@@ -114,6 +126,16 @@ class FleetPage(QWidget):
         self.work_list.show_work(work)
         self.bad_actors.show_reliability(fleet.reliability)
         self.reliability.show_reliability(fleet.reliability, modes)
+
+    def _regroup(self) -> None:
+        """The service with the most urgent pump comes first."""
+        if fleet := self._fleet:
+            services = services_of(fleet.pumps[found.pump] for found in fleet.by_urgency)
+            table, order = _overview(fleet, services), list(dict.fromkeys(services.values()))
+            if services and self.by_service.isChecked():
+                table = ranked(table, lambda pump: order.index(services[pump]))
+            self.by_service.setVisible(bool(services))
+            self.table.set_table(table, self._workspace.summary.modes)
 
     def _show_detail(self) -> None:
         if self._summary is None or self._summary.pump != self.selected_pump:
@@ -141,15 +163,21 @@ class _Sparklines(QStyledItemDelegate):
             paint_sparkline(painter, option.rect, assessment.sparkline)
 
 
-def _overview(fleet: Fleet) -> Table:
+def _overview(fleet: Fleet, services: dict[str, str]) -> Table:
     """Each sparkline's cell holds the latest evidence, so that it can be sorted and copied."""
     table, at = without_empty_columns(fleet_table(fleet), among=["Record"]), _EVIDENCE_PLACE
     rows = (
-        (*cells[:at], (None, *fleet.assessments[pump].sparkline)[-1], *cells[at:])
+        (
+            *cells[:at],
+            (None, *fleet.assessments[pump].sparkline)[-1],
+            services.get(pump),
+            *cells[at:],
+        )
         for pump, cells in zip(table.keys, table.rows, strict=True)
     )
-    columns = (*table.columns[:at], _EVIDENCE, *table.columns[at:])
-    return Table.of(table.title, columns, rows, "", table.keys, table.when_empty)
+    columns = (*table.columns[:at], _EVIDENCE, Column("Service"), *table.columns[at:])
+    table = Table.of(table.title, columns, rows, "", table.keys, table.when_empty)
+    return table if services else without_columns(table, ["Service"])
 
 
 def _no_pumps(workspace: Workspace) -> EmptyState:

@@ -97,7 +97,7 @@ class Importer(QObject):
 
     @property
     def _trained(self) -> list[str]:
-        return [pump.name for pump in self._workspace.fleet() if pump.learned]
+        return [pump for pump, brief in self._workspace.briefs.items() if brief.trained_until]
 
     def _sort_out(
         self, paths: Sequence[Path], pump: str | None, careful: bool, kinds: Sequence[Any]
@@ -246,10 +246,8 @@ class Importer(QObject):
         text = f"Imported {counted(len(files), 'file')}"
         text += f" for {listed(outcome.pumps)}." if outcome.pumps else "."
         text += _holdings(self._workspace.results(only)) if only else ""
-        ready = any(self._workspace.results(pump).sensor_files for pump in outcome.pumps)
-        ready |= any(
-            pump.learned and pump.next_step is not None for pump in self._workspace.fleet()
-        )
+        ready = any(self._workspace.outline(pump).sensor_files for pump in outcome.pumps)
+        ready |= any(self._workspace.outline(pump).next_step is not None for pump in self._trained)
         run_all = partial(self._workspace.run_all_requested.emit, only)
         actions: list[Action] = [("Run all", run_all)] if ready else []
         self._say(text, "good", outcome.findings, actions)
@@ -279,7 +277,7 @@ class Importer(QObject):
 
     def _tag_changes(self, pump: str) -> list[Finding]:
         """Tags that are missing, renamed or rescaled in what was just imported."""
-        results = self._workspace.results(pump)
+        results = self._workspace.outline(pump)
         since = results.new_since or datetime.min
         return [f for f in results.findings if f.tag and (f.end or f.start or since) > since]
 

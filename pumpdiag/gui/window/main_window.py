@@ -30,6 +30,7 @@ from pumpdiag.gui.window.job_strip import JobStrip
 from pumpdiag.gui.window.menus import Menus
 from pumpdiag.gui.window.opener import Opener
 from pumpdiag.gui.window.start_page import StartPage
+from pumpdiag.system.memory import is_out_of_memory, out_of_memory
 
 if TYPE_CHECKING:
     from pumpdiag.domain.results.pump import ProjectSummary
@@ -72,6 +73,7 @@ class MainWindow(QMainWindow):
         self.jobs.keep_warm(api.warm_up)
 
     def report(self, error: BaseException) -> None:
+        error = out_of_memory() if is_out_of_memory(error) else error
         if isinstance(error, InputError):
             self.messages.show_message(str(error), "error")
             return

@@ -21,7 +21,7 @@ from pumpdiag.gui.window.exporter import Exporter
 from pumpdiag.gui.window.importer import Importer
 from pumpdiag.gui.window.project_commands import ProjectCommands
 from pumpdiag.gui.window.tree import ProjectTree
-from pumpdiag.gui.wizard.step_runner import follow_decisions, has_unlearned_data, run_steps
+from pumpdiag.gui.wizard.step_runner import follow_decisions, run_steps
 from pumpdiag.gui.wizard.wizard import Wizard
 from pumpdiag.gui.workspace import Workspace
 
@@ -88,7 +88,7 @@ class ProjectView(QWidget):
             run_steps(self.workspace, pump, Step.RESULTS, partial(self._show_results_step, pump))
             return
         text = "Every step is up to date."
-        if any(map(has_unlearned_data, pumps)):
+        if any(self.workspace.briefs[results.name].has_unlearned_data for results in pumps):
             text += " Data imported since training has been diagnosed, but not learned from."
         retrain = ("Retrain on all the data", partial(self.retrain, pump))
         self.messages.show_message(text, "note", [retrain])
@@ -113,7 +113,7 @@ class ProjectView(QWidget):
 
     def _lay_out(self) -> None:
         self._splitter.setObjectName("main")
-        self._splitter.addWidget(self.tree)
+        self._splitter.addWidget(panel(column(self.tree.search, (self.tree, 1), gap=0)))
         self._splitter.addWidget(panel(self._holder))
         self._splitter.setStretchFactor(1, 1)
         if not self._splitter.restoreState(self.pickers.preferences.layout("splitter")):

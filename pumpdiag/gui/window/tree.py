@@ -2,16 +2,17 @@
 
 from PySide6.QtCore import QPoint, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QTreeWidget, QTreeWidgetItem
+from PySide6.QtWidgets import QLineEdit, QTreeWidget, QTreeWidgetItem
 
 from pumpdiag.gui.icons import icon
 from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import state_colour
-from pumpdiag.presentation.fleet.overview import LOG_ONLY
+from pumpdiag.presentation.fleet.overview import LOG_ONLY, NO_SERVICE, services_of
 
 _PLACE = Qt.ItemDataRole.UserRole
 _MOST_PUMPS_UNFOLDED = 3
+_FEWEST_PUMPS_TO_SEARCH = 9
 _SHAPES = {
     "Alarm": "alarm",
     "Down": "broken",
@@ -33,6 +34,13 @@ class ProjectTree(QTreeWidget):
         self._workspace = workspace
         self._contents: object = None
         self._items: dict[str, QTreeWidgetItem] = {}
+        self._groups: dict[str, QTreeWidgetItem] = {}
+        self.search = QLineEdit(placeholderText="Find a pump", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a pump by its name, service or state")
+        self.search.setObjectName("finder")
+        self.search.hide()
+        self.search.textChanged.connect(self._keep_found)
+        self.search.returnPressed.connect(self._choose_found)
         self.setObjectName("project")
         self.setAccessibleName("Project")
         self.setHeaderHidden(True)
@@ -58,7 +66,10 @@ class ProjectTree(QTreeWidget):
 
     def refresh(self) -> None:
         fleet = self._workspace.fleet()
-        contents = [(p.name, [f.sha256 for f in (*p.sensor_files, *p.logs)]) for p in fleet]
+        contents = [
+            (p.name, p.data_sheet.service, [f.sha256 for f in (*p.sensor_files, *p.logs)])
+            for p in fleet
+        ]
         if contents != self._contents:
             self._contents = contents
             with QSignalBlocker(self):
@@ -66,21 +77,49 @@ class ProjectTree(QTreeWidget):
         log = icon("log")
         for pump, assessment in self._workspace.assessments.items():
             item, condition = self._items[pump], assessment.condition
-            log_only = self._workspace.results(pump).log_only
+            log_only = self._workspace.outline(pump).log_only
             item.setIcon(0, log if log_only else icon(_SHAPES[condition], state_colour(condition)))
             item.setToolTip(0, plain_tooltip(assessment.sentence))
             item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, condition)
+        self.search.setVisible(len(fleet) >= _FEWEST_PUMPS_TO_SEARCH or bool(self.search.text()))
+        self._keep_found()
+
+    def _keep_found(self) -> None:
+        words = self.search.text().casefold().split()
+        for pump, assessment in self._workspace.assessments.items():
+            results = self._workspace.outline(pump)
+            state = LOG_ONLY if results.log_only else assessment.condition
+            text = f"{pump} {results.data_sheet.service} {state}".casefold()
+            self._items[pump].setHidden(not all(word in text for word in words))
+        for group in self._groups.values():
+            pumps = map(group.child, range(group.childCount()))
+            group.setHidden(all(item.isHidden() for item in pumps if item))
+            group.setExpanded(group.isExpanded() or bool(words))
+
+    def _choose_found(self) -> None:
+        found = (item for pump, item in self._items.items() if pump and not item.isHidden())
+        if item := next(found, None):
+            self.setCurrentItem(item)
 
     def _refill(self) -> None:
         fleet = self._workspace.fleet()
         unfolded = {pump: item.isExpanded() for pump, item in self._items.items()}
+        folded = {name for name, item in self._groups.items() if not item.isExpanded()}
         self.clear()
         root = self.invisibleRootItem()
         self._items = {"": _item(root, "Fleet overview", icon("fleet"), "")}
         logged = [pump.name for pump in fleet if pump.log_only]
         logged = logged if len(logged) > _MOST_PUMPS_UNFOLDED else []
-        for pump in (pump for pump in fleet if not (logged and pump.log_only)):
-            item = self._items[pump.name] = _item(root, pump.name, QIcon(), pump.name)
+        listed = [pump for pump in fleet if not (logged and pump.log_only)]
+        services = services_of(listed) if len(listed) >= _FEWEST_PUMPS_TO_SEARCH else {}
+        self._groups = {}
+        for service in sorted(set(services.values()), key=lambda name: (name == NO_SERVICE, name)):
+            title = f"{service} ({list(services.values()).count(service)})"
+            self._groups[service] = _item(root, title, QIcon(), "")
+            self._groups[service].setExpanded(service not in folded)
+        for pump in listed:
+            parent = self._groups[services[pump.name]] if services else root
+            item = self._items[pump.name] = _item(parent, pump.name, QIcon(), pump.name)
             for title, picture, files in (
                 ("Sensor files", "sensors", pump.sensor_files),
                 ("Failure logs", "log", pump.logs),
@@ -90,7 +129,7 @@ class ProjectTree(QTreeWidget):
                     _item(group, file.name, QIcon(), pump.name, "files", file.sha256)
             item.setExpanded(unfolded.get(pump.name, len(fleet) <= _MOST_PUMPS_UNFOLDED))
         if logged:
-            group = _item(root, f"{LOG_ONLY} ({len(logged)})", icon("log"), "")
+            group = self._groups[""] = _item(root, f"{LOG_ONLY} ({len(logged)})", icon("log"), "")
             self._items |= {name: _item(group, name, QIcon(), name) for name in sorted(logged)}
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:

@@ -14,7 +14,7 @@ from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
 from pumpdiag.gui.widgets.table import TableView, ranked
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.step_page import StepPage
-from pumpdiag.gui.wizard.step_runner import has_unlearned_data, run_steps
+from pumpdiag.gui.wizard.step_runner import run_steps
 from pumpdiag.presentation.input_tables import spans_table, tags_table
 from pumpdiag.presentation.table import without_columns
 
@@ -64,7 +64,7 @@ class PreprocessStep(StepPage):
         self.coverage.set_check(prepared.check, prepared.history)
         self._reasons.setText(f"{prepared.window_reason} {prepared.running.explanation}")
         self._offer_tag()
-        self.include.setVisible(has_unlearned_data(results))
+        self.include.setVisible(results.has_unlearned_data)
         return (*prepared.findings, *prepared.check.findings)
 
     def _include_newer_data(self) -> None:

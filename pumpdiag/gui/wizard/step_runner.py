@@ -68,15 +68,6 @@ def is_stale(results: PumpResults, step: Step) -> bool:
     return results.next_step is not None and results.next_step <= step
 
 
-def has_unlearned_data(results: PumpResults) -> bool:
-    """Whether data lies outside the training period, which by itself makes no step stale."""
-    prepared, period = results.prepared, results.period
-    if not (prepared and period):
-        return False
-    beyond = max(period.end - prepared.period.end, prepared.period.start - period.start)
-    return beyond > prepared.windows.length
-
-
 def reviews_model_in_use(results: PumpResults) -> bool:
     return results.learned is not None and same_patterns(
         results.learned.clustering, results.clustering

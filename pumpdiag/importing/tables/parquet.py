@@ -36,6 +36,8 @@ class ParquetTable(CellTable):
                     skipped = max(first_row - 1 - done, 0)
                     done += len(records)
                     yield done / file.metadata.num_rows, partial(_batch, records[skipped:])
+        except MemoryError:  # Arrow's is an ArrowException too, but the file is not at fault.
+            raise
         except (pa.ArrowException, OSError, UnicodeError) as error:
             cause = "The Parquet file is cut short or damaged."
             raise self.error(cause, "Copy or export it again.") from error

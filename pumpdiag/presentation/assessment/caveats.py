@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.tags import label_of
-from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts
-from pumpdiag.presentation.formats import format_roughly, format_time
+from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_words
+from pumpdiag.presentation.formats import format_time
 
 
 def caveats(now: PumpFacts, alarm: Alarm | None) -> tuple[str, ...]:
@@ -14,7 +14,7 @@ def caveats(now: PumpFacts, alarm: Alarm | None) -> tuple[str, ...]:
 
 def _of_data(now: PumpFacts) -> Iterator[str]:
     if now.stale:
-        yield f"The data is {format_roughly(now.age)} old: the pump may have changed since."
+        yield f"The data {age_words(now.age)}: the pump may have changed since."
     if now.undiagnosed:
         yield f"Data after {format_time(now.data_end)} has not been diagnosed."
     yield from (warning.text for warning in now.warnings)

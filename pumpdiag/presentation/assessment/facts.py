@@ -24,9 +24,12 @@ _RISEN = 5.0
 """Healthy spreads above the expected value."""
 
 
+def age_words(age: timedelta) -> str:
+    return f"is {format_roughly(max(age, timedelta(0)))} old"
+
+
 def age_clause(data_end: datetime, today: datetime) -> str:
-    age = format_roughly(today - data_end)
-    return f"; the data ends on {format_date(data_end)} and is {age} old"
+    return f"; the data ends on {format_date(data_end)} and {age_words(today - data_end)}"
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pumpdiag.domain.results.health import STOP_REASONS, Outage
 from pumpdiag.presentation.alarms import describe_breach, evidence_clause, limit_sentence, signs_of
 from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm, raised_at, repair_remark
 from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity, cannot_tell
-from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause
+from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause, age_words
 from pumpdiag.presentation.formats import (
     format_date,
     format_number,
@@ -180,9 +180,7 @@ def _reasons_to_doubt_the_data(now: PumpFacts) -> Iterator[Conclusion]:
         reason = f"its data after {format_time(now.data_end)} has not been diagnosed"
         yield cannot_tell(pump, reason, "Diagnose the pump again.")
     if now.stale:
-        reason = (
-            f"its data ends on {format_date(now.data_end)} and is {format_roughly(now.age)} old"
-        )
+        reason = f"its data ends on {format_date(now.data_end)} and {age_words(now.age)}"
         if now.by_chance:
             reason += ", and its model did no better than chance on past failures"
         elif not now.alarm and now.judged_window is not None:

@@ -1,9 +1,10 @@
 """Every pump's state beside its record, most urgent first."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
+from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.results.reliability import RankedPump, Reliability
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
@@ -11,6 +12,7 @@ from pumpdiag.presentation.formats import capitalised, counted, format_range
 from pumpdiag.presentation.table import Column, Table
 
 LOG_ONLY = "Log only"
+NO_SERVICE = "No service given"
 _LABELS = {
     "Alarm": "in alarm",
     "Down": "down",
@@ -57,6 +59,14 @@ class Fleet:
 
         shown = (n for n, pump in self.pumps.items() if not pump.log_only or self.is_bad_actor(n))
         return sorted((self.assessments[name] for name in shown), key=order)
+
+
+def services_of(pumps: Iterable[PumpResults]) -> dict[str, str]:
+    """Each pump's service, in one spelling. Empty where all pumps have the same."""
+    spelled = {"": NO_SERVICE}
+    given = ((pump.name, pump.data_sheet.service) for pump in pumps)
+    services = {name: spelled.setdefault(name_key(service), service) for name, service in given}
+    return services if len(set(services.values())) > 1 else {}
 
 
 def states_sentence(fleet: Fleet) -> str:

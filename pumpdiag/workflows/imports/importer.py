@@ -27,7 +27,7 @@ from pumpdiag.project.folder import Project
 from pumpdiag.project.samples import write_block
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import reading
-from pumpdiag.workflows.exports import share_of, with_export
+from pumpdiag.workflows.exports import narrowed, share_of, with_export
 from pumpdiag.workflows.imports import routing
 from pumpdiag.workflows.imports.failure_history import reconciled, records_of, with_log
 from pumpdiag.workflows.imports.future_readings import without_future
@@ -192,7 +192,7 @@ class Importer:
         (samples,) = read.pumps
         export = _record(samples, read, path, sha256).replace(status=())
         same = self._same(self.project.manifest.exports, export)
-        export = same or export.replace(blocks=self._save(samples.blocks))
+        export = same or export.replace(blocks=self._save(list(narrowed(samples.blocks, owners))))
         seen = {tag for earlier in self.project.manifest.exports for tag in earlier.tags}
         with_export(self.project, export)
         for name in owners:

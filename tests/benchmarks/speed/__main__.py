@@ -14,7 +14,7 @@ from pathlib import Path
 
 import psutil
 
-from tests.benchmarks.speed import fleet, growth, quality, running_app, whole_runs
+from tests.benchmarks.speed import fleet, growth, quality, running_app, site, whole_runs
 from tests.benchmarks.speed.inputs import Inputs
 from tests.benchmarks.speed.processes import run_module, seconds_used_by_others
 
@@ -33,6 +33,8 @@ ROWS = {
     "panning": _printed_by("tests.benchmarks.panning"),
     "reading": _printed_by("tests.benchmarks.reading"),
     "fleet": fleet.fifty_pumps,
+    "hundred": site.hundred_against_ten,
+    "site": site.two_hundred,
     "crowded": growth.crowded,
     "tenfold": growth.tenfold,
 }

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
 
+from tests.benchmarks import station
 from tests.benchmarks.plant import simulate, write_plant, write_readings
 
 DAYS = 760
@@ -37,6 +38,10 @@ class Inputs:
 
     def fleet(self):
         return self._cached("fleet", _fleet, self.seed)
+
+    def site(self, pumps):
+        """One export of them all, with tags.csv, pumps.csv and a week in future.csv."""
+        return self._cached(f"site-{pumps}", write_site, self.seed, pumps)
 
     def _cached(self, name, write, *arguments):
         folder = self.cache / f"{name}-seed-{self.seed}"
@@ -77,6 +82,34 @@ def _fleet(folder, seed):
         write_readings(readings.assign(Pump=name), folder / f"{name}.csv")
         logs.append(log.drop(columns="Degrading since").assign(Pump=name))
     pd.concat(logs).to_csv(folder / "failures.csv", index=False)
+
+
+def write_site(folder, seed, pumps, days=730, step="1h"):
+    """Pumps from as many stations as it takes. Each has its own numbers."""
+    columns, tables = [], {"tags": [], "pumps": [], "failures": []}
+    while (left := pumps - sum(map(len, tables["pumps"]))) > 0:
+        area = 10 + len(columns)
+        readings, _, truth = station.simulate(seed * 1000 + area, days + 7, pd.Timedelta(step))
+        kept, tags = set(truth["pumps"]["Pump"][:left]), truth["tags_truth"]
+        tags = tags[[bool(kept & set(owners.split(";"))) for owners in tags["Pumps"]]]
+        tags = tags[tags["Point"] != "ambient"] if columns else tags  # A site has one weather.
+        readings = readings.set_index("Timestamp")[tags["Tag"]]
+        columns.append(readings.rename(columns=lambda tag, area=area: f"{area}{tag[2:]}"))
+        own = {name: truth[name][truth[name]["Pump"].isin(kept)] for name in ("pumps", "failures")}
+        own["tags"] = tags[["Tag", "Description", "Unit"]].assign(Tag=columns[-1].columns)
+        for name, table in own.items():
+            tables[name].append(table.replace(r"\bP-(?=\d)", f"P-{area}", regex=True))
+    readings, week = (
+        pd.concat(columns, axis=1).reset_index(),
+        pd.Timedelta("7D") // pd.Timedelta(step),
+    )
+    write_readings(readings[:-week], folder / "history.csv")
+    write_readings(readings[-week:], folder / "future.csv")
+    for name, parts in tables.items():
+        table = pd.concat(parts)
+        if name == "failures":
+            table = table[table["End"] < readings["Timestamp"].iloc[-week]]
+        table.to_csv(folder / f"{name}.csv", index=False)
 
 
 def write_tenfold(large, folder, seed):

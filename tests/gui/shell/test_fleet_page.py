@@ -1,8 +1,10 @@
 from datetime import datetime
+from itertools import groupby
 
 from PySide6.QtCore import QDate
 
 from pumpdiag import api
+from tests.benchmarks.speed.inputs import write_site
 from tests.benchmarks.work_orders import work_orders
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, click_row, drop, enter
@@ -39,3 +41,25 @@ def test_the_work_list_leads_to_the_alarm(window, open_sample):
     assert workspace.assessments[first.pumps[0]].condition == "Alarm"
     click(window, "Open its alarms")
     assert (window.project.pump, window.project.page.current) == (first.pumps[0], "alarms")
+
+
+def test_a_large_fleet_is_searched_grouped_and_loaded_when_looked_at(window, tmp_path):
+    write_site(tmp_path, seed=1, pumps=9, days=200, step="6h")
+    files = {"sensors": "history", "tags": "tags", "datasheets": "pumps", "failures": "failures"}
+    api.learn(tmp_path / "p", **{kind: tmp_path / f"{name}.csv" for kind, name in files.items()})
+    window.opener.open(tmp_path / "p")
+    rest(window)
+    workspace, tree, page = window.project.workspace, window.project.tree, window.project.page
+    assert [pump.name for pump in workspace.fleet() if pump.learned] == [page.selected_pump]
+
+    page.by_service.click()
+    services = page.table.table.column("Service")
+    assert len(list(groupby(services))) == len(set(services)) == 4
+    assert tree.item_of("P-10301").parent().text(0) == "Feed (1)"
+
+    tree.search.setText("booster 201b")
+    assert [p for p in workspace.summary.pumps if not tree.item_of(p).isHidden()] == ["P-10201B"]
+    assert tree.item_of("P-10301").parent().isHidden()
+    tree.search.returnPressed.emit()
+    rest(window)
+    assert window.project.pump == "P-10201B" and workspace.outline("P-10201B").learned

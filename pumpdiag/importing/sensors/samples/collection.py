@@ -60,6 +60,8 @@ def collect(plan: Plan, dtype: np.dtype, progress: Progress) -> Collected:
     series: dict[tuple[int, Key], Series] = defaultdict(Series)
     row = plan.first_row
     for done, batch in _in_order(read, chain([(fraction, lambda: first)], batches)):
+        # Before room is made for all the rows that are expected.
+        _check_limits(table, plan, len(series), (row + batch.row_count) / done)
         # A long file may hold its tags one after another, so its progress says little about each.
         growth = 1.0 if done == 1 else 1.5 if plan.keys.tag or plan.keys.pump else 1.1 / done
         for piece in batch.pieces:
@@ -69,8 +71,8 @@ def collect(plan: Plan, dtype: np.dtype, progress: Progress) -> Collected:
         tally.add("last_row_cut", count=batch.last_row_cut)
         tally.add("damaged_month", count=batch.damaged_months)
         row += batch.row_count
-        _check_limits(table, plan, len(series), row / done)
         progress(done, f"Reading {table.file}")
+    _check_limits(table, plan, len(series), row)
     if row == _EXCEL_ROWS:
         tally.add("export_cut_short", "it ends at the last row that Excel can hold")
     used = set(marks.values()) - {None}

@@ -1,0 +1,157 @@
+"""A project with more pumps than are loaded whole: briefs, and jobs that are cut short."""
+
+import shutil
+from datetime import datetime, timedelta
+
+import pandas as pd
+import pytest
+
+from pumpdiag import api
+from pumpdiag.cli import printing
+from pumpdiag.domain.records.limits import Limits
+from pumpdiag.presentation.assessment import pump_assessment
+from pumpdiag.project.folder import open_project
+from pumpdiag.workflows import briefs, exports
+from tests.benchmarks.station import write_station
+
+
+@pytest.fixture(autouse=True)
+def six_are_many(monkeypatch):
+    monkeypatch.setattr(briefs, "FEW_PUMPS", 2)
+    monkeypatch.setattr("loky.cpu_count", lambda: 1)
+
+
+@pytest.fixture(scope="module")
+def station(tmp_path_factory):
+    write_station(folder := tmp_path_factory.mktemp("station"), 1, 240, 10, "6h")
+    return folder
+
+
+def files_of(station):
+    names = {"sensors": "history", "failures": "failures", "tags": "tags", "datasheets": "pumps"}
+    return {kind: station / f"{name}.csv" for kind, name in names.items()}
+
+
+@pytest.fixture(scope="module")
+def learned(station):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("loky.cpu_count", lambda: 1)
+        api.learn(station / "project", **files_of(station))
+    return station / "project"
+
+
+@pytest.fixture
+def project(learned, tmp_path):
+    return shutil.copytree(learned, tmp_path / "project")
+
+
+@pytest.fixture
+def loads(monkeypatch):
+    """The pumps whose full results were loaded for a brief."""
+    loaded, real = [], briefs.results_of
+    monkeypatch.setattr(briefs, "results_of", lambda *a: loaded.append(a[1].name) or real(*a))
+    return loaded
+
+
+def set_clock(monkeypatch, time):
+    class Clock(datetime):
+        @classmethod
+        def now(cls, tz=None):
+            return time
+
+    for module in (briefs, pump_assessment):
+        monkeypatch.setattr(module, "datetime", Clock)
+
+
+def checked_briefs(project):
+    """Each must say what the full results do."""
+    summary = api.open_project(project)
+    found = list(api.each_brief(project, summary.pumps))
+    for brief, results in zip(found, api.each_pump(project, summary.pumps), strict=True):
+        assert repr(brief.assessment) == repr(api.assess(results, summary))
+        assert brief.alarms == results.alarms
+    return {brief.assessment.pump: brief.assessment for brief in found}
+
+
+def test_a_brief_ages_as_the_full_results_do(project, monkeypatch, loads):
+    end, stale = api.load_pump(project, "P-301").period.end, {}
+    for days in (0.1, 0.12, 6.9, 7.5, 20, 21, 900, 1):
+        set_clock(monkeypatch, end + timedelta(days=days))
+        loads.clear()
+        stale[days] = checked_briefs(project)["P-301"].stale
+        assert days not in (0.12, 21) or not loads
+    assert [days for days in stale if not stale[days]] == [0.1, 0.12, 6.9, 1]
+
+
+def test_a_brief_follows_edits_imports_and_damage(project, station, monkeypatch, loads):
+    end = api.load_pump(project, "P-301").period.end
+    set_clock(monkeypatch, end + timedelta(days=1))
+    assert "Its spare" not in checked_briefs(project)["P-101B"].sentence
+
+    table = api.load_pump(project, "P-101A").tag_table.values()
+    tag = next(tag.name for tag in table if tag.quantity == "vibration")
+    api.set_limits(project, "P-101A", {tag: Limits(alert=0.3, trip=0.4)})
+    loads.clear()
+    assert checked_briefs(project)["P-101A"].condition == "Alarm"
+    assert "P-301" not in loads
+
+    set_clock(monkeypatch, end + timedelta(days=11))
+    api.diagnose(project, sensors=station / "future.csv")
+    loads.clear()
+    found = checked_briefs(project)
+    assert "Its spare" in found["P-101B"].sentence and not found["P-301"].stale and not loads
+
+    (project / "parts" / open_project(project).pump("P-301").blocks[0]).unlink()
+    assert any("missing" in text for text in checked_briefs(project)["P-301"].problems)
+
+
+def test_status_and_the_ranking_are_the_same_without_briefs(project, monkeypatch, capsys):
+    names = api.open_project(project).pumps
+    set_clock(monkeypatch, datetime(2025, 1, 1))
+    checked_briefs(project)
+    printing.show_pumps(project, None, None, as_json=False)
+    kept = capsys.readouterr()
+    outlines = [results for results, *_ in api.each_outline(project, names)]
+    assert not any(results.learned for results in outlines)
+    monkeypatch.setattr(briefs, "FEW_PUMPS", 100)
+    printing.show_pumps(project, None, None, as_json=False)
+    assert capsys.readouterr() == kept and "P-401" in kept.out
+    assert repr(api.fleet_reliability(outlines)) == repr(
+        api.fleet_reliability(api.load_fleet(project))
+    )
+
+
+def test_a_cancelled_job_keeps_the_pumps_that_had_finished(station, tmp_path):
+    def cancel(fraction, doing):
+        if doing == "P-101B: diagnosing":
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        api.learn(tmp_path / "p", **files_of(station), progress=cancel)
+    first, *others = api.load_fleet(tmp_path / "p")
+    assert first.learned and first.next_step is None
+    assert all(pump.next_step == api.Step.CLUSTER for pump in others)
+    model = open_project(tmp_path / "p").pump(first.name).model
+    api.run_steps(tmp_path / "p", "P-101B")
+    assert open_project(tmp_path / "p").pump(first.name).model == model
+    assert api.load_pump(tmp_path / "p", "P-101B").learned
+
+
+def test_a_wide_export_reads_the_same_from_narrow_blocks(project, station, tmp_path, monkeypatch):
+    monkeypatch.setattr(exports, "_TAGS_PER_BLOCK", 20)
+    files = [api.FileToAdd(path, kind) for kind, path in files_of(station).items()]
+    api.add_files(tmp_path / "narrow", files)
+    opened = open_project(tmp_path / "narrow")
+    assert len(opened.pump("P-401").blocks) < len(opened.manifest.exports[0].blocks)
+    narrow, wide = (api.load_readings(each, "P-401") for each in (opened.folder, project))
+    pd.testing.assert_frame_equal(
+        pd.DataFrame(narrow.values, narrow.times),
+        pd.DataFrame(wide.values, wide.times),
+        check_like=True,
+    )
+
+
+def test_untrained_pumps_of_one_export_each_keep_their_limit_check(station, tmp_path):
+    api.add_files(tmp_path / "p", [api.FileToAdd(p, kind) for kind, p in files_of(station).items()])
+    assert all(pump.limit_check for pump in api.load_fleet(tmp_path / "p"))
+    assert len(list((tmp_path / "p").glob("cache/limits-*"))) == 6
