@@ -11,11 +11,11 @@ def hundred_against_ten(inputs, scratch):
     projects = [scratch / str(pumps) for pumps in (10, 100)]
     few, many = (_learn(inputs.site(int(project.name)), project) for project in projects)
     yield f"learn 10 pumps: {few}; 100 pumps: {many}"
-    yield f"{many.seconds / few.seconds:.1f}x the time, {many.gigabytes / few.gigabytes:.2f}x the memory"
-    for options in ((), ("--json",)):
-        few, many = _in_turns(projects, "pumpdiag", "status", *options)
-        ratio = median(run.seconds for run in many) / median(run.seconds for run in few)
-        yield f"{' '.join(('status', *options))}: {median_low(few)}; {median_low(many)}; {ratio:.2f}x"
+    time, memory = many.seconds / few.seconds, many.gigabytes / few.gigabytes
+    yield f"{time:.1f}x the time, {memory:.2f}x the memory"
+    for command in ("status", "status --json"):
+        few, many = map(median_low, _in_turns(projects, "pumpdiag", *command.split()))
+        yield f"{command}: {few}; {many}; {many.seconds / few.seconds:.2f}x"
     turns = _in_turns(projects, "tests.benchmarks.speed.window_opening")
     for at, what in enumerate(("launch to the overview", "opening in a running window")):
         few, many = (median(float(run.output.split()[at]) for run in runs) for runs in turns)
