@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pumpdiag.api.results import *  # noqa: F403
     from pumpdiag.api.samples import *  # noqa: F403
     from pumpdiag.api.training import *  # noqa: F403
+    from pumpdiag.api.typed_times import *  # noqa: F403
     from pumpdiag.domain.errors import InputError as InputError
     from pumpdiag.domain.records.alarm_record import AlarmRecord as AlarmRecord
     from pumpdiag.domain.records.data_sheet import CurvePoint as CurvePoint
@@ -68,6 +69,7 @@ _NAMES_BY_MODULE = {
     "domain.records.data_sheet": "CurvePoint DataSheet",
     "api.performance": "load_performance export_performance set_energy_price",
     "api.samples": "list_samples copy_sample Sample",
+    "api.typed_times": "read_time",
     "domain.errors": "InputError",
     "domain.records.history": "AlarmVerdict Failure History Interval Mark",
     "domain.records.decisions": "PatternDecision",

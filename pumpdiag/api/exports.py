@@ -76,14 +76,15 @@ def export_readings(
     start: datetime | None = None,
     end: datetime | None = None,
     *,
+    for_excel: bool = False,
     progress: Progress = silent,
 ) -> None:
-    """Write readings as a wide CSV file."""
+    """Write readings as a wide CSV file; `for_excel` starts it with a byte-order mark."""
     check_target(Path(target))
     readings = load_readings(project, pump, tags, start=start, end=end)
     frame = pd.DataFrame(dict(readings.values), copy=False)
     frame.insert(0, "time", readings.times, allow_duplicates=True)
-    write_csv(Path(target), [frame])
+    write_csv(Path(target), [frame], for_excel=for_excel)
 
 
 def _states(project: Project, periods: Mapping[str, Interval | None]) -> Iterator[pd.DataFrame]:

@@ -1,7 +1,9 @@
 """The command line: arguments, printing and exit codes."""
 
+import errno
 import io
 import os
+import stat
 import sys
 from collections.abc import Sequence
 
@@ -11,6 +13,7 @@ from pumpdiag.cli.arguments import parse
 from pumpdiag.domain.errors import InputError
 from pumpdiag.system.garbage_collector import collect_seldom
 from pumpdiag.system.memory import memory_errors_explained
+from pumpdiag.system.paths import trouble
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -24,14 +27,28 @@ def main(argv: Sequence[str] | None = None) -> int:
         collect_seldom()  # Not in the window, where a rare search would be a long stall.
     try:
         with memory_errors_explained():
-            return int(arguments.run(arguments) or 0)
+            code = int(arguments.run(arguments) or 0)
+        print(end="", flush=True)  # So that a closed pipe is met here, and not on exit.
+        return code
     except InputError as error:
         print(f"pumpdiag: {error}{advice(error)}", file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("pumpdiag: Cancelled.", file=sys.stderr)
         return 130
-    except BrokenPipeError:
-        # `| head` has seen enough. Python would otherwise complain as it flushes on exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+    except OSError as error:
+        if _is_closed_pipe(error):
+            # `| head` has seen enough. Python would otherwise complain as it flushes on exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        if error.filename is None:
+            raise
+        print(f"pumpdiag: {InputError(*trouble(error), str(error.filename))}", file=sys.stderr)
+        return 2
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    # Windows reports it as an invalid argument.
+    if error.errno == errno.EINVAL and error.filename is None and sys.stdout:
+        return stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)

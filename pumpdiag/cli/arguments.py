@@ -112,7 +112,7 @@ _SHARED: dict[str, dict[str, Any]] = {
         "metavar": "KEY=VALUE",
         "help": "change a setting; `pumpdiag settings` lists them",
     },
-    "--from": {"dest": "start", "metavar": "TIME", "help": "such as 2024-03-01"},
+    "--from": {"dest": "start", "metavar": "TIME", "help": "such as 2024-03-01 or 1.3.2024"},
     "--to": {"dest": "end", "metavar": "TIME", "help": "a date includes that whole day"},
     "--report": {"type": Path, "metavar": "OUT.xlsx", "help": "write the Excel report"},
     "--json": {"action": "store_true", "help": "print the result as JSON"},

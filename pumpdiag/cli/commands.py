@@ -2,7 +2,7 @@
 
 import sys
 from argparse import Namespace
-from datetime import date, datetime, time
+from datetime import datetime, time
 from pathlib import Path
 
 from pumpdiag import api
@@ -213,10 +213,7 @@ def _open_window(project: Path | None) -> int:
 def _time(typed: str | None, time_of_day: time) -> datetime | None:
     if typed is None:
         return None
-    try:
-        if len(typed) <= len("2024-03-01"):
-            return datetime.combine(date.fromisoformat(typed), time_of_day)
-        return datetime.fromisoformat(typed).replace(tzinfo=None)
-    except ValueError:
-        remedy = "Write it as 2024-03-01 or 2024-03-01T06:00."
-        raise InputError(f"'{typed}' is not a time.", remedy) from None
+    moment = api.read_time(typed, time_of_day)
+    if not typed.startswith(str(moment.year)):  # A day taken for the month must be seen.
+        print(f"{typed} is read as {moment.day} {moment:%B %Y}.", file=sys.stderr)
+    return moment

@@ -2,20 +2,24 @@
 
 import signal
 import sys
+from enum import Enum
 from pathlib import Path
 
+from pumpdiag.gui import error_log
 from pumpdiag.gui.display_check import require_display
 
 
 def run(project: Path | None = None) -> int:
     require_display()
-    from PySide6.QtCore import QEvent, QTimer
+    from PySide6.QtCore import QEvent, QTimer, qInstallMessageHandler
     from PySide6.QtWidgets import QApplication
 
     from pumpdiag.gui.icons import app_icon
     from pumpdiag.gui.window.main_window import MainWindow
 
+    usual_handler = qInstallMessageHandler(_log_if_fatal)
     app = QApplication.instance() or QApplication(["pumpdiag"])
+    qInstallMessageHandler(usual_handler)
     QApplication.setApplicationName("pumpdiag")
     QApplication.setWindowIcon(app_icon())
     share_the_interpreter()
@@ -35,6 +39,13 @@ def run(project: Path | None = None) -> int:
     window.deleteLater()
     app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     return code
+
+
+def _log_if_fatal(kind: Enum, _: object, message: str) -> None:
+    """Qt ends the process itself when it cannot start, with no exception to catch."""
+    print(message, file=sys.stderr)
+    if kind.name == "QtFatalMsg":
+        error_log.write_to_log(error_log.describe(message))
 
 
 def share_the_interpreter() -> None:

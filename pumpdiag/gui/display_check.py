@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.system import windows
 
 WITHOUT_A_WINDOW = (
     "Or work without a window: `pumpdiag demo --report report.xlsx` writes a sample report, and "
@@ -21,6 +22,9 @@ _TRIAL = "from PySide6.QtGui import QGuiApplication; QGuiApplication([])"
 
 
 def require_display() -> None:
+    if windows.is_too_old():
+        cause = "The window needs Windows 10 version 1809 or later."
+        raise InputError(cause, f"Update Windows. {WITHOUT_A_WINDOW}")
     try:
         from PySide6 import QtCore, QtWidgets  # noqa: F401
     except ImportError as error:

@@ -5,8 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from pumpdiag import __version__
-from pumpdiag.gui.jobs.worker import UnexpectedError
-from pumpdiag.gui.preferences import home
+from pumpdiag.system.user_folder import home
 
 _MOST_BYTES = 1_000_000
 
@@ -15,9 +14,9 @@ def log_path() -> Path:
     return home() / "errors.log"
 
 
-def describe(error: UnexpectedError) -> str:
+def describe(details: str) -> str:
     system = f"{platform.platform()}, Python {platform.python_version()}"
-    return f"{datetime.now():%Y-%m-%d %H:%M:%S} pumpdiag {__version__} on {system}\n{error.details}"
+    return f"{datetime.now():%Y-%m-%d %H:%M:%S} pumpdiag {__version__} on {system}\n{details}"
 
 
 def write_to_log(entry: str) -> bool:

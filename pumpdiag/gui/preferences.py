@@ -3,15 +3,12 @@
 import os
 from pathlib import Path
 
-from platformdirs import user_data_path, user_documents_path
+from platformdirs import user_documents_path
 from PySide6.QtCore import QByteArray, QSettings
 
+from pumpdiag.system.user_folder import home
+
 _MOST_RECENT = 8
-
-
-def home() -> Path:
-    """Holds the preferences and the error log. PUMPDIAG_HOME moves it, say to a USB stick."""
-    return Path(os.environ.get("PUMPDIAG_HOME") or user_data_path("pumpdiag", appauthor=False))
 
 
 class Preferences:
@@ -31,7 +28,8 @@ class Preferences:
 
     def last_folder(self, purpose: str) -> Path:
         candidates = (self.text(f"folders/{purpose}"), user_documents_path())
-        return next((Path(c) for c in candidates if c and Path(c).is_dir()), Path.home())
+        # Path.is_dir would raise for a network folder that has dropped.
+        return next((Path(c) for c in candidates if os.path.isdir(c)), Path.home())  # noqa: PTH112
 
     def remember_folder(self, purpose: str, folder: Path) -> None:
         self.remember(f"folders/{purpose}", str(folder))

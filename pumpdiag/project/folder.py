@@ -11,18 +11,25 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.plant.pump_names import bare
 from pumpdiag.project.computed import CACHE, MODELS, Computed
+from pumpdiag.project.manifest_text import first_change, is_changed, text_of
 from pumpdiag.project.migrations import parse_manifest
 from pumpdiag.project.parts import Parts
 from pumpdiag.project.pump_index import PumpIndex
 from pumpdiag.project.schema import Manifest, PumpRecord
 from pumpdiag.project.sisters import sisters_among
-from pumpdiag.system.atomic_files import write_atomically
+from pumpdiag.system.atomic_files import FileInUseError, patiently, write_atomically
+from pumpdiag.system.paths import check_length, check_name, trouble
 
 MANIFEST = "project.json"
 PARTS = "parts"
 _SPARE_MANIFEST = f"{PARTS}/project.spare.json"
 _LOCK = ".pumpdiag.lock"
 _LOCK_WAIT_SECONDS = 10
+# Longer than for other files, since giving up discards the whole job.
+_SAVE_WAIT_SECONDS = 30
+# The longest paths inside a project, which Windows counts towards its limit.
+_ROOM_TO_READ = len("/parts/samples-0123456789abcdef.parquet")
+_ROOM_TO_WRITE = len("/models/.defaultprepared-0123456789abcdef.zip.unfinished")
 
 
 @dataclass
@@ -30,6 +37,8 @@ class Project:
     folder: Path
     manifest: Manifest
     findings: tuple[Finding, ...] = ()
+    changed_text: bytes = b""
+    """The manifest's text, where it fails its checksum."""
     _indexed: PumpIndex = field(default_factory=PumpIndex, init=False, repr=False, compare=False)
     save_so_far: Callable[[], None] = field(default=lambda: None, init=False, compare=False)
     """While it is being edited: what has been put into it stays, however the job ends."""
@@ -106,14 +115,15 @@ def is_project(path: Path) -> bool:
 
 def open_project(path: Path) -> Project:
     folder = folder_of(path)
+    check_length(folder, _ROOM_TO_READ)
     if not is_project(folder):
         remedy = f"Choose the folder that holds {MANIFEST}, or start a new project."
         raise ProjectError("This is not a pumpdiag project.", remedy, str(folder), command="learn")
     _refuse_links(folder)
     with suppress(OSError, ValueError):
-        return Project(folder, _read_manifest(folder, MANIFEST))
+        return _read(folder, MANIFEST)
     try:
-        manifest = _read_manifest(folder, _SPARE_MANIFEST)
+        project = _read(folder, _SPARE_MANIFEST)
     except (OSError, ValueError) as error:
         raise ProjectError(
             "This file is damaged, or was not written by pumpdiag.",
@@ -123,13 +133,20 @@ def open_project(path: Path) -> Project:
     text = (
         f"{MANIFEST} is missing or damaged, so its spare copy was opened. The next save mends it."
     )
-    return Project(folder, manifest, (Finding(code="damaged_part", level="warning", text=text),))
+    project.findings += (Finding(code="damaged_part", level="warning", text=text),)
+    return project
+
+
+def check_writable_path(folder: Path) -> None:
+    check_name(folder)
+    check_length(folder, _ROOM_TO_WRITE)
 
 
 @contextmanager
 def editing(path: Path, *, create: bool = False) -> Iterator[Project]:
     """Saves the project if the block ends without error, and otherwise leaves it as it was."""
     folder = folder_of(path)
+    check_writable_path(folder)
     is_new = create and not is_project(folder)
     if not is_new:
         open_project(folder)  # One that cannot be opened does not even get a lock file.
@@ -141,11 +158,9 @@ def editing(path: Path, *, create: bool = False) -> Iterator[Project]:
         with _locked(folder), _transaction(folder) as project:
             yield project
     except OSError as error:
-        raise ProjectError(
-            f"The project could not be saved: {error.strerror or error}. It is as it was.",
-            "Free some disk space, or use a folder that you can write to.",
-            str(folder),
-        ) from error
+        cause, remedy = trouble(error)
+        cause = f"The project could not be saved, and is as it was. {cause}"
+        raise ProjectError(cause, remedy, str(folder)) from error
     finally:
         if is_new and not is_project(folder):
             with suppress(OSError):
@@ -180,8 +195,8 @@ def _transaction(folder: Path) -> Iterator[Project]:
 
 
 def _save(project: Project) -> None:
-    text = project.manifest.model_dump_json(indent=1).encode()
-    write_atomically(project.folder / MANIFEST, text)
+    text = text_of(project.manifest)
+    write_atomically(project.folder / MANIFEST, text, _SAVE_WAIT_SECONDS)
     with suppress(OSError):  # The project is saved; a full disk must not say otherwise.
         write_atomically(project.folder / _SPARE_MANIFEST, text)
 
@@ -206,8 +221,23 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _read_manifest(folder: Path, name: str) -> Manifest:
-    return parse_manifest((folder / name).read_bytes(), str(folder / name), Parts(folder / PARTS))
+def _read(folder: Path, name: str) -> Project:
+    path = folder / name
+    try:
+        text = patiently(path.read_bytes, path)
+    except FileInUseError as error:  # Not damage: the spare copy may be a save behind.
+        raise ProjectError(*trouble(error), str(folder)) from error
+    manifest = parse_manifest(text, str(path), Parts(folder / PARTS))
+    if not is_changed(text):
+        return Project(folder, manifest)
+    # An edit by hand cannot be told from damage, so the text counts and the change is shown.
+    sentences = [f"{path.name} was changed outside pumpdiag, and is used as it stands."]
+    with suppress(OSError):
+        sentences.append(first_change(text, (folder / _SPARE_MANIFEST).read_bytes()))
+    sentences.append("If nobody edited it, it is damaged: check what was entered.")
+    warning = " ".join(filter(None, sentences))
+    finding = Finding(code="damaged_part", level="warning", text=warning)
+    return Project(folder, manifest, (finding,), text)
 
 
 def _refuse_links(folder: Path) -> None:

@@ -36,6 +36,7 @@ def parse_manifest(text: bytes, file: str, parts: Parts) -> Manifest:
     fields = json.loads(text)
     if not isinstance(fields, dict) or fields.get("format") != "pumpdiag project":
         raise ValueError("not a pumpdiag project")
+    fields.pop("checksum", None)
     version = fields.get("version")
     if isinstance(version, int) and version > FORMAT_VERSION:
         raise ProjectError(
@@ -132,8 +133,8 @@ def _read_result(parts: Parts, name: Any, *arrays: str) -> dict[str, Any]:
     """A result's fields, with the named arrays read. Empty if it is absent or damaged."""
     with (
         suppress(DamagedPartError),
-        parts.reading(name or "", "a result", "") as path,
-        zipfile.ZipFile(path) as archive,
+        parts.reading(name or "", "a result", "") as file,
+        zipfile.ZipFile(file) as archive,
     ):
         fields = json.loads(archive.read("value.json"))
         return fields | {key: ArchivedArrays(archive).get(fields[key]) for key in arrays}

@@ -1,5 +1,6 @@
 """The `parts` folder: samples and the logo, each written once under a new name."""
 
+import io
 import os
 import re
 import zipfile
@@ -15,6 +16,8 @@ import pyarrow as pa
 from pumpdiag.domain.errors import ProjectError
 from pumpdiag.project.schema import new_id
 from pumpdiag.system.memory import is_out_of_memory
+from pumpdiag.system.atomic_files import FileInUseError, patiently
+from pumpdiag.system.paths import trouble
 
 # Names come from a manifest that anyone may have written, so nothing else is opened or deleted.
 PART_NAME = re.compile(r"[a-z]+-[0-9a-f]{16}\.(zip|parquet|bin)")
@@ -24,6 +27,7 @@ UNREADABLE = (
     KeyError,
     EOFError,
     RuntimeError,
+    SyntaxError,  # Pillow's word for a damaged picture
     zlib.error,
     zipfile.BadZipFile,
     pa.ArrowException,
@@ -42,7 +46,7 @@ class Parts:
     def creating(self, kind: str, suffix: str) -> Iterator[tuple[str, BinaryIO]]:
         """A part counts for nothing until a manifest names it, so it needs no temporary name."""
         name = f"{kind}-{new_id()}.{suffix}"
-        with (self.folder / name).open("xb") as file:
+        with (self.folder / name).open("x+b") as file:
             yield name, file
             file.flush()
             os.fsync(file.fileno())
@@ -52,12 +56,16 @@ class Parts:
         return bool(PART_NAME.fullmatch(name)) and not path.is_symlink() and path.is_file()
 
     @contextmanager
-    def reading(self, name: str, what: str, remedy: str) -> Iterator[Path]:
+    def reading(self, name: str, what: str, remedy: str) -> Iterator[BinaryIO]:
         file = f"{self.folder.name}/{name}"
         if not self.holds(name):
             raise DamagedPartError(f"The part that holds {what} is missing.", remedy, file)
         try:
-            yield self.folder / name
+            path = self.folder / name
+            with patiently(lambda: path.open("rb"), path) as opened:
+                yield opened
+        except FileInUseError as error:
+            raise ProjectError(*trouble(error), file) from error
         except UNREADABLE as error:
             if is_out_of_memory(error):
                 raise
@@ -70,8 +78,12 @@ class Parts:
         return name
 
     def read_logo(self, name: str) -> bytes:
-        with self.reading(name, "the logo", "Choose the logo again.") as path:
-            return path.read_bytes()
+        from PIL import Image
+
+        with self.reading(name, "the logo", "Choose the logo again.") as file:
+            image = file.read()
+            Image.open(io.BytesIO(image), formats=["PNG"]).verify()  # PNG has its own checksums.
+            return image
 
     def sweep(self, keep: set[str]) -> None:
         for path in self.folder.iterdir():

@@ -8,27 +8,32 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from pumpdiag.domain.inputs.readings import Floats, SampleBlock
+from pumpdiag.project.checksums import Checksums, add_checksums
 from pumpdiag.project.parts import Parts
 
 # Small enough that a new week is diagnosed without reading much of the history.
 _ROWS_PER_GROUP = 32_768
+# Also said in the footer, so that damage to the checksums cannot pass for a file without any.
+_HAS_CHECKSUMS = b"pumpdiag.checksums"
 
 
 def write_block(parts: Parts, block: SampleBlock) -> str:
     # The prefix keeps a tag named "time" apart from the time column.
     columns = {f"tag:{tag}": values for tag, values in block.values.items()}
-    # Arrow's own handle needs no interpreter lock, so other work can go on meanwhile.
-    with parts.creating("samples", "parquet") as (name, file), pa.OSFile(file.name, "w") as sink:
-        pq.write_table(
-            pa.table({"time": block.times, **columns}),
-            sink,
-            row_group_size=_ROWS_PER_GROUP,
-            compression="lz4",
-            use_dictionary=False,
-            column_encoding={"time": "DELTA_BINARY_PACKED"},
-            write_statistics=["time"],
-            write_page_checksum=True,
-        )
+    table = pa.table({"time": block.times, **columns}, metadata={_HAS_CHECKSUMS: b"1"})
+    with parts.creating("samples", "parquet") as (name, file):
+        # Arrow's own handle needs no interpreter lock, so other work can go on meanwhile.
+        with pa.OSFile(file.name, "w") as sink:
+            pq.write_table(
+                table,
+                sink,
+                row_group_size=_ROWS_PER_GROUP,
+                compression="lz4",
+                use_dictionary=False,
+                column_encoding={"time": "DELTA_BINARY_PACKED"},
+                write_statistics=["time"],
+            )
+        add_checksums(file)
     return name
 
 
@@ -50,6 +55,11 @@ def tags_in_block(parts: Parts, name: str, source: str) -> set[str]:
     return set(_StoredColumns(parts, name, source, str, None))
 
 
+def check_block(parts: Parts, name: str, source: str) -> None:
+    """Raises DamagedPartError if any of it is missing or damaged."""
+    _StoredColumns(parts, name, source, str, None).check()
+
+
 class _StoredColumns(Mapping[str, Floats]):
     """Reads a tag each time it is asked for, so that merging files never holds two copies."""
 
@@ -64,8 +74,12 @@ class _StoredColumns(Mapping[str, Floats]):
         self.scales: dict[str | None, tuple[float, float]] = {}
         remedy = f"Import {source} again, or remove it from the pump."
         self._reading = lambda: parts.reading(name, f"the samples of {source}", remedy)
-        with self._reading() as path:
-            self._metadata = pq.read_metadata(path)
+        with self._reading() as file:
+            self._checksums = Checksums(file)
+            self._metadata = pq.read_metadata(pa.BufferReader(self._checksums.footer))
+            is_expected = _HAS_CHECKSUMS in (self._metadata.metadata or ())
+            if is_expected and not self._checksums.are_present:
+                raise ValueError("the checksums are lost")
             self._groups = [
                 group
                 for group in range(self._metadata.num_row_groups)
@@ -76,12 +90,25 @@ class _StoredColumns(Mapping[str, Floats]):
         self._positions = {tag: at for at, tag in enumerate(tags, 1) if tag is not None}
 
     def column(self, position: int) -> np.ndarray:
-        with (
-            self._reading() as path,
-            pq.ParquetFile(path, metadata=self._metadata, page_checksum_verification=True) as file,
-        ):
-            table = file.reader.read_row_groups(self._groups, [position], use_threads=False)
-            return table.column(0).to_numpy()
+        with self._reading() as file:
+            for group in self._groups:
+                chunk = self._metadata.row_group(group).column(position)
+                start = chunk.data_page_offset
+                self._checksums.check(file, start, start + chunk.total_compressed_size)
+            # Format 1 has Parquet's checksums of pages, and no others.
+            with pq.ParquetFile(
+                file.name, metadata=self._metadata, page_checksum_verification=True
+            ) as parquet:
+                table = parquet.reader.read_row_groups(self._groups, [position], use_threads=False)
+                return table.column(0).to_numpy()
+
+    def check(self) -> None:
+        if self._checksums.are_present:
+            with self._reading() as file:
+                self._checksums.check(file)
+        else:
+            for position in range(self._metadata.num_columns):
+                self.column(position)
 
     def __getitem__(self, tag: str) -> Floats:
         column, scale = self.column(self._positions[tag]), self.scales.get(tag)

@@ -1,5 +1,6 @@
 """CSV files that a spreadsheet opens safely and a script reads plainly."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -17,15 +18,19 @@ _CELLS_AT_ONCE = 1_000_000
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')
 
 
-def write_csv(target: Path | BinaryIO, frames: Iterable[pd.DataFrame]) -> None:
+def write_csv(
+    target: Path | BinaryIO, frames: Iterable[pd.DataFrame], *, for_excel: bool = False
+) -> None:
     """Write the frames as one UTF-8 table, under the first one's column names.
 
     Text that a spreadsheet would run as a formula gets a leading apostrophe.
     """
     if isinstance(target, Path):
         with saving(target) as file:
-            write_csv(file, frames)
+            write_csv(file, frames, for_excel=for_excel)
         return
+    if for_excel:  # Without the mark, Excel takes UTF-8 for the laptop's code page.
+        target.write(codecs.BOM_UTF8)
     for number, frame in enumerate(frames):
         if number == 0:
             target.write(",".join(_field(str(name)) for name in frame.columns).encode() + b"\n")

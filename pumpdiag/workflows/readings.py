@@ -17,7 +17,7 @@ from pumpdiag.importing.clock.slow_tags import with_slow_tags
 from pumpdiag.plant.formulas import with_calculated, with_sources
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
-from pumpdiag.project.samples import read_block
+from pumpdiag.project.samples import check_block, read_block
 from pumpdiag.project.schema import PumpData, PumpRecord
 
 
@@ -84,8 +84,7 @@ def rows_between(times: Times, start: datetime | None, end: datetime | None) -> 
 def is_intact(project: Project, file: SensorRecord) -> bool:
     try:
         for name in file.blocks:
-            for _ in read_block(project.parts, name, file.name, str, None).values.values():
-                pass
+            check_block(project.parts, name, file.name)
     except DamagedPartError:
         return False
     return True

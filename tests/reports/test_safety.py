@@ -20,6 +20,7 @@ from pumpdiag.reports.charts.downsampling import extremes
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.reports.layout import tables
 from pumpdiag.reports.safe_text import sheet_name
+from pumpdiag.system import atomic_files
 from tests.presentation.pumps import healthy, project_for
 from tests.reports.sheets import main_table, report, text_of, write
 
@@ -112,6 +113,7 @@ def test_a_failed_save_says_why_and_keeps_the_old_file(
 ):
     path = tmp_path / "report.xlsx"
     path.write_bytes(b"old")
+    monkeypatch.setattr(atomic_files, "PATIENCE_SECONDS", 0.02)
     sabotage(path, monkeypatch)
     with pytest.raises(InputError, match=cause):
         export(path)

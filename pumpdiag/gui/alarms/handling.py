@@ -1,6 +1,5 @@
 """The fields in which the engineer records what is being done about an alarm."""
 
-from datetime import datetime
 from functools import partial
 from typing import Any
 
@@ -10,10 +9,11 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.history import UNKNOWN, Failure
 from pumpdiag.gui.dialogs.form import FormDialog
-from pumpdiag.gui.trends.fields import ModeField, TimeField
+from pumpdiag.gui.trends.fields import ModeField
 from pumpdiag.gui.trends.history_edits import replaced, retimed
 from pumpdiag.gui.widgets.layout import choice, column, row
 from pumpdiag.gui.widgets.text_field import EntryLine
+from pumpdiag.gui.widgets.time_field import DateField, TimeField
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarms import STATUS_LABELS
 
@@ -28,8 +28,7 @@ class HandlingBar(QWidget):
         self.status = choice(list(STATUS_LABELS.values()))
         self.status.setAccessibleName("Status")
         self.fields = {key: EntryLine(name) for key, name in _TEXTS.items()}
-        self.due = EntryLine("Due")
-        self.due.setToolTip("The due date, such as 2025-03-01")
+        self.due = DateField("Due")
         for key, field in self.fields.items():
             field.typed.connect(partial(self._change, key))
         for field in (*self.fields.values(), self.due):
@@ -52,11 +51,13 @@ class HandlingBar(QWidget):
             if another or not field.isModified():  # Results arrive while a field is being typed in.
                 field.setText(text)
 
-    def _set_due(self, typed: str) -> None:
+    def _set_due(self) -> None:
         try:
-            self._change("due", datetime.strptime(typed, "%Y-%m-%d").date() if typed else None)
-        except ValueError:
-            self._workspace.notify(f"“{typed}” is not a date. Type it as 2025-03-01.", "warning")
+            due = self.due.time()
+        except InputError as error:
+            self._workspace.notify(str(error), "warning")
+        else:
+            self._change("due", due.date() if due else None)
 
     def _set_status(self, place: int) -> None:
         record, status = self._record, list(STATUS_LABELS)[place]

@@ -1,13 +1,14 @@
 """What the report covers, and where it goes."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import datetime, time, timedelta
+from datetime import datetime, timedelta
 from pathlib import Path
 
-from PySide6.QtCore import QDate, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
-from PySide6.QtWidgets import QCheckBox, QDateEdit, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
 from pumpdiag.gui.dialogs.form import FormDialog
@@ -15,6 +16,7 @@ from pumpdiag.gui.dialogs.pickers import PICTURES, WORKBOOKS, Pickers
 from pumpdiag.gui.dialogs.project_location import typed_path
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, button, choice, row
+from pumpdiag.gui.widgets.time_field import DateField, whole_days
 from pumpdiag.presentation.report_sections import CONTENTS, SECTIONS
 
 _LAST_DAYS = {f"Last {days} days of data": days for days in (7, 30, 90, 365)}
@@ -67,15 +69,16 @@ class ExportDialog(FormDialog):
         sections = tuple(key for key, box in self.sections.items() if box.isChecked())
         if self.period.currentText() == _EVERYTHING:
             return ReportOptions(sections=sections)
-        start, last = _midnight(self.start), _midnight(self.end)
-        end = datetime.combine(last, time(23, 59, 59))
+        start, end = whole_days(self.start, self.end)
         # No end is set if the data ends there anyway, so that its age still counts from today.
         is_open = end >= self._extent.end
         return ReportOptions(start=start, end=None if is_open else end, sections=sections)
 
     def objection(self) -> str:
-        if self.start.date() > self.end.date():
-            return "The period ends before it starts."
+        try:
+            whole_days(self.start, self.end)
+        except InputError as error:
+            return str(error)
         if not (self.target.is_absolute() and self.target.parent.is_dir()):
             return "Choose a folder that exists: Browse… helps."
         if self.target.exists() and self.target != self._agreed:
@@ -104,11 +107,7 @@ class ExportDialog(FormDialog):
         self.period = choice([_EVERYTHING, *_LAST_DAYS, _BETWEEN])
         self.period.setAccessibleName("Period")
         self.period.currentIndexChanged.connect(self._period_changed)
-        self.start, self.end = QDateEdit(), QDateEdit()
-        for field, name in ((self.start, "From"), (self.end, "To")):
-            field.setCalendarPopup(True)
-            field.setDisplayFormat("yyyy-MM-dd")
-            field.setAccessibleName(name)
+        self.start, self.end = DateField("From"), DateField("To")
         self.add_field("Period", row((self.period, 1), self.start, PlainLabel("to"), self.end))
 
     def _add_sections(self) -> None:
@@ -142,8 +141,8 @@ class ExportDialog(FormDialog):
         if name != _BETWEEN:
             days = _LAST_DAYS.get(name)
             start = extent.end - timedelta(days=days - 1) if days else extent.start
-            for field, day in ((self.start, start), (self.end, extent.end)):
-                field.setDate(QDate(day.year, day.month, day.day))
+            self.start.set_time(start)
+            self.end.set_time(extent.end)
 
     def _choose_logo(self) -> None:
         if path := self._pickers.file("Choose the logo", "logos", PICTURES):
@@ -170,8 +169,3 @@ class ExportDialog(FormDialog):
         if chosen := self._pickers.target("Save the report", "reports", WORKBOOKS, self.target):
             self.path.setText(str(chosen))
             self._agreed = chosen
-
-
-def _midnight(field: QDateEdit) -> datetime:
-    day = field.date()
-    return datetime(day.year(), day.month(), day.day())

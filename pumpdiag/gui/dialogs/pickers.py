@@ -5,6 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from pumpdiag.gui.preferences import Preferences
+from pumpdiag.system.windows import DEVICE_NAME, FORBIDDEN_CHARACTER
 
 EXPORT_ENDINGS = (
     *(".csv", ".tsv", ".txt", ".dat", ".gz", ".parquet"),
@@ -55,9 +56,8 @@ class Pickers:
 
 
 def file_name_for(name: str) -> str:
-    """The name without the characters that Windows forbids in a file name."""
-    allowed = ("-" if letter in '<>:"/\\|?*' or letter < " " else letter for letter in name)
-    return "".join(allowed)[:120].strip(" .")
+    """The name without what Windows forbids in a file name."""
+    return DEVICE_NAME.sub(r"\1-", FORBIDDEN_CHARACTER.sub("-", name)[:120].strip(" ."))
 
 
 def free_path(folder: Path, name: str, ending: str) -> Path:

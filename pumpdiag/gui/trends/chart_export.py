@@ -15,6 +15,7 @@ from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.preferences import Preferences
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.system.atomic_files import write_atomically
+from pumpdiag.system.paths import trouble
 
 _TITLE_HEIGHT = 26
 
@@ -54,7 +55,7 @@ class Exporter:
         try:
             write_atomically(path, bytes(encoded.data().data()))
         except OSError as error:
-            text = f"{path} could not be written: {error.strerror}. Choose another place."
+            text = " ".join([f"{path} could not be written.", *trouble(error)])
             self._workspace.notify(text, "error")
         else:
             self._workspace.notify(f"Saved {path}.", "good")
@@ -70,6 +71,7 @@ class Exporter:
                 *map(moment, self._chart.span),
                 done=lambda _: workspace.notify(f"Saved {path}.", "good"),
                 reloads=(),
+                for_excel=True,
             )
 
     def _ask(self, title: str, kind: str, suffix: str) -> Path | None:

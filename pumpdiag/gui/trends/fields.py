@@ -1,9 +1,8 @@
-"""Boxes in which a time, a number or a mode is typed."""
+"""Boxes in which a number or a mode is typed."""
 
 import math
 import re
 from collections.abc import Sequence
-from datetime import datetime
 
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
@@ -12,38 +11,6 @@ from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.gui.trends.history_edits import typed_mode
 
 _THOUSANDS_OR_DECIMALS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
-
-
-class TimeField(QLineEdit):
-    """Not Qt's date editor, which cannot be empty and skips the laptop's daylight-saving hour."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__()
-        self._shown: tuple[str, datetime | None] = ("", None)
-        self.setAccessibleName(name)
-        self.setPlaceholderText(name)
-        self.setToolTip(f"{name}, such as 2025-03-01 14:00")
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance("0000-00-00 00:00:00") + 18)
-
-    def set_time(self, time: datetime | None) -> None:
-        text = time.isoformat(" ", "seconds" if time.second else "minutes") if time else ""
-        self._shown = (text, time)
-        self.setText(text)
-
-    def time(self) -> datetime | None:
-        text = " ".join(self.text().split())
-        if text == self._shown[0]:
-            return self._shown[1]
-        for pattern in ("%Y-%m-%d %H:%M", "%Y-%m-%d %H:%M:%S", "%Y-%m-%d"):
-            try:
-                time = datetime.strptime(text, pattern)
-            except ValueError:
-                continue
-            if 1900 <= time.year <= 2200:
-                return time
-        if text:
-            raise InputError(f"“{text}” is not a time.", "Type it as 2025-03-01 14:00.")
-        return None
 
 
 class NumberField(QLineEdit):

@@ -9,7 +9,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.gui.plots.events import failure_of
-from pumpdiag.gui.trends.fields import ModeField, TimeField
+from pumpdiag.gui.trends.fields import ModeField
 from pumpdiag.gui.trends.history_edits import (
     Entry,
     confirmed_as_failure,
@@ -20,6 +20,7 @@ from pumpdiag.gui.trends.history_edits import (
 from pumpdiag.gui.trends.references import Reference
 from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import button, row
+from pumpdiag.gui.widgets.time_field import TimeField
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.formats import capitalised, format_time
 from pumpdiag.presentation.outages import OUTAGE_KINDS

@@ -1,16 +1,16 @@
 """The pumps by failures, downtime and cost, and whether they are getting worse."""
 
-from datetime import datetime, time
-
-from PySide6.QtCore import QDate, QSignalBlocker, Signal
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QDateEdit, QDoubleSpinBox, QWidget
+from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QDoubleSpinBox, QWidget
 
 from pumpdiag import api
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.gui.health.charts import PumpsChart, TrendChart
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.layout import STRETCH, button, card, choice, column, row
 from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.time_field import DateField, whole_days
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.reliability import (
     COUNTING_RULES,
@@ -55,28 +55,21 @@ class BadActorsView(QWidget):
             with QSignalBlocker(self.price):
                 self.price.setValue(self._workspace.summary.downtime_price or 0)
         if reliability and not self.own_period.isChecked():
-            for field, day in (
-                (self.start, reliability.period.start),
-                (self.end, reliability.period.end),
-            ):
-                with QSignalBlocker(field):
-                    field.setDate(QDate(day.year, day.month, day.day))
+            self.start.set_time(reliability.period.start)
+            self.end.set_time(reliability.period.end)
         if reliability and reliability.ranked_by != ranked_by:
             self.measure.setCurrentText(MEASURES[reliability.ranked_by])
         self._show_pareto()
         self._show_trend()
 
     def _counting_fields(self) -> list[QWidget]:
-        self.own_period, self.start, self.end = QCheckBox("From"), QDateEdit(), QDateEdit()
+        self.own_period = QCheckBox("From")
+        self.start, self.end = DateField("From"), DateField("To")
         self.own_period.setToolTip(plain_tooltip("Count another period than the logs cover."))
         self.own_period.toggled.connect(self._choose_period)
-        for field, name in ((self.start, "From"), (self.end, "To")):
-            field.setCalendarPopup(True)
-            field.setDisplayFormat("yyyy-MM-dd")
-            field.setAccessibleName(name)
-            field.setKeyboardTracking(False)
+        for field in (self.start, self.end):
             field.setEnabled(False)
-            field.dateChanged.connect(self._choose_period)
+            field.typed.connect(self._choose_period)
         self.price = QDoubleSpinBox(maximum=1e9, decimals=2)
         self.price.setKeyboardTracking(False)
         self.price.setButtonSymbols(QDoubleSpinBox.ButtonSymbols.NoButtons)
@@ -106,13 +99,10 @@ class BadActorsView(QWidget):
         own = self.own_period.isChecked()
         self.start.setEnabled(own)
         self.end.setEnabled(own)
-        first, last = (
-            datetime(day.year(), day.month(), day.day())
-            for day in (self.start.date(), self.end.date())
-        )
-        self.period_chosen.emit(
-            *((first, datetime.combine(last, time(23, 59, 59))) if own else (None, None))
-        )
+        try:
+            self.period_chosen.emit(*(whole_days(self.start, self.end) if own else (None, None)))
+        except InputError as error:
+            self._workspace.notify(str(error), "warning")
 
     def _show_pareto(self) -> None:
         self.pareto.show_pumps(self._reliability, list(MEASURES)[self.measure.currentIndex()])

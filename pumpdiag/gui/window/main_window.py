@@ -78,7 +78,7 @@ class MainWindow(QMainWindow):
             self.messages.show_message(str(error), "error")
             return
         unexpected = UnexpectedError.of(error)
-        entry = error_log.describe(unexpected)
+        entry = error_log.describe(unexpected.details)
         # An error in a paint event recurs with every repaint, and is logged only once.
         logged = unexpected.details == self._last_logged or error_log.write_to_log(entry)
         self._last_logged = unexpected.details if logged else ""

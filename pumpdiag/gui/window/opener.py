@@ -14,7 +14,7 @@ from pumpdiag.gui.dialogs.project_location import PlaceDialog
 from pumpdiag.gui.jobs import calls
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.runner import Job, JobRunner
-from pumpdiag.gui.preferences import home
+from pumpdiag.system.user_folder import home
 
 
 class Opener(QObject):

@@ -60,7 +60,8 @@ def add_batch(
     before = {pump.name: pump for pump in manifest.pumps}
     # A project that already follows pumps by their work orders alone takes in new ones.
     is_register = any(pump.logs and not pump.sensor_files for pump in before.values())
-    importer = Importer(project, adds_pumps, meanwhile)
+    # What was wrong with the manifest must be told now: saving leaves no trace of it.
+    importer = Importer(project, adds_pumps, meanwhile, findings=list(project.findings))
     sensors = [file for file in files if file.kind == "sensors"]
     logs, sheets, lists = read_companions(importer, files)
     if tags:

@@ -1,12 +1,10 @@
 from datetime import datetime
 from itertools import groupby
 
-from PySide6.QtCore import QDate
-
 from pumpdiag import api
 from tests.benchmarks.speed.inputs import write_site
 from tests.benchmarks.work_orders import work_orders
-from tests.gui.shell.screens import open_dialog, rest
+from tests.gui.shell.screens import open_dialog
 from tests.gui.shell.user import click, click_row, drop, enter
 from tests.small_plant import write
 
@@ -26,8 +24,7 @@ def test_dropped_work_orders_are_ranked_priced_and_counted_over_a_chosen_period(
 
     enter(window, view.price, "100")
     view.own_period.setChecked(True)
-    view.start.setDate(QDate(2022, 1, 1))
-    rest(window)
+    enter(window, view.start, "1 Jan 2022")
     expected = api.rank_pumps(folder, start=datetime(2022, 1, 1)).reliability
     assert expected.downtime_price == 100
     assert view.table.table.column("Cost") == [each.figures.cost for each in expected.ranking]
