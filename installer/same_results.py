@@ -13,12 +13,12 @@ import pandas as pd
 
 TOLERANCE = 1e-4
 """Relative. Readings are float32, and the two systems' libraries round differently."""
-_LEARN = ("--sensors", "P-101 history.csv", "--failures", "failure log.csv")
+LEARN = ("--sensors", "P-101 history.csv", "--failures", "failure log.csv")
 JOBS = {
     "sample.xlsx": ("demo",),
-    "default.xlsx": ("learn", "default", *_LEARN),
+    "default.xlsx": ("learn", "default", *LEARN),
     "newer.xlsx": ("diagnose", "default", "--sensors", "newer data.xlsx"),
-    "published.xlsx": ("learn", "published", *_LEARN, "--set", "method=published"),
+    "published.xlsx": ("learn", "published", *LEARN, "--set", "method=published"),
     "fleet.xlsx": ("learn", "fleet", "--sensors", "eight pumps.csv"),
 }
 """By the report that each writes."""

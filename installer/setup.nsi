@@ -8,12 +8,16 @@ SetCompressor /SOLID ${COMPRESSOR}
 !include LogicLib.nsh
 !include MUI2.nsh
 !include WinMessages.nsh
+!include WinVer.nsh
 
 !define UNINSTALL_KEY "Software\Microsoft\Windows\CurrentVersion\Uninstall\pumpdiag"
 !define START '"$INSTDIR\runtime\pythonw.exe"'
 !define START_ARGUMENTS "-I -m pumpdiag"
 !define STILL_RUNNING 3
 !define FOLDER_IN_USE 4
+!define WINDOWS_TOO_OLD 5
+; Windows 10 version 1809, which Qt needs.
+!define OLDEST_BUILD 17763
 
 Name "pumpdiag ${VERSION}"
 BrandingText "pumpdiag ${VERSION}"
@@ -66,6 +70,14 @@ InstallDirRegKey HKCU "${UNINSTALL_KEY}" InstallLocation
   ${EndIf}
   SendMessage ${HWND_BROADCAST} ${WM_SETTINGCHANGE} 0 "STR:Environment" /TIMEOUT=2000
 !macroend
+
+Function .onInit
+  ${IfNot} ${AtLeastBuild} ${OLDEST_BUILD}
+    MessageBox MB_OK|MB_ICONSTOP "pumpdiag needs Windows 10 version 1809 or later. Nothing was changed." /SD IDOK
+    SetErrorLevel ${WINDOWS_TOO_OLD}
+    Quit
+  ${EndIf}
+FunctionEnd
 
 Function StartPumpdiag
   Exec '${START} ${START_ARGUMENTS}'

@@ -85,6 +85,20 @@ class Wine:
     def screenshot(self) -> Image.Image:
         return ImageGrab.grab(xdisplay=self.display)
 
+    def still_screenshot(self) -> Image.Image:
+        """Once the screen has stopped changing."""
+        picture = self.screenshot()
+        for _ in range(20):
+            time.sleep(3)
+            earlier, picture = picture, self.screenshot()
+            if picture == earlier:
+                break
+        return picture
+
+    def pretend(self, version: str) -> None:
+        self.run("winecfg", "-v", version)
+        self.settle()
+
     def settle(self) -> None:
         """Wait until every program has ended. The next one sees changes to PATH."""
         run("wineserver", "--wait", env=self._environment, timeout=_PATIENCE_SECONDS)
@@ -127,8 +141,7 @@ def fresh_wine(prefix: Path) -> Iterator[Wine]:
         wine = Wine(emptied(prefix), f":{int(server.stdout.readline())}")
         try:
             wine.run("wineboot", "--init")
-            wine.run("winecfg", "-v", "win10")
-            wine.settle()
+            wine.pretend("win10")
             yield wine
         finally:
             wine.stop()
