@@ -103,8 +103,8 @@ class _Laptop:
         on_linux, environment = scratch / "jobs", {"PYTHONPATH": str(scratch), "HOME": str(scratch)}
         lay_out_exports(package / "bundled/sample_projects", on_linux)
         shutil.copytree(on_linux, self.jobs)
-        for report, words in JOBS.items():
-            command = ("pumpdiag", *words, "--report", report)
+        for words in JOBS:
+            command, report = ("pumpdiag", *words), words[-1]
             run(sys.executable, "-m", *command, cwd=on_linux, env=environment)
             self.wine.run("cmd", "/c", *command, folder=self.jobs)
             numbers = compare_workbooks(on_linux / report, self.jobs / report)

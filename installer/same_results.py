@@ -14,19 +14,22 @@ import pandas as pd
 TOLERANCE = 1e-4
 """Relative. Readings are float32, and the two systems' libraries round differently."""
 LEARN = ("--sensors", "P-101 history.csv", "--failures", "failure log.csv")
-JOBS = {
-    "sample.xlsx": ("demo",),
-    "default.xlsx": ("learn", "default", *LEARN),
-    "newer.xlsx": ("diagnose", "default", "--sensors", "newer data.xlsx"),
-    "published.xlsx": ("learn", "published", *LEARN, "--set", "method=published"),
-    "fleet.xlsx": ("learn", "fleet", "--sensors", "eight pumps.csv"),
-}
-"""By the report that each writes."""
+JOBS = (
+    ("demo", "--report", "sample.xlsx"),
+    ("learn", "default", *LEARN, "--report", "default.xlsx"),
+    ("diagnose", "default", "--sensors", "newer data.xlsx", "--report", "newer.xlsx"),
+    ("learn", "published", *LEARN, "--set", "method=published", "--report", "published.xlsx"),
+    ("learn", "fleet", "--sensors", "eight pumps.csv", "--report", "fleet.xlsx"),
+    ("report", "fleet", "--sections", "all", "whole fleet.xlsx"),
+    ("report", "station", "--sections", "all", "station.xlsx"),
+)
+"""Each ends with the report that it writes."""
 
 
 def lay_out_exports(samples: Path, folder: Path) -> None:
     """The samples' exports, with a workbook to read, and enough pumps to need worker processes."""
     shutil.copytree(samples / "three-failure-modes/exports", folder)
+    shutil.copytree(samples / "small-fleet", folder / "station")
     newer = pd.read_csv(folder / "P-101 newer data.csv", parse_dates=[0])
     newer.to_excel(folder / "newer data.xlsx", index=False)
     history = pd.read_csv(folder / "P-101 history.csv")

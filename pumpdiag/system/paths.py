@@ -86,7 +86,7 @@ def trouble(error: OSError) -> tuple[str, str]:
         )
     if isinstance(error, PermissionError) or error.errno == errno.EROFS:
         cause = "Access was refused: it is read-only, not yours, or held by another program."
-        return cause, "Close it in other programs, or use another folder."
+        return cause, "Close it in other programs, or use a folder that you can write to."
     return f"The system says: {error.strerror or error}.", "Try another name or folder."
 
 

@@ -3,9 +3,10 @@ import pytest
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Failure, History, Mark
 from pumpdiag.domain.results.health import Outage
-from pumpdiag.gui.trends.fields import NumberField, TimeField
+from pumpdiag.gui.trends.fields import NumberField
 from pumpdiag.gui.trends.forms import EntryForm
 from pumpdiag.gui.trends.history_edits import confirmed_as_failure, replaced, retimed, typed_mode
+from pumpdiag.gui.widgets.time_field import TimeField
 from tests.gui.plots.pump import day
 
 
