@@ -62,7 +62,7 @@ _NAMES_BY_MODULE = {
     "api.reliability": "rank_pumps fleet_reliability set_downtime_price",
     "api.projects": (
         "create_project add_pump rename_pump remove_pump set_site set_checks "
-        "pack_project unpack_project"
+        "pack_project pack_warning unpack_project"
     ),
     "api.plant": "load_tags set_tags set_data_sheet propose_tags",
     "domain.records.tags": "Tag",

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.presentation.formats import listed
 from pumpdiag.presentation.recommended_checks import load_catalogue
 from pumpdiag.project import archive as packing
 from pumpdiag.project.folder import Project, editing, is_project, open_project
@@ -18,6 +19,7 @@ __all__ = [
     "add_pump",
     "create_project",
     "pack_project",
+    "pack_warning",
     "remove_pump",
     "rename_pump",
     "set_checks",
@@ -89,6 +91,16 @@ def pack_project(project: AnyPath, target: AnyPath, *, progress: Progress = sile
     with writing(Path(target)):
         packing.pack(opened, Path(target), progress)
     return Path(target)
+
+
+def pack_warning(project: AnyPath) -> str:
+    """What a packed copy lacks, because the project has lost it too. Empty if nothing."""
+    if lost := packing.lost_parts(open_project(Path(project))):
+        return (
+            f"Left out, being lost: {listed(lost)}. The readings in use are whole, but going back "
+            "to an earlier model or import may fail."
+        )
+    return ""
 
 
 def unpack_project(packed: AnyPath, folder: AnyPath, *, progress: Progress = silent) -> Path:

@@ -189,6 +189,8 @@ def pack(arguments: Namespace) -> None:
     """Pack a project into one file."""
     with progress_bar() as progress:
         print(api.pack_project(arguments.project, arguments.target, progress=progress))
+    if warning := api.pack_warning(arguments.project):
+        print(warning, file=sys.stderr)
 
 
 def unpack(arguments: Namespace) -> None:

@@ -37,6 +37,12 @@ def pack(project: Project, target: Path, progress: Progress) -> None:
             archive.write(path, f"{path.parent.name}/{path.name}")
 
 
+def lost_parts(project: Project) -> list[str]:
+    """Once `pack` has accepted a project, only an earlier model or Undo can still need these."""
+    parts = filter(PART_NAME.fullmatch, sorted(project.manifest.needs()))
+    return [name for name in parts if not project.parts.holds(name)]
+
+
 def unpack(packed: Path, folder: Path, progress: Progress) -> None:
     """The folder appears whole or not at all."""
     check_writable_path(folder)

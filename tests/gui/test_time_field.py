@@ -21,6 +21,12 @@ def test_a_typed_time_is_shown_as_it_was_read(qtbot):
     assert (field.text(), field.time()) == ("2025-04-03 14:30", datetime(2025, 4, 3, 14, 30))
 
 
+def test_a_date_alone_gains_no_time_of_day(qtbot):
+    field = typed(qtbot, TimeField, "3 April 2025")
+    assert (field.text(), field.has_clock()) == ("2025-04-03", False)
+    assert typed(qtbot, TimeField, "3 April 2025 12 am").has_clock()
+
+
 def test_a_slip_stays_to_be_mended(qtbot):
     field = typed(qtbot, TimeField, "31.2.2025")
     assert field.text() == "31.2.2025"

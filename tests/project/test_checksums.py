@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 
 from pumpdiag import api
+from pumpdiag.cli import main
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.project.parts import DamagedPartError, Parts
 from pumpdiag.project.samples import check_block, read_block, write_block
@@ -81,6 +82,16 @@ def test_packing_refuses_lost_samples_until_they_are_mended(
     api.learn(learned_project)
     copy = api.unpack_project(api.pack_project(learned_project, packed), tmp_path / "copy")
     assert not api.load_pump(copy).findings
+
+
+def test_packing_names_a_lost_part_that_only_the_past_needs(
+    learned_project, small_plant, tmp_path, capsys
+):
+    assert not api.pack_warning(learned_project)
+    (part := next((learned_project / "parts").glob("samples-*"))).unlink()
+    api.learn(learned_project, sensors=small_plant / "history.csv")
+    assert main(["pack", str(learned_project), str(tmp_path / "p.zip")]) == 0
+    assert part.name in capsys.readouterr().err
 
 
 def test_samples_of_format_1_pack_and_are_still_checked_by_page(tmp_path):

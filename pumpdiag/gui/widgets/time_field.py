@@ -45,13 +45,24 @@ class TimeField(EntryLine):
             return self._shown[1]
         return api.read_time(text) if text else None
 
+    def has_clock(self) -> bool:
+        """Whether a time of day stands beside the date."""
+        with suppress(InputError):
+            return api.read_time(self.text(), time.min) == api.read_time(self.text(), time.max)
+        return False
+
     def _spelled(self, moment: datetime) -> str:
         return moment.isoformat(" ", "seconds" if moment.second else "minutes")
 
     def _show_as_read(self) -> None:
         """So that a day taken for the month is seen at once."""
         with suppress(InputError):  # Whoever asks for the time says what is wrong with it.
-            self.set_time(self.time())
+            if moment := self.time():
+                self._respell(moment)
+
+    def _respell(self, moment: datetime) -> None:
+        self._shown = (self._spelled(moment) if self.has_clock() else str(moment.date()), moment)
+        self.setText(self._shown[0])
 
     def _time_if_valid(self) -> datetime | None:
         with suppress(InputError):
@@ -65,11 +76,14 @@ class TimeField(EntryLine):
             self.calendar.setVerticalHeaderFormat(
                 QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader
             )
+            # Its own size leaves out the style sheet's padding.
+            line = self.fontMetrics().height()
+            self.calendar.setFixedSize(21 * line, 14 * line)
             self.calendar.clicked.connect(self._take)
             self.calendar.activated.connect(self._take)
         day = self._time_if_valid() or datetime.now()
         self.calendar.setSelectedDate(QDate(day.year, day.month, day.day))
-        size, screen = self.calendar.sizeHint(), self.screen().availableGeometry()
+        size, screen = self.calendar.size(), self.screen().availableGeometry()
         place = self.mapToGlobal(self.rect().bottomLeft())
         if place.y() + size.height() > screen.bottom():
             place.setY(place.y() - size.height() - self.height())
@@ -82,7 +96,7 @@ class TimeField(EntryLine):
         assert self.calendar
         self.calendar.hide()
         kept = self._time_if_valid() or datetime.min
-        self.set_time(kept.replace(day.year(), day.month(), day.day()))
+        self._respell(kept.replace(day.year(), day.month(), day.day()))
         self.typed.emit(self.text())
 
 

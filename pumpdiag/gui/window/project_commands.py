@@ -81,7 +81,8 @@ class ProjectCommands:
 
     def _packed(self, target: Path) -> None:
         text = f"Packed into {target}. On the other computer, choose File > Unpack a project."
-        self._workspace.notify(text, "good")
+        warning = api.pack_warning(self._workspace.folder)
+        self._workspace.notify(f"{text} {warning}".strip(), "warning" if warning else "good")
 
     def _name_pump(self, title: str, function: Callable[..., None], *names: str) -> None:
         workspace, show = self._workspace, self._workspace.page_requested.emit

@@ -135,7 +135,7 @@ def test_panning_escape_and_bad_typing_change_nothing(view, workspace):
     assert view.chart.selected is None and not view.toolbar.tools["note"].isChecked()
 
     click(view.chart, point_at(view.chart, day(30.5), "Outages"))
-    for typed, complaint in (("1/2/2024", "not a time"), ("2024-01-01", "before the start")):
+    for typed, complaint in (("31/2/2024", "not a time"), ("2024-01-01", "before the start")):
         type_in(view.editor.entry_form.end, typed)
         assert complaint in view.message.text
     assert workspace.undo_stack.count() == 0

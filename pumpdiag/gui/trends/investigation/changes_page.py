@@ -19,12 +19,12 @@ from pumpdiag.gui.plots.lane import Lane, Level, Overlay, Trace
 from pumpdiag.gui.plots.time_axis import seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.plots.trace_pixels import trace_colour
-from pumpdiag.gui.trends.fields import TimeField
 from pumpdiag.gui.trends.investigation.tool_page import ToolPage
 from pumpdiag.gui.trends.traces import trace_of
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import STRETCH, button, column, row, split
 from pumpdiag.gui.widgets.table import TableView
+from pumpdiag.gui.widgets.time_field import TimeField
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import OVERLAY_COLOURS
 from pumpdiag.presentation.comparisons import (

@@ -10,9 +10,9 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.gui.dialogs.form import FormDialog
-from pumpdiag.gui.trends.fields import TimeField
 from pumpdiag.gui.trends.investigation.tag_picker import add_tags
 from pumpdiag.gui.widgets.layout import button, choice, row
+from pumpdiag.gui.widgets.time_field import TimeField
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.plant.calculated_tags import calculated_row, check_removal
 from pumpdiag.plant.formulas import SYNTAX
@@ -32,7 +32,7 @@ class DateDialog(FormDialog):
         """Noon, of a date that is given with no time."""
         if (time := self.field.time()) is None:
             raise InputError("The date is missing.", "Type it as 2025-03-01, or 2025-03-01 14:00.")
-        has_clock = ":" in self.field.text()
+        has_clock = self.field.has_clock()
         if not self._period.overlaps(time, time if has_clock else time + timedelta(days=1)):
             raise InputError("There are no readings then.", self._extent)
         return time if has_clock else time + timedelta(hours=12)
