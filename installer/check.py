@@ -208,7 +208,9 @@ class _Laptop:
         say("ok  the portable zip writes the same report")
 
     def _pumpdiag(self, *words: str) -> None:
-        self.wine.run("cmd", "/c", "pumpdiag", *words, folder=self.jobs)
+        # By its full path: Wine does not pass on a PATH as long as the one that `upgrade` sets.
+        launcher = self.wine.windows_path(self.program / "bin/pumpdiag.cmd")
+        self.wine.run("cmd", "/c", launcher, *words, folder=self.jobs)
 
     def _set_up(self) -> None:
         self.wine.run(self.built / SETUP_NAME, "/S")

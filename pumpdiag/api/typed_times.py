@@ -23,12 +23,14 @@ def read_time(typed: str, time_of_day: time = time.min) -> datetime:
     text = " ".join(typed.split())
     usual = next((order for order in get_args(DateOrder) if order == regional_date_order()), None)
     try:
-        (parsed,), _ = parse_times([stamps_of([text])], remembered=usual)
+        (parsed,), order = parse_times([stamps_of([text])], remembered=usual)
     except InputError as error:
         remedy = "Name the month, or put the year first."
         raise InputError(error.cause, remedy) from None
     found = None if np.isnat(parsed.times[0]) else parsed.times[0].astype("datetime64[us]").item()
-    if found is None or found.year not in _YEARS or _COUNT.fullmatch(text):
+    # 31/2/24 is a slip, and not a day in 2031, unless the user writes the year first.
+    is_slip = order == "ymd" != usual or _COUNT.fullmatch(text)
+    if found is None or found.year not in _YEARS or is_slip:
         remedy = "Write it as 1 March 2025, or 2025-03-01 14:00."
         raise InputError(f"'{text}' is not a time or a date.", remedy)
     return datetime.combine(found, time_of_day) if parsed.date_only[0] else found

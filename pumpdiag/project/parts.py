@@ -15,8 +15,8 @@ import pyarrow as pa
 
 from pumpdiag.domain.errors import ProjectError
 from pumpdiag.project.schema import new_id
-from pumpdiag.system.memory import is_out_of_memory
 from pumpdiag.system.atomic_files import FileInUseError, patiently
+from pumpdiag.system.memory import is_out_of_memory
 from pumpdiag.system.paths import trouble
 
 # Names come from a manifest that anyone may have written, so nothing else is opened or deleted.

@@ -53,9 +53,21 @@ def test_the_regional_format_settles_only_what_is_open(region):
 
 @pytest.mark.parametrize(
     "typed",
-    ["", "soon", "2025", "45000", "14:00", "3 March", "31.2.2025", "1.1.0225", "2025-03-01 25:00"],
+    [
+        "",
+        "soon",
+        "2025",
+        "45000",
+        "14:00",
+        "3 March",
+        "31.2.2025",
+        "31/2/24",
+        "1.1.0225",
+        "2025-03-01 25:00",
+    ],
 )
-def test_what_is_no_date_is_refused(typed):
+def test_what_is_no_date_is_refused(typed, region):
+    region("dmy")
     with pytest.raises(api.InputError, match="not a time"):
         api.read_time(typed)
 

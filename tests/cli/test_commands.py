@@ -79,7 +79,7 @@ def test_inspect_writes_each_failure(run, tmp_path):
         (("diagnose", "{project}", "--pump", "P-9"), "--pump P-101"),
         (("diagnose", "{project}", "--set", "window=1h"), "never retrains"),
         (("report", "{project}", "r.pdf"), "Name it r.xlsx"),
-        (("report", "{project}", "r.xlsx", "--from", "31/2/24"), "2024-03-01"),
+        (("report", "{project}", "r.xlsx", "--from", "31/2/2024"), "2025-03-01"),
         (("restore", "{project}"), "no earlier model"),
         (("lern",), "no such project or command"),
     ],

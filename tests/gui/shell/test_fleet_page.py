@@ -4,7 +4,7 @@ from itertools import groupby
 from pumpdiag import api
 from tests.benchmarks.speed.inputs import write_site
 from tests.benchmarks.work_orders import work_orders
-from tests.gui.shell.screens import open_dialog
+from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, click_row, drop, enter
 from tests.small_plant import write
 
