@@ -15,6 +15,7 @@ COLLAPSED_FLOW = 0.2
 _NEEDED_SHARE = 0.3
 """Of the strongest sign, for another to count as showing."""
 _LEAST_LIKENESS = 0.6
+_CLEARLY_BETTER = 0.15
 _STRONGEST = 4.0
 """Beyond this many least changes, more says nothing of the kind of fault."""
 
@@ -55,8 +56,13 @@ def signs_of(tag: Tag) -> dict[str, Sign]:
     return dict(found.values())
 
 
-def suspect_of(drivers: Iterable[Driver], tags: TagTable) -> tuple[str | None, tuple[str, ...]]:
-    """The kind of fault that fits the tags which moved, and the reasons in sentences."""
+def suspect_of(
+    drivers: Iterable[Driver], tags: TagTable, so_far: str | None = None
+) -> tuple[str | None, tuple[str, ...]]:
+    """The kind of fault that fits the tags which moved, and the reasons in sentences.
+
+    The suspect `so_far` stays unless another fits clearly better.
+    """
     moved = [(driver, tags[driver.tag]) for driver in drivers if driver.tag in tags]
     seen: dict[str, float] = {}
     for driver, tag in moved:
@@ -71,7 +77,9 @@ def suspect_of(drivers: Iterable[Driver], tags: TagTable) -> tuple[str | None, t
         for kind, suspect in _table().suspects.items()
         if suspect.no_flow == no_flow
     }
-    best = max(likeness, key=likeness.__getitem__, default=None)
+    best = max(
+        likeness, key=lambda kind: likeness[kind] + _CLEARLY_BETTER * (kind == so_far), default=None
+    )
     if best is None or likeness[best] < _LEAST_LIKENESS:
         return None, ()
     return best, reasons_for(best)

@@ -42,7 +42,7 @@ def test_a_log_that_has_nothing_to_do_with_the_readings_is_no_better_than_chance
     failures = [Failure(mode="Leak", start=day(n)) for n in (75, 130, 185, 232, 285, 305)]
     record = worn_pump().learn(330, History(failures=failures)).training.track_record
     assert record.verdict == "no_better_than_chance"
-    assert record.false_alarms >= 3
+    assert record.false_alarms >= 2
 
 
 def test_modes_that_are_mixed_up_in_the_log_are_not_called_good():

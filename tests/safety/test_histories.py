@@ -81,11 +81,6 @@ RIGHT = {
     "twice-logged": lambda r: r.is_quiet() and len(r.pump.history.failures) == 7,
     "healthy": lambda r: r.is_quiet(["healthy"]),
 }
-KNOWN = {
-    "bad-repair": "the healthy reference reaches past the repair",
-    "dry": "the collapsed flow is not among the drivers",
-    "trip": "retraining weakens the drivers",
-}
 SEEDS = [int(seed) for seed in os.environ.get("PUMPDIAG_SEEDS", "").split()]
 """Set it to try every history on other seeds, both named and anonymous."""
 
@@ -95,8 +90,7 @@ def runs():
     for case in RIGHT:
         ways = (False, True) if case in NAMED_OR_NOT else (False,)
         chosen = product(SEEDS, ways) if SEEDS else ((1, False), (2, ways[-1]))
-        marks = [pytest.mark.xfail(reason=KNOWN[case])] if case in KNOWN else []
-        yield from (pytest.param(case, seed, anonymous, marks=marks) for seed, anonymous in chosen)
+        yield from ((case, seed, anonymous) for seed, anonymous in chosen)
 
 
 @pytest.mark.parametrize(("case", "seed", "anonymous"), list(runs()))

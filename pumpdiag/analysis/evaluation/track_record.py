@@ -185,7 +185,7 @@ class _Test:
         trial = next((t for t in reversed(self._trials) if t.fold.start < failed), None)
         if trial is None:
             return untested.replace(note="There was too little history before it to learn from.")
-        last = row_at(self.ends, failed + timedelta.resolution) - 1
+        last = row_at(self.ends, failed) - 1  # An alarm at the very moment warns of nothing.
         if last < 0 or failed - moment(self.ends[last]) > self._lately:
             return untested.replace(note="No running was judged shortly before it.")
         standing = [a for a in alarms if a[0] <= last < a[1] + _BRIDGED_WINDOWS]

@@ -67,7 +67,7 @@ def _reason(documents: Documents, pattern: int) -> str:
     counts = documents.counts.loc[pattern]
     before = counts.drop(NORMAL, errors="ignore")
     return (
-        f"Its best PF-IFF is for {mode}, which followed {before[mode]:,} of its "
+        f"PF-IFF ties it to {mode}, which followed {before[mode]:,} of its "
         f"{before.sum():,} windows in run-ups."
     )
 

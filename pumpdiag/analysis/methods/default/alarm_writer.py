@@ -24,7 +24,8 @@ _MOVED = 2.5
 """Spreads: a tag nearer than this to its expected value is not named beside the first."""
 _LEAST_SHARE = 0.2
 """Of the first tag's harm or oddness, for another to be named."""
-_LEAST_HARM = 0.3
+_LEAST_HARM, _PLAIN_HARM = 0.3, 5.0
+"""In watch levels. A symptom at its watch level is named, however large the others."""
 _MOST_DRIVERS = 6
 _FEWEST_FOR_A_PERCENTAGE = 10
 
@@ -37,18 +38,18 @@ class AlarmWriter:
     windows: Windows
     last: datetime
 
-    def suspect(self, first: int, row: int) -> str | None:
+    def suspect(self, first: int, row: int, so_far: str | None = None) -> str | None:
         """Only a symptom of some size has one: a mode can alarm on far less."""
         lasting = self.evidence.departures.fixed[self._telling(first, row)].mean(axis=0)
         if by_side(lasting, least_spreads(self.prepared.reference)).max() < PARAMETERS.watch / 2:
             return None
-        return suspect_of(self._drivers(first, row), self.prepared.tag_table)[0]
+        return suspect_of(self._drivers(first, row), self.prepared.tag_table, so_far)[0]
 
     def suspects(self, first: int, after: int) -> list[str | None]:
         """For each row. One stands until another replaces it."""
         found: list[str | None] = [None]
         for row in range(first, after):
-            found.append(self.suspect(first, row) or found[-1])
+            found.append(self.suspect(first, row, found[-1]) or found[-1])
         return found[1:]
 
     def alarm(
@@ -103,7 +104,9 @@ class AlarmWriter:
         departures, rows = self.evidence.departures, self._telling(first, row)
         reference, moves = self.prepared.reference, departures.fixed[rows].mean(axis=0)
         harm = by_side(moves, watch_levels(reference)) * ~reference.unknown
-        harmful = (harm >= max(_LEAST_SHARE * harm.max(), _LEAST_HARM)) & (np.abs(moves) >= _MOVED)
+        harmful = (harm >= max(_LEAST_SHARE * min(harm.max(), _PLAIN_HARM), _LEAST_HARM)) & (
+            np.abs(moves) >= _MOVED
+        )
         # Load may be moving tags that no condition predicts, so those are set against the rest.
         shifts = np.where(harmful, 0, _implied_by_the_rest(moves, reference.precision))
         oddness = np.abs(moves - shifts) * np.sqrt(np.diag(reference.precision))

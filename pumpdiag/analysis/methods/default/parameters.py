@@ -41,7 +41,7 @@ class Parameters:
     # Alarm levels
     least_change: float = 1.1
     """Scales the least changes of the symptom table."""
-    without_flow: float = 4.0
+    without_flow: float = 6.0
     """Scales those of pressure and load further, where no flow tag explains them."""
     tail: float = 0.25
     """The share of weeks whose highest scores are extrapolated to a threshold."""
@@ -51,7 +51,7 @@ class Parameters:
     least_mode: float = 4.0
     least_novelty: float = 6.0
     """No threshold of these three kinds is lower, in healthy spreads."""
-    novelty_margin: float = 1.7
+    novelty_margin: float = 2.0
     """A departure like no mode must pass its threshold by this factor."""
     novel_weeks: float = 1.0
     """It counts only against the week that ended so long ago; after that it is a drift."""

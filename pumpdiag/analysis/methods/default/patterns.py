@@ -23,6 +23,7 @@ from pumpdiag.domain.records.settings import Settings
 
 _CLUSTERED_WINDOWS = 1000
 _KS_TRIED = 6
+_NEAR_TIE = 0.9
 _FAINTEST = 0.4
 """A pattern whose centre is shorter than this is ordinary running, whatever came after it."""
 
@@ -96,7 +97,9 @@ def documents_of(lessons: Lessons, centres: Floats) -> Documents:
     # Ordinary running is the commonest pattern of every run-up, and would flatten all scores.
     abnormal = table.loc[[pattern for pattern, why in reasons.items() if not why], lessons.modes]
     scores = pfiff_scores(abnormal)
-    proposed = scores.idxmax(axis=1).to_dict() if len(scores) else {}
+    # Modes that look alike all score near the best. The one that followed most often gets it.
+    contenders = abnormal.where(scores.ge(_NEAR_TIE * scores.max(axis=1), axis=0))
+    proposed = contenders.idxmax(axis=1).to_dict() if len(scores) else {}
     return Documents(table, scores.reindex_like(table), failures, counts[NORMAL], proposed, reasons)
 
 

@@ -32,6 +32,7 @@ FEWEST_HEALTHY = 6
 _YEAR = timedelta(days=365)
 _BLOCKS = 24
 _CALM_SHARE = 0.7
+_MOST_LEFT_OUT = 0.4
 
 
 def learn_reference(
@@ -57,7 +58,10 @@ def learn_reference(
         healthy = kept
         reference, misses = _anchored(prepared, history, healthy)
     reference = _with_spreads(reference, misses)
-    return reference.replace(gross=_gross_limits(reference, windows, healthy)), healthy
+    # The hours before a stop, or before the data ends, may hold the start of a sudden failure.
+    settled = healthy.copy()
+    settled[rows[np.append(departures.after_stop[1:], True)]] = False
+    return reference.replace(gross=_gross_limits(reference, windows, settled)), healthy
 
 
 def vouched_for(windows: Windows, history: History) -> Mask:
@@ -119,6 +123,10 @@ def _anchored(prepared: Prepared, history: History, healthy: Mask) -> tuple[Refe
         routine_pause=_routine_pause(windows),
     )
     reference = _with_spreads(reference, firsts)
+    # A symptom may have stepped at a repair within those months, and that is no spread.
+    typical = 1.4826 * median(np.abs(firsts - reference.levels[0]))
+    narrow = ~reference.unknown & (typical > 0)
+    reference = reference.replace(spreads=np.where(narrow, typical, reference.spreads))
     # Later months that agree with the first ones refine a symptom's level. Others never can.
     alike = np.where(reference.unknown, np.nan, misses[rows])
     for block in np.array_split(alike, min(_BLOCKS, len(rows))):
@@ -182,7 +190,8 @@ def _possible_faults(reference: Reference, departures: Departures, healthy: Mask
 
     One that passed by itself while the pump ran on is what healthy running is like.
     """
-    scores = by_side(departures.lasting[0], watch_levels(reference)).max(axis=1)
+    by_tag = by_side(departures.lasting[0], watch_levels(reference))
+    suspect = _not_self_cleared((by_tag * ~reference.unknown).max(axis=1), departures)
     if len(unknown := np.flatnonzero(reference.unknown)):
         # Faults that are fitted hide themselves, so the fit keeps to what is like the first months.
         values = departures.lasting[0][:, unknown]
@@ -191,14 +200,22 @@ def _possible_faults(reference: Reference, departures: Departures, healthy: Mask
             whitening = whitening_of(values[calm], reference.noise_floors[unknown])
             sizes = np.linalg.norm(values @ whitening, axis=1)
             calm = healthy & (sizes <= (usual := np.quantile(sizes[early], _CALM_SHARE)))
-        scores = np.maximum(scores, sizes / max(PARAMETERS.odd * usual, PARAMETERS.least_novelty))
-    stopped = np.append(departures.after_stop, True)
-    suspect = np.zeros(len(scores), bool)
+        scores = sizes / max(PARAMETERS.odd * usual, PARAMETERS.least_novelty)
+        scores = np.maximum(scores, by_tag[:, unknown].max(axis=1))
+        # These may be changes of regime. With too many left out, every later one would alarm.
+        oddest = scores > np.quantile(scores[healthy], 1 - _MOST_LEFT_OUT)
+        suspect |= _not_self_cleared(scores, departures) & oddest
+    return suspect
+
+
+def _not_self_cleared(scores: Floats, departures: Departures) -> Mask:
+    """Each such stretch that passes 1, from where it began to stir."""
+    stopped, found = np.append(departures.after_stop, True), np.zeros(len(scores), bool)
     for first, after in runs_of(scores > 0.5):
         peak = np.flatnonzero(scores[first:after] > 1)
         if len(peak) and stopped[first + peak[-1] : after + 1].any():
-            suspect[max(first - PARAMETERS.fewest_windows, 0) : after] = True
-    return suspect
+            found[max(first - PARAMETERS.fewest_windows, 0) : after] = True
+    return found
 
 
 def _gross_limits(reference: Reference, windows: Windows, healthy: Mask) -> Floats:
