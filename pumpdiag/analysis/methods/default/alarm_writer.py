@@ -35,6 +35,7 @@ class AlarmWriter:
     prepared: DefaultPrepared
     training: DefaultTraining
     evidence: Evidence
+    scores: Floats
     windows: Windows
     last: datetime
 
@@ -60,7 +61,7 @@ class AlarmWriter:
         times = self.evidence.departures.times
         start, active = moment(times[first]), after == len(times)
         # A standing alarm shows its latest evidence; one that is over, its plainest.
-        plainest = first + int(np.linalg.norm(shapes[first:after], axis=1).argmax())
+        plainest = first + int(self.scores[first:after].argmax())
         shown = after - 1 if active else plainest
         drivers = self._drivers(first, shown)
         direction = directions_of(shapes[first : shown + 1].sum(axis=0))
@@ -107,10 +108,12 @@ class AlarmWriter:
         harmful = (harm >= max(_LEAST_SHARE * min(harm.max(), _PLAIN_HARM), _LEAST_HARM)) & (
             np.abs(moves) >= _MOVED
         )
+        scales = zip(departures.lasting[:, row], self.training.model.thresholds.symptoms, strict=True)
+        harmful |= np.max([by_side(*scale) for scale in scales], axis=0) >= PARAMETERS.clearing
         # Load may be moving tags that no condition predicts, so those are set against the rest.
         shifts = np.where(harmful, 0, _implied_by_the_rest(moves, reference.precision))
         oddness = np.abs(moves - shifts) * np.sqrt(np.diag(reference.precision))
-        if harm.max() >= 1:
+        if harmful.any() and harm.max() >= PARAMETERS.clearing:
             oddness *= reference.unknown & (oddness >= _MOVED)
         named = harmful | (oddness > _LEAST_SHARE * oddness[~harmful].max(initial=0))
         drivers = []

@@ -40,7 +40,7 @@ def judge(
     departures = depart(reference, windows, last, prepared.sampling.step, history)
     evidence = evidence_in(model, reference, departures)
     scores, rows = evidence.scores(model.thresholds), departures.rows
-    writer = AlarmWriter(prepared, training, evidence, windows, last)
+    writer = AlarmWriter(prepared, training, evidence, scores, windows, last)
     states, alarms = np.full(len(rows), NORMAL, object), []
     for first, after in episodes(scores):
         names = zip(

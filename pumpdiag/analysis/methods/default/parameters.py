@@ -35,7 +35,7 @@ class Parameters:
     """The same for the unsteadiness of a tag that no flow explains, as a share of it."""
     condition_floor: float = 1.0
     """The same for a condition, in its spreads."""
-    wander: float = 6.0
+    wander: float = 4.0
     """A tag with fewer independent windows than this in its history is expected to drift on."""
 
     # Alarm levels

@@ -142,6 +142,7 @@ def _anchored(prepared: Prepared, history: History, healthy: Mask) -> tuple[Refe
 def _with_spreads(reference: Reference, misses: Floats) -> Reference:
     response, spreads = reference.response, np.nan_to_num(spread_of(misses), nan=1)
     levels = (PARAMETERS.wander / _independent_windows(misses)) ** 2
+    levels = np.minimum(levels, PARAMETERS.wander / 2)
     unsteadiness = np.full(len(spreads), PARAMETERS.unsteadiness_floor)
     # Once the flow is accounted for, what is left is mostly the instruments' own drift.
     explained = response.knows_flow & response.effects.any(axis=0) & ~reference.unknown
