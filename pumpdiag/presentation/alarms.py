@@ -179,7 +179,8 @@ def confidence_sentence(alarm: Alarm, tags: TagTable) -> str:
         # A classifier's 100 % is a rounding of its own score, and no certainty.
         share = "Over 99 %" if alarm.confidence > 0.99 else format_percent(alarm.confidence)
         claim = f"{share} sure that it is"
-    return f"{claim} {_in_sentence(alarm.mode)}. {alternative or 'No other known mode fits.'}"
+    what = "a real fault" if alarm.mode == UNKNOWN else _in_sentence(alarm.mode)
+    return f"{claim} {what}. {alternative or 'No other known mode fits.'}"
 
 
 def nearest_limit(alarm: Alarm) -> Driver | None:

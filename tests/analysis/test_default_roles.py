@@ -183,7 +183,7 @@ def test_two_daily_samples_of_warning_are_learned_from_a_hundred_sisters():
 
 def test_a_short_history_says_what_setting_it_supports():
     findings = learned_from(healthy(), until=20).training.findings
-    assert any("supports about 2" in finding.text for finding in findings)
+    assert any("supports about 5" in finding.text for finding in findings)
     assert "setting_not_supported" not in {finding.code for finding in model().training.findings}
 
 

@@ -33,7 +33,13 @@ SWITCHED_OFF = {
     **{"odd": 1e9, "trailing_weeks": 1000, "scales": (1, 1), "fewest_windows": 1, "shrinkage": 0},
     **{"noise_floor": 0, "condition_floor": 0, "unsteadiness_floor": 100, "wander": 0},
     **{"least_change": 0.01, "without_flow": 1, "tail": 0.9, "histories": 1},
-    **{"least_symptom": 0, "least_mode": 0.1, "least_novelty": 0.1, "novelty_margin": 1},
+    **{
+        "least_symptom": 0,
+        "least_mode": 0.1,
+        "least_novelty": 0.1,
+        "novelty_margin": 1,
+        "unseen_seasons": 0,
+    },
     **{"novel_weeks": 1000, "gross": 1e9, "gross_range": 0, "clearing": 1, "watch": 1},
     **{"drift": 1e9, "standing_out": 0.5, "enrichment": 0, "likeness": 0, "renaming": 1},
 }

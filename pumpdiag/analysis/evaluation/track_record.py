@@ -19,7 +19,7 @@ from pumpdiag.domain.learning.evaluation import (
     Verdict,
 )
 from pumpdiag.domain.learning.prepared import Prepared
-from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.history import UNKNOWN, Failure
 
 _YEAR, _WEEK = timedelta(days=365.25), timedelta(weeks=1)
 _BRIDGED_WINDOWS = 2
@@ -48,6 +48,8 @@ def track_record(
         alarm_share=sum(after - first for first, after, _ in alarms) / max(len(test.ends), 1),
         warned_by_chance=luck * len(tested),
         warned_interval=share_interval(warned, len(tested)) if tested else None,
+        named_alarms=test.hits(alarms, named=True),
+        unknown_alarms=test.hits(alarms, named=False),
         aucs=aucs,
         sensitivity=tuple(_sensitivity(test, trials)),
     )
@@ -134,6 +136,18 @@ class _Test:
         until_next = np.diff(self.ends, append=self.ends[-1:]) / np.timedelta64(self._length)
         weights = until_next.clip(1, self._lately / self._length)
         return float(np.average(standing, weights=weights)) if len(weights) else 0.0
+
+    def hits(self, alarms: Raised, *, named: bool) -> tuple[int, int]:
+        """How many came true, of how many. One that still stands is not yet decided."""
+        run_up, came_true = self._prepared.baseline.run_up, []
+        for first, after, mode in alarms:
+            start, end = moment(self.ends[first]), moment(self.ends[after - 1])
+            if after < len(self.ends) and (mode != UNKNOWN) == named:
+                modes = [
+                    f.mode for f, at, back in self._failures if start <= back and at <= end + run_up
+                ]
+                came_true.append(mode in modes if named else bool(modes))
+        return sum(came_true), len(came_true)
 
     def healthy_years(self, alarms: Raised) -> float:
         """The running time in which an alarm would have counted as false."""

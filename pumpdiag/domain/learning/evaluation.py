@@ -71,5 +71,9 @@ class TrackRecord(Value):
     """How many failures alarms placed at random would be expected to warn of."""
     warned_interval: tuple[float, float] | None = None
     """The 95 % interval of the share of failures warned of."""
+    named_alarms: tuple[int, int] = (0, 0)
+    """Of the alarms that named a mode: those that a failure of it followed, and all."""
+    unknown_alarms: tuple[int, int] = (0, 0)
+    """Of those that named none: those that any failure followed, and all."""
     aucs: dict[str, float] = {}
     sensitivity: tuple[SensitivityOption, ...] = ()

@@ -59,7 +59,7 @@ class Alarm(Interval):
 
     mode: str
     confidence: float
-    """That there is a fault and it is this mode; for UNKNOWN, that it is no learned mode."""
+    """That a failure of this mode will follow; for UNKNOWN, that any failure will."""
     calibrated: bool = False
     """Whether enough held-out cases stand behind `confidence` to show it as a percentage."""
     runner_up: str | None = None

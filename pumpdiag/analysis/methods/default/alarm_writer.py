@@ -69,7 +69,8 @@ class AlarmWriter:
         as_of = after - 1 if active else first
         size = float(shapes[as_of] @ direction)
         votes = dict(zip(model.modes, votes_for(model.detectors, direction[None])[0], strict=True))
-        right, raised = self.training.track[UNKNOWN if mode == UNKNOWN else "named"]
+        record = self.training.track_record
+        right, raised = record.unknown_alarms if mode == UNKNOWN else record.named_alarms
         return Alarm(
             start=start,
             end=max(start, self.last if active else self._cleared(after, followed)),
@@ -108,7 +109,9 @@ class AlarmWriter:
         harmful = (harm >= max(_LEAST_SHARE * min(harm.max(), _PLAIN_HARM), _LEAST_HARM)) & (
             np.abs(moves) >= _MOVED
         )
-        scales = zip(departures.lasting[:, row], self.training.model.thresholds.symptoms, strict=True)
+        scales = zip(
+            departures.lasting[:, row], self.training.model.thresholds.symptoms, strict=True
+        )
         harmful |= np.max([by_side(*scale) for scale in scales], axis=0) >= PARAMETERS.clearing
         # Load may be moving tags that no condition predicts, so those are set against the rest.
         shifts = np.where(harmful, 0, _implied_by_the_rest(moves, reference.precision))

@@ -94,5 +94,3 @@ class DefaultPrepared(Prepared):
 
 class DefaultTraining(Training):
     model: Model
-    track: dict[str, tuple[int, int]]
-    """For a named and for an Unknown alarm: how many in the back-test were right, of how many."""

@@ -17,6 +17,7 @@ from pumpdiag.domain.inputs.readings import Floats
 _HELD_OUT_PARTS = 4
 _FEWEST_BLOCKS = 20
 _SPARED_WEEKS = 2
+_VOUCHED_HISTORIES = 4
 _USUAL_SETTING = 0.5
 _YEAR = timedelta(days=365.25)
 
@@ -61,7 +62,9 @@ def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> 
     """The setting is shared equally among the kinds of evidence, and among the modes."""
     reference, week = lessons.reference, lessons.departures.week
     kinds = (np.isfinite(reference.least).any(), scores.modes.size, reference.unknown.any())
-    per_window = max(per_year, supported_setting(lessons)) * (lessons.window / _YEAR)
+    per_window = max(per_year, 1 / (PARAMETERS.histories * _healthy_years(lessons))) * (
+        lessons.window / _YEAR
+    )
     per_window /= max(sum(map(bool, kinds)), 1)
 
     def level(healthy: Floats, shared_by: int = 1) -> Floats:
@@ -74,9 +77,11 @@ def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> 
     noise = PARAMETERS.least_symptom * scores.symptoms.std(axis=0)
     least = easing * np.maximum(least_spreads(reference), noise)
     novelty = PARAMETERS.novelty_margin * level(scores.novelty)
+    seen = np.ptp(lessons.departures.times[lessons.healthy]) / np.timedelta64(_YEAR)
+    modes = np.maximum(level(scores.modes, scores.modes[0].size), easing * PARAMETERS.least_mode)
     return Thresholds(
         symptoms=np.maximum(level(scores.symptoms), least),
-        modes=np.maximum(level(scores.modes, scores.modes[0].size), easing * PARAMETERS.least_mode),
+        modes=modes * (1 + PARAMETERS.unseen_seasons * max(1 - seen, 0) * reference.unknown.any()),
         novelty=np.maximum(novelty, easing * PARAMETERS.least_novelty),
     )
 
@@ -95,4 +100,8 @@ def return_level(scores: Floats, per_window: float, week: int) -> Floats:
 
 def supported_setting(lessons: Lessons) -> float:
     """The fewest false alarms a year that this much healthy running can vouch for."""
-    return 1 / (PARAMETERS.histories * lessons.healthy.sum() * (lessons.window / _YEAR))
+    return 1 / (_VOUCHED_HISTORIES * _healthy_years(lessons))
+
+
+def _healthy_years(lessons: Lessons) -> float:
+    return int(lessons.healthy.sum()) * (lessons.window / _YEAR)

@@ -32,11 +32,10 @@ from pumpdiag.analysis.spans import row_at
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.evaluation import TrackRecord
 from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.progress import Progress, portion
-from pumpdiag.domain.records.history import NORMAL, UNKNOWN
+from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.domain.records.settings import Settings
 
 _SETTINGS_TRIED = (0.1, 0.25, 0.5, 1.0, 2.0, 5.0, 12.0, 52.0)
@@ -73,7 +72,6 @@ def train(
     record = track_record(prepared, trials, aucs, settings.false_alarms_per_year)
     return DefaultTraining(
         model=model,
-        track=_hit_rates(record),
         track_record=record,
         evaluation=evaluation,
         run_ups=_run_ups(model),
@@ -146,16 +144,6 @@ def _state_scores(detectors: Mapping[str, Detector], shapes: Floats, scores: Flo
     """The evidence of a fault, shared among the modes as the classifier would."""
     shares = (1 + np.tanh(votes_for(detectors, shapes))) / 2 * scores[:, None]
     return {NORMAL: -scores, **dict(zip(detectors, shares.T, strict=True))}
-
-
-def _hit_rates(record: TrackRecord) -> dict[str, tuple[int, int]]:
-    named = [outcome for outcome in record.outcomes if outcome.called not in (None, UNKNOWN)]
-    unknown = sum(outcome.called == UNKNOWN for outcome in record.outcomes)
-    right = sum(outcome.outcome == "named" for outcome in named)
-    return {
-        "named": (right, len(named) + record.false_alarms),
-        UNKNOWN: (unknown, unknown + record.false_alarms),
-    }
 
 
 def _run_ups(model: Model) -> dict[str, timedelta]:
