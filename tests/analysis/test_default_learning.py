@@ -50,7 +50,8 @@ def test_a_veto_changes_the_alarms_and_the_track_record():
     assert not any(a.overlaps(day(346), day(350)) for a in pump.new_alarms(learned))
     assert pump.new_alarms(learned)[-1].mode == "Bearing"
     assert outcomes_of(worn_model(), "Leak")[1:] == [("named", "Leak")] * 2
-    assert outcomes_of(learned, "Leak") == [("missed", None)] * 3
+    # Before the first leak, the back-test's model has no such pattern to veto.
+    assert outcomes_of(learned, "Leak")[1:] == [("missed", None)] * 2
 
 
 def test_a_mode_whose_patterns_are_all_vetoed_is_not_learned_from_shared_ones():

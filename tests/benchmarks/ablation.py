@@ -38,7 +38,6 @@ SWITCHED_OFF = {
         "least_mode": 0.1,
         "least_novelty": 0.1,
         "novelty_margin": 1,
-        "unseen_seasons": 0,
     },
     **{"novel_weeks": 1000, "gross": 1e9, "gross_range": 0, "clearing": 1, "watch": 1},
     **{"drift": 1e9, "standing_out": 0.5, "enrichment": 0, "likeness": 0, "renaming": 1},

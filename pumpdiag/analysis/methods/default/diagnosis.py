@@ -43,13 +43,16 @@ def judge(
     writer = AlarmWriter(prepared, training, evidence, scores, windows, last)
     states, alarms = np.full(len(rows), NORMAL, object), []
     for first, after in episodes(scores):
-        names = zip(
+        modes, suspects = (
             modes_of(model, evidence.shapes[first:after]),
             writer.suspects(first, after),
-            strict=True,
         )
-        for begin, end, (mode, suspect) in settled(list(names), first):
+        # With no mode, the suspect is the alarm's name, so a new one begins a new alarm.
+        names = [(m, s if m == UNKNOWN else None) for m, s in zip(modes, suspects, strict=True)]
+        for begin, end, (mode, suspect) in settled(names, first):
             states[begin:end] = mode
+            if mode != UNKNOWN:
+                *_, (_, _, suspect) = settled(suspects[begin - first : end - first], begin)
             alarms.append(writer.alarm(begin, end, mode, suspect, followed=end < after))
     watched = np.zeros(len(rows), bool)
     for first, after in episodes(watch_scores(evidence, reference, model.thresholds)):

@@ -97,7 +97,8 @@ def gather(
 ) -> Lessons:
     """Departures reach to `until`, which may lie beyond what `healthy` and `history` cover."""
     windows = prepared.windows
-    departures = depart(reference, windows, until, prepared.sampling.step, history)
+    # A repair is known as soon as it is done, so a back-test may know of later ones too.
+    departures = depart(reference, windows, until, prepared.sampling.step, prepared.history)
     return Lessons(
         reference=reference,
         departures=departures,

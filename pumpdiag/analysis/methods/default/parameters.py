@@ -51,8 +51,6 @@ class Parameters:
     least_mode: float = 4.0
     least_novelty: float = 6.0
     """No threshold of these three kinds is lower, in healthy spreads."""
-    unseen_seasons: float = 0.5
-    """Raises a mode's threshold by this much for the share of a year that no history covers."""
     novelty_margin: float = 2.0
     """A departure like no mode must pass its threshold by this factor."""
     novel_weeks: float = 1.0

@@ -77,11 +77,10 @@ def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> 
     noise = PARAMETERS.least_symptom * scores.symptoms.std(axis=0)
     least = easing * np.maximum(least_spreads(reference), noise)
     novelty = PARAMETERS.novelty_margin * level(scores.novelty)
-    seen = np.ptp(lessons.departures.times[lessons.healthy]) / np.timedelta64(_YEAR)
     modes = np.maximum(level(scores.modes, scores.modes[0].size), easing * PARAMETERS.least_mode)
     return Thresholds(
         symptoms=np.maximum(level(scores.symptoms), least),
-        modes=modes * (1 + PARAMETERS.unseen_seasons * max(1 - seen, 0) * reference.unknown.any()),
+        modes=modes,
         novelty=np.maximum(novelty, easing * PARAMETERS.least_novelty),
     )
 
