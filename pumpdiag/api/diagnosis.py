@@ -3,6 +3,7 @@
 import dataclasses
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -18,12 +19,13 @@ from pumpdiag.project.folder import Project, editing, open_project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.briefs import Briefs, with_brief_kept
-from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
+from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, new_files, with_names
 from pumpdiag.workflows.limit_checks import limits_of, unmodelled_alarms
 from pumpdiag.workflows.options import changed, sort_options
 from pumpdiag.workflows.outcome import Outcome
 from pumpdiag.workflows.results import current_results, with_alarms_recorded
 from pumpdiag.workflows.step_results import StepResults
+from pumpdiag.workflows.unit_changes import with_unit_changes
 from pumpdiag.workflows.worker_pool import WorkerPool
 
 __all__ = ["diagnose"]
@@ -68,7 +70,9 @@ def diagnose(
         with editing(Path(project)) as opened:
             opened.manifest = opened.manifest.replace(**options.site)
             saved = {record.name: record for record in opened.manifest.pumps}
-            importer = add_batch(opened, files, portion(progress, 0, 0.4), adds_pumps=False)
+            importer = add_batch(
+                opened, files, portion(progress, 0, 0.4), adds_pumps=False, seeks_units=False
+            )
             spans, findings = importer.periods, importer.findings
             names = _judged(opened, list(spans) or names)
             findings += [_untrained(name) for name in spans if not opened.pump(name).model]
@@ -76,8 +80,13 @@ def diagnose(
                 record = record if files else with_names(record, options)
                 opened.put(record.replace(settings=changed(record.settings, settings_now)))
             due = [name for name in names if opened.pump(name) != saved[name]]
+            added = {name: new_files(saved[name], opened.pump(name)) for name in spans}
+            for name in added.keys() - set(due):
+                if added[name]:
+                    opened.put(with_unit_changes(opened, opened.pump(name), added[name]))
+            counts = {name: len(files) for name, files in added.items()}
             with WorkerPool(len(due)) as pool:
-                pool.update(_update, opened, due, portion(progress, 0.4, 0.8))
+                pool.update(partial(_update, counts), opened, due, portion(progress, 0.4, 0.8))
     outcome = _diagnosed(opened, names, spans, findings)
     if states is not None:
         export_states(project, states, outcome.periods)
@@ -112,8 +121,14 @@ def _untrained(name: str) -> Finding:
     return Finding(code="not_trained", level="warning", text=text)
 
 
-def _update(project: Project, name: str, progress: Progress) -> PumpRecord:
-    return with_brief_kept(project, with_alarms_recorded(project, project.pump(name), progress))
+def _update(
+    added: Mapping[str, int], project: Project, name: str, progress: Progress
+) -> PumpRecord:
+    """`added` counts each pump's new files, which are its last."""
+    pump = project.pump(name)
+    if count := added.get(name):
+        project.put(pump := with_unit_changes(project, pump, pump.sensor_files[-count:]))
+    return with_brief_kept(project, with_alarms_recorded(project, pump, progress))
 
 
 def _diagnosed(

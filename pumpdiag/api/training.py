@@ -53,7 +53,9 @@ def learn(
     with editing(Path(project), create=bool(files)) as opened:
         opened.manifest = opened.manifest.replace(**options.site)
         adding = portion(progress, 0, 0.25)
-        importer = add_batch(opened, files, adding, adds_pumps=True, meanwhile=load_libraries)
+        importer = add_batch(
+            opened, files, adding, adds_pumps=True, meanwhile=load_libraries, seeks_units=False
+        )
         names = _with_readings(opened, list(importer.periods) or opened.chosen(pump))
         for record in map(opened.pump, names):
             record = record if files else with_names(record, options)

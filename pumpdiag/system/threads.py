@@ -22,8 +22,13 @@ def for_each_tag(
     doing: str = "",
 ) -> dict[str, T]:
     """In the order of `tags`. It pays for long calls of NumPy or Arrow, which run side by side."""
-    pool = ThreadPoolExecutor(_THREADS if rows >= _FEWEST_ROWS else 1)
     done: dict[str, T] = {}
+    if rows < _FEWEST_ROWS:
+        for tag in (tags := list(tags)):
+            progress(len(done) / len(tags), doing)
+            done[tag] = work(tag)
+        return done
+    pool = ThreadPoolExecutor(_THREADS)
     try:
         futures = {tag: pool.submit(work, tag) for tag in tags}
         for tag, future in futures.items():

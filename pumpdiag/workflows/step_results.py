@@ -58,7 +58,8 @@ class StepResults:
     def prepared(self) -> Prepared:
         def compute() -> Prepared:
             self.progress(0, f"{self.pump.name}: loading readings")
-            self.readings = stored_readings(self.project, self.run.data)
+            if self.readings is None:
+                self.readings = stored_readings(self.project, self.run.data)
             history = self.run.data.history
             return preprocess(self.pump.name, self.readings, history, self._settings, self.progress)
 

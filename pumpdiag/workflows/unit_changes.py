@@ -8,6 +8,7 @@ from pumpdiag.analysis.quality.unit_steps import find_unit_changes
 from pumpdiag.analysis.running.rule import is_running, learn_running_rule
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.records.imported_files import SensorRecord
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.records.tags import label_of
@@ -44,8 +45,14 @@ def with_unit_changes(
     project: Project, pump: PumpRecord, added: Sequence[SensorRecord] = ()
 ) -> PumpRecord:
     """Where the `added` files only carry on from the others, only their time is searched."""
+    return _search(project, pump, added)[0]
+
+
+def _search(
+    project: Project, pump: PumpRecord, added: Sequence[SensorRecord]
+) -> tuple[PumpRecord, Readings | None]:
     if not pump.tags:
-        return pump.replace(unit_changes=())
+        return pump.replace(unit_changes=()), None
     with suppress(InputError):  # The pump's own page names damaged samples.
         prepared = StepResults(project, pump, pump.model).prepared if pump.model else None
         old = [file.period.end for file in pump.sensor_files if file not in added]
@@ -66,13 +73,17 @@ def with_unit_changes(
         first = pump.sensor_files[0].period.start
         found = find_unit_changes(readings, is_running(readings, rule), first, after)
         searched = "" if since else _searched(pump)
-        return pump.replace(unit_changes=(*kept, *found), units_searched=searched)
-    return pump
+        pump = pump.replace(unit_changes=(*kept, *found), units_searched=searched)
+        return pump, None if prepared or found else readings
+    return pump, None
 
 
-def with_all_unit_changes(project: Project, pump: PumpRecord) -> PumpRecord:
-    """Before learning: the history may be from an earlier release, or its tags corrected since."""
-    return pump if pump.units_searched == _searched(pump) else with_unit_changes(project, pump)
+def with_all_unit_changes(project: Project, pump: PumpRecord) -> tuple[PumpRecord, Readings | None]:
+    """Before learning: the history may be new, from an earlier release, or its tags corrected.
+
+    With its readings, where the search read them just as Preprocess would.
+    """
+    return (pump, None) if pump.units_searched == _searched(pump) else _search(project, pump, ())
 
 
 def _searched(pump: PumpRecord) -> str:

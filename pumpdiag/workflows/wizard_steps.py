@@ -55,7 +55,8 @@ def run_wizard(
 def _is_past_a_limit(project: Project, name: str) -> bool:
     """Limits need no model, so a pump that could not be learned can still be in alarm."""
     with suppress(InputError):
-        project.put(with_alarms_recorded(project, project.pump(name)))
+        pump = with_all_unit_changes(project, project.pump(name))[0]
+        project.put(with_alarms_recorded(project, pump))
     return any(record.active and record.latest.breaches for record in project.pump(name).alarms)
 
 
@@ -75,7 +76,7 @@ def _run_pump(
 ) -> PumpRecord:
     pump, first = project.pump(name), firsts[name]
     earlier = pump.latest_run if first > Step.PREPROCESS else None
-    pump = pump if earlier else with_all_unit_changes(project, pump)
+    pump, readings = (pump, None) if earlier else with_all_unit_changes(project, pump)
     kept = earlier.ids[:first] if earlier else ()
     run = Run(
         data=earlier.data if earlier else data_of(project, pump),
@@ -85,6 +86,7 @@ def _run_pump(
         ids=(*kept, *(new_id() for _ in range(len(kept), min(last, Step.TRAIN) + 1))),
     )
     steps = StepResults(project, pump, run, is_new=True)
+    steps.readings = readings
     results = ("prepared", "clustering", "review", "learned")[first : last + 1]
     shares = last - first + 1
     for done, result in enumerate(results):

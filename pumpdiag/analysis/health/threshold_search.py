@@ -78,9 +78,12 @@ def search(
     """One choice at a time, twice over, as each moves the best value of the other."""
 
     def refined(model: HealthModel, examples: Examples) -> tuple[int, HealthModel]:
-        for _ in range(2):
+        for turn in range(2):
+            before = model
             if settings.onset_threshold is None:
                 model = examples.best(model, "onset_threshold", thresholds)
+            if turn and model.onset_threshold == before.onset_threshold:
+                break  # The Context was chosen for this same threshold.
             if settings.context is None:
                 model = examples.best(model, "context", contexts_for(model.step))
         return examples.errors(model), model

@@ -1,16 +1,15 @@
 """Adding a batch of files, as one command or one drop on the window does."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypeVar
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
-from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import FailureLog, TagList
 from pumpdiag.domain.progress import Progress, portion, silent
-from pumpdiag.domain.records.imported_files import clock_files
+from pumpdiag.domain.records.imported_files import SensorRecord, clock_files
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.importing.lists.data_sheets import Entries, read_data_sheets
@@ -53,7 +52,9 @@ def add_batch(
     adds_pumps: bool,
     meanwhile: Callable[[], object] = lambda: None,
     tags: Sequence[Tag] = (),
+    seeks_units: bool = True,
 ) -> Importer:
+    """A caller that goes on to work on each pump looks for changes of unit then, on all cores."""
     for file in files:
         check_source(Path(file.path))
     manifest = project.manifest
@@ -80,7 +81,10 @@ def add_batch(
         importer.findings += close_tag_list(project, tag_list.tags, Path(file.path))
     allowed = {Path(file.path).name for file in files if file.replace}
     for name in importer.periods:
-        importer.findings += _check_arrival(project, before.get(name), project.pump(name), allowed)
+        new = new_files(before.get(name), project.pump(name))
+        importer.findings += guard(project, project.pump(name), new, allowed)
+        if new and seeks_units:
+            project.put(with_unit_changes(project, project.pump(name), new))
         _note_arrival(project, before.get(name), project.pump(name), adds_pumps)
     remember_import(project, manifest, [Path(file.path).name for file in files])
     return importer
@@ -198,15 +202,8 @@ def checked_name(name: str) -> str:
     return name.strip()
 
 
-def _check_arrival(
-    project: Project, before: PumpRecord | None, after: PumpRecord, allowed: Collection[str]
-) -> list[Finding]:
-    new = [file for file in after.sensor_files if not before or file not in before.sensor_files]
-    if not new:
-        return []
-    findings = list(guard(project, after, new, allowed))
-    project.put(with_unit_changes(project, after, new))
-    return findings
+def new_files(before: PumpRecord | None, after: PumpRecord) -> list[SensorRecord]:
+    return [file for file in after.sensor_files if not before or file not in before.sensor_files]
 
 
 def _note_arrival(
