@@ -49,6 +49,12 @@ class _Table(Value):
 
 def signs_of(tag: Tag) -> dict[str, Sign]:
     """At most one for a rise and one for a fall."""
+    return _signs_of(tag.quantity, tag.position)
+
+
+@cache
+def _signs_of(quantity: Quantity | None, position: str) -> dict[str, Sign]:
+    tag = Tag(name="", quantity=quantity, position=position)
     found: dict[bool, tuple[str, Sign]] = {}
     for name, sign in _table().signs.items():
         if tag.quantity in sign.quantities and sign.place in (None, *tag.places):

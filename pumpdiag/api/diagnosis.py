@@ -71,7 +71,7 @@ def diagnose(
             opened.manifest = opened.manifest.replace(**options.site)
             saved = {record.name: record for record in opened.manifest.pumps}
             importer = add_batch(
-                opened, files, portion(progress, 0, 0.4), adds_pumps=False, seeks_units=False
+                opened, files, portion(progress, 0, 0.2), adds_pumps=False, seeks_units=False
             )
             spans, findings = importer.periods, importer.findings
             names = _judged(opened, list(spans) or names)
@@ -86,7 +86,9 @@ def diagnose(
                     opened.put(with_unit_changes(opened, opened.pump(name), added[name]))
             counts = {name: len(files) for name, files in added.items()}
             with WorkerPool(len(due)) as pool:
-                pool.update(partial(_update, counts), opened, due, portion(progress, 0.4, 0.8))
+                pool.update(partial(_update, counts), opened, due, portion(progress, 0.2, 0.8))
+                # A pump's brief tells of its spare's alarm, which may just have changed.
+                pool.update(_keep_brief, opened, Briefs(opened).outdated(due), silent)
     outcome = _diagnosed(opened, names, spans, findings)
     if states is not None:
         export_states(project, states, outcome.periods)
@@ -129,6 +131,10 @@ def _update(
     if count := added.get(name):
         project.put(pump := with_unit_changes(project, pump, pump.sensor_files[-count:]))
     return with_brief_kept(project, with_alarms_recorded(project, pump, progress))
+
+
+def _keep_brief(project: Project, name: str, progress: Progress) -> PumpRecord:
+    return with_brief_kept(project, project.pump(name))
 
 
 def _diagnosed(

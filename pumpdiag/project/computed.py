@@ -4,6 +4,7 @@ Each file is stamped with what made it. One that is missing, damaged or stamped 
 simply not there, and its reader computes it.
 """
 
+import base64
 import io
 import json
 import math
@@ -14,7 +15,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,8 @@ COMPUTED_NAME = re.compile(r"\.?[a-z]+-([0-9a-f]{16})\.zip(\.unfinished)?")
 
 # What a read-only or full disk would not take lasts as long as the process.
 _unsaved: dict[Path, tuple[str, Value]] = {}
+_INLINE, _MOST_INLINE_BYTES = "array:", 2048
+"""A model has hundreds of small arrays, which stand in its JSON: a member each would be slow."""
 _MOST_RECENT = 16
 """About one pump's files."""
 
@@ -54,7 +57,7 @@ class Computed:
                     return self._remember(name, stamp, value)
         except MemoryError:  # Arrow's is also among UNREADABLE, but the file is not at fault.
             raise
-        except UNREADABLE:
+        except (*UNREADABLE, TypeError):  # NumPy's word for a type that it does not know.
             pass
         return None
 
@@ -105,6 +108,10 @@ class ArchivedArrays:
     archive: zipfile.ZipFile
 
     def put(self, bulk: Any) -> str:
+        if isinstance(bulk, np.ndarray) and bulk.nbytes <= _MOST_INLINE_BYTES:
+            order: Literal["C", "F"] = "F" if np.isfortran(bulk) else "C"
+            content = base64.b64encode(bulk.tobytes(order)).decode()
+            return f"{_INLINE}{bulk.dtype.str};{'x'.join(map(str, bulk.shape))};{order};{content}"
         buffer = pa.BufferOutputStream()
         if isinstance(bulk, np.ndarray):
             # Several times quicker than the archive's own compression.
@@ -119,6 +126,11 @@ class ArchivedArrays:
         return name
 
     def get(self, name: str) -> Any:
+        if name.startswith(_INLINE):
+            kind, sizes, order, text = name.removeprefix(_INLINE).split(";")
+            values = np.frombuffer(bytearray(base64.b64decode(text)), kind)
+            lengths = [int(size) for size in sizes.split("x") if size]
+            return values.reshape(lengths, order="F" if order == "F" else "C")
         content = pa.BufferReader(self.archive.read(name))
         if name.endswith(".parquet"):
             return pq.ParquetFile(content).read().to_pandas()
@@ -134,7 +146,7 @@ class ArchivedArrays:
 
 @lru_cache(maxsize=4096)
 def _header(text: bytes) -> tuple[tuple[int, ...], bool, np.dtype]:
-    """Of a `.npy` file. A model has hundreds of small arrays, which take less time than this."""
+    """Of a `.npy` file. Parsing it takes longer than reading most arrays."""
     file = io.BytesIO(text)
     np.lib.format.read_magic(file)
     return np.lib.format.read_array_header_1_0(file)

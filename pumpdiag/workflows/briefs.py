@@ -1,6 +1,7 @@
 """Each pump's brief: read from the cache, or made from its full results where that is outdated."""
 
 from bisect import bisect_left
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime, timedelta
@@ -74,6 +75,10 @@ class Briefs:
 
     def of(self, pump: PumpRecord) -> Brief:
         return self._kept_brief(pump, self._stamp(pump)) or self.in_full(pump)[1]
+
+    def outdated(self, names: Iterable[str]) -> list[str]:
+        pumps = map(self._project.pump, names if self.are_kept else ())
+        return [pump.name for pump in pumps if not self._kept_brief(pump, self._stamp(pump))]
 
     def outline(self, pump: PumpRecord) -> tuple[PumpResults, Brief]:
         """With results that lack models, diagnoses and samples."""

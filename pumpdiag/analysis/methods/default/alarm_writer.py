@@ -5,7 +5,6 @@ from datetime import datetime
 
 import numpy as np
 
-from pumpdiag.analysis.methods.default.departures import filled_in_from_others
 from pumpdiag.analysis.methods.default.evidence import Evidence, votes_for
 from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
@@ -140,11 +139,12 @@ class AlarmWriter:
 
 def _implied_by_the_rest(moves: Floats, precision: Floats) -> Floats:
     """Reconstruction-based contribution: the oddest tags are taken out until the rest agree."""
-    rest, implied = moves.copy(), moves
+    out, implied, scale = np.isnan(moves), moves, np.sqrt(np.diag(precision))
     for taken in range(min(_MOST_DRIVERS, len(moves))):
-        oddness = np.abs(precision @ implied) / np.sqrt(np.diag(precision))
+        oddness = np.abs(precision @ implied) / scale
         if taken and oddness.max() < _MOVED:
             break
-        rest[oddness.argmax()] = np.nan
-        implied = filled_in_from_others(rest[None], precision)[0]
+        out[oddness.argmax()] = True
+        implied, rows = np.where(out, 0, moves), precision[out]
+        implied[out] = -np.linalg.solve(rows[:, out], rows @ implied)
     return implied
