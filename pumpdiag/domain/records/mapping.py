@@ -39,6 +39,9 @@ class SensorMapping(TableMapping):
 
 
 class LogMapping(TableMapping):
+    site_column: str | None = Field(
+        None, description="The column that tells apart pumps of the same name."
+    )
     mode_column: str | None = Field(None, description="The column that names the failure mode.")
     start_column: str | None = Field(None, description="The column with the failure's start.")
     end_column: str | None = Field(None, description="The column with the failure's end.")

@@ -42,7 +42,7 @@ _OPTIONS = {
     "skip_rows": {str(count): str(count) for count in range(11)},
     "header_rows": {str(count): str(count) for count in range(4)},
 }
-_OPTIONAL_IN_A_LOG = ("pump_column", "mode_column", "end_column")
+_OPTIONAL_IN_A_LOG = ("pump_column", "site_column", "mode_column", "end_column")
 
 
 def format_choice(key: str, value: object) -> str:

@@ -10,7 +10,7 @@ from pumpdiag.importing.logs.sheet import NO_COLUMN, Column, Rows, Sheet, called
 from pumpdiag.importing.logs.start_and_end import DateAndClock, is_end, start_and_end
 from pumpdiag.importing.vocabulary import means
 
-COLUMN_KEYS = ("pump_column", "mode_column", "start_column", "end_column")
+COLUMN_KEYS = ("pump_column", "site_column", "mode_column", "start_column", "end_column")
 _MOST_WORK_TYPES = 60
 _NEVER_WORK_TYPES = ("mode", "description", "repair", "status", "pump")
 _HEADED = ("mode", "cause", "description", "repair", "number", "status", "downtime", "labour")
@@ -22,6 +22,7 @@ class Parts:
     """The best first. A row that leaves one blank takes its start from the next."""
     end: DateAndClock | None
     pump: Column | None
+    site: Column | None
     modes: Sequence[Column]
     """Those that could name the mode, the best first."""
     number: Column | None
@@ -59,7 +60,8 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
         return None
     timed = [column for pair in (*starts, end) if pair for column in (pair.date, pair.clock)]
     rest = [c for c in sheet.columns if c.distinct and c not in timed and c.holds != "dates"]
-    rest = [c for c in rest if c is not chosen.get("pump_column") and not _describes_pump(sheet, c)]
+    naming = chosen.get("pump_column"), chosen.get("site_column")
+    rest = [c for c in rest if c not in naming and not _describes_pump(sheet, c)]
     free = [column for column in rest if column not in chosen.values()]
     work_types = list(filter(_types_work, free))
     unknown = [c for c in free if c not in work_types and c.holds != "clocks" and not _explained(c)]
@@ -83,6 +85,7 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
         starts=starts,
         end=end,
         pump=pump,
+        site=chosen.get("site_column"),
         modes=list(filter(None, [chosen["mode_column"]])) if "mode_column" in chosen else modes,
         number=next(iter(called(rest, "number") + serials), None),
         work_types=work_types,

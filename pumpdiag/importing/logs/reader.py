@@ -22,6 +22,7 @@ from pumpdiag.importing.logs.findings import column_findings, row_findings, shee
 from pumpdiag.importing.logs.pump_column import names_pump, with_pump_columns_stacked
 from pumpdiag.importing.logs.row_choice import RowChoice
 from pumpdiag.importing.logs.sheet import NO_COLUMN, Sheet, called, sheet_of
+from pumpdiag.importing.logs.sites import ask_about_sites, tell_sites_apart
 from pumpdiag.importing.logs.status_file import is_readings, read_status_file, status_column
 from pumpdiag.importing.logs.times import read_times
 from pumpdiag.importing.tables.cells import CellTable
@@ -167,10 +168,15 @@ def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) 
         cause = f"No row has a date that can be used ({lost.left_out})."
         remedy = "Write dates like 2024-03-31 14:05, or choose another start column."
         raise table.error(cause, remedy, lost.row - 1, "start_column")
+    read = [(log.sheet, log.parts) for log, _ in chosen]
+    if not any(log.mapping.site_column for log, _ in chosen):
+        ask_about_sites(read, entries)
+    tell_sites_apart(read, entries)
     respelled = unify_names(entries)
     settle_blank_pumps(entries)
     merge_rows(entries)
-    used = (parts.pump, choice.mode, parts.start, parts.end and (parts.end.date or parts.end.clock))
+    end = parts.end and (parts.end.date or parts.end.clock)
+    used = (parts.pump, parts.site, choice.mode, parts.start, end)
     names = {key: getattr(first.mapping, key) and NO_COLUMN for key in COLUMN_KEYS}
     names |= {key: column.name for key, column in zip(COLUMN_KEYS, used, strict=True) if column}
     failures, jobs = _by_pump(entries)
