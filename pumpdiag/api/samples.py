@@ -23,10 +23,6 @@ class Sample:
     title: str
     description: str
 
-    @property
-    def folder(self) -> Path:
-        return SAMPLE_PROJECTS / self.name
-
 
 def list_samples() -> tuple[Sample, ...]:
     """The main sample comes first."""

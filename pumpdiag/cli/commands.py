@@ -4,6 +4,7 @@ import sys
 from argparse import Namespace
 from datetime import datetime, time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from pumpdiag import api
 from pumpdiag.cli.progress_bar import progress_bar
@@ -25,10 +26,12 @@ def demo(arguments: Namespace) -> int:
         return _open_window(api.copy_sample())
     from pumpdiag.cli import printing
 
-    sample = api.list_samples()[0].folder
-    with progress_bar() as progress:
-        api.export_report(sample, arguments.report, progress=progress)
-    printing.show_pumps(sample, None, None, as_json=False)
+    # Even reading a project can refresh its caches, and the shipped sample must not change.
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        sample = api.copy_sample(parent=scratch)
+        with progress_bar() as progress:
+            api.export_report(sample, arguments.report, progress=progress)
+        printing.show_pumps(sample, None, None, as_json=False)
     printing.wrote(arguments.report)
     return 0
 

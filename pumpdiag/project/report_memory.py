@@ -6,7 +6,6 @@ from pumpdiag.domain.records.last_report import PastReport
 from pumpdiag.domain.value import Value
 from pumpdiag.project.folder import Project
 from pumpdiag.system.atomic_files import write_atomically
-from pumpdiag.system.bundled import SAMPLE_PROJECTS
 
 LAST_REPORT = "last_report.json"
 
@@ -48,7 +47,6 @@ def recall_reports(project: Project) -> ReportMemory:
 
 
 def remember_reports(project: Project, memory: ReportMemory) -> None:
-    """A read-only project still reports, and the bundled samples stay as they were shipped."""
-    if not project.folder.resolve().is_relative_to(SAMPLE_PROJECTS):
-        with suppress(OSError):
-            write_atomically(project.folder / LAST_REPORT, memory.model_dump_json().encode())
+    """A read-only project still reports."""
+    with suppress(OSError):
+        write_atomically(project.folder / LAST_REPORT, memory.model_dump_json().encode())

@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 import subprocess
 import sys
 from datetime import datetime
@@ -135,3 +136,12 @@ def test_the_demo_report_needs_no_window(tmp_path):
     assert pumpdiag("demo", "--report", tmp_path / "r.xlsx").returncode == 0
     cells = openpyxl.load_workbook(tmp_path / "r.xlsx").worksheets[0].iter_rows(values_only=True)
     assert "simulated" in " ".join(str(cell) for row in cells for cell in row).lower()
+
+
+def test_the_demo_never_writes_to_the_shipped_sample(tmp_path, monkeypatch):
+    shipped = api.copy_sample(parent=tmp_path / "shipped")
+    shutil.rmtree(shipped / "cache")
+    monkeypatch.setattr("pumpdiag.api.samples.SAMPLE_PROJECTS", shipped.parent)
+    before = {path: path.stat().st_mtime_ns for path in shipped.rglob("*")}
+    assert main(["demo", "--report", str(tmp_path / "r.xlsx")]) == 0
+    assert {path: path.stat().st_mtime_ns for path in shipped.rglob("*")} == before
