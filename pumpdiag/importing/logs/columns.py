@@ -41,6 +41,12 @@ class Parts:
     def only_finish(self) -> bool:
         return is_end(self.start) and not self.start.is_called("stop")
 
+    @property
+    def downtimes(self) -> list[Column]:
+        """Beside its finish and its labour, an order's Duration is the time allowed for the job."""
+        of_jobs = self.only_finish and bool(self.number or self.headed("labour"))
+        return [c for c in self.headed("downtime") if not (of_jobs and c.is_called("job_length"))]
+
     def headed(self, part: str) -> list[Column]:
         return [c for c in called(self.rest, part) if not c.is_flag or part == "cost"]
 

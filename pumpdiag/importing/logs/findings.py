@@ -49,12 +49,26 @@ def row_findings(entries: Sequence[Entry], respelled: Mapping[str, str]) -> Iter
 
 def column_findings(parts: Parts, choice: RowChoice, times: LogTimes) -> Iterator[Finding]:
     start, kept = parts.start.name, choice.kept
-    if kept.any() and parts.only_finish:
+    if parts.only_finish and (kept & ~times.counted_back).any():
         text = (
             f"The only date, {start}, is when the work was finished. It is taken as the start, so "
             "each failure really came earlier."
         )
+        if times.counted_back.any():
+            text += " Only those with a downtime were counted back from it."
+        for column in parts.headed("downtime"):
+            if column not in parts.downtimes:
+                text += (
+                    f" {column.name} is taken as the time allowed for the job. If the pump was "
+                    "down for that long, head it Downtime."
+                )
         yield Finding(code="log_only_finish", level="warning", text=text)
+    for name in times.without_unit:
+        text = (
+            f"{name} has numbers with no unit, so they give no downtime. Put the unit in its "
+            f"heading, as in {name} (h) or {name} (min), and import the log again."
+        )
+        yield Finding(code="log_downtime_without_unit", level="warning", text=text)
     if kept.any() and parts.start.is_called("planned_start"):
         text = f"{start}, taken as the start, is when work was planned. Check the failures' times."
         yield Finding(code="log_planned_start", level="warning", text=text)

@@ -9,7 +9,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.amounts import hours_of
 from pumpdiag.importing.logs.columns import Parts
-from pumpdiag.importing.logs.sheet import NO_COLUMN
+from pumpdiag.importing.logs.sheet import NO_COLUMN, Column
 from pumpdiag.importing.logs.start_and_end import DateAndClock
 from pumpdiag.importing.times.conversion import ParsedTimes, parse_times, stamps_of
 from pumpdiag.importing.times.order import DateOrder
@@ -63,11 +63,24 @@ class LogTimes:
         self.ends = np.full(len(self.starts), _NO_TIME)
         if parts.end:
             self._end_at(moments[-1], only_clock=parts.end.date is None)
-        for column in parts.headed("downtime") if with_downtime and not parts.only_finish else ():
-            lengths = np.round(hours_of(column).clip(0, 1e6) * 3600).astype("timedelta64[s]")
-            # Hours from an unknown time of day give no end.
-            usable = ~self.date_only & (lengths > 0 * _DAY) & (lengths < _LONGEST_DOWNTIME)
-            self.ends = np.where(usable & np.isnat(self.ends), self.starts + lengths, self.ends)
+        self.counted_back = np.zeros(len(self.starts), bool)
+        """The start is the finish less the downtime."""
+        self.without_unit: list[str] = []
+        for column in parts.downtimes if with_downtime else ():
+            self._last_for(column, from_finish=parts.only_finish)
+
+    def _last_for(self, downtime: Column, from_finish: bool) -> None:
+        hours = hours_of(downtime)
+        lengths = np.round(hours.clip(0, 1e6) * 3600).astype("timedelta64[s]")
+        # Hours from an unknown time of day give no end.
+        wanted = ~self.date_only & ~np.isnat(self.starts) & np.isnat(self.ends)
+        if (wanted & np.isnan(hours) & (hours_of(downtime, 1) > 0)).any():
+            self.without_unit.append(downtime.name)
+        usable = wanted & (lengths > 0 * _DAY) & (lengths < _LONGEST_DOWNTIME)
+        if from_finish:
+            self.starts = np.where(usable, self.starts - lengths, self.starts)
+            self.counted_back |= usable
+        self.ends = np.where(usable, self.starts + lengths, self.ends)
 
     def _end_at(self, ends: _Moments, only_clock: bool) -> None:
         # Some time that day: the sensors will show when.

@@ -111,3 +111,28 @@ def test_blank_equipment_goes_by_its_location_and_its_name_is_no_mode(read):
     )
     assert months(log) == {"1001": [1, 2], "FL2": [3]}
     assert log.failures["1001"][0].mode == "Leak"
+
+
+@pytest.mark.parametrize("heading", ["Downtime (h)", "Duration (h)"])
+def test_a_downtime_is_counted_back_from_the_only_date_if_that_is_the_finish(read, heading):
+    lines = (f"Back in service,Fault,{heading}", "2024-01-15 14:00,Leak,20")
+    log = read(*lines)
+    assert spans(log) == [("01-14 18:00", "01-15 14:00")]
+    assert "log_only_finish" not in codes(log)
+    assert "log_only_finish" in codes(read(*lines, "2024-02-15 14:00,Leak,"))
+
+
+def test_the_duration_of_a_finished_order_is_no_downtime_and_the_warning_says_so(read):
+    rows = "WO1,2024-01-15 14:00,Leak,3:00"
+    log = read("Order,Actual finish,Fault,Duration", rows)
+    assert spans(log) == [("01-15 14:00", None)]
+    assert any("Duration is taken as the time allowed" in each.text for each in log.findings)
+    assert spans(read("Order,Actual finish,Fault,Downtime", rows)) == [
+        ("01-15 11:00", "01-15 14:00")
+    ]
+
+
+def test_a_downtime_with_no_unit_is_not_dropped_in_silence(read):
+    log = read("Start,Fault,Downtime", "2024-01-15 14:00,Leak,20")
+    assert spans(log) == [("01-15 14:00", None)] and "log_downtime_without_unit" in codes(log)
+    assert "log_downtime_without_unit" not in codes(read("Start,Downtime", "2024-01-15 14:00,2 h"))
