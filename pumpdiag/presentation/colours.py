@@ -15,6 +15,9 @@ _MARKERS = ("diamond", "triangle", "square", "circle", "star")
 _GREEN, _RED, _GREY = "#009E73", "#CC3311", "#8A8F98"
 _FIXED_MODES = {NORMAL: _GREEN, UNKNOWN: "#7F66D0", "": _GREY}
 
+SUSPECT = "Suspect: "
+"""Starts the cell that shows a suspect in place of an unknown mode."""
+
 DATE_COLOURS = ("#7F66D0", "#2F8FD0", "#44AA99", "#DDAA33", "#D55E00")
 """From the earliest to the latest."""
 
@@ -44,6 +47,7 @@ STATE_COLOURS = {
 
 def mode_colour(mode: str, modes: Sequence[str]) -> str:
     """`modes` are the whole project's, so that a mode looks the same on every pump."""
+    mode = UNKNOWN if mode.startswith(SUSPECT) else mode
     return _FIXED_MODES.get(mode) or _MODES[_place(mode, modes) % len(_MODES)]
 
 

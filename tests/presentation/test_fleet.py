@@ -7,6 +7,7 @@ from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.presentation.assessment.pump_assessment import assess
+from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.fleet.changes import as_reported, changes_since
 from pumpdiag.presentation.fleet.overview import Fleet, fleet_table
 from pumpdiag.presentation.fleet.work_list import fleet_sentence, work_list, work_table
@@ -117,3 +118,15 @@ def test_changes_name_new_states_alarms_failures_and_pumps():
         "L: 1 more failure on record (Trip).",
         "New in the report: New.",
     ]
+
+
+def test_the_overview_shows_the_suspect_where_no_mode_is_known():
+    fleet = fleet_of(named(degrading(), "A"))
+
+    def shown(mode, suspect):
+        found = replace(fleet.assessments["A"], mode=mode, suspect=suspect)
+        return fleet_table(replace(fleet, assessments={"A": found})).column("Suspected mode")[0]
+
+    assert shown("Unknown", "bearing") == shown(None, "bearing") == "Suspect: bearing fault"
+    assert (shown("Leak", "bearing"), shown("Unknown", None)) == ("Leak", "Unknown")
+    assert mode_colour(shown("Unknown", "seal"), ["Leak"]) == mode_colour("Unknown", ["Leak"])

@@ -4,10 +4,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from pumpdiag.domain.records.history import name_key
+from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED, name_key
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.results.reliability import RankedPump, Reliability
+from pumpdiag.presentation.alarms import suspect_label
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
+from pumpdiag.presentation.colours import SUSPECT
 from pumpdiag.presentation.formats import capitalised, counted, format_range
 from pumpdiag.presentation.table import Column, Table
 
@@ -97,7 +99,7 @@ def fleet_table(fleet: Fleet) -> Table:
         (
             *(a.pump, fleet.condition(a.pump), "Bad actor" * fleet.is_bad_actor(a.pump)),
             ranked.figures.failures if (ranked := fleet.ranked.get(a.pump)) else None,
-            *(a.mode, a.since),
+            *(_mode_or_suspect(a), a.since),
             format_range(left.low, left.high) if (left := a.time_to_failure) else "",
             *(a.data_age, a.trust, a.news),
         )
@@ -105,3 +107,9 @@ def fleet_table(fleet: Fleet) -> Table:
     )
     keys, nothing = (a.pump for a in fleet.by_urgency), "No pump has readings: see Bad actors."
     return Table.of("Pumps, most urgent first", columns, rows, "", keys, nothing)
+
+
+def _mode_or_suspect(found: Assessment) -> str | None:
+    if found.suspect and found.mode in (None, UNKNOWN, UNSPECIFIED):
+        return SUSPECT + suspect_label(found.suspect).removeprefix("a ")
+    return found.mode
