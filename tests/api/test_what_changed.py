@@ -147,3 +147,11 @@ def test_a_bad_repair_is_a_finding_until_it_is_accepted(tmp_path):
     assert any("Left it worse" in row for sheet in book for row in sheet.values)
     api.set_history(project, None, results.history.replace(references=(days(150, DAYS),)))
     assert not [f for f in api.load_pump(project).observations if f.code.startswith("repair")]
+
+
+def test_an_alarm_after_a_bad_repair_names_that_repair_once(tmp_path):
+    project = project_with(tmp_path, vibration=6 * during(101), learned=True)
+    results, options = api.load_pump(project), api.ReportOptions(end=START + timedelta(DAYS))
+    found = api.assess(results, api.open_project(project), options)
+    assert found.condition == "Alarm" and "left the pump worse" in found.sentence
+    assert " ".join([found.sentence, *found.observations]).count("repair of 11 Apr") == 1

@@ -64,7 +64,12 @@ def repair_remark(results: PumpResults, since: datetime) -> str:
     ends += [(job.end or job.start, "maintenance") for job in history.jobs]
     starts = {failure.end: failure.start for failure in history.failures if failure.end}
     for end, work in sorted(ends, reverse=True):
-        if starts.get(end, end) < since <= end + _AFTER_A_REPAIR:
+        if (start := starts.get(end, end)) < since <= end + _AFTER_A_REPAIR:
+            # The check of that repair says more, and what the finding says is not listed again.
+            for check in results.observations:
+                of_it = check.start and start <= check.start <= max(since, end)
+                if of_it and check.code.startswith("repair_"):
+                    return f" {check.text}"
             return f" It began after the {work} of {format_date(end)}: check that work first."
     return ""
 
