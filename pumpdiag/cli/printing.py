@@ -17,7 +17,7 @@ from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation import health_study as study
 from pumpdiag.presentation import reliability as worded
 from pumpdiag.presentation.alarms import confidence_cell
-from pumpdiag.presentation.assessment.pump_assessment import Assessment, assess
+from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.fleet.brief import Brief
 from pumpdiag.presentation.formats import listed
 from pumpdiag.presentation.input_tables import all_findings
@@ -42,18 +42,18 @@ def show_pumps(
         if results and as_json:
             alarms += [alarm_json(name, alarm) for alarm in shown]
             watches += [alarm_json(name, watch) for watch in _watches(results, outcome)]
-        described.append((brief.assessment, shown, content))
+        described.append((brief, shown, content))
         prefix = f"{name}: " if len(names) > 1 else ""
         own = _of_learning(results) if results and _has_learned(outcome) else brief.findings
         findings += [finding.replace(text=prefix + finding.text) for finding in own]
-    described.sort(key=lambda pump: pump[0].urgency)
+    described.sort(key=lambda pump: pump[0].assessment.urgency)
     show_findings(findings)
     if as_json:
         pumps = [*(pump[2] for pump in described), *logged]
         print_json({"alarms": alarms, "watches": watches, "pumps": pumps, "findings": findings})
     else:
-        for assessment, shown, _ in described:
-            _show_pump(assessment, shown)
+        for brief, shown, _ in described:
+            _show_pump(brief, shown)
         if logged:
             names = [pump["name"] for pump in logged]
             print(f"With a log and no sensors: {listed(names)}. `pumpdiag reliability` ranks them.")
@@ -90,8 +90,9 @@ def wrote(*files: Path | str | None) -> None:
 def show_study(results: PumpResults) -> None:
     assert results.study
     show_findings(results.study.findings)
-    for table in (study.class_table, study.ranking_table, study.context_table):
-        _show_table(table(results.study))
+    _show_table(study.class_table(results.study))
+    _show_table(study.ranking_table(results.study, results.tag_table))
+    _show_table(study.context_table(results.study))
     _show_table(study.comparison_table(results.study))
 
 
@@ -156,7 +157,8 @@ def _of_learning(results: PumpResults) -> tuple[Finding, ...]:
     return tuple(finding for finding in all_findings(results) if finding.code not in old)
 
 
-def _show_pump(assessment: Assessment, alarms: tuple[Alarm, ...]) -> None:
+def _show_pump(brief: Brief, alarms: tuple[Alarm, ...]) -> None:
+    assessment = brief.assessment
     print(assessment.sentence)
     action = " ".join(filter(None, (assessment.action, assessment.by_when)))
     lines = {
@@ -177,7 +179,7 @@ def _show_pump(assessment: Assessment, alarms: tuple[Alarm, ...]) -> None:
                 "standing" if alarm.active else alarm.end,
                 alarm.mode,
                 Column("", "percent").format(confidence_cell(alarm)),
-                ", ".join(dict.fromkeys(driver.tag for driver in alarm.drivers[:3])),
+                ", ".join(dict.fromkeys(brief.labels.get(d.tag, d.tag) for d in alarm.drivers[:3])),
             )
             for alarm in alarms
         ]

@@ -1,5 +1,6 @@
 """The tables of the health-state study."""
 
+from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.domain.results.health import HealthStudy
 from pumpdiag.presentation.formats import listed
 from pumpdiag.presentation.table import Column, Table
@@ -16,12 +17,13 @@ def class_table(study: HealthStudy) -> Table:
     return Table.of("Samples by state", columns, rows)
 
 
-def ranking_table(study: HealthStudy) -> Table:
+def ranking_table(study: HealthStudy, tags: TagTable) -> Table:
     columns = (Column("Tag"), Column("Importance", "percent", decimals=1))
     note = "How much each tag helps gradient boosting to tell an outage from normal running."
     if study.empty_tags:
         note += f" Left out as empty: {listed(study.empty_tags, 10)}."
-    return Table.of("Sensor ranking", columns, study.ranking.items(), note, study.ranking)
+    rows = ((label_of(tags, tag), share) for tag, share in study.ranking.items())
+    return Table.of("Sensor ranking", columns, rows, note, study.ranking)
 
 
 def context_table(study: HealthStudy) -> Table:

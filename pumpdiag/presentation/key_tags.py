@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from pumpdiag.domain.records.alarms import Alarm
+from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.domain.results.pump import Learned, PumpResults
 from pumpdiag.presentation.table import Column, Table
 
@@ -34,7 +35,7 @@ def telling_tags(learned: Learned) -> tuple[str, ...]:
     return tuple(dict.fromkeys(tag for rank in zip(*best, strict=True) for tag in rank))
 
 
-def signs_table(learned: Learned) -> Table:
+def signs_table(learned: Learned, tags: TagTable) -> Table:
     """The tags, ranked by how far they move before a failure."""
     by_mode = _signs(learned)
     signs = pd.DataFrame(by_mode, learned.clustering.levels.columns if by_mode else None)
@@ -44,7 +45,7 @@ def signs_table(learned: Learned) -> Table:
         Column("Departure before failure", "number", "× scatter", decimals=1),
         Column("Largest before"),
     )
-    rows = ((tag, size, signs.loc[tag].idxmax()) for tag, size in ranked.items())
+    rows = ((label_of(tags, tag), size, signs.loc[tag].idxmax()) for tag, size in ranked.items())
     note = (
         "How far each tag's level or unsteadiness lies from usual in the patterns that point to a "
         "failure, in multiples of its usual scatter."

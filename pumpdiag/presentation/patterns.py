@@ -5,6 +5,7 @@ import numpy as np
 from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.history import NORMAL
+from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.presentation.table import Column, Table
 
 _NOTABLE = 1.5
@@ -13,8 +14,8 @@ _PATTERN = Column("Pattern", "count", tip="A group of windows in which the tags 
 _ACTIONS = {"accept": "Accepted", "veto": "Vetoed", "reassign": "Reassigned", None: ""}
 
 
-def describe_pattern(clustering: Clustering, pattern: int, most: int = 3) -> str:
-    """Such as `TT-201 high, ZT-301 unsteady`."""
+def describe_pattern(clustering: Clustering, pattern: int, tags: TagTable, most: int = 3) -> str:
+    """Such as `bearing temperature (TT-201) high, ZT-301 unsteady`."""
     if pattern not in clustering.levels.index:
         return ""
     levels = np.nan_to_num(clustering.levels.loc[pattern].to_numpy(float))
@@ -27,11 +28,12 @@ def describe_pattern(clustering: Clustering, pattern: int, most: int = 3) -> str
     for place in np.argsort(-sizes, kind="stable")[:most]:
         level = ["high" if levels[place] > 0 else "low"] if abs(levels[place]) >= least else []
         if words := level + (["unsteady"] if unsteady[place] >= least else []):
-            phrases.append(f"{clustering.levels.columns[place]} {degree}{' and '.join(words)}")
+            label = label_of(tags, clustering.levels.columns[place])
+            phrases.append(f"{label} {degree}{' and '.join(words)}")
     return ", ".join(phrases) or "All tags near usual"
 
 
-def patterns_table(clustering: Clustering, review: Review) -> Table:
+def patterns_table(clustering: Clustering, review: Review, tags: TagTable) -> Table:
     columns = (
         _PATTERN,
         Column("Name"),
@@ -49,7 +51,11 @@ def patterns_table(clustering: Clustering, review: Review) -> Table:
         decision = summary.decision or PatternDecision(pattern=summary.pattern)
         rows.append(
             (
-                *(summary.pattern, decision.name, describe_pattern(clustering, summary.pattern)),
+                *(
+                    summary.pattern,
+                    decision.name,
+                    describe_pattern(clustering, summary.pattern, tags),
+                ),
                 *(summary.windows, summary.failures, summary.healthy_share),
                 *(summary.proposed, _ACTIONS[decision.action], summary.assigned, summary.reason),
             )

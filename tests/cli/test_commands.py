@@ -145,3 +145,12 @@ def test_the_demo_never_writes_to_the_shipped_sample(tmp_path, monkeypatch):
     before = {path: path.stat().st_mtime_ns for path in shipped.rglob("*")}
     assert main(["demo", "--report", str(tmp_path / "r.xlsx")]) == 0
     assert {path: path.stat().st_mtime_ns for path in shipped.rglob("*")} == before
+
+
+def test_the_table_of_alarms_names_tags_in_words(run, tmp_path):
+    times = pd.date_range("2024-01-01", periods=200, freq="10min", name="time")
+    levels = {"P101A_VT01.PV (mm/s)": [2 + n % 7 / 50 + 12 * (n > 150) for n in range(200)]}
+    pd.DataFrame(levels, times).to_csv(tmp_path / "export.csv")
+    run("learn", tmp_path / "p", "--sensors", tmp_path / "export.csv")
+    table = run("status", tmp_path / "p")[1].partition("Alarm raised")[2]
+    assert "vibration (P101A_VT01.PV)" in table

@@ -81,8 +81,9 @@ def test_a_pattern_is_put_in_words():
     levels = pd.DataFrame([[4, 0, 0.2], [0.1, 0, 0], [0, -1, 0]], [1, 2, 3], tags)
     unsteady = pd.DataFrame([[0, 3, np.nan], [0, 0, 0], [0, 0, 0]], [1, 2, 3], tags)
     clustering = model().clustering.replace(levels=levels, unsteadiness=unsteady)
-    assert [describe_pattern(clustering, pattern) for pattern in (1, 2, 3)] == [
-        "TT-201 high, ZT-301 unsteady",
+    table = {"TT-201": Tag(name="TT-201", quantity="bearing_temperature")}
+    assert [describe_pattern(clustering, pattern, table) for pattern in (1, 2, 3)] == [
+        "bearing temperature (TT-201) high, ZT-301 unsteady",
         "All tags near usual",
         "ZT-301 slightly low",
     ]

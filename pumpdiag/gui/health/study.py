@@ -71,7 +71,7 @@ class StudyPage(QWidget):
         self.classes.set_table(class_table(study))
         self.context.show_study(study)
         self.ranking.show_study(study)
-        self._ranking_note.setText(f"Ranking: {ranking_table(study).note}")
+        self._ranking_note.setText(f"Ranking: {ranking_table(study, {}).note}")
         states = sorted(study.comparison["state"].unique(), key=lambda s: s != _LEADING_STATE)
         _offer(self.state, states)
         drawn = [histogram.tag for histogram in study.histograms]

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from pumpdiag.domain.learning.patterns import NO_PATTERN, Clustering, Review
 from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.events import failure_span
 from pumpdiag.gui.plots.frame import Frame, Row, margin_of
@@ -37,8 +38,8 @@ def pattern_inks(
     return {p: mode_ink(mode, modes) if (mode := assigned.get(p)) else normal for p in patterns}
 
 
-def pattern_tip(clustering: Clustering, pattern: int) -> str:
-    return f"Pattern {pattern}: {describe_pattern(clustering, pattern)}"
+def pattern_tip(clustering: Clustering, pattern: int, tags: TagTable) -> str:
+    return f"Pattern {pattern}: {describe_pattern(clustering, pattern, tags)}"
 
 
 class PatternScatter(Chart):
@@ -46,6 +47,7 @@ class PatternScatter(Chart):
 
     def __init__(self) -> None:
         self._clustering: Clustering | None = None
+        self._tags: TagTable = {}
         self._inks: dict[int, Ink] = {}
         self._points: dict[int, np.ndarray] = {}
         self._centres: dict[int, QPointF] = {}
@@ -53,8 +55,13 @@ class PatternScatter(Chart):
         super().__init__(_UNCLUSTERED)
 
     def show_patterns(
-        self, clustering: Clustering, review: Review | None = None, modes: Sequence[str] = ()
+        self,
+        clustering: Clustering,
+        tags: TagTable,
+        review: Review | None = None,
+        modes: Sequence[str] = (),
     ) -> None:
+        self._tags = tags
         self._clustering, self._inks = clustering, pattern_inks(clustering, review, modes)
         placed = np.isfinite(clustering.scatter).all(axis=1)
         most, self._points = _MOST_DOTS // clustering.k, {}
@@ -108,7 +115,7 @@ class PatternScatter(Chart):
 
     def tip_at(self, point: QPointF) -> str:
         if self._clustering and (pattern := self._nearest(point)):
-            return pattern_tip(self._clustering, pattern)
+            return pattern_tip(self._clustering, pattern, self._tags)
         return "Each dot is a window. Windows in which the tags behave alike lie close together."
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -120,8 +127,8 @@ class PatternScatter(Chart):
 class _Occurrences(Row):
     """A line for each pattern, with a mark at each of its windows."""
 
-    def __init__(self, clustering: Clustering, inks: Mapping[int, Ink]) -> None:
-        self.clustering, self._inks = clustering, inks
+    def __init__(self, clustering: Clustering, tags: TagTable, inks: Mapping[int, Ink]) -> None:
+        self.clustering, self._tags, self._inks = clustering, tags, inks
         self.selected: int | None = None
         starts = all_seconds(clustering.starts)
         self._length = float(np.diff(starts).min()) if len(starts) > 1 else HOUR
@@ -160,7 +167,7 @@ class _Occurrences(Row):
         return [QRectF(left, line.top(), width, line.height()) & line for left in lefts]
 
     def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
-        return pattern_tip(self.clustering, self.pattern_at(point, box))
+        return pattern_tip(self.clustering, self.pattern_at(point, box), self._tags)
 
     def inks(self) -> list[Ink]:
         return list(self._inks.values())
@@ -177,6 +184,7 @@ class PatternTimeline(TimeChart):
     def show_patterns(
         self,
         clustering: Clustering,
+        tags: TagTable,
         review: Review | None,
         history: History,
         modes: Sequence[str] = (),
@@ -185,7 +193,7 @@ class PatternTimeline(TimeChart):
             self.show_empty("No window of this pump has a pattern.")
             return
         modes, before = modes or history.modes, self._row
-        self._row = _Occurrences(clustering, pattern_inks(clustering, review, modes))
+        self._row = _Occurrences(clustering, tags, pattern_inks(clustering, review, modes))
         self._row.selected = before.selected if before else None
         failures = Strip("Failures", [failure_span(f, modes) for f in history.failures])
         self.set_rows([failures, self._row], self._row.limits)

@@ -9,6 +9,7 @@ from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.records.history import NORMAL
+from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HealthModel
 from pumpdiag.domain.results.limit_check import LimitsInForce
@@ -74,7 +75,7 @@ def state_ribbons(results: PumpResults, modes: Sequence[str], theme: Theme) -> l
         return []
     return [
         _predicted_states(results.diagnosis, modes),
-        _patterns(results.diagnosis, results.learned, modes, theme),
+        _patterns(results.diagnosis, results.learned, results.tag_table, modes, theme),
     ]
 
 
@@ -98,7 +99,9 @@ def _predicted_states(diagnosis: Diagnosis, modes: Sequence[str]) -> Ribbon:
     return Ribbon("Predicted", *_window_edges(diagnosis, states.index), codes, shades)
 
 
-def _patterns(diagnosis: Diagnosis, learned: Learned, modes: Sequence[str], theme: Theme) -> Ribbon:
+def _patterns(
+    diagnosis: Diagnosis, learned: Learned, tags: TagTable, modes: Sequence[str], theme: Theme
+) -> Ribbon:
     inks = pattern_inks(learned.clustering, learned.review, modes)
     summaries = {summary.pattern: summary for summary in learned.review.patterns}
     faulty = {pattern for pattern, summary in summaries.items() if summary.assigned}
@@ -109,7 +112,7 @@ def _patterns(diagnosis: Diagnosis, learned: Learned, modes: Sequence[str], them
         name = decision.name if decision else ""
         # Normal patterns get a few greys, so that a change from one to another shows.
         grey = Ink("", blend(theme.muted, theme.surface, 0.14 + 0.08 * (pattern % 4)))
-        tip = "\n".join(filter(None, [name, pattern_tip(learned.clustering, pattern)]))
+        tip = "\n".join(filter(None, [name, pattern_tip(learned.clustering, pattern, tags)]))
         shades.append(Shade(inks[pattern] if pattern in faulty else grey, str(pattern), tip))
     patterns = diagnosis.timeline["pattern"].fillna(NO_PATTERN)
     codes = pd.Index(order).get_indexer(patterns)

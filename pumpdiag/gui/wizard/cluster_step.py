@@ -41,9 +41,10 @@ class ClusterStep(StepPage):
     def fill(self, results: PumpResults) -> Sequence[Finding]:
         clustering, modes = results.clustering, self.workspace.summary.modes
         assert clustering
+        tags = results.tag_table
         self.silhouette.show_clustering(clustering)
-        self.scatter.show_patterns(clustering, results.review, modes)
-        self.timeline.show_patterns(clustering, results.review, results.history, modes)
+        self.scatter.show_patterns(clustering, tags, results.review, modes)
+        self.timeline.show_patterns(clustering, tags, results.review, results.history, modes)
         sisters = f"Its sisters are {listed(results.sisters)}. " if results.sisters else ""
         self._text.setText(f"{sisters}Click a pattern to see what it is.")
         return clustering.findings
@@ -52,4 +53,5 @@ class ClusterStep(StepPage):
         self.scatter.select(pattern)
         self.timeline.select(pattern)
         if clustering := self.results.clustering:
-            self._text.setText(f"Pattern {pattern}: {describe_pattern(clustering, pattern, 6)}.")
+            words = describe_pattern(clustering, pattern, self.results.tag_table, 6)
+            self._text.setText(f"Pattern {pattern}: {words}.")

@@ -52,12 +52,14 @@ class PatternPanel(QFrame):
         self.pattern = pattern
         decision = self._decision
         self.title.setText(f"Pattern {pattern}")
-        self.words.setText(describe_pattern(results.clustering, pattern))
+        self.words.setText(describe_pattern(results.clustering, pattern, results.tag_table))
         self.facts.setText(_facts(self._summary, bool(results.sisters)))
         if not is_typing:
             self.name.setText(decision.name)
         self.profile.show_pattern(results.clustering, pattern)
-        self.timeline.show_patterns(results.clustering, results.review, results.history, modes)
+        self.timeline.show_patterns(
+            results.clustering, results.tag_table, results.review, results.history, modes
+        )
         self.timeline.select(pattern)
         self.accept.setChecked(decision.action == "accept")
         self.veto.setChecked(decision.action == "veto")

@@ -45,7 +45,7 @@ class ReviewStep(StepPage):
         clustering, review, modes = results.clustering, results.review, self.workspace.summary.modes
         assert clustering and review
         self.heat_map.set_table(_failure_patterns_first(heat_map_table(review), review), modes)
-        described = patterns_table(clustering, review)
+        described = patterns_table(clustering, review, results.tag_table)
         unnamed = [] if any(described.column("Name")) else ["Name"]
         described = without_columns(described, ["Windows", "Proposed", "Decision", "Why", *unnamed])
         self.patterns.set_table(_failure_patterns_first(described, review), modes)

@@ -4,6 +4,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Self
 
+from pydantic import Field
+
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.pump import PumpResults
@@ -22,6 +24,8 @@ class Brief(Value):
     """None for a pump with no model."""
     diagnosed_until: datetime | None
     has_unlearned_data: bool
+    labels: dict[str, str] = Field(default_factory=dict)
+    """Of its tags, by name."""
 
     @classmethod
     def of(cls, results: PumpResults, assessment: Assessment) -> "Brief":
@@ -34,6 +38,7 @@ class Brief(Value):
             trained_until=learned.prepared.period.end if learned else None,
             diagnosed_until=diagnosis.period.end if diagnosis else None,
             has_unlearned_data=results.has_unlearned_data,
+            labels={name: tag.label for name, tag in results.tag_table.items()},
         )
 
     def on(self, today: datetime) -> Self:

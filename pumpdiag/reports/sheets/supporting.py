@@ -161,7 +161,12 @@ def _patterns(report: Contents) -> Iterator[Block]:
     )
     if any(s.results.learned and s.results.learned.training.sisters for s in report.subjects):
         yield "The windows are the pump's own. The failures include those of its sister pumps."
-    yield from report.together(_of_model(lambda m: patterns.patterns_table(m.clustering, m.review)))
+    yield from report.together(_patterns_of)
+
+
+def _patterns_of(subject: Subject) -> Table | None:
+    learned, tags = subject.results.learned, subject.results.tag_table
+    return patterns.patterns_table(learned.clustering, learned.review, tags) if learned else None
 
 
 def _pfiff(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
@@ -229,8 +234,9 @@ def _histograms(report: Contents) -> Iterator[Block]:
 
 
 def _ranking(book: Book, subject: Subject, learned: Learned) -> Iterator[Block]:
-    studied = subject.results.study
-    table = study.ranking_table(studied) if studied and studied.ranking else signs_table(learned)
+    studied, tags = subject.results.study, subject.results.tag_table
+    ranked = study.ranking_table(studied, tags) if studied and studied.ranking else None
+    table = ranked or signs_table(learned, tags)
     if table.rows:
         yield result_charts.ranking_chart(book, table)
     yield table

@@ -22,8 +22,10 @@ def bearing_pattern(results):
 
 FILLERS = {
     SilhouetteChart: lambda chart, r: chart.show_clustering(r.clustering),
-    PatternScatter: lambda chart, r: chart.show_patterns(r.clustering, r.review, MODES),
-    PatternTimeline: lambda chart, r: chart.show_patterns(r.clustering, r.review, r.history, MODES),
+    PatternScatter: lambda chart, r: chart.show_patterns(r.clustering, {}, r.review, MODES),
+    PatternTimeline: lambda chart, r: chart.show_patterns(
+        r.clustering, {}, r.review, r.history, MODES
+    ),
     TagProfile: lambda chart, r: chart.show_pattern(r.clustering, bearing_pattern(r)),
     **{
         kind: lambda chart, r: chart.show_evaluation(r.learned.training.evaluation)
