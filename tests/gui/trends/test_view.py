@@ -164,6 +164,7 @@ def test_limits_and_exports(view, workspace, settle, tmp_path, monkeypatch):
     settle(workspace)
     assert QApplication.clipboard().image().width() == view.chart.width()
     assert QImage(str(tmp_path / "out.png")).width() == view.chart.width()
+    assert (tmp_path / "out.csv").read_text("utf-8").startswith("\ufefftime,")  # for Excel
     exported = pd.read_csv(tmp_path / "out.csv", parse_dates=["time"])
     assert set(exported.columns) == {"time", *view.tags}
     assert exported["time"].tolist() == pd.date_range(day(20), day(21), freq="h").tolist()
