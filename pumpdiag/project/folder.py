@@ -159,7 +159,7 @@ def editing(path: Path, *, create: bool = False) -> Iterator[Project]:
             yield project
     except OSError as error:
         cause, remedy = trouble(error)
-        cause = f"The project could not be saved, and is as it was. {cause}"
+        cause = f"The project could not be saved, and is as it was last saved. {cause}"
         raise ProjectError(cause, remedy, str(folder)) from error
     finally:
         if is_new and not is_project(folder):

@@ -23,16 +23,18 @@ class Run:
     cores: float
     """How many of the computer's were busy, on average."""
     output: str
+    processor: float
+    """Seconds, over all its processes. A busy computer disturbs them less. 0 on Windows."""
 
     def __str__(self):
-        return f"{self.seconds:.2f} s, {self.gigabytes:.2f} GB"
+        return f"{self.seconds:.2f} s ({self.processor:.2f} s of CPU), {self.gigabytes:.2f} GB"
 
 
 def run_module(module, *arguments):
     command = [sys.executable, "-m", module, *map(str, arguments)]
     with tempfile.TemporaryFile("w+") as output, tempfile.TemporaryFile("w+") as errors:
         psutil.cpu_percent()
-        started = time.perf_counter()
+        started, used = time.perf_counter(), sum(os.times()[2:4])
         process = psutil.Popen(command, stdout=output, stderr=errors)
         peak = max(_memory_until_exit(process))
         seconds = time.perf_counter() - started
@@ -41,7 +43,7 @@ def run_module(module, *arguments):
         errors.seek(0)
         if process.wait():
             raise RuntimeError(f"{subprocess.list2cmdline(command)} failed:\n{errors.read()}")
-        return Run(seconds, peak / 1e9, cores, output.read())
+        return Run(seconds, peak / 1e9, cores, output.read(), sum(os.times()[2:4]) - used)
 
 
 def learn(plant, project, *options):
