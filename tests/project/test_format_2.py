@@ -37,7 +37,7 @@ def assert_whole(project):
 def test_it_opens_whole_and_takes_a_new_week(project):
     assert_whole(project)
     rows = len(api.load_readings(project, "P-201B").times)
-    assert rows == ROWS
+    assert rows == 1812
     api.diagnose(project, sensors=FIXTURE / "next.csv")
     assert len(api.load_readings(project, "P-201B").times) == rows + 42
     assert_whole(project)
