@@ -29,6 +29,8 @@ _TEMPERATURES = ((1.8, 32.0, "°C", "°F"), (1.0, 273.15, "°C", "kelvin"))
 _POWERS_OF_TEN = (100, 1000, 1e5, 0.01, 0.001, 1e-5)
 """Plain whatever the tag measures. A fault can multiply a reading by ten, but not by these."""
 _SUSPICIOUS_FACTOR = 12
+_SEASONS = 0.25
+"""The share by which a healthy level may have moved since it was last seen."""
 _BLOCK = 6
 _NEAR, _WIDE = 24, 2000
 """Samples on each side of a step."""
@@ -78,14 +80,24 @@ def _steps(readings: Readings, running: Mask, tag: Tag) -> Iterator[_Step]:
     values = column[rows]
     is_temperature = (tag.quantity or "").endswith("temperature")
     edges = [0, *_jumps(values, 1.3 if is_temperature else 2.5), len(values)]
+    one_unit_since = 0
     for first, at, last in zip(edges, edges[1:], edges[2:], strict=False):
         if (at - first < _FEWEST_IN_AN_EXPORT and first) or at - first < _NEAR:
             continue
         if last - at < _FEWEST_IN_AN_EXPORT and last < len(values):
             continue
+        if _returns(values[one_unit_since:at], values[at:last]):
+            continue
         if reading := _reading_of(values[first:at], values[at:last], tag):
+            one_unit_since = at
             row = _first_row(column, int(rows[at - 1]), int(rows[at]))
             yield _Step(reading.replace(at=moment(readings.times[row])), int(rows[at]))
+
+
+def _returns(earlier: Floats, now: Floats) -> bool:
+    """A repair brings a tag back to where it was before the fault. A new unit does not."""
+    low, high = np.quantile(earlier[:: 1 + len(earlier) // _WIDE], [0.02, 0.95])
+    return bool(low - _SEASONS * abs(low) <= np.median(now[:_WIDE]) <= high + _SEASONS * abs(high))
 
 
 def _jumps(values: Floats, least: float) -> list[int]:
