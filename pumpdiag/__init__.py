@@ -1,3 +1,3 @@
 """Offline pump failure diagnosis. Programs use `pumpdiag.api`."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

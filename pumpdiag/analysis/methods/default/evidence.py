@@ -71,8 +71,9 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
     shapes = shapes_of(averaged, model.whitening, model.ordinary)
     patterns = nearest_patterns(features_of_shapes(shapes), model.centres)
     # A median, since a fault lasts through every window and a spell of odd weather does not.
+    both = np.array([departures.recent, _without_rebounds(reference, departures)])
     modes = [
-        moving_median(matched(departures.recent, whitening, model.signatures), n, departures.since)
+        moving_median(matched(both, whitening, model.signatures).min(axis=0), n, departures.since)
         for n, whitening in zip(PARAMETERS.scales, model.whitening, strict=True)
     ]
     # A change like no mode is a novelty only while it is new, or growing, and leads away from the
@@ -103,6 +104,15 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
         & features_of_shapes(shapes).any(axis=1)
         & (like_its_pattern >= _VETO_LIKENESS),
     )
+
+
+def _without_rebounds(reference: Reference, departures: Departures) -> Floats:
+    """Slow wear drags the trailing baseline along, so its repair would look like a departure."""
+    fixed, recent = departures.fixed, departures.recent.copy()
+    levels = recent[:, : fixed.shape[1]]
+    worn = ~reference.unknown & (by_side(fixed - levels, watch_levels(reference)) > 1)
+    np.copyto(levels, fixed, where=worn & (np.abs(fixed) < np.abs(levels)))
+    return recent
 
 
 def likeness(shapes: Floats, centres: Floats) -> Floats:
