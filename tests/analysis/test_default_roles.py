@@ -228,3 +228,15 @@ def test_a_trending_symptom_gets_the_time_to_its_limit(pace, days_left):
     limits = {"vib_de": LimitsInForce(alert=Limit(value=6.55, basis=""))}
     left = with_times_to_limit(diagnosis.alarms, diagnosis, limits)[-1].drivers[0].time_to_limit
     assert (left and left.days) == pytest.approx(days_left, abs=3)
+
+
+def test_the_repair_of_slow_wear_is_not_taken_for_a_mode_that_raises_the_head():
+    values, failures = healthy(), []
+    for at in (80, 160):
+        values["discharge"] *= 1 + 0.1 * np.interp(DAYS, [at - 10, at], [0, 1]) * (at > DAYS)
+        failures.append(Failure(mode="Throttled", start=day(at), end=day(at + 0.1)))
+    values["discharge"] *= 1 - 0.15 * np.interp(DAYS, [240, 360], [0, 1]) * (DAYS < 360)
+    learned = learned_from(values, history=History(failures=failures))
+    alarms = [a for a in diagnosed(values, learned).alarms if a.start > day(240)]
+    assert learned.training.model.modes == ("Throttled",)
+    assert {(alarm.mode, alarm.suspect) for alarm in alarms} == {(UNKNOWN, "wear")}
