@@ -235,8 +235,9 @@ def test_the_repair_of_slow_wear_is_not_taken_for_a_mode_that_raises_the_head():
     for at in (80, 160):
         values["discharge"] *= 1 + 0.1 * np.interp(DAYS, [at - 10, at], [0, 1]) * (at > DAYS)
         failures.append(Failure(mode="Throttled", start=day(at), end=day(at + 0.1)))
-    values["discharge"] *= 1 - 0.15 * np.interp(DAYS, [240, 360], [0, 1]) * (DAYS < 360)
+    values["discharge"] *= 1 - 0.15 * np.interp(DAYS, [240, 330], [0, 1]) * (DAYS < 360)
     learned = learned_from(values, history=History(failures=failures))
     alarms = [a for a in diagnosed(values, learned).alarms if a.start > day(240)]
     assert learned.training.model.modes == ("Throttled",)
     assert {(alarm.mode, alarm.suspect) for alarm in alarms} == {(UNKNOWN, "wear")}
+    assert alarms[-1].end < day(363)

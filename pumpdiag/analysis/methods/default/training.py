@@ -162,7 +162,8 @@ def _findings(lessons: Lessons, model: Model, settings: Settings) -> Iterator[Fi
             text="There is no failure to learn from, so alarms will have the mode Unknown, with a "
             "suspect where the tags' meanings are known.",
         )
-    if unseen := [mode for mode in lessons.modes if mode not in model.modes]:
+    own = {case.mode for case in lessons.cases if not case.borrowed}
+    if unseen := sorted(own - set(model.modes)):
         yield Finding(
             code="mode_without_pattern",
             level="warning",
