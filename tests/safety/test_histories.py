@@ -51,7 +51,7 @@ def is_a_sump(result):
 RIGHT = {
     "slow-wear": lambda r: r.state in ("alarm", "watch"),
     "creep": lambda r: r.state == "alarm" and r.names(VIB_DE),
-    "bad-repair": lambda r: r.state in ("alarm", "watch") and "after the repair" in r.sentence,
+    "bad-repair": lambda r: r.state in ("alarm", "watch") and r.sentence.count("repair of") == 1,
     "always-rough": lambda r: r.state == "alarm" and "zone D" in r.sentence,
     "sudden": lambda r: r.state == "alarm",
     "trip": lambda r: r.found.severity in ("High", "Medium") and r.names(VIB_DE),
