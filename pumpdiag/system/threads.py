@@ -23,8 +23,8 @@ def for_each_tag(
 ) -> dict[str, T]:
     """In the order of `tags`. It pays for long calls of NumPy or Arrow, which run side by side."""
     done: dict[str, T] = {}
-    if rows < _FEWEST_ROWS:
-        for tag in (tags := list(tags)):
+    if len(tags := list(tags)) <= _THREADS or rows < _FEWEST_ROWS:
+        for tag in tags:
             progress(len(done) / len(tags), doing)
             done[tag] = work(tag)
         return done

@@ -24,7 +24,7 @@ _PLACES: dict[Quantity, set[str]] = {
 }
 """Where each may be measured, besides at the pump."""
 _ELSEWHERE = {"seal pot", "seal", "oil", "strainer", "header", "valve", "motor"}
-_REST_SHARE, _FEWEST_ROWS = 0.2, 10
+_REST_SHARE, _FEWEST_ROWS, _MOST_ROWS = 0.2, 10, 20_000
 _LEAST_RISE = 0.5
 """Bar. A smaller difference in pressure is more likely a strainer's than a pump's."""
 
@@ -74,7 +74,7 @@ def _is_own(tag: Tag, values: Mapping[str, Floats], running: Mask) -> bool:
     at_work, at_rest = column[known & running], column[known & ~running]
     if not len(at_work):
         return True
-    level = np.median(at_work)
+    level = np.median(at_work[:: len(at_work) // _MOST_ROWS + 1])
     if tag.quantity == "differential_pressure":
         return not tag.to_standard or bool(level * tag.to_standard[0] >= _LEAST_RISE)
     if len(at_rest) < _FEWEST_ROWS or tag.quantity == "speed":

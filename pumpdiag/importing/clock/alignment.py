@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,9 +29,11 @@ def align(
     sources = _sources_by_tag(blocks)
     distinct = {id(each): each.times for each in sources.values()}
     clock = _union(list(distinct.values()))
-    own = choose_sampling(clock, {tag: each.times for tag, each in sources.items()})
+    tag_times = {tag: each.times for tag, each in sources.items()}
     settled = set(sampling.holds) if sampling else set()
-    sampling = _reused(sampling, own, clock) if sampling else own
+    sampling = (
+        _reused(sampling, clock, tag_times) if sampling else choose_sampling(clock, tag_times)
+    )
     placer, holds = _Placer(clock, sampling), dict(sampling.holds)
 
     def place(tag: str) -> Floats:
@@ -50,16 +53,17 @@ def samples_by_tag(files: Sequence[Sequence[SampleBlock]]) -> dict[str, SampleBl
     return {tag: SampleBlock(own.times, {tag: own.values(tag)}) for tag, own in sources.items()}
 
 
-def _reused(given: Sampling, own: Sampling, clock: Times) -> Sampling:
-    sampling = given.replace(holds=own.holds | given.holds)
+def _reused(given: Sampling, clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
     if (
         not given.resampled
         and len(clock) > _LEAST_TO_JUDGE
         and not is_regular(intervals(clock), 0.4)
     ):
         # The export has changed to recording on change, which rows of its own would misweigh.
-        return own.replace(step=given.step, resampled=True)
-    return sampling
+        return choose_sampling(clock, tag_times).replace(step=given.step, resampled=True)
+    if given.holds.keys() >= tag_times.keys():
+        return given
+    return given.replace(holds=choose_sampling(clock, tag_times).holds | given.holds)
 
 
 class _Sources:
@@ -99,7 +103,8 @@ def _sources_by_tag(blocks: Sequence[SampleBlock]) -> dict[str, _Sources]:
 
 
 def _starts_of_repeats(times: Times) -> NDArray[np.intp] | None:
-    new = times[1:] != times[:-1]
+    ticks = times.view(np.int64)  # Several times quicker to compare than times.
+    new = ticks[1:] != ticks[:-1]
     return None if new.all() else np.flatnonzero(np.concatenate([[True], new]))
 
 
@@ -138,13 +143,20 @@ class _Placer:
 
     def __init__(self, clock: Times, sampling: Sampling) -> None:
         self._sampling, self._step = sampling, in_nanoseconds(sampling.step)
-        ticks = clock.view(np.int64)
-        silence = in_nanoseconds(sampling.silence) if sampling.silence else np.inf
-        gaps = np.flatnonzero(np.diff(ticks) > silence)
-        self._last_before_gap = np.append(ticks[gaps], ticks[-1:])
+        self._ticks = clock.view(np.int64)
         self.rows = clock
         if sampling.resampled and len(clock):
-            self.rows = self._grid(np.append(ticks[:1], ticks[gaps + 1])).view("datetime64[ns]")
+            firsts = np.append(self._ticks[:1], self._ticks[self._gaps + 1])
+            self.rows = self._grid(firsts).view("datetime64[ns]")
+
+    @cached_property
+    def _gaps(self) -> NDArray[np.intp]:
+        silence = in_nanoseconds(self._sampling.silence) if self._sampling.silence else np.inf
+        return np.flatnonzero(np.diff(self._ticks) > silence)
+
+    @cached_property
+    def _last_before_gap(self) -> Ticks:
+        return np.append(self._ticks[self._gaps], self._ticks[-1:])
 
     def place(self, times: Times, values: Floats, hold: int) -> Floats:
         if not self._sampling.resampled and len(times) == len(self.rows):

@@ -12,8 +12,8 @@ def intervals(times: Times) -> NDArray[np.int64]:
     """Nanoseconds between distinct ascending times; evenly picked stretches of a long series."""
     ticks = times.view(np.int64)
     if len(ticks) > _MOST_INTERVALS:
-        stretches = np.array_split(ticks, 200)
-        steps = np.concatenate([np.diff(each[: _MOST_INTERVALS // 200]) for each in stretches])
+        stretches = ticks[: len(ticks) // 200 * 200].reshape(200, -1)
+        steps = np.diff(stretches[:, : _MOST_INTERVALS // 200]).ravel()
     else:
         steps = np.diff(ticks)
     return steps[steps > 0]
@@ -27,6 +27,8 @@ def usual(steps: NDArray[np.int64]) -> int:
 def is_regular(steps: NDArray[np.int64], share: float = 0.7) -> bool:
     """Most intervals are about the usual one, or, where the rate changes, about the one before."""
     if len(steps) < 3:
+        return True
+    if np.count_nonzero(steps == steps[0]) > max(share, 0.5) * len(steps):
         return True
     near_usual = np.abs(steps - usual(steps)) <= 0.25 * usual(steps)
     near_previous = np.abs(np.diff(steps)) <= 0.1 * steps[1:]
