@@ -132,6 +132,12 @@ def test_a_slight_departure_is_not_named_in_the_finding_beside_a_clear_one():
     assert "B slightly unsteady" in assessed(with_alarm(results, drivers=(slight,))).sentence
 
 
+def test_an_alarms_evidence_is_not_padded_with_tags_that_read_as_expected():
+    results = with_alarm(degrading(), drivers=degrading().diagnosis.alarms[-1].drivers[:1])
+    reads = drivers_table(assessed(results).evidence, results).column("Reads")
+    assert reads and "As expected" not in reads
+
+
 def test_old_data_says_that_no_alarm_stood_only_where_that_means_something():
     assert assessed(healthy(), 90 * DAY).sentence.endswith("old; no alarm stood when it ended.")
     by_chance = with_record(healthy(), "no_better_than_chance")

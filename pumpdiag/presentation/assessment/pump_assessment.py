@@ -12,6 +12,7 @@ from pumpdiag.domain.records.alarms import Alarm, Driver, TimeToFailure
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import (
     confidence_sentence,
+    is_clear,
     main_drivers,
     signs_of,
     suspect_sentence,
@@ -228,8 +229,10 @@ def _evidence(now: PumpFacts, alarm: Alarm | None) -> tuple[Driver, ...]:
     if alarm and alarm.end <= now.until:
         for driver in (*main_drivers(alarm), *alarm.drivers):
             drivers.setdefault(driver.tag, driver)
+    named = {d.tag for d in alarm.drivers} | {b.tag for b in alarm.breaches} if alarm else ()
     for tag in key_tags(now.results, 6, alarm or now.alarm):
-        if tag not in drivers and (reading := now.latest_reading(tag)):
+        reading = None if tag in drivers else now.latest_reading(tag)
+        if reading and (not alarm or tag in named or is_clear(reading)):
             drivers[tag] = reading
     return tuple(drivers.values())[:3]
 

@@ -146,7 +146,7 @@ def _evidence(book: Book, grid: Grid, subject: Subject) -> None:
     charts, caption = recent_charts(book, subject)
     if not charts and not found.evidence:
         return
-    heading = "The tags that show it" if found.alarm else "The tags that matter"
+    heading = "The tags that show it" if found.alarm or found.watch else "The tags that matter"
     grid.add_text(heading, HEADING, 30)
     table = cells_of(drivers_table(found.evidence, subject.results), book.modes)
     for row in filter(None, (table.header, *table.rows)):
