@@ -1,6 +1,7 @@
 """The light and dark looks."""
 
 from dataclasses import asdict, dataclass
+from functools import cache
 from string import Template
 
 from PySide6.QtGui import QColor, QPalette
@@ -76,6 +77,7 @@ def apply_theme(theme: Theme) -> None:
     app.setStyleSheet(_style_sheet(theme))
 
 
+@cache
 def blend(colour: str, ground: str, share: float) -> str:
     """`colour` thinned to `share` over `ground`."""
     top, under = QColor(colour), QColor(ground)

@@ -6,6 +6,7 @@ that they can be told apart in greyscale.
 """
 
 from collections.abc import Sequence
+from functools import cache
 from zlib import crc32
 
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN
@@ -85,6 +86,7 @@ def blend(colour: str, other: str, share: float) -> str:
     return "#" + "".join(f"{round(one + (two - one) * share):02X}" for one, two in pairs)
 
 
+@cache
 def text_colour_on(fill: str) -> str:
     # Black and white have equal contrast against a luminance of 0.18.
     return "#000000" if luminance(fill) > 0.18 else "#FFFFFF"

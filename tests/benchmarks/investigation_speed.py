@@ -7,6 +7,7 @@ read their tags from Parquet each time. The plant and its project are kept in FO
 """
 
 import argparse
+import gc
 import os
 import time
 from datetime import timedelta
@@ -18,6 +19,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
+from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication
 
 from pumpdiag import api
@@ -143,7 +145,8 @@ def shown(widget, workspace):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--turns", type=int, default=5)
+    parser.add_argument("--turns", type=int, default=9)
+    parser.add_argument("--only", nargs="+", metavar="VIEW")
     args = parser.parse_args()
     project, parquet = args.folder / "project", args.folder / "readings.parquet"
     if not parquet.exists():
@@ -155,6 +158,7 @@ def main():
         pd.DataFrame(dict(readings.values), readings.times).to_parquet(parquet)
         api.set_calculated_tag(project, PUMP, "Difference", f"{{{SHOWN[0]}}} - {{{SHOWN[1]}}}")
         api.run_steps(project)
+    os.environ["PUMPDIAG_HOME"] = str(args.folder)
     pg.mkQApp()
     jobs, reader = JobRunner(), Reader()
     workspace = Workspace(api.open_project(project), jobs, reader)
@@ -162,26 +166,30 @@ def main():
     failures = workspace.results(PUMP).history.failures
     stock = Stock(parquet, failures)
     actions = our_actions(failures)
-    for name, action in actions.items():
+    for name in args.only or actions:
         taken = []
         for _ in range(args.turns):
-            view = shown(TrendsView(workspace, PUMP), workspace)
-            view.tag_panel.evidence.setChecked(False)
-            view.choose_tags(SHOWN)
+            view = TrendsView(workspace, PUMP)
+            view.choose_tags(SHOWN)  # Before it opens, so that it has read no other tag.
+            shown(view, workspace).tag_panel.evidence.setChecked(False)
             view.chart.set_span(*view.chart.limits)
             widgets = [shown(view, workspace), shown(stock.open_trends(), workspace)]
             if name == "pan_overlaid":
                 actions["overlay"](view)
                 shown(stock.overlay(), workspace)
             marks = [time.process_time()]
-            action(view)
+            actions[name](view)
             shown(view, workspace)
             marks.append(time.process_time())
             widgets.append(shown(getattr(stock, name)(), workspace))
             taken.append(np.diff([*marks, time.process_time()]))
+            view.tools.overlays.clear()
             for widget in set(widgets):
                 widget.hide()
                 widget.deleteLater()
+            # Or memory grows with each turn, and both sides time the system's handing it out.
+            QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+            gc.collect()
         ours, theirs = np.median(taken, axis=0) * 1000
         print(f"{name:16}{ours:7.0f} ms, stock {theirs:7.0f} ms, {theirs / ours:5.1f}x", flush=True)
     jobs.close()

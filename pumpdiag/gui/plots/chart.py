@@ -16,7 +16,7 @@ from PySide6.QtGui import (
     QResizeEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QApplication, QFrame, QGraphicsView, QToolTip
+from PySide6.QtWidgets import QApplication, QFrame, QGraphicsGridLayout, QGraphicsView, QToolTip
 
 from pumpdiag.gui.plots.ink import CENTRE, Ink, faded
 from pumpdiag.gui.plots.legend import Legend
@@ -27,12 +27,21 @@ from pumpdiag.gui.widgets.layout import Item, column
 
 class Chart(pg.GraphicsView):
     margins = (4, 8, 12, 2)
+    sides: tuple[str, ...] = ("left", "bottom")
+    """Those that have an axis."""
 
     def __init__(self, empty: str = "") -> None:
         self.theme = current_theme()
         self.legend = Legend()
         self.empty_text = ""
-        self.plot = pg.PlotItem(enableMenu=False)
+        # pyqtgraph's PlotItem builds a menu of options, which takes longer than drawing the chart.
+        self.plot, self._grid = pg.GraphicsWidget(), QGraphicsGridLayout()
+        self.box = pg.ViewBox(self.plot, enableMouse=False, enableMenu=False)
+        self._grid.setSpacing(0)
+        self._grid.addItem(self.box, 0, 1)
+        self._grid.setRowStretchFactor(0, 1)
+        self._grid.setColumnStretchFactor(1, 1)
+        self.plot.setLayout(self._grid)
         self.small_font = QFont(QApplication.font())
         self.small_font.setPointSizeF(max(self.small_font.pointSizeF() * 0.9, 8))
         super().__init__(background=self.theme.surface)
@@ -40,19 +49,20 @@ class Chart(pg.GraphicsView):
         self.setCentralItem(self.plot)
         self.setMinimumSize(200, 120)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.box = self.plot.getViewBox()
-        self.box.setMouseEnabled(False, False)
-        self.plot.hideButtons()
-        for side in ("left", "bottom"):
-            axis = self.plot.getAxis(side)
-            axis.setPen(self.theme.border)
-            axis.setTextPen(self.theme.muted)
-            axis.setStyle(tickFont=self.small_font, tickLength=3, maxTickLevel=0, maxTextLevel=0)
-            axis.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
-            axis.label.setFont(self.small_font)
-            # Automatic prefixes would turn kW into "kkW".
-            axis.enableAutoSIPrefix(False)
+        self.axes = {side: self._new_axis(side) for side in self.sides}
         self.show_empty(empty)
+
+    def _new_axis(self, side: str) -> pg.AxisItem:
+        axis = pg.AxisItem(side, self.theme.border, self.theme.muted, parent=self.plot)
+        axis.setStyle(tickFont=self.small_font, tickLength=3, maxTickLevel=0, maxTextLevel=0)
+        axis.setStyle(hideOverlappingLabels=False, textFillLimits=[(0, 2.0)])
+        axis.label.setFont(self.small_font)
+        # Automatic prefixes would turn kW into "kkW".
+        axis.enableAutoSIPrefix(False)
+        axis.linkToView(self.box)
+        axis.setZValue(0.5)
+        self._grid.addItem(axis, *((0, 0) if side == "left" else (1, 1)))
+        return axis
 
     def sizeHint(self) -> QSize:
         return QSize(360, 150)
@@ -63,20 +73,21 @@ class Chart(pg.GraphicsView):
 
     def show_empty(self, text: str) -> None:
         """Show what to do, in place of a plot."""
-        self.plot.clear()
+        self.box.clear()
         self.plot.hide()
         self.empty_text = text
         self.set_legend(())
 
     def begin(self, x_title: str = "", y_title: str = "") -> None:
         """Start a fresh plot."""
-        self.plot.clear()
+        self.box.clear()
         self.plot.show()
         self.empty_text = ""
-        for side, title in (("bottom", x_title), ("left", y_title)):
-            self.plot.getAxis(side).setLabel(html.escape(title), color=self.theme.muted)
+        for side, axis in self.axes.items():
+            title = y_title if side == "left" else x_title
+            axis.setLabel(html.escape(title), color=self.theme.muted)
         line = QFontMetrics(self.small_font).height()
-        self.plot.getAxis("bottom").setHeight(2 * line + 10 if x_title else line + 6)
+        self.axes["bottom"].setHeight(2 * line + 10 if x_title else line + 6)
         self.setAccessibleName(" against ".join(filter(None, [y_title, x_title])))
         self.set_legend(())
 
@@ -90,7 +101,7 @@ class Chart(pg.GraphicsView):
             (at, metrics.elidedText(" ".join(text.split()), Qt.TextElideMode.ElideRight, longest))
             for at, text in ticks
         ]
-        axis = self.plot.getAxis(side)
+        axis = self.axes[side]
         axis.setTicks([short])
         if side == "left":
             # Left to itself, the axis drops labels that are wider than its last ones.
@@ -105,21 +116,21 @@ class Chart(pg.GraphicsView):
     def add_line(self, x: Any, y: Any, ink: Ink, width: float = 2) -> None:
         pen = ink.pen(1 if ink.style == "dashed" else width)
         x, y = np.asarray(x, float), np.asarray(y, float)
-        self.plot.addItem(pg.PlotCurveItem(x, y, pen=pen, antialias=True, connect="finite"))
+        self.box.addItem(pg.PlotCurveItem(x, y, pen=pen, antialias=True, connect="finite"))
 
     def add_dots(self, x: Any, y: Any, ink: Ink, size: int = 7, opacity: float = 1) -> None:
         brush = faded(ink.colour, opacity)
-        self.plot.addItem(pg.ScatterPlotItem(x, y, pen=None, brush=brush, size=size))
+        self.box.addItem(pg.ScatterPlotItem(x, y, pen=None, brush=brush, size=size))
 
     def add_bars(self, ink: Ink, **extent: Any) -> None:
         """`extent` is as pyqtgraph's BarGraphItem takes it."""
-        self.plot.addItem(pg.BarGraphItem(brush=ink.brush(), pen=ink.pen(), **extent))
+        self.box.addItem(pg.BarGraphItem(brush=ink.brush(), pen=ink.pen(), **extent))
 
     def add_text(self, x: float, y: float, text: str, anchor: tuple[float, float]) -> None:
         item = pg.TextItem(text, color=self.theme.text, anchor=anchor)
         item.setFont(self.small_font)
         item.setPos(x, y)
-        self.plot.addItem(item, ignoreBounds=True)
+        self.box.addItem(item, ignoreBounds=True)
 
     def fit(self, x: tuple[float, float], y: tuple[float, float]) -> None:
         self.box.setRange(xRange=tuple(map(float, x)), yRange=tuple(map(float, y)), padding=0)
@@ -149,8 +160,8 @@ class Chart(pg.GraphicsView):
         metrics = QFontMetrics(self.small_font)
         self._legend_height = self.legend.arrange(metrics, self.width() - 20, self.height() / 4)
         left, top, right, bottom = self.margins
-        self.plot.layout.setContentsMargins(left, top, right, bottom + self._legend_height)
-        self.plot.layout.activate()
+        self._grid.setContentsMargins(left, top, right, bottom + self._legend_height)
+        self._grid.activate()
         self.viewport().update()
 
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:

@@ -1,14 +1,16 @@
 """The stretch of time on screen, and the rows that are drawn against it."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from pumpdiag.domain.inputs.readings import Floats, Times
-from pumpdiag.gui.plots.envelope import Columns
+from pumpdiag.gui.plots.envelope import Columns, Indices
 from pumpdiag.gui.plots.ink import CENTRE, Ink, write
 from pumpdiag.gui.theme import Theme
 
@@ -33,6 +35,11 @@ class Frame:
     def grain(self) -> float:
         """The seconds in one of Qt's pixels."""
         return (self.end - self.start) / max(self.width, 1)
+
+    @cached_property
+    def edges(self) -> Floats:
+        """Of the pixel columns."""
+        return np.linspace(self.start, self.end, self.pixels + 1)
 
     def x(self, position: Any) -> Any:
         return self.left + (position - self.start) / self.grain
@@ -62,14 +69,21 @@ class Steps:
 
     def extremes(self, frame: Frame) -> tuple[Floats, Floats]:
         """The lowest and highest value in each pixel column."""
-        edges = np.linspace(frame.start, frame.end, frame.pixels + 1)
-        first = np.searchsorted(self.ends, edges[:-1], "right")
-        beyond = np.searchsorted(self.starts, edges[1:])
+        first, beyond = self._held(frame)
         bounds = np.column_stack([first, beyond]).ravel()
         values, empty = self.values[: bounds.max() + 1], first >= beyond
         lows, highs = np.fmin.reduceat(values, bounds)[::2], np.fmax.reduceat(values, bounds)[::2]
         lows[empty] = highs[empty] = np.nan
         return lows, highs
+
+    def covers(self, frame: Frame) -> NDArray[np.bool_]:
+        """Which pixel columns any stretch reaches into."""
+        return np.less(*self._held(frame))
+
+    def _held(self, frame: Frame) -> tuple[Indices, Indices]:
+        """For each pixel column, its first stretch and the one after its last."""
+        edges = frame.edges
+        return self.ends.searchsorted(edges[:-1], "right"), self.starts.searchsorted(edges[1:])
 
 
 class Row:

@@ -31,7 +31,9 @@ class Ink:
     def pen(self, width: float = 1) -> QPen:
         dashed = self.style == "dashed"
         line = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
-        return pg.mkPen(self.colour, width=width, style=line)
+        pen = QPen(QColor(self.colour), width, line)
+        pen.setCosmetic(True)
+        return pen
 
     def brush(self) -> QBrush:
         colour = faded(self.colour, 0.35 if self.style == "pale" else 1)
@@ -90,16 +92,16 @@ def write(
     """Draw one line of plain text, shortened to fit, on `ground` if given. Returns its width."""
     if not text:
         return 0
-    metrics = painter.fontMetrics()
-    fitted = metrics.elidedText(
-        " ".join(text.split()), Qt.TextElideMode.ElideRight, int(box.width())
-    )
+    metrics, fitted = painter.fontMetrics(), " ".join(text.split())
+    if (width := metrics.horizontalAdvance(fitted)) > box.width():
+        fitted = metrics.elidedText(fitted, Qt.TextElideMode.ElideRight, int(box.width()))
+        width = metrics.horizontalAdvance(fitted)
     if ground:
         backing = painter.boundingRect(box, align, fitted).adjusted(-2, 0, 2, 0)
         painter.fillRect(backing & box.adjusted(-2, 0, 2, 0), QColor(ground))
     painter.setPen(QColor(colour))
     painter.drawText(box, align, fitted)
-    return metrics.horizontalAdvance(fitted)
+    return width
 
 
 def strokes(painter: QPainter, x0: NDArray, y0: NDArray, x1: NDArray, y1: NDArray) -> None:

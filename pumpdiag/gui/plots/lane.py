@@ -132,8 +132,7 @@ class Lane(Row):
             counted[1:] |= joined
             counted[:-1] |= joined
         elif self.off_scale:
-            off = np.isfinite(self.off_scale.extremes(frame)[0])
-            off = np.convolve(off, np.ones(3), "same") > 0
+            off = np.convolve(self.off_scale.covers(frame), np.ones(3), "same") > 0
             on_scale = counted & ~off[columns.x.clip(0, frame.pixels - 1).astype(int)]
             counted = on_scale if on_scale.sum() > counted.sum() / 10 else counted
         values = envelope.extremes(counted)

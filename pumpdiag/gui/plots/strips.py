@@ -71,7 +71,7 @@ class Spans:
             patterned = brush.style() != Qt.BrushStyle.SolidPattern
             brush.setColor(faded(ink.colour, 0.4 if patterned else 0.17))
             painter.setBrush(brush)
-            painter.drawRects(boxes)
+            painter.drawRects([each.toRect() for each in boxes])  # Whole pixels fill faster.
         for span, place in placed:
             if span.onset and span.start >= frame.start:
                 pen = span.ink.pen()

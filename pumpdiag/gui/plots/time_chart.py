@@ -40,6 +40,7 @@ class TimeChart(Chart):
     range_changed = Signal(float, float)
     clicked = Signal(QPointF)
     margins = (70, 4, 12, 0)
+    sides = ("bottom",)
 
     def __init__(self, empty: str = "") -> None:
         self.rows: list[Row] = []
@@ -51,8 +52,7 @@ class TimeChart(Chart):
         self._gesture: Gesture | None = None
         self._pressed: QPointF | None = None
         super().__init__(empty)
-        self.plot.hideAxis("left")
-        self.plot.getAxis("bottom").setTicks([])
+        self.axes["bottom"].setTicks([])
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def set_rows(

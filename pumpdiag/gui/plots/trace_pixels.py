@@ -48,9 +48,10 @@ class Line:
         self._paint_uprights(painter, frame, band, ink, colour)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x, slanted = self.x + 0.5, self.joined & (self.apart > 1)
-        painter.setPen(Ink("", own_colour or frame.theme.text).pen(0))
-        y0, y1 = self.leaving[slanted] + 0.5, self.arriving[slanted] + 0.5
-        strokes(painter, x[:-1][slanted], y0, x[1:][slanted], y1)
+        if slanted.any():
+            painter.setPen(Ink("", own_colour or frame.theme.text).pen(0))
+            y0, y1 = self.leaving[slanted] + 0.5, self.arriving[slanted] + 0.5
+            strokes(painter, x[:-1][slanted], y0, x[1:][slanted], y1)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
         for index in np.flatnonzero(self._dotted()):
@@ -85,7 +86,8 @@ class Line:
         width = frame.pixels
         image = QImage(pixels.data, width, self.height, width, QImage.Format.Format_Indexed8)
         image.setColorTable(colours)
-        painter.drawImage(0, 0, image)
+        # The painter would look up the colours four times as slowly.
+        painter.drawImage(0, 0, image.convertToFormat(QImage.Format.Format_ARGB32_Premultiplied))
 
     def _between(self, tops: Floats, bottoms: Floats) -> NDArray[np.uint8]:
         rows = np.arange(self.height, dtype=np.int16)[:, None]

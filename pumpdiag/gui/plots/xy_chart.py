@@ -47,7 +47,8 @@ class XYChart(Chart):
         x, y = self._scales = _scale_of(points.x), _scale_of(points.y)
         self.set_ticks("left", y.ticks(300))
         self.set_ticks("bottom", x.ticks(300))
-        self.plot.showGrid(True, True, 0.4)
+        for axis in self.axes.values():
+            axis.setGrid(0.4)
         self.fit((x.low, x.high), (y.low, y.high))
         self.make_room()
 

@@ -35,9 +35,14 @@ class Overview(QWidget):
         self.setToolTip("All of the data. Click to go there, or drag the window or its edges.")
         chart.range_changed.connect(self._follow)
 
-    def show_events(self, trace: Trace | None, spans: Sequence[Span]) -> None:
-        self._trace, self._spans, self._picture = trace, Spans(spans), None
+    def show_events(self, spans: Sequence[Span]) -> None:
+        self._spans, self._picture = Spans(spans), None
         self.update()
+
+    def show_trace(self, trace: Trace | None) -> None:
+        if trace is not self._trace:
+            self._trace, self._picture = trace, None
+            self.update()
 
     def frame(self) -> Frame:
         left, _, right, _ = self._chart.margins

@@ -35,8 +35,9 @@ def load_traces(
 ) -> dict[str, Trace]:
     """Traces that share `clock` also share the work of placing their samples on each frame."""
     readings = api.load_readings(folder, pump, tags, sampling=sampling)
-    same = clock is not None and np.array_equal(clock, readings.times)
-    times, step = clock if clock is not None and same else readings.times, readings.sampling.step
+    times, step = readings.times, readings.sampling.step
+    if clock is not None and np.array_equal(clock.view(np.int64), times.view(np.int64)):
+        times = clock
     # Nothing is known between a slow tag's readings, so they are drawn as points.
     return {
         tag: Trace(slow.times, Pyramid(slow.values[tag]), 0)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from itertools import pairwise
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QStackedLayout, QToolButton, QWidget
 
@@ -33,6 +33,7 @@ from pumpdiag.presentation.key_tags import key_tags
 
 _WINDOW_BESIDE_TAGS = 430
 _TAG_HEIGHT = 70
+_PATIENCE_MS = 150
 
 
 class TrendsView(PumpView):
@@ -44,6 +45,8 @@ class TrendsView(PumpView):
         self._trained: datetime | None = None
         self._wanted: tuple[float, float, Sequence[str]] | None = None
         self._store = TraceStore(workspace, pump, self)
+        self._events: list[Row] = []
+        self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self.chart = EditableChart()
         self.overview, self.tag_panel = Overview(self.chart), TagPanel()
         self.editor = PlotEditor(self.chart, workspace, pump)
@@ -66,7 +69,7 @@ class TrendsView(PumpView):
     def _lay_out(self) -> None:
         plots = framed((self.chart, 1), self.overview)
         body = split((plots, 1), (self.tag_panel, 0))
-        body.setSizes([900, 170])
+        body.setSizes([880, 190])
         body.setStretchFactor(0, 1)
         body.setCollapsible(1, True)
         below = row((self.editor, 1), self.tools.button, gap=6)
@@ -76,7 +79,8 @@ class TrendsView(PumpView):
 
     def _connect(self) -> None:
         self._store.loaded.connect(self._redraw)
-        self.tools.overlays.changed.connect(self._redraw)
+        self._patience.timeout.connect(self._redraw)
+        self.tools.overlays.changed.connect(self._redraw_once_loaded)
         self.tools.tag_added.connect(self._add_tag)
         self.chart.range_changed.connect(self._show_dates)
         self.toolbar.stepped.connect(self._step)
@@ -109,6 +113,7 @@ class TrendsView(PumpView):
             remembered = remembered_tags(self.workspace.folder, results)
             self.tags = remembered or key_tags(results, self._tags_that_fit())
         self._trained = trained
+        self._show_events(results)
         self._redraw()
         if opening:
             self._open_on(results)
@@ -129,8 +134,7 @@ class TrendsView(PumpView):
     def choose_tags(self, tags: Sequence[str]) -> None:
         self.tags, self._tags_chosen = tuple(tags), True
         self.message.clear()
-        if self.chart.rows:
-            self._redraw()
+        self._redraw_once_loaded()
 
     def _tick_tags(self, tags: Sequence[str]) -> None:
         remember_tags(self.workspace.folder, self.results, tags)
@@ -160,19 +164,38 @@ class TrendsView(PumpView):
         else:
             self.chart.set_span(*self.chart.limits)
 
-    def _redraw(self) -> None:
-        if not self.workspace.has_loaded(self.pump) or (results := self.results).period is None:
-            return
+    def _show_events(self, results: PumpResults) -> None:
         modes, theme = self.workspace.summary.modes, self.chart.theme
-        strips, lanes = rows.event_strips(results, modes), self._lanes(results)
-        stack: list[Row] = [*strips, *rows.state_ribbons(results, modes, theme), *lanes]
+        strips = rows.event_strips(results, modes)
+        self._events = [*strips, *rows.state_ribbons(results, modes, theme)]
+        spans = [span for strip in reversed(strips) for span in strip.spans.all]
+        self.overview.show_events([span for span in spans if span.ink.style != "pale"])
+
+    @property
+    def _has_readings(self) -> bool:
+        return self.workspace.has_loaded(self.pump) and self.results.period is not None
+
+    def _redraw_once_loaded(self) -> None:
+        """Most tags load so soon that an empty row would only flicker."""
+        if not (self.chart.rows and self._has_readings):
+            return
+        overlaid = (placed.trace for placed in self.tools.overlays.placed(self.tags))
+        if not all([*self._store.traces(self.tags).values(), *overlaid]):
+            self._patience.start()
+        else:
+            self._redraw()
+
+    def _redraw(self) -> None:
+        self._patience.stop()
+        if not self._has_readings:
+            return
+        lanes = self._lanes(results := self.results)
+        stack: list[Row] = [*self._events, *lanes]
         if not lanes:
             stack.append(Notice("Tick a tag in the list to draw it."))
         self.chart.set_rows(stack, limits := rows.data_limits(results))
         self.editor.follow_chart()
-        events = [span for strip in reversed(strips) for span in strip.spans.all]
-        trace = lanes[-1].trace if lanes else None
-        self.overview.show_events(trace, [s for s in events if s.ink.style != "pale"])
+        self.overview.show_trace(lanes[-1].trace if lanes else None)
         self.tag_panel.show_tags(results, self.tags)
         step = results.prepared.sampling.step.total_seconds() if results.prepared else 0
         self.toolbar.offer_presets(limits[1] - limits[0], step)

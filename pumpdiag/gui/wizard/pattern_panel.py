@@ -56,7 +56,7 @@ class PatternPanel(QFrame):
         self.facts.setText(_facts(self._summary, bool(results.sisters)))
         if not is_typing:
             self.name.setText(decision.name)
-        self.profile.show_pattern(results.clustering, pattern)
+        self.profile.show_pattern(results.clustering, pattern, results.tag_table)
         self.timeline.show_patterns(
             results.clustering, results.tag_table, results.review, results.history, modes
         )

@@ -26,7 +26,7 @@ FILLERS = {
     PatternTimeline: lambda chart, r: chart.show_patterns(
         r.clustering, {}, r.review, r.history, MODES
     ),
-    TagProfile: lambda chart, r: chart.show_pattern(r.clustering, bearing_pattern(r)),
+    TagProfile: lambda chart, r: chart.show_pattern(r.clustering, bearing_pattern(r), r.tag_table),
     **{
         kind: lambda chart, r: chart.show_evaluation(r.learned.training.evaluation)
         for kind in (ConfusionChart, ComparisonChart)
@@ -80,7 +80,7 @@ def test_a_mode_has_its_own_colour_in_the_legend(results, show):
 def test_markup_in_an_axis_title_stays_text(show):
     chart = show(Chart())
     chart.begin(MARKUP_TAG)
-    assert chart.plot.getAxis("bottom").label.toPlainText().strip() == MARKUP_TAG
+    assert chart.axes["bottom"].label.toPlainText().strip() == MARKUP_TAG
 
 
 @pytest.mark.parametrize("peak", [0.9, 1.5])

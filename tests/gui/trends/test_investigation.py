@@ -92,8 +92,11 @@ def test_another_pumps_tag_is_overlaid_in_this_pumps_unit(workspace, show, settl
     box = next(box for row, box in view.chart.placed_rows() if isinstance(row, Lane))
     heights = np.flatnonzero(overlaid(view.chart)[round(box.top()) + 20 :].any(axis=1)) + 20
     assert 0.75 < heights.min() / box.height() < 0.85  # 3.5 to 4.5 bar, on a scale of 3.5 to 9.
+    view = show(TrendsView(workspace, "A"))
+    settle(workspace)
+    assert overlaid(view.chart).any()  # It is remembered.
     choose(view, "Remove overlays")
-    assert not overlaid(view.chart).any()
+    assert not overlaid(view.chart).any() and not TrendsView(workspace, "A").tools.overlays.wanted
 
     choose(view, "X-Y plot")
     view.tools.xy.x_tag.show_tag("B", None)
@@ -105,6 +108,7 @@ def test_another_pumps_tag_is_overlaid_in_this_pumps_unit(workspace, show, settl
 
 def test_the_xy_plot_leaves_out_stops_unless_asked(view, workspace, settle):
     view.choose_tags(["Pressure"])
+    settle(workspace)
     view.show_span(day(10), day(14))
     choose(view, "X-Y plot")
     settle(workspace)

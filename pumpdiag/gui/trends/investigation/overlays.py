@@ -1,7 +1,8 @@
 """Tags of any pump, drawn over the rows of a pump's trends."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
@@ -10,9 +11,10 @@ from pumpdiag.domain.records.tags import Tag, TagTable
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.plots.ink import Ink
-from pumpdiag.gui.plots.lane import Lane, Overlay
+from pumpdiag.gui.plots.lane import Lane, Overlay, Trace
 from pumpdiag.gui.theme import Theme
 from pumpdiag.gui.trends.investigation.tag_picker import TagPicker, add_tags
+from pumpdiag.gui.trends.remembered_tags import Overlaid, remember_overlays, remembered_overlays
 from pumpdiag.gui.trends.rows import tag_lane
 from pumpdiag.gui.trends.traces import TraceStore
 from pumpdiag.gui.widgets.layout import choice
@@ -20,12 +22,12 @@ from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import OVERLAY_COLOURS
 
 
-@dataclass(frozen=True)
-class _Wanted:
-    pump: str
-    tag: str | None
-    """None for that pump's counterpart of every tag on the chart."""
-    over: str | None
+class _Placed(NamedTuple):
+    results: PumpResults
+    tag: Tag
+    under: Tag
+    trace: Trace | None
+    ink: Ink
 
 
 class Overlays(QObject):
@@ -34,38 +36,48 @@ class Overlays(QObject):
     def __init__(self, workspace: Workspace, pump: str, store: TraceStore, parent: QObject) -> None:
         super().__init__(parent)
         self._workspace, self._pump = workspace, pump
-        self.wanted: list[_Wanted] = []
+        self.wanted = remembered_overlays(workspace.folder, pump)
         self._stores = {pump: store}
+        workspace.changed.connect(self._follow)
 
     def add(self, pump: str, tag: str | None = None, over: str | None = None) -> None:
         """Once every colour is taken, the oldest overlay makes way."""
-        wanted = dict.fromkeys([*self.wanted, _Wanted(pump, tag, over if tag else None)])
-        self.wanted = list(wanted)[-len(OVERLAY_COLOURS) :]
-        self.changed.emit()
+        wanted = dict.fromkeys([*self.wanted, Overlaid(pump, tag, over if tag else None)])
+        self._keep(list(wanted)[-len(OVERLAY_COLOURS) :])
 
     def clear(self) -> None:
-        self.wanted = []
-        self.changed.emit()
+        self._keep([])
 
-    def laid_over(self, lanes: dict[str, Lane], theme: Theme, running_scale: bool) -> list[Lane]:
+    def _keep(self, wanted: list[Overlaid]) -> None:
+        self.wanted = wanted
+        self.changed.emit()
+        remember_overlays(self._workspace.folder, self._pump, wanted)
+
+    def _follow(self, pump: str) -> None:
+        if pump != self._pump and any(wanted.pump == pump for wanted in self.wanted):
+            self.changed.emit()
+
+    def placed(self, shown: Sequence[str]) -> Iterator[_Placed]:
+        """What lies over each of these tags. It starts to read any that are not yet loaded."""
         own = self._workspace.results(self._pump).tag_table
         for wanted, colour in zip(self.wanted, OVERLAY_COLOURS, strict=False):
             if not self._workspace.has_loaded(wanted.pump):
                 continue
             other = self._workspace.results(wanted.pump)
-            pairs = _pairs(wanted, [own[name] for name in lanes], other.tag_table)
+            pairs = _pairs(wanted, [own[name] for name in shown if name in own], other.tag_table)
             traces = self._store_of(other).traces([tag.name for _, tag in pairs])
             for under, tag in pairs:
                 name = tag.label if wanted.tag else ""
                 name = f"{other.name} {name}".strip() if other.name != self._pump else name
-                own_lane = tag_lane(other, tag.name, traces[tag.name], theme, running_scale)
-                overlay = Overlay(
-                    replace(own_lane, band=None, levels=()),
-                    Ink(name, colour, "line"),
-                    _conversion(tag, under, other.name != self._pump),
-                )
-                lane = lanes[under.name]
-                lanes[under.name] = replace(lane, overlays=(*lane.overlays, overlay))
+                yield _Placed(other, tag, under, traces[tag.name], Ink(name, colour, "line"))
+
+    def laid_over(self, lanes: dict[str, Lane], theme: Theme, running_scale: bool) -> list[Lane]:
+        for other, tag, under, trace, ink in self.placed(list(lanes)):
+            own = tag_lane(other, tag.name, trace, theme, running_scale)
+            conversion = _conversion(tag, under, other.name != self._pump)
+            overlay = Overlay(replace(own, band=None, levels=()), ink, conversion)
+            lane = lanes[under.name]
+            lanes[under.name] = replace(lane, overlays=(*lane.overlays, overlay))
         return list(lanes.values())
 
     def _store_of(self, results: PumpResults) -> TraceStore:
@@ -76,7 +88,7 @@ class Overlays(QObject):
         return self._stores[results.name]
 
 
-def _pairs(wanted: _Wanted, shown: Sequence[Tag], table: TagTable) -> list[tuple[Tag, Tag]]:
+def _pairs(wanted: Overlaid, shown: Sequence[Tag], table: TagTable) -> list[tuple[Tag, Tag]]:
     if wanted.tag:
         held = wanted.tag in table
         return [(tag, table[wanted.tag]) for tag in shown if held and tag.name == wanted.over]
@@ -93,7 +105,8 @@ def counterpart(tag: Tag, table: TagTable) -> Tag | None:
 
 def _conversion(tag: Tag, under: Tag, of_another_pump: bool) -> tuple[float, float] | None:
     if tag.unit == under.unit:
-        return (1.0, 0.0) if tag.unit or of_another_pump else None
+        is_alike = tag.quantity == under.quantity and tag.quantity not in (None, "other")
+        return (1.0, 0.0) if tag.unit or of_another_pump or is_alike else None
     if not (tag.to_standard and under.to_standard and tag.dimension == under.dimension):
         return None
     (factor, offset), (own_factor, own_offset) = tag.to_standard, under.to_standard
