@@ -117,7 +117,7 @@ def merged(spans: Iterable[Span]) -> list[Span]:
 def _logged_period(pump: PumpResults) -> Interval | None:
     """Work that is planned for after a log was imported does not lengthen it."""
     failures = [f for f in pump.history.failures if f.source in ("log", "typed")]
-    times = [time for f in failures for time in (f.start, f.end or f.start)]
+    times = [time for f in failures for time in (f.start, f.down_until)]
     # Every pump is handed every log, but a kind of log that never names it may be another unit's.
     naming = [log for log in pump.logs if log.failures or log.jobs] or pump.logs[:1]
     kinds = {log.kind for log in naming}
@@ -137,10 +137,7 @@ def _breakdowns(pump: PumpResults, origin: datetime) -> list[Breakdown]:
             if o.kind == "logged"
         ]
     else:
-        rows = [
-            (f.start, f.start, max(f.end or f.start, f.start), f.mode, "logged")
-            for f in pump.history.failures
-        ]
+        rows = [(f.start, f.start, f.down_until, f.mode, "logged") for f in pump.history.failures]
     found, repaired, soon = [], -np.inf, REPEAT_WITHIN.total_seconds()
     for began, stopped, ended, mode, source in sorted(rows, key=lambda row: row[0]):
         start, end = (began - origin).total_seconds(), (ended - origin).total_seconds()

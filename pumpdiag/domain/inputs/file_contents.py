@@ -54,6 +54,8 @@ class FailureLog:
     kind: str = ""
     """Equal for logs with the same headings."""
     row_kinds: tuple[RowKind, ...] = ()
+    sites: dict[str, str] = field(default_factory=dict)
+    """Where each pump stands, if the log says so and its name does not."""
 
     @property
     def rows(self) -> int:
@@ -68,6 +70,8 @@ class LogMemory:
     by_kind: dict[str, LogMapping] = field(default_factory=dict)
     pumps: tuple[str, ...] = ()
     """Their names and aliases."""
+    earlier: dict[str, FailureLog] = field(default_factory=dict)
+    """By file, the logs whose pumps may share a name with the next one's and yet be others."""
 
 
 @dataclass(frozen=True)

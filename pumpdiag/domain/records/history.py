@@ -54,6 +54,13 @@ class Failure(Value):
     """The work order's number."""
     cost: float | None = None
     labour_hours: float | None = None
+    downtime_hours: float | None = None
+    """Kept where the start has no time of day, so that it gives no end."""
+
+    @property
+    def down_until(self) -> datetime:
+        """For counting downtime only: with no time of day, it may be early by up to a day."""
+        return max(self.start, self.end or self.start + timedelta(hours=self.downtime_hours or 0))
 
 
 class MaintenanceJob(Value):

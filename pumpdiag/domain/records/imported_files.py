@@ -108,3 +108,5 @@ class LogRecord(FileRecord):
     """From the first to the last time in the whole log, be the row a failure or not."""
     kind: str = ""
     """Equal for logs with the same headings."""
+    site: str = ""
+    """Where the log says that the pump stands."""

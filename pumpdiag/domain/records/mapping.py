@@ -40,7 +40,7 @@ class SensorMapping(TableMapping):
 
 class LogMapping(TableMapping):
     site_column: str | None = Field(
-        None, description="The column that tells apart pumps of the same name."
+        None, description="The column that tells apart pumps of one name, or `sheet` or `file`."
     )
     mode_column: str | None = Field(None, description="The column that names the failure mode.")
     start_column: str | None = Field(None, description="The column with the failure's start.")

@@ -32,6 +32,7 @@ _OPTIONS = {
         "paired": "A time column per tag",
     },
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
+    "site_column": {"sheet": "Each sheet's name", "file": "The file's name"},
     "decimal": {".": "Point", ",": "Comma"},
     "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
     "encoding": {
@@ -91,7 +92,7 @@ class MappingForm(QWidget):
             optional = self.kind is LogMapping and key in _OPTIONAL_IN_A_LOG
             if key.endswith("_column") or key == "ignore":
                 none = {"none": format_choice(key, "none")} if optional else {}
-                field.offer({name: name for name in columns} | none)
+                field.offer({name: name for name in columns} | _OPTIONS.get(key, {}) | none)
 
     def show_found(self, mapping: TableMapping | None) -> None:
         for key, field in self.fields.items():

@@ -151,6 +151,7 @@ def _modes(
     if called(sheet.columns, "maximo"):
         columns = [column for column in columns if not column.is_called("asset_class")]
     texts = [c for c in columns if c.holds == "text" and not c.mentions("machine")]
+    texts = [column for column in texts if column in symptoms or not column.is_called("site")]
     others = [c for c in texts if c in unknown and (not pump or c.splits(pump) or pump.splits(c))]
     others.sort(key=lambda c: (not c.mostly(lambda cell: cell[-1].isalpha()), -c.distinct))
     named = [*called(columns, "mode"), *called(texts, "cause"), *symptoms]

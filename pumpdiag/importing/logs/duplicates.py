@@ -9,6 +9,8 @@ from pumpdiag.importing.vocabulary import means
 
 _ONE_JOB = timedelta(days=7)
 """Rows further apart than this are two failures, even under one number: numbers get reused."""
+_DAY, _DAYS_RUNNING = timedelta(days=1), 7
+"""A diary that has the same entry on this many days running tells of one failure."""
 
 
 def merge_rows(entries: Sequence[Entry]) -> None:
@@ -18,6 +20,7 @@ def merge_rows(entries: Sequence[Entry]) -> None:
     latest: dict[object, Entry] = {}
     counted: set[tuple[object, ...]] = set()
     usable = [entry for entry in entries if not entry.left_out]
+    repeats = _repeated_daily(usable)
     for entry in sorted(usable, key=lambda entry: (_start(entry), not entry.mode)):
         machine = entry.pump, entry.marks
         if means(entry.mode, "log_cells.back"):
@@ -28,6 +31,7 @@ def merge_rows(entries: Sequence[Entry]) -> None:
             job = None
         alike = [by_mode.get((machine, entry.mode)), by_mode.get((machine, ""))]
         alike += [] if entry.mode else [latest.get(machine)]
+        job = job or (alike[0] if (machine, entry.mode, entry.start) in repeats else None)
         first = job or next((other for other in alike if other and _overlaps(other, entry)), entry)
         # A row that was entered twice costs once, and a second order for one failure adds to it.
         spending = (id(first), entry.order, entry.cost, entry.labour_hours)
@@ -42,6 +46,13 @@ def merge_rows(entries: Sequence[Entry]) -> None:
         undated = entry.lost and entry.start is None and not entry.trouble
         if undated and entry.order and (job := by_order.get((entry.pump, entry.order))):
             _absorb(job, entry, adds=True)
+
+
+def _repeated_daily(entries: Sequence[Entry]) -> set[tuple[object, str, datetime]]:
+    days = {((e.pump, e.marks), e.mode, _start(e)) for e in entries if e.date_only and not e.order}
+    week = [count * _DAY for count in range(_DAYS_RUNNING)]
+    firsts = (d for d in days if all((*d[:2], d[2] + later) in days for later in week))
+    return {(machine, mode, day + later) for machine, mode, day in firsts for later in week[1:]}
 
 
 def _is_same_job(job: Entry, entry: Entry) -> bool:
@@ -73,6 +84,7 @@ def _absorb(first: Entry, other: Entry, adds: bool) -> None:
     first.end = max(filter(None, [first.end, other.end]), default=None)
     if first.date_only and other.start and other.start.date() == _start(first).date():
         first.start, first.date_only = other.start, other.date_only
+    first.downtime_hours = first.downtime_hours or other.downtime_hours
     first.mode, first.cause = first.mode or other.mode, first.cause or other.cause
     for amount in ("cost", "labour_hours"):
         if adds and (more := getattr(other, amount)) is not None:

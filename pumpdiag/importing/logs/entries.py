@@ -41,6 +41,7 @@ class Entry:
     order: str
     cost: float | None
     labour_hours: float | None
+    downtime_hours: float | None
     start: datetime | None
     end: datetime | None
     date_only: bool
@@ -56,11 +57,11 @@ class Entry:
         return f"row {self.row}" + (f" of sheet {self.sheet}" if self.sheet else "")
 
     def failure(self) -> Failure:
-        fields = ("start", "end", "date_only", "note", "cause", "order", "cost", "labour_hours")
+        fields = Failure.model_fields.keys() - {"mode", "source"}
         return Failure(mode=self.mode or UNSPECIFIED, **{key: getattr(self, key) for key in fields})
 
     def job(self) -> MaintenanceJob:
-        fields = ("start", "end", "order", "cost", "labour_hours")
+        fields = MaintenanceJob.model_fields.keys() - {"text"}
         return MaintenanceJob(text=self.note or self.mode, **{k: getattr(self, k) for k in fields})
 
 
@@ -81,6 +82,7 @@ def entries_of(
     amounts = (
         costs_of(parts.headed("cost"), count),
         hours_of(labour, 1) if labour else np.full(count, np.nan),
+        times.hours_down,
     )
     marks = [c.each() for c in (*parts.unexplained, *parts.headed("component")) if c is not mode]
     columns = (

@@ -65,7 +65,7 @@ def _holds_identifiers(column: Column) -> bool:
     short = column.mostly(
         lambda cell: len(cell) < 50 and not re.fullmatch(r"-?\d+[.,]0*[1-9]\d*", cell)
     )
-    answers = column.is_flag and not column.mentions("machine")
+    answers = (column.is_flag or column.mentions("sorting")) and not column.mentions("machine")
     return bool(short and ((repeats and not answers) or column.mostly(_is_pump_name)))
 
 

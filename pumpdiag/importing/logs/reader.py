@@ -21,8 +21,8 @@ from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pump
 from pumpdiag.importing.logs.findings import column_findings, row_findings, sheet_finding
 from pumpdiag.importing.logs.pump_column import names_pump, with_pump_columns_stacked
 from pumpdiag.importing.logs.row_choice import RowChoice
-from pumpdiag.importing.logs.sheet import NO_COLUMN, Sheet, called, sheet_of
-from pumpdiag.importing.logs.sites import ask_about_sites, tell_sites_apart
+from pumpdiag.importing.logs.sheet import BY_SHEET, NO_COLUMN, Sheet, called, sheet_of
+from pumpdiag.importing.logs.sites import Sites, earlier_answer
 from pumpdiag.importing.logs.status_file import is_readings, read_status_file, status_column
 from pumpdiag.importing.logs.times import read_times
 from pumpdiag.importing.tables.cells import CellTable
@@ -48,6 +48,8 @@ def read_failure_log(
     path: Path, mapping: LogMapping, memory: LogMemory = _NOTHING_KNOWN, progress: Progress = silent
 ) -> FailureLog:
     progress(0, f"Reading {path.name}")
+    site = mapping.site_column or earlier_answer(path.name, memory.earlier)
+    mapping = mapping.replace(site_column=site)
     try:
         tables = [t for t in open_tables(path, mapping, memory.last) if any(map(any, t.head))]
         if memory.last and (own := [t for t in tables if t.sheet and t.sheet == memory.last.sheet]):
@@ -64,7 +66,7 @@ def read_failure_log(
                     remedy = "Import it as a sensor file, or choose its start column."
                     raise sheet.table.error(cause, remedy, setting="start_column")
         progress(0.5, f"Reading {path.name}")
-        return _read(logs, tables, memory)
+        return _read(logs, tables, memory, site)
     except InputError as error:
         # A sensor file may come in the same command, so the log's settings go by their full names.
         error.file, error.setting = error.file or path.name, _log_key(error.setting)
@@ -119,7 +121,7 @@ def _with_remembered(sheet: Sheet, mapping: LogMapping, memory: LogMemory) -> Lo
     names = {key: name for key in COLUMN_KEYS if (name := getattr(same or memory.last, key, None))}
     if not same and not all(map(sheet.find, names.values())):
         return mapping
-    usable = {column.name for column in sheet.columns if column.distinct} | {NO_COLUMN}
+    usable = {column.name for column in sheet.columns if column.distinct} | {NO_COLUMN, BY_SHEET}
     names = {key: name for key, name in names.items() if name in usable}
     if same and not (mapping.failure_rows or mapping.other_rows):
         names |= {key: getattr(same, key) for key in _RULE_KEYS}
@@ -148,7 +150,9 @@ def _chosen_rows(logs: Sequence[_Log]) -> list[tuple[_Log, RowChoice]]:
     return sorted(choices, key=lambda each: not each[1].kept.any())
 
 
-def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) -> FailureLog:
+def _read(
+    logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory, given_site: str | None
+) -> FailureLog:
     chosen = _chosen_rows(logs)
     (first, choice), parts, table = chosen[0], chosen[0][0].parts, chosen[0][0].sheet.table
     earlier = memory.by_kind.get(first.sheet.kind) or memory.last or LogMapping()
@@ -168,10 +172,19 @@ def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) 
         cause = f"No row has a date that can be used ({lost.left_out})."
         remedy = "Write dates like 2024-03-31 14:05, or choose another start column."
         raise table.error(cause, remedy, lost.row - 1, "start_column")
-    read = [(log.sheet, log.parts) for log, _ in chosen]
-    if not any(log.mapping.site_column for log, _ in chosen):
-        ask_about_sites(read, entries)
-    tell_sites_apart(read, entries)
+    sites = Sites([(log.sheet, log.parts) for log, _ in chosen], entries)
+    site = next((log.mapping.site_column for log, _ in chosen if log.mapping.site_column), None)
+    site = site and (parts.site.name if parts.site else site.strip().casefold())
+    if site is None:
+        explained = [rows.mode.name for _, rows in chosen if rows.mode]
+        explained += [name for rule in choice.rules.values() for name in parse_rule(rule)]
+        alike = [log for log in memory.earlier.values() if log.kind == first.sheet.kind]
+        sites.ask_about_columns(explained, alike)
+        sites.ask_about_sheets()
+    elif site != NO_COLUMN:
+        sites.tell_apart(site, memory.earlier)
+    if not given_site and site in (None, NO_COLUMN):
+        sites.ask_about_files(memory.earlier)
     respelled = unify_names(entries)
     settle_blank_pumps(entries)
     merge_rows(entries)
@@ -179,6 +192,7 @@ def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) 
     used = (parts.pump, parts.site, choice.mode, parts.start, end)
     names = {key: getattr(first.mapping, key) and NO_COLUMN for key in COLUMN_KEYS}
     names |= {key: column.name for key, column in zip(COLUMN_KEYS, used, strict=True) if column}
+    names["site_column"] = site
     failures, jobs = _by_pump(entries)
     return FailureLog(
         failures=failures,
@@ -198,6 +212,7 @@ def _read(logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory) 
         period=Interval(start=min(moments), end=max(moments)) if moments else None,
         kind=first.sheet.kind,
         row_kinds=choice.kinds(),
+        sites=sites.by_pump,
     )
 
 

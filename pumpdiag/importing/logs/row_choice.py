@@ -146,12 +146,16 @@ class RowChoice:
         if self.lists_failures:
             unknown = (c for c in parts.work_types if c.is_filled[self.unvouched].any())
             return [column for column in unknown if values(column) > 1]
-        sorting = [c for c in parts.rest if c in parts.unexplained or c.mentions("sorting")]
-        sorting = [c for c in sorting if 1 < values(c) <= min(_MOST_ASKED, self.kept.sum() / 2)]
+        headed = [column for column in parts.rest if column.mentions("sorting")]
+        sorting = [c for c in headed if 1 < values(c) <= min(_MOST_LISTED, self.kept.sum() - 2)]
+        sorting = sorting or [
+            c for c in parts.unexplained if 1 < values(c) <= min(_MOST_ASKED, self.kept.sum() / 2)
+        ]
         sorting = [column for column in sorting if not parts.pump or column.splits(parts.pump)]
         # A list of work that tells no failure from a service.
         is_work = parts.headed("number") or any(c.mentions("work") for c in self._sheet.columns)
-        return sorted(sorting, key=values) or ([self.mode] if is_work and self.mode else [])
+        listed = self.mode or parts.pump
+        return sorted(sorting, key=values) or ([listed] if is_work and listed else [])
 
     def _leave_out(self, rows: Rows, why: str, column: Column, job: bool = False) -> None:
         if (rows := rows & self.kept).any():

@@ -22,6 +22,8 @@ from pumpdiag.importing.vocabulary import means, plain, rank, terms
 Rows = NDArray[np.bool_]
 NO_COLUMN = "none"
 """In a mapping: the log has no such column, whatever its headings suggest."""
+BY_SHEET, BY_FILE = "sheet", "file"
+"""As the site column: the name of the sheet or of the file is the site."""
 _ROWS_SEARCHED, _LONGEST_HEADING, _FIRST_ROWS, _CELLS_JUDGED = 60, 60, 100, 500
 _MARK = "[[:punct:] –—]"
 _PARTS = ("start", "end", "pump", "mode", "cause", "description", "number", "work_type", "status")
@@ -131,7 +133,8 @@ class Sheet:
         return next(exact, None) or next(loose, None)
 
     def named(self, name: str, key: str) -> Column | None:
-        if (column := self.find(name)) or name.strip().casefold() == NO_COLUMN:
+        others = (NO_COLUMN, BY_SHEET, BY_FILE) if key == "site_column" else (NO_COLUMN,)
+        if (column := self.find(name)) or name.strip().casefold() in others:
             return column
         names = [column.name for column in self.columns]
         raise self.table.missing_column(name, key, names, self.header_row)

@@ -52,6 +52,9 @@ def start_and_end(
         first, second = pair if _days_between(*pair) >= 0 else pair[::-1]
         starts, ends, doubted = [first], [second], [] if _is_repair(first, second) else pair
     elif starts:
+        reported = [] if starts[0].mentions("failure") else called(starts[1:], "reported")
+        if reported and _days_between(reported[0], starts[0]) > 0:
+            starts = list(dict.fromkeys([reported[0], *starts]))
         rivals = [] if ends or starts[0].mentions("failure") else unnamed
         rivals = rivals + [end for end in ends[:1] if end.is_filled.sum() > 2]
         earlier = [rival for rival in rivals if _days_between(starts[0], rival) < 0]

@@ -65,6 +65,8 @@ class LogTimes:
             self._end_at(moments[-1], only_clock=parts.end.date is None)
         self.counted_back = np.zeros(len(self.starts), bool)
         """The start is the finish less the downtime."""
+        self.hours_down = np.full(len(self.starts), np.nan)
+        """Where they give no end, as the time of day at the start is not known."""
         self.without_unit: list[str] = []
         for column in parts.downtimes if with_downtime else ():
             self._last_for(column, from_finish=parts.only_finish)
@@ -72,11 +74,12 @@ class LogTimes:
     def _last_for(self, downtime: Column, from_finish: bool) -> None:
         hours = hours_of(downtime)
         lengths = np.round(hours.clip(0, 1e6) * 3600).astype("timedelta64[s]")
-        # Hours from an unknown time of day give no end.
-        wanted = ~self.date_only & ~np.isnat(self.starts) & np.isnat(self.ends)
+        wanted = ~np.isnat(self.starts) & np.isnat(self.ends) & np.isnan(self.hours_down)
         if (wanted & np.isnan(hours) & (hours_of(downtime, 1) > 0)).any():
             self.without_unit.append(downtime.name)
         usable = wanted & (lengths > 0 * _DAY) & (lengths < _LONGEST_DOWNTIME)
+        self.hours_down = np.where(usable & self.date_only, hours, self.hours_down)
+        usable &= ~self.date_only
         if from_finish:
             self.starts = np.where(usable, self.starts - lengths, self.starts)
             self.counted_back |= usable

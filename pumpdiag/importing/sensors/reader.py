@@ -11,7 +11,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import PumpSamples, SensorFile
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.mapping import SensorMapping
-from pumpdiag.importing.sensors.implied_tags import tag_of_file
+from pumpdiag.importing.periods import tag_of_file
 from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.sensors.layout.plan import Source
 from pumpdiag.importing.sensors.samples.quality import IGNORE

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
-from pumpdiag.importing.sensors.implied_tags import tag_of_sheet
+from pumpdiag.importing.periods import tag_of_sheet
 from pumpdiag.importing.sensors.layout.grid import NoSamplesError
 from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.sensors.layout.plan import Plan, Source

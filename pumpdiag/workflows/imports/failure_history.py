@@ -49,6 +49,7 @@ def records_of(
         records[pump] = whole.replace(
             failures=_by_start(each for called in own for each in log.failures.get(called, ())),
             jobs=_by_start(each for called in own for each in log.jobs.get(called, ())),
+            site=next((log.sites[called] for called in own if called and called in log.sites), ""),
             left_out=sorted(sorted(rows, key=_is_sure)[:most], key=lambda row: row.row),
         )
     return records

@@ -53,6 +53,8 @@ class Importer:
     findings: list[Finding] = field(default_factory=list)
     logged_pumps: Sequence[str] = ()
     """The pumps that the batch's failure logs and data sheets name."""
+    logs_read: dict[str, FailureLog] = field(default_factory=dict)
+    """The batch's logs so far, by file."""
 
     def add_sensors(
         self, path: Path, pump: str | None, mapping: SensorMapping, progress: Progress
@@ -88,8 +90,11 @@ class Importer:
         self, path: Path, pump: str | None, mapping: LogMapping, progress: Progress
     ) -> FailureLog:
         memory = log_memory(self.project, pump)
+        memory.earlier.update({} if pump else self.logs_read)
         with reading(path):
-            return read_failure_log(path, mapping, memory, progress)
+            log = read_failure_log(path, mapping, memory, progress)
+        self.logs_read |= {} if pump else {path.name: log}
+        return log
 
     def add_log(self, path: Path, pump: str | None, log: FailureLog) -> None:
         self.findings += [_about(path, finding) for finding in log.findings]

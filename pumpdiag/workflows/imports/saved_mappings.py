@@ -1,6 +1,6 @@
 """The mapping that the last file of a kind was read with: the pump's own, or else the project's."""
 
-from pumpdiag.domain.inputs.file_contents import LogMemory
+from pumpdiag.domain.inputs.file_contents import FailureLog, LogMemory
 from pumpdiag.domain.records.imported_files import clock_files
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.project.folder import Project
@@ -22,7 +22,20 @@ def log_memory(project: Project, pump: str | None) -> LogMemory:
         last=max(own, key=lambda log: log.added).mapping if own else None,
         by_kind={log.kind: log.mapping for log in logs if log.kind},
         pumps=tuple(name for record in pumps for name in (record.name, *record.aliases)),
+        earlier={} if pump else _logs_by_file(pumps),
     )
+
+
+def _logs_by_file(pumps: tuple[PumpRecord, ...]) -> dict[str, FailureLog]:
+    """Each log put together again from its pumps' parts."""
+    logs: dict[str, FailureLog] = {}
+    for record in pumps:
+        for part in record.logs:
+            log = logs.setdefault(part.name, FailureLog({}, part.mapping, kind=part.kind))
+            for name in (record.name, *record.aliases):
+                log.failures[name] = log.failures.get(name, ()) + part.failures
+                log.sites.update({name: part.site} if part.site else {})
+    return logs
 
 
 def _pumps(project: Project, name: str | None) -> tuple[PumpRecord, ...]:

@@ -85,6 +85,7 @@ def test_no_row_is_lost_and_no_failure_moves_without_a_question(tmp_path, seed):
         csv.writer(file).writerows([headings.values(), *([r[p] for p in headings] for r in rows)])
     answers = {"log.pump_column": headings["pump"], "log.start_column": headings["start"]}
     answers["log.failure_rows"] = f"{headings['type']}={failed}" if "type" in headings else "all"
+    answers["log.site_column"] = "none"
 
     log = answered(path, answers)
 

@@ -104,14 +104,14 @@ def test_the_projects_own_pumps_show_which_column_names_them(read, tmp_path):
     lines = dated("Xx,Yy,Fault", "Anna,East,Leak", "Olaf,West,Leak", "Anna,West,Hot")
     assert asked(read, *lines) == ("log.pump_column", ("Xx", "Yy", "none"))
     api.add_pump(project := api.create_project(tmp_path / "project"), "West")
-    assert days(read(*lines, project=project)) == {"East": [1], "West": [2, 3]}
+    assert asked(read, *lines, project=project) == ("log.site_column", ("Xx", "none"))
+    assert days(read(*lines, project=project, site_column="none")) == {"East": [1], "West": [2, 3]}
 
 
 def test_a_location_with_several_machines_names_none_of_them(read):
-    log = read(
-        *dated("Equipment,Functional Loc.,Notification", "1001,FL1,5", "1002,FL1,6", ",FL1,7")
-    )
-    assert days(log) == {"1001": [1], "1002": [2], "FL1": [3]}
+    lines = dated("Equipment,Functional Loc.,Notification", "1001,FL1,5", "1002,FL1,6", ",FL1,7")
+    assert asked(read, *lines)[0] == "log.failure_rows"
+    assert days(read(*lines, failure_rows="all")) == {"1001": [1], "1002": [2], "FL1": [3]}
 
 
 def test_an_unexplained_earlier_date_is_a_question(read):
@@ -162,3 +162,44 @@ def test_the_actual_total_is_the_cost_or_else_the_sum_of_its_shares(read):
     shares = read(*dated("Fault,Planned cost,Labour cost,Material cost", "Leak,9,100,30"))
     total = read(*dated("Fault,Labour cost,Total cost,Cost center", "Leak,100,150,4711"))
     assert [log.failures[None][0].cost for log in (shares, total)] == [130, 150]
+
+
+@pytest.mark.parametrize(
+    ("header", "day"),
+    [
+        ("Request Date,Date Started", 1),
+        ("Reported,Start date", 1),
+        ("Start date,Reported", 1),
+        ("Reported,Failure date", 3),
+    ],
+)
+def test_a_failure_starts_when_it_is_reported_and_not_with_the_work_on_it(read, header, day):
+    assert days(read(f"{header},Fault", "2024-01-01,2024-01-03,Leak")) == {None: [day]}
+
+
+def test_a_site_is_no_mode_and_a_type_names_no_pump(read):
+    assert read(*dated("Pump,Facility", "P-1,North", "P-2,South")).mapping.mode_column is None
+    log = read(*dated("repair_type", "Vuoto", "Tukos", "Laakeri"))
+    assert (log.mapping.pump_column, log.mapping.mode_column) == (None, "repair_type")
+
+
+def test_stops_of_many_sorts_are_asked_about_by_their_category_and_not_by_a_number(read):
+    rows = (f"{n % 2 + 7},M{n % 3},Sort {'ABCDEFGHIJ'[n % 10]}" for n in range(30))
+    setting, choices = asked(read, *dated("Batch,Machine,Category", *rows))
+    assert (setting, choices[0]) == ("log.failure_rows", "Category=Sort A")
+
+
+def test_an_entry_repeated_every_day_for_a_week_is_one_failure(read):
+    lines = dated("Pump,Fault", *["P-1,Leak"] * 9, "P-1,Noise", *["P-1,Leak"] * 2)
+    log = read(*lines)
+    assert (days(log), log.rows) == ({"P-1": [1, 10, 11, 12]}, 12)
+
+
+def test_the_downtime_of_a_failure_known_only_by_its_day_counts_but_gives_no_end(read, tmp_path):
+    log = read(*dated("Pump,Fault,Downtime (h)", "P-1,Leak,17", "P-2,Noise,60", "P-1,Hot,3"))
+    assert [(f.end, f.downtime_hours) for f in log.failures["P-1"]] == [(None, 17), (None, 3)]
+    ranking = api.rank_pumps(
+        tmp_path / "project", failures=tmp_path / "log.csv"
+    ).reliability.ranking
+    hours = [(each.pump, each.figures.downtime.total_seconds() / 3600) for each in ranking]
+    assert hours == [("P-2", 60), ("P-1", 20)]
