@@ -42,10 +42,12 @@ def each_pump(project: AnyPath, pumps: Iterable[str]) -> Iterator[PumpResults]:
     return (results_of(opened, opened.pump(name)) for name in pumps)
 
 
-def each_brief(project: AnyPath, pumps: Iterable[str]) -> Iterator[Brief]:
+def each_brief(
+    project: AnyPath, pumps: Iterable[str], *, detailed: bool = False
+) -> Iterator[Brief]:
     """Each pump's assessment as of today, and its alarms. For many, far quicker than results."""
     opened = folder.open_project(Path(project))
-    return map(Briefs(opened).of, map(opened.pump, pumps))
+    return map(Briefs(opened, detailed).of, map(opened.pump, pumps))
 
 
 def each_outline(

@@ -34,14 +34,14 @@ def show_pumps(
     described, alarms, watches, logged = [], [], [], []
     for brief, results in _looks(summary, names, outcome, as_json):
         name = brief.assessment.pump
-        content = pump_json(results, brief.assessment) if results and as_json else {"name": name}
+        content = pump_json(brief) if as_json else {"name": name}
         if brief.log_only and len(names) > 1:
             logged.append(content)
             continue
         shown = _alarms(brief, outcome)
-        if results and as_json:
+        if as_json:
             alarms += [alarm_json(name, alarm) for alarm in shown]
-            watches += [alarm_json(name, watch) for watch in _watches(results, outcome)]
+            watches += [alarm_json(name, watch) for watch in _watches(brief, outcome)]
         described.append((brief, shown, content))
         prefix = f"{name}: " if len(names) > 1 else ""
         own = _of_learning(results) if results and _has_learned(outcome) else brief.findings
@@ -119,12 +119,12 @@ def _looks(
     options = outcome.report_options if outcome else ReportOptions()
 
     def in_full(results: PumpResults) -> tuple[Brief, PumpResults]:
-        return Brief.of(results, assess(results, summary, options)), results
+        return Brief.of(results, assess(results, summary, options), as_json), results
 
-    if as_json or _has_learned(outcome):
+    if _has_learned(outcome):
         yield from map(in_full, api.each_pump(summary.folder, names))
         return
-    for brief in api.each_brief(summary.folder, names):
+    for brief in api.each_brief(summary.folder, names, detailed=as_json):
         if options.start and brief.diagnosed_until and brief.diagnosed_until < options.start:
             yield in_full(api.load_pump(summary.folder, brief.assessment.pump))
         else:
@@ -138,11 +138,11 @@ def _alarms(brief: Brief, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
     return tuple(alarm for alarm in brief.alarms if alarm.active)
 
 
-def _watches(results: PumpResults, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
-    period = outcome.periods.get(results.name) if outcome else None
+def _watches(brief: Brief, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
+    period = outcome.periods.get(brief.assessment.pump) if outcome else None
     return tuple(
         watch
-        for watch in results.watches
+        for watch in brief.watches
         if watch.active or (period and watch.overlaps(period.start, period.end))
     )
 

@@ -14,6 +14,7 @@ from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.health import Health
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
+from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.domain.value import Value
 from pumpdiag.presentation.assessment.facts import FRESH_FOR
 from pumpdiag.presentation.assessment.pump_assessment import assess
@@ -21,7 +22,7 @@ from pumpdiag.presentation.fleet.brief import Brief
 from pumpdiag.presentation.input_tables import is_damaged
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord, digest
-from pumpdiag.workflows.loading import as_entered, results_of
+from pumpdiag.workflows.loading import as_entered, results_of, without_figures
 from pumpdiag.workflows.standby import possible_partners
 
 FEW_PUMPS = 6
@@ -43,6 +44,7 @@ class _Outline(Value):
     next_step: Step | None
     alarm_records: tuple[AlarmRecord, ...]
     health: Health | None
+    reliability: Reliability | None
     findings: tuple[Finding, ...]
 
     @classmethod
@@ -53,6 +55,7 @@ class _Outline(Value):
             next_step=results.next_step,
             alarm_records=results.alarm_records,
             health=health and health.replace(states=health.states[:0].copy()),
+            reliability=results.reliability,
             findings=results.findings,
         )
 
@@ -61,8 +64,8 @@ K = TypeVar("K", _KeptBrief, _Outline)
 
 
 class Briefs:
-    def __init__(self, project: Project) -> None:
-        self._project, manifest = project, project.manifest
+    def __init__(self, project: Project, detailed: bool = False) -> None:
+        self._project, self._detailed, manifest = project, detailed, project.manifest
         self.are_kept = sum(bool(pump.sensor_files) for pump in manifest.pumps) > FEW_PUMPS
         self._site = ProjectSummary(
             project.folder, manifest.name, (), as_of=manifest.as_of, checks=manifest.checks
@@ -74,6 +77,9 @@ class Briefs:
             self._parts = {path.name for path in project.parts.folder.iterdir()}
 
     def of(self, pump: PumpRecord) -> Brief:
+        if not (pump.sensor_files or self._detailed):  # A long log names hundreds of such pumps.
+            results = without_figures(self._project, pump)
+            return Brief.of(results, assess(results, self._site))
         return self._kept_brief(pump, self._stamp(pump)) or self.in_full(pump)[1]
 
     def outdated(self, names: Iterable[str]) -> list[str]:
@@ -90,8 +96,9 @@ class Briefs:
 
     def in_full(self, pump: PumpRecord) -> tuple[PumpResults, Brief]:
         results = results_of(self._project, pump)
-        brief = Brief.of(results, assess(results, self._site))
-        if (stamp := self._stamp(pump)) and not is_damaged(results):
+        stamp = self._stamp(pump)
+        brief = Brief.of(results, assess(results, self._site), self._detailed or bool(stamp))
+        if stamp and not is_damaged(results):
             kept = self._kept_brief(pump, stamp) and self._load(_Outline, "outline", pump, stamp)
             if not kept:
                 self._keep(pump, stamp, results, brief)

@@ -80,6 +80,13 @@ def as_entered(project: Project, pump: PumpRecord) -> PumpResults:
 
 
 def results_of(project: Project, pump: PumpRecord, counting: Counting | None = None) -> PumpResults:
+    results = without_figures(project, pump)
+    counting = counting or Counting(downtime_price=project.manifest.downtime_price)
+    return with_performance(replace(results, reliability=reliability([results], counting)), project)
+
+
+def without_figures(project: Project, pump: PumpRecord) -> PumpResults:
+    """Its results but for reliability and performance."""
     found: dict[str, Any] = {
         "decisions": tuple(each.decision.replace(pattern=NO_PATTERN) for each in pump.decisions),
         "next_step": pump.next_step,
@@ -98,14 +105,12 @@ def results_of(project: Project, pump: PumpRecord, counting: Counting | None = N
         found["next_step"] = Step.PREPROCESS
     _add_partner(found, project, pump)
     damage = (Finding(code="damaged_part", level="warning", text=text) for text in trouble)
-    results = replace(
+    return replace(
         as_entered(project, pump),
         sisters=tuple(sister.name for sister in project.sisters_of(pump)),
         findings=(*project.findings, *damage, *found.pop("findings")),
         **found,
     )
-    counting = counting or Counting(downtime_price=project.manifest.downtime_price)
-    return with_performance(replace(results, reliability=reliability([results], counting)), project)
 
 
 def service_record(project: Project, pump: PumpRecord) -> PumpResults:

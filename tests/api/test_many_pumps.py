@@ -11,7 +11,7 @@ from pumpdiag.cli import printing
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.presentation.assessment import pump_assessment
 from pumpdiag.project.folder import open_project
-from pumpdiag.workflows import briefs, exports
+from pumpdiag.workflows import briefs, exports, loading
 from tests.benchmarks.station import write_station
 
 
@@ -105,20 +105,23 @@ def test_a_brief_follows_edits_imports_and_damage(project, station, monkeypatch,
     assert any("missing" in text for text in checked_briefs(project)["P-301"].problems)
 
 
-def test_status_and_the_ranking_are_the_same_without_briefs(project, monkeypatch, capsys):
+@pytest.mark.parametrize("as_json", [False, True])
+def test_status_and_the_ranking_are_the_same_without_briefs(project, monkeypatch, capsys, as_json):
     names = api.open_project(project).pumps
     set_clock(monkeypatch, datetime(2025, 1, 1))
     checked_briefs(project)
-    printing.show_pumps(project, None, None, as_json=False)
+    with monkeypatch.context() as patch:
+        patch.delattr(loading, "current_results")
+        printing.show_pumps(project, None, None, as_json=as_json)
     kept = capsys.readouterr()
     outlines = [results for results, *_ in api.each_outline(project, names)]
     assert not any(results.learned for results in outlines)
     monkeypatch.setattr(briefs, "FEW_PUMPS", 100)
-    printing.show_pumps(project, None, None, as_json=False)
+    printing.show_pumps(project, None, None, as_json=as_json)
     assert capsys.readouterr() == kept and "P-401" in kept.out
-    assert repr(api.fleet_reliability(outlines)) == repr(
-        api.fleet_reliability(api.load_fleet(project))
-    )
+    whole = api.load_fleet(project)
+    assert repr(api.fleet_reliability(outlines)) == repr(api.fleet_reliability(whole))
+    assert repr([p.reliability for p in outlines]) == repr([p.reliability for p in whole])
 
 
 def test_a_cancelled_job_keeps_the_pumps_that_had_finished(station, tmp_path):
