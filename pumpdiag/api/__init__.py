@@ -58,7 +58,7 @@ _NAMES_BY_MODULE = {
     "api.investigation": "what_changed repair_checks load_running",
     "workflows.outcome": "Outcome",
     "api.results": "open_project load_pump load_readings load_fleet each_pump "
-    "each_brief each_outline",
+    "each_brief each_outline is_up_to_date update_results",
     "api.reliability": "rank_pumps fleet_reliability set_downtime_price",
     "api.projects": (
         "create_project add_pump rename_pump remove_pump set_site set_checks "

@@ -16,6 +16,7 @@ from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.domain.results.reliability import Counting, Reliability
 from pumpdiag.project.folder import editing, open_project
 from pumpdiag.system.paths import AnyPath, paths_of
+from pumpdiag.workflows.catching_up import catch_up
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch
 from pumpdiag.workflows.loading import service_record
 
@@ -65,7 +66,8 @@ def rank_pumps(
                 opened.manifest = opened.manifest.replace(downtime_price=price)
     else:
         opened = open_project(Path(project))
-    progress(0.5, "Ranking the pumps")
+    catch_up(opened, portion(progress, 0.5, 0.6))
+    progress(0.6, "Ranking the pumps")
     price = opened.manifest.downtime_price
     counting = Counting(start=start, end=end, declared=True, downtime_price=price)
     pumps = [service_record(opened, record) for record in opened.manifest.pumps]

@@ -11,6 +11,7 @@ from pumpdiag.presentation.fleet.brief import Brief
 from pumpdiag.project import folder
 from pumpdiag.system.paths import AnyPath
 from pumpdiag.workflows.briefs import Briefs
+from pumpdiag.workflows.catching_up import catch_up, pumps_behind
 from pumpdiag.workflows.loading import results_of, summary_of
 from pumpdiag.workflows.readings import between, data_of, stored_readings
 from pumpdiag.workflows.step_results import StepResults
@@ -19,15 +20,27 @@ __all__ = [
     "each_brief",
     "each_outline",
     "each_pump",
+    "is_up_to_date",
     "load_fleet",
     "load_pump",
     "load_readings",
     "open_project",
+    "update_results",
 ]
 
 
 def open_project(project: AnyPath) -> ProjectSummary:
     return summary_of(folder.open_project(Path(project)))
+
+
+def is_up_to_date(project: AnyPath) -> bool:
+    """False where `update_results` has work to do."""
+    return not pumps_behind(folder.open_project(Path(project)))
+
+
+def update_results(project: AnyPath, *, progress: Progress = silent) -> None:
+    """Make what a large project lacks after an upgrade or unpacking, on every core."""
+    catch_up(folder.open_project(Path(project)), progress)
 
 
 def load_pump(project: AnyPath, pump: str | None = None) -> PumpResults:
@@ -68,6 +81,7 @@ def each_outline(
 
 def load_fleet(project: AnyPath, *, progress: Progress = silent) -> tuple[PumpResults, ...]:
     opened = folder.open_project(Path(project))
+    catch_up(opened, progress)
     pumps = []
     for done, record in enumerate(opened.manifest.pumps):
         progress(done / len(opened.manifest.pumps), f"Opening {record.name}")

@@ -82,6 +82,7 @@ def diagnose(arguments: Namespace) -> None:
     """Add new exports and apply the saved model, with no retraining."""
     from pumpdiag.cli import printing
 
+    _update_results(arguments.project)
     with progress_bar() as progress:
         outcome = api.diagnose(
             arguments.project,
@@ -109,6 +110,7 @@ def status(arguments: Namespace) -> None:
     """Show each pump's state, most urgent first."""
     from pumpdiag.cli import printing
 
+    _update_results(arguments.project)
     printing.show_pumps(arguments.project, arguments.pump, None, as_json=arguments.json)
 
 
@@ -121,6 +123,7 @@ def report(arguments: Namespace) -> None:
         end=_time(arguments.end, time(23, 59, 59)),
         sections=arguments.sections,
     )
+    _update_results(arguments.project)
     with progress_bar() as progress:
         api.export_report(
             arguments.project, arguments.target, arguments.pump, options, progress=progress
@@ -137,6 +140,7 @@ def performance(arguments: Namespace) -> None:
         if key.strip().lower().replace("-", "_") != "energy_price":
             raise InputError(f"'{key}' cannot be set here.", "Only energy_price can.")
         api.set_energy_price(arguments.project, value)
+    _update_results(arguments.project)
     if arguments.csv:
         target = sys.stdout.buffer if arguments.csv == "-" else arguments.csv
         with progress_bar() as progress:
@@ -207,6 +211,12 @@ def settings(arguments: Namespace) -> None:
     from pumpdiag.cli import printing
 
     printing.show_settings()
+
+
+def _update_results(project: Path) -> None:
+    if not api.is_up_to_date(project):
+        with progress_bar() as progress:
+            api.update_results(project, progress=progress)
 
 
 def _open_window(project: Path | None) -> int:

@@ -78,6 +78,11 @@ class Computed:
     def holds(self, name: str) -> bool:
         return self._path(name).exists()
 
+    def stamp_on(self, name: str) -> str | None:
+        with suppress(*UNREADABLE), zipfile.ZipFile(self._path(name)) as archive:
+            return archive.comment.decode()
+        return None
+
     def files(self) -> Iterator[tuple[Path, str]]:
         """Each file, with the id in its name."""
         for path in self.folder.glob("*"):

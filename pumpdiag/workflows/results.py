@@ -140,6 +140,11 @@ def current_results(
     return results, trace
 
 
+def has_results(project: Project, pump: PumpRecord) -> bool:
+    """Whether any are saved that this release can carry on from."""
+    return pump.model is not None and _Cache(StepResults(project, pump, pump.model)).has_results()
+
+
 def _joined(
     pump: PumpRecord, steps: StepResults, diagnosis: Diagnosis, check: LimitCheck
 ) -> tuple[Records, tuple[Alarm, ...]]:
@@ -153,6 +158,9 @@ class _Cache:
     def __init__(self, steps: StepResults) -> None:
         self._store, self._id = steps.project.cache, steps.run.ids[Step.PREPROCESS]
         self._stamp, self._health_stamp = f"{__version__} {steps.stamp}", steps.health_stamp
+
+    def has_results(self) -> bool:
+        return self._store.stamp_on(f"results-{self._id}") == self._stamp
 
     def load_results(self) -> Results | None:
         return self._store.load(Results, f"results-{self._id}", self._stamp)

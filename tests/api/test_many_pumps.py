@@ -1,13 +1,15 @@
 """A project with more pumps than are loaded whole: briefs, and jobs that are cut short."""
 
 import shutil
+from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 import pandas as pd
 import pytest
 
 from pumpdiag import api
-from pumpdiag.cli import printing
+from pumpdiag.analysis.methods import default
+from pumpdiag.cli import commands, main, printing
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.presentation.assessment import pump_assessment
 from pumpdiag.project.folder import open_project
@@ -138,6 +140,25 @@ def test_a_cancelled_job_keeps_the_pumps_that_had_finished(station, tmp_path):
     api.run_steps(tmp_path / "p", "P-101B")
     assert open_project(tmp_path / "p").pump(first.name).model == model
     assert api.load_pump(tmp_path / "p", "P-101B").learned
+
+
+def test_a_new_method_is_learned_with_progress_and_survives_cancel(project, monkeypatch, loads):
+    assert api.is_up_to_date(project)
+    monkeypatch.setattr(default, "VERSION", default.VERSION + 1)
+
+    def cancel(fraction, doing):
+        if doing.endswith("P-301: diagnosing"):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        api.update_results(project, progress=cancel)
+    done, told = list(loads), []
+    assert done and not api.is_up_to_date(project)
+    monkeypatch.setattr(commands, "progress_bar", lambda: nullcontext(lambda *a: told.append(a)))
+    assert main(["status", str(project)]) == 0
+    assert sorted(loads) == sorted(api.open_project(project).pumps) and api.is_up_to_date(project)
+    assert told == sorted(told, key=lambda each: each[0]) and "P-301" in told[0][1]
+    assert not any(name in doing for name in done for _, doing in told)
 
 
 def test_a_wide_export_reads_the_same_from_narrow_blocks(project, station, tmp_path, monkeypatch):

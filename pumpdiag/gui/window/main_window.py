@@ -58,6 +58,7 @@ class MainWindow(QMainWindow):
         self.jobs.failed.connect(self.report)
         self.reader.failed.connect(self.report)
         self.opener.opening.connect(lambda at: self.messages.show_message(f"Opening {at.name}…"))
+        self.opener.updating.connect(self.messages.clear)
         self.opener.opened.connect(self._open_project)
         self._show(None)
 

@@ -19,6 +19,8 @@ from pumpdiag.system.user_folder import home
 
 class Opener(QObject):
     opening = Signal(object)
+    updating = Signal()
+    """Its results must first be made again, as a job that can be cancelled."""
     opened = Signal(object, object)
     """A project's summary, and the files to import into it."""
 
@@ -28,9 +30,7 @@ class Opener(QObject):
 
     def open(self, folder: Path, files: Sequence[Path] = ()) -> None:
         self.opening.emit(folder)
-        self._reader.read(
-            partial(_load, folder.absolute()), lambda summary: self.opened.emit(summary, files)
-        )
+        self._reader.read(partial(_load, folder.absolute()), lambda got: self._enter(files, *got))
 
     def choose(self) -> None:
         if folder := self._pickers.folder("Choose the project's folder", "projects"):
@@ -52,6 +52,15 @@ class Opener(QObject):
             dialog = PlaceDialog("Unpack", hint, "Unpack", packed.stem, self._pickers, self._window)
             dialog.ask(lambda: self._make("Unpacking", "unpack_project", packed, dialog.folder))
 
+    def _enter(self, files: Sequence[Path], summary: Any, is_up_to_date: bool) -> None:
+        if is_up_to_date:
+            self.opened.emit(summary, files)
+            return
+        self.updating.emit()
+        job = Job("Opening the project", calls.by_name, ("update_results", summary.folder))
+        job.done = lambda _: self.opened.emit(summary, files)
+        self._jobs.submit(job)
+
     def _make(self, title: str, function: str, *args: Path, files: Sequence[Path] = ()) -> None:
         done = partial(self.open, files=files)
         self._jobs.submit(Job(f"{title} the project", calls.by_name, (function, *args), done=done))
@@ -60,4 +69,4 @@ class Opener(QObject):
 def _load(folder: Path) -> Any:
     summary = api.open_project(folder)
     calls.load_window_modules()
-    return summary
+    return summary, api.is_up_to_date(folder)

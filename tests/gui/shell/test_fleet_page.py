@@ -44,8 +44,13 @@ def test_a_large_fleet_is_searched_grouped_and_loaded_when_looked_at(window, tmp
     write_site(tmp_path, seed=1, pumps=9, days=200, step="6h")
     files = {"sensors": "history", "tags": "tags", "datasheets": "pumps", "failures": "failures"}
     api.learn(tmp_path / "p", **{kind: tmp_path / f"{name}.csv" for kind, name in files.items()})
+    for lost in sorted(tmp_path.glob("p/cache/results-*"))[:2]:
+        lost.unlink()
+    told = []
+    window.jobs.progressed.connect(lambda fraction, doing: told.append(doing))
     window.opener.open(tmp_path / "p")
     rest(window)
+    assert sum(doing.endswith("diagnosing") for doing in told) == 2
     workspace, tree, page = window.project.workspace, window.project.tree, window.project.page
     assert [pump.name for pump in workspace.fleet() if pump.learned] == [page.selected_pump]
 
