@@ -65,7 +65,8 @@ class Computed:
         path = self._path(name)
         try:
             self.folder.mkdir(exist_ok=True)
-            with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
+            # The archive's checksums would show what a power cut did.
+            with replacing(path, synced=False) as file, zipfile.ZipFile(file, "w") as archive:
                 text = value.model_dump_json(context=ArchivedArrays(archive))
                 archive.writestr("value.json", text)
                 archive.comment = stamp.encode()

@@ -1,7 +1,8 @@
 """Samples as Parquet parts: a time column, then a float32 column per tag."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +14,8 @@ from pumpdiag.project.parts import Parts
 
 # Small enough that a new week is diagnosed without reading much of the history.
 _ROWS_PER_GROUP = 32_768
+_MOST_READ_AT_ONCE = 1_000_000
+"""Samples. For so few, opening the file for each tag would take longer than reading it."""
 # Also said in the footer, so that damage to the checksums cannot pass for a file without any.
 _HAS_CHECKSUMS = b"pumpdiag.checksums"
 
@@ -61,7 +64,7 @@ def check_block(parts: Parts, name: str, source: str) -> None:
 
 
 class _StoredColumns(Mapping[str, Floats]):
-    """Reads a tag each time it is asked for, so that merging files never holds two copies."""
+    """Reads a long tag each time it is asked for, so that merging files never holds two copies."""
 
     def __init__(
         self,
@@ -88,19 +91,29 @@ class _StoredColumns(Mapping[str, Floats]):
             ]
         tags = [tag_of(column.removeprefix("tag:")) for column in self._metadata.schema.names[1:]]
         self._positions = {tag: at for at, tag in enumerate(tags, 1) if tag is not None}
+        rows = sum(self._metadata.row_group(group).num_rows for group in self._groups)
+        self._is_small = rows * len(self._positions) <= _MOST_READ_AT_ONCE
 
     def column(self, position: int) -> np.ndarray:
+        return self._all[position] if self._is_small else self._read([position])[0]
+
+    @cached_property
+    def _all(self) -> dict[int, np.ndarray]:
+        positions = [0, *self._positions.values()]
+        return dict(zip(positions, self._read(positions), strict=True))
+
+    def _read(self, positions: Sequence[int]) -> list[np.ndarray]:
         with self._reading() as file:
-            for group in self._groups:
-                chunk = self._metadata.row_group(group).column(position)
-                start = chunk.data_page_offset
-                self._checksums.check(file, start, start + chunk.total_compressed_size)
+            for group in map(self._metadata.row_group, self._groups):
+                for chunk in map(group.column, positions):
+                    start = chunk.data_page_offset
+                    self._checksums.check(file, start, start + chunk.total_compressed_size)
             # Format 1 has Parquet's checksums of pages, and no others.
             with pq.ParquetFile(
                 file.name, metadata=self._metadata, page_checksum_verification=True
             ) as parquet:
-                table = parquet.reader.read_row_groups(self._groups, [position], use_threads=False)
-                return table.column(0).to_numpy()
+                table = parquet.reader.read_row_groups(self._groups, positions, use_threads=False)
+                return [column.to_numpy() for column in table.columns]
 
     def check(self) -> None:
         if self._checksums.are_present:
@@ -108,7 +121,7 @@ class _StoredColumns(Mapping[str, Floats]):
                 self._checksums.check(file)
         else:
             for position in range(self._metadata.num_columns):
-                self.column(position)
+                self._read([position])
 
     def __getitem__(self, tag: str) -> Floats:
         column, scale = self.column(self._positions[tag]), self.scales.get(tag)

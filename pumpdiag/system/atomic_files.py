@@ -16,16 +16,22 @@ class FileInUseError(PermissionError):
 
 
 @contextmanager
-def replacing(path: Path, patience: float | None = None) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once the block has ended without error."""
+def replacing(
+    path: Path, patience: float | None = None, *, synced: bool = True
+) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` once the block has ended without error.
+
+    Unless `synced`, it does not wait for the disk, and a power cut may damage it.
+    """
     # A fixed name, so that the next write sweeps up after a killed one.
     unfinished = unfinished_twin(path)
     patiently(lambda: unfinished.unlink(missing_ok=True), unfinished)
     try:
         with unfinished.open("xb") as file:
             yield file
-            file.flush()
-            os.fsync(file.fileno())
+            if synced:
+                file.flush()
+                os.fsync(file.fileno())
         if path.exists() and not os.access(path, os.W_OK):
             unfinished.replace(path)  # Windows refuses a read-only file, however long one waits.
         else:
