@@ -7,7 +7,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.pump_column import is_serial, pump_candidates
 from pumpdiag.importing.logs.sheet import NO_COLUMN, Column, Rows, Sheet, called
-from pumpdiag.importing.logs.start_and_end import DateAndClock, is_end, start_and_end
+from pumpdiag.importing.logs.start_and_end import LogTime, is_end, start_and_end
 from pumpdiag.importing.vocabulary import means
 
 COLUMN_KEYS = ("pump_column", "site_column", "mode_column", "start_column", "end_column")
@@ -18,9 +18,9 @@ _HEADED = ("mode", "cause", "description", "repair", "number", "status", "downti
 
 @dataclass(frozen=True)
 class Parts:
-    starts: Sequence[DateAndClock]
+    starts: Sequence[LogTime]
     """The best first. A row that leaves one blank takes its start from the next."""
-    end: DateAndClock | None
+    end: LogTime | None
     pump: Column | None
     site: Column | None
     modes: Sequence[Column]
@@ -34,8 +34,14 @@ class Parts:
 
     @property
     def start(self) -> Column:
-        assert self.starts[0].date
         return self.starts[0].date
+
+    @property
+    def end_column(self) -> Column | None:
+        """Its time of day, if it has no date of its own."""
+        if self.end and self.end.date is self.start and self.end.clock:
+            return self.end.clock[0]
+        return self.end.date if self.end else None
 
     @property
     def only_finish(self) -> bool:
@@ -64,8 +70,8 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
     starts, end, doubted_starts = start_and_end(sheet, chosen)
     if not starts:
         return None
-    timed = [column for pair in (*starts, end) if pair for column in (pair.date, pair.clock)]
-    rest = [c for c in sheet.columns if c.distinct and c not in timed and c.holds != "dates"]
+    timed = {index for time in (*starts, end) if time for index in time.indices}
+    rest = [c for c in sheet.columns if c.distinct and c.index not in timed and c.holds != "dates"]
     naming = chosen.get("pump_column"), chosen.get("site_column")
     rest = [c for c in rest if c not in naming and not _describes_pump(sheet, c)]
     free = [column for column in rest if column not in chosen.values()]

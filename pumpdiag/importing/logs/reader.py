@@ -188,8 +188,7 @@ def _read(
     respelled = unify_names(entries)
     settle_blank_pumps(entries)
     merge_rows(entries)
-    end = parts.end and (parts.end.date or parts.end.clock)
-    used = (parts.pump, parts.site, choice.mode, parts.start, end)
+    used = (parts.pump, parts.site, choice.mode, parts.start, parts.end_column)
     names = {key: getattr(first.mapping, key) and NO_COLUMN for key in COLUMN_KEYS}
     names |= {key: column.name for key, column in zip(COLUMN_KEYS, used, strict=True) if column}
     names["site_column"] = site

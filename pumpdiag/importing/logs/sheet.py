@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.row_kinds import rule_term
+from pumpdiag.importing.columns import AnyColumn, Holds, headed
 from pumpdiag.importing.tables.cells import CellTable
-from pumpdiag.importing.times.columns import Holds
 from pumpdiag.importing.times.shapes import shape_of_cell
-from pumpdiag.importing.vocabulary import means, plain, rank, terms
+from pumpdiag.importing.vocabulary import means, plain, terms
 
 Rows = NDArray[np.bool_]
 NO_COLUMN = "none"
@@ -30,12 +30,12 @@ _PARTS = ("start", "end", "pump", "mode", "cause", "description", "number", "wor
 
 
 @final
-class Column:
+class Column(AnyColumn):
     """Held as its distinct values, so that judging a long log costs little more than a short."""
 
     def __init__(self, index: int, heading: str, name: str, cells: pa.Array) -> None:
         self.index, self.heading, self.cells = index, heading, cells
-        self.name = name
+        self.labels, self.name = (heading,), name
         """The heading, made unique: what a mapping calls this column."""
         coded = cells.dictionary_encode()
         self.codes = coded.indices.to_numpy()
@@ -47,6 +47,8 @@ class Column:
         self.values: list[str] = pc.if_else(blank, "", coded.dictionary).to_pylist()
         self.is_filled: Rows = ~blank.to_numpy(zero_copy_only=False)[self.codes]
         self.distinct = len(self.values) - self.values.count("")
+        codes = self.codes[self.is_filled]
+        self.filled = [self.values[code] for code in codes[:: 1 + len(codes) // _CELLS_JUDGED]]
 
     def each(self, read: Callable[[str], Any] = str, dtype: type = object) -> NDArray[Any]:
         """What `read` makes of each row's cell."""
@@ -58,22 +60,16 @@ class Column:
         return self.each(lambda c: any(means(p, *paths) for p in re.split(r" [-–] |: ", c)), bool)
 
     @cached_property
-    def filled(self) -> list[str]:
-        """Cells that hold something, taken evenly from the first row to the last."""
-        codes = self.codes[self.is_filled]
-        return [self.values[code] for code in codes[:: 1 + len(codes) // _CELLS_JUDGED]]
-
-    def mostly(self, test: Callable[[str], object]) -> bool:
-        return 2 * sum(n for cell, n in Counter(self.filled).items() if test(cell)) > len(
-            self.filled
-        )
-
-    @cached_property
     def holds(self) -> Holds:
         kinds = Counter(map(_kind, self.filled))
         if kinds["dates"] and 3 * kinds["dates"] >= len(self.filled):
             return "dates"
         return kinds.most_common(1)[0][0] if kinds else "nothing"
+
+    @property
+    def is_timely(self) -> bool:
+        timely = self.is_called("start", "end") or self.mentions("clock", "date")
+        return timely and not self.is_called("number", "not_a_date")
 
     @cached_property
     def is_flag(self) -> bool:
@@ -169,9 +165,7 @@ def sheet_of(table: CellTable, skip_rows: int | None, *, whole: bool = True) -> 
 
 def called(columns: Iterable[Column], part: str) -> list[Column]:
     """Those whose heading names the part, the most telling first."""
-    ranks = {column: rank(column.heading, f"log_columns.{part}") for column in columns}
-    named = {column: place for column, place in ranks.items() if place is not None}
-    return sorted(named, key=lambda column: named[column])
+    return headed(columns, f"log_columns.{part}")
 
 
 def _kind(cell: str) -> Holds:

@@ -1,25 +1,16 @@
 """Which columns say when a failure started and ended."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import final
 
 import numpy as np
 
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
-from pumpdiag.importing.times.columns import time_part
+from pumpdiag.importing.time_columns import TimeColumns, find_times
 from pumpdiag.importing.times.conversion import stamps_of, times_of
 from pumpdiag.importing.vocabulary import rank, terms
 
 _LONGEST_USUAL_REPAIR_DAYS = 60
-
-
-@final
-@dataclass(frozen=True)
-class DateAndClock:
-    date: Column | None
-    """None for an end that gives only the time of day."""
-    clock: Column | None = None
+LogTime = TimeColumns[Column]
 
 
 def is_end(column: Column) -> bool:
@@ -32,12 +23,17 @@ def is_end(column: Column) -> bool:
 
 def start_and_end(
     sheet: Sheet, chosen: dict[str, Column | None]
-) -> tuple[list[DateAndClock], DateAndClock | None, list[Column]]:
+) -> tuple[list[LogTime], LogTime | None, list[Column]]:
     """The starts, best first; the end; and the candidates, where the start is in doubt."""
-    clocks = [column for column in sheet.columns if _holds_clocks(column)]
-    dated = [
-        c for c in sheet.columns if (_holds_dates(c) and c not in clocks) or sheet.is_blank_form
-    ]
+    known = sheet.columns if sheet.is_blank_form else [*filter(None, [chosen.get("start_column")])]
+    by_merit = list(dict.fromkeys([*known, *called(sheet.columns, "start"), *sheet.columns]))
+
+    def fits(date: Column, clock: Column) -> bool:
+        return _is_time_of(date, clock) and clock is not chosen.get("end_column")
+
+    found, clocks = find_times(by_merit, known, fits, samples=False)
+    times = {time.date: time for time in found}
+    dated = [column for column in sheet.columns if column in times]
     usable = [c for c in dated if not c.is_called("other_date") and c not in chosen.values()]
     ends = list(filter(is_end, dict.fromkeys([*called(usable, "end"), *usable])))
     starts = called((column for column in usable if column not in ends), "start")
@@ -65,14 +61,17 @@ def start_and_end(
         vague = len(unnamed) > 1 or (starts and not (unnamed or ends))
         doubted = dated if vague and not starts[0].is_called("planned_start") else []
     end = chosen.get("end_column", next((end for end in ends if end not in starts), None))
-    free = [clock for clock in clocks if clock is not end]
-    pairs = [_with_clock(start, free, index == 0) for index, start in enumerate(starts)]
-    if end is None and pairs and "end_column" not in chosen:
-        later = [c for c in clocks if c is not pairs[0].clock and len(dated) == 1]
-        end = next((c for c in clocks if c is not pairs[0].clock and is_end(c)), None)
-        end = end or (later[0] if len(later) == 1 and pairs[0].clock else None)
-    closing = end and (DateAndClock(None, end) if end in clocks else _with_clock(end, clocks, True))
-    return pairs, closing, doubted
+    if not starts:
+        return [], None, []
+    if end is None and "end_column" not in chosen:
+        clocks = [clock for clock in clocks if not clock.is_called("downtime", "labour")]
+        only = clocks if len(clocks) == len(dated) == 1 and times[starts[0]].clock else []
+        end = next(iter([*filter(is_end, clocks), *only]), None)
+    # An end that gives only the time of day is on the start's date.
+    closing = end and (
+        LogTime(starts[0], (end,)) if end in clocks else times.get(end, LogTime(end))
+    )
+    return [times[start] for start in starts], closing, doubted
 
 
 def _times_tell(pair: Sequence[Column], unnamed: Sequence[Column]) -> bool:
@@ -99,26 +98,8 @@ def _days_between(one: Column, other: Column) -> float:
     return min(readings)[2] if readings else 0
 
 
-def _holds_dates(column: Column) -> bool:
-    timely = column.is_called("start", "end") or column.mentions("clock", "date")
-    if column.holds == "numbers" and timely:
-        counts = column.is_called("number", "not_a_date")
-        return not counts and bool(stamps_of(column.filled).dates.all())
-    return column.holds == "dates"
-
-
-def _holds_clocks(column: Column) -> bool:
-    as_clock = column.holds == "numbers" and column.is_called("clock")
-    as_time = column.is_called("start", "end")
-    part = time_part(column.filled, column.holds, as_time=as_time, as_clock=as_clock)
-    return part == "clock" and not column.is_called("downtime", "labour")
-
-
-def _with_clock(date: Column, clocks: Sequence[Column], main: bool) -> DateAndClock:
-    """A date's time of day stands beside it, or elsewhere under a heading for the same part."""
-    alike = [c for c in clocks if is_end(c) == is_end(date) or not c.is_called("start", "end")]
-    alike += [clock for clock in clocks if clock.is_called("clock")]
-    beside = [clock for clock in alike if clock.index == date.index + 1]
-    elsewhere = called(alike, "end" if is_end(date) else "start")
-    elsewhere += [clock for clock in alike if is_end(clock) == is_end(date)]
-    return DateAndClock(date, next(iter(beside + elsewhere if main else beside), None))
+def _is_time_of(date: Column, clock: Column) -> bool:
+    """It stands beside the date, or elsewhere under a heading for the same part."""
+    neutral = clock.is_called("clock") or not clock.is_called("start", "end")
+    alike = is_end(clock) == is_end(date) or (neutral and clock.index == date.index + 1)
+    return alike and not clock.is_called("downtime", "labour")

@@ -1,6 +1,7 @@
 """A file of readings, or of sample times and a status, given where a log was expected."""
 
 from collections import defaultdict
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapp
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.logs.status_failures import failures_from_status
-from pumpdiag.importing.times.conversion import stamps_of
 
 _FEWEST_FLAGGED_SAMPLES = 20
 
@@ -27,8 +27,7 @@ def is_readings(sheet: Sheet, parts: Parts) -> bool:
     measured = [column for column in numeric if not all(map(str.isdigit, column.filled))]
     if parts.headed("number"):
         return False
-    clock = parts.starts[0].clock
-    stamps = stamps_of(parts.start.cells, clock.cells if clock else None)
+    stamps = parts.starts[0].stamps(attrgetter("cells"))
     steps = np.diff(stamps.clocks)[np.diff(stamps.dates) == 0]
     usual = np.median(steps) if len(steps) >= 5 else 0
     if measured and usual and (steps == usual).sum() > 0.7 * len(stamps.dates):

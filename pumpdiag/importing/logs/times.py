@@ -1,7 +1,7 @@
 """When each row's failure started and ended."""
 
-import re
 from collections.abc import Sequence
+from operator import attrgetter
 
 import numpy as np
 
@@ -10,24 +10,22 @@ from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.amounts import hours_of
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.sheet import NO_COLUMN, Column
-from pumpdiag.importing.logs.start_and_end import DateAndClock
-from pumpdiag.importing.times.conversion import ParsedTimes, parse_times, stamps_of
-from pumpdiag.importing.times.order import DateOrder
+from pumpdiag.importing.logs.start_and_end import LogTime
+from pumpdiag.importing.times.conversion import ParsedTimes, parse_times
+from pumpdiag.importing.times.order import DateOrder, stated_order
 
 # Outside these lie the blanks of Excel, Unix and SAP, and slips of the hand.
 _FIRST, _LAST = np.datetime64("1971"), np.datetime64("2090")
 _NO_TIME, _DAY = np.datetime64("NaT", "us"), np.timedelta64(1, "D")
 _LONGEST_DOWNTIME = 365 * _DAY
 """A later end is a mistyped year, which would swallow the failures that follow."""
-_ORDER_HINTS: dict[DateOrder, str] = {"dmy": r"(dd|tt|jj)\Wmm\W", "mdy": r"(?<!y\W)mm\Wdd\W"}
 
 
 class _Moments:
     """One date column, with its time of day, as read."""
 
-    def __init__(self, pair: DateAndClock, parsed: ParsedTimes) -> None:
-        column, clock = pair.date or pair.clock, pair.clock
-        assert column
+    def __init__(self, column: Column, time: LogTime, parsed: ParsedTimes) -> None:
+        clock = time.clock[0] if time.clock else None
         self.name, self.filled = column.name, column.is_filled & (column.each() != "0")
         times = parsed.times.astype("datetime64[us]")
         self.times = np.where(self.filled & (times >= _FIRST) & (times < _LAST), times, _NO_TIME)
@@ -47,8 +45,7 @@ class LogTimes:
     """Of each row of one sheet."""
 
     def __init__(self, parts: Parts, parsed: Sequence[ParsedTimes], with_downtime: bool) -> None:
-        moments = [_Moments(*each) for each in zip(_pairs(parts), parsed, strict=True)]
-        starts = moments[: len(parts.starts)]
+        starts = [_Moments(t.date, t, own) for t, own in zip(parts.starts, parsed, strict=False)]
         source = (
             np.argmax([each.filled for each in starts], axis=0),
             np.arange(len(starts[0].times)),
@@ -61,8 +58,8 @@ class LogTimes:
         """The column that gave the start, where the usual one is blank."""
         self.swapped = np.any([each.swapped for each in parsed], axis=0)
         self.ends = np.full(len(self.starts), _NO_TIME)
-        if parts.end:
-            self._end_at(moments[-1], only_clock=parts.end.date is None)
+        if parts.end and (end := parts.end_column):
+            self._end_at(_Moments(end, parts.end, parsed[-1]), only_clock=end is not parts.end.date)
         self.counted_back = np.zeros(len(self.starts), bool)
         """The start is the finish less the downtime."""
         self.hours_down = np.full(len(self.starts), np.nan)
@@ -106,12 +103,9 @@ def read_times(
     logs: Sequence[Parts], mapping: LogMapping, remembered: DateOrder | None
 ) -> tuple[list[LogTimes], DateOrder | None]:
     """All sheets share one order of day and month."""
-    pairs = [(pair.date or parts.start, pair.clock) for parts in logs for pair in _pairs(parts)]
-    stamps = [stamps_of(date.cells, clock.cells if clock else None) for date, clock in pairs]
-    headings = " ".join(date.heading for date, _ in pairs).lower()
-    hinted = next(
-        (order for order, hint in _ORDER_HINTS.items() if re.search(hint, headings)), None
-    )
+    times = [time for parts in logs for time in _pairs(parts)]
+    stamps = [time.stamps(attrgetter("cells")) for time in times]
+    hinted = stated_order(time.date.heading for time in times)
 
     def read(order: DateOrder | None) -> tuple[list[LogTimes], DateOrder | None]:
         parsed, order = parse_times(stamps, order, hinted or remembered, mapping.time_zone)
@@ -124,12 +118,12 @@ def read_times(
         if error.setting != "date_order":
             raise
         # The one order, if there is one, in which every date exists and no end precedes its start.
-        readings = [read(order) for order in _ORDER_HINTS if order in error.choices]
+        readings = [read(order) for order in ("dmy", "mdy") if order in error.choices]
         sound = [each for each in readings if not any(times.trouble.any() for times in each[0])]
         if len(sound) != 1 or len(readings) != len(error.choices):
             raise
         return sound[0]
 
 
-def _pairs(parts: Parts) -> list[DateAndClock]:
+def _pairs(parts: Parts) -> list[LogTime]:
     return [*parts.starts, *filter(None, [parts.end])]

@@ -1,6 +1,7 @@
 """Whether a column's dates put the day, the month or the year first."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,15 +11,17 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.importing.times.stamps import FORM, Form, full_year
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
-_SHORT = (Form.SHORT, Form.DOTTED_SHORT, Form.DASHED_SHORT)
 _DOTTED = (Form.DOTTED_YEAR_LAST, Form.DOTTED_SHORT)
+_STATED = re.compile(
+    r"(?i)\b(?:([dtjg]+\Wm+\W[yja]+|dd\Wmm)|(m+\W[dtj]+\W[yja]+|mm\Wdd)|y+\Wm+\Wd+)\b"
+)
 
 
 def days_of(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.datetime64]:
     """Packed dates as days, with NaT for those that the calendar lacks."""
     form, year = dates // FORM, dates // 10_000 % 10_000
     first, middle = dates // 100 % 100, dates % 100
-    short = np.isin(form, _SHORT)
+    short = form >= Form.SHORT
     day_first = (form != Form.YEAR_MONTH_DAY) & (order != "mdy")
     month, day = np.where(day_first, middle, first), np.where(day_first, first, middle)
     if order == "ymd":
@@ -72,6 +75,12 @@ def decide_order(
     raise InputError(cause, "Choose the date order.", setting="date_order", choices=fitting)
 
 
+def stated_order(headings: Iterable[str]) -> DateOrder | None:
+    """As in `Date (MM/DD/YYYY)`."""
+    stated = _STATED.search(" ".join(headings))
+    return stated and ("dmy" if stated[1] else "mdy" if stated[2] else "ymd")
+
+
 def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.int32] | None:
     """The dates as they were before Excel took them for its own country's, or None if it did not.
 
@@ -96,7 +105,7 @@ def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.i
 
 def _fitting(distinct: NDArray[np.int32]) -> list[DateOrder]:
     orders: list[DateOrder] = ["dmy", "mdy"]
-    if np.isin(distinct // FORM, _SHORT).all():
+    if (distinct // FORM >= Form.SHORT).all():
         orders.append("ymd")
     real = {order: ~np.isnat(days_of(distinct, order)) for order in orders}
     possible = np.any(list(real.values()), axis=0)

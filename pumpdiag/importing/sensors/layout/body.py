@@ -1,14 +1,13 @@
-"""What the cells under each header look like."""
+"""The rows under the header, and the columns that the settings name."""
 
 import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from pumpdiag.importing.sensors.layout.grid import NUMBER, TEXT, Grid
+from pumpdiag.importing.columns import headed
+from pumpdiag.importing.sensors.layout.grid import Grid
 from pumpdiag.importing.sensors.layout.plan import Column
-from pumpdiag.importing.vocabulary import means
 
-STATUSES = ("status.normal", "status.broken", "status.recovering")
 _MEASURED = re.compile(r"-?\d*[.,]\d+(\s.*|[eE].*)?|-\d+")
 
 
@@ -16,37 +15,15 @@ class Body:
     def __init__(self, grid: Grid, first_row: int, columns: Sequence[Column]) -> None:
         self.grid, self.first_row, self.columns = grid, first_row, columns
         self.table, self.rows = grid.table, grid.rows[first_row:]
-        self.mapping, self.remembered = grid.source.mapping, grid.source.remembered
+        self.mapping, self.remembered = grid.mapping, grid.remembered
+        self._height = grid.kinds[first_row:].any(axis=1).sum()
 
-    def cells(self, column: Column) -> list[str]:
-        """The filled ones, without repeats of the header."""
-        cells = self.grid.cells(column.index, self.first_row)
-        return [cell for cell in cells if cell and cell not in column.labels]
-
-    def filled(self, column: Column) -> float:
-        return len(self.cells(column)) / max(self.grid.kinds[self.first_row :].any(axis=1).sum(), 1)
-
-    def share(self, column: Column, *kinds: int) -> float:
-        return self.grid.share(column.index, self.first_row, *kinds)
-
-    def numeric(self, column: Column) -> float:
-        return self.share(column, NUMBER)
-
-    def share_meaning(self, column: Column, *paths: str) -> float:
-        """The share of filled cells that match a term under one of `paths`."""
-        cells = self.cells(column)
-        return sum(means(cell, *paths) for cell in cells) / max(len(cells), 1)
-
-    def holds_names(self, column: Column) -> bool:
-        """Text other than states."""
-        states = ("cells.on", "cells.off", "cells.bad", *STATUSES)
-        return self.share(column, TEXT) > 0.5 and self.share_meaning(column, *states) < 0.5
+    def is_full(self, column: Column) -> bool:
+        return len(column.filled) > self._height / 2
 
     def holds_labels(self, column: Column) -> bool:
         """Anything but measurements: `1A`, `101` and `Running` can all name something."""
-        cells = self.cells(column)
-        measured = sum(bool(_MEASURED.fullmatch(cell)) for cell in cells)
-        return self.filled(column) > 0.5 and measured < len(cells) / 2
+        return self.is_full(column) and column.share(_MEASURED.fullmatch) < 0.5
 
     def repeats(self, indices: set[int]) -> float:
         """The share of rows that equal an earlier row in these columns."""
@@ -76,5 +53,4 @@ class Body:
 
 def best(columns: Sequence[Column], kind: str) -> Column | None:
     """The column whose header the vocabulary lists first under `kind`."""
-    headed = (each for each in columns if each.is_a(kind))
-    return min(headed, key=lambda each: each.rank(kind) or 0, default=None)
+    return next(iter(headed(columns, f"columns.{kind}")), None)

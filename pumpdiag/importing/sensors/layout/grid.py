@@ -4,17 +4,16 @@ import re
 from functools import lru_cache
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.importing.sensors.layout.plan import Source, names_time
+from pumpdiag.importing.columns import mentions_time
+from pumpdiag.importing.sensors.layout.plan import BLANK, CLOCK, DATE, NUMBER, STAMP, TEXT, Source
 from pumpdiag.importing.sensors.units import is_unit
+from pumpdiag.importing.time_columns import counts_time
 from pumpdiag.importing.times.shapes import shape_of, study
-from pumpdiag.importing.times.stamps import read_stamps
 from pumpdiag.importing.vocabulary import means
 
-BLANK, NUMBER, DATE, STAMP, CLOCK, TEXT = range(6)
 _KEY = re.compile(r"(?i):(\s|$)|^(start|end|stop)\W")
 """As in the preamble `Start time: 9:00`."""
 _NUMBER = re.compile(r"""['="(]*[+−-]?\s*[.,]?0[0.,'’\s]*(?:[eE][+-]?0+)?[-)"]?\s*(.*)""")
@@ -27,6 +26,7 @@ class NoSamplesError(InputError):
 class Grid:
     def __init__(self, source: Source, rows: list[list[str]]) -> None:
         self.source, self.table, self.rows = source, source.table, rows
+        self.mapping, self.remembered = source.mapping, source.remembered
         self.kinds = np.array([list(map(kind_of, row)) for row in rows], np.int8, ndmin=2)
         self.kinds[: source.mapping.skip_rows or 0] = BLANK
         self.width = self.kinds.shape[1]
@@ -34,20 +34,10 @@ class Grid:
     def cells(self, column: int, first_row: int = 0) -> list[str]:
         return [row[column] for row in self.rows[first_row:]]
 
-    def share(self, column: int, first_row: int, *kinds: int) -> float:
-        """Of the column's filled cells."""
-        counts = np.bincount(self.kinds[first_row:, column], minlength=TEXT + 1).tolist()
-        return sum(counts[kind] for kind in kinds) / max(sum(counts) - counts[BLANK], 1)
-
-    def counts_time(self, column: int) -> NDArray[np.bool_]:
-        """The rows whose number could be a serial or count from 1970."""
-        cells = self.cells(column)
-        numbers = self.kinds[:, column] == NUMBER
-        short = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,6}", cell)]
-        # Whole serials are days. Numbers that move faster are elapsed seconds, or a speed.
-        if len(short) == numbers.sum() > 1 and np.median(np.abs(np.diff(short))) > 1:
-            return np.zeros_like(numbers)
-        return (read_stamps(pa.array(cells, pa.string())).dates > 0) & numbers
+    def shares(self, first_row: int) -> NDArray[np.float64]:
+        """For each column, the share of each kind among its filled cells."""
+        counts = (self.kinds[first_row:, :, None] == np.arange(TEXT + 1)).sum(axis=0)
+        return counts / np.maximum(counts[:, NUMBER:].sum(axis=1, keepdims=True), 1)
 
     def no_samples(
         self, cause: str, remedy: str, setting: str = "", *others: str
@@ -133,13 +123,15 @@ def _counted_time(grid: Grid) -> tuple[int, NDArray[np.bool_]] | None:
     unnamed = None
     for column in map(int, candidates):
         above = grid.cells(column)[: np.argmax(numbers[:, column]) + 50]
-        chosen = grid.source.mapping.time_column in (*above, f"column {column + 1}")
+        chosen = grid.mapping.time_column in (*above, f"column {column + 1}")
         named = chosen or any(mentions_time(cell) for cell in above if not _KEY.search(cell))
         if any(means(cell, "columns.year") for cell in above) and any(
             means(cell, "columns.month") for row in grid.rows[: len(above)] for cell in row
         ):
             return column, numbers[:, column]
-        dated = grid.counts_time(column) if named or column == candidates[0] else np.zeros(0, bool)
+        if not named and column != candidates[0]:
+            continue
+        dated = counts_time(grid.cells(column)) & numbers[:, column]
         if dated.sum() <= 0.5 * numbers[:, column].sum():
             continue
         cells = [grid.rows[row][column] for row in np.flatnonzero(dated)]
@@ -159,10 +151,6 @@ def _counted_time(grid: Grid) -> tuple[int, NDArray[np.bool_]] | None:
         if one_way and not (serials and (np.abs(steps) >= 1).all()):
             unnamed = column, dated
     return unnamed
-
-
-def mentions_time(cell: str) -> bool:
-    return names_time(cell) or any(map(names_time, re.split(r"[\W_]+", cell)))
 
 
 def _header_follows(

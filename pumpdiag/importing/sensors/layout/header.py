@@ -6,18 +6,9 @@ from statistics import fmean
 
 import numpy as np
 
-from pumpdiag.importing.sensors.layout.grid import (
-    BLANK,
-    CLOCK,
-    DATE,
-    NUMBER,
-    STAMP,
-    TEXT,
-    Grid,
-    kind_of,
-    mentions_time,
-)
-from pumpdiag.importing.sensors.layout.plan import Column, names_time
+from pumpdiag.importing.columns import mentions_time, names_time
+from pumpdiag.importing.sensors.layout.grid import Grid, kind_of
+from pumpdiag.importing.sensors.layout.plan import BLANK, CLOCK, DATE, NUMBER, STAMP, TEXT, Column
 from pumpdiag.importing.sensors.units import is_unit
 from pumpdiag.importing.vocabulary import means, tidy
 
@@ -30,10 +21,10 @@ _CODE = re.compile(r"\S*(\d|[_.:\\-]\w)\S*|\\\\.*")
 class Header:
     def __init__(self, grid: Grid, first_row: int, time: int, row_count: int | None) -> None:
         self._grid, self._first_row, self._time = grid, first_row, time
-        filled = (grid.kinds[first_row:] != BLANK).any(axis=0)
-        times = (c for c in range(grid.width) if grid.share(c, first_row, DATE, STAMP, CLOCK) > 0.5)
-        self._times = list(times)
-        self._values = [c for c in np.flatnonzero(filled).tolist() if c not in (time, *self._times)]
+        self._shares = shares = grid.shares(first_row)
+        self._times = np.flatnonzero(shares[:, [DATE, STAMP, CLOCK]].sum(axis=1) > 0.5).tolist()
+        filled = np.flatnonzero(shares[:, NUMBER:].any(axis=1)).tolist()
+        self._values = [column for column in filled if column not in (time, *self._times)]
         given = range(first_row - (row_count or 0), first_row)
         numbers = self._find_rows() if row_count is None else given
         self.rows = range(min(numbers, default=first_row), first_row)
@@ -48,7 +39,7 @@ class Header:
         # A report may list `Point_1:` and its tag above a column headed `Point_1`.
         keyed = {k: tag for k, tag, *_ in self._above if kind_of(tag) == TEXT and not is_unit(tag)}
         columns = []
-        for index in range(self._grid.width):
+        for index, cells in enumerate(zip(*self._grid.rows[self._first_row :], strict=True)):
             labels = tuple(row[index] for row in self._cells if row[index] and row is not units)
             name = tags[index] or descriptions[index] or next(iter(labels), "")
             if index in (self._time, *self._times):
@@ -56,7 +47,9 @@ class Header:
                 name = next(filter(mentions_time, labels), name)
             name = keyed.get(f"{name}:", name) if name[-1:].isdigit() else name
             unit = units[index].strip("[]() ") if units[index] != "-" else ""
-            columns.append(Column(index, name, labels, unit, descriptions[index]))
+            filled = [cell for cell in cells if cell and cell not in labels]
+            kinds = self._shares[index].tolist()
+            columns.append(Column(index, name, labels, filled, kinds, unit, descriptions[index]))
         return columns
 
     def preamble(self, role: str) -> str:

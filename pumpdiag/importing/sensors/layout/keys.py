@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from pumpdiag.importing.sensors.layout.body import STATUSES, Body, best
-from pumpdiag.importing.sensors.layout.plan import Column, Keys, TimeColumns
+from pumpdiag.importing.sensors.layout.body import Body, best
+from pumpdiag.importing.sensors.layout.plan import NUMBER, STATUSES, Column, Keys, Time
 
 PUMP_PER_SHEET = "sheet"
 _NOT_NAMES = ("quality", "maybe_quality", "status", "comment", "unit", "description", "value")
 
 
-def find_keys(body: Body, free: Sequence[Column], time: TimeColumns) -> Keys:
+def find_keys(body: Body, free: Sequence[Column], time: Time) -> Keys:
     free = [column for column in free if not body.ignores(column)]
     pump = _pump_column(body, free, time)
     free = [column for column in free if column != pump]
@@ -17,19 +17,19 @@ def find_keys(body: Body, free: Sequence[Column], time: TimeColumns) -> Keys:
     if tag is None:
         return Keys(pump)
     free = [column for column in free if column != tag]
-    names = [each for each in free if body.holds_names(each)]
-    others = [each for each in names if len(set(body.cells(each))) <= 30]
+    names = [each for each in free if each.holds_names]
+    others = [each for each in names if len(each.counts) <= 30]
     if tag.name == "_field":  # InfluxDB: every column after the value describes the series.
         others = [each for each in free if each.index > tag.index or each in names]
-    others = [each for each in others if _may_name_series(body, each)]
+    others = [each for each in others if _may_name_series(each)]
     return Keys(pump, tag, best(free, "unit"), best(free, "description"), tuple(others))
 
 
-def _may_name_series(body: Body, column: Column) -> bool:
-    return not column.is_a(*_NOT_NAMES) and not body.share_meaning(column, "cells.good_quality")
+def _may_name_series(column: Column) -> bool:
+    return not column.is_a(*_NOT_NAMES) and not column.share_meaning("cells.good_quality")
 
 
-def _pump_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Column | None:
+def _pump_column(body: Body, free: Sequence[Column], time: Time) -> Column | None:
     if body.mapping.pump_column == PUMP_PER_SHEET and body.table.sheet:
         return body.called(body.mapping.pump_column)
     if body.mapping.pump_column is not None:
@@ -39,16 +39,16 @@ def _pump_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Colum
     return best([c for c in free if c.is_a("pump") and _names_pumps(body, c, time)], "pump")
 
 
-def _names_pumps(body: Body, column: Column, time: TimeColumns) -> bool:
-    states = body.share_meaning(column, "cells.on", "cells.off", *STATUSES)
+def _names_pumps(body: Body, column: Column, time: Time) -> bool:
+    states = column.share_meaning("cells.on", "cells.off", *STATUSES)
     if not body.holds_labels(column) or states > 0.5:
         return False
     # Under plain `Pump`, numbers are more likely its speed, or on and off.
-    numbered = all(map(str.isdigit, body.cells(column)))
-    return not numbered or column.rank("pump") != 0 or body.repeats(time.indices) > 0.3
+    numbered = all(map(str.isdigit, column.filled))
+    return not numbered or column.rank("columns.pump") != 0 or body.repeats(time.indices) > 0.3
 
 
-def _tag_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Column | None:
+def _tag_column(body: Body, free: Sequence[Column], time: Time) -> Column | None:
     if body.mapping.layout in ("wide", "paired"):
         return None
     if body.mapping.tag_column:
@@ -56,13 +56,13 @@ def _tag_column(body: Body, free: Sequence[Column], time: TimeColumns) -> Column
     if (known := body.called(body.remembered.tag_column)) in free:
         return known
     has_value = bool(best(free, "value") or body.mapping.value_column or body.mapping.layout)
-    names = [each for each in free if body.holds_names(each) and body.filled(each) > 0.5]
+    names = [each for each in free if each.holds_names and body.is_full(each)]
     labels = [each for each in free if has_value and body.holds_labels(each)]
     if headed := best(names, "tag") or best(labels, "tag"):
         return headed
-    names = [each for each in names if _may_name_series(body, each)]
-    numbers = [c for c in free if body.numeric(c) > 0.3 and not c.is_a("quality", "maybe_quality")]
-    names = [each for each in names if not each.is_a("place") or len(set(body.cells(each))) > 1]
+    names = [each for each in names if _may_name_series(each)]
+    numbers = [c for c in free if c.kinds[NUMBER] > 0.3 and not c.is_a("quality", "maybe_quality")]
+    names = [each for each in names if not each.is_a("place") or len(each.counts) > 1]
     for column in names:
         unheaded = 0 < len(numbers) < 3 and column.index < numbers[0].index and not column.name
         shares_times = body.repeats(time.indices) > 0.3 or body.restarts_with(column, time.date)

@@ -1,22 +1,20 @@
 """What each column of a table is for."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.columns import AnyColumn, Holds
 from pumpdiag.importing.sensors.units import split_unit
 from pumpdiag.importing.tables.cells import CellTable
-from pumpdiag.importing.vocabulary import means, rank
+from pumpdiag.importing.time_columns import TimeColumns
+from pumpdiag.importing.vocabulary import means
 
-_REMARK = re.compile(r"(?s)[(\[].*")
-FRACTIONS = {
-    "milliseconds": (r"\d{1,3}", 1e6),
-    "microseconds": (r"\d{1,6}", 1e3),
-    "fraction": (r"0[.,]\d+", 1e9),
-}
-"""Columns that add part of a second: what their cells look like, and their unit in nanoseconds."""
+STATUSES = ("status.normal", "status.broken", "status.recovering")
+BLANK, NUMBER, DATE, STAMP, CLOCK, TEXT = range(6)
+"""The kinds of cell."""
 
 
 @dataclass(frozen=True)
@@ -31,12 +29,14 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(AnyColumn):
     index: int
     name: str
     """Empty where the header gives none."""
-    labels: tuple[str, ...] = ()
-    """Every header cell above the column."""
+    labels: tuple[str, ...]
+    filled: list[str] = field(compare=False)
+    kinds: list[float] = field(compare=False)
+    """The share of each kind among the filled cells."""
     unit: str = ""
     description: str = ""
 
@@ -49,31 +49,28 @@ class Column:
         names += [split_unit(each)[0] for each in names]
         return name.strip().casefold() in [each.casefold() for each in names]
 
-    def is_a(self, *kinds: str) -> bool:
-        return any(self.rank(kind) is not None for kind in kinds)
-
-    def rank(self, kind: str) -> int | None:
-        """How early the vocabulary lists this column's header under `kind`."""
-        places = (rank(_REMARK.sub("", label), f"columns.{kind}") for label in self.labels)
-        return min((place for place in places if place is not None), default=None)
-
-
-def names_time(cell: str) -> bool:
-    return means(_REMARK.sub("", cell), "columns.time")
-
-
-@dataclass(frozen=True)
-class TimeColumns:
-    date: Column
-    clock: tuple[Column, ...] = ()
-    """The time of day, then perhaps AM or PM."""
-    parts: dict[str, Column] = field(default_factory=dict)
-    """`month`, `day`, `hour`, `minute`, `second` and a fraction of it, where each has a column.
-    With `month`, `date` holds the year."""
+    @property
+    def holds(self) -> Holds:
+        _, number, date, stamp, clock, _ = self.kinds
+        shares: dict[Holds, float] = {"dates": date + stamp, "clocks": clock, "numbers": number}
+        return next((name for name in shares if shares[name] > 0.5), "text")
 
     @property
-    def indices(self) -> set[int]:
-        return {column.index for column in (self.date, *self.clock, *self.parts.values())}
+    def is_timely(self) -> bool:
+        """`Run time` in hours is a tag, so a number must be plainly headed as a time."""
+        return self.is_a("time")
+
+    def share_meaning(self, *paths: str) -> float:
+        return self.share(lambda cell: means(cell, *paths))
+
+    @cached_property
+    def holds_names(self) -> bool:
+        """Text other than states."""
+        states = ("cells.on", "cells.off", "cells.bad", *STATUSES)
+        return self.kinds[TEXT] > 0.5 and self.share_meaning(*states) < 0.5
+
+
+Time = TimeColumns[Column]
 
 
 @dataclass(frozen=True)
@@ -94,7 +91,7 @@ class ValueColumn:
 class Group:
     """Value columns that share a time. A paired table has several."""
 
-    time: TimeColumns
+    time: Time
     values: tuple[ValueColumn, ...]
 
     @property

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
-from pumpdiag.importing.sensors.layout.body import Body, best
-from pumpdiag.importing.sensors.layout.plan import Column
+from pumpdiag.importing.sensors.layout.body import best
+from pumpdiag.importing.sensors.layout.plan import NUMBER, Column
 from pumpdiag.importing.sensors.units import split_unit
 from pumpdiag.importing.vocabulary import plain, terms
 
@@ -15,9 +15,7 @@ _LETTER_CODES = set("DEUS")
 _MACHINE = re.compile(r"(p|.*pump|.*motor|.*valve|.*drive|.*fan|vfd)\d*[a-d]?")
 
 
-def pair_with_quality(
-    body: Body, columns: Sequence[Column], long: bool
-) -> list[tuple[Column, list[Column]]]:
+def pair_with_quality(columns: Sequence[Column], long: bool) -> list[tuple[Column, list[Column]]]:
     """The value columns, each with the columns that grade it."""
     graded: list[Column] = []
     grades = []
@@ -26,8 +24,10 @@ def pair_with_quality(
         subjects = {_subject(column, "quality"), _subject(column, "maybe_quality")} - {"", None}
         # Of columns with one name, the nearest on the left.
         near = [*reversed(graded), *columns] if subjects else []
-        owner = next((each for each in near if each != column and subjects & _names(each)), None)
-        if _is_quality(body, column, owner is not None, columns):
+        owner = next(
+            (each for each in near if each != column and subjects & _names(each.name)), None
+        )
+        if _is_quality(column, owner is not None, columns):
             own[owner or (graded[-1] if graded else None)].append(column)
             grades.append(column)
         else:
@@ -47,7 +47,6 @@ def may_grade(column: Column) -> bool:
     return any(_subject(column, kind) is not None for kind in ("quality", "maybe_quality"))
 
 
-@lru_cache(maxsize=20_000)
 def _subject(column: Column, kind: str) -> str | None:
     """`flow` for `Flow Quality`."""
     name = plain(re.sub(r"(\.|(?<=Sts)_)\d+$", "", column.name))  # Repeated labels get numbers.
@@ -60,31 +59,29 @@ def _subject(column: Column, kind: str) -> str | None:
 
 
 @lru_cache(maxsize=20_000)
-def _names(value: Column) -> set[str]:
-    names = {plain(split_unit(value.name)[0]), plain(value.name.split("(")[0])}
+def _names(heading: str) -> set[str]:
+    names = {plain(split_unit(heading)[0]), plain(heading.split("(")[0])}
     return names | {name.removesuffix("value") for name in names}
 
 
-def _is_quality(
-    body: Body, column: Column, named_after_tag: bool, columns: Sequence[Column]
-) -> bool:
-    if not may_grade(column) and body.numeric(column):
+def _is_quality(column: Column, named_after_tag: bool, columns: Sequence[Column]) -> bool:
+    if not may_grade(column) and column.kinds[NUMBER]:
         return False
     strong, weak = _subject(column, "quality"), _subject(column, "maybe_quality")
-    cells = set(body.cells(column))
+    cells = set(column.filled)
     texts = {plain(cell) for cell in cells}
     whole_numbers = all(re.fullmatch(r"-?\d+([.,]0+)?|0x[0-9A-Fa-f]+", cell) for cell in cells)
-    opc = whole_numbers and _shows_opc_good(body.cells(column))
-    coded = (whole_numbers and (len(cells) <= _MOST_CODES or opc)) or body.numeric(column) < 0.5
+    opc = whole_numbers and _shows_opc_good(column.filled)
+    coded = (whole_numbers and (len(cells) <= _MOST_CODES or opc)) or column.kinds[NUMBER] < 0.5
     if strong == "" or (strong is not None and named_after_tag):
         return coded
     if texts & {"broken", "recovering"}:
         return False
     grades = (*terms("cells.good_quality"), *terms("cells.bad_quality"))
     graded = {term for term in texts if term.startswith(grades)} - {"true", "false", "ok"}
-    if len(graded) >= max(len(texts) / 2, 1) and not body.numeric(column):
+    if len(graded) >= max(len(texts) / 2, 1) and not column.kinds[NUMBER]:
         headed = strong is not None or weak == "" or named_after_tag
-        failures = body.share_meaning(column, "status.broken") and not named_after_tag
+        failures = column.share_meaning("status.broken") and not named_after_tag
         return (headed or bool(texts & {"good", "valid"})) and not failures
     if not (named_after_tag or weak == "") or not coded:
         return False

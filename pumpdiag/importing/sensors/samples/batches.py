@@ -7,10 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pumpdiag.importing.sensors.layout.grid import NUMBER, kind_of
-from pumpdiag.importing.sensors.layout.plan import Plan
+from pumpdiag.importing.sensors.layout.grid import kind_of
+from pumpdiag.importing.sensors.layout.plan import NUMBER, Plan
 from pumpdiag.importing.sensors.samples.numbers import NumberReader, Numbers
-from pumpdiag.importing.sensors.samples.row_times import read_time
 from pumpdiag.importing.sensors.samples.skipped_rows import SkippedRows, find_skipped_rows
 from pumpdiag.importing.tables.cells import Batch
 from pumpdiag.importing.times.stamps import Stamps
@@ -48,7 +47,7 @@ def read_batch(batch: Batch, plan: Plan, readers: Mapping[int, NumberReader]) ->
     slid = _slid_rows(batch, plan)
     slid[list(batch.missing_a_cell)] = True
     for index, group in enumerate(plan.groups):
-        stamps = read_time(batch, group.time)
+        stamps = group.time.stamps(lambda column: batch.column(column.index).text(), samples=True)
         columns = [each.index for each in (*group.grades, *(each.column for each in group.values))]
         numbers = {column: readers[column].read(batch.column(column)) for column in columns}
         for value in group.values:

@@ -1,6 +1,5 @@
 """The one date order of a table."""
 
-import re
 from collections.abc import Collection
 
 import numpy as np
@@ -9,10 +8,9 @@ from pumpdiag.importing.sensors.layout.plan import Plan
 from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.times.conversion import stamps_of
-from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order
+from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order, stated_order
 from pumpdiag.importing.times.stamps import DAY, FORM, Form
 
-_STATED = re.compile(r"(?i)\b(?:([dtjg]+\Wm+\W[yja]+)|(m+\W[dtj]+\W[yja]+)|y+\Wm+\Wd+)\b")
 _ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
@@ -35,8 +33,8 @@ def table_date_order(series: Collection[Series], plan: Plan, tally: Tally) -> Da
 def _shown_by_table(plan: Plan) -> DateOrder | None:
     """By a heading such as `Date (MM/DD/YYYY)`, or by WinCC's serial beside each time."""
     date, row = plan.groups[0].time.date, plan.rows[plan.first_row]
-    if stated := _STATED.search(" ".join(date.labels)):
-        return "dmy" if stated[1] else "mdy" if stated[2] else "ymd"
+    if stated := stated_order(date.labels):
+        return stated
     own = stamps_of([row[date.index]]).dates
     for column in plan.spare_times:
         day = days_of(stamps_of([row[column.index]]).dates, None)

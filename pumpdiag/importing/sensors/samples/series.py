@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pumpdiag.importing.sensors.samples.batches import Piece
 from pumpdiag.importing.sensors.samples.numbers import Numbers
-from pumpdiag.importing.sensors.samples.row_times import SAME_DAY
+from pumpdiag.importing.time_columns import SAME_DAY
 from pumpdiag.importing.times.stamps import NO_OFFSET, Stamps
 
 

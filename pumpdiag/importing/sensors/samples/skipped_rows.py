@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pumpdiag.importing.sensors.layout.plan import Group, Plan, names_time
+from pumpdiag.importing.columns import names_time
+from pumpdiag.importing.sensors.layout.plan import Group, Plan
 from pumpdiag.importing.sensors.samples.numbers import Numbers
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import is_unit
