@@ -1,13 +1,14 @@
 """What the engineer should know about how a log was read."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from pumpdiag.domain.findings import Finding
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.entries import Entry
 from pumpdiag.importing.logs.row_choice import RowChoice
 from pumpdiag.importing.logs.times import LogTimes
+from pumpdiag.presentation.formats import listed
 
 _FREE_TEXT_ROWS = 8
 
@@ -18,7 +19,7 @@ def row_findings(entries: Sequence[Entry], respelled: Mapping[str, str]) -> Iter
         yield Finding(code="no_failures", text="The log lists no failures.")
     if lost := [f"{entry.place} ({entry.left_out})" for entry in entries if entry.lost]:
         text = (
-            f"Rows that may be failures could not be used: {_some(lost)}. Correct them and import "
+            f"Rows that may be failures could not be used: {listed(lost)}. Correct them and import "
             "the log again, or type them into the list of failures."
         )
         yield Finding(code="log_rows_unusable", level="warning", text=text)
@@ -27,10 +28,10 @@ def row_findings(entries: Sequence[Entry], respelled: Mapping[str, str]) -> Iter
         text = f"Rows: {len(entries):,}. Failures: {len(kept):,}. Left out: {counts}."
         yield Finding(code="log_rows_left_out", text=text)
     if odd := [f"{entry.place} ({entry.trouble})" for entry in kept if entry.trouble]:
-        text = f"These failures were kept without a part of their time: {_some(odd)}."
+        text = f"These failures were kept without a part of their time: {listed(odd)}."
         yield Finding(code="log_times_unusable", level="warning", text=text)
     if carried := [f"{entry.place} ({entry.pump})" for entry in kept if entry.pump_from_above]:
-        text = f"Where the pump is blank, the one named above it was taken: {_some(carried)}."
+        text = f"Where the pump is blank, the one named above it was taken: {listed(carried)}."
         yield Finding(code="log_pump_from_above", text=text)
     modes = {entry.mode for entry in kept}
     if modes == {""}:
@@ -43,7 +44,7 @@ def row_findings(entries: Sequence[Entry], respelled: Mapping[str, str]) -> Iter
         )
         yield Finding(code="log_many_modes", level="warning", text=text)
     if respelled:
-        merged = _some(f"{logged} as {mode}" for logged, mode in respelled.items())
+        merged = listed(f"{logged} as {mode}" for logged, mode in respelled.items())
         yield Finding(code="log_modes_merged", text=f"Spellings were merged: {merged}.")
 
 
@@ -73,14 +74,14 @@ def column_findings(parts: Parts, choice: RowChoice, times: LogTimes) -> Iterato
         text = f"{start}, taken as the start, is when work was planned. Check the failures' times."
         yield Finding(code="log_planned_start", level="warning", text=text)
     if borrowed := Counter(filter(None, times.borrowed_from[kept])):
-        others = _some(f"{name} ({count:,})" for name, count in borrowed.items())
+        others = listed(f"{name} ({count:,})" for name, count in borrowed.items())
         yield Finding(code="log_start_borrowed", text=f"{others} stood in for a blank {start}.")
     if swapped := times.swapped[kept].sum():
         text = f"A spreadsheet had swapped day and month. Rows put back: {swapped:,}."
         yield Finding(code="swapped_dates", level="warning", text=text)
     kinds = ((c.name, value) for c in parts.work_types for value in c.each()[choice.unvouched])
     if types := sorted({f"{name} {value or 'blank'}" for name, value in kinds}):
-        text = f"Taken as failures, though nothing says so: {_some(types)}."
+        text = f"Taken as failures, though nothing says so: {listed(types)}."
         yield Finding(code="log_work_types", level="warning", text=text, setting="log.failure_rows")
 
 
@@ -95,8 +96,3 @@ def _kind(reason: str) -> str:
     if reason.startswith("Part of"):
         return "part of another row's failure"
     return "no usable date" if " is not a usable" in reason else reason.split(" (")[0].lower()
-
-
-def _some(texts: Iterable[str]) -> str:
-    texts = list(texts)
-    return "; ".join(texts[:5]) + (f"; and {len(texts) - 5:,} more" if len(texts) > 5 else "")

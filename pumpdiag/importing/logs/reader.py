@@ -21,7 +21,7 @@ from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pump
 from pumpdiag.importing.logs.findings import column_findings, row_findings, sheet_finding
 from pumpdiag.importing.logs.pump_column import names_pump, with_pump_columns_stacked
 from pumpdiag.importing.logs.row_choice import RowChoice
-from pumpdiag.importing.logs.sheet import BY_SHEET, NO_COLUMN, Sheet, called, sheet_of
+from pumpdiag.importing.logs.sheet import BY_SHEET, FIRST_ROWS, NO_COLUMN, Sheet, called, sheet_of
 from pumpdiag.importing.logs.sites import Sites, earlier_answer
 from pumpdiag.importing.logs.status_file import is_readings, read_status_file, status_column
 from pumpdiag.importing.logs.times import read_times
@@ -55,13 +55,14 @@ def read_failure_log(
         if memory.last and (own := [t for t in tables if t.sheet and t.sheet == memory.last.sheet]):
             mapping, tables = mapping.replace(sheet=own[0].sheet), own
         # Sensor files are too large to hold whole as text, and their first rows give them away.
-        for whole in (False, True):
+        is_long = any(len(table.head) > FIRST_ROWS for table in tables)
+        for whole in (False, True) if is_long else (True,):
             logs = _logs_among(tables, mapping, memory, whole)
             for sheet, parts, _ in logs[:1]:
                 if not mapping.mode_column and (status := status_column(sheet, parts)):
                     log = read_status_file(path, status, mapping, memory.last, progress)
                     return replace(log, kind=sheet.kind)
-                if not (mapping.start_column or whole) and is_readings(sheet, parts):
+                if not (mapping.start_column or (whole and is_long)) and is_readings(sheet, parts):
                     cause = "It holds sensor readings, not failures."
                     remedy = "Import it as a sensor file, or choose its start column."
                     raise sheet.table.error(cause, remedy, setting="start_column")

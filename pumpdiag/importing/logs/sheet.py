@@ -24,7 +24,7 @@ NO_COLUMN = "none"
 """In a mapping: the log has no such column, whatever its headings suggest."""
 BY_SHEET, BY_FILE = "sheet", "file"
 """As the site column: the name of the sheet or of the file is the site."""
-_ROWS_SEARCHED, _LONGEST_HEADING, _FIRST_ROWS, _CELLS_JUDGED = 60, 60, 100, 500
+_ROWS_SEARCHED, _LONGEST_HEADING, FIRST_ROWS, _CELLS_JUDGED = 60, 60, 100, 500
 _MARK = "[[:punct:] –—]"
 _PARTS = ("start", "end", "pump", "mode", "cause", "description", "number", "work_type", "status")
 
@@ -146,7 +146,7 @@ def sheet_of(table: CellTable, skip_rows: int | None, *, whole: bool = True) -> 
     headings, first = _headings(table.head, header_row)
     head = (
         pa.array(column, pa.string())
-        for column in zip(*table.head[: header_row + _FIRST_ROWS], strict=True)
+        for column in zip(*table.head[: header_row + FIRST_ROWS], strict=True)
     )
     cells = [column[first:] for column in (table.columns if whole else head)]
     used = ~np.all([pc.match_substring_regex(each, f"^{_MARK}*$") for each in cells], axis=0)

@@ -14,12 +14,12 @@ from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.periods import tag_of_file
 from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.sensors.layout.plan import Source
+from pumpdiag.importing.sensors.samples.assembly import TableReading
+from pumpdiag.importing.sensors.samples.collection import collect
 from pumpdiag.importing.sensors.samples.quality import IGNORE
 from pumpdiag.importing.sensors.samples.tracks import blocks_of, conflict, joined, same_tags
 from pumpdiag.importing.sensors.sheets import plan_tables
-from pumpdiag.importing.sensors.table_reader import TableReading, read_table
 from pumpdiag.importing.sensors.tally import Tally
-from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.formats import open_tables
 
 
@@ -47,10 +47,11 @@ def read_sensor_file(
         for done, plan in enumerate(plans):
             share = portion(progress, done / len(plans), (done + 1) / len(plans))
             source = replace(plan.source, remembered=remembered)
-            readings.append(read_table(replace(plan, source=source), np.dtype(dtype), share))
+            collected = collect(replace(plan, source=source), np.dtype(dtype), share)
+            readings.append(TableReading(collected))
             # Sheets of one workbook spell their dates alike.
-            remembered = remembered.replace(date_order=readings[-1].mapping.date_order)
-        return _merged(readings, [plan.source.table for plan in plans], tally)
+            remembered = remembered.replace(date_order=readings[-1].mapping_taken().date_order)
+        return _merged(readings, tally)
     except InputError as error:
         error.file = error.file or path.name
         raise
@@ -68,9 +69,8 @@ def _with_remembered_choices(
     )
 
 
-def _merged(
-    readings: Sequence[TableReading], tables: Sequence[CellTable], tally: Tally
-) -> SensorFile:
+def _merged(readings: Sequence[TableReading], tally: Tally) -> SensorFile:
+    tables = [reading.plan.source.table for reading in readings]
     for reading in readings:
         tally.absorb(reading.tally)
     by_tag = same_tags(reading.tracks for reading in readings)
@@ -94,4 +94,4 @@ def _merged(
     units = {track.tag: track.unit for track in tracks if track.unit}
     descriptions = {track.tag: track.description for track in tracks if track.description}
     findings = (*tally.findings(tables[0].file), *tables[0].assumptions())
-    return SensorFile(tuple(pumps), readings[0].mapping, units, descriptions, findings)
+    return SensorFile(tuple(pumps), readings[0].mapping_taken(), units, descriptions, findings)

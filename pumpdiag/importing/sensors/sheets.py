@@ -31,7 +31,8 @@ def plan_tables(sources: Sequence[Source], tally: Tally) -> list[Plan]:
         tally.add("sheets_skipped", str(source.table.sheet), all(p.source != source for p in plans))
     if len(plans) > 1 and sources[0].mapping.pump_column != PUMP_PER_SHEET:
         for at, plan in enumerate(plans):
-            if tag := tag_of_sheet(str(plan.source.table.sheet)):
+            tag = tag_of_sheet(str(plan.source.table.sheet))
+            if tag and any(value.tag == plan.source.lone_tag for value in plan.values):
                 plans[at] = plan_table(replace(plan.source, lone_tag=tag), plan.rows)
     return plans
 

@@ -1,14 +1,14 @@
 """What reading a file noticed, gathered so that each kind of thing is said once."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
 from pumpdiag.domain.findings import Finding
+from pumpdiag.presentation.formats import listed
 
-_EXAMPLES = 6
+_EXAMPLES = 7
 _WARNINGS = {
     "export_cut_short": "The export was cut short: {listed}. Export the rest.",
     "last_row_cut": "The file stops in the middle of a row, which was left out.",
@@ -87,7 +87,7 @@ class Tally:
         return self._seen[code].total() if code in self._seen else 0
 
     def examples(self, code: str) -> str:
-        return _some(self._seen[code])
+        return listed(self._seen[code], _EXAMPLES)
 
     def findings(self, file: str) -> tuple[Finding, ...]:
         return tuple(self._finding(code, file) for code in _MESSAGES if self.total(code))
@@ -95,15 +95,8 @@ class Tally:
     def _finding(self, code: str, file: str) -> Finding:
         level: Literal["note", "warning"] = "warning" if code in _WARNINGS else "note"
         seen = self._seen[code]
-        counted = _some(f"{what} ({count:,})" for what, count in seen.most_common())
-        text = _MESSAGES[code].format(
-            total=f"{seen.total():,}", listed=_some(seen), counted=counted
-        )
+        counted = listed((f"{what} ({count:,})" for what, count in seen.most_common()), _EXAMPLES)
+        figures = {"total": f"{seen.total():,}", "listed": self.examples(code), "counted": counted}
+        text = _MESSAGES[code].format(**figures)
         start, remedy = self._first.get(code), _REMEDIES.get(code, {})
         return Finding(code=code, text=f"{file}: {text}", level=level, start=start, **remedy)
-
-
-def _some(things: Iterable[str]) -> str:
-    things = list(things)
-    more = f" and {len(things) - _EXAMPLES:,} more" if len(things) > _EXAMPLES else ""
-    return ", ".join(things[:_EXAMPLES]) + more

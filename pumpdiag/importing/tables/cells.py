@@ -15,6 +15,7 @@ from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
 from pumpdiag.importing.text_buffers import text_edges
+from pumpdiag.presentation.formats import listed
 
 HEAD_ROWS = 400
 
@@ -159,8 +160,7 @@ class CellTable(ABC):
     def missing_column(
         self, name: str, setting: str, names: Sequence[str], row: int | None = None
     ) -> MissingColumnError:
-        more = " and more" if len(names) > 20 else ""
-        cause = f"It has no column `{name}`, only {', '.join(names[:20])}{more}."
+        cause = f"It has no column `{name}`, only {listed(names, 20)}."
         return MissingColumnError(cause, "Choose one.", self.file, self.place(row), setting, names)
 
 

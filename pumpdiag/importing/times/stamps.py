@@ -47,10 +47,6 @@ class Stamps:
     """Minutes ahead of UTC, or NO_OFFSET; None where no cell has one."""
     damaged_months: int = 0
 
-    def take(self, rows: NDArray[np.integer] | NDArray[np.bool_] | slice) -> "Stamps":
-        offsets = None if self.offsets is None else self.offsets[rows]
-        return Stamps(self.dates[rows], self.clocks[rows], offsets, self.damaged_months)
-
     def at_clocks(self, clocks: "Stamps") -> "Stamps":
         """These dates, at the times of day in another column."""
         known = np.where(clocks.clocks == NO_CLOCK, self.clocks, clocks.clocks)

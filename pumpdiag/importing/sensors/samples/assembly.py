@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.imported_files import StatusRun
-from pumpdiag.importing.sensors.layout.plan import Column, Plan, ValueColumn
+from pumpdiag.domain.records.mapping import SensorMapping
+from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
+from pumpdiag.importing.sensors.layout.plan import Column, ValueColumn
+from pumpdiag.importing.sensors.samples.batches import STAMP_PARTS
 from pumpdiag.importing.sensors.samples.chronology import rows_in_order, with_hour_24
-from pumpdiag.importing.sensors.samples.collection import Collected
+from pumpdiag.importing.sensors.samples.collection import Collection
 from pumpdiag.importing.sensors.samples.date_order import table_date_order
 from pumpdiag.importing.sensors.samples.mixed_rows import (
     refuse_half_days,
@@ -28,44 +31,79 @@ from pumpdiag.importing.sensors.samples.tag_values import (
     unify_units,
 )
 from pumpdiag.importing.sensors.samples.text_codes import codes_in
-from pumpdiag.importing.sensors.samples.tracks import Track
+from pumpdiag.importing.sensors.samples.tracks import Track, name_apart
 from pumpdiag.importing.times.cadence import intervals, is_regular
 from pumpdiag.importing.times.conversion import times_of, zone_named
 from pumpdiag.importing.times.order import unswapped
-from pumpdiag.importing.times.stamps import DAY
+from pumpdiag.importing.times.stamps import DAY, Stamps
+
+_Keys = dict[Column | None, str]
+"""A series' cells in the key columns."""
 
 
-class Assembler:
-    def __init__(self, plan: Plan, collected: Collected) -> None:
-        self.plan, self.collected, self.tally = plan, collected, collected.tally
+class TableReading:
+    def __init__(self, collected: Collection) -> None:
+        """Empties the collected series as it goes, so that no sample is held twice."""
+        plan = self.plan = collected.plan
+        self.collected, self.tally = collected, collected.tally
         self.mapping, self.remembered = plan.source.mapping, plan.source.remembered
-        self.order = table_date_order(collected.series.values(), plan, self.tally)
+        self.order = table_date_order([*collected.series.values()], plan, self.tally)
         self.scheme = self._chosen_scheme()
         self.tracks: list[Track] = []
         self.status: dict[str | None, list[StatusRun]] = defaultdict(list)
-        self.status_column: str | None = None
-        self.row_count = 0
+        self._status_column: str | None = None
+        self._row_count = 0
         self._last_times: Times | None = None
         self._spellings: dict[str, str] = {}
-
-    def run(self) -> None:
-        """Empties the collected series as it goes, so that no sample is held twice."""
-        everything = self.collected.series
-        for group, key in list(everything):
-            series = everything.pop((group, key))
-            cells = dict(zip((each.index for each in self.plan.keys.columns), key, strict=True))
-            if tag := self.plan.keys.tag:
-                cells[tag.index] = self.plan.numbered_tags.get(cells[tag.index], cells[tag.index])
+        for group, key in list(collected.series):
+            series = collected.series.pop((group, key))
+            cells: _Keys = dict(zip(plan.keys.columns, key, strict=True))
+            if tag := plan.keys.tag:
+                cells[tag] = plan.numbered_tags.get(cells[tag], cells[tag])
             if self._is_wanted(cells, series.length):
                 self._assemble(group, series, cells)
+        self._check_enough_was_read()
+        influx = bool(plan.keys.tag and plan.keys.tag.name == "_field")
+        self.tracks = name_apart(self.tracks, influx, self.tally)
 
-    def _is_wanted(self, cells: dict[int, str], rows: int) -> bool:
+    def mapping_taken(self) -> SensorMapping:
+        plan, mapping, group = self.plan, self.mapping, self.plan.groups[0]
+        return mapping.replace(
+            encoding=plan.source.table.encoding,
+            separator=plan.source.table.separator,
+            skip_rows=plan.header_rows.start,
+            header_rows=len(plan.header_rows),
+            layout=plan.layout,
+            ignore=(*mapping.ignore, *plan.overruled),
+            decimal=self.collected.decimal,
+            date_order=self.order or mapping.date_order or self.remembered.date_order,
+            time_zone=mapping.time_zone or self.remembered.time_zone,
+            time_column=None if plan.layout == "paired" else group.time.date.title,
+            pump_column=plan.keys.pump.title if plan.keys.pump else mapping.pump_column,
+            tag_column=plan.keys.tag and plan.keys.tag.title,
+            value_column=None if group.values[0].tag else group.values[0].column.title,
+            status_column=self._status_column or mapping.status_column,
+            quality=self.scheme.name if any(v.grades for v in plan.values) else mapping.quality,
+        )
+
+    def _check_enough_was_read(self) -> None:
+        table = self.plan.source.table
+        for code in ("rows_without_time", "stray_times"):
+            if self.tally.total(code) > self._row_count:
+                cause = f"Most rows have no usable time: {self.tally.examples(code)}."
+                remedy = "Export it with times like 2024-03-01 14:30:00, or check the date order."
+                raise table.error(cause, remedy, setting="date_order")
+        if self.mapping.status_column and self._status_column is None:
+            titles = [column.title for column in self.plan.columns]
+            raise table.missing_column(self.mapping.status_column, "status_column", titles)
+
+    def _is_wanted(self, cells: _Keys, rows: int) -> bool:
         keys = self.plan.keys
         for what, column in (("pump", keys.pump), ("tag", keys.tag)):
-            if column and not cells[column.index]:
+            if column and not cells[column]:
                 self.tally.add("rows_without_name", what, rows)
                 return False
-        tag = _cell(cells, keys.tag)
+        tag = cells.get(keys.tag, "")
         if tag.startswith("$RT_") and tag.endswith("$"):  # WinCC marks its own stops and counts.
             self.tally.add("rows_not_data", f"`{tag}`", rows)
             return False
@@ -86,18 +124,18 @@ class Assembler:
                         heading = heading or column.title
         return choose_scheme(heading, counts, self.remembered.quality)
 
-    def _assemble(self, group: int, series: Series, cells: dict[int, str]) -> None:
+    def _assemble(self, group: int, series: Series, cells: _Keys) -> None:
         times, rows = self._times(series)
         codebook, condemned = self.collected.codebook, {}
         for column in self.plan.groups[group].grades:
-            grades = series.pop_numbers(column.index).values[rows]
+            grades = series.pop(column.index, rows)
             condemned[column] = self.scheme.condemns(column.name, grades, codebook)
         mixed = self._may_mix_series(times)
         values = self.plan.groups[group].values
         for value in values:
-            numbers = series.pop_numbers(value.column.index).take(rows)
+            numbers = series.pop(at := value.column.index, rows), series.pop(("units", at), rows)
             if mixed and len(values) > 1:
-                refuse_mixed_rows(value.column, times, numbers.values)
+                refuse_mixed_rows(value.column, times, numbers[0])
             self._add_tag(value, cells, times, numbers, [condemned[each] for each in value.grades])
 
     def _may_mix_series(self, times: Times) -> bool:
@@ -111,7 +149,7 @@ class Assembler:
         return mixed
 
     def _times(self, series: Series) -> tuple[Times, NDArray[np.intp] | slice]:
-        stamps = series.pop_stamps()
+        stamps = Stamps(*map(series.pop, STAMP_PARTS))
         if (repaired := unswapped(stamps.dates, self.order)) is not None:
             stamps.dates[:] = repaired
             self.tally.add("swapped_dates")
@@ -121,7 +159,7 @@ class Assembler:
         times = with_hour_24(times_of(stamps, self.order, zone), stamps.clocks >= DAY)
         rows = rows_in_order(times, self.tally)
         times = times[rows]
-        self.row_count += len(times)
+        self._row_count += len(times)
         if self._last_times is None or not np.array_equal(times, self._last_times):
             self._last_times = times
         return self._last_times, rows
@@ -129,20 +167,22 @@ class Assembler:
     def _add_tag(
         self,
         value: ValueColumn,
-        cells: dict[int, str],
+        cells: _Keys,
         times: Times,
         numbers: Numbers,
         condemned: list[NDArray[np.bool_]],
     ) -> None:
-        keys, codebook, values = self.plan.keys, self.collected.codebook, numbers.values
-        tag = f"{self._spelled_as_first_met(_cell(cells, keys.tag))} {value.tag}".strip()
-        pump = self._spelled_as_first_met(_cell(cells, keys.pump)) or None
+        keys, codebook, (values, units) = self.plan.keys, self.collected.codebook, numbers
+        tag = f"{self._spelled_as_first_met(cells.get(keys.tag, ''))} {value.tag}".strip()
+        pump = self._spelled_as_first_met(cells.get(keys.pump, "")) or None
+        if not keys.pump and self.mapping.pump_column == PUMP_PER_SHEET:
+            pump = self.plan.source.table.sheet
         missing = np.isnan(values)
         codes = codes_in(values) if missing.any() else np.zeros(0, np.uint16)
         texts = codebook.counts(codes)
         mostly_text = (~missing).sum() <= sum(texts.values())
         if self._is_status(value, value.tag or tag, texts if mostly_text else {}):
-            self.status_column = value.tag or tag
+            self._status_column = value.tag or tag
             self.status[pump] += status_runs(times, values, codebook, self.tally)
             return
         blank = missing & (codes == 0) if len(codes) else missing
@@ -160,12 +200,12 @@ class Assembler:
             self.tally.add("mostly_bad_quality", tag, count > len(values) / 2)
             values[bad] = np.nan
         blank_sentinels(tag, values, self.tally)
-        unit = unify_units(tag, numbers, codebook, self.tally)
-        unit = unit or _cell(cells, keys.unit) or value.unit
+        unit = unify_units(tag, values, units, codebook, self.tally)
+        unit = unit or cells.get(keys.unit, "") or value.unit
         if not keys.tag and _is_sparse(blank, times):
             times, values = times[~blank], values[~blank]
-        description = _cell(cells, keys.description) or value.column.description
-        others = tuple(_cell(cells, each) for each in keys.others)
+        description = cells.get(keys.description, "") or value.column.description
+        others = tuple(cells.get(each, "") for each in keys.others)
         self.tracks.append(
             Track(pump, tag, times, values, unit, description, others, value.column.index)
         )
@@ -181,10 +221,6 @@ class Assembler:
             return value.column.is_called(chosen) or name.casefold() == chosen.casefold()
         of_its_tag = value.only_as_status and value.column.is_a("tag_state")
         return name == self.remembered.status_column or is_status("" if of_its_tag else name, texts)
-
-
-def _cell(cells: dict[int, str], column: Column | None) -> str:
-    return cells[column.index] if column else ""
 
 
 def _is_sparse(blank: NDArray[np.bool_], times: Times) -> bool:

@@ -1,7 +1,9 @@
 """Reads one batch of rows by the plan. Batches are independent, so threads share them out."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
@@ -9,61 +11,54 @@ from numpy.typing import NDArray
 
 from pumpdiag.importing.sensors.layout.grid import kind_of
 from pumpdiag.importing.sensors.layout.plan import NUMBER, Plan
-from pumpdiag.importing.sensors.samples.numbers import NumberReader, Numbers
-from pumpdiag.importing.sensors.samples.skipped_rows import SkippedRows, find_skipped_rows
+from pumpdiag.importing.sensors.samples.numbers import NumberReader
+from pumpdiag.importing.sensors.samples.skipped_rows import report_skipped
+from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.tables.cells import Batch
-from pumpdiag.importing.times.stamps import Stamps
 from pumpdiag.importing.vocabulary import means, tidy
 
+STAMP_PARTS = ("dates", "clocks", "offsets")
 Rows = NDArray[np.intp] | slice
 Key = tuple[str, ...]
 """A row's cells in the key columns."""
-
-
-@dataclass(frozen=True)
-class Piece:
-    """The rows of one series within one batch."""
-
-    group: int
-    key: Key
-    stamps: Stamps
-    numbers: Mapping[int, Numbers]
-    """By column."""
+Arrays = dict[object, NDArray[Any]]
+"""`dates`, `clocks` and `offsets`; each column's values by its index, and `("units", index)`."""
 
 
 @dataclass
 class ReadBatch:
     row_count: int
-    pieces: list[Piece] = field(default_factory=list)
-    skipped: list[SkippedRows] = field(default_factory=list)
-    last_row_cut: bool = False
-    damaged_months: int = 0
+    pieces: dict[tuple[int, Key], Arrays] = field(default_factory=dict)
+    """The rows of each series, by group and key."""
+    skipped: list[Callable[[int, Tally], None]] = field(default_factory=list)
+    """These report on rows by number, so they wait for the number of the batch's first row."""
+    tally: Tally = field(default_factory=Tally)
 
 
 def read_batch(batch: Batch, plan: Plan, readers: Mapping[int, NumberReader]) -> ReadBatch:
     read = ReadBatch(len(batch))
-    if not len(batch):
-        return read
     slid = _slid_rows(batch, plan)
     slid[list(batch.missing_a_cell)] = True
-    for index, group in enumerate(plan.groups):
+    for index, group in enumerate(plan.groups if len(batch) else ()):
         stamps = group.time.stamps(lambda column: batch.column(column.index).text(), samples=True)
-        columns = [each.index for each in (*group.grades, *(each.column for each in group.values))]
-        numbers = {column: readers[column].read(batch.column(column)) for column in columns}
+        found: dict[object, Any] = {key: getattr(stamps, key) for key in STAMP_PARTS}
+        for at in (each.index for each in (*group.grades, *(v.column for v in group.values))):
+            found[at], found["units", at] = readers[at].read(batch.column(at))
         for value in group.values:
             for other in value.other_types:
-                instead = readers[other.index].read(batch.column(other.index)).values
-                own = numbers[value.column.index].values
+                instead, _ = readers[other.index].read(batch.column(other.index))
+                own = found[value.column.index]
                 np.copyto(own, instead, where=np.isnan(own) & ~np.isnan(instead))
         keep = (stamps.dates != 0) & ~slid
         if not keep.all():
-            read.skipped += find_skipped_rows(batch, group, stamps, numbers, slid)
+            numbered = np.any([~np.isnan(found[v.column.index]) for v in group.values], axis=0)
+            read.skipped.append(partial(report_skipped, batch, plan, group, stamps, numbered, slid))
         if batch.ends_abruptly and keep[-1]:
-            read.last_row_cut, keep[-1] = True, False
-        read.damaged_months += stamps.damaged_months
+            read.tally.add("last_row_cut")
+            keep[-1] = False
+        read.tally.add("damaged_month", count=stamps.damaged_months)
         for key, rows in _split(batch, plan, keep):
-            taken = {column: each.take(rows) for column, each in numbers.items()}
-            read.pieces.append(Piece(index, key, stamps.take(rows), taken))
+            read.pieces[index, key] = {n: a[rows] for n, a in found.items() if a is not None}
     return read
 
 
@@ -80,7 +75,7 @@ def _slid_rows(batch: Batch, plan: Plan) -> NDArray[np.bool_]:
         kind_of(cell.strip()) == NUMBER or means(cell, "status.normal")
         for cell in beyond.dictionary.to_pylist()
     ]
-    return np.array(slid)[beyond.indices.to_numpy()]
+    return np.array(slid, bool)[beyond.indices.to_numpy()]
 
 
 def _split(batch: Batch, plan: Plan, keep: NDArray[np.bool_]) -> Iterator[tuple[Key, Rows]]:

@@ -1,6 +1,6 @@
 """The one date order of a table."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -14,9 +14,9 @@ from pumpdiag.importing.times.stamps import DAY, FORM, Form
 _ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
-def table_date_order(series: Collection[Series], plan: Plan, tally: Tally) -> DateOrder | None:
+def table_date_order(series: Sequence[Series], plan: Plan, tally: Tally) -> DateOrder | None:
     mapping, remembered = plan.source.mapping, plan.source.remembered
-    dates = [each.dates() for each in series] or [np.zeros(0, np.int32)]
+    dates = [each.column("dates") for each in series] or [np.zeros(0, np.int32)]
     days = np.concatenate([each[changes(each)] for each in dates])
     # Unless samples are taken round the clock, they may be a month apart as well as a day.
     daily = any(np.ptp(each.column("clocks")) >= DAY / 2 for each in series if each.length)
@@ -36,9 +36,10 @@ def _shown_by_table(plan: Plan) -> DateOrder | None:
     if stated := stated_order(date.labels):
         return stated
     own = stamps_of([row[date.index]]).dates
-    for column in plan.spare_times:
-        day = days_of(stamps_of([row[column.index]]).dates, None)
-        orders: list[DateOrder] = [order for order in ("dmy", "mdy") if days_of(own, order) == day]
-        if len(orders) == 1 and stamps_of([row[column.index]]).dates // FORM == Form.YEAR_MONTH_DAY:
+    for dates in (stamps_of([row[column.index]]).dates for column in plan.spare_times):
+        orders: list[DateOrder] = [
+            o for o in ("dmy", "mdy") if days_of(own, o) == days_of(dates, o)
+        ]
+        if len(orders) == 1 and dates // FORM == Form.YEAR_MONTH_DAY:
             return orders[0]
     return None

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.importing.sensors.samples.decimal_marks import Mark, NumberText
+from pumpdiag.importing.decimal_marks import Mark, NumberText
 from pumpdiag.importing.sensors.samples.text_codes import Codebook, as_nans
 from pumpdiag.importing.sensors.units import is_unit
 from pumpdiag.importing.tables.cells import Cells
@@ -17,17 +17,8 @@ from pumpdiag.importing.text_buffers import text_buffers, text_from_buffers
 # A point becomes a letter, so that `1.234` cannot pass for a plain number among decimal commas.
 _COMMA_TO_POINT = bytes.maketrans(b",.", b".x")
 _MAY_BE_NUMBER = r"""^[\s'="(+−–.,-]*\p{Nd}"""
-
-
-@dataclass(frozen=True)
-class Numbers:
-    values: Floats
-    """With text and blanks coded as NaNs: see the module `text_codes`."""
-    units: NDArray[np.uint16] | None = None
-    """The code of the unit written in each cell, where any is."""
-
-    def take(self, rows: NDArray[np.intp] | NDArray[np.bool_] | slice) -> "Numbers":
-        return Numbers(self.values[rows], None if self.units is None else self.units[rows])
+Numbers = tuple[Floats, NDArray[np.uint16] | None]
+"""The values, with text and blanks coded as NaNs, and the code of any unit written in each cell."""
 
 
 @dataclass(frozen=True)
@@ -39,17 +30,16 @@ class NumberReader:
     mark_is_set: bool = False
 
     def read(self, cells: Cells) -> Numbers:
-        numbers = self._read_text(cells.written)
+        text, units = cells.written, None
+        values = self._read_plain(text)
+        if values is None:
+            values = self._read_plain(pc.utf8_trim_whitespace(text))
+        if values is None:
+            values, units = self._read_formatted(text)
         if cells.stored is not None:
             with np.errstate(over="ignore"):
-                np.copyto(numbers.values, cells.stored, "same_kind", where=~np.isnan(cells.stored))
-        return numbers
-
-    def _read_text(self, text: pa.Array) -> Numbers:
-        numbers = self._read_plain(text)
-        if numbers is None:
-            numbers = self._read_plain(pc.utf8_trim_whitespace(text))
-        return self._read_formatted(text) if numbers is None else Numbers(numbers)
+                np.copyto(values, cells.stored, "same_kind", where=~np.isnan(cells.stored))
+        return values, units
 
     def _read_plain(self, text: pa.Array) -> Floats | None:
         """The fast path, for cells that are bare numbers, text or blank."""
@@ -84,22 +74,11 @@ class NumberReader:
         known = [unit for unit in units.unique().to_pylist() if not unit or is_unit(unit)]
         numeric = pc.is_in(units, pa.array(known, pa.string())).to_numpy(zero_copy_only=False)
         numeric &= written.fits["."] | written.fits[","]
-        values = np.empty(len(distinct), self.dtype)
-        values[numeric] = self._values(written, numeric)
-        values[~numeric] = as_nans(self.codebook.codes_of(distinct.filter(~numeric)), self.dtype)
-        if not any(known):
-            return Numbers(values[which])
-        return Numbers(values[which], self.codebook.codes_of(pc.if_else(numeric, units, ""))[which])
-
-    def _values(self, written: NumberText, numeric: NDArray[np.bool_]) -> Floats:
         mark = self.mark if self.mark_is_set else written.proven() or self.mark
         if mark is None and (ambiguous := written.ambiguous(",") & numeric).any():
             raise written.ambiguity_error(ambiguous, self.column)
-        by_comma = written.fits[","] if mark == "," else ~written.fits["."]
-        digits = written.part("digits")
-        with_comma = pc.replace_substring(pc.replace_substring_regex(digits, "[.' ]", ""), ",", ".")
-        digits = pc.if_else(by_comma, with_comma, pc.replace_substring_regex(digits, "[,' ]", ""))
-        plain = pc.binary_join_element_wise(digits, written.part("power"), "").filter(numeric)
-        values = plain.cast(pa.from_numpy_dtype(self.dtype)).to_numpy()
-        negative = pc.or_(pc.equal(written.part("sign"), "-"), pc.equal(written.part("minus"), "-"))
-        return np.where(negative.filter(numeric).to_numpy(zero_copy_only=False), -values, values)
+        values = np.empty(len(distinct), self.dtype)
+        values[numeric] = written.values(numeric, mark, self.dtype)
+        values[~numeric] = as_nans(self.codebook.codes_of(distinct.filter(~numeric)), self.dtype)
+        codes = self.codebook.codes_of(pc.if_else(numeric, units, ""))
+        return values[which], codes[which] if any(known) else None

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.importing.sensors.samples.numbers import Numbers
 from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import converted
@@ -82,11 +81,13 @@ def blank_sentinels(tag: str, values: Floats, tally: Tally) -> None:
         tally.add("sentinels", tag, huge.sum())
 
 
-def unify_units(tag: str, numbers: Numbers, codebook: Codebook, tally: Tally) -> str:
+def unify_units(
+    tag: str, values: Floats, units: NDArray[np.uint16] | None, codebook: Codebook, tally: Tally
+) -> str:
     """Brings cells such as `950 W` and `1.2 kW` to the commonest unit, in place, and returns it."""
-    counts = {} if numbers.units is None else codebook.counts(numbers.units)
+    counts = {} if units is None else codebook.counts(units)
     common = max(counts, key=lambda unit: counts[unit], default="")
     for unit in counts.keys() - {common}:
-        rows = numbers.units == codebook.texts.index(unit)
-        numbers.values[rows] = converted(tag, numbers.values[rows], unit, common, tally)
+        rows = units == codebook.texts.index(unit)
+        values[rows] = converted(tag, values[rows], unit, common, tally)
     return common

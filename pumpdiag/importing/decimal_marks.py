@@ -7,12 +7,14 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.text_buffers import text_buffers
 
 Mark = Literal[".", ","]
+_MARKS: tuple[tuple[Mark, Mark], ...] = ((".", ","), (",", "."))
 _CELL = (
     r"^(?P<sign>[+-]?) *(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<power>(?:[eE][+-]?\d+)?)"
     r"(?P<minus>-?) ?(?P<unit>.*)$"
@@ -61,9 +63,19 @@ class NumberText:
         powered = _matches(self.part("power"), ".")
         points, commas = (
             (self.fits[mark] & (~self.fits[other] | (powered & self.matches(f"[{mark}]")))).sum()
-            for mark, other in ((".", ","), (",", "."))
+            for mark, other in _MARKS
         )
         return None if points == commas else "." if points > commas else ","
+
+    def values(self, rows: NDArray[np.bool_], mark: Mark | None, dtype: DTypeLike) -> Floats:
+        by_comma = self.fits[","] if mark == "," else ~self.fits["."]
+        digits = self.part("digits")
+        with_comma = pc.replace_substring(pc.replace_substring_regex(digits, "[.' ]", ""), ",", ".")
+        digits = pc.if_else(by_comma, with_comma, pc.replace_substring_regex(digits, "[,' ]", ""))
+        plain = pc.binary_join_element_wise(digits, self.part("power"), "").filter(rows)
+        values = plain.cast(pa.from_numpy_dtype(dtype)).to_numpy()
+        negative = pc.or_(pc.equal(self.part("sign"), "-"), pc.equal(self.part("minus"), "-"))
+        return np.where(negative.filter(rows).to_numpy(zero_copy_only=False), -values, values)
 
     def ambiguity_error(self, rows: NDArray[np.bool_], column: str) -> InputError:
         cell = self.part("digits")[int(rows.argmax())].as_py()
@@ -80,8 +92,10 @@ def decide_marks(
 ) -> dict[int, Mark | None]:
     """Per column: by its own cells, else by the others', else as remembered, else by asking."""
     cells = pa.concat_arrays(list(samples.values()))
-    if _matches(cells, r"^-?\d+\.(\d\d?|\d{4,})$").any() and b"," not in text_buffers(cells)[1]:
-        return dict.fromkeys(samples, ".")  # The usual file, spared the study below.
+    for mark, other in _MARKS:  # The usual file is spared the study below.
+        plain = rf"^-?\d+[{mark}](\d\d?|\d{{4,}})$"
+        if other.encode() not in text_buffers(cells)[1] and _matches(cells, plain).any():
+            return dict.fromkeys(samples, mark)
     columns = {column: NumberText.of(text) for column, text in samples.items()}
     proven = {column: written.proven() for column, written in columns.items()}
     marks = {mark for mark in proven.values() if mark}
