@@ -11,6 +11,7 @@ import pandas as pd
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import (
     FailureLog,
+    FileKind,
     LogMemory,
     RawPreview,
     SensorFile,
@@ -29,7 +30,6 @@ from pumpdiag.plant.ownership import with_owners
 from pumpdiag.project.folder import open_project
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target, paths_of, reading
-from pumpdiag.workflows.imports.batch import FileKind
 from pumpdiag.workflows.imports.saved_mappings import (
     log_memory,
     remembered_sensor_mapping,

@@ -1,6 +1,7 @@
 """What reading a file gives."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import SampleBlock
@@ -9,6 +10,8 @@ from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
 from pumpdiag.domain.records.imported_files import LeftOutRow, StatusRun
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping
 from pumpdiag.domain.records.tags import Tag
+
+FileKind = Literal["sensors", "failures", "tags", "datasheets"]
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
-from pumpdiag.domain.inputs.file_contents import FailureLog, TagList
+from pumpdiag.domain.inputs.file_contents import FailureLog, FileKind, TagList
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.imported_files import SensorRecord, clock_files
 from pumpdiag.domain.records.settings import Step
@@ -27,7 +27,6 @@ from pumpdiag.workflows.tag_table import replace_rows
 from pumpdiag.workflows.unit_changes import with_unit_changes
 
 T = TypeVar("T")
-FileKind = Literal["sensors", "failures", "tags", "datasheets"]
 
 
 @dataclass(frozen=True)
