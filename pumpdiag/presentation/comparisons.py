@@ -60,7 +60,7 @@ def changes_sentence(comparison: Comparison, tags: TagTable) -> str:
     if not moved:
         return "No tag moved by more than its usual scatter."
     large = [change for change in moved if change.size == "large"]
-    clauses = listed((_moved(change, tags) for change in large or moved), 3)
+    clauses = listed(_moved(change, tags) for change in (large or moved)[:3])
     return f"What moved most: {clauses}."
 
 

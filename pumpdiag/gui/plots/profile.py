@@ -31,14 +31,15 @@ class TagProfile(Chart):
         levels = clustering.levels.loc[pattern].fillna(0)
         unsteadiness = clustering.unsteadiness.loc[pattern].reindex(levels.index).fillna(0)
         tags = np.maximum(levels.abs(), unsteadiness.abs()).nlargest(self._room()).index
-        self.begin("Departure from usual (× scatter)")
+        self.begin("Departure (× scatter)")
         inks = [Ink("Level", self.theme.accent), Ink("Unsteadiness", self.theme.muted, "pale")]
         places = -np.arange(len(tags), dtype=float)
-        for ink, values, shift in zip(inks, (levels, unsteadiness), (0.19, -0.19), strict=True):
+        inks = inks if unsteadiness[tags].any() else inks[:1]
+        for ink, values, shift in zip(inks, (levels, unsteadiness), (0.19, -0.19), strict=False):
             self.add_bars(ink, x0=0, x1=values[tags].to_numpy(float), y=places + shift, height=0.34)
         self.add_line([0, 0], [0.6, places[-1] - 0.6], Ink("", self.theme.muted, "dashed"))
         labels = (label_of(table, tag) for tag in tags)
-        self.set_ticks("left", zip(places, labels, strict=True), longest=self.width() // 2)
+        self.set_ticks("left", zip(places, labels, strict=True), longest=self.width() * 3 // 5)
         self.set_legend(inks)
         # Never narrower than two spreads, so that an ordinary pattern looks ordinary.
         values = np.concatenate([levels[tags], unsteadiness[tags], [-2, 2]])

@@ -109,7 +109,7 @@ class XYChart(Chart):
         painter.fillRect(bar, gradient)
         line.setLeft(bar.right() + 8)
         line.setLeft(line.left() + write(painter, line, end, self.theme.text) + 8)
-        beyond = f", of which {self._beyond:,} lie beyond the axes" if self._beyond else ""
+        beyond = f", with {self._beyond:,} beyond the axes" if self._beyond else ""
         write(painter, line, counted(len(points.x), "reading") + beyond, self.theme.muted, RIGHT)
 
 
@@ -117,8 +117,7 @@ def _scale_of(values: Floats) -> Scale:
     """A few wild readings do not squeeze the rest into a corner."""
     low, high = np.quantile(values[:: len(values) // _MOST_FOR_SCALE + 1], [0.001, 0.999])
     spare = (high - low) / 2
-    ends = np.array([max(values.min(), low - spare), min(values.max(), high + spare)])
-    return Scale.around(ends) or Scale(0, 1)
+    return Scale.around(values[(values >= low - spare) & (values <= high + spare)]) or Scale(0, 1)
 
 
 def _widened(shades: NDArray[np.uint8], radius: int) -> NDArray[np.uint8]:

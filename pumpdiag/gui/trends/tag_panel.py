@@ -2,8 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLineEdit, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import name_key
@@ -21,7 +29,19 @@ _ABOUT_LIMITS = (
     "A running pump that stays past a limit is in alarm. Leave a box empty for the usual limit, "
     "shown in grey. For a low limit, put the trip under the alert."
 )
+_BESIDE_TEXT = 36
 _TAG = Qt.ItemDataRole.UserRole
+
+
+class _WrappedRows(QStyledItemDelegate):
+    """Qt measures a row without the style sheet's tick box and padding, and cuts its last line."""
+
+    def sizeHint(
+        self, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
+    ) -> QSize:
+        room = QRect(0, 0, option.rect.width() - _BESIDE_TEXT, 0)
+        text = option.fontMetrics.boundingRect(room, Qt.TextFlag.TextWordWrap, index.data())
+        return QSize(room.width(), text.height() + 7)
 
 
 class TagPanel(QWidget):
@@ -42,6 +62,7 @@ class TagPanel(QWidget):
         self.list.setAccessibleName("Tags")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setWordWrap(True)
+        self.list.setItemDelegate(_WrappedRows(self.list))
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.evidence = QCheckBox("Evidence of a fault")

@@ -69,7 +69,7 @@ class TrendsView(PumpView):
     def _lay_out(self) -> None:
         plots = framed((self.chart, 1), self.overview)
         body = split((plots, 1), (self.tag_panel, 0))
-        body.setSizes([880, 190])
+        body.setSizes([860, 210])
         body.setStretchFactor(0, 1)
         body.setCollapsible(1, True)
         below = row((self.editor, 1), self.tools.button, gap=6)

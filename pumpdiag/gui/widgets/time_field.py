@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, time
 
 from PySide6.QtCore import QDate, Qt
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QKeySequence, QTextCharFormat
 from PySide6.QtWidgets import QCalendarWidget, QLineEdit
 
 from pumpdiag import api
@@ -76,6 +76,9 @@ class TimeField(EntryLine):
             self.calendar.setVerticalHeaderFormat(
                 QCalendarWidget.VerticalHeaderFormat.NoVerticalHeader
             )
+            for weekend in (Qt.DayOfWeek.Saturday, Qt.DayOfWeek.Sunday):  # Qt has them in red.
+                self.calendar.setWeekdayTextFormat(weekend, QTextCharFormat())
+            self.calendar.setContentsMargins(1, 1, 1, 1)
             # Its own size leaves out the style sheet's padding.
             line = self.fontMetrics().height()
             self.calendar.setFixedSize(21 * line, 14 * line)

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPointF, QRect
 from PySide6.QtGui import QImage, QPainter
 
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.evaluation import ComparisonChart, ConfusionChart, RocChart
 from pumpdiag.gui.plots.patterns import PatternScatter, PatternTimeline
@@ -94,3 +95,10 @@ def test_a_sparkline_turns_red_only_past_the_alarm_level(peak):
     drawn = np.array(image.constBits(), int).reshape(30, 120, 4)
     assert (drawn[..., 0] - drawn[..., 1] > 60).any() == (peak > 1)
     assert (drawn[..., :3].max(axis=2) < 180).any(axis=0).sum() in range(90, 110)
+
+
+def test_a_patterns_profile_names_its_tags_by_what_they_measure(results, show):
+    table = {**results.tag_table, "Temp": Tag(name="Temp", quantity="winding_temperature")}
+    chart = show(TagProfile())
+    chart.show_pattern(results.clustering, bearing_pattern(results), table)
+    assert "winding temperature (Temp)" in dict(chart.axes["left"]._tickLevels[0]).values()
