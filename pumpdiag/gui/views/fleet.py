@@ -81,7 +81,9 @@ class FleetPage(QWidget):
     def help_topic(self) -> str:
         if self.alarms.isVisible():
             return "alarms#the-alarm-record"
-        return "reliability" if self.tabs.currentIndex() else "window#fleet-overview"
+        if self.tabs.currentIndex():
+            return "report#reliability-and-bad-actors"
+        return "window#fleet-overview"
 
     @property
     def selected_pump(self) -> str | None:

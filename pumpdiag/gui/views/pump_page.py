@@ -31,11 +31,11 @@ _VIEWS: dict[str, Callable[[Workspace, str], QWidget]] = {
     "wizard": Wizard,
 }
 HELP_TOPICS = {
-    "summary": "window#summary",
+    "summary": "alarms",
     "trends": "trends",
-    "alarms": "trends#judging-an-alarm",
+    "alarms": "window#judging-an-alarm",
     "health": "health-states",
-    "performance": "pump-performance",
+    "performance": "trends#pump-performance",
     "failures": "failure-logs",
     "files": "sensor-files",
 }

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 
@@ -120,11 +121,29 @@ def test_f1_opens_the_manual_at_the_step_in_view(window, open_sample):
     assert window.manual.page == "tutorial"
 
 
-@pytest.mark.parametrize("topic", [*pump_page.HELP_TOPICS.values(), *wizard.HELP_TOPICS.values()])
-def test_every_help_topic_is_in_the_manual(topic):
-    page, _, anchor = topic.partition("#")
-    lines = (MANUAL / f"{page}.md").read_text(encoding="utf-8").splitlines()
-    assert anchor in ["", *(anchor_of(line.lstrip("# ")) for line in lines if line[:1] == "#")]
+def leads_somewhere(page, anchor):
+    if not (anchor and page.exists()):
+        return page.exists()
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), re.MULTILINE)
+    return anchor in map(anchor_of, headings)
+
+
+def test_every_help_topic_is_in_the_manual(window, open_sample):
+    open_sample(MAIN)
+    topics = [*pump_page.HELP_TOPICS.values(), *wizard.HELP_TOPICS.values()]
+    fleet = window.project.show_fleet()
+    for tab in range(fleet.tabs.count()):
+        fleet.tabs.setCurrentIndex(tab)
+        topics.append(fleet.help_topic)
+    for page, _, anchor in (topic.partition("#") for topic in topics):
+        assert leads_somewhere(MANUAL / f"{page}.md", anchor), (page, anchor)
+
+
+def test_every_link_in_the_manual_and_the_readme_leads_somewhere():
+    for page in (*MANUAL.glob("*.md"), MANUAL.parent / "README.md"):
+        links = re.findall(r"\]\(([^):#]*)#?([\w-]*)\)", page.read_text(encoding="utf-8"))
+        for name, anchor in links:
+            assert leads_somewhere(page.parent / (name or page.name), anchor), (page, name, anchor)
 
 
 def test_errors_are_shown_and_logged_and_the_window_lives_on(window, open_sample, qtbot):
