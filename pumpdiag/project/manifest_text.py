@@ -3,15 +3,30 @@
 import re
 import zlib
 from itertools import zip_longest
+from typing import Any
 
-from pumpdiag.project.schema import Manifest
+from pumpdiag.project.schema import LastImport, Manifest
 
 _CHECKSUM = re.compile(rb'\s*"checksum": ?"([^"]*)",')
 
 
 def text_of(manifest: Manifest) -> bytes:
-    text = manifest.model_dump_json(indent=1).encode()
+    unchanged = {"last_import": {"pumps": _unchanged_fields(manifest)}}
+    text = manifest.model_dump_json(indent=1, exclude=unchanged).encode()
     return b'{\n "checksum": "%s",%s' % (_checksum(text), text[1:])
+
+
+def manifest_of(fields: dict[str, Any]) -> Manifest:
+    """With what `text_of` left out."""
+    manifest = Manifest.model_validate(fields | {"last_import": None})
+    if (last := fields.get("last_import")) is None:
+        return manifest
+    now = {pump.name: dict(pump.replace(rows={})) for pump in manifest.pumps}
+    try:
+        last = last | {"pumps": [now.get(was["name"], {}) | was for was in last["pumps"]]}
+    except (KeyError, TypeError) as error:
+        raise ValueError("the last import is damaged") from error
+    return manifest.model_copy(update={"last_import": LastImport.model_validate(last)})
 
 
 def is_changed(text: bytes) -> bool:
@@ -33,6 +48,16 @@ def first_change(text: bytes, saved: bytes) -> str:
         if now != was:
             return f"Line {number} reads {now[:80]}, and was saved as {was[:80]}."
     return ""
+
+
+def _unchanged_fields(manifest: Manifest) -> dict[int, set[str]]:
+    """Of each pump as it was before the last import. They would double the text."""
+    now = {pump.name: dict(pump) for pump in manifest.pumps}
+    return {
+        place: {key for key, value in was if key != "name" and value == now[was.name][key]}
+        for place, was in enumerate(manifest.last_import.pumps if manifest.last_import else ())
+        if was.name in now
+    }
 
 
 def _checksum(text: bytes) -> bytes:

@@ -20,6 +20,7 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.plant.guessing import with_guesses
 from pumpdiag.project.computed import ArchivedArrays
+from pumpdiag.project.manifest_text import manifest_of
 from pumpdiag.project.parts import DamagedPartError, Parts
 from pumpdiag.project.schema import FORMAT_VERSION, Manifest, PumpRecord, Run
 
@@ -52,7 +53,7 @@ def parse_manifest(text: bytes, file: str, parts: Parts) -> Manifest:
             raise ValueError("not a project of format 1") from error
         tags = [tag for pump in pumps for tag in pump.rows.values()]
         fields |= {"version": 2, "pumps": pumps, "tags": tags}
-    return Manifest.model_validate(fields)
+    return manifest_of(fields)
 
 
 def _from_format_1(old: dict[str, Any], parts: Parts) -> PumpRecord:

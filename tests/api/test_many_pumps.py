@@ -126,6 +126,15 @@ def test_status_and_the_ranking_are_the_same_without_briefs(project, monkeypatch
     assert repr([p.reliability for p in outlines]) == repr([p.reliability for p in whole])
 
 
+def test_the_pumps_before_an_import_are_saved_whole_without_doubling_the_file(project, station):
+    before, size = open_project(project).manifest.pumps, (project / "project.json").stat().st_size
+    api.diagnose(project, sensors=station / "future.csv")
+    assert (project / "project.json").stat().st_size < 1.4 * size
+    api.set_settings(project, "P-301", {"window": "12h"})
+    kept = open_project(project).manifest.last_import.pumps
+    assert kept == tuple(pump.replace(rows={}) for pump in before)
+
+
 def test_a_cancelled_job_keeps_the_pumps_that_had_finished(station, tmp_path):
     def cancel(fraction, doing):
         if doing == "P-101B: diagnosing":
