@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.reference import by_side, least_spreads, watch_levels
 from pumpdiag.analysis.methods.default.time_to_failure import similar_failures, time_to_failure
 from pumpdiag.analysis.methods.default.whitening import directions_of
-from pumpdiag.analysis.spans import moment
+from pumpdiag.analysis.spans import Indices, moment
 from pumpdiag.analysis.symptoms import reasons_for, suspect_of
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.prepared import Windows
@@ -88,6 +89,12 @@ class AlarmWriter:
             similar=similar_failures(model.precedents, direction, start),
         )
 
+    @cached_property
+    def _pairs(self) -> list[tuple[Floats, Indices]]:
+        """For each tag, its readings over what was expected, and the rows that have both."""
+        both = np.array([self.evidence.departures.readings, self.evidence.departures.expected])
+        return [(own, np.flatnonzero(np.isfinite(own).all(0))) for own in np.moveaxis(both, 2, 0)]
+
     def _cleared(self, after: int, followed: bool) -> datetime:
         """When the next window was judged; but no later than a stop, or a passing gross change."""
         departures = self.evidence.departures
@@ -122,12 +129,11 @@ class AlarmWriter:
         for at in np.lexsort((-oddness, -harm * harmful, ~named))[
             : min(named.sum(), _MOST_DRIVERS)
         ]:
-            pairs = np.array(
-                [departures.readings[: row + 1, at], departures.expected[: row + 1, at]]
-            )
-            if len(known := np.flatnonzero(np.isfinite(pairs).all(axis=0))):
+            pairs, known = self._pairs[at]
+            if len(known := known[: known.searchsorted(row + 1)]):
                 # A tag that has stuck or gone shows its last readings.
-                actual, expected = pairs[:, known[known >= min(rows.start, known[-1])]].mean(axis=1)
+                shown = known[known.searchsorted(min(rows.start, known[-1])) :]
+                actual, expected = pairs[:, shown].mean(axis=1)
                 shift = shifts[at] * reference.spreads[at]
                 expected += expected * np.expm1(shift) if reference.response.floors[at] else shift
                 tag, departure = self.windows.tags[at], moves[at] - shifts[at]

@@ -92,7 +92,8 @@ def watch_levels(reference: Reference) -> Floats:
 
 def by_side(residuals: Floats, limits: Floats) -> Floats:
     """Each residual as a share of the limit on its side."""
-    return np.nan_to_num(np.abs(residuals) / np.where(residuals > 0, *limits))
+    shares = np.abs(residuals) / np.where(residuals > 0, *limits)
+    return shares if np.isfinite(shares).all() else np.nan_to_num(shares)
 
 
 def _anchored(prepared: Prepared, history: History, healthy: Mask) -> tuple[Reference, Floats]:
