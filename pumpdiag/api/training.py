@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.project.folder import Project, editing
 from pumpdiag.project.schema import new_id
+from pumpdiag.system.helper_process import has_helper
 from pumpdiag.system.paths import AnyPath, paths_of
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
 from pumpdiag.workflows.loading import health_study
@@ -53,8 +56,9 @@ def learn(
     with editing(Path(project), create=bool(files)) as opened:
         opened.manifest = opened.manifest.replace(**options.site)
         adding = portion(progress, 0, 0.25)
+        meanwhile = partial(_load_ahead, report is not None)
         importer = add_batch(
-            opened, files, adding, adds_pumps=True, meanwhile=load_libraries, seeks_units=False
+            opened, files, adding, adds_pumps=True, meanwhile=meanwhile, seeks_units=False
         )
         names = _with_readings(opened, list(importer.periods) or opened.chosen(pump))
         for record in map(opened.pump, names):
@@ -156,6 +160,13 @@ def study_health(project: AnyPath, pump: str | None = None, *, progress: Progres
             raise InputError(f"{record.name} has no model yet.", "Run all steps first.")
         opened.put(record := record.replace(study=new_id()))
         health_study(opened, record, progress)
+
+
+def _load_ahead(reports: bool) -> None:
+    if not has_helper():
+        load_libraries()
+    if reports:
+        import_module("pumpdiag.workflows.reporting")
 
 
 def _with_readings(project: Project, names: Sequence[str]) -> Sequence[str]:

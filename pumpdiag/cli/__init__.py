@@ -22,6 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A Korean pump name must not crash a console whose code page lacks it.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    # The matrices are small: a second thread gains nothing, and stalls on a busy computer.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = parse(sys.argv[1:] if argv is None else argv)
     if arguments.run not in (commands.window, commands.demo):
         collect_seldom()  # Not in the window, where a rare search would be a long stall.

@@ -59,9 +59,10 @@ def inspect(arguments: Namespace) -> None:
 
 def learn(arguments: Namespace) -> None:
     """Add files to a project, new or not, and run every step."""
-    from pumpdiag.cli import printing
+    from pumpdiag.system.helper_process import helper_with
 
-    with progress_bar() as progress:
+    learning = helper_with("sklearn.cluster", "pumpdiag.analysis.steps.learn")
+    with learning, progress_bar() as progress:
         outcome = api.learn(
             arguments.project,
             pump=arguments.pump,
@@ -74,6 +75,8 @@ def learn(arguments: Namespace) -> None:
             replace=arguments.replace,
             progress=progress,
         )
+    from pumpdiag.cli import printing
+
     printing.show_pumps(arguments.project, None, outcome, as_json=arguments.json)
     printing.wrote(arguments.report)
 

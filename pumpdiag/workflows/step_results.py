@@ -26,6 +26,7 @@ from pumpdiag.domain.value import Value
 from pumpdiag.project.computed import Computed
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord, Run
+from pumpdiag.system.helper_process import in_helper
 from pumpdiag.workflows.readings import stored_readings
 
 V = TypeVar("V", bound=Value)
@@ -68,7 +69,8 @@ class StepResults:
     @cached_property
     def clustering(self) -> Clustering:
         def compute() -> Clustering:
-            return learn.cluster(self.prepared, self._sisters, self._settings, self.progress)
+            inputs = self.prepared, self._sisters, self._settings
+            return in_helper(learn.cluster, *inputs, progress=self.progress)
 
         return self._kept(self.project.cache, Clustering, Step.CLUSTER, compute)
 
@@ -84,7 +86,7 @@ class StepResults:
     def training(self) -> Training:
         def compute() -> Training:
             earlier_steps = self.prepared, self._sisters, self.clustering, self.review
-            made = learn.train(*earlier_steps, self._settings, self.progress)
+            made = in_helper(learn.train, *earlier_steps, self._settings, progress=self.progress)
             return made if self._is_new else made.replace(findings=(RELEARNED, *made.findings))
 
         return self._kept(self.project.models, self._method.TRAINING, Step.TRAIN, compute)

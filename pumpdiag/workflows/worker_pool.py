@@ -18,6 +18,7 @@ from pumpdiag.domain.records.history import History
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import Manifest, PumpRecord
 from pumpdiag.system.garbage_collector import collect_seldom
+from pumpdiag.system.helper_process import stop_helper
 from pumpdiag.system.memory import out_of_memory
 
 PumpWork = Callable[[Project, str, Progress], PumpRecord]
@@ -41,6 +42,7 @@ class WorkerPool:
 
             workers = min(loky.cpu_count(), pumps // _FEWEST_PUMPS_PER_WORKER)
             if workers > 1:
+                stop_helper()
                 self._parent_pipe = Pipe(duplex=False)
                 self._pool = loky.ProcessPoolExecutor(
                     workers,
