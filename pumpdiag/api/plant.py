@@ -30,7 +30,7 @@ def set_tags(project: AnyPath, tags: Sequence[Tag], *, progress: Progress = sile
 def propose_tags(
     project: AnyPath, files: Sequence[FileToAdd], *, progress: Progress = silent
 ) -> tuple[Tag, ...]:
-    """The rows that adding an export of several pumps would give. Empty for any other files."""
+    """The rows for an export that is, or may be, of several pumps. Empty for any other files."""
     return proposed_plant(open_project(Path(project)), files, progress)
 
 

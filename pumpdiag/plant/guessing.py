@@ -66,6 +66,11 @@ def with_guesses(tag: Tag) -> Tag:
     return tag
 
 
+def kind_of(tag: Tag) -> str | None:
+    """Its quantity, or else as much as is known: `TT-201` is some temperature."""
+    return tag.quantity or _measure(tag, _signs(tag.description), _signs(tag.name))
+
+
 def corrected(tag: Tag, changes: Mapping[str, Any]) -> Tag:
     """What is changed is no longer a guess, and the other guesses follow it."""
     guessed = [field for field in tag.guessed if field not in changes]

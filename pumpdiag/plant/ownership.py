@@ -3,12 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from itertools import combinations
 
 from pumpdiag.domain.records.tags import Tag
-from pumpdiag.plant.pump_names import bare, machine_named, mentions, qualifier
+from pumpdiag.plant.machines import ONCE_IN_A_PUMP, find_machines, repeats_a_pump
+from pumpdiag.plant.pump_names import bare, mentions, possible_names, stands_in
 
-_OF_A_DRIVE = {"current", "power", "speed", "running"}
 _OF_A_BEARING = {"vibration", "displacement", "bearing_temperature"}
 
 
@@ -23,18 +22,34 @@ def with_owners(
     names = {bare(spelling): pump for spelling, pump in known.items() if bare(spelling)}
     open_tags = [tag for tag in tags if not tag.pumps and "pumps" in tag.guessed]
     spoken = {tag.name: _spoken_of(tag, known) for tag in open_tags}
-    if not any(spoken.values()):
-        spoken = _by_machine(open_tags)
-    spoken |= _told_apart(open_tags, spoken)
+    named = [tag for tag in open_tags if len(spoken[tag.name]) == 1]
+    kinds = [(bare(spoken[t.name][0]), t.quantity) for t in named if t.quantity in ONCE_IN_A_PUMP]
+    # `Booster pump 1` and `Feed pump 1` both speak of pump 1, and each has its own flow.
+    if not named or len(kinds) > len(set(kinds)):
+        machines, is_sure = find_machines(named or open_tags)
+        if is_sure and len(machines) > len({bare(spoken[tag.name][0]) for tag in named}):
+            spoken |= _spoken_as(machines, known)
     if adds_pumps and not _are_auxiliaries(open_tags, spoken):
         names = _new_pumps(open_tags, spoken, names) | names
     owners = {tag: _resolved(named, names) for tag, named in spoken.items()}
-    settled = [tag.pumps for tag in tags]
-    everyone = tuple(dict.fromkeys(pump for own in (*settled, *owners.values()) for pump in own))
-    unowned = [tag for tag in open_tags if not spoken[tag.name]]
-    everyone = everyone or tuple(dict.fromkeys(known.values()))
-    owners |= {tag.name: everyone for tag in unowned if _is_common(tag, unowned)}
-    return [tag.replace(pumps=tag.pumps or owners.get(tag.name, ())) for tag in tags]
+    tags = [tag.replace(pumps=tag.pumps or owners.get(tag.name, ())) for tag in tags]
+    common = _common([tag for tag in open_tags if not spoken[tag.name]], tags, known.values())
+    return [tag.replace(pumps=tag.pumps or common.get(tag.name, ())) for tag in tags]
+
+
+def in_doubt(tags: Sequence[Tag], known: Mapping[str, str]) -> list[Tag]:
+    """For an export in which `with_owners` found one pump or none, but that may hold several.
+
+    The tags with the likeliest pumps, if there are any. Empty where there is no such doubt.
+    """
+    spoken = {tag.name: _spoken_of(tag, known) for tag in tags}
+    if _are_auxiliaries(tags, spoken) or any("pumps" not in tag.guessed for tag in tags):
+        return []
+    likely = _spoken_as(find_machines(tags)[0], known)
+    if not likely and not repeats_a_pump(tags):
+        return []
+    rows = [tag.replace(pumps=likely.get(tag.name, ())) for tag in tags]
+    return with_owners(rows, known) if likely else rows
 
 
 def with_pumps_renamed(before: Sequence[Tag], after: Sequence[Tag]) -> list[Tag]:
@@ -64,53 +79,23 @@ def _spoken_of(tag: Tag, known: Collection[str]) -> list[str]:
     return next(familiar, None) or found[0] or found[1]
 
 
-def _told_apart(tags: Sequence[Tag], spoken: Mapping[str, list[str]]) -> dict[str, list[str]]:
-    """`Booster pump 1` and `Feed pump 1` are two pumps if each has its own flow and current."""
-    groups: dict[str, dict[str, list[Tag]]] = defaultdict(lambda: defaultdict(list))
-    before = {}
-    for tag in tags:
-        for pump in spoken[tag.name][:1]:
-            before[tag.name] = qualifier(tag.description, pump) or qualifier(tag.name, pump)
-            groups[bare(pump)][bare(before[tag.name])].append(tag)
-    telling = {words for same_name in groups.values() for words in _alike(same_name)}
-    return {
-        tag: [f"{before[tag]} {pump}".strip() for pump in pumps]
-        for tag, pumps in spoken.items()
-        if tag in before and bare(before[tag]) in telling
-    }
-
-
-def _by_machine(tags: Sequence[Tag]) -> dict[str, list[str]]:
-    """For pumps named in no usual way: `North.Flow` and `North.Amps` beside `South.Flow`."""
-    named = {tag.name: machine_named(tag.name, tag.description) for tag in tags}
-    groups = defaultdict(list)
-    for tag in tags:
-        groups[named[tag.name]].append(tag)
-    machines = _alike({name: own for name, own in groups.items() if name and _is_machine(own)})
-    return {tag: [name] if name in machines else [] for tag, name in named.items()}
-
-
-def _is_machine(tags: Iterable[Tag]) -> bool:
-    """It has a drive. A pipe has none, nor has one of a pump's several wireless sensors."""
-    measured = {tag.quantity for tag in tags}
-    return bool(measured & _OF_A_DRIVE) or {"vibration", "flow"} <= measured
-
-
-def _alike(groups: Mapping[str, Sequence[Tag]]) -> set[str]:
-    """Those that measure two or more things which another measures too."""
-    kinds = {
-        name: {(tag.quantity, tag.position) for tag in own if tag.quantity}
-        for name, own in groups.items()
-    }
-    pairs = combinations([name for name in kinds if len(kinds[name]) > 1], 2)
-    return {name for pair in pairs if len(kinds[pair[0]] & kinds[pair[1]]) > 1 for name in pair}
+def _spoken_as(
+    machines: Mapping[str, Sequence[Tag]], known: Collection[str]
+) -> dict[str, list[str]]:
+    """The tags of `101A` are those of the log's P-101A."""
+    spoken = {}
+    for name, own in machines.items():
+        pumps = [pump for pump in known if stands_in(name, re.sub(r"(?<=\D)(?=\d)", " ", pump))]
+        plain = f"Pump {name}" if name.isdigit() or len(name) == 1 else name
+        spoken |= {tag.name: pumps if len(pumps) == 1 else [plain] for tag in own}
+    return spoken
 
 
 def _are_auxiliaries(tags: Sequence[Tag], spoken: Mapping[str, Sequence[str]]) -> bool:
     """The export of one machine may name its oil pumps, and never the machine itself."""
     bearings = [bool(spoken[tag.name]) for tag in tags if tag.quantity in _OF_A_BEARING]
     has_flow = any(spoken[tag.name] for tag in tags if tag.quantity == "flow")
-    return bool(bearings) and not any(bearings) and not has_flow
+    return any(spoken.values()) and bool(bearings) and not any(bearings) and not has_flow
 
 
 def _new_pumps(
@@ -156,9 +141,44 @@ def _short_for(key: str, keys: Collection[str]) -> list[str]:
     return alike if len(alike) == 1 else []
 
 
-def _is_common(tag: Tag, unowned: Sequence[Tag]) -> bool:
-    """The weather and the header, and the one sump or liquid that all the pumps draw on."""
-    if tag.quantity == "ambient_temperature" or "header" in tag.places:
-        return True
-    is_supply = tag.quantity in ("level", "fluid_temperature") and not tag.position
-    return is_supply and sum(other.quantity == tag.quantity for other in unowned) == 1
+def _common(
+    unowned: Sequence[Tag], tags: Sequence[Tag], known: Iterable[str]
+) -> dict[str, tuple[str, ...]]:
+    """The weather, a header, a sump or the liquid: for the pumps at its site, or else for all."""
+    kinds = defaultdict(list)
+    for tag in unowned:
+        is_supply = tag.quantity in ("level", "fluid_temperature") and not tag.position
+        if is_supply or tag.quantity == "ambient_temperature" or "header" in tag.places:
+            kinds[tag.quantity, tag.position].append(tag)
+    everyone = dict.fromkeys([pump for tag in tags for pump in tag.pumps] or known)
+    sites = _sites(tags) if kinds else {}
+    found: dict[str, tuple[str, ...]] = {}
+    for kind, alike in kinds.items():
+        served = {p for tag in tags if (tag.quantity, tag.position) == kind for p in tag.pumps}
+        for tag in alike if alike[1:] or kind[0] != "ambient_temperature" else ():
+            site = max(sorted(_names_in(tag) & sites.keys()), key=len, default="")
+            if site and len(sites[site]) < len(everyone):
+                found[tag.name] = tuple(sites[site])
+                served.update(sites[site])
+        rest = [tag for tag in alike if tag.name not in found]
+        if len(rest) == 1 or len(everyone) == 1:
+            found |= {tag.name: tuple(p for p in everyone if p not in served) for tag in rest}
+    return found
+
+
+def _sites(tags: Sequence[Tag]) -> dict[str, list[str]]:
+    """The pumps that have a name, such as `North`, in all their own tags."""
+    shared: dict[str, set[str]] = {}
+    for tag in tags:
+        if len(tag.pumps) == 1:
+            names = _names_in(tag)
+            shared[tag.pumps[0]] = shared.get(tag.pumps[0], names) & names
+    sites = defaultdict(list)
+    for pump, names in shared.items():
+        for name in names:
+            sites[name].append(pump)
+    return sites
+
+
+def _names_in(tag: Tag) -> set[str]:
+    return set(map(bare, possible_names(tag.name) | possible_names(tag.description)))

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Collection
-from functools import cache
+from functools import cache, lru_cache
 
-from pumpdiag.plant.words import listed, meanings, vocabulary, words_of
+from pumpdiag.plant.words import WORD, listed, meanings, spaced, unaccented, vocabulary
 
 _EDGE, _END = r"(?<![^\W_])", r"(?![a-z\d])"
-_SEPARATORS = " _.-:/\\"
-_KKS_TRAIN = re.compile(r"(\d{0,2}[A-Z]{3}\d\d)[ _-]?[A-Z]{2}\d{3}")
-_EQUIPMENT = re.compile(r"\b(?:\d{1,3}-)?[A-Z]{1,3}-\d{3,5}[A-Z]?\b")
+_ORDINAL = re.compile(r"(?i)\d(?:st|nd|rd|th)(?![a-z])")
+_MOST_WORDS = 12
+_NUMBERED_PARTS = {"part", "phase", "bearing"}
+_IN_A_NAME = {"pump", "water", "tank", "piping", "grid"}
 _CHINESE = re.compile(r"(?:#\d+|\d+[号號#]|(?<![A-Za-z])[A-F])[\u4e00-\u9fff]{0,4}?泵")
 # `A/B` or `AB` after a number. A letter that stands apart may be a symbol or a phase instead.
 _TRAINS = (
@@ -31,11 +32,11 @@ def pumps_named(cell: str) -> tuple[str, ...]:
 
 
 def speaks_of_a_pump(text: str) -> bool:
-    return _pump_pattern().search(text) is not None
+    return _pump_pattern().search(spaced(text)) is not None
 
 
 def mentions(text: str, known: Collection[str]) -> list[str]:
-    found = []
+    text, found = spaced(text), []
     for match in _pump_pattern().finditer(text):
         stem, trains = match[1], re.findall(r"\w", match[3] or "")
         found += [f"{stem}{match[2]}{train}" for train in trains] or [stem]
@@ -88,39 +89,24 @@ def _lettered_pattern() -> re.Pattern[str]:
     return re.compile(rf"{_EDGE}(?:{words})[ _-]?(?-i:[A-F])(?![^\W_])", re.IGNORECASE)
 
 
-def qualifier(text: str, pump: str) -> str:
-    """What stands before the pump's name: `Booster` in `Booster pump 1 flow`."""
-    pattern = _name_pattern(pump)
-    match = pattern.search(text.lower()) if pattern else None
-    before = text[: match.start()] if match else ""
-    return "" if _is_measure(before) else " ".join(re.findall(r"[^\W_]+", before))
-
-
-def machine_named(name: str, description: str) -> str:
-    """What may be a machine's name, though it is no usual one for a pump."""
-    if equipment := _EQUIPMENT.search(description):
-        return equipment[0]
-    if kks := _KKS_TRAIN.match(name):
-        return _prefix(description) or kks[1]
-    return _prefix(description) or _prefix(name)
-
-
-def _prefix(text: str) -> str:
-    """What comes before the first word that says what is measured, or where on the pump."""
-    pieces = [
-        (piece.start(), meanings(words_of(piece[0]))) for piece in re.finditer(r"[^\W_]+", text)
-    ]
-    # Words such as `cooling` name the pump's service if they come before `pump`.
-    pump = next((at for at, signs in pieces if "pump" in signs), 0)
-    first = 0 if _is_measure(text[:pump]) else pump
-    for at, signs in pieces:
-        if "part" in signs or "phase" in signs:
-            break
-        if at >= first and signs - {"pump", "water", "tank", "piping", "grid"}:
-            prefix = re.split(r"[/\\]", text[:at].strip(_SEPARATORS))[-1]
-            return "" if len(prefix) < 2 or prefix.isdigit() else prefix
-    return ""
-
-
-def _is_measure(text: str) -> bool:
-    return not meanings(words_of(text)).isdisjoint(vocabulary()["measures"])
+@lru_cache(maxsize=20_000)
+def possible_names(text: str) -> frozenset[str]:
+    """Each run of words that says neither what is measured, nor where on the machine."""
+    text = _ORDINAL.sub("stage ", spaced(text))
+    pieces = list(re.finditer(WORD.pattern if text.isascii() else r"\d+|[^\W\d_]+", text))
+    words = [unaccented(piece[0]).casefold() for piece in pieces]
+    names = set()
+    for first, word in enumerate(words):
+        is_index = word.isdigit() or len(word) == 1
+        if is_index and meanings(words[max(first - 1, 0) : first + 1]) & _NUMBERED_PARTS:
+            continue
+        place: set[str] = set()
+        for last in range(first, min(first + _MOST_WORDS, len(words))):
+            signs = meanings(words[last : last + 1])
+            if not signs.isdisjoint(vocabulary()["measures"]):
+                break
+            # Words such as `cooling` name the pump's service if they come before `pump`.
+            place = set() if "pump" in signs else place | signs
+            if place <= _IN_A_NAME:
+                names.add(text[pieces[first].start() : pieces[last].end()])
+    return frozenset(names)

@@ -14,7 +14,8 @@ _LONGEST_PHRASE = 3
 _SHORTEST_MISTYPED = 7
 _LONGEST_TEXT = 300
 # `MotorDETemp2` is `Motor`, `DE`, `Temp` and `2`.
-_WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+WORD = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_A-Za-z]+")
+_IN_ONE_CASE = re.compile(r"(?<![^\W\d_])(?:[A-Z]{3,40}|[a-z]{3,40})(?![^\W\d_])")
 
 
 @cache
@@ -33,7 +34,34 @@ def unaccented(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return [word.casefold() for word in _WORD.findall(unaccented(text[:_LONGEST_TEXT]))]
+    return [word.casefold() for word in WORD.findall(unaccented(spaced(text)))]
+
+
+@lru_cache(maxsize=20_000)
+def spaced(text: str) -> str:
+    """`P101AVIBDE` as `P101A_VIB_DE`, and `P101AVib` as `P101A_Vib`."""
+
+    def apart(run: re.Match[str]) -> str:
+        letters, after_number = run[0], text[: run.start()][-1:].isdigit()
+        for train in ("", letters[0]) if after_number else ("",):
+            terms = _split(letters[len(train) :])
+            if not meanings([t.lower() for t in terms]).isdisjoint(vocabulary()["measures"]):
+                return train + "_" * after_number + "_".join(terms)
+        return letters
+
+    parted = _IN_ONE_CASE.sub(apart, text[:_LONGEST_TEXT])
+    return re.sub(r"(?<=\d[A-Z])(?=[A-Z][a-z]{2})", "_", parted)
+
+
+@lru_cache(maxsize=20_000)
+def _split(letters: str) -> tuple[str, ...]:
+    """Into terms, the longest first. Empty if a letter is left over."""
+    whole = _terms()[0]
+    for length in range(len(letters), 1, -1):
+        first, rest = letters[:length], letters[length:]
+        if first.lower() in whole and (not rest or _split(rest)):
+            return first, *_split(rest)
+    return ()
 
 
 def meanings(words: Sequence[str]) -> set[str]:
@@ -88,8 +116,7 @@ def _terms() -> tuple[dict[str, set[str]], list[tuple[str, str]]]:
             for term in listed(section, key):
                 if "*" in term:
                     parts.append((f"<{term}>".replace("<*", "").replace("*>", ""), key))
-                if not term.startswith("*"):
-                    whole[term.strip("*")].add(key)
+                whole[term.strip("*")].add(key)
     return dict(whole), parts
 
 

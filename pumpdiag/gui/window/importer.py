@@ -156,13 +156,17 @@ class Importer(QObject):
             self._workspace.jobs.failed.emit(error)
 
     def _confirm_plant(self, files: Files, guessed: Files, tags: Sequence[Tag]) -> None:
-        if {pump for tag in tags for pump in tag.pumps} <= set(self._workspace.summary.pumps):
+        pumps = {pump for tag in tags for pump in tag.pumps}
+        if not tags or (pumps and pumps <= set(self._workspace.summary.pumps)):
             self._ask(files if tags else guessed)
             return
         dialog = TagDialog("Set up the plant", "Set up and learn", tags, self._parent)
         dialog.add_button("Choose each file's pump…", partial(self._ask, guessed))
         dialog.ask(lambda: self._set_up(files, dialog.tags))
         dialog.confirm.setFocus()
+        if not pumps:
+            question = "Is this one pump or several? Type each tag's pump, or the file's."
+            dialog.message.show_message(question, "warning")
 
     def _set_up(self, files: Files, tags: Sequence[Tag]) -> None:
         self._workspace.run(

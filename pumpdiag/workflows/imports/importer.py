@@ -74,6 +74,9 @@ class Importer:
             progress(1, f"Saving {path.name}")
             self._store_export(owners, rows, read, path, sha256)
             return
+        asks = self.adds_pumps and pump is None
+        if asks and (likely := routing.unsettled(self.project, read, rows, self.logged_pumps)):
+            raise routing.one_or_several(likely, path)
         shares = self._share_out(read, path, pump, named or self._only_owner(rows))
         if named is None and read.pumps[0].pump is None and len(shares) == 1:
             (only,) = shares
@@ -108,11 +111,12 @@ class Importer:
                 self.project.put(reconciled(before, after))
 
     def _only_owner(self, rows: Sequence[Tag]) -> str | None:
-        """The one pump that a file's tags are of, if the project or a log knows that pump."""
+        """The one pump that a file's tags are of, if the project, a log or a list knows it."""
         owners = routing.sole_owners(rows)
         if len(owners) != 1 or len(self.project.pump_names) == 1:
             return None
-        if self.adds_pumps and owners[0] in self.logged_pumps and not self.project.find(owners[0]):
+        is_known = owners[0] in self.logged_pumps or any("pumps" not in r.guessed for r in rows)
+        if self.adds_pumps and is_known and not self.project.find(owners[0]):
             self.project.put(PumpRecord(name=owners[0]))
         return owners[0] if self.project.find(owners[0]) else None
 

@@ -9,7 +9,7 @@ from pumpdiag.domain.records.tags import Tag
 from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.tables.preview import preview
 from pumpdiag.plant.guessing import GUESSABLE, with_guesses
-from pumpdiag.plant.ownership import with_owners
+from pumpdiag.plant.ownership import in_doubt, with_owners
 from pumpdiag.project.folder import Project
 from pumpdiag.system.paths import reading
 from pumpdiag.workflows.imports import routing
@@ -41,7 +41,9 @@ def proposed_plant(
         rows = proposed_rows(project, read, importer.logged_pumps, adds_pumps=True)
         if routing.by_table(project, read, rows, None):
             put_rows(project, rows)
-            proposed |= {row.name: row for row in rows}
+        else:
+            rows = routing.unsettled(project, read, rows, importer.logged_pumps)
+        proposed |= {row.name: row for row in rows}
     return tuple(proposed.values())
 
 
@@ -53,5 +55,6 @@ def _may_be_a_plant(project: Project, path: Path, other_pumps: Sequence[str]) ->
     listed = [row for row in project.manifest.tags if not row.pumps]
     cells -= {row.name for row in listed}
     names = (Tag(name=cell, guessed=GUESSABLE) for cell in cells if any(map(str.isalpha, cell)))
-    rows = with_owners([*map(with_guesses, (*listed, *names))], known_pumps(project, other_pumps))
-    return len(routing.sole_owners(rows)) > 1
+    known = known_pumps(project, other_pumps)
+    rows = with_owners([*map(with_guesses, (*listed, *names))], known)
+    return len(routing.sole_owners(rows)) > 1 or bool(in_doubt(rows, known))

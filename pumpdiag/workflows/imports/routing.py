@@ -8,9 +8,12 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import SensorFile
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.tags import Tag
+from pumpdiag.plant.ownership import in_doubt
 from pumpdiag.plant.pump_names import bare, stands_in
+from pumpdiag.presentation import formats
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
+from pumpdiag.workflows.tag_table import known_pumps
 
 UNNAMED_PUMP = "Pump 1"
 
@@ -35,14 +38,37 @@ def by_table(
     shared = {row.name for row in project.manifest.tags if len(row.pumps) > 1}
     if not owners and all(row.name in shared for row in rows if row.pumps):  # The weather, say.
         owners = list(dict.fromkeys(name for row in rows for name in row.pumps))
-    is_one_pumps = any(samples.pump is not None or samples.status for samples in read.pumps)
-    if len(owners) < 2 or is_one_pumps:
+    if len(owners) < 2 or _is_one_pumps(read):
         return {}
     shares = {name: [row.name for row in rows if name in row.pumps] for name in owners}
     if pump is None:
         return shares
     # A name that is none of the file's pumps takes the whole file as one machine.
     return {name: shares[name] for name in owners if name == project.pump(pump).name}
+
+
+def unsettled(
+    project: Project, read: SensorFile, rows: Sequence[Tag], other_pumps: Collection[str]
+) -> list[Tag]:
+    """The likeliest rows for a new export that may be of one pump or of several. Else empty."""
+    if _is_one_pumps(read) or any(known_tags(pump, read.tags) for pump in project.manifest.pumps):
+        return []
+    return in_doubt(rows, known_pumps(project, other_pumps))
+
+
+def one_or_several(rows: Sequence[Tag], path: Path) -> InputError:
+    likely = formats.listed(sole_owners(rows))
+    return InputError(
+        f"Its tags may be one pump's, or those of {likely or 'several pumps'}.",
+        "If they are several pumps', add a tag list with a Tag and a Pump column. If they are one "
+        "pump's, name it.",
+        str(path),
+        setting="pump",
+    )
+
+
+def _is_one_pumps(read: SensorFile) -> bool:
+    return any(samples.pump is not None or samples.status for samples in read.pumps)
 
 
 def sole_owners(rows: Sequence[Tag]) -> list[str]:

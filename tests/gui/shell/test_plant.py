@@ -11,6 +11,7 @@ from pumpdiag.gui.views.fleet import FleetPage
 from tests.benchmarks.station import write_station
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, drop, press, type_into
+from tests.safety.pump import running
 
 FILES = ("history.csv", "tags.csv", "failures.csv")
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -120,3 +121,17 @@ def test_a_paste_finds_rows_by_name_or_fills_from_the_selection(dialog):
     before = dialog.tags
     paste(dialog.grid, "1\t2\nhigh\t3\n")
     assert dialog.tags == before and "'high' is not a number" in dialog.message.text
+
+
+def test_the_window_asks_whether_an_export_is_one_pump_or_several(window, tmp_path):
+    names = ["VT-1", "FT-2", "IT-3", "FT-4", "IT-5"]
+    running(20).set_axis(names, axis=1).to_csv(export := tmp_path / "export.csv")
+    window.opener.open(api.create_project(tmp_path / "p"))
+    rest(window)
+    drop(window, export)
+    asked = open_dialog(window)
+    assert "one pump or several" in asked.message.text
+    select(asked.grid, asked.model.fields.index("pumps"), 0, 0)
+    paste(asked.grid, "A\nA\nA\nB\nB\n")
+    click(window, "Set up and learn")
+    assert [pump.name for pump in window.project.workspace.fleet() if pump.diagnosis] == ["A", "B"]
