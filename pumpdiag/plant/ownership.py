@@ -83,7 +83,7 @@ def _spoken_as(
     machines: Mapping[str, Sequence[Tag]], known: Collection[str]
 ) -> dict[str, list[str]]:
     """The tags of `101A` are those of the log's P-101A."""
-    spoken = {}
+    spoken: dict[str, list[str]] = {}
     for name, own in machines.items():
         pumps = [pump for pump in known if stands_in(name, re.sub(r"(?<=\D)(?=\d)", " ", pump))]
         plain = f"Pump {name}" if name.isdigit() or len(name) == 1 else name

@@ -7,7 +7,7 @@ other change raises FORMAT_VERSION and needs a migration.
 import uuid
 from collections import defaultdict
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import date, datetime
 from hashlib import sha256
 from typing import Annotated, Literal, Self
 
@@ -127,12 +127,14 @@ class PumpRecord(Value):
 
     @property
     def data(self) -> PumpData:
+        until = self.settings.units_confirmed or date.min
+        changes = tuple(c.confirmed if c.at.date() <= until else c for c in self.unit_changes)
         return PumpData(
             files=tuple(file.samples for file in clock_files(self.sensor_files)),
             slow_files=tuple(file.samples for file in slow_files(self.sensor_files)),
             tag_names=self.tag_names,
             tag_table=self.tag_table,
-            unit_changes=self.unit_changes if self.settings.convert_units else (),
+            unit_changes=changes if self.settings.convert_units else (),
             history=self.history,
         )
 

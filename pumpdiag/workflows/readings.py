@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from pumpdiag.analysis.quality.unit_steps import converted
+from pumpdiag.analysis.quality.unit_changes import converted
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Times
 from pumpdiag.domain.records.imported_files import SensorRecord, StoredSamples

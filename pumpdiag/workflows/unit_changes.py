@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
 
-from pumpdiag.analysis.quality.unit_steps import find_unit_changes
+from pumpdiag.analysis.quality.unit_changes import FEWEST_IN_AN_EXPORT, find_unit_changes, settled
 from pumpdiag.analysis.running.rule import is_running, learn_running_rule
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
@@ -20,6 +20,7 @@ from pumpdiag.workflows.readings import stored_readings
 from pumpdiag.workflows.step_results import StepResults
 
 _ROWS_TO_LOOK_BACK = 3000
+_RECENT = timedelta(days=7)
 
 
 def in_stored_units(
@@ -59,8 +60,8 @@ def _search(
         start = min((file.period.start for file in added), default=datetime.min)
         since, after = None, datetime.min
         if prepared and old and start > prepared.period.end:
-            # A step in the last few samples could not be told from a spike until now.
-            after = min(start, max(old)) - 12 * prepared.sampling.step
+            # A step near the end could not be told from a passing one until now.
+            after = min(start, max(old)) - 2 * FEWEST_IN_AN_EXPORT * prepared.sampling.step
             since = after - max(_ROWS_TO_LOOK_BACK * prepared.sampling.step, timedelta(days=7))
         kept = tuple(change for change in pump.unit_changes if change.at <= after)
         data = pump.data.replace(unit_changes=kept)
@@ -73,7 +74,10 @@ def _search(
         first = pump.sensor_files[0].period.start
         found = find_unit_changes(readings, is_running(readings, rule), first, after)
         searched = "" if since else _searched(pump)
-        pump = pump.replace(unit_changes=(*kept, *found), units_searched=searched)
+        end = max(file.period.end for file in pump.sensor_files)
+        recent = min(end - _RECENT, prepared.period.end if prepared else end)
+        changes = settled((*kept, *found), pump.unit_changes, recent)
+        pump = pump.replace(unit_changes=changes, units_searched=searched)
         return pump, None if prepared or found else readings
     return pump, None
 
@@ -96,23 +100,26 @@ def unit_findings(pump: PumpRecord) -> Iterator[Finding]:
     for change in sorted(pump.data.unit_changes, key=lambda change: change.at):
         tag = capitalised(label_of(pump.tag_table, change.tag))
         step = f"{tag} steps {change.words} on {format_time(change.at)}, while no other tag moves."
-        if change.is_plain:
-            side = "earlier" if change.converts_earlier else "later"
-            text = (
-                f"{step} That was taken as a change of unit, and its {side} readings converted. "
-                "If it is none, turn the conversion off."
+        side = "earlier" if change.converts_earlier else "later"
+        taken = f"That was taken as a change of unit, and its {side} readings converted."
+        finding = Finding(code="unit_converted", text=step, tag=change.tag, start=change.at)
+        if not change.is_plain:
+            yield finding.replace(
+                code="tag_rescaled",
+                level="note" if change in learned else "warning",
+                text=f"{step} It may be a change of unit, but nothing was converted. Check the "
+                "instrument, or export the tag in one unit.",
+            )
+        elif change.may_be_a_fault:
+            doubt = "It is a sudden fault or a change of unit." if change.is_held else taken
+            yield finding.replace(
+                code="unit_unconfirmed",
+                level="warning" if change.is_held else "note",
+                text=f"{step} {doubt} Take a reading on the pump, and if only the unit changed, "
+                f"set the units as confirmed to {change.at:%Y-%m-%d}.",
+                setting="units_confirmed",
+                choices=(f"{change.at:%Y-%m-%d}",),
             )
         else:
-            text = (
-                f"{step} It may be a change of unit, but no usual unit fits, so nothing was "
-                "converted. Check the instrument, or export the tag in one unit."
-            )
-        yield Finding(
-            code="unit_converted" if change.is_plain else "unit_suspected",
-            level="note" if change.is_plain or change in learned else "warning",
-            text=text,
-            tag=change.tag,
-            start=change.at,
-            setting="convert_units" if change.is_plain else "",
-            choices=("no",) if change.is_plain else (),
-        )
+            text = f"{step} {taken} If it is none, turn the conversion off."
+            yield finding.replace(text=text, setting="convert_units", choices=("no",))

@@ -1,17 +1,13 @@
 from datetime import datetime, timedelta
 
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.analysis.quality.data_check import check_data, compare_new_data
-from pumpdiag.analysis.running.rule import is_running, learn_running_rule
 from pumpdiag.domain.inputs.readings import Readings, Sampling
 from pumpdiag.domain.records.history import Failure, History, Interval, Mark
-from pumpdiag.domain.records.settings import Settings
-from tests.shared_data import shared
 
 ROWS = 3000
 START = datetime(2024, 1, 1)
@@ -170,57 +166,14 @@ def pump(seed):
     return {tag: noise(*level, seed + n) for n, (tag, level) in enumerate(levels.items())}
 
 
-def compared(new, running=RUNNING, units=None):
+def compared(new, running=RUNNING):
     old = pump(0)
-    check = check_data(readings(units={"flow": "m3/h"}, **old), RUNNING, (), History())
-    return compare_new_data(readings(units=units, **new), running, check, list(old))
+    check = check_data(readings(**old), RUNNING, (), History())
+    return compare_new_data(readings(**new), running, check, list(old))
 
 
 def named(findings):
     return [(finding.code, finding.tag) for finding in findings]
-
-
-@pytest.mark.parametrize("first", [0, 2000])
-@pytest.mark.parametrize(
-    ("tag", "factor", "offset"),
-    [("vibration", 1 / 25.4, 0), ("flow", 10, 0), ("bearing", 1.8, 32), ("axial", 1000, 0)],
-)
-def test_a_new_unit_is_reported_from_where_it_starts(tag, factor, offset, first):
-    new = pump(10)
-    new[tag][first:] = new[tag][first:] * factor + offset
-    findings = compared(new)
-    assert named(findings) == [("tag_rescaled", tag)]
-    assert abs(findings[0].start - hour(first)) <= timedelta(hours=2)
-
-
-def test_one_export_in_another_unit_is_reported_but_a_passing_dip_is_not():
-    new = pump(10)
-    new["flow"][1000:1020] /= 100
-    assert compared(new) == ()
-    new["flow"][1020:1300] /= 100
-    assert named(compared(new)) == [("tag_rescaled", "flow")]
-
-
-def test_a_rescaled_tag_that_makes_the_pump_look_stopped_is_reported():
-    new = pump(10)
-    new["flow"] /= 60
-    assert named(compared(new, ~RUNNING)) == [("tag_rescaled", "flow")]
-
-
-def test_a_small_factor_is_reported_when_the_export_names_another_unit():
-    new = pump(10)
-    assert compared(new, units={"flow": "m³/h"}) == ()
-    new["flow"] *= 4.403
-    assert "gpm instead of m3/h" in compared(new, units={"flow": "gpm"})[0].text
-
-
-def test_faults_seasons_and_stops_are_not_new_units():
-    new = pump(10)
-    assert compared({**new, "vibration": new["vibration"] * (1 + 15 * RAMP**3)}) == ()
-    assert compared({**new, "bearing": new["bearing"] + 82}) == ()
-    assert compared({**new, "bearing": new["bearing"] - 25 * np.sin(3 * RAMP)}) == ()
-    stopped = {**new, "vibration": new["vibration"] / 50, "flow": 0 * RAMP, "bearing": noise(18)}
-    assert compared(stopped) == compared(stopped, ~RUNNING) == ()
 
 
 def test_a_tag_that_is_absent_or_has_ceased_is_missing():
@@ -238,21 +191,3 @@ def test_a_renamed_tag_is_matched_with_its_new_name():
     (finding,) = compared(new)
     assert (finding.code, finding.tag) == ("tag_renamed", "flow")
     assert "FT_101" in finding.text
-
-
-def test_a_real_pumps_changes_of_duty_are_not_new_units():
-    table = pd.read_csv(shared("data/kaggle-pump/hourly.csv")).filter(like="sensor")
-    data = readings(range(len(table)), **table)
-    spring = data.rows(slice(0, 61 * 24))
-    running = is_running(data, learn_running_rule(spring, History(), Settings()))
-    check = check_data(spring, running[: 61 * 24], (), History())
-    assert "unusable" not in {tag.grade for tag in check.tags}
-
-    def rescaled(rows):
-        findings = compare_new_data(data.rows(rows), running[rows], check, data.tags)
-        return [finding.tag for finding in findings if finding.code == "tag_rescaled"]
-
-    assert rescaled(slice(61 * 24, None)) == []
-    weeks = (slice(first, first + 168) for first in range(61 * 24, len(table), 168))
-    # One week ends while this channel reads almost nothing, and cannot show that it comes back.
-    assert [tag for week in weeks for tag in rescaled(week)] == ["sensor_13"]

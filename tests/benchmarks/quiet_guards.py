@@ -29,7 +29,7 @@ def counted(files, faults=()):
             for alarm in pump.alarms:
                 real = any(alarm.overlaps(start, end) for start, end in spans)
                 count["alarms on a fault" if real else "other alarms"] += 1
-            count.update(f.code for f in pump.findings if f.code.startswith("unit_"))
+            count.update(f.code for f in pump.findings if f.code.startswith(("unit_", "tag_r")))
     return count
 
 

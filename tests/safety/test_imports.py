@@ -130,7 +130,7 @@ def test_a_file_that_names_other_units_is_converted(project, new, tmp_path):
         (VIB, 1 / 25.4, 0),
     ],
 )
-@pytest.mark.parametrize("days", [(40, 0), (40, 25), (5, 0)])
+@pytest.mark.parametrize("days", [(40, 0), (40, 25)])
 def test_an_unlabelled_change_of_unit_is_converted_wherever_it_lies(
     tmp_path, tag, factor, offset, days
 ):
@@ -138,7 +138,9 @@ def test_an_unlabelled_change_of_unit_is_converted_wherever_it_lies(
     changed, rows = table.copy(), slice(NOW - days[0] * DAY, NOW - days[1] * DAY)
     changed.loc[rows, tag] = changed.loc[rows, tag] * factor + offset
     api.add_files(project, [api.FileToAdd(saved(changed, tmp_path / "all.csv"))])
-    assert "unit_converted" in codes(project) and not api.load_pump(project).alarms
+    in_doubt = tag in (HEAT, FLOW) and not days[1]
+    assert set(codes(project)) == {"unit_unconfirmed" if in_doubt else "unit_converted"}
+    assert not api.load_pump(project).alarms
     assert stored(project, tag).to_numpy() == pytest.approx(table[tag], rel=1e-3)
 
 
@@ -169,8 +171,58 @@ def test_a_collapse_or_a_fault_is_no_change_of_unit(project, new, tmp_path, fact
 
 
 def test_a_recent_conversion_is_not_all_clear_and_can_be_turned_off(project, new, tmp_path):
-    new.loc[NOW - 2 * DAY :, VIB] *= 25.4
+    new.loc[NOW - 2 * DAY :, VIB] *= 1000
     api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
     assert assessed(project).severity == "Low" and "change of unit" in assessed(project).sentence
     api.set_settings(project, None, {"convert_units": "no"})
     assert assessed(project).state == "alarm"
+
+
+def test_a_short_export_in_another_unit_leaves_later_ones_as_read(project, new, tmp_path):
+    odd = new[:72].assign(**{PRESSURE: 100 * new[PRESSURE]})
+    for name, table in (("odd", odd), ("usual", new[72:])):
+        api.diagnose(project, sensors=saved(table, tmp_path / f"{name}.csv"))
+    assert stored(project, PRESSURE)[-100:].between(5, 7).all()
+
+
+FAULTS = [(VIB, 25.4, 0), (VIB, 10, 0), (PRESSURE, 1 / 14.5, 0), (HEAT, 1.8, 32), (FLOW, 0.01, 0)]
+
+
+def with_fault(table, days, tag, factor, offset):
+    table.loc[NOW - days * DAY :, tag] = table.loc[NOW - days * DAY :, tag] * factor + offset
+    return table
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_sudden_fault_by_a_units_factor_is_not_converted_away(project, new, tmp_path, fault):
+    with_fault(new, 9, *fault)
+    for name, table in (("first", new[:48]), ("second", new[48:])):
+        api.diagnose(project, sensors=saved(table, tmp_path / f"{name}.csv"))
+    assert assessed(project).state == "alarm"
+    api.learn(project)
+    assert assessed(project).state in ("alarm", "cannot_tell")
+    assert np.allclose(stored(project, fault[0])[new.index], new[fault[0]], rtol=1e-3)
+
+
+@pytest.mark.parametrize("fault", [FAULTS[0], *FAULTS[2:]])
+def test_such_a_step_long_ago_is_converted_but_in_doubt_until_confirmed(tmp_path, fault):
+    project, history = tmp_path / "project", with_fault(running(), 30, *fault)
+    api.learn(project, sensors=saved(history, tmp_path / "all.csv"))
+    assert assessed(project).severity == "Low" and "change of unit" in assessed(project).sentence
+    api.set_settings(project, None, {"units_confirmed": f"{NOW - 30 * DAY:%Y-%m-%d}"})
+    assert assessed(project).severity == "None"
+
+
+def test_confirming_a_new_unit_converts_that_step_and_no_later_one(project, new, tmp_path):
+    api.diagnose(project, sensors=saved(with_fault(new, 9, *FAULTS[0])[:-48], tmp_path / "a.csv"))
+    api.set_settings(project, None, {"units_confirmed": f"{NOW - 9 * DAY:%Y-%m-%d}"})
+    assert stored(project).max() < 3
+    api.diagnose(project, sensors=saved(with_fault(new, 1, *FAULTS[0])[-48:], tmp_path / "b.csv"))
+    assert assessed(project).state == "alarm" and stored(project).iloc[-1] > 40
+
+
+def test_a_repair_ends_the_doubt_and_leaves_the_fault_as_read(project, new, tmp_path):
+    new.loc[NOW - 9 * DAY : NOW - 2 * DAY, VIB] *= 25.4
+    for name, table in (("first", new[:96]), ("second", new[96:])):
+        api.diagnose(project, sensors=saved(table, tmp_path / f"{name}.csv"))
+    assert not codes(project) and np.allclose(stored(project)[new.index], new[VIB], rtol=1e-3)

@@ -14,7 +14,6 @@ from pumpdiag.analysis.quality.tag_grades import (
     check_tag,
     copies_among,
 )
-from pumpdiag.analysis.quality.unit_changes import is_usual, rescaled_tags
 from pumpdiag.analysis.spans import Indices, Mask, moment, period_of, rows_after_gaps
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
@@ -22,7 +21,6 @@ from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.data_check import DataCheck, TagCheck
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.tags import label_of
-from pumpdiag.presentation.formats import format_number
 from pumpdiag.system.threads import for_each_tag
 
 _COVERAGE_STRETCHES = 400
@@ -110,7 +108,7 @@ def _grade_findings(tags: Sequence[TagCheck]) -> Iterator[Finding]:
 def compare_new_data(
     readings: Readings, running: Mask, check: DataCheck, used_tags: Sequence[str]
 ) -> tuple[Finding, ...]:
-    """A warning for each tag of the model that is missing, renamed or rescaled in new data."""
+    """A warning for each tag of the model that is missing or renamed in new data."""
     if not len(readings.times):
         return ()
     known = {each.tag: each for each in check.tags if each.missing_share < 1}
@@ -128,8 +126,13 @@ def compare_new_data(
             successor = _successor(usual, newcomers, absent)
             newcomers.pop(successor or "", None)
             findings.append(_absence(readings, tag, absent, successor))
-    present = {tag: usual for tag, usual in known.items() if tag in readings.values}
-    return (*findings, *_rescalings(readings, running, present, used))
+    return tuple(findings)
+
+
+def is_usual(values: Floats, check: TagCheck, margin: float = 0.5) -> Mask:
+    """Within the usual range, widened by `margin` of its width on each side."""
+    slack = margin * max(check.high - check.low, 0.02 * abs(check.median))
+    return (values >= check.low - slack) & (values <= check.high + slack)
 
 
 def _absent_rows(readings: Readings, tag: str, rows: Indices) -> Indices:
@@ -171,41 +174,3 @@ def _absence(readings: Readings, tag: str, absent: Indices, successor: str | Non
         code=code, level="warning", text=f"{lack} {remedy}", tag=tag, start=start, end=end
     )
     return finding.replace(setting=f"tag.{successor}", choices=(tag,)) if successor else finding
-
-
-def _rescalings(
-    readings: Readings,
-    running: Mask,
-    present: Mapping[str, TagCheck],
-    used: Mapping[str, TagCheck],
-) -> Iterator[Finding]:
-    rescaled = rescaled_tags(readings.values, present, running)
-    for tag, usual in present.items():
-        if tag in rescaled and (tag in used or not running[rescaled[tag].rows[0]]):
-            rows, words = rescaled[tag].rows, rescaled[tag].conversion.words
-        elif tag in used and _relabelled(readings, running, usual):
-            rows, words = np.flatnonzero(running), f"{readings.units[tag]} instead of {usual.unit}"
-        else:
-            continue
-        start, end = moment(readings.times[rows[0]]), moment(readings.times[rows[-1]])
-        now = float(np.nanmedian(readings.values[tag][rows]))
-        yield Finding(
-            code="tag_rescaled",
-            level="warning",
-            text=f"From {start:%Y-%m-%d %H:%M}, {label_of(readings.tag_table, tag)} reads about "
-            f"{format_number(now)} where {format_number(usual.median)} was usual, "
-            f"as if it were in {words}. Check its unit and range, and export it as before.",
-            tag=tag,
-            start=start,
-            end=end,
-        )
-
-
-def _relabelled(readings: Readings, running: Mask, usual: TagCheck) -> bool:
-    """The export names another unit, and the values moved too: it is not just a new spelling."""
-    unit = readings.units.get(usual.tag, "")
-    if not unit or not usual.unit or unit.casefold() == usual.unit.casefold():
-        return False
-    values = readings.values[usual.tag][running]
-    latest = values[~np.isnan(values)][-50:]
-    return bool(len(latest)) and not is_usual(latest, usual, 0).any()

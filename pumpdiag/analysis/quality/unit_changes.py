@@ -1,155 +1,255 @@
-"""Telling a change of unit from a change in the pump.
+"""Finding where a tag changes its unit with no word in the file, anywhere in the history.
 
-A new unit arrives from one sample to the next, moves the level and the jitter by one factor, and
-leaves the other tags alone. A fault, a season or a stop fails at least one of those tests.
+A new unit arrives from one sample to the next, lasts, moves the level and the jitter by one
+factor, and leaves the other tags alone. A season, a collapse or a fault that grows fails one
+of those tests. A sudden fault in one tag can pass them all, so a step for the worse stays in doubt.
 """
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from itertools import permutations
+from math import isclose
 
 import numpy as np
 
-from pumpdiag.analysis.quality.tag_grades import changes_at, jitter_of
-from pumpdiag.analysis.spans import Indices, Mask, runs_of
-from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.data_check import TagCheck
+from pumpdiag.analysis.quality.tag_grades import jitter_of
+from pumpdiag.analysis.spans import Indices, Mask, moment, row_at, runs_of
+from pumpdiag.domain.inputs.readings import Floats, Readings
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.records.unit_change import UnitChange
 
-_SMALLEST_FACTOR = 8
-"""A fault can multiply vibration several times over, so smaller factors are left to the alarms."""
-_BEYOND_ANY_FAULT = 50
-_FEWEST_SAMPLES = 6
-_SAMPLES_IN_AN_EXPORT = 150
-_MOST_SAMPLES = 4000
-
-
-@dataclass(frozen=True)
-class Conversion:
-    factor: float
-    offset: float = 0.0
-    words: str = ""
-
-    def undo(self, values: Floats) -> Floats:
-        return (values - self.offset) / self.factor
-
-
-_TEMPERATURES = (
-    Conversion(1.8, 32, "°F instead of °C"),
-    Conversion(1 / 1.8, -32 / 1.8, "°C instead of °F"),
-    Conversion(1, 273.15, "kelvin instead of °C"),
-    Conversion(1, -273.15, "°C instead of kelvin"),
-)
+# How many of each unit make one of the first.
+_UNITS: dict[str, dict[str, float]] = {
+    "pressure": {"bar": 1, "kPa": 100, "MPa": 0.1, "psi": 14.504, "mbar": 1000, "Pa": 1e5},
+    "flow": {"m³/h": 1, "l/s": 1 / 3.6, "US gpm": 4.403, "l/min": 1000 / 60, "m³/s": 1 / 3600},
+    "vibration": {"mm/s": 1, "in/s": 1 / 25.4, "µm/s": 1000},
+    "displacement": {"µm": 1, "mil": 1 / 25.4, "mm": 0.001},
+    "power": {"kW": 1, "W": 1000},
+}
+_TEMPERATURES = ((1.8, 32.0, "°C", "°F"), (1.0, 273.15, "°C", "kelvin"))
+_POWERS_OF_TEN = (100, 1000, 1e5, 0.01, 0.001, 1e-5)
+"""Plain whatever the tag measures. A fault can multiply a reading by ten, but not by these."""
+_SUSPICIOUS_FACTOR = 8
+_SEASONS = 0.25
+"""The share by which a healthy level may have moved since it was last seen."""
+_BLOCK = 6
+_NEAR, _WIDE = 24, 2000
+"""Samples on each side of a step."""
+FEWEST_IN_AN_EXPORT = 150
 
 
 @dataclass(frozen=True)
-class Rescaling:
-    conversion: Conversion
-    rows: Indices
-    """A sample of the rows that are in the other unit."""
+class _Step:
+    change: UnitChange
+    row: int
 
 
-def rescaled_tags(
-    values: Mapping[str, Floats], checks: Mapping[str, TagCheck], running: Mask
-) -> dict[str, Rescaling]:
-    """A rescaled speed tag makes a running pump look stopped, so a closing stop is tried too."""
-    ran = np.flatnonzero(running)
-    closing_stop = np.arange(ran[-1] + 1 if len(ran) else 0, len(running))
-    found: dict[str, Rescaling] = {}
-    for rows, tolerated in ((closing_stop, 0.0), (ran, 1 / 3)):
-        rows = rows[:: 1 + len(rows) // _MOST_SAMPLES]
-        suspects = {tag: _rescaling(values[tag], rows, check) for tag, check in checks.items()}
-        others = [tag for tag, suspect in suspects.items() if suspect is None]
-        for tag, suspect in suspects.items():
-            if suspect is None:
-                continue
-            departed = sum(_has_departed(values[t][suspect.rows[:50]], checks[t]) for t in others)
-            alone = departed <= tolerated * len(others) and bool(others or tolerated)
-            if _falls(suspect):
-                # Flow and pressure that fall away together are a collapse of the process.
-                alone &= not departed and sum(_falls(each) for each in suspects.values()) == 1
-            if alone or suspect.conversion.factor >= _BEYOND_ANY_FAULT:
-                found[tag] = suspect
-    return found
+def find_unit_changes(
+    readings: Readings, running: Mask, kept_at: datetime, after: datetime = datetime.min
+) -> list[UnitChange]:
+    """In the order in which to apply them. The unit in use at `kept_at` is the one that stays."""
+    steps = _lone_steps(readings, running, after)
+    if len(running) and not running[-1]:
+        # A speed in a larger unit makes a running pump look stopped.
+        stop = int(runs_of(~running)[-1, 0])
+        closing = _lone_steps(readings, running | (np.arange(len(running)) >= stop), after)
+        steps += [step for step in closing if step.row == stop]
+    # Where one tag steps as no fault would make it, the whole export has changed its units.
+    sure = {step.row for step in steps if step.change.is_plain and not step.change.may_be_a_fault}
+    found = [
+        step.change.replace(may_be_a_fault=False) if step.row in sure else step.change
+        for step in steps
+    ]
+    earlier = [change.replace(converts_earlier=True) for change in found if change.at <= kept_at]
+    # Those furthest from the kept unit come first, as each undoes only its own step.
+    later = sorted((c for c in found if c.at > kept_at), key=lambda c: c.at, reverse=True)
+    return [*sorted(earlier, key=lambda change: change.at), *later]
 
 
-def _falls(suspect: Rescaling | None) -> bool:
-    return suspect is not None and suspect.conversion.factor < 1 and not suspect.conversion.offset
+def settled(
+    changes: Sequence[UnitChange], before: Sequence[UnitChange], recent: datetime
+) -> tuple[UnitChange, ...]:
+    """A step that may be a fault is held unconverted if it is recent, or was held `before`.
+
+    A step back ends the doubt. Where the first was held, both were the pump's own.
+    """
+    held = {(change.tag, change.at) for change in before if change.is_held}
+    now: dict[UnitChange, UnitChange] = {}
+    last: dict[str, UnitChange] = {}
+    for change in sorted(changes, key=lambda change: change.at):
+        is_held = change.may_be_a_fault and (change.at > recent or (change.tag, change.at) in held)
+        now[change], first = change.replace(is_held=is_held), last.pop(change.tag, None)
+        if not first or not isclose(first.factor * change.factor, 1, rel_tol=_SEASONS):
+            last[change.tag] = change
+        elif (first.tag, first.at) in held or not (first.is_plain and change.is_plain):
+            del now[first], now[change]
+        else:
+            now |= {each: each.confirmed for each in (first, change)}
+    return tuple(now[change] for change in changes if change in now)
 
 
-def is_usual(values: Floats, check: TagCheck, margin: float = 0.5) -> Mask:
-    """Within the usual range, widened by `margin` of its width on each side."""
-    slack = margin * max(check.high - check.low, 0.02 * abs(check.median))
-    return (values >= check.low - slack) & (values <= check.high + slack)
+def converted(readings: Readings, changes: Sequence[UnitChange]) -> Readings:
+    values = dict(readings.values)
+    for change in changes:
+        if change.is_converted and change.tag in values:
+            column = values[change.tag] = values[change.tag].copy()
+            row = row_at(readings.times, change.at)
+            if change.converts_earlier:
+                column[:row] = column[:row] * change.factor + change.offset
+            else:
+                column[row:] = (column[row:] - change.offset) / change.factor
+    return replace(readings, values=values)
 
 
-def _has_departed(values: Floats, check: TagCheck) -> bool:
-    values = values[~np.isnan(values)]
-    return bool(len(values) and is_usual(values, check).mean() < 0.5)
+def _lone_steps(readings: Readings, running: Mask, after: datetime) -> list[_Step]:
+    steps = [
+        step
+        for tag in readings.tags
+        if tag not in readings.slow
+        for step in _steps(readings, running, readings.tag_table.get(tag) or Tag(name=tag))
+        if step.change.at > after
+    ]
+    return [step for step in steps if _stands_alone(step, steps, readings, running)]
 
 
-def _rescaling(column: Floats, rows: Indices, check: TagCheck) -> Rescaling | None:
-    rows = rows[np.isfinite(column[rows])]
-    values = column[rows].astype(np.float64)
-    strange = ~_steadied(is_usual(values, check, 0))
-    if np.count_nonzero(strange) < _FEWEST_SAMPLES:
-        return None
-    for conversion in _conversions(column, rows[strange], check):
-        fits = strange & _steadied(is_usual(conversion.undo(values), check))
-        stretches = runs_of(fits)
-        stretches = stretches[stretches[:, 1] - stretches[:, 0] >= _FEWEST_SAMPLES]
-        if not len(stretches):
+def _kind(tag: Tag) -> str:
+    return (tag.quantity or tag.dimension).split("_")[-1]
+
+
+def _steps(readings: Readings, running: Mask, tag: Tag) -> Iterator[_Step]:
+    column = readings.values[tag.name]
+    rows = np.flatnonzero(running & np.isfinite(column))
+    values = column[rows]
+    edges = [0, *_jumps(values, 1.3 if _kind(tag) in ("temperature", "") else 2.5), len(values)]
+    one_unit_since = 0
+    for first, at, last in zip(edges, edges[1:], edges[2:], strict=False):
+        if (at - first < FEWEST_IN_AN_EXPORT and first) or at - first < _NEAR:
             continue
-        first, end = stretches[0, 0], stretches[-1, 1]
-        sudden = first < 3 or is_usual(values[max(0, first - 3) : first], check, 1).any()
-        lasting = _lasts(fits | ~is_usual(values, check), first, end)
-        fitting = rows[first:][fits[first:]]
-        jitter = jitter_of(changes_at(column, fitting))
-        if sudden and lasting and _scales_alike(jitter, check.jitter, conversion):
-            return Rescaling(conversion, fitting)
+        if last - at < FEWEST_IN_AN_EXPORT and last < len(values):
+            continue
+        if _returns(values[one_unit_since:at], values[at:last]):
+            continue
+        if reading := _reading_of(values[first:at], values[at:last], tag):
+            one_unit_since = at
+            row = _first_row(column, int(rows[at - 1]), int(rows[at]))
+            yield _Step(reading.replace(at=moment(readings.times[row])), int(rows[at]))
+
+
+def _returns(earlier: Floats, now: Floats) -> bool:
+    """A repair brings a tag back to where it was before the fault. A new unit does not."""
+    low, high = np.quantile(earlier[:: 1 + len(earlier) // _WIDE], [0.02, 0.95])
+    return bool(low - _SEASONS * abs(low) <= np.median(now[:_WIDE]) <= high + _SEASONS * abs(high))
+
+
+def _jumps(values: Floats, least: float) -> list[int]:
+    """Where the level changes by a factor from one sample to the next, and stays changed."""
+    count = len(values) // _BLOCK
+    if count < 3:
+        return []
+    sizes = np.log(np.maximum(np.abs(values), np.float32(1e-12)))
+    levels = sizes[: count * _BLOCK].reshape(count, _BLOCK).mean(axis=1)
+    levels = np.append(levels, sizes[-_BLOCK:].mean())
+    runs = runs_of(np.abs(levels[2:] - levels[:-2]) > np.log(least))
+    if len(runs) > count / 10 + 2:  # It jumps about by habit.
+        return []
+    found = []
+    for first, after in (runs * _BLOCK).tolist():
+        near = sizes[first : after + 2 * _BLOCK]
+        at = first + int(np.abs(np.diff(near)).argmax()) + 1
+        was, now = np.sort(sizes[max(at - _BLOCK, 0) : at]), np.sort(sizes[at : at + _BLOCK])
+        if len(now) == _BLOCK and max(now[0] - was[-1], was[0] - now[-1]) > np.log(least):
+            found.append(at)
+    return sorted(set(found))
+
+
+def _first_row(column: Floats, last_old: int, first_new: int) -> int:
+    """Of a change made during a stop, the largest jump in the stop is the best guess."""
+    sizes = np.log(np.maximum(np.abs(column[last_old + 1 : first_new]), 1e-12))
+    jumps = np.nan_to_num(np.abs(np.diff(sizes)))
+    whole = abs(np.log(max(abs(column[first_new]), 1e-12) / max(abs(column[last_old]), 1e-12)))
+    return last_old + 2 + int(jumps.argmax()) if (jumps > whole / 2).any() else first_new
+
+
+def _reading_of(was: Floats, now: Floats, tag: Tag) -> UnitChange | None:
+    """What the step is as a change of unit, with no time yet; None where it is none."""
+    # The duty may differ across the step, as after a repair, so the whole stretches count too.
+    old_level, new_level = (float(np.median(s[:: 1 + len(s) // _WIDE])) for s in (was, now))
+    was, now = was[-_WIDE:].astype(np.float64), now[:_WIDE].astype(np.float64)
+    (low, high), (new_low, new_high) = (np.quantile(side, [0.05, 0.95]) for side in (was, now))
+    old_jitter, new_jitter = jitter_of(np.diff(was)), jitter_of(np.diff(now[: 10 * _NEAR]))
+    if (new_low <= high and low <= new_high) or not (old_jitter and new_jitter):
+        return None
+    levels = [
+        (float(np.median(was[-n:])), float(np.median(now[:n]))) for n in (_BLOCK, _NEAR, _WIDE)
+    ]
+    levels.append((old_level, new_level))
+    if not all(old and new / old > 0 for old, new in levels):
+        return None
+
+    def scales(factor: float, offset: float) -> bool:
+        slack = 1.5 if offset and len(now) >= _NEAR else 2.5
+        return 1 / slack < new_jitter / old_jitter / factor < slack
+
+    def misfit(factor: float, offset: float) -> float:
+        return float(min(abs((new - offset) / factor / old - 1) for old, new in levels))
+
+    change = UnitChange(tag=tag.name, at=datetime.min, factor=1, words="")
+    fitting = [each for each in _plain_changes(tag) if misfit(*each[:2]) < _tolerance(each[0])]
+    if fitting := [each for each in fitting if scales(*each[:2])]:
+        factor, offset, words = min(fitting, key=lambda each: round(misfit(*each[:2]), 3))
+        change = change.replace(factor=factor, offset=offset, words=words)
+        if offset and not _kind(tag):  # It may be no temperature at all.
+            return change.replace(is_plain=False)
+        return change.replace(may_be_a_fault=_is_for_the_worse(tag, factor, new_high > high))
+    factor = float(levels[1][1] / levels[1][0])
+    if max(factor, 1 / factor) >= _SUSPICIOUS_FACTOR and scales(factor, 0):
+        return change.replace(factor=factor, words=_by(factor), is_plain=False)
     return None
 
 
-def _lasts(changed: Mask, first: int, end: int) -> bool:
-    """A unit stays changed, or for a whole export at least. A dip that passes is the pump's."""
-    long = end - first >= _SAMPLES_IN_AN_EXPORT and changed[first:end].mean() > 0.95
-    return bool(long or changed[first:].mean() > 0.95)
+def _is_for_the_worse(tag: Tag, factor: float, rises: bool) -> bool:
+    if rises:
+        harmless = ("flow", "discharge_pressure", "ambient_temperature")
+        return factor < _POWERS_OF_TEN[0] and tag.quantity not in harmless
+    return _kind(tag) not in ("vibration", "displacement", "temperature")
 
 
-def _steadied(flags: Mask) -> Mask:
-    """The majority of each five, so that one stray sample does not break a stretch."""
-    if len(flags) < 5:
-        return flags
-    return np.convolve(np.pad(flags, 2, "reflect"), np.ones(5), "valid") >= 3
+def _tolerance(factor: float) -> float:
+    """No fault multiplies a reading a hundredfold, so there the nearest unit will do."""
+    return 0.25 if factor >= _POWERS_OF_TEN[0] else 0.06
 
 
-def _conversions(column: Floats, strange: Indices, check: TagCheck) -> Iterator[Conversion]:
-    """Only those that would carry the tag well clear of its usual range."""
-    sizes = np.abs(column[strange].astype(np.float64))
-    least, most = sorted([abs(check.low), abs(check.high)])
-    above, below = sizes > 4 * most, (sizes < least / 4) & (sizes > 0)
-    if check.low > 0 or check.high < 0:
-        for far in (sizes[above], sizes[below]):
-            if len(far) >= _FEWEST_SAMPLES:
-                yield from _factor(float(np.median(far)) / abs(check.median))
-    elif check.jitter and above.mean() > 0.5:
-        # A tag that swings about zero has no level to compare.
-        yield from _factor(jitter_of(changes_at(column, strange)) / check.jitter)
-    if not check.unit or check.unit.strip()[-1:].lower() in ("c", "f", "k", "℃", "℉"):
-        for conversion in _TEMPERATURES:
-            moved = abs(conversion.factor * check.median + conversion.offset - check.median)
-            if moved > 1.5 * max(1, conversion.factor) * (check.high - check.low):
-                yield conversion
+def _plain_changes(tag: Tag) -> Iterator[tuple[float, float, str]]:
+    if (kind := _kind(tag)) in ("temperature", ""):
+        for factor, offset, one, other in _TEMPERATURES:
+            yield factor, offset, f"up as from {one} to {other}"
+            yield 1 / factor, -offset / factor, f"down as from {other} to {one}"
+    if kind == "temperature":
+        return
+    for (one, size), (other, other_size) in permutations(_UNITS.get(kind, {}).items(), 2):
+        if size == 1 or other_size == 1 or {one, other} == {"kPa", "psi"}:
+            yield other_size / size, 0.0, f"{_by(other_size / size)}, as from {one} to {other}"
+    yield from ((factor, 0.0, _by(factor)) for factor in _POWERS_OF_TEN)
 
 
-def _factor(factor: float) -> Iterator[Conversion]:
-    if factor >= _SMALLEST_FACTOR or 0 < factor <= 1 / _SMALLEST_FACTOR:
-        size = f"{float(f'{max(factor, 1 / factor):.2g}'):,g}"
-        yield Conversion(
-            factor, words=f"a unit about {size} times {'smaller' if factor > 1 else 'larger'}"
-        )
+def _by(factor: float) -> str:
+    size = f"{float(f'{max(factor, 1 / factor):.3g}'):,g}"
+    return f"{'up' if factor > 1 else 'down'} by a factor of {size}"
 
 
-def _scales_alike(new: float, old: float, conversion: Conversion) -> bool:
-    if not old:
-        return not new
-    tolerance = 1.35 if conversion.offset else 2.5
-    return 1 / tolerance < new / old / conversion.factor < tolerance
+def _stands_alone(step: _Step, steps: Sequence[_Step], readings: Readings, running: Mask) -> bool:
+    """Other tags may change their units with it, but none may leave its range in another way."""
+    together = {s.change.tag for s in steps if s.change.is_plain and abs(s.row - step.row) <= 1}
+    was: Indices = np.flatnonzero(running[: step.row])[-10 * _WIDE :]
+    now: Indices = step.row + np.flatnonzero(running[step.row :])[:_NEAR]
+    others = [tag for tag in readings.tags if tag not in together and tag != step.change.tag]
+    for column in (readings.values[tag] for tag in others):
+        before, after = (side[np.isfinite(side)] for side in (column[was], column[now]))
+        if len(before) >= _NEAR and len(after):
+            low, high = np.quantile(before, [0.005, 0.995])
+            margin = max(high - low, 0.1 * abs(high)) / 2
+            if not low - margin <= np.median(after) <= high + margin:
+                return False
+    # With no other tag to tell by, only a rise is safe to take for a new unit.
+    return bool(others) or step.change.factor >= _POWERS_OF_TEN[0]

@@ -1,5 +1,6 @@
 """What the engineer chose for a pump. `None` means: let the method and the data decide."""
 
+from datetime import date
 from enum import IntEnum
 from typing import Annotated, Any, Literal
 
@@ -40,6 +41,9 @@ class Settings(Value):
     ignore: Annotated[Names, Step.PREPROCESS] = Field((), description="Tags to leave out.")
     convert_units: Annotated[bool, Step.PREPROCESS] = Field(
         True, description="Whether a step that looks like a change of unit is converted."
+    )
+    units_confirmed: Annotated[date | None, Step.PREPROCESS] = Field(
+        None, description="Steps up to this day, as in 2024-03-18, are new units and no faults."
     )
     running_tag: Annotated[str | None, Step.PREPROCESS] = Field(
         None, description="The tag that shows whether the pump runs."

@@ -16,5 +16,17 @@ class UnitChange(Value):
     """Such as `from bar to kPa`."""
     is_plain: bool = True
     """Whether the factor is one between two units. Only then are readings converted."""
+    may_be_a_fault: bool = False
+    """A sudden fault could have made the same step, and the engineer has not ruled that out."""
+    is_held: bool = False
+    """It may be a fault and came while the pump was watched, so it is left to the alarms."""
     converts_earlier: bool = False
     """The later unit is the one that is kept."""
+
+    @property
+    def is_converted(self) -> bool:
+        return self.is_plain and not self.is_held
+
+    @property
+    def confirmed(self) -> "UnitChange":
+        return self.replace(may_be_a_fault=False, is_held=False)

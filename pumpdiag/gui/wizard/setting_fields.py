@@ -1,6 +1,6 @@
 """A field for each of a pump's settings."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 from typing import Any
 
 from PySide6.QtCore import QLocale, QSignalBlocker, Signal
@@ -16,6 +16,7 @@ LABELS = {
     "method": "Method",
     "window": "Window length",
     "convert_units": "Changes of unit",
+    "units_confirmed": "Units confirmed to",
     "running_tag": "Running tag",
     "running_threshold": "Runs above",
     "run_up": "Longest run-up",
@@ -31,7 +32,7 @@ LABELS = {
     "severe_threshold": "Severe threshold",
     "unlogged_stops": "Unlogged stops",
 }
-_LENGTHS_OF_TIME = ("window", "run_up", "horizon")
+_TEXTS = ("window", "run_up", "horizon", "units_confirmed")
 _CHOICES: dict[str, dict[Any, str]] = {
     "method": {"default": "Default", "published": "As published"},
     "classifier": {
@@ -90,8 +91,10 @@ class TypedField(EntryLine):
 
     def __init__(self, key: str) -> None:
         self._key, self._setting = key, Settings.model_fields[key]
-        super().__init__(_as_text(self._setting.default) or AUTOMATIC)
-        self.setFixedWidth(self.fontMetrics().horizontalAdvance(AUTOMATIC) + 24)
+        super().__init__(
+            _as_text(self._setting.default) or ("No day" if key == "units_confirmed" else AUTOMATIC)
+        )
+        self.setFixedWidth(self.fontMetrics().horizontalAdvance("2000-00-00") + 24)
         self.typed.connect(lambda text: self.entered.emit(self._value_of(text)))
 
     def show_value(self, results: PumpResults, fleet: list[PumpResults]) -> None:
@@ -103,14 +106,16 @@ class TypedField(EntryLine):
             return self._setting.default
         number, is_number = QLocale().toDouble(text)
         # A length of time stays text: a bare 6 must be refused, not read as seconds.
-        return number if is_number and self._key not in _LENGTHS_OF_TIME else text
+        return number if is_number and self._key not in _TEXTS else text
 
 
 def field_for(key: str) -> ChoiceField | TypedField:
     return ChoiceField(key) if key in _CHOICES else TypedField(key)
 
 
-def _as_text(value: float | timedelta | None) -> str:
+def _as_text(value: float | timedelta | date | None) -> str:
+    if isinstance(value, date):
+        return value.isoformat()
     if isinstance(value, timedelta):
         return format_duration(value)
     return "" if value is None else f"{value:.10g}".replace(".", QLocale().decimalPoint())

@@ -311,8 +311,8 @@ def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
         yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
     for finding in now.results.findings:
         recent = finding.start and now.data_end - FRESH_FOR <= finding.start <= now.data_end
-        if finding.code == "unit_converted" and recent:
-            basis = "A real change of that size would be hidden by the conversion."
+        if finding.code == "unit_unconfirmed" or (finding.code == "unit_converted" and recent):
+            basis = "A real change of that size would be hidden by a conversion."
             action = "Confirm that the tag's unit was changed."
             yield Conclusion(
                 "No alarm", f"{pump} has no alarm. {finding.text}", "Low", basis, action

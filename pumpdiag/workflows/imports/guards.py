@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from pumpdiag.analysis.quality.contradictions import Comparison, compare
-from pumpdiag.analysis.quality.unit_changes import is_usual
+from pumpdiag.analysis.quality.data_check import is_usual
 from pumpdiag.analysis.running.rule import is_running
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
