@@ -51,7 +51,8 @@ def repeats_a_pump(tags: Sequence[Tag]) -> bool:
             plain = [word for word in words if len(word) > 1 or word.isdigit()]
             numbers[tag.quantity, said].add(tuple(plain) if said else tag.name)
     repeated = {quantity for (quantity, _), each in numbers.items() if len(each) > 1}
-    return 2 * len(repeated) > len({quantity for quantity, _ in numbers})
+    # One shaft often has two speed probes.
+    return repeated != {"speed"} and 2 * len(repeated) > len({quantity for quantity, _ in numbers})
 
 
 def _machines(texts: Mapping[str, str], kinds: Kinds) -> dict[str, set[str]]:
