@@ -76,6 +76,6 @@ def test_a_swap_with_an_alarm_standing_is_not_down_and_the_partner_says_so(tmp_p
     api.diagnose(project, sensors=write(later[later["Time"] < day(73)], tmp_path / "c.csv"))
     summary = replace(api.open_project(project), as_of=day(73))
     a, b = (api.assess(api.load_pump(project, name), summary) for name in names)
-    assert a.state == "alarm" and "P-101B has taken over" in a.sentence
+    assert a.state == "alarm" and "P-101B has taken over), and showed" in a.sentence
     assert a.checks and not any("spectr" in check for check in a.checks)
     assert b.state != "alarm" and "Its spare, P-101A, cannot be relied on" in b.sentence

@@ -138,6 +138,15 @@ def test_an_alarms_evidence_is_not_padded_with_tags_that_read_as_expected():
     assert reads and "As expected" not in reads
 
 
+def test_an_alarm_that_changes_its_name_is_one_piece_of_news():
+    results = degrading()
+    last = results.diagnosis.alarms[-1]
+    first = last.replace(start=last.start - DAY, end=last.start, mode="Other", active=False)
+    diagnosis = results.diagnosis.replace(alarms=(first, last))
+    results = replace(results, diagnosis=diagnosis, new_since=first.start - DAY)
+    assert assessed(results).news.startswith("1 new alarm")
+
+
 def test_old_data_says_that_no_alarm_stood_only_where_that_means_something():
     assert assessed(healthy(), 90 * DAY).sentence.endswith("old; no alarm stood when it ended.")
     by_chance = with_record(healthy(), "no_better_than_chance")

@@ -59,7 +59,7 @@ class SummaryView(PumpView):
         left = column(*cards, (self._trust_card(assessment), 1) if results.learned else STRETCH)
         evidence = [self._evidence_card(assessment)] if assessment.evidence else []
         right = column(*evidence, (self._alarms_card(results), 1))
-        page = column(self._finding_card(assessment), problems, (row((left, 1), (right, 1)), 1))
+        page = column(self._finding_card(assessment), problems, (row((left, 5), (right, 6)), 1))
         self._holder.addWidget(scrolling(panel(page)))
         if assessment.problems:
             problems.show_list(assessment.problems, "warning")

@@ -7,12 +7,12 @@ from typing import get_args
 
 import numpy as np
 
+from pumpdiag.domain.incidents import incidents
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm, Driver, TimeToFailure
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOptions
 from pumpdiag.presentation.alarms import (
     confidence_sentence,
-    is_clear,
     main_drivers,
     signs_of,
     suspect_sentence,
@@ -231,8 +231,8 @@ def _evidence(now: PumpFacts, alarm: Alarm | None) -> tuple[Driver, ...]:
             drivers.setdefault(driver.tag, driver)
     named = {d.tag for d in alarm.drivers} | {b.tag for b in alarm.breaches} if alarm else ()
     for tag in key_tags(now.results, 6, alarm or now.alarm):
-        reading = None if tag in drivers else now.latest_reading(tag)
-        if reading and (not alarm or tag in named or is_clear(reading)):
+        is_wanted = tag not in drivers and (not alarm or tag in named)
+        if is_wanted and (reading := now.latest_reading(tag)):
             drivers[tag] = reading
     return tuple(drivers.values())[:3]
 
@@ -241,10 +241,10 @@ def _news(now: PumpFacts) -> str:
     since = now.results.new_since
     if since is None or since >= now.data_end:
         return ""
-    alarms = now.diagnosis.alarms
+    groups = incidents(now.diagnosis.alarms, now.results.history, now.results.watches)
     counts = {
-        "new alarm": sum(alarm.start > since for alarm in alarms),
-        "cleared alarm": sum(a.start <= since <= a.end and not a.active for a in alarms),
+        "new alarm": sum(group[0].start > since for group in groups),
+        "cleared alarm": sum(g[0].start <= since <= g[-1].end and not g[-1].active for g in groups),
         "new outage": sum(o.start > since and o.kind != "stop" for o in now.outages),
     }
     events = ", ".join(counted(count, noun) for noun, count in counts.items() if count)

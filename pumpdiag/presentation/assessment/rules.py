@@ -83,13 +83,13 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
         return None
     results, since = now.results, now.outage.start if now.outage else None
     stopped = f"{results.name} {'was' if now.stale else 'is'} stopped"
-    stopped += f" (since {format_time(since)})" if since else ""
     reason = now.outage.reason if now.outage else ""
     if reason == _ROUTINE and (
         standing := _alarm(now)
     ):  # It will run again within the hour or day.
         return standing
-    stopped += f" and {results.partner} has taken over" if reason == _SWAP else ""
+    partner = f"; {results.partner} has taken over" if reason == _SWAP else ""
+    stopped += f" (since {format_time(since)}{partner})" if since else ""
     before_restart = "Find the cause before the pump is restarted."
     if alarm := now.unexplained_alarm(since or now.data_end):
         showed = f"{signs_of(alarm)} when it last ran{evidence_clause(alarm, results)}"
