@@ -5,27 +5,33 @@ import zlib
 from itertools import zip_longest
 from typing import Any
 
-from pumpdiag.project.schema import LastImport, Manifest
+from pumpdiag.domain.records.history import History
+from pumpdiag.project.schema import LastImport, Manifest, PumpRecord
 
 _CHECKSUM = re.compile(rb'\s*"checksum": ?"([^"]*)",')
 
 
 def text_of(manifest: Manifest) -> bytes:
-    unchanged = {"last_import": {"pumps": _unchanged_fields(manifest)}}
-    text = manifest.model_dump_json(indent=1, exclude=unchanged).encode()
+    """Without what would only repeat a pump's record, and so double the text."""
+    repeats: dict[str, Any] = {
+        "pumps": {place: {"logs": _whole_logs(pump)} for place, pump in enumerate(manifest.pumps)},
+        "last_import": {"pumps": _unchanged_fields(manifest)},
+    }
+    text = manifest.model_dump_json(indent=1, exclude=repeats).encode()
     return b'{\n "checksum": "%s",%s' % (_checksum(text), text[1:])
 
 
 def manifest_of(fields: dict[str, Any]) -> Manifest:
     """With what `text_of` left out."""
-    manifest = Manifest.model_validate(fields | {"last_import": None})
-    if (last := fields.get("last_import")) is None:
-        return manifest
-    now = {pump.name: dict(pump.replace(rows={})) for pump in manifest.pumps}
     try:
+        pumps = [_with_logs_filled(pump) for pump in fields.get("pumps", ())]
+        manifest = Manifest.model_validate(fields | {"pumps": pumps, "last_import": None})
+        if (last := fields.get("last_import")) is None:
+            return manifest
+        now = {pump.name: dict(pump.replace(rows={})) for pump in manifest.pumps}
         last = last | {"pumps": [now.get(was["name"], {}) | was for was in last["pumps"]]}
     except (KeyError, TypeError) as error:
-        raise ValueError("the last import is damaged") from error
+        raise ValueError("a record has the wrong form") from error
     return manifest.model_copy(update={"last_import": LastImport.model_validate(last)})
 
 
@@ -34,9 +40,11 @@ def is_changed(text: bytes) -> bool:
     found = _CHECKSUM.search(text, 0, 64)
     if found is None:
         return False
-    rest = text[: found.start()] + text[found.end() :]
-    # Editors and version control on Windows change the line endings.
-    return found[1] != _checksum(rest.replace(b"\r\n", b"\n").rstrip() if b"\r" in rest else rest)
+    if (
+        b"\r" in text and b"\r\n" in text
+    ):  # Editors and version control on Windows change the line endings.
+        return is_changed(text.replace(b"\r\n", b"\n").rstrip())
+    return found[1] != _checksum(memoryview(text)[found.end() :], text[: found.start()])
 
 
 def first_change(text: bytes, saved: bytes) -> str:
@@ -50,8 +58,24 @@ def first_change(text: bytes, saved: bytes) -> str:
     return ""
 
 
+def _whole_logs(pump: PumpRecord) -> dict[int, set[str]]:
+    """Those that hold just what its history does."""
+    events = pump.history.failures, pump.history.jobs
+    whole = (place for place, log in enumerate(pump.logs) if (log.failures, log.jobs) == events)
+    return {place: {"failures", "jobs"} for place in whole}
+
+
+def _with_logs_filled(pump: Any) -> Any:
+    if not isinstance(pump, dict) or all("failures" in log for log in pump.get("logs", ())):
+        return pump
+    history = History.model_validate(pump["history"])
+    events = {"failures": history.failures, "jobs": history.jobs}
+    logs = [log if "failures" in log else log | events for log in pump["logs"]]
+    return pump | {"history": history, "logs": logs}
+
+
 def _unchanged_fields(manifest: Manifest) -> dict[int, set[str]]:
-    """Of each pump as it was before the last import. They would double the text."""
+    """Of each pump as it was before the last import."""
     now = {pump.name: dict(pump) for pump in manifest.pumps}
     return {
         place: {key for key, value in was if key != "name" and value == now[was.name][key]}
@@ -60,5 +84,5 @@ def _unchanged_fields(manifest: Manifest) -> dict[int, set[str]]:
     }
 
 
-def _checksum(text: bytes) -> bytes:
-    return b"%08x" % zlib.crc32(text)
+def _checksum(text: bytes | memoryview, before: bytes = b"") -> bytes:
+    return b"%08x" % zlib.crc32(text, zlib.crc32(before))

@@ -15,6 +15,7 @@ from pumpdiag.presentation.assessment import pump_assessment
 from pumpdiag.project.folder import open_project
 from pumpdiag.workflows import briefs, exports, loading
 from tests.benchmarks.station import write_station
+from tests.benchmarks.work_orders import work_orders
 
 
 @pytest.fixture(autouse=True)
@@ -133,6 +134,17 @@ def test_the_pumps_before_an_import_are_saved_whole_without_doubling_the_file(pr
     api.set_settings(project, "P-301", {"window": "12h"})
     kept = open_project(project).manifest.last_import.pumps
     assert kept == tuple(pump.replace(rows={}) for pump in before)
+
+
+def test_a_log_is_saved_once_until_its_history_is_edited(tmp_path):
+    work_orders(orders=60, pumps=3).to_csv(tmp_path / "orders.csv", index=False)
+    api.rank_pumps(project := tmp_path / "p", failures=tmp_path / "orders.csv")
+    pump = open_project(project).manifest.pumps[0]
+    first, *others = pump.history.failures
+    assert (project / "project.json").read_text().count(first.order) == 1
+    assert pump.logs[0].failures == (first, *others) and pump.logs[0].jobs == pump.history.jobs
+    api.set_history(project, pump.name, pump.history.replace(failures=others))
+    assert open_project(project).pump(pump.name).logs == pump.logs
 
 
 def test_a_cancelled_job_keeps_the_pumps_that_had_finished(station, tmp_path):
