@@ -18,6 +18,7 @@ from pumpdiag.analysis.spans import Indices, Mask, moment, row_at, runs_of
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.records.unit_change import UnitChange
+from pumpdiag.system.threads import for_each_tag
 
 # How many of each unit make one of the first.
 _UNITS: dict[str, dict[str, float]] = {
@@ -103,13 +104,12 @@ def converted(readings: Readings, changes: Sequence[UnitChange]) -> Readings:
 
 
 def _lone_steps(readings: Readings, running: Mask, after: datetime) -> list[_Step]:
-    steps = [
-        step
-        for tag in readings.tags
-        if tag not in readings.slow
-        for step in _steps(readings, running, readings.tag_table.get(tag) or Tag(name=tag))
-        if step.change.at > after
-    ]
+    def steps_of(tag: str) -> list[_Step]:
+        return list(_steps(readings, running, readings.tag_table.get(tag) or Tag(name=tag)))
+
+    fast = (tag for tag in readings.tags if tag not in readings.slow)
+    by_tag = for_each_tag(steps_of, fast, len(running))
+    steps = [step for own in by_tag.values() for step in own if step.change.at > after]
     return [step for step in steps if _stands_alone(step, steps, readings, running)]
 
 
