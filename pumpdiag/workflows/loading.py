@@ -164,8 +164,11 @@ def _add_partner(found: dict[str, Any], project: Project, pump: PumpRecord) -> N
         if alarm.breaches or not spare.history.dismisses(alarm):
             found["spare_alarm"] = spare.name, alarm
 
+    trips = [o for o in found["health"].outages if o.may_be_a_trip] if "health" in found else []
+
     def checked(prepared: Prepared) -> Prepared:
-        return prepared.replace(check=without_swaps(prepared.check, runs, prepared.sampling.step))
+        check = without_swaps(prepared.check, runs, prepared.sampling.step, trips)
+        return prepared.replace(check=check)
 
     if "prepared" in found:
         found["prepared"] = checked(found["prepared"])

@@ -124,6 +124,7 @@ def current_results(
         alarms,
         pump.settings,
         partner.runs if partner else None,
+        diagnosis.timeline["score"],
     )
     results = Results(
         data=data,

@@ -79,3 +79,22 @@ def test_a_swap_with_an_alarm_standing_is_not_down_and_the_partner_says_so(tmp_p
     assert a.state == "alarm" and "P-101B has taken over), and showed" in a.sentence
     assert a.checks and not any("spectr" in check for check in a.checks)
     assert b.state != "alarm" and "Its spare, P-101A, cannot be relied on" in b.sentence
+
+
+def test_an_unlogged_trip_with_a_takeover_is_put_to_the_engineer(tmp_path):
+    a_stops = [(7, 14), (21, 28), (35, 42), (49, 56), (59, 62)]
+    b_stops = [(0, 7), (14, 21), (28, 35), (42, 49), (56, 59)]
+    both = pd.concat(
+        as_table(pump(stops, days=62, seed=seed)).assign(Pump=name)
+        for seed, (name, stops) in enumerate({"P-1A": a_stops, "P-1B": b_stops}.items())
+    )
+    api.learn(project := tmp_path / "plant", sensors=write(both, tmp_path / "a.csv"))
+    summary = replace(api.open_project(project), as_of=day(62))
+    a, b = api.load_fleet(project)
+    assert [[s.start for s in p.prepared.check.unlogged_stops] for p in (a, b)] == [[day(59)], []]
+    found = api.assess(a, summary)
+    assert (found.state, found.severity) == ("stopped", "Medium")
+    assert "P-1B has taken over), and may have tripped: it had run 3" in found.sentence
+    mark = api.Mark(kind="planned_stop", start=day(59), end=day(62))
+    api.set_history(project, "P-1A", a.history.replace(marks=[mark]))
+    assert api.assess(api.load_pump(project, "P-1A"), summary).severity == "None"

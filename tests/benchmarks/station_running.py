@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from pumpdiag import api
+from pumpdiag.analysis.health.outages import SWAP
 
 
 def count_errors(station, project):
@@ -16,6 +17,7 @@ def count_errors(station, project):
     api.diagnose(project, sensors=station / "future.csv")
     truth = pd.read_parquet(station / "running.parquet")
     partners = pd.read_csv(station / "pumps.csv", index_col="Pump")["Standby for"].dropna()
+    faults = pd.read_csv(station / "faults.csv", parse_dates=["Start", "End"])
     counts = Counter()
     for pump in api.load_fleet(project):
         running = truth[pump.name].to_numpy()
@@ -27,7 +29,20 @@ def count_errors(station, project):
         counts["starts missed or invented"] += len(true_starts.symmetric_difference(starts))
         counts["pumps"] += 1
         counts["partners wrong"] += pump.partner != partners.get(pump.name)
+        if pump.partner:
+            counts.update(swaps_of(pump, faults[faults["Pump"] == pump.name], truth.index[0]))
     return counts
+
+
+def swaps_of(pump, faults, since):
+    """No failure is logged after `since`, so each one with a takeover must be found unaided."""
+    health = pump.health
+    doubted = {outage.start for outage in health.outages if outage.may_be_a_trip}
+    for (start, _), reason in zip(health.stops.tolist(), health.stop_reasons, strict=True):
+        if start > since and (reason == SWAP or start in doubted):
+            kinds = faults["Kind"][(faults["Start"] - start).abs() < pd.Timedelta("1h")].tolist()
+            what = "swaps" if not kinds else "sudden trips" if "sudden" in kinds else "other trips"
+            yield from [what, f"{what} asked about"][: 1 + (start in doubted)]
 
 
 def main():
@@ -37,7 +52,7 @@ def main():
     for station in parser.parse_args().stations:
         with tempfile.TemporaryDirectory() as scratch:
             total.update(count_errors(station, Path(scratch) / "project"))
-    for name, count in total.items():
+    for name, count in sorted(total.items()):
         print(f"{name:28}{count:>12,}")
 
 

@@ -7,12 +7,14 @@ from datetime import datetime
 from itertools import chain
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.episodes import Detection, Episode, detect_episodes
 from pumpdiag.analysis.health.logged_outages import cut_to_the_log, logged_outage
 from pumpdiag.analysis.health.stops import Stops, read_stops
-from pumpdiag.analysis.preparation.failure_stops import match_failures, trials_end
+from pumpdiag.analysis.health.takeovers import doubted_swaps
+from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY, match_failures, trials_end
 from pumpdiag.analysis.preparation.routine_stops import as_spans, is_swap
 from pumpdiag.analysis.spans import moment, row_at
 from pumpdiag.domain.durations import format_duration
@@ -43,7 +45,9 @@ def judge_outages(
     alarms: Sequence[Alarm],
     settings: Settings,
     partner_runs: Times | None = None,
+    scores: "pd.Series[float] | None" = None,
 ) -> Health:
+    """`scores` are the evidence of a fault in each window, where 1 is the level of an alarm."""
     known = history.replace(failures=_without_new_status(history.failures, model))
     stops = read_stops(model, trace, known)
     states = np.where(trace.stopped, STOPPED, NORMAL).astype(np.int8)
@@ -54,7 +58,7 @@ def judge_outages(
     gaps = tuple(Interval(start=moment(start), end=moment(end)) for start, end in detection.gaps)
     failed, stopped = _count_training_stops(episodes, logged, model, gaps)
     default = _unlogged_default(failed, stopped, stops, settings)
-    classifier = _StopClassifier(model, history, alarms, default)
+    classifier = _StopClassifier(model, history, alarms, default, scores)
     swaps = is_swap(as_spans(episodes), partner_runs, model.step)
     unlogged = {int(i): classifier.outage_of(episodes[i]) for i in np.flatnonzero(~swaps)}
 
@@ -67,13 +71,20 @@ def judge_outages(
             show_downtime(states, trace.times, logged_outage(failure, (), model, trace))
     states[np.isnan(trace.magnitudes)] = NO_DATA
 
-    outages = _listed(history, episodes, unlogged, model, trace)
-    swapped = is_swap(stops.spans, partner_runs, model.step)
+    reasons = np.where(
+        is_swap(stops.spans, partner_runs, model.step), SWAP, ROUTINE * stops.routine
+    )
+    trips = {}
+    if partner_runs is not None and settings.unlogged_stops != "stopped":
+        trips = classifier.possible_trips(stops, partner_runs)
+    reasons[list(trips)] = 0
+    listed = chain(_listed(history, episodes, unlogged, model, trace), trips.values())
+    outages = tuple(sorted(listed, key=lambda outage: outage.start))
     return Health(
         states=states,
         outages=outages,
         stops=stops.spans,
-        stop_reasons=np.select([swapped, stops.routine], [SWAP, ROUTINE]).astype(np.int8),
+        stop_reasons=reasons.astype(np.int8),
         starts=stops.starts,
         period=Interval(start=moment(trace.times[0]), end=moment(trace.times[-1])),
         gaps=gaps,
@@ -81,6 +92,7 @@ def judge_outages(
             *_routine(stops),
             default.finding,
             *_unconfirmed(outages),
+            *_doubted(list(trips.values())),
             *_ran_through(outages),
         ),
     )
@@ -92,7 +104,7 @@ def _listed(
     unlogged: Mapping[int, Outage],
     model: HealthModel,
     trace: HealthTrace,
-) -> tuple[Outage, ...]:
+) -> list[Outage]:
     """Every logged failure, and each stop that belongs to none of them."""
     matches = match_failures(history, episodes, model.step)
     outages = [
@@ -100,8 +112,7 @@ def _listed(
         for matched in matches
     ]
     taken = {index for matched in matches for index in matched.stops}
-    outages += (outage for index, outage in unlogged.items() if index not in taken)
-    return tuple(sorted(outages, key=lambda outage: outage.start))
+    return outages + [outage for index, outage in unlogged.items() if index not in taken]
 
 
 def _without_new_status(failures: Sequence[Failure], model: HealthModel) -> list[Failure]:
@@ -162,8 +173,10 @@ class _StopClassifier:
         history: History,
         alarms: Sequence[Alarm],
         default: _UnloggedDefault,
+        scores: "pd.Series[float] | None",
     ) -> None:
-        self._model = model
+        self._model, self._failures = model, history.failures
+        self._scores = None if scores is None else scores.dropna()
         self._planned = [mark for mark in history.marks if mark.kind == "planned_stop"]
         standing = (alarm for alarm in alarms if not history.dismisses(alarm))
         self._alarms = sorted(standing, key=lambda alarm: alarm.start)
@@ -171,7 +184,7 @@ class _StopClassifier:
         self._default = default
 
     def outage_of(self, episode: Episode) -> Outage:
-        alarm = self._alarm_before(episode)
+        alarm = self._alarm_before(episode.start)
         if any(_covers(mark, episode) for mark in self._planned):
             failed, reason = False, "marked as a planned stop"
         elif episode.repaired:
@@ -192,12 +205,42 @@ class _StopClassifier:
             reason=reason,
         )
 
-    def _alarm_before(self, episode: Episode) -> Alarm | None:
+    def possible_trips(self, stops: Stops, partner_runs: Times) -> dict[int, Outage]:
+        """The doubted swaps that neither the log nor a mark accounts for, by their places."""
+        doubted = doubted_swaps(stops, partner_runs, self._model.step, self._warning_before)
+        trips = {}
+        for place, reason in doubted.items():
+            start, end = stops.spans[place].tolist()
+            stop = Outage(
+                start=start,
+                end=end,
+                kind="stop",
+                end_source="detected" if place < len(stops.starts) else "ongoing",
+                reason=f"{STOP_REASONS[SWAP]}, but {reason}",
+                may_be_a_trip=True,
+            )
+            logged = (
+                stop.overlaps(f.start, (f.end or f.start) + LOG_DELAY) for f in self._failures
+            )
+            if not any(logged) and not any(_covers(mark, stop) for mark in self._planned):
+                trips[place] = stop
+        return trips
+
+    def _warning_before(self, stop: datetime) -> str:
+        if self._alarm_before(stop):
+            return "an alarm stood"
+        if self._scores is not None:
+            last = self._scores.loc[stop - 3 * self._model.fusion.block : stop].tail(3).to_numpy()
+            if len(last) and last[-1] >= max(1, 2 * last.min()):
+                return "its readings changed sharply just before"
+        return ""
+
+    def _alarm_before(self, stop: datetime) -> Alarm | None:
         # An alarm ends with the last window that the pump ran through, a little before the stop.
         lapse = 2 * self._model.fusion.block
-        raised = bisect_right(self._alarm_starts, episode.start)
+        raised = bisect_right(self._alarm_starts, stop)
         alarm = self._alarms[raised - 1] if raised else None
-        return alarm if alarm and alarm.end + lapse >= episode.start else None
+        return alarm if alarm and alarm.end + lapse >= stop else None
 
 
 def _unlogged_default(
@@ -224,7 +267,7 @@ def _routine(stops: Stops) -> tuple[Finding, ...]:
     return (Finding(code="routine_stops", text=text),)
 
 
-def _covers(mark: Interval, episode: Episode) -> bool:
+def _covers(mark: Interval, episode: Episode | Outage) -> bool:
     """A mark drawn by hand is rough: it must hold the onset, or lie mostly inside the stop."""
     shared = min(mark.end, episode.end) - max(mark.start, episode.start)
     return mark.start <= episode.start < mark.end or 2 * shared >= mark.end - mark.start
@@ -250,6 +293,17 @@ def _unconfirmed(outages: Sequence[Outage]) -> tuple[Finding, ...]:
         "stop: until then it is left out of the reliability figures."
     )
     return (Finding(code="unconfirmed_outages", text=text, level="warning"),) if count else ()
+
+
+def _doubted(trips: Sequence[Outage]) -> tuple[Finding, ...]:
+    if not trips:
+        return ()
+    text = (
+        f"{len(trips)} of the swaps to its partner may have been a trip. The last was on "
+        f"{trips[-1].start:%Y-%m-%d %H:%M}: {trips[-1].reason}. Log each as a failure, or mark it "
+        "as a planned stop."
+    )
+    return (Finding(code="possible_trips", text=text, level="warning"),)
 
 
 def _ran_through(outages: Sequence[Outage]) -> tuple[Finding, ...]:

@@ -53,10 +53,13 @@ def match_stops(
     return corrections, tuple(compress(stops, ~explained))
 
 
-def without_swaps(check: DataCheck, partner_runs: Times | None, step: timedelta) -> DataCheck:
+def without_swaps(
+    check: DataCheck, partner_runs: Times | None, step: timedelta, doubted: Sequence[Interval]
+) -> DataCheck:
     """The check is made of one pump at a time, before its partner's running is known."""
     swaps = is_swap(as_spans(check.unlogged_stops), partner_runs, step)
-    unlogged = tuple(compress(check.unlogged_stops, ~swaps))
+    stops = (*compress(check.unlogged_stops, ~swaps), *doubted)
+    unlogged = sorted((Interval(start=s.start, end=s.end) for s in stops), key=lambda s: s.start)
     others = (finding for finding in check.findings if finding.code != "unlogged_stops")
     return check.replace(unlogged_stops=unlogged, findings=(*others, *stop_findings((), unlogged)))
 

@@ -82,6 +82,8 @@ class Outage(Interval):
     """How much of a logged failure the pump ran through. That is not downtime."""
     reason: str = ""
     """Why it is of this kind, as a short phrase."""
+    may_be_a_trip: bool = False
+    """A stop after which the partner took over, though not as in a planned swap."""
 
     @property
     def downtime(self) -> timedelta:

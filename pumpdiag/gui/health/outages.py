@@ -117,7 +117,8 @@ class OutagesPage(QWidget):
         same = [o for o in health.outages if before and o.overlaps(before.start, before.end)]
         self._selected = before if before in same else next(iter(same), None)
         every = self.stops.isChecked()
-        listed = [o for o in health.outages if every or o.kind != "stop" or o == self._selected]
+        usual = [o for o in health.outages if o.kind != "stop" or o.may_be_a_trip]
+        listed = [o for o in health.outages if every or o in usual or o == self._selected]
         table = replace(outages_table(listed[::-1]), when_empty="No failure is logged or detected.")
         self.table.set_table(table, self._workspace.summary.modes)
         self._actions.setCurrentIndex(self._selected is not None)

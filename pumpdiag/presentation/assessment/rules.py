@@ -13,6 +13,7 @@ from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm, raised_a
 from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity, cannot_tell
 from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause, age_words
 from pumpdiag.presentation.formats import (
+    capitalised,
     format_date,
     format_number,
     format_roughly,
@@ -26,6 +27,7 @@ _, _ROUTINE, _SWAP = STOP_REASONS
 _BLIND_SHARE = 0.25
 _BRIEFLY_UNJUDGED = timedelta(hours=2)
 _KEEP_WATCHING = "Watch the trends, and diagnose again with the next export."
+_FIND_OUT = "Find out why the pump stopped, and log it as a failure or as a planned stop."
 _IMPORT = "Import the newest export and diagnose again."
 
 
@@ -69,7 +71,7 @@ def _down(now: PumpFacts) -> Conclusion | None:
             else ""
         )
         basis = "The outage was detected in the readings and is not in the failure log."
-        action = "Find out why the pump stopped, and log it as a failure or as a planned stop."
+        action = _FIND_OUT
     mode = mode or (alarm.mode if alarm else None)
     since, untimed = outage.start if outage else None, _untimed(alarm) if alarm else None
     sentence += f"{_aged(now)}."
@@ -88,7 +90,7 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
         standing := _alarm(now)
     ):  # It will run again within the hour or day.
         return standing
-    partner = f"; {results.partner} has taken over" if reason == _SWAP else ""
+    partner = f"; {results.partner} has taken over" if reason.startswith(_SWAP) else ""
     stopped += f" (since {format_time(since)}{partner})" if since else ""
     before_restart = "Find the cause before the pump is restarted."
     if alarm := now.unexplained_alarm(since or now.data_end):
@@ -114,6 +116,10 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
         return Conclusion(
             "Stopped", sentence, "Medium", basis, before_restart, GENERAL, since=since
         )
+    if now.outage and now.outage.may_be_a_trip:
+        sentence = f"{stopped}, and may have tripped: {reason.removeprefix(f'{_SWAP}, but ')}."
+        basis = "The stop is not in the log, and it was not like a planned swap."
+        return Conclusion("Stopped", sentence, "Medium", basis, _FIND_OUT, since=since)
     if now.watch:
         return _watch(now)
     sentence = f"{stopped}, with no sign that it failed; its health shows only while it runs."
@@ -299,6 +305,10 @@ def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
         yield Conclusion(
             "No alarm", sentence, "Medium", "The pump has run on.", action, failure.mode
         )
+    for stop in now.outages:
+        if stop.may_be_a_trip and stop.overlaps(now.data_end - FRESH_FOR, now.data_end):
+            sentence = f"{pump} has no alarm, but may have tripped on {format_time(stop.start)}."
+            yield Conclusion("No alarm", sentence, "Low", f"{capitalised(stop.reason)}.", _FIND_OUT)
     for tag, level in now.in_zone_c.items():
         reading = format_number(level, now.results.units.get(tag, ""))
         label = label_of(now.results.tag_table, tag)
