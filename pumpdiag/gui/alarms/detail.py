@@ -45,7 +45,7 @@ class AlarmDetail(QWidget):
         self.run_up_tag, self._run_up_text = QComboBox(), ElidedLabel(role="muted")
         self.run_up_tag.setAccessibleName("Tag to compare")
         self.run_up_tag.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.run_up_tag.setMaximumWidth(220)
+        self.run_up_tag.setMaximumWidth(320)
         self.verdict = VerdictBar(workspace, pump)
         self.handling = HandlingBar(workspace)
         self.trends_button = button("Show in trends", self._show_in_trends)

@@ -1,7 +1,7 @@
 """An alarm's run-up, and those of earlier failures of its mode, lined up at their alarms."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -10,7 +10,9 @@ import pandas as pd
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.prepared import STATISTICS
 from pumpdiag.domain.records.alarms import Alarm, Driver
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.plant.counterparts import conversion_between, counterpart
 
 MOST_EARLIER = 6
 
@@ -55,13 +57,18 @@ def earlier_run_ups(
     alarm: Alarm, driver: Driver, pumps: Iterable[PumpResults], before: timedelta
 ) -> list[RunUp]:
     """The pump's own, which comes first in `pumps`, and then its sisters'; newest first."""
-    found = []
+    found, tag = [], None
     for pump in pumps:
+        tag = tag or pump.tag_table.get(driver.tag, Tag(name=driver.tag))
+        theirs = pump.tag_table.get(tag.name) or counterpart(tag, pump.tag_table)
+        if not (theirs and (conversion := conversion_between(theirs, tag, True))):
+            continue
+        own = driver.replace(tag=theirs.name)
         for failure in reversed(pump.history.failures):
             if failure.mode == alarm.mode and failure.start < alarm.start:
                 raised = _raised_before(pump, failure.start, alarm.mode, before)
-                if earlier := run_up(pump, driver, raised, failure.start, before):
-                    found.append(earlier)
+                if earlier := run_up(pump, own, raised, failure.start, before):
+                    found.append(replace(earlier, values=earlier.values * conversion[0]))
         if len(found) >= MOST_EARLIER:
             break  # Each further sister would have to be loaded.
     return found[:MOST_EARLIER]

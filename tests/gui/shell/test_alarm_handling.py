@@ -1,6 +1,10 @@
+from datetime import timedelta
+
+import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from pumpdiag import api
+from pumpdiag.gui.alarms.run_ups import earlier_run_ups
 from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.plots.time_axis import seconds
 from tests.gui.shell.screens import rest
@@ -79,3 +83,13 @@ def test_a_watch_is_accepted_as_the_new_normal_in_one_click(window, project, new
     assert pump.history.references == (api.Interval(start=watch.start, end=watch.end),)
     assert pump.learned.prepared.period.end == NOW
     assert view.workspace.assessments["P-1"].state in ("healthy", "no_alarm")
+
+
+def test_earlier_failures_include_those_of_sisters_whose_tags_have_other_names(window, open_sample):
+    workspace = open_sample("small-fleet")
+    results = workspace.results("P-201B")
+    alarm = results.alarms[-1]
+    pumps = map(workspace.results, (results.name, *results.sisters))
+    earlier = earlier_run_ups(alarm, alarm.drivers[0], pumps, timedelta(days=10))
+    assert {each.pump for each in earlier} == {"P-101A", "P-201A", "P-301"}
+    assert 3 < max(np.nanmax(each.values) for each in earlier) < 6  # mm/s above expected

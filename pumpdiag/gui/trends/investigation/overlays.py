@@ -19,6 +19,7 @@ from pumpdiag.gui.trends.rows import tag_lane
 from pumpdiag.gui.trends.traces import TraceStore
 from pumpdiag.gui.widgets.layout import choice
 from pumpdiag.gui.workspace import Workspace
+from pumpdiag.plant.counterparts import conversion_between, counterpart
 from pumpdiag.presentation.colours import OVERLAY_COLOURS
 
 
@@ -74,7 +75,7 @@ class Overlays(QObject):
     def laid_over(self, lanes: dict[str, Lane], theme: Theme, running_scale: bool) -> list[Lane]:
         for other, tag, under, trace, ink in self.placed(list(lanes)):
             own = tag_lane(other, tag.name, trace, theme, running_scale)
-            conversion = _conversion(tag, under, other.name != self._pump)
+            conversion = conversion_between(tag, under, other.name != self._pump)
             overlay = Overlay(replace(own, band=None, levels=()), ink, conversion)
             lane = lanes[under.name]
             lanes[under.name] = replace(lane, overlays=(*lane.overlays, overlay))
@@ -93,24 +94,6 @@ def _pairs(wanted: Overlaid, shown: Sequence[Tag], table: TagTable) -> list[tupl
         held = wanted.tag in table
         return [(tag, table[wanted.tag]) for tag in shown if held and tag.name == wanted.over]
     return [(tag, other) for tag in shown if (other := counterpart(tag, table))]
-
-
-def counterpart(tag: Tag, table: TagTable) -> Tag | None:
-    """Another pump's tag of the same name, or its only one of the same measurement."""
-    if tag.name in table:
-        return table[tag.name] if len(tag.pumps) < 2 or tag.pumps != table[tag.name].pumps else None
-    alike = [t for t in table.values() if (t.quantity, t.places) == (tag.quantity, tag.places)]
-    return alike[0] if len(alike) == 1 and tag.quantity not in (None, "other") else None
-
-
-def _conversion(tag: Tag, under: Tag, of_another_pump: bool) -> tuple[float, float] | None:
-    if tag.unit == under.unit:
-        is_alike = tag.quantity == under.quantity and tag.quantity not in (None, "other")
-        return (1.0, 0.0) if tag.unit or of_another_pump or is_alike else None
-    if not (tag.to_standard and under.to_standard and tag.dimension == under.dimension):
-        return None
-    (factor, offset), (own_factor, own_offset) = tag.to_standard, under.to_standard
-    return factor / own_factor, (offset - own_offset) / own_factor
 
 
 class OverlayDialog(FormDialog):
