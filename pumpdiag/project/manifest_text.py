@@ -14,7 +14,7 @@ _CHECKSUM = re.compile(rb'\s*"checksum": ?"([^"]*)",')
 def text_of(manifest: Manifest) -> bytes:
     """Without what would only repeat a pump's record, and so double the text."""
     repeats: dict[str, Any] = {
-        "pumps": {place: {"logs": _whole_logs(pump)} for place, pump in enumerate(manifest.pumps)},
+        "pumps": {place: _repeats_in(pump) for place, pump in enumerate(manifest.pumps)},
         "last_import": {"pumps": _unchanged_fields(manifest)},
     }
     text = manifest.model_dump_json(indent=1, exclude=repeats).encode()
@@ -26,6 +26,8 @@ def manifest_of(fields: dict[str, Any]) -> Manifest:
     try:
         pumps = [_with_logs_filled(pump) for pump in fields.get("pumps", ())]
         manifest = Manifest.model_validate(fields | {"pumps": pumps, "last_import": None})
+        pumps = list(map(_with_table_filled, manifest.pumps, pumps))
+        manifest = manifest.model_copy(update={"pumps": tuple(pumps)})
         if (last := fields.get("last_import")) is None:
             return manifest
         now = {pump.name: dict(pump.replace(rows={})) for pump in manifest.pumps}
@@ -58,11 +60,21 @@ def first_change(text: bytes, saved: bytes) -> str:
     return ""
 
 
-def _whole_logs(pump: PumpRecord) -> dict[int, set[str]]:
-    """Those that hold just what its history does."""
+def _repeats_in(pump: PumpRecord) -> dict[str, Any]:
+    """Logs that hold just what its history does, and its model's tags if they are still its own."""
     events = pump.history.failures, pump.history.jobs
     whole = (place for place, log in enumerate(pump.logs) if (log.failures, log.jobs) == events)
-    return {place: {"failures", "jobs"} for place in whole}
+    repeats: dict[str, Any] = {"logs": {place: {"failures", "jobs"} for place in whole}}
+    if pump.model and list(pump.model.data.tag_table.items()) == list(pump.tag_table.items()):
+        repeats["model"] = {"data": {"tag_table"}}
+    return repeats
+
+
+def _with_table_filled(pump: PumpRecord, saved: Any) -> PumpRecord:
+    if not (pump.model and isinstance(saved, dict)) or "tag_table" in saved["model"]["data"]:
+        return pump
+    data = pump.model.data.model_copy(update={"tag_table": pump.tag_table})
+    return pump.model_copy(update={"model": pump.model.model_copy(update={"data": data})})
 
 
 def _with_logs_filled(pump: Any) -> Any:

@@ -136,6 +136,15 @@ def test_the_pumps_before_an_import_are_saved_whole_without_doubling_the_file(pr
     assert kept == tuple(pump.replace(rows={}) for pump in before)
 
 
+def test_a_model_keeps_the_tag_table_that_it_learned_from(project):
+    pump = open_project(project).pump("P-301")
+    assert pump.model.data.tag_table == pump.tag_table
+    assert b'"tag_table"' not in (project / "project.json").read_bytes()
+    api.set_tags(project, [pump.tag_table[pump.tags[0]].replace(role="ignored")])
+    now = open_project(project).pump("P-301")
+    assert now.model.data.tag_table == pump.tag_table != now.tag_table
+
+
 def test_a_log_is_saved_once_until_its_history_is_edited(tmp_path):
     work_orders(orders=60, pumps=3).to_csv(tmp_path / "orders.csv", index=False)
     api.rank_pumps(project := tmp_path / "p", failures=tmp_path / "orders.csv")
