@@ -7,6 +7,7 @@ from string import Template
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
+from pumpdiag.presentation.colours import blend
 from pumpdiag.system.bundled import RESOURCES
 
 ICONS = RESOURCES / "icons"
@@ -78,13 +79,6 @@ def apply_theme(theme: Theme) -> None:
 
 
 @cache
-def blend(colour: str, ground: str, share: float) -> str:
-    """`colour` thinned to `share` over `ground`."""
-    top, under = QColor(colour), QColor(ground)
-    channels = [(top.red(), under.red()), (top.green(), under.green()), (top.blue(), under.blue())]
-    return "#" + "".join(f"{round(b + share * (a - b)):02x}" for a, b in channels)
-
-
 def _palette(theme: Theme) -> QPalette:
     role = QPalette.ColorRole
     palette = QPalette(QColor(theme.surface), QColor(theme.window))
@@ -105,20 +99,20 @@ def _palette(theme: Theme) -> QPalette:
 
 
 def _faded(theme: Theme) -> str:
-    return blend(theme.muted, theme.surface, 0.6)
+    return blend(theme.surface, theme.muted, 0.6)
 
 
 def _style_sheet(theme: Theme) -> str:
     tints = {
-        f"{name}_tint": blend(getattr(theme, name), theme.surface, 0.11)
+        f"{name}_tint": blend(theme.surface, getattr(theme, name), 0.11)
         for name in ("accent", "good", "danger")
     }
     return Template((RESOURCES / "window.qss").read_text(encoding="utf-8")).substitute(
         asdict(theme),
         **tints,
         # The warning colour is darkened to be legible, and would thin to beige.
-        warning_tint=blend("#ffc233", theme.surface, 0.13 if theme.dark else 0.2),
+        warning_tint=blend(theme.surface, "#ffc233", 0.13 if theme.dark else 0.2),
         faded=_faded(theme),
-        accent_hover=blend(theme.accent, theme.text, 0.85),
+        accent_hover=blend(theme.text, theme.accent, 0.85),
         icons=ICONS.as_posix(),
     )

@@ -111,7 +111,7 @@ def _runs_of(project: Project, pump: PumpRecord) -> _Runs | None:
         tags = {*rule.thresholds, *rule.fallback} or prepared.windows.tags[:1]
         readings = stored_readings(project, data, prepared.sampling, tags=tags)
         times = readings.times
-        rows = unbroken_runs(times, is_running(readings, rule), rows_after_gaps(times, step))
+        rows = unbroken_runs(is_running(readings, rule), rows_after_gaps(times, step))
         spans = np.column_stack([times[rows[:, 0]], times[rows[:, 1] - 1] + np.timedelta64(step)])
         runs = _Runs(spans=spans.astype("datetime64[us]"), step=step)
         project.cache.save(name, stamp, runs)

@@ -39,11 +39,11 @@ class RunningWindows:
         first, last = map(moment, self.starts[rows[[0, -1]]])
         return Interval(start=first, end=last + self.length)
 
-    def last_before(self, time: datetime, count: int = PERIOD_WINDOWS) -> Indices:
+    def last_before(self, time: datetime) -> Indices:
         """They reach back no further than the failure before."""
         end = row_at(self.starts, time)
         first = max((row for row in self._restarts() if row < end), default=0)
-        return np.arange(max(end - count, first), end)
+        return np.arange(max(end - PERIOD_WINDOWS, first), end)
 
     def reference_for(self, rows: Indices) -> Indices:
         """Healthy running from early in the same run, before slow wear could have set in."""

@@ -26,11 +26,11 @@ def learn_screen(readings: Readings, baseline: Baseline, running: Mask, healthy:
     }
     for tag in limits.keys() & readings.slow.keys():  # A held value stands still, then jumps.
         limits[tag] = limits[tag].replace(jump=np.inf, spike=np.inf, frozen_after=timedelta(0))
-    runs = unbroken_runs(readings.times, running, rows_after_gaps(readings.times, step))
+    runs = unbroken_runs(running, rows_after_gaps(readings.times, step))
     return Screen(limits=limits, settling=_settling(readings, baseline, runs))
 
 
-def unbroken_runs(times: Times, running: Mask, breaks: Indices) -> Indices:
+def unbroken_runs(running: Mask, breaks: Indices) -> Indices:
     """The first row, and the row after the last, of each stretch of running with no gap."""
     inner = breaks[running[breaks] & running[breaks - 1]]
     return np.sort(np.concatenate([runs_of(running).ravel(), inner, inner])).reshape(-1, 2)

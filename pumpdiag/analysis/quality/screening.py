@@ -129,7 +129,7 @@ class _Screened(Mapping[str, Floats]):
 
     def _settled(self, settling: np.timedelta64) -> Mask:
         settled = self._running.copy()
-        firsts = unbroken_runs(self._times, self._running, self._breaks)[:, 0]
+        firsts = unbroken_runs(self._running, self._breaks)[:, 0]
         afters = self._times.searchsorted(self._times[firsts] + settling)
         for first, after in zip(firsts, afters, strict=True):
             settled[first:after] = False

@@ -8,10 +8,10 @@ from typing import get_args
 
 import numpy as np
 
-from pumpdiag.analysis.reliability.service import DAY, Breakdown, Service, merged, service_of
+from pumpdiag.analysis.reliability.service import DAY, Breakdown, Service, service_of
 from pumpdiag.analysis.reliability.trend import fit_trend
 from pumpdiag.analysis.reliability.weibull import fit_weibull
-from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Interval
+from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Interval, merged
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.results.reliability import (
     FEWEST_OF_A_BAD_ACTOR,

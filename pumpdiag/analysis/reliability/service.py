@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 
 from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Interval
+from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Interval, merged
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.results.reliability import LONG_GAP, REPEAT_WITHIN, Basis, Counting
 
@@ -102,16 +102,6 @@ def service_of(pump: PumpResults, counting: Counting) -> Service | None:
         lives=lives / DAY,
         censored=censored / DAY,
     )
-
-
-def merged(spans: Iterable[Span]) -> list[Span]:
-    joined: list[Span] = []
-    for start, end in sorted(spans):
-        if joined and start <= joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
-        else:
-            joined.append((start, end))
-    return joined
 
 
 def _logged_period(pump: PumpResults) -> Interval | None:

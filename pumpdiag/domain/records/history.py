@@ -39,6 +39,17 @@ def span_of(intervals: Iterable[Interval]) -> Interval:
     return Interval(start=min(starts), end=max(ends))
 
 
+def merged(spans: Iterable[tuple[float, float]]) -> list[tuple[float, float]]:
+    """In order, with those that touch made one."""
+    joined: list[tuple[float, float]] = []
+    for start, end in sorted(spans):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+        else:
+            joined.append((start, end))
+    return joined
+
+
 class Failure(Value):
     mode: str
     start: datetime

@@ -11,7 +11,7 @@ from pumpdiag.gui.alarms.run_ups import RunUp
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import Ink, write
 from pumpdiag.gui.plots.time_axis import DAY, HOUR
-from pumpdiag.gui.theme import blend
+from pumpdiag.presentation.colours import blend
 from pumpdiag.presentation.formats import format_date
 
 
@@ -33,7 +33,7 @@ class RunUpChart(Chart):
         spare = (high - low) * 0.1 or 1
         raised = Ink("Alarm raised", self.theme.muted, "dashed")
         self.add_line([0, 0], [low - spare, high + spare], raised)
-        grey = Ink("Earlier run-up", blend(self.theme.muted, self.theme.surface, 0.6), "line")
+        grey = Ink("Earlier run-up", blend(self.theme.surface, self.theme.muted, 0.6), "line")
         failed = Ink("Failure", self.theme.danger, "dot")
         self._ends = []
         for run_up in earlier:

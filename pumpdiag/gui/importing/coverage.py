@@ -27,7 +27,7 @@ class CoveragePicture(QWidget):
         self.setMinimumSize(260, 140)
         self.setAccessibleName("Where each tag has data")
         self._theme = current_theme()
-        self._present = blend(self._theme.surface, self._theme.accent, 0.3)
+        self._present = blend(self._theme.accent, self._theme.surface, 0.3)
         self._check: DataCheck | None = None
         self._failures: list[datetime] = []
         self._edges = np.zeros(2)

@@ -16,7 +16,7 @@ from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.presentation.formats import counted, format_time, listed
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import Column, Table, without_empty_columns
 
 _MOST_PUMPS_NAMED = 8
 
@@ -45,7 +45,7 @@ def _of_sensors(read: SensorFile) -> Understanding:
         *(Column("Pump"), Column("Tag"), Column("Unit"), Column("Good samples", "count")),
         *(Column("First value", "number"), Column("First", "time"), Column("Last", "time")),
     )
-    table = _without_empty_columns(Table.of("Tags", columns, _tag_rows(read)))
+    table = without_empty_columns(Table.of("Tags", columns, _tag_rows(read)))
     ends = [b.times[at] for p in read.pumps for b in p.blocks if len(b.times) for at in (0, -1)]
     tags = {tag for pump in read.pumps for block in pump.blocks for tag in block.values}
     sentence = counted(len(tags), "tag") + _of_pumps([pump.pump for pump in read.pumps])
@@ -87,7 +87,7 @@ def _of_log(log: FailureLog) -> Understanding:
     sentence += f", in {counted(len(modes), 'mode')}." if modes else "."
     if log.left_out:
         sentence += f" The other {len(log.left_out):,} of its {log.rows:,} rows are left out."
-    table, left_out = _without_empty_columns(table), log.left_out
+    table, left_out = without_empty_columns(table), log.left_out
     return Understanding(sentence, table, log.mapping, log.findings, modes, left_out, log.row_kinds)
 
 
@@ -99,11 +99,3 @@ def _of_pumps(pumps: list[str | None]) -> str:
 
 def _moment(time: np.datetime64) -> Any:
     return time.astype("datetime64[s]").item()
-
-
-def _without_empty_columns(table: Table) -> Table:
-    places = range(len(table.columns))
-    kept = [place for place in places if any(row[place] is not None for row in table.rows)]
-    rows = ([row[place] for place in kept] for row in table.rows)
-    columns = (table.columns[place] for place in kept)
-    return Table.of(table.title, columns, rows, when_empty=table.when_empty)

@@ -28,6 +28,7 @@ from pumpdiag.gui.widgets.message import Level, MessageBar
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
+from pumpdiag.presentation.formats import capitalised
 from pumpdiag.presentation.table import Column, Table
 
 KINDS = {"sensors": "Sensor readings", "failures": "Failure log"}
@@ -239,7 +240,7 @@ class ImportDialog(QDialog):
             (plain_caption(format_choice(key, answer)), partial(self._answer, key, answer))
             for answer in (answers if len(answers) <= _MOST_BUTTONS else ())
         ]
-        place = f"{error.place[:1].upper()}{error.place[1:]}: " if error.place else ""
+        place = f"{capitalised(error.place)}: " if error.place else ""
         ending = "Which is right?" if actions else error.remedy
         level: Level = "warning" if actions else "error"
         self.message.show_message(f"{place}{error.cause} {ending}".strip(), level, actions)

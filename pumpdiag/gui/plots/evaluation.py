@@ -9,8 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from pumpdiag.domain.learning.evaluation import Evaluation, LabellingScore
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import CENTRE, Ink, write
-from pumpdiag.gui.theme import blend
-from pumpdiag.presentation.colours import heat_colour, mode_colour, text_colour_on
+from pumpdiag.presentation.colours import blend, heat_colour, mode_colour, text_colour_on
 from pumpdiag.presentation.formats import format_percent
 
 _UNTRAINED = "Train on a history with failures to see this."
@@ -113,7 +112,7 @@ class ComparisonChart(Chart):
         self._states = list(chosen.aucs)
         self._scores = [(Ink("With PF-IFF", self.theme.accent), chosen)]
         for place, score in enumerate(evaluation.without_pfiff):
-            grey = blend(self.theme.muted, self.theme.surface, min(0.35 + 0.2 * place, 1))
+            grey = blend(self.theme.surface, self.theme.muted, min(0.35 + 0.2 * place, 1))
             self._scores.append((Ink(score.name, grey), score))
         self.begin(y_title="AUC")
         width = 0.8 / len(self._scores)

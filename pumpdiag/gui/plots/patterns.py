@@ -16,8 +16,8 @@ from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, mode_ink, write
 from pumpdiag.gui.plots.strips import Strip
 from pumpdiag.gui.plots.time_axis import HOUR, all_seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
-from pumpdiag.gui.theme import blend, current_theme
-from pumpdiag.presentation.colours import pattern_colour
+from pumpdiag.gui.theme import current_theme
+from pumpdiag.presentation.colours import blend, pattern_colour
 from pumpdiag.presentation.patterns import describe_pattern
 
 _UNCLUSTERED = "Run the Cluster step to find this pump's patterns."
@@ -34,7 +34,7 @@ def pattern_inks(
         return {pattern: Ink("", pattern_colour(pattern)) for pattern in patterns}
     theme = current_theme()
     assigned = {summary.pattern: summary.assigned for summary in review.patterns}
-    normal = Ink(_NORMAL, blend(theme.muted, theme.surface, 0.5))
+    normal = Ink(_NORMAL, blend(theme.surface, theme.muted, 0.5))
     return {p: mode_ink(mode, modes) if (mode := assigned.get(p)) else normal for p in patterns}
 
 

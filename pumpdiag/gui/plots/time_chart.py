@@ -1,6 +1,6 @@
 """Rows stacked on one time axis, which the mouse and keyboard pan and zoom."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
@@ -55,15 +55,13 @@ class TimeChart(Chart):
         self.axes["bottom"].setTicks([])
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
-    def set_rows(
-        self, rows: Sequence[Row], limits: tuple[float, float], behind: Iterable[Span] = ()
-    ) -> None:
-        """`behind` tints the traces, as the rows' own strips do. The range on screen is kept."""
+    def set_rows(self, rows: Sequence[Row], limits: tuple[float, float]) -> None:
+        """The range on screen is kept."""
         fresh = not self.rows
         self.begin()
-        self.rows, behind = list(rows), list(behind)
-        self._shades = Spans([s for s in (*self.spans(), *behind) if s.shaded or s.onset])
-        self.set_legend([*(i for row in rows for i in row.inks()), *(s.ink for s in behind)])
+        self.rows = list(rows)
+        self._shades = Spans([s for s in self.spans() if s.shaded or s.onset])
+        self.set_legend([ink for row in rows for ink in row.inks()])
         spare = max((limits[1] - limits[0]) * 0.01, SHORTEST)
         self.data_limits = limits
         self.limits = (limits[0] - spare, limits[1] + spare)

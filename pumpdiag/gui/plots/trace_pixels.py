@@ -10,14 +10,15 @@ from pumpdiag.gui.plots.envelope import Columns, Envelope
 from pumpdiag.gui.plots.frame import Frame
 from pumpdiag.gui.plots.ink import BAND_OPACITY, Ink, faded, strokes
 from pumpdiag.gui.plots.scale import Scale
-from pumpdiag.gui.theme import Theme, blend
+from pumpdiag.gui.theme import Theme
+from pumpdiag.presentation.colours import blend
 
 _DOTTED_FROM = 15
 """Samples this many pixels apart get a dot, to show where the line was really measured."""
 
 
 def trace_colour(theme: Theme) -> str:
-    return blend(theme.text, theme.surface, 0.78)
+    return blend(theme.surface, theme.text, 0.78)
 
 
 class Line:
@@ -76,7 +77,7 @@ class Line:
             pixels += inside
             pixels += inside
             # Within its band a trace is softer, so that what lies outside stands out.
-            softer = blend(colour, frame.theme.selection, 0.75)
+            softer = blend(frame.theme.selection, colour, 0.75)
             colours += [faded(ink.colour, BAND_OPACITY).rgba(), QColor(softer).rgba()]
             # The expected value itself, over the trace, so that a drift inside the band shows.
             (held,) = np.nonzero(np.isfinite(band[0]))

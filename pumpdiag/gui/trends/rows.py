@@ -29,9 +29,10 @@ from pumpdiag.gui.plots.lane import Band, Lane, Level, Trace
 from pumpdiag.gui.plots.patterns import pattern_inks, pattern_tip
 from pumpdiag.gui.plots.strips import Ribbon, Shade, Spans, Strip
 from pumpdiag.gui.plots.time_axis import DAY, all_seconds, seconds
-from pumpdiag.gui.theme import Theme, blend
+from pumpdiag.gui.theme import Theme
 from pumpdiag.gui.trends.references import reference_strips
 from pumpdiag.plant.formulas import redefined
+from pumpdiag.presentation.colours import blend
 
 BAND_SPREADS = 3
 _TOP_SCORE = 4
@@ -111,7 +112,7 @@ def _patterns(
         decision = summaries[pattern].decision if pattern in summaries else None
         name = decision.name if decision else ""
         # Normal patterns get a few greys, so that a change from one to another shows.
-        grey = Ink("", blend(theme.muted, theme.surface, 0.14 + 0.08 * (pattern % 4)))
+        grey = Ink("", blend(theme.surface, theme.muted, 0.14 + 0.08 * (pattern % 4)))
         tip = "\n".join(filter(None, [name, pattern_tip(learned.clustering, pattern, tags)]))
         shades.append(Shade(inks[pattern] if pattern in faulty else grey, str(pattern), tip))
     patterns = diagnosis.timeline["pattern"].fillna(NO_PATTERN)

@@ -1,6 +1,6 @@
 """Long series cut down to what a chart can show."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,18 +32,6 @@ def means(times: Times, values: Floats, stretches: int) -> tuple[Times, Floats]:
     counts = np.add.reduceat(known, firsts, dtype=float)
     averages = (totals / np.where(counts, counts, np.nan)).astype(np.float32)
     return _broken_at_gaps(times[middles], averages, times, stretches)
-
-
-def joined(spans: Iterable[tuple[float, float]], least: float) -> list[tuple[float, float]]:
-    """Each span made at least `least` long, so that it shows, and those that touch made one."""
-    merged: list[tuple[float, float]] = []
-    for start, end in sorted(spans):
-        end = max(end, start + least)
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
-        else:
-            merged.append((start, end))
-    return merged
 
 
 def _stretches(times: Times, count: int) -> Iterator[slice]:

@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from pumpdiag.domain.inputs.readings import Floats, Times
-from pumpdiag.domain.records.history import UNSPECIFIED, Interval
+from pumpdiag.domain.records.history import UNSPECIFIED, Interval, merged
 from pumpdiag.presentation.colours import mode_colour, mode_marker, state_colour
 from pumpdiag.presentation.formats import format_number
 from pumpdiag.reports.charts.axes import Axis, day_numbers, time_axis, value_axis
-from pumpdiag.reports.charts.downsampling import extremes, joined, means
+from pumpdiag.reports.charts.downsampling import extremes, means
 from pumpdiag.reports.charts.excel_chart import MOST_MODES, Line, fix_plot_area, xy_chart
 from pumpdiag.reports.layout.book import Book
 from pumpdiag.reports.layout.styles import INK, NAVY, TIME_FORMAT
@@ -115,7 +115,8 @@ class _Plot:
                 for start, end in days
                 if start < self._last + self._least and end >= self._first
             ]
-            if x := [day for span in joined(inside, self._least) for day in (*span, span[1])]:
+            visible = merged((start, max(end, start + self._least)) for start, end in inside)
+            if x := [day for span in visible for day in (*span, span[1])]:
                 y = [level, level, np.nan] * (len(x) // 3)
                 yield self._line(name, x, y, state_colour(state), _BAND_WIDTH)
 

@@ -10,9 +10,9 @@ from pumpdiag import api
 from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.plots.time_axis import moment
 from pumpdiag.gui.plots.xy_chart import Points, XYChart
-from pumpdiag.gui.theme import LIGHT, blend
+from pumpdiag.gui.theme import LIGHT
 from pumpdiag.gui.trends.view import TrendsView
-from pumpdiag.presentation.colours import OVERLAY_COLOURS, time_colour
+from pumpdiag.presentation.colours import OVERLAY_COLOURS, blend, time_colour
 from tests.gui.plots.pump import MARKUP_TAG, PUMP, click, day, painted, pixels, point_at, type_in
 
 
@@ -30,7 +30,7 @@ def choose(view, text):
 
 
 def overlaid(chart):
-    return painted(chart, blend(OVERLAY_COLOURS[0], LIGHT.surface, 0.72))
+    return painted(chart, blend(LIGHT.surface, OVERLAY_COLOURS[0], 0.72))
 
 
 def test_one_click_on_a_failure_shows_what_changed(view, workspace, settle):
