@@ -74,21 +74,23 @@ def find_times(
     `known` hold dates whatever they look like, and `fits` says whether a column may complete a
     date. Each date takes the time of day beside it; then the earlier in `columns` choose first.
     """
-    held = {c: "dates" if c in known else _part_held(c, columns, samples) for c in columns}
+    has_date = any((c.is_timely or c.holds == "dates") and not c.is_a("clock") for c in columns)
+    held = {c: _part_held(c, has_date, samples) for c in columns} | dict.fromkeys(known, "dates")
     dates, free = ([c for c in columns if held[c] == part] for part in ("dates", "clocks"))
-    bare = [d for d in dates if d.is_a("year") or _lacks_clocks(d)]
+    bare = [date for date in dates if _lacks_clocks(date) and not date.is_a("year")]
     clocks: dict[C, C] = {}
     for beside in (True, False):
-        for date in (each for each in bare if each not in clocks and not each.is_a("year")):
+        for date in (each for each in bare if each not in clocks):
             near = (c for c in _nearest(date, free) if not beside or c.index == date.index + 1)
             if clock := next((each for each in near if fits(date, each)), None):
                 clocks[date] = free.pop(free.index(clock))
-    others = [column for column in columns if held[column] is None]
+    others = {column.index: column for column in columns if held[column] is None}
     times = []
     for date in dates:
-        close = _nearest(date, [c for c in others if abs(c.index - date.index) <= 6])
-        times.append(_completed(date, clocks.get(date), close, date in bare))
-        others = [column for column in others if column.index not in times[-1].indices]
+        close = [others[at] for at in range(date.index - 6, date.index + 7) if at in others]
+        times.append(_completed(date, clocks.get(date), _nearest(date, close), date in bare))
+        for index in times[-1].indices:
+            others.pop(index, None)
     return times, free
 
 
@@ -102,12 +104,10 @@ def counts_time(cells: Sequence[str], *, samples: bool = True) -> NDArray[np.boo
     return dated
 
 
-def _part_held(column: AnyColumn, columns: Sequence[AnyColumn], samples: bool) -> str | None:
+def _part_held(column: AnyColumn, has_date: bool, samples: bool) -> str | None:
     holds, cells = column.holds if column.filled else "nothing", column.filled
     # `10.30.15` and `0930` are times of day only where another column gives the date.
-    as_clock = column.is_a("clock") and any(
-        (each.is_timely or each.holds == "dates") and not each.is_a("clock") for each in columns
-    )
+    as_clock = has_date and column.is_a("clock")
     if as_clock and column.matches(_TYPED_CLOCK if holds == "numbers" else DOTTED_CLOCK):
         return "clocks"
     if holds == "dates":

@@ -59,7 +59,8 @@ def period_sentence(reliability: Reliability) -> str:
 COUNTING_RULES = (
     "A failure counts in the period in which it began, and its downtime where it fell. Entries "
     "that overlap are each a failure, but their downtime counts once. A failure with no end adds "
-    "no downtime. One that opens the record is left out of MTBF and availability. Standby, planned "
+    "only a downtime that is logged. One that opens the record is left out of MTBF and "
+    "availability. Standby, planned "
     f"stops and gaps of up to {LONG_GAP.days} days in the readings are neither uptime nor "
     "downtime. MTBF is uptime plus downtime per failure, and availability is uptime's share of "
     f"that. A repeat comes within {REPEAT_WITHIN.days} days of a repair. A bad actor has "

@@ -32,7 +32,7 @@ _OPTIONS = {
         "paired": "A time column per tag",
     },
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
-    "site_column": {"sheet": "Each sheet's name", "file": "The file's name"},
+    "site_column": {"sheet": "A site per sheet", "file": "A site per file", "none": "One site"},
     "decimal": {".": "Point", ",": "Comma"},
     "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
     "encoding": {
@@ -43,7 +43,7 @@ _OPTIONS = {
     "skip_rows": {str(count): str(count) for count in range(11)},
     "header_rows": {str(count): str(count) for count in range(4)},
 }
-_OPTIONAL_IN_A_LOG = ("pump_column", "site_column", "mode_column", "end_column")
+_OPTIONAL_IN_A_LOG = ("pump_column", "mode_column", "end_column")
 
 
 def format_choice(key: str, value: object) -> str:

@@ -35,6 +35,7 @@ KINDS = {"sensors": "Sensor readings", "failures": "Failure log"}
 _MOST_BUTTONS, _MOST_COLUMNS_SHOWN, _LONGEST_WHOLE_CELL = 4, 200, 32
 _PAGES = ("Failures", "Which rows", "Rows left out")
 _TABLE_KEYS = ("sheet", "encoding", "separator")
+_SITE = "log.site_column"
 
 
 class ImportDialog(QDialog):
@@ -56,6 +57,8 @@ class ImportDialog(QDialog):
         self._build()
         self._show_rows((), ())
         self._show_form()
+        # A question that came of comparing the files of one import does not recur for one alone.
+        self._unanswered = (self.file(), error) if error and error.setting == _SITE else None
         if error:
             self._refused(error)
 
@@ -163,7 +166,9 @@ class ImportDialog(QDialog):
         if not isValid(self):
             return
         self._reading = None
-        if self.file() == self._asked:
+        if self._unanswered and self._unanswered[0] == self.file() == self._asked:
+            self._refused(self._unanswered[1])
+        elif self.file() == self._asked:
             show(outcome)
         else:
             self._read()

@@ -12,7 +12,7 @@ from pumpdiag.importing.decimal_marks import NumberText
 from pumpdiag.importing.logs.sheet import Column
 from pumpdiag.importing.vocabulary import means, section
 
-_CURRENCY = re.compile(r"^[^\d(-]+|(?<=^-)\D{1,3}")
+_CURRENCY = re.compile(r"^[^\d(#-]+|(?<=^-)\D{1,3}")
 
 
 def costs_of(columns: Sequence[Column], count: int) -> NDArray[np.float64]:

@@ -16,7 +16,7 @@ from pumpdiag.domain.inputs.row_kinds import (
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.sheet import Column, Rows, Sheet, called
-from pumpdiag.importing.vocabulary import means
+from pumpdiag.importing.vocabulary import means, tidy
 
 _MOST_LISTED, _MOST_ASKED = 60, 8
 _PLANNED, _NORMAL = "Preventive or planned work", "Says that nothing failed"
@@ -174,4 +174,4 @@ def _has(column: Column, values: Sequence[str]) -> Rows:
 
 
 def _folded(value: str) -> str:
-    return rule_term(value).casefold()
+    return tidy(rule_term(value)).casefold()

@@ -339,3 +339,18 @@ def test_a_new_kind_of_log_is_confirmed_once_by_ticking_its_failures(window, ope
     after = workspace.results("P-101").history
     assert len(after.failures) - len(before.failures) == 2
     assert [job.text for job in after.jobs] == ["Greased", "Greased"]
+
+
+def test_two_logs_that_may_be_two_sites_are_asked_about(window, open_sample, tmp_path):
+    workspace = open_sample(MAIN)
+    before = len(workspace.results("P-101").history.failures)
+    for name, months in (("North", "19"), ("South", "35")):
+        rows = "".join(f"P-101,Leakage,2019-0{month}-20\n" for month in months)
+        (tmp_path / f"{name}.csv").write_text(f"Pump,Failure mode,Start\n{rows}")
+    drop(window, tmp_path / "North.csv", tmp_path / "South.csv")
+    click(window, "Read it this way", open_dialog(window))
+    dialog = open_dialog(window)
+    assert "P-101 has other failures here than in North.csv" in dialog.message.text
+    click(window, "One site", dialog)
+    click(window, "Read it this way", dialog)
+    assert len(workspace.results("P-101").history.failures) == before + 4

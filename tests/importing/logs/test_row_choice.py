@@ -151,6 +151,7 @@ def test_rows_that_an_unexplained_column_tells_apart_are_not_merged(read):
         (['"1 200,5"', "-30"], [1200.5, -30]),
         (["1.2.3", "9" * 400], [None, None]),
         (["unknown", "0"], [None, 0]),
+        (["#DIV/0!", "EUR 12"], [None, 12]),
     ],
 )
 def test_costs_as_people_type_them(read, cells, costs):
@@ -203,3 +204,17 @@ def test_the_downtime_of_a_failure_known_only_by_its_day_counts_but_gives_no_end
     ).reliability.ranking
     hours = [(each.pump, each.figures.downtime.total_seconds() / 3600) for each in ranking]
     assert hours == [("P-2", 60), ("P-1", 20)]
+
+
+def test_a_value_is_the_same_however_its_accent_is_stored(read):
+    lines = dated("Work type,Fault", "Dépannage,Leak", "De\u0301pannage,Hot", "Visite,")
+    assert days(read(*lines, failure_rows="Work type=Dépannage")) == {None: [1, 2]}
+
+
+def test_a_time_of_day_may_have_am_and_pm_or_its_minutes_in_a_further_column(read):
+    for lines in (
+        ("Date,Time,AM/PM,Fault", "2024-01-15,4:30,PM,Leak"),
+        ("Date,Hour,Minute,Fault", "2024-01-15,16,30,Leak"),
+    ):
+        (failure,) = read(*lines).failures[None]
+        assert (f"{failure.start:%d %H:%M}", failure.end) == ("15 16:30", None)
