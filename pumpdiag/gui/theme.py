@@ -7,7 +7,7 @@ from string import Template
 from PySide6.QtGui import QColor, QPalette
 from PySide6.QtWidgets import QApplication
 
-from pumpdiag.presentation.colours import blend
+from pumpdiag.presentation.shades import blend
 from pumpdiag.system.bundled import RESOURCES
 
 ICONS = RESOURCES / "icons"

@@ -6,10 +6,10 @@ that they can be told apart in greyscale.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from zlib import crc32
 
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN
+from pumpdiag.presentation.shades import blend
 
 _MODES = ("#0072B2", "#E69F00", "#CC79A7", "#8C6D31", "#56B4E9", "#AA4499", "#999933", "#44AA99")
 _MARKERS = ("diamond", "triangle", "square", "circle", "star")
@@ -78,29 +78,6 @@ def time_colour(share: float) -> str:
 def heat_colour(share: float, background: str = "#FFFFFF") -> str:
     """The fill of a heat map's cell, for a value from 0 to 1."""
     return blend(background, _MODES[0], min(max(share, 0.0), 1.0))
-
-
-def blend(colour: str, other: str, share: float) -> str:
-    """`colour` moved `share` of the way to `other`."""
-    pairs = zip(_channels(colour), _channels(other), strict=True)
-    return "#" + "".join(f"{round(one + (two - one) * share):02X}" for one, two in pairs)
-
-
-@cache
-def text_colour_on(fill: str) -> str:
-    # Black and white have equal contrast against a luminance of 0.18.
-    return "#000000" if luminance(fill) > 0.18 else "#FFFFFF"
-
-
-def luminance(colour: str) -> float:
-    """Relative luminance as WCAG defines it: how light the colour is in greyscale."""
-    shares = (channel / 255 for channel in _channels(colour))
-    red, green, blue = (s / 12.92 if s <= 0.04045 else ((s + 0.055) / 1.055) ** 2.4 for s in shares)
-    return 0.2126 * red + 0.7152 * green + 0.0722 * blue
-
-
-def _channels(colour: str) -> bytes:
-    return bytes.fromhex(colour.removeprefix("#"))
 
 
 def _place(mode: str, modes: Sequence[str]) -> int:

@@ -15,8 +15,8 @@ def test_results_keep_the_order_of_the_tags_whichever_ends_first():
         second_ended.set()
         return tag.upper()
 
-    done = for_each_tag(work, ["first", "second"], rows=10**6)
-    assert list(done.items()) == [("first", "FIRST"), ("second", "SECOND")]
+    done = for_each_tag(work, ["first", "second", "third"], rows=10**6)
+    assert list(done.items()) == [("first", "FIRST"), ("second", "SECOND"), ("third", "THIRD")]
 
 
 def test_progress_is_told_on_the_callers_thread():

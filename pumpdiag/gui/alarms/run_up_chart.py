@@ -11,8 +11,8 @@ from pumpdiag.gui.alarms.run_ups import RunUp
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import Ink, write
 from pumpdiag.gui.plots.time_axis import DAY, HOUR
-from pumpdiag.presentation.colours import blend
 from pumpdiag.presentation.formats import format_date
+from pumpdiag.presentation.shades import blend
 
 
 class RunUpChart(Chart):

@@ -13,8 +13,8 @@ from pumpdiag.gui.plots.ink import CENTRE, RIGHT, write
 from pumpdiag.gui.plots.time_axis import all_seconds, seconds, time_ticks
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.labels import plain_tooltip
-from pumpdiag.presentation.colours import blend
 from pumpdiag.presentation.formats import format_percent, format_time
+from pumpdiag.presentation.shades import blend
 
 _TALLEST_ROW, _WIDEST_NAME, _TICK_SPACING = 28, 130, 80
 

@@ -9,8 +9,9 @@ from PySide6.QtGui import QColor, QPainter
 from pumpdiag.domain.learning.evaluation import Evaluation, LabellingScore
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import CENTRE, Ink, write
-from pumpdiag.presentation.colours import blend, heat_colour, mode_colour, text_colour_on
+from pumpdiag.presentation.colours import heat_colour, mode_colour
 from pumpdiag.presentation.formats import format_percent
+from pumpdiag.presentation.shades import blend, text_colour_on
 
 _UNTRAINED = "Train on a history with failures to see this."
 _PERCENTS = [(share, f"{share * 100:.0f}") for share in (0, 0.25, 0.5, 0.75, 1)]

@@ -17,8 +17,9 @@ from pumpdiag.gui.plots.strips import Strip
 from pumpdiag.gui.plots.time_axis import HOUR, all_seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
 from pumpdiag.gui.theme import current_theme
-from pumpdiag.presentation.colours import blend, pattern_colour
+from pumpdiag.presentation.colours import pattern_colour
 from pumpdiag.presentation.patterns import describe_pattern
+from pumpdiag.presentation.shades import blend
 
 _UNCLUSTERED = "Run the Cluster step to find this pump's patterns."
 _NORMAL = "Normal"

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
 from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, write
-from pumpdiag.presentation.colours import text_colour_on
+from pumpdiag.presentation.shades import text_colour_on
 
 STRIP_HEIGHT = 18
 REACH = 5

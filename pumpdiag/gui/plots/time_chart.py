@@ -11,8 +11,8 @@ from pumpdiag.gui.plots.frame import Frame, Row
 from pumpdiag.gui.plots.ink import CENTRE, Ink, faded, write
 from pumpdiag.gui.plots.strips import Span, Spans, Strip
 from pumpdiag.gui.plots.time_axis import DAY, HOUR, format_position, moment, time_ticks
-from pumpdiag.presentation.colours import text_colour_on
 from pumpdiag.presentation.formats import format_date, format_time
+from pumpdiag.presentation.shades import text_colour_on
 
 SHORTEST = 10.0
 """Seconds: the closest zoom."""

@@ -11,7 +11,7 @@ from pumpdiag.gui.plots.frame import Frame
 from pumpdiag.gui.plots.ink import BAND_OPACITY, Ink, faded, strokes
 from pumpdiag.gui.plots.scale import Scale
 from pumpdiag.gui.theme import Theme
-from pumpdiag.presentation.colours import blend
+from pumpdiag.presentation.shades import blend
 
 _DOTTED_FROM = 15
 """Samples this many pixels apart get a dot, to show where the line was really measured."""

@@ -32,7 +32,7 @@ from pumpdiag.gui.plots.time_axis import DAY, all_seconds, seconds
 from pumpdiag.gui.theme import Theme
 from pumpdiag.gui.trends.references import reference_strips
 from pumpdiag.plant.formulas import redefined
-from pumpdiag.presentation.colours import blend
+from pumpdiag.presentation.shades import blend
 
 BAND_SPREADS = 3
 _TOP_SCORE = 4

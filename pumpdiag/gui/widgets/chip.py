@@ -1,7 +1,8 @@
 """A pump's condition as a coloured badge."""
 
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.presentation.colours import state_colour, text_colour_on
+from pumpdiag.presentation.colours import state_colour
+from pumpdiag.presentation.shades import text_colour_on
 
 
 class ConditionChip(PlainLabel):

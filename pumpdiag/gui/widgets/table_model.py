@@ -11,7 +11,8 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.labels import plain_tooltip
-from pumpdiag.presentation.colours import heat_colour, mode_colour, state_colour, text_colour_on
+from pumpdiag.presentation.colours import heat_colour, mode_colour, state_colour
+from pumpdiag.presentation.shades import text_colour_on
 from pumpdiag.presentation.table import Cell, Column, Table
 
 Index = QModelIndex | QPersistentModelIndex

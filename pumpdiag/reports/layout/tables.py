@@ -5,14 +5,9 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from statistics import median
 
-from pumpdiag.presentation.colours import (
-    blend,
-    heat_colour,
-    mode_colour,
-    state_colour,
-    text_colour_on,
-)
+from pumpdiag.presentation.colours import heat_colour, mode_colour, state_colour
 from pumpdiag.presentation.formats import decimals_for
+from pumpdiag.presentation.shades import blend, text_colour_on
 from pumpdiag.presentation.table import Cell, Column, Table
 from pumpdiag.reports.layout.grid import Entry
 from pumpdiag.reports.layout.styles import CELL, HEADER, TIME_FORMAT, Style

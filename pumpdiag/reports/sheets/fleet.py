@@ -8,11 +8,12 @@ from pumpdiag.domain.records.last_report import PastReport
 from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation import reliability as figures
-from pumpdiag.presentation.colours import blend, state_colour
+from pumpdiag.presentation.colours import state_colour
 from pumpdiag.presentation.fleet.changes import changes_since
 from pumpdiag.presentation.fleet.overview import Fleet
 from pumpdiag.presentation.fleet.work_list import WorkItem, fleet_sentence
 from pumpdiag.presentation.formats import format_date, format_time, listed
+from pumpdiag.presentation.shades import blend
 from pumpdiag.reports.charts.reliability_charts import pumps_chart, trend_chart
 from pumpdiag.reports.layout.book import Block, Book, Charts
 from pumpdiag.reports.layout.grid import PORTRAIT, Entry, Grid

@@ -9,9 +9,10 @@ from pumpdiag.presentation.alarms import drivers_table, status_label
 from pumpdiag.presentation.assessment.pump_assessment import (
     Assessment,
 )
-from pumpdiag.presentation.colours import blend, state_colour, text_colour_on
+from pumpdiag.presentation.colours import state_colour
 from pumpdiag.presentation.formats import format_date
 from pumpdiag.presentation.reliability import headline_figures, period_sentence, trend_sentence
+from pumpdiag.presentation.shades import blend, text_colour_on
 from pumpdiag.reports.charts.reliability_charts import trend_chart
 from pumpdiag.reports.charts.trends import recent_charts
 from pumpdiag.reports.layout import styles

@@ -10,7 +10,7 @@ from pumpdiag.gui.theme import DARK, LIGHT
 from pumpdiag.gui.widgets.labels import PlainLabel, plain_tooltip
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.table import TableView
-from pumpdiag.presentation.colours import luminance
+from pumpdiag.presentation.shades import luminance
 from pumpdiag.presentation.table import Column, Table
 
 TAGS = Table.of(

@@ -12,7 +12,8 @@ from pumpdiag.gui.plots.time_axis import moment
 from pumpdiag.gui.plots.xy_chart import Points, XYChart
 from pumpdiag.gui.theme import LIGHT
 from pumpdiag.gui.trends.view import TrendsView
-from pumpdiag.presentation.colours import OVERLAY_COLOURS, blend, time_colour
+from pumpdiag.presentation.colours import OVERLAY_COLOURS, time_colour
+from pumpdiag.presentation.shades import blend
 from tests.gui.plots.pump import MARKUP_TAG, PUMP, click, day, painted, pixels, point_at, type_in
 
 
