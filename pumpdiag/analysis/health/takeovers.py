@@ -43,12 +43,15 @@ def doubted_swaps(
     known = np.isfinite(turn).sum() + np.isfinite(turn_before).sum()
     has_routine = fits.sum() + fitted_before.sum() >= max(_FEWEST_TURNS, _MOSTLY * known)
     scatter = max(3 * _median(np.abs(turn - usual)), 2 * tick)
-    # Pumps that take turns by the hour follow a level or a demand, and keep to no times.
-    unremarkable = (has_routine & (np.abs(turn - usual) <= scatter)) | (
-        _median(restart - stop) < _DAY
+    on_time, began_on_time = (
+        _by_the_calendar(times, usual + usual_before, scatter) for times in (stop, began)
     )
+    has_routine |= on_time.any()
+    on_time |= has_routine & (np.abs(turn - usual) <= scatter)
+    # Pumps that take turns by the hour follow a level or a demand, and keep to no times.
+    unremarkable = on_time | (_median(restart - stop) < _DAY)
     # A turn that follows an irregular one only brings the pair back to its routine.
-    early = has_routine & fitted_before & ~fits & (turn < usual)
+    early = has_routine & (fitted_before | began_on_time) & ~fits & (turn < usual)
     usual_gap = np.quantile(gap[relieved].clip(0), 0.75) if relieved.any() else 0
     longest = _OVERDUE * usual_before if has_routine else stops.longest_routine.total_seconds()
     covered = _running_time(other, restart) - _running_time(other, stop)
@@ -65,6 +68,16 @@ def doubted_swaps(
         return "it did not come back when its turn came" if is_overdue else ""
 
     return {int(place): reason for at, place in enumerate(swaps) if (reason := doubt(at))}
+
+
+def _by_the_calendar(times: Seconds, cycle: float, scatter: float) -> Mask:
+    """Those at the point of the cycle where most are, such as every other Monday morning."""
+    if not cycle > _DAY or scatter > _FAR_OFF * cycle / 2:
+        return np.zeros(len(times), bool)
+    cycle = round(cycle / _DAY) * _DAY
+    near = np.abs((times[:, None] - times + cycle / 2) % cycle - cycle / 2) <= scatter
+    most: Mask = near[near.sum(axis=1).argmax()]
+    return most & (most.sum() >= max(_FEWEST_TURNS, len(times) / 2))
 
 
 def _seconds(times: Times) -> Seconds:

@@ -47,6 +47,11 @@ def test_handing_the_duty_back_after_the_partners_repair_is_quiet():
     assert not doubted([*WEEKLY[:3], (49, 51), (53, 56), *WEEKLY[4:]])
 
 
+def test_a_swap_on_its_usual_day_is_on_time_even_after_a_short_turn():
+    stops = [*WEEKLY[:4], (63, 73), WEEKLY[5]]
+    assert not doubted(stops, alarms=alarm_until(77))
+
+
 def test_a_pump_that_misses_its_turn_is_doubted():
     assert "did not come back" in doubted([*WEEKLY[:4], (63, 84)])[day(63)]
 
