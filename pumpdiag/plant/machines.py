@@ -15,7 +15,7 @@ from pumpdiag.plant.pump_names import possible_names
 from pumpdiag.plant.words import meanings, words_of
 
 _OF_A_DRIVE = {"current", "power", "speed", "running"}
-ONCE_IN_A_PUMP = {*_OF_A_DRIVE, "flow"}
+_ONCE_IN_A_PUMP = {*_OF_A_DRIVE, "flow"}
 _OF_A_PHASE = {"current", "power", "winding_temperature", "other"}
 _PHASES = 3
 
@@ -36,7 +36,7 @@ def find_machines(tags: Sequence[Tag]) -> tuple[dict[str, list[Tag]], bool]:
         may_be_phases = len(pumps) == _PHASES and "flow" in outside
         return _named(pumps, tags), not (may_be_phases or outside & _OF_A_DRIVE)
     # Numbered probes, beside what one pump has only once.
-    if outside & ONCE_IN_A_PUMP or any(tag.role != "condition" for tag in others):
+    if outside & _ONCE_IN_A_PUMP or any(tag.role != "condition" for tag in others):
         return {}, False
     return {} if pumps and all(map(str.isdigit, machines)) else _named(machines, tags), False
 
@@ -46,7 +46,7 @@ def repeats_a_pump(tags: Sequence[Tag]) -> bool:
     numbers = defaultdict(set)
     for tag in tags:
         words = words_of(tag.description or tag.name)
-        if tag.quantity in ONCE_IN_A_PUMP and "phase" not in meanings(words):
+        if tag.quantity in _ONCE_IN_A_PUMP and "phase" not in meanings(words):
             said = tuple(word for word in words if meanings([word]))
             plain = [word for word in words if len(word) > 1 or word.isdigit()]
             numbers[tag.quantity, said].add(tuple(plain) if said else tag.name)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from pumpdiag.domain.records.tags import Tag
-from pumpdiag.plant.machines import ONCE_IN_A_PUMP, find_machines, repeats_a_pump
+from pumpdiag.plant.machines import find_machines, repeats_a_pump
 from pumpdiag.plant.pump_names import bare, mentions, possible_names, stands_in
 
 _OF_A_BEARING = {"vibration", "displacement", "bearing_temperature"}
@@ -22,13 +22,7 @@ def with_owners(
     names = {bare(spelling): pump for spelling, pump in known.items() if bare(spelling)}
     open_tags = [tag for tag in tags if not tag.pumps and "pumps" in tag.guessed]
     spoken = {tag.name: _spoken_of(tag, known) for tag in open_tags}
-    named = [tag for tag in open_tags if len(spoken[tag.name]) == 1]
-    kinds = [(bare(spoken[t.name][0]), t.quantity) for t in named if t.quantity in ONCE_IN_A_PUMP]
-    # `Booster pump 1` and `Feed pump 1` both speak of pump 1, and each has its own flow.
-    if not named or len(kinds) > len(set(kinds)):
-        machines, is_sure = find_machines(named or open_tags)
-        if is_sure and len(machines) > len({bare(spoken[tag.name][0]) for tag in named}):
-            spoken |= _spoken_as(machines, known)
+    spoken |= _by_machine(open_tags, spoken, known)
     if adds_pumps and not _are_auxiliaries(open_tags, spoken):
         names = _new_pumps(open_tags, spoken, names) | names
     owners = {tag: _resolved(named, names) for tag, named in spoken.items()}
@@ -77,6 +71,24 @@ def _spoken_of(tag: Tag, known: Collection[str]) -> list[str]:
     keys = set(map(bare, known))
     familiar = (pumps for pumps in found if keys & set(map(bare, pumps)))
     return next(familiar, None) or found[0] or found[1]
+
+
+def _by_machine(
+    tags: Sequence[Tag], spoken: Mapping[str, list[str]], known: Collection[str]
+) -> dict[str, list[str]]:
+    """What the tags of each machine speak of, where that tells more than each does alone."""
+    named = [tag for tag in tags if len(spoken[tag.name]) == 1]
+    machines, is_sure = find_machines(named or tags)
+    # `Booster pump 1` and `Feed pump 1` both speak of pump 1, and each has its own flow.
+    if is_sure and len(machines) > len({bare(spoken[tag.name][0]) for tag in named}):
+        return _spoken_as(machines, known)
+    # `VT_101A` speaks of no pump, but goes with `P101A_AMPS`.
+    silent = [tag for tag in tags if not spoken[tag.name] and not _is_common(tag)]
+    found: dict[str, list[str]] = {}
+    for own in find_machines([*named, *silent])[0].values() if named and silent else ():
+        if len(pumps := {spoken[tag.name][0] for tag in own if spoken[tag.name]}) == 1:
+            found |= {tag.name: list(pumps) for tag in own}
+    return found
 
 
 def _spoken_as(
@@ -141,15 +153,19 @@ def _short_for(key: str, keys: Collection[str]) -> list[str]:
     return alike if len(alike) == 1 else []
 
 
+def _is_common(tag: Tag) -> bool:
+    """The weather, a header, a sump or the liquid."""
+    is_supply = tag.quantity in ("level", "fluid_temperature") and not tag.position
+    return is_supply or tag.quantity == "ambient_temperature" or "header" in tag.places
+
+
 def _common(
     unowned: Sequence[Tag], tags: Sequence[Tag], known: Iterable[str]
 ) -> dict[str, tuple[str, ...]]:
-    """The weather, a header, a sump or the liquid: for the pumps at its site, or else for all."""
+    """Each common tag serves the pumps at its site. The only other of its kind serves the rest."""
     kinds = defaultdict(list)
-    for tag in unowned:
-        is_supply = tag.quantity in ("level", "fluid_temperature") and not tag.position
-        if is_supply or tag.quantity == "ambient_temperature" or "header" in tag.places:
-            kinds[tag.quantity, tag.position].append(tag)
+    for tag in filter(_is_common, unowned):
+        kinds[tag.quantity, tag.position].append(tag)
     everyone = dict.fromkeys([pump for tag in tags for pump in tag.pumps] or known)
     sites = _sites(tags) if kinds else {}
     found: dict[str, tuple[str, ...]] = {}
