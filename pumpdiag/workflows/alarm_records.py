@@ -19,7 +19,9 @@ def recorded(
 
     An incident that was over by `watched_from` was found in hindsight, and never raised.
     """
-    history, readings = pump.history, pump.readings_id
+    # Readings that were converted to another unit are new evidence too.
+    converted = sum(change.is_converted for change in pump.data.unit_changes)
+    history, readings = pump.history, pump.readings_id + "+" * converted
     records, shown, seen = list(pump.alarms), list[Alarm](), set[int]()
     for incident in incidents(found, history, watches):
         last = incident[-1]

@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from hashlib import sha256
 
 import numpy as np
 
 from pumpdiag import __version__
 from pumpdiag.analysis.health.outages import judge_outages
+from pumpdiag.analysis.health.rises import risen_before
 from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.limits.breaches import check_limits
 from pumpdiag.analysis.limits.joining import joined, outside, timeline_with
@@ -124,7 +126,7 @@ def current_results(
         alarms,
         pump.settings,
         partner.runs if partner else None,
-        diagnosis.timeline["score"],
+        partial(risen_before, diagnosis.windows, data.tag_table),
     )
     results = Results(
         data=data,

@@ -1,7 +1,7 @@
 """A small pump with named tags, sampled hourly up to now, for tests that write their own faults."""
 
 import json
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ VIB, HEAT, PRESSURE, FLOW, CURRENT = LEVELS = {
     "Motor current": 80,
 }
 UNITS = dict(zip(LEVELS, ("mm/s", "degC", "bar", "m3/h", "A"), strict=True))
-NOW = datetime.now().replace(minute=0, second=0, microsecond=0)
+NOW = pd.Timestamp.now().floor("6h").to_pydatetime()
+"""Where a window starts, or the hours left unjudged would depend on the time of day."""
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 
 

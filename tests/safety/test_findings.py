@@ -3,7 +3,7 @@ import pytest
 from pumpdiag import api
 from pumpdiag.domain.records.history import UNKNOWN
 from pumpdiag.presentation.recommended_checks import advice_for
-from tests.safety.pump import DAY, HEAT, HOUR, NOW, assessed, saved
+from tests.safety.pump import CURRENT, DAY, FLOW, HEAT, HOUR, NOW, PRESSURE, VIB, assessed, saved
 
 
 @pytest.mark.parametrize(
@@ -53,3 +53,15 @@ def test_advice_suits_the_mode_or_else_the_suspect_and_a_stopped_pump(mode, susp
     assert advice_for(mode, None, suspect) == advice_for(entry)
     at_rest = " ".join(advice_for(mode, None, suspect, stopped=True).checks).lower()
     assert at_rest and "spectr" not in at_rest and "listen" not in at_rest
+
+
+@pytest.mark.parametrize(("hour", "factor"), [(0, 2.2), (1, 2.2), (4, 2.2), (1, 1)])
+def test_a_rise_in_the_last_two_samples_before_a_stop_is_named(
+    project, new, tmp_path, hour, factor
+):
+    stop = (NOW - DAY).replace(hour=hour)
+    new.loc[stop - 2 * HOUR :, VIB] *= factor
+    new.loc[stop:, [VIB, PRESSURE, FLOW, CURRENT]] = 0
+    api.set_settings(project, None, {"unlogged_stops": "stopped"})
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    assert (VIB in assessed(project).sentence) == (factor > 1)

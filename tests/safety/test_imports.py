@@ -216,7 +216,7 @@ def test_such_a_step_long_ago_is_converted_but_in_doubt_until_confirmed(tmp_path
 def test_confirming_a_new_unit_converts_that_step_and_no_later_one(project, new, tmp_path):
     api.diagnose(project, sensors=saved(with_fault(new, 9, *FAULTS[0])[:-48], tmp_path / "a.csv"))
     api.set_settings(project, None, {"units_confirmed": f"{NOW - 9 * DAY:%Y-%m-%d}"})
-    assert stored(project).max() < 3
+    assert stored(project).max() < 3 and assessed(project).state != "alarm"
     api.diagnose(project, sensors=saved(with_fault(new, 1, *FAULTS[0])[-48:], tmp_path / "b.csv"))
     assert assessed(project).state == "alarm" and stored(project).iloc[-1] > 40
 
@@ -226,3 +226,9 @@ def test_a_repair_ends_the_doubt_and_leaves_the_fault_as_read(project, new, tmp_
     for name, table in (("first", new[:96]), ("second", new[96:])):
         api.diagnose(project, sensors=saved(table, tmp_path / f"{name}.csv"))
     assert not codes(project) and np.allclose(stored(project)[new.index], new[VIB], rtol=1e-3)
+
+
+def test_a_stop_is_no_change_of_unit(project, new, tmp_path):
+    new.loc[NOW - DAY :, [VIB, PRESSURE, FLOW, CURRENT]] *= 0.01
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    assert not codes(project) and assessed(project).state in ("stopped", "down")

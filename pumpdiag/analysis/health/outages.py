@@ -1,13 +1,12 @@
 """Judge each stop as a failure or not, and give every sample its health state."""
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import chain
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from pumpdiag.analysis.health.episodes import Detection, Episode, detect_episodes
@@ -34,6 +33,7 @@ from pumpdiag.domain.results.health import (
 
 NORMAL, BROKEN, RECOVERING, STOPPED, NO_DATA = range(len(HEALTH_STATES))
 ROUTINE, SWAP = range(1, len(STOP_REASONS))
+Risen = Callable[[datetime], Sequence[str]]
 _USUALLY = 0.7
 """About three in four."""
 
@@ -45,9 +45,9 @@ def judge_outages(
     alarms: Sequence[Alarm],
     settings: Settings,
     partner_runs: Times | None = None,
-    scores: "pd.Series[float] | None" = None,
+    risen: Risen = lambda stop: (),
 ) -> Health:
-    """`scores` are the evidence of a fault in each window, where 1 is the level of an alarm."""
+    """`risen` gives the tags that rose just before a stop."""
     known = history.replace(failures=_without_new_status(history.failures, model))
     stops = read_stops(model, trace, known)
     states = np.where(trace.stopped, STOPPED, NORMAL).astype(np.int8)
@@ -58,7 +58,7 @@ def judge_outages(
     gaps = tuple(Interval(start=moment(start), end=moment(end)) for start, end in detection.gaps)
     failed, stopped = _count_training_stops(episodes, logged, model, gaps)
     default = _unlogged_default(failed, stopped, stops, settings)
-    classifier = _StopClassifier(model, history, alarms, default, scores)
+    classifier = _StopClassifier(model, history, alarms, default, risen)
     swaps = is_swap(as_spans(episodes), partner_runs, model.step)
     unlogged = {int(i): classifier.outage_of(episodes[i]) for i in np.flatnonzero(~swaps)}
 
@@ -86,6 +86,7 @@ def judge_outages(
         stops=stops.spans,
         stop_reasons=reasons.astype(np.int8),
         starts=stops.starts,
+        risen=risen(stops.spans[-1, 0].item()) if len(stops.spans) > len(stops.starts) else (),
         period=Interval(start=moment(trace.times[0]), end=moment(trace.times[-1])),
         gaps=gaps,
         findings=(
@@ -173,10 +174,9 @@ class _StopClassifier:
         history: History,
         alarms: Sequence[Alarm],
         default: _UnloggedDefault,
-        scores: "pd.Series[float] | None",
+        risen: Risen,
     ) -> None:
-        self._model, self._failures = model, history.failures
-        self._scores = None if scores is None else scores.dropna()
+        self._model, self._failures, self._risen = model, history.failures, risen
         self._planned = [mark for mark in history.marks if mark.kind == "planned_stop"]
         standing = (alarm for alarm in alarms if not history.dismisses(alarm))
         self._alarms = sorted(standing, key=lambda alarm: alarm.start)
@@ -229,11 +229,7 @@ class _StopClassifier:
     def _warning_before(self, stop: datetime) -> str:
         if self._alarm_before(stop):
             return "an alarm stood"
-        if self._scores is not None:
-            last = self._scores.loc[stop - 3 * self._model.fusion.block : stop].tail(3).to_numpy()
-            if len(last) and last[-1] >= max(1, 2 * last.min()):
-                return "its readings changed sharply just before"
-        return ""
+        return f"{risen[0]} rose just before" if (risen := self._risen(stop)) else ""
 
     def _alarm_before(self, stop: datetime) -> Alarm | None:
         # An alarm ends with the last window that the pump ran through, a little before the stop.

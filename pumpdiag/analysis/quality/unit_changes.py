@@ -52,10 +52,12 @@ def find_unit_changes(
     """In the order in which to apply them. The unit in use at `kept_at` is the one that stays."""
     steps = _lone_steps(readings, running, after)
     if len(running) and not running[-1]:
-        # A speed in a larger unit makes a running pump look stopped.
+        # A speed in a larger unit makes a running pump look stopped. It is never converted,
+        # as that could hide a real stop.
         stop = int(runs_of(~running)[-1, 0])
         closing = _lone_steps(readings, running | (np.arange(len(running)) >= stop), after)
-        steps += [step for step in closing if step.row == stop]
+        if len(changes := [step.change for step in closing if step.row == stop]) == 1:
+            steps.append(_Step(changes[0].replace(is_plain=False, may_be_a_fault=False), stop))
     # Where one tag steps as no fault would make it, the whole export has changed its units.
     sure = {step.row for step in steps if step.change.is_plain and not step.change.may_be_a_fault}
     found = [

@@ -101,6 +101,8 @@ class Health(Value):
     """For each stop, an index into STOP_REASONS: 0 where it is in `outages`."""
     starts: Array = Field(default_factory=lambda: np.zeros(0, "datetime64[us]"))
     """Each time that the pump started."""
+    risen: tuple[str, ...] = ()
+    """The tags that rose just before the stop with which the readings end."""
     period: Interval
     gaps: tuple[Interval, ...] = ()
     """Long stretches without readings, in which nothing is known of the pump."""

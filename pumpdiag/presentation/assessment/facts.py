@@ -20,8 +20,6 @@ FRESH_FOR = timedelta(days=7)
 """A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""
 _NEAR_ALARM = 0.75
 _LOGGING_LAG = timedelta(days=1)
-_RISEN = 5.0
-"""Healthy spreads above the expected value."""
 
 
 def age_words(age: timedelta) -> str:
@@ -160,15 +158,10 @@ class PumpFacts:
         return next((f for f in recent if not f.end and all(end <= f.start for end in ends)), None)
 
     @property
-    def risen_before_the_stop(self) -> list[str]:
-        """The tags far above their expected values, where the last running was near an alarm."""
-        scores = self.diagnosis.timeline["score"].to_numpy()[: self.window_count]
-        judged = np.flatnonzero(np.isfinite(scores))
-        if not len(judged) or scores[judged[-1]] < _NEAR_ALARM:
-            return []
-        readings = (self._reading(tag, int(judged[-1])) for tag in self.diagnosis.windows.tags)
-        risen = [driver for driver in readings if driver and driver.departure >= _RISEN]
-        return [driver.tag for driver in sorted(risen, key=lambda driver: -driver.departure)]
+    def risen_before_the_stop(self) -> tuple[str, ...]:
+        health = self.results.health
+        is_last = health and health.risen and health.stops[-1, 0].item() <= self.data_end
+        return health.risen if health and is_last else ()
 
     @property
     def unjudged(self) -> timedelta:
@@ -230,11 +223,8 @@ class PumpFacts:
 
     def latest_reading(self, tag: str) -> Driver | None:
         """The tag in the last judged window, against its expected value."""
-        return None if self.judged_window is None else self._reading(tag, self.judged_window)
-
-    def _reading(self, tag: str, row: int) -> Driver | None:
-        diagnosis = self.diagnosis
-        if tag not in diagnosis.windows.tags or not diagnosis.spreads.get(tag):
+        diagnosis, row = self.diagnosis, self.judged_window
+        if row is None or tag not in diagnosis.windows.tags or not diagnosis.spreads.get(tag):
             return None
         actual = float(diagnosis.windows.statistics[row, diagnosis.windows.tags.index(tag), 0])
         expected = float(diagnosis.expected[tag].iloc[row])

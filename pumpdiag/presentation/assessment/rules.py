@@ -134,10 +134,12 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
 
 
 def _rise_before_the_stop(now: PumpFacts) -> str:
-    if now.past_a_limit:
-        return f"had {describe_breach(now.past_a_limit[0], now.results)},"
-    risen = [label_of(now.results.tag_table, tag) for tag in now.risen_before_the_stop]
-    return f"{listed(risen)} rose" if risen else ""
+    past = now.past_a_limit[:1]
+    risen = _named(
+        now, (t for t in now.risen_before_the_stop[:3] if t not in [b.tag for b in past])
+    )
+    clauses = [f"had {describe_breach(breach, now.results)}," for breach in past]
+    return " and ".join([*clauses, f"{risen} rose"] if risen else clauses)
 
 
 def _alarm(now: PumpFacts) -> Conclusion | None:
@@ -315,10 +317,6 @@ def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
         sentence = f"{pump} has no alarm, but {label} is {reading}, in zone C."
         basis = "ISO 10816 allows running in zone C only for a limited time."
         yield Conclusion("No alarm", sentence, "Low", basis, "Plan to find the cause.", GENERAL)
-    if (unjudged := now.unjudged) > _BRIEFLY_UNJUDGED:
-        sentence = f"{pump} has no alarm, but its last {format_roughly(unjudged)} were not judged."
-        basis = "It had only just started, or the readings were too few."
-        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
     for finding in now.results.findings:
         recent = finding.start and now.data_end - FRESH_FOR <= finding.start <= now.data_end
         if finding.code == "unit_unconfirmed" or (finding.code == "unit_converted" and recent):
@@ -333,6 +331,10 @@ def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
             yield Conclusion(
                 "No alarm", sentence, "Low", "It is not all well, though.", _KEEP_WATCHING
             )
+    if (unjudged := now.unjudged) > _BRIEFLY_UNJUDGED:
+        sentence = f"{pump} has no alarm, but its last {format_roughly(unjudged)} were not judged."
+        basis = "It had only just started, or the readings were too few."
+        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
     if now.learned.training.track_record.verdict not in ("good", "fair"):
         sentence = (
             f"{pump} shows no sign of trouble: it ran as it usually does up to "

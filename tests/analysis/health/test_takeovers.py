@@ -1,9 +1,6 @@
 """A pump that runs in the even weeks, and a partner that runs whenever it does not."""
 
-from datetime import timedelta
-
 import numpy as np
-import pandas as pd
 import pytest
 
 from pumpdiag.analysis.health.outages import judge_outages
@@ -17,11 +14,17 @@ BY_NO_RULE = [(3, 14), (19, 22), (36, 42), (44, 56), (65, 70), (77, 81)]
 NO_HISTORY = History()
 
 
-def doubted(stops, partner=None, history=NO_HISTORY, alarms=(), scores=None, **settings):
+def doubted(stops, partner=None, history=NO_HISTORY, alarms=(), rose=None, **settings):
     fit = fitted(pump(stops), NO_HISTORY)
     runs = np.array([[day(edge) for edge in run] for run in partner or stops], "datetime64[us]")
     health = judge_outages(
-        fit.model, fit.trace(), history, alarms, Settings(**settings), runs, scores
+        fit.model,
+        fit.trace(),
+        history,
+        alarms,
+        Settings(**settings),
+        runs,
+        lambda stop: ["vibration"] * (stop == rose),
     )
     assert all(outage.may_be_a_trip or outage.kind == "logged" for outage in health.outages)
     return {o.start: o.reason for o in health.outages if o.may_be_a_trip}
@@ -58,9 +61,7 @@ def test_a_pump_that_misses_its_turn_is_doubted():
 
 def test_with_no_routine_an_alarm_a_rise_or_a_gap_raises_the_doubt():
     assert list(doubted(BY_NO_RULE, alarms=alarm_until(77))) == [day(77)]
-    scores = pd.Series(0.2, pd.date_range(day(70), day(77) - timedelta(hours=6), freq="6h"))
-    scores.iloc[-1] = 1.5
-    assert list(doubted(BY_NO_RULE, scores=scores)) == [day(77)]
+    assert list(doubted(BY_NO_RULE, rose=day(77))) == [day(77)]
     assert list(doubted(BY_NO_RULE, [*BY_NO_RULE[:-1], (77 + 1 / 24, 81)])) == [day(77)]
 
 
