@@ -48,6 +48,7 @@ def moving_mean(table: Floats, length: int, since: Indices) -> Floats:
 
 
 def moving_median(table: Floats, length: int, since: Indices) -> Floats:
-    """Over an odd `length` of rows, of which those before each row's `since` repeat that one."""
-    rows = np.arange(len(table)) - np.arange(length)[:, None]
-    return np.sort(table[np.maximum(rows, since).T].transpose(0, 2, 1))[:, :, length // 2]
+    """Over an odd `length` of rows, or over as many as there are from each row's `since`."""
+    rows = np.arange(len(table))[:, None]
+    rows = rows - np.arange(length) % (rows - since[:, None] + 1)
+    return np.sort(table[rows].transpose(0, 2, 1))[:, :, length // 2]

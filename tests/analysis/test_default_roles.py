@@ -241,3 +241,82 @@ def test_the_repair_of_slow_wear_is_not_taken_for_a_mode_that_raises_the_head():
     assert learned.training.model.modes == ("Throttled",)
     assert {(alarm.mode, alarm.suspect) for alarm in alarms} == {(UNKNOWN, "wear")}
     assert alarms[-1].end < day(363)
+
+
+def duty_with_a_step(at):
+    """From the lowest duty that the model knows to the highest."""
+    duty = np.repeat(np.random.default_rng(0).uniform(0.8, 1.1, 80), 5 * PER_DAY)
+    return np.where(DAYS < 299, duty, np.where(at > DAYS, 0.8, 1.1))
+
+
+@pytest.mark.parametrize("step_at", [300.05, 300.1, 300.2])
+def test_a_pressure_that_freezes_as_the_duty_changes_raises_nothing(step_at):
+    values = healthy(1.9 - duty_with_a_step(step_at))
+    values["discharge"][300 * PER_DAY : 304 * PER_DAY] = values["discharge"][300 * PER_DAY]
+    learned = model()
+    limits = learned.prepared.screen.limits
+    slow = limits["discharge"].replace(frozen_after=timedelta(hours=7))  # As a deadband makes it.
+    screen = learned.prepared.screen.replace(limits=limits | {"discharge": slow})
+    learned = replace(learned, prepared=learned.prepared.replace(screen=screen))
+    assert diagnosed(values, learned).alarms == ()
+
+
+def without_flow(values, since, until):
+    values["flow"][since * PER_DAY : until * PER_DAY] = np.nan
+    return values
+
+
+def steep():
+    """A head that follows the flow closely, at a duty that is mostly the same."""
+    rng = np.random.default_rng(1)
+    duty = np.repeat(1 + np.clip(0.06 * rng.standard_normal(400), -0.17, 0.17), PER_DAY)
+    duty[300 * PER_DAY : 320 * PER_DAY] = duty[: 240 * PER_DAY].max()
+    values = healthy(duty)
+    values["discharge"] *= duty**-2
+    return values, duty
+
+
+def test_a_lost_flow_reading_raises_nothing_at_any_duty_seen():
+    values, _ = steep()
+    assert diagnosed(without_flow(values, 302, 310), learned_from(values)).alarms == ()
+
+
+def test_a_lost_flow_reading_clears_no_alarm():
+    values, _ = steep()
+    learned = learned_from(values)
+    values["discharge"][340 * PER_DAY :] *= 0.91
+    (alarm,) = diagnosed(without_flow(values, 350, 400), learned).alarms
+    assert (alarm.suspect, alarm.active) == ("wear", True)
+
+
+def test_a_resonance_that_was_run_through_before_raises_nothing():
+    rng = np.random.default_rng(0)
+    speed = np.repeat(rng.uniform(0.6, 1, 400), PER_DAY)
+    speed[300 * PER_DAY : 330 * PER_DAY] = 0.75
+    values = healthy() | {"speed": 3000 * speed + rng.standard_normal(len(DAYS))}
+    values["flow"] *= speed
+    values["vib_de"] *= 1 + 0.5 * np.exp(-(((speed - 0.75) / 0.04) ** 2))
+    values["vib_de"][260 * PER_DAY :] *= 1.2  # An overhaul leaves it a little rougher.
+    table = TABLE | {"speed": Tag(name="speed", quantity="speed", role="condition")}
+    whole = replace(readings(values), tag_table=table)
+    learned = learn(whole.rows(slice(240 * PER_DAY)), History(), method="default")
+    assert diagnosing.diagnose(learned, whole, History()).alarms == ()
+
+
+@pytest.mark.parametrize(("left", "stands"), [(1.45, False), (1.7, True)])
+def test_a_repair_ends_an_alarm_unless_what_it_leaves_could_raise_one(left, stands):
+    values = changed(300, vib_de=lambda v: v * np.where(DAYS < 320, 3.5, left))
+    for tag in ("flow", "vib_de", "vib_nde", "discharge"):
+        values[tag][319 * PER_DAY : 321 * PER_DAY] *= 0.01
+    repaired = History(failures=[Failure(mode="Bearing", start=day(319), end=day(321))])
+    diagnosis = diagnosing.diagnose(model(), readings(values), repaired)
+    assert diagnosis.alarms[-1].active is stands
+    assert stands or diagnosis.watches[-1].active
+
+
+def test_a_steady_climb_alarms_at_a_level_where_a_step_is_only_watched():
+    step = diagnosed(changed(300, bearing=lambda t: t + 10), until=310)
+    assert not step.alarms
+    assert step.watches
+    climb = diagnosed(changed(300, bearing=lambda t: t + DAYS - 300), until=310.5)
+    assert [alarm.suspect for alarm in climb.alarms] == ["lubrication"]

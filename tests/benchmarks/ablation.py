@@ -30,7 +30,15 @@ from tests.shared_data import FOLDER
 
 SWITCHED_OFF = {
     **{"within_block": 0, "reference_share": 1, "extrapolation": 0, "steady_spread": 0},
-    **{"odd": 1e9, "trailing_weeks": 1000, "scales": (1, 1), "fewest_windows": 1, "shrinkage": 0},
+    **{
+        "odd": 1e9,
+        "speed_knots": 0,
+        "look_ahead": 0,
+        "trailing_weeks": 1000,
+        "scales": (1, 1),
+        "fewest_windows": 1,
+        "shrinkage": 0,
+    },
     **{"noise_floor": 1e-9, "condition_floor": 0, "unsteadiness_floor": 100, "wander": 0},
     **{"least_change": 0.01, "without_flow": 1, "tail": 0.9, "histories": 1},
     **{

@@ -13,15 +13,22 @@ from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.value import Value
 
-_CONDITIONS = ("flow", "speed", "ambient_temperature", "fluid_temperature", "level")
+_SURROUNDINGS = ("ambient_temperature", "fluid_temperature", "level")
+_CONDITIONS = ("flow", "speed", *_SURROUNDINGS)
 _MOST_CONDITIONS = 8
 _LEAST_PRESENT = 0.75
 _BLOCKS = 24
 _RIDGE = 1e-3
+_STRAIGHTNESS = 100
+"""In windows: the weight of the belief that a response to the surroundings does not curve."""
 _LEAST_SCALE = 0.02
 """Of a condition's level, so that the noise of a steady one explains nothing."""
-_MISSING_SPREADS = 3.0
-"""A condition with no reading could be this far from its centre."""
+_REACH = 5.0
+"""The spreads beyond a condition's range for which the response is carried on."""
+_MISSING_SPREADS = 4.0
+"""A condition with no reading could be anywhere in its range, which is about this wide."""
+_KNOT_HEIGHT, _NARROWEST_KNOT = 0.5, 0.1
+"""In spreads. Low knots are shrunk the more, so a speed that was seldom run stays on the curve."""
 _TUKEY = 4.685
 
 
@@ -37,6 +44,7 @@ class Response(Value):
     knows_flow: bool
     per_speed: bool
     """Whether the first condition, flow, is divided by the second, speed."""
+    speed_knots: int
     ranges: Array
     """Per condition: its centre, spread, lowest and highest value."""
     coefficients: Array
@@ -45,7 +53,9 @@ class Response(Value):
     """Conditions x tags: how far one spread of the condition moves the tag."""
 
 
-def fit_response(readings: Floats, tags: Sequence[Tag], within_block: float = 0.8) -> Response:
+def fit_response(
+    readings: Floats, tags: Sequence[Tag], within_block: float = 0.8, speed_knots: int = 9
+) -> Response:
     """`readings` are windows x tags, of healthy running in order of time.
 
     `within_block` is how far to ignore differences between months, which wear and repairs cause.
@@ -62,6 +72,7 @@ def fit_response(readings: Floats, tags: Sequence[Tag], within_block: float = 0.
         conditions=np.array(conditions, np.intp),
         knows_flow="flow" in quantities,
         per_speed=quantities[:2] == ["flow", "speed"] and bool(low[conditions[1]] > 0),
+        speed_knots=speed_knots,
         ranges=np.empty((4, 0)),
         coefficients=np.empty(0),
         effects=np.empty(0),
@@ -76,7 +87,10 @@ def fit_response(readings: Floats, tags: Sequence[Tag], within_block: float = 0.
     if conditions and predicted:
         targets = transformed(response, readings)[:, predicted]
         targets[outside.max(axis=1) >= _MISSING_SPREADS] = np.nan
-        coefficients[:, predicted] = _regress(terms, targets, within_block)
+        ridge = np.full(terms.shape[1], _RIDGE)
+        surroundings = np.flatnonzero([kind in _SURROUNDINGS for kind in quantities])
+        ridge[len(conditions) + surroundings] += _STRAIGHTNESS / len(readings)
+        coefficients[:, predicted] = _regress(terms, targets, within_block, ridge)
     return response.replace(
         coefficients=coefficients, effects=np.abs(coefficients[: len(conditions)])
     )
@@ -145,18 +159,24 @@ def _condition_values(response: Response, readings: Floats) -> Floats:
 
 
 def _terms(response: Response, readings: Floats) -> tuple[Floats, Floats]:
-    """Beyond the range seen, the response goes on in a straight line for one spread."""
+    """Beyond the range seen, the response goes on in a straight line."""
     centre, scale, *limits = response.ranges
     low, high = (limits - centre) / scale
     z = (_condition_values(response, readings) - centre) / scale
     outside = np.nan_to_num(np.maximum(np.maximum(low - z, z - high), 0), nan=_MISSING_SPREADS)
-    z = np.nan_to_num(np.clip(z, low - 1, high + 1))
+    z = np.nan_to_num(np.clip(z, low - _REACH, high + _REACH))
     inside = np.nan_to_num(np.clip(z, low, high))
-    across = inside[:, :1] * inside[:, 1:2] if response.per_speed else inside[:, :0]
-    return np.hstack([z, inside * (2 * z - inside), across]), outside
+    terms = [z, inside * (2 * z - inside)]
+    if response.per_speed:
+        flow, speed = inside[:, :1], inside[:, 1:2]
+        # A resonance raises vibration in a narrow band of speeds: a linear spline follows it.
+        knots = np.linspace(low[1], high[1], response.speed_knots)
+        width = max((high[1] - low[1]) / max(response.speed_knots - 1, 1), _NARROWEST_KNOT)
+        terms += [flow * speed, _KNOT_HEIGHT * np.maximum(1 - np.abs(speed - knots) / width, 0)]
+    return np.hstack(terms), outside
 
 
-def _regress(terms: Floats, targets: Floats, within_block: float) -> Floats:
+def _regress(terms: Floats, targets: Floats, within_block: float, ridge: Floats) -> Floats:
     """Random-effects least squares with Tukey's weights: each month may have a level of its own."""
     blocks = np.arange(len(terms)) * min(_BLOCKS, len(terms) // 20 + 1) // len(terms)
     firsts = np.flatnonzero(np.diff(blocks, prepend=-1))
@@ -170,9 +190,7 @@ def _regress(terms: Floats, targets: Floats, within_block: float) -> Floats:
             overall = totals.sum(axis=0) / weights.sum()
             centred = both - (overall + within_block * (means - overall))[blocks]
             gram = centred.T @ (centred * weights[:, None]) / weights.sum()
-            coefficients[:, at] = np.linalg.solve(
-                gram[:-1, :-1] + _RIDGE * np.eye(terms.shape[1]), gram[:-1, -1]
-            )
+            coefficients[:, at] = np.linalg.solve(gram[:-1, :-1] + np.diag(ridge), gram[:-1, -1])
             misses = np.abs(centred[:, -1] - centred[:, :-1] @ coefficients[:, at])
             limit = _TUKEY * 1.4826 * np.median(misses[known]) + 1e-12
             weights = known * np.maximum(1 - (misses / limit) ** 2, 0) ** 2

@@ -116,7 +116,7 @@ class AlarmWriter:
             np.abs(moves) >= _MOVED
         )
         scales = zip(
-            departures.lasting[:, row], self.training.model.thresholds.symptoms, strict=True
+            departures.heading[:, row], self.training.model.thresholds.symptoms, strict=True
         )
         harmful |= np.max([by_side(*scale) for scale in scales], axis=0) >= PARAMETERS.clearing
         # Load may be moving tags that no condition predicts, so those are set against the rest.

@@ -9,16 +9,20 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pumpdiag.analysis.methods.default.model import Reference
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
-from pumpdiag.analysis.preparation.response import in_own_units, predict, transformed
+from pumpdiag.analysis.methods.default.residuals import (
+    Residuals,
+    Slices,
+    held_through_losses,
+    residuals,
+)
 from pumpdiag.analysis.preparation.windows import finished_by
-from pumpdiag.analysis.robust import held, median, moving_mean, moving_median
+from pumpdiag.analysis.robust import moving_mean, moving_median
 from pumpdiag.analysis.spans import Indices, Mask, latest, row_at
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.records.history import History
 
 _LEAST_SLICES = 1 / 3
-_LARGEST = 1e4
 _WINDOWS_IN_A_WEEK = 28
 
 
@@ -55,6 +59,19 @@ class Departures:
         """Scales x rows x tags: what has lasted of `fixed`."""
         return np.array([lasted(self.fixed, n, self.since) for n in PARAMETERS.scales])
 
+    @cached_property
+    def heading(self) -> Floats:
+        return carried_on(self.lasting)
+
+
+def carried_on(medians: Floats) -> Floats:
+    """Scales x rows x any: along a steady trend. A step, as after an overhaul, is no trend."""
+    slow, rows, lag = medians[-1], np.arange(medians.shape[1]), PARAMETERS.scales[-1]
+    then, before = (slow[np.maximum(rows - back, 0)] for back in (lag, 2 * lag))
+    # The lesser of the last two moves, if both went the same way.
+    trend = np.clip(slow - then, np.minimum(then - before, 0), np.maximum(then - before, 0))
+    return medians + PARAMETERS.look_ahead * trend
+
 
 def lasted(values: Floats, length: int, since: Indices) -> Floats:
     """Only a logged mode can alarm on one window alone."""
@@ -74,16 +91,25 @@ def depart(
     """`last` is the time of the latest sample."""
     readings, times = windows.statistic("mean").astype(float), windows.ends
     rows = np.flatnonzero(judged(windows) & finished_by(windows, last, step))
-    levels, aspects, expected = _aspects(reference, windows, readings, rows)
-    baselines = _trailing(aspects, week_of(windows.length))
-    found, found_at, values = _gross_slices(reference, windows, rows, baselines, last, step)
-    if len(found):
+    slices, found = Slices(reference, windows), residuals(reference, readings, windows.starts)
+    slices.mend(found.levels)
+    aspects = _aspects(reference, windows, found.levels, rows)
+    baselines, tags = _trailing(aspects, week_of(windows.length)), len(windows.tags)
+    gross = slices.gross(baselines[rows.searchsorted(slices.windows), :tags], last, step)
+    sudden, shown = slices.medians(slices.readings, gross)
+    if len(sudden):
         # Judged by its gross slices alone, a window shows their readings and not a diluted mean.
-        times[found], readings[found] = found_at, values
-        regular, rows = rows, np.union1d(rows, found)
+        times[sudden] = slices.ends[gross][slices.windows[gross].searchsorted(sudden)]
+        readings[sudden] = shown
+        for whole, part in zip(
+            found, residuals(reference, shown, windows.starts[sudden]), strict=True
+        ):
+            whole[sudden] = part
+        regular, rows = rows, np.union1d(rows, sudden)
         baselines = baselines[np.append(regular.searchsorted(rows), -1)]
-        levels, aspects, expected = _aspects(reference, windows, readings, rows)
-    # The loss of a reading clears no symptom.
+        aspects = _aspects(reference, windows, found.levels, rows)
+    found = Residuals(*(whole[rows] for whole in found))
+    symptoms = held_through_losses(reference, readings[rows], found)
     is_symptom = np.isfinite(reference.least).any(axis=0)
     pauses = np.diff(windows.starts[rows], prepend=windows.starts[:1])
     after_stop = pauses > np.timedelta64(reference.routine_pause)
@@ -94,27 +120,19 @@ def depart(
         rows=rows,
         times=times[rows],
         readings=readings[rows],
-        expected=expected,
-        fixed=np.where(is_symptom, np.nan_to_num(held(levels)), aspects[:, : len(windows.tags)]),
+        expected=found.expected,
+        fixed=np.where(is_symptom, symptoms, aspects[:, :tags]),
         recent=aspects - baselines[:-1],
         week=week_of(windows.length),
-        gross=np.isin(rows, found),
+        gross=np.isin(rows, sudden),
         after_stop=after_stop,
     )
 
 
-def _aspects(
-    reference: Reference, windows: Windows, readings: Floats, rows: Indices
-) -> tuple[Floats, Floats, Floats]:
-    """The rows' residuals with their gaps, departures per aspect, and expected readings."""
-    levels, expected = residuals(reference, readings[rows], windows.starts[rows])
+def _aspects(reference: Reference, windows: Windows, levels: Floats, rows: Indices) -> Floats:
     usual, spread = reference.unsteadiness
     unsteadiness = np.nan_to_num((log_unsteadiness(windows)[rows] - usual) / spread)
-    return (
-        levels,
-        np.hstack([filled_in_from_others(levels, reference.precision), unsteadiness]),
-        expected,
-    )
+    return np.hstack([filled_in_from_others(levels[rows], reference.precision), unsteadiness])
 
 
 def filled_in_from_others(levels: Floats, precision: Floats) -> Floats:
@@ -133,18 +151,6 @@ def filled_in_from_others(levels: Floats, precision: Floats) -> Floats:
 def log_unsteadiness(windows: Windows) -> Floats:
     assert windows.unsteadiness is not None
     return np.log(np.where(windows.unsteadiness > 0, windows.unsteadiness, np.nan), dtype=float)
-
-
-def residuals(reference: Reference, readings: Floats, times: Times) -> tuple[Floats, Floats]:
-    """In spreads, less what unfamiliar conditions could explain; and the expected readings."""
-    response, spreads = reference.response, reference.spreads
-    predicted, outside = predict(response, readings)
-    predicted += reference.levels_at(times)
-    misses = transformed(response, readings) - predicted
-    responds = response.effects.any(axis=0)
-    forgiven = PARAMETERS.extrapolation * outside @ np.fmax(response.effects, spreads * responds)
-    sizes = np.clip((np.abs(misses) - forgiven) / spreads, 0, _LARGEST)
-    return np.copysign(sizes, misses), in_own_units(response, predicted, readings)
 
 
 def _trailing(fixed: Floats, week: int) -> Floats:
@@ -166,32 +172,3 @@ def _trailing(fixed: Floats, week: int) -> Floats:
 def week_of(window: timedelta) -> int:
     """In windows. Short windows mean a short history, whose weeks are shorter too."""
     return int(np.clip(timedelta(weeks=1) / window, 1, _WINDOWS_IN_A_WEEK))
-
-
-def _gross_slices(
-    reference: Reference,
-    windows: Windows,
-    rows: Indices,
-    baselines: Floats,
-    last: datetime,
-    step: timedelta,
-) -> tuple[Indices, Times, Floats]:
-    """The windows that hold gross slices, the end of the first in each, and their mean."""
-    assert windows.slices is not None
-    count, per_window, tags = windows.slices.shape
-    if np.isinf(reference.gross).all():
-        return rows[:0], windows.starts[:0], np.empty((0, tags))
-    slices, owners = windows.slices.reshape(-1, tags), np.arange(count).repeat(per_window)
-    length = np.timedelta64(windows.length, "ns") // per_window
-    ends = (windows.starts[:, None] + length * np.arange(1, per_window + 1)).ravel()
-    places = np.flatnonzero(np.isfinite(slices).any(axis=1) & (ends <= np.datetime64(last + step)))
-    misses = residuals(reference, slices[places], windows.starts[owners[places]])[0]
-    misses -= (baselines[:, :tags] * reference.unknown)[rows.searchsorted(owners[places])]
-    rise, fall = reference.gross
-    beyond = (misses > rise) | (misses < -fall)
-    if np.timedelta64(step) >= length:  # One sample alone could be a spike.
-        beyond[1:] &= beyond[:-1] & (np.diff(ends[places]) <= 2 * length)[:, None]
-    places = places[beyond.any(axis=1)]
-    found, firsts = np.unique(owners[places], return_index=True)
-    values = [median(slices[own]) for own in np.split(places, firsts[1:]) if len(own)]
-    return found, ends[places[firsts]], np.array(values).reshape(len(found), tags)

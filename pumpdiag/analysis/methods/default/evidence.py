@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from pumpdiag.analysis.methods.default.departures import Departures, lasted
+from pumpdiag.analysis.methods.default.departures import Departures, carried_on, lasted
 from pumpdiag.analysis.methods.default.model import Model, Reference, Thresholds
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.reference import by_side, watch_levels
@@ -45,24 +45,34 @@ class Evidence:
             [
                 *(
                     by_side(*scale).max(axis=1)
-                    for scale in zip(self.departures.lasting, thresholds.symptoms, strict=True)
+                    for scale in zip(self.departures.heading, thresholds.symptoms, strict=True)
                 ),
                 (self.modes / thresholds.modes).max(axis=(1, 2), initial=0),
                 (self.novelty / thresholds.novelty).max(axis=1),
             ],
             axis=0,
         )
-        # Just after a stop, too few windows stand behind a median to raise an alarm, or clear one.
-        early = np.arange(len(found)) - self.departures.since < PARAMETERS.fewest_windows - 1
-        found[early] = np.minimum(found[early], PARAMETERS.clearing)
-        return np.maximum(found * ~self.silenced, self.departures.gross)
+        return np.maximum(
+            _across_stops(found, self.departures.since) * ~self.silenced, self.departures.gross
+        )
+
+
+def _across_stops(scores: Floats, since: Indices) -> Floats:
+    """Just after a stop, too few windows stand behind a median to raise an alarm, or clear one.
+
+    Then a stop that took most of a departure away ends its alarm, unless the rest can raise one.
+    """
+    age, settling = np.arange(len(scores)) - since, PARAMETERS.fewest_windows - 1
+    mended = (age == settling) & (scores < np.minimum(scores[np.maximum(since - 1, 0)] / 2, 1))
+    ceilings = [PARAMETERS.clearing, 0.99 * PARAMETERS.clearing]
+    return np.minimum(scores, np.select([age < settling, mended], ceilings, np.inf))
 
 
 def watch_scores(evidence: Evidence, reference: Reference, thresholds: Thresholds) -> Floats:
     """From the fixed reference alone. 1 is watched."""
     symptoms = np.where(reference.unknown, 0, PARAMETERS.watch * thresholds.symptoms[-1])
     by_tag = by_side(evidence.departures.lasting[-1], np.maximum(watch_levels(reference), symptoms))
-    together = evidence.drift[:, -1] / thresholds.novelty[-1]
+    together = evidence.drift[:, -1] / (PARAMETERS.watch * thresholds.novelty[-1])
     return np.maximum(by_tag.max(axis=1), together) * ~evidence.silenced
 
 
@@ -97,7 +107,7 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
         departures=departures,
         shapes=shapes,
         patterns=patterns,
-        modes=np.stack(modes, axis=1) * (fits >= PARAMETERS.likeness)[:, None],
+        modes=carried_on(np.array(modes)).swapaxes(0, 1) * (fits >= PARAMETERS.likeness)[:, None],
         novelty=np.min([recent, fixed, latest], axis=0),
         drift=fixed,
         silenced=np.isin(patterns, model.vetoed)
@@ -110,8 +120,9 @@ def _without_rebounds(reference: Reference, departures: Departures) -> Floats:
     """Slow wear drags the trailing baseline along, so its repair would look like a departure."""
     fixed, recent = departures.fixed, departures.recent.copy()
     levels = recent[:, : fixed.shape[1]]
-    worn = ~reference.unknown & (by_side(fixed - levels, watch_levels(reference)) > 1)
-    np.copyto(levels, fixed, where=worn & (np.abs(fixed) < np.abs(levels)))
+    # With no flow to explain it, a small move of the baseline is load, which whitening allows for.
+    dragged = reference.response.knows_flow | (by_side(fixed - levels, watch_levels(reference)) > 1)
+    np.copyto(levels, fixed, where=dragged & ~reference.unknown & (np.abs(fixed) < np.abs(levels)))
     return recent
 
 

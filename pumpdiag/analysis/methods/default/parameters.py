@@ -13,8 +13,10 @@ class Parameters:
     """How far the regression ignores differences between months, which wear and repairs cause."""
     reference_share: float = 1 / 3
     """The first part of healthy running, a year at most, that fixes the healthy levels."""
-    extrapolation: float = 0.5
+    extrapolation: float = 0.75
     """The residual that is forgiven for each spread that a condition lies outside its range."""
+    speed_knots: int = 9
+    """The knots of the response to speed, which follow a resonance that a quadratic cannot."""
     steady_spread: float = 0.025
     """A flow whose spread is under this share of its level is held steady."""
     odd: float = 3.0
@@ -27,15 +29,17 @@ class Parameters:
     """The lengths of the moving medians."""
     fewest_windows: int = 3
     """The shortest such median for anything but a logged mode."""
+    look_ahead: float = 1.0
+    """How many of the longest medians ahead a symptom's trend is counted."""
     shrinkage: float = 0.03
     """Added to the correlations' diagonal, so that no near-exact relation is trusted too far."""
     noise_floor: float = 0.2
     """Of a symptom's least change: the instrument drift that a mode must stand out from."""
     unsteadiness_floor: float = 0.02
     """The same for the unsteadiness of a tag that no flow explains, as a share of it."""
-    condition_floor: float = 1.0
+    condition_floor: float = 3.0
     """The same for a condition, in its spreads."""
-    wander: float = 4.0
+    wander: float = 3.0
     """A tag with fewer independent windows than this in its history is expected to drift on."""
 
     # Alarm levels
@@ -48,11 +52,11 @@ class Parameters:
     histories: float = 10.0
     """That extrapolation reaches so many times the length of healthy running, and no further."""
     least_symptom: float = 5.0
-    least_mode: float = 4.0
+    least_mode: float = 4.25
     least_novelty: float = 6.0
     """No threshold of these three kinds is lower, in healthy spreads."""
     novelty_margin: float = 2.0
-    """A departure like no mode must pass its threshold by this factor."""
+    """A departure like no mode must pass its threshold by up to this factor."""
     novel_weeks: float = 1.0
     """It counts only against the week that ended so long ago; after that it is a drift."""
     gross: float = 2.5
@@ -62,7 +66,7 @@ class Parameters:
     clearing: float = 0.7
     """An alarm stands until its score falls under this."""
     watch: float = 0.65
-    """The score from which a symptom is watched."""
+    """The score from which a symptom, or a drift, is watched."""
     drift: float = 4.0
     """The spreads from the reference at which a tag of unknown role is watched."""
 

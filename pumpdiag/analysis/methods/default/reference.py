@@ -10,10 +10,10 @@ from pumpdiag.analysis.methods.default.departures import (
     depart,
     judged,
     log_unsteadiness,
-    residuals,
 )
 from pumpdiag.analysis.methods.default.model import Reference
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
+from pumpdiag.analysis.methods.default.residuals import residuals
 from pumpdiag.analysis.methods.default.whitening import whitening_of
 from pumpdiag.analysis.preparation.baseline import healthy_rows
 from pumpdiag.analysis.preparation.failure_stops import matched_in
@@ -100,7 +100,7 @@ def _anchored(prepared: Prepared, history: History, healthy: Mask) -> tuple[Refe
     """With the spreads of the first months; and the healthy windows' residuals from its levels."""
     windows, tags = prepared.windows, tags_of(prepared)
     readings, rows = windows.statistic("mean").astype(float), np.flatnonzero(healthy)
-    response = fit_response(readings[rows], tags, PARAMETERS.within_block)
+    response = fit_response(readings[rows], tags, PARAMETERS.within_block, PARAMETERS.speed_knots)
     misses = transformed(response, readings) - predict(response, readings)[0]
     least = PARAMETERS.least_change * _least_changes(response, tags, readings[rows])
     early = rows[: max(int(PARAMETERS.reference_share * len(rows)), FEWEST_HEALTHY)]
@@ -225,7 +225,7 @@ def _gross_limits(reference: Reference, windows: Windows, healthy: Mask) -> Floa
     assert windows.slices is not None
     slices, response = windows.slices[healthy], reference.response
     times = windows.starts[healthy].repeat(slices.shape[1])
-    misses = residuals(reference, slices.reshape(-1, slices.shape[2]), times)[0]
+    misses = residuals(reference, slices.reshape(-1, slices.shape[2]), times).levels
     seen = np.nan_to_num(quantiles(misses, [1, 0]) * [[1], [-1]], nan=np.inf)
     width = seen.sum(axis=0) + 4 * reference.noise_floors[: seen.shape[1]]
     harmful = PARAMETERS.gross * least_spreads(reference)

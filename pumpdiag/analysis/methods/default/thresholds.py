@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from pumpdiag.analysis.methods.default.departures import lasted
+from pumpdiag.analysis.methods.default.departures import carried_on, lasted
 from pumpdiag.analysis.methods.default.lessons import Lessons
 from pumpdiag.analysis.methods.default.model import Thresholds
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
@@ -19,6 +19,7 @@ _FEWEST_BLOCKS = 20
 _SPARED_WEEKS = 2
 _VOUCHED_HISTORIES = 4
 _USUAL_SETTING = 0.5
+_LEAST_MARGIN = 1.4
 _YEAR = timedelta(days=365.25)
 
 
@@ -45,12 +46,16 @@ def healthy_scores(lessons: Lessons, signatures: Floats) -> HealthyScores:
             own, rest = departures.recent[parts == part], averaged[healthy & (parts != part)]
             along.append(matched(own, whitening_of(rest, floors), signatures))
             whitened.append(own[:, unknown] @ whitening_of(rest[:, unknown], floors[unknown]))
-        modes.append(moving_median(np.vstack(along), length, departures.since)[healthy])
+        modes.append(moving_median(np.vstack(along), length, departures.since))
         novelty.append(
             np.linalg.norm(lasted(np.vstack(whitened), length, departures.since)[healthy], axis=1)
         )
-    lasting = departures.lasting[:, healthy].swapaxes(0, 1)
-    return HealthyScores(np.stack([lasting, -lasting], 2), np.stack(modes, 1), np.stack(novelty, 1))
+    lasting = departures.heading[:, healthy].swapaxes(0, 1)
+    return HealthyScores(
+        np.stack([lasting, -lasting], 2),
+        carried_on(np.array(modes)).swapaxes(0, 1)[healthy],
+        np.stack(novelty, 1),
+    )
 
 
 def matched(departures: Floats, whitening: Floats, signatures: Floats) -> Floats:
@@ -76,7 +81,11 @@ def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> 
     easing = (_USUAL_SETTING / per_year) ** 0.1
     noise = PARAMETERS.least_symptom * scores.symptoms.std(axis=0)
     least = easing * np.maximum(least_spreads(reference), noise)
-    novelty = PARAMETERS.novelty_margin * level(scores.novelty)
+    novelty = level(scores.novelty)
+    # A long tail, or a history that lacks some seasons, foretells regimes that it has not shown.
+    tail = novelty / np.maximum(return_level(scores.novelty, 1, week), 1)
+    unseen = PARAMETERS.novelty_margin - _healthy_years(lessons)
+    novelty *= np.minimum(np.maximum(tail, max(unseen, _LEAST_MARGIN)), PARAMETERS.novelty_margin)
     modes = np.maximum(level(scores.modes, scores.modes[0].size), easing * PARAMETERS.least_mode)
     return Thresholds(
         symptoms=np.maximum(level(scores.symptoms), least),

@@ -1,0 +1,92 @@
+"""Readings less what is expected of them, in healthy spreads: of windows, and of their slices."""
+
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+import numpy as np
+
+from pumpdiag.analysis.methods.default.model import Reference
+from pumpdiag.analysis.methods.default.parameters import PARAMETERS
+from pumpdiag.analysis.preparation.response import in_own_units, predict, transformed
+from pumpdiag.analysis.robust import held, median
+from pumpdiag.analysis.spans import Indices, Mask
+from pumpdiag.domain.inputs.readings import Floats, Times
+from pumpdiag.domain.learning.prepared import Windows
+
+_LARGEST = 1e4
+
+
+class Residuals(NamedTuple):
+    levels: Floats
+    """The least that they can be, after what unfamiliar or missing conditions could explain."""
+    lowest: Floats
+    highest: Floats
+    expected: Floats
+    """In the tags' own units."""
+
+
+def residuals(reference: Reference, readings: Floats, times: Times) -> Residuals:
+    response, spreads = reference.response, reference.spreads
+    predicted, outside = predict(response, readings)
+    predicted += reference.levels_at(times)
+    misses = np.clip((transformed(response, readings) - predicted) / spreads, -_LARGEST, _LARGEST)
+    effects = np.fmax(response.effects / spreads, response.effects.any(axis=0))
+    forgiven = PARAMETERS.extrapolation * outside @ effects
+    lowest, highest = misses - forgiven, misses + forgiven
+    expected = in_own_units(response, predicted, readings)
+    return Residuals(np.clip(0, lowest, highest), lowest, highest, expected)
+
+
+def held_through_losses(reference: Reference, readings: Floats, found: Residuals) -> Floats:
+    """The loss of a reading clears no symptom: it stays as near as the other readings allow."""
+    blind = np.isnan(readings[:, reference.response.conditions]).any(axis=1, keepdims=True)
+    before = np.nan_to_num(held(np.where(blind, np.nan, found.levels)))
+    allowed = np.clip(before, found.lowest, found.highest)
+    return np.nan_to_num(held(np.where(blind, allowed, found.levels)))
+
+
+class Slices:
+    """The parts of windows in which the pump ran, a row each, and their residuals."""
+
+    def __init__(self, reference: Reference, windows: Windows) -> None:
+        assert windows.slices is not None
+        self._reference, self._shape = reference, windows.slices.shape
+        self._places = np.nonzero(np.isfinite(windows.slices).any(axis=2))
+        self.windows, self.readings = self._places[0], windows.slices[self._places]
+        self._length = np.timedelta64(windows.length, "ns") // self._shape[1]
+        starts, response = windows.starts[self.windows], reference.response
+        self.ends = starts + self._length * (self._places[1] + 1)
+        self.levels = residuals(reference, self.readings, starts).levels
+        # A reading that stands still may have frozen, so it departs no further as conditions move.
+        responds = response.effects.any(axis=0) & ~reference.unknown
+        still = (np.diff(self.readings, axis=0, prepend=np.nan) == 0) & responds
+        if still.any():
+            self.levels = np.where(still, held(np.where(still, np.nan, self.levels)), self.levels)
+        lost = np.isnan(self.readings)
+        lost |= lost[:, response.conditions].any(axis=1, keepdims=True)
+        self._patchy = still | responds & lost
+
+    def mend(self, levels: Floats) -> None:
+        """A tag's mean over part of a window cannot be set against conditions over all of it."""
+        patchy, rows = np.zeros(levels.shape, bool), np.nonzero(self._patchy)
+        patchy[self.windows[rows[0]], rows[1]] = True
+        mended, typical = self.medians(self.levels, np.isin(self.windows, self.windows[rows[0]]))
+        levels[mended] = np.where(patchy[mended], typical, levels[mended])
+
+    def medians(self, values: Floats, chosen: Mask) -> tuple[Indices, Floats]:
+        """The windows that hold chosen slices, and the median of those in each."""
+        windows, columns = np.unique(self.windows[chosen], return_inverse=True)
+        table = np.full((self._shape[1], len(windows), self._shape[2]), np.nan)
+        table[self._places[1][chosen], columns] = values[chosen]
+        return windows, median(table)
+
+    def gross(self, baselines: Floats, last: datetime, step: timedelta) -> Mask:
+        """`baselines`, a row for each slice, count for the tags of unknown role."""
+        misses, (rise, fall) = (
+            self.levels - baselines * self._reference.unknown,
+            self._reference.gross,
+        )
+        beyond = (misses > rise) | (misses < -fall)
+        if np.timedelta64(step) >= self._length:  # One sample alone could be a spike.
+            beyond[1:] &= beyond[:-1] & (np.diff(self.ends) <= 2 * self._length)[:, None]
+        return beyond.any(axis=1) & (self.ends <= np.datetime64(last + step))
