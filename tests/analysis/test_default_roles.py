@@ -320,3 +320,10 @@ def test_a_steady_climb_alarms_at_a_level_where_a_step_is_only_watched():
     assert step.watches
     climb = diagnosed(changed(300, bearing=lambda t: t + DAYS - 300), until=310.5)
     assert [alarm.suspect for alarm in climb.alarms] == ["lubrication"]
+
+
+@pytest.mark.parametrize(("head", "suspect"), [(0.03, "dry_running"), (1.2, "dead_heading")])
+def test_a_collapse_of_the_flow_is_named_by_what_the_head_does(head, suspect):
+    values = changed(300, flow=lambda q: q / 50, discharge=lambda p: head * p)
+    (alarm,) = diagnosed(values, until=301).alarms
+    assert alarm.suspect == suspect

@@ -164,7 +164,9 @@ def _terms(response: Response, readings: Floats) -> tuple[Floats, Floats]:
     low, high = (limits - centre) / scale
     z = (_condition_values(response, readings) - centre) / scale
     outside = np.nan_to_num(np.maximum(np.maximum(low - z, z - high), 0), nan=_MISSING_SPREADS)
-    z = np.nan_to_num(np.clip(z, low - _REACH, high + _REACH))
+    reach = np.full(len(centre), _REACH)
+    reach[: response.knows_flow] = 1  # A pump's curves bend too much to be carried on to no flow.
+    z = np.nan_to_num(np.clip(z, low - reach, high + reach))
     inside = np.nan_to_num(np.clip(z, low, high))
     terms = [z, inside * (2 * z - inside)]
     if response.per_speed:
