@@ -116,7 +116,7 @@ def unit_findings(pump: PumpRecord) -> Iterator[Finding]:
                 code="unit_unconfirmed",
                 level="warning" if change.is_held else "note",
                 text=f"{step} {doubt} Take a reading on the pump, and if only the unit changed, "
-                f"set the units as confirmed to {change.at:%Y-%m-%d}.",
+                f"set the units as confirmed to {change.at:%Y-%m-%d} in Preprocess.",
                 setting="units_confirmed",
                 choices=(f"{change.at:%Y-%m-%d}",),
             )

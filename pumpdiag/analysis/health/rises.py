@@ -14,7 +14,7 @@ _BEYOND_HABIT = 1.5
 
 
 def risen_before(windows: Windows, table: TagTable, stop: datetime) -> list[str]:
-    """The symptoms that rose further than they ever ordinarily move, the furthest first."""
+    """The labels of the symptoms that rose further than they ordinarily move, furthest first."""
     slices = windows.statistic("mean")[:, None] if windows.slices is None else windows.slices
     slices = slices[: row_at(windows.starts, stop)][-_MOST:]
     rises = {}
@@ -27,5 +27,5 @@ def risen_before(windows: Windows, table: TagTable, stop: datetime) -> list[str]
             changes = known[_LAG:] - known[:-_LAG]
             habit = _BEYOND_HABIT * np.quantile(np.abs(changes[:-_LAG]), 0.99)
             if changes[-1] > habit > 0:
-                rises[name] = changes[-1] / habit
+                rises[tag.label] = changes[-1] / habit
     return sorted(rises, key=rises.__getitem__, reverse=True)

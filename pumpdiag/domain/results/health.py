@@ -102,7 +102,7 @@ class Health(Value):
     starts: Array = Field(default_factory=lambda: np.zeros(0, "datetime64[us]"))
     """Each time that the pump started."""
     risen: tuple[str, ...] = ()
-    """The tags that rose just before the stop with which the readings end."""
+    """The labels of the tags that rose just before the stop with which the readings end."""
     period: Interval
     gaps: tuple[Interval, ...] = ()
     """Long stretches without readings, in which nothing is known of the pump."""

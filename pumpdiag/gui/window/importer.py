@@ -165,7 +165,7 @@ class Importer(QObject):
         dialog.ask(lambda: self._set_up(files, dialog.tags))
         dialog.confirm.setFocus()
         if not pumps:
-            question = "Is this one pump or several? Type each tag's pump, or the file's."
+            question = "Is this one pump or several? Type each tag's pump, or choose the file's."
             dialog.message.show_message(question, "warning")
 
     def _set_up(self, files: Files, tags: Sequence[Tag]) -> None:

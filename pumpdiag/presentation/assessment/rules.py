@@ -135,9 +135,8 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
 
 def _rise_before_the_stop(now: PumpFacts) -> str:
     past = now.past_a_limit[:1]
-    risen = _named(
-        now, (t for t in now.risen_before_the_stop[:3] if t not in [b.tag for b in past])
-    )
+    named = [label_of(now.results.tag_table, breach.tag) for breach in past]
+    risen = listed(label for label in now.risen_before_the_stop[:3] if label not in named)
     clauses = [f"had {describe_breach(breach, now.results)}," for breach in past]
     return " and ".join([*clauses, f"{risen} rose"] if risen else clauses)
 

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QApplication
 from pumpdiag import api
 from pumpdiag.gui.plant.tag_dialog import TagDialog
 from pumpdiag.gui.views.fleet import FleetPage
+from pumpdiag.gui.wizard.setting_fields import TypedField
 from tests.benchmarks.station import write_station
 from tests.gui.shell.screens import open_dialog, rest
 from tests.gui.shell.user import click, drop, press, type_into
-from tests.safety.pump import running
+from tests.safety.pump import DAY, NOW, VIB, running, saved
 
 FILES = ("history.csv", "tags.csv", "failures.csv")
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -135,3 +136,22 @@ def test_the_window_asks_whether_an_export_is_one_pump_or_several(window, tmp_pa
     paste(asked.grid, "A\nA\nA\nB\nB\n")
     click(window, "Set up and learn")
     assert [pump.name for pump in window.project.workspace.fleet() if pump.diagnosis] == ["A", "B"]
+
+
+def test_a_step_that_may_be_a_fault_alarms_until_its_unit_is_confirmed(window, tmp_path):
+    table = running(40)
+    table.loc[NOW - 2 * DAY :, VIB] *= 25.4
+    api.learn(tmp_path / "p", pump="P-1", sensors=saved(table, tmp_path / "export.csv"))
+    window.opener.open(tmp_path / "p")
+    rest(window)
+    assert window.project.workspace.assessments["P-1"].state == "alarm"
+    window.project.show_pump("P-1", "wizard").show_step(api.Step.PREPROCESS)
+    rest(window)
+    click(window, "Expert settings")
+    fields = window.findChildren(TypedField)
+    (field,) = (each for each in fields if each.accessibleName() == "Units confirmed to")
+    type_into(field, day := f"{NOW:%Y-%m-%d}")
+    QTest.keyClick(field, Qt.Key.Key_Return)
+    rest(window)
+    assert field.text() == day
+    assert window.project.workspace.assessments["P-1"].state != "alarm"
