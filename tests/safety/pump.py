@@ -18,7 +18,7 @@ VIB, HEAT, PRESSURE, FLOW, CURRENT = LEVELS = {
 }
 UNITS = dict(zip(LEVELS, ("mm/s", "degC", "bar", "m3/h", "A"), strict=True))
 NOW = pd.Timestamp.now().floor("6h").to_pydatetime()
-"""Where a window starts, or the hours left unjudged would depend on the time of day."""
+"""Where a window starts, so that no result depends on the time of day."""
 DAY, HOUR = timedelta(days=1), timedelta(hours=1)
 
 

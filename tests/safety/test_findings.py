@@ -65,3 +65,19 @@ def test_a_rise_in_the_last_two_samples_before_a_stop_is_named(
     api.set_settings(project, None, {"unlogged_stops": "stopped"})
     api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
     assert (VIB in assessed(project).sentence) == (factor > 1)
+
+
+@pytest.mark.parametrize("hours_short", [1, 2, 3, 4, 5])
+def test_an_export_may_end_at_any_hour(project, new, tmp_path, hours_short):
+    api.diagnose(project, sensors=saved(new[:-hours_short], tmp_path / "new.csv"))
+    assert assessed(project).severity == "None"
+
+
+@pytest.mark.parametrize("hours_short", [0, 2, 4])
+def test_a_symptom_of_the_last_hours_is_no_all_clear(project, new, tmp_path, hours_short):
+    new = new[: len(new) - hours_short].copy()
+    new.loc[new.index[-2] :, HEAT] += 14
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    found = assessed(project)
+    assert (found.state, found.severity) == ("no_alarm", "Low")
+    assert "if it lasts" in found.sentence

@@ -86,7 +86,6 @@ def check_tag(
         low=float(low),
         median=float(median),
         high=float(high),
-        jitter=jitter_of(changes),
         unit=unit,
     )
 
@@ -109,7 +108,6 @@ def check_slow_tag(tag: str, times: Times, values: Floats, missing: float, unit:
         low=low,
         median=median,
         high=high,
-        jitter=0,
         unit=unit,
     )
 

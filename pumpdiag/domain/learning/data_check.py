@@ -19,8 +19,6 @@ class TagCheck(Value):
     median: float
     high: float
     """With `low`, the usual range: what new data is compared with. NaN for an empty tag."""
-    jitter: float = 0.0
-    """The usual change between neighbouring samples. A new unit scales it; a season does not."""
     unit: str = ""
 
 

@@ -168,8 +168,13 @@ class PumpFacts:
         """The time since the last judged window."""
         if self.judged_window is None:
             return timedelta(0)
-        end = self.diagnosis.windows.ends[self.judged_window].astype("datetime64[us]").item()
-        return max(self.data_end - end - self._step, timedelta(0))
+        windows, last = self.diagnosis.windows, self.judged_window
+        end = windows.ends[last]
+        if windows.slices is not None and self.data_end == self.diagnosis.period.end:
+            # The unfinished window that follows it is judged slice by slice.
+            read = np.sum(np.isfinite(windows.slices[last + 1 : last + 2]).mean(axis=2) >= 0.5)
+            end += np.timedelta64(windows.length) * read // windows.slices.shape[1]
+        return max(self.data_end - end.astype("datetime64[us]").item() - self._step, timedelta(0))
 
     def dismissal(self, alarm: Alarm) -> str | None:
         if any(breach.active or breach.end >= self.data_end for breach in alarm.breaches):

@@ -267,6 +267,11 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
         action = "Confirm the reading on the pump."
         severity: Severity = "Medium" if breach.level == "trip" else "Low"
         yield Conclusion("No alarm", sentence, severity, basis, action)
+    for finding in now.diagnosis.findings:
+        if finding.code == "departure_beginning" and finding.start == now.data_end:
+            sentence = f"{pump} has no alarm yet. {finding.text}"
+            basis = "It has not lasted long enough to tell."
+            yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
     if now.alarm:
         sentence = (
             f"{pump} has no open alarm: the engineer dismissed the one raised on "

@@ -16,7 +16,7 @@ from pumpdiag.analysis.methods.default.residuals import (
     residuals,
 )
 from pumpdiag.analysis.preparation.windows import finished_by
-from pumpdiag.analysis.robust import moving_mean, moving_median
+from pumpdiag.analysis.robust import median, moving_mean, moving_median
 from pumpdiag.analysis.spans import Indices, Mask, latest, row_at
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.domain.learning.prepared import Windows
@@ -43,6 +43,8 @@ class Departures:
     gross: Mask
     after_stop: Mask
     week: int
+    latest: Floats
+    """Per tag, the median residual of the last three slices, of an unfinished window too."""
 
     @cached_property
     def since(self) -> Indices:
@@ -124,6 +126,7 @@ def depart(
         fixed=np.where(is_symptom, symptoms, aspects[:, :tags]),
         recent=aspects - baselines[:-1],
         week=week_of(windows.length),
+        latest=median(slices.levels[-3:]),
         gross=np.isin(rows, sudden),
         after_stop=after_stop,
     )

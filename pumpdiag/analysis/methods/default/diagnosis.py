@@ -14,7 +14,13 @@ from pumpdiag.analysis.methods.default.evidence import (
     settled,
     watch_scores,
 )
-from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining, Reference
+from pumpdiag.analysis.methods.default.model import (
+    DefaultPrepared,
+    DefaultTraining,
+    Reference,
+    Thresholds,
+)
+from pumpdiag.analysis.methods.default.reference import by_side, tags_of
 from pumpdiag.analysis.methods.protocol import Judged
 from pumpdiag.analysis.preparation.response import predict
 from pumpdiag.analysis.preparation.windows import finished_by
@@ -68,6 +74,7 @@ def judge(
     expected[rows], patterns[rows] = departures.expected, evidence.patterns
     new = finished_by(windows, last, prepared.sampling.step)
     new &= windows.starts > np.datetime64(prepared.period.end)
+    standing = any(each.active for each in (*alarms[-1:], *watches[-1:]))
     return Judged(
         rows=rows,
         states=states,
@@ -80,6 +87,7 @@ def judge(
         findings=(
             *_unfamiliar(reference, windows, departures, new[rows]),
             *_blind(windows, rows, new),
+            *(() if standing else _beginning(prepared, model.thresholds, departures, last)),
         ),
     )
 
@@ -108,6 +116,19 @@ def _unfamiliar(
             "If that running was healthy, train again with it.",
             start=start,
             end=moment(windows.ends[after]),
+        )
+
+
+def _beginning(
+    prepared: DefaultPrepared, thresholds: Thresholds, departures: Departures, last: datetime
+) -> Iterator[Finding]:
+    if (harm := by_side(departures.latest, thresholds.symptoms[0])).max() >= 1:
+        label = tags_of(prepared)[int(harm.argmax())].label
+        yield Finding(
+            code="departure_beginning",
+            text=f"In its last hours of running, {label} departed by an amount that will raise an "
+            "alarm if it lasts.",
+            start=last,
         )
 
 

@@ -12,6 +12,8 @@ from pumpdiag.domain.records.alarms import SimilarFailure, TimeToFailure
 FEWEST_FAILURES = 3
 SIZES = np.geomspace(0.6, 600, 60)
 _ENOUGH_TO_RANK = 6
+_RANK = 0.87
+"""Above four in five, since an alarm sees a departure with more scatter than hindsight does."""
 _MOST_SIMILAR = 3
 _LEAST_SIMILARITY = 0.5
 
@@ -82,7 +84,7 @@ def similar_failures(
 def _four_in_five(misses: Floats, degrees: int) -> float:
     """The miss that a further failure stays within 80 % of the time."""
     if len(misses) >= _ENOUGH_TO_RANK:
-        return float(np.quantile(misses, 0.8, method="weibull"))
+        return float(np.quantile(misses, _RANK, method="weibull"))
     # Student's t at 90 %, by its series: within 1 % from two degrees of freedom on.
     student = 1.2816 + 0.8466 / degrees + 0.5709 / degrees**2 + 0.2592 / degrees**3
     return student * float(np.sqrt(np.mean(misses**2)))
