@@ -131,10 +131,24 @@ def compared(name, folders, *, settings=(2, 10)):
         yield f"  stock {monitor}", line(found)
 
 
+def time_to_failure_line(folders):
+    """Of the ranges that true alarms gave when they were raised."""
+    places = []
+    for folder in folders:
+        faults = pd.read_csv(folder / "faults.csv", parse_dates=["Degrading since", "Start"])
+        for alarm in diagnosed(folder, settings=(2, 10))[None][0]:
+            if (left := alarm["time_to_failure"]) and not alarm["hindsight"]:
+                own = faults[(faults["Pump"] == alarm["pump"]) & (left.as_of < faults["Start"])]
+                for true in own.loc[own["Degrading since"] <= left.as_of, "Start"] - left.as_of:
+                    places.append((true > left.high) - (true < left.low))
+    return f"held {places.count(0)}, failed sooner {places.count(-1)}, later {places.count(1)}"
+
+
 def report(station_seeds, hybrid_seeds):
     yield from compared("stations", stations(station_seeds))
     without_log = figures(stations(station_seeds), lambda f: diagnosed(f, log=False)[None][0])
     yield "stations with no log, named by suspect", line(without_log)
+    yield "stations' time to failure", time_to_failure_line(stations(station_seeds))
     yield from compared("hybrids", hybrids(hybrid_seeds))
 
 

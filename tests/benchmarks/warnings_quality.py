@@ -9,7 +9,7 @@ from tests.benchmarks import warnings_field, warnings_real, warnings_simulated
 from tests.shared_data import FOLDER
 
 DESIGN_SEEDS = (1, 2, 3, 4, 5)
-UNSEEN_SEEDS = (951, 952, 953, 954, 955)
+UNSEEN_SEEDS = (1291, 1292, 1293, 1294, 1295)
 """Never used to choose anything. Keep it so, or draw five new ones."""
 
 
@@ -32,11 +32,11 @@ PARTS = {
         lambda: warnings_simulated.report_other_shapes(DESIGN_SEEDS),
     ),
     "unseen-field": (
-        "Stations 951 to 955, hybrids 951 to 953",
+        "Unseen stations and hybrids",
         with_data(lambda: warnings_field.report(UNSEEN_SEEDS, UNSEEN_SEEDS[:3])),
     ),
     "unseen-plants": (
-        "Simulated plants 951 to 955",
+        "Unseen simulated plants",
         lambda: warnings_simulated.report(UNSEEN_SEEDS),
     ),
 }

@@ -1,6 +1,7 @@
 """The default method on simulated plants: learn from 25 months, then diagnose two more years."""
 
 import tempfile
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -87,7 +88,7 @@ def shuffled_times(plant):
 
 
 def run(plant, cuts=()):
-    """The training, the future's alarms, and those that were active after each piece of it."""
+    """The results, the future's alarms, and those that were active after each piece of it."""
     times = plant.readings["Timestamp"]
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -103,7 +104,7 @@ def run(plant, cuts=()):
             active += [alarm for alarm in alarms if alarm.active]
         results = api.load_pump(project, None)
     future = [alarm for alarm in results.diagnosis.alarms if alarm.end > plant.split]
-    return results.learned.training, future, active
+    return results, future, active
 
 
 def warnings_line(plants):
@@ -149,15 +150,25 @@ def time_to_failure_line(plants):
 
 
 def unknown_line(plants):
-    called = []
+    outcomes = Counter()
     for plant in plants:
-        failures = score(run(without_a_mode(plant))[1], plant.truth, plant.stops).failures
-        called += list(failures.loc[failures["mode"] == withheld(plant), "called"])
-    return f"{called.count('Unknown')} of its {len(called)} failures were called Unknown"
+        diagnosis = run(without_a_mode(plant))[0].diagnosis
+        alarmed, watched = (
+            score(each, plant.truth, plant.stops).failures.query(f"mode == '{withheld(plant)}'")
+            for each in (diagnosis.alarms, diagnosis.watches)
+        )
+        for called, watch in zip(alarmed["called"], watched["called"].notna(), strict=True):
+            if pd.notna(called):
+                outcomes["Unknown" if called == "Unknown" else "named as another mode"] += 1
+            else:
+                outcomes["watched" if watch else "missed"] += 1
+    return ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
 
 
 def shuffled_line(plants):
-    verdicts = [run(shuffled_times(plant))[0].track_record.verdict for plant in plants]
+    verdicts = [
+        run(shuffled_times(plant))[0].learned.training.track_record.verdict for plant in plants
+    ]
     return f"{verdicts.count('no_better_than_chance')} of {len(verdicts)} no better than chance"
 
 

@@ -18,6 +18,7 @@ from pumpdiag.presentation.input_tables import settings_table
 from pumpdiag.presentation.outages import outages_table
 from pumpdiag.presentation.patterns import describe_pattern
 from pumpdiag.presentation.recommended_checks import advice_for, load_catalogue
+from pumpdiag.presentation.shades import luminance
 from pumpdiag.presentation.step_summaries import step_sentence
 from pumpdiag.presentation.table import Column, Table
 from tests.presentation.pumps import DAY, degrading, down, model
@@ -26,7 +27,7 @@ MODES = tuple("abcdefgh")
 
 
 def contrast(one, other):
-    darker, lighter = sorted(map(colours.luminance, (one, other)))
+    darker, lighter = sorted(map(luminance, (one, other)))
     return (lighter + 0.05) / (darker + 0.05)
 
 
