@@ -8,7 +8,7 @@ It works on windows that are summarised once, and counts the model's alarms with
 import argparse
 import tempfile
 from contextlib import ExitStack
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from unittest.mock import patch
 
@@ -95,7 +95,8 @@ def inputs():
     fleets = {f: _fleet(lambda to, f=f: field.learn(to, f)) for fs in folders.values() for f in fs}
     plants = [
         (plant, _in_two(plant.readings.set_index("Timestamp"), plant.split, plant.log))
-        for plant in map(warnings_simulated.plant_of, range(1, 6))
+        for whole in map(warnings_simulated.plant_of, range(1, 6))
+        for plant in (whole, warnings_simulated.without_a_mode(whole))
     ]
     hours = pd.read_csv(FOLDER / "data/kaggle-pump/hourly.csv", index_col=0, parse_dates=True)
     runs = [
@@ -131,26 +132,37 @@ def in_alarm(times, alarms):
     return np.any([times < times[0], *((a.start <= times) & (times <= a.end) for a in alarms)], 0)
 
 
+def _listed(pumps, kind, folder):
+    return field.listed({pump: getattr(each, kind) for pump, each in pumps[folder].items()})
+
+
 def figures():
     folders, fleets, plants, (status, kaggle), runs = inputs()
     for name, own in folders.items():
-        found = field.figures(
-            own, lambda f: field.listed({pump: j.alarms for pump, j in judged(fleets[f])})
+        pumps = {folder: dict(judged(fleets[folder])) for folder in own}
+        found, watched = (
+            field.figures(own, partial(_listed, pumps, kind)) for kind in ("alarms", "watches")
         )
         named = f"{found['named']:.0%} {found['median_lead_days']} d " * bool(found["faults"])
         yield f"{name} {named}{found['false_alarms_per_year']}/y"
+        yield f"Watch {watched['false_share_of_time']:.1%}"
     scores = [
         score([a for a in alarms_of(fleet) if a.end > plant.split], plant.truth, plant.stops)
         for plant, fleet in plants
     ]
+    scores, without_a_mode = scores[::2], scores[1::2]
     failures = pd.concat([each.failures for each in scores])
     named = failures["mode"] == failures["called"]
     false = sum(each.false_alarms for each in scores) / warnings_simulated.YEARS / len(scores)
     yield f"plants {named.mean():.0%} {failures['lead'][named].median():.1f} d {false}/y"
+    yield f"{sum(each.true_alarms for each in scores) / len(failures):.2f} alarms a failure"
+    unknown = sum((each.failures["called"] == "Unknown").sum() for each in without_a_mode)
+    yield f"{unknown} Unknown with a mode withheld"
     yield f"Kaggle {in_alarm(status.index, alarms_of(kaggle))[status == 'NORMAL'].mean():.0%}"
     flagged = np.concatenate([in_alarm(times, alarms_of(fleet)) for times, _, fleet in runs])
     faulty = np.concatenate([labels for _, labels, _ in runs])
-    yield f"SKAB {2 * np.sum(flagged & faulty) / (flagged.sum() + faulty.sum()):.2f}"
+    yield f"SKAB {2 * np.sum(flagged & faulty) / (flagged.sum() + faulty.sum()):.3f}"
+    yield f"{flagged[~faulty].mean():.0%} of its healthy rows"
 
 
 def main():

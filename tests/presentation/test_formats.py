@@ -18,7 +18,7 @@ from pumpdiag.presentation.input_tables import settings_table
 from pumpdiag.presentation.outages import outages_table
 from pumpdiag.presentation.patterns import describe_pattern
 from pumpdiag.presentation.recommended_checks import advice_for, load_catalogue
-from pumpdiag.presentation.shades import luminance
+from pumpdiag.presentation.shades import luminance, text_colour_on
 from pumpdiag.presentation.step_summaries import step_sentence
 from pumpdiag.presentation.table import Column, Table
 from tests.presentation.pumps import DAY, degrading, down, model
@@ -36,7 +36,7 @@ def test_mode_colours_show_on_light_and_dark_and_the_first_three_differ_in_greys
     assert len(set(palette)) == len(palette)
     assert all(contrast(c, "#FFFFFF") > 2 and contrast(c, "#1E1E1E") > 3 for c in palette)
     assert all(contrast(*pair) > 1.3 for pair in combinations(palette[:3], 2))
-    assert all(contrast(c, colours.text_colour_on(c)) > 4.5 for c in palette)
+    assert all(contrast(c, text_colour_on(c)) > 4.5 for c in palette)
 
 
 def test_a_new_mode_recolours_no_other():
