@@ -44,7 +44,6 @@ SWITCHED_OFF = {
     **{
         "least_symptom": 0,
         "least_mode": 0.1,
-        "least_novelty": 0.1,
         "novelty_margin": 1,
     },
     **{"novel_weeks": 1000, "gross": 1e9, "gross_range": 0, "clearing": 1, "watch": 1},

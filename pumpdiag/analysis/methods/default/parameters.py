@@ -53,8 +53,7 @@ class Parameters:
     """That extrapolation reaches so many times the length of healthy running, and no further."""
     least_symptom: float = 5.0
     least_mode: float = 4.25
-    least_novelty: float = 6.0
-    """No threshold of these three kinds is lower, in healthy spreads."""
+    """No threshold of these two kinds is lower, in healthy spreads."""
     novelty_margin: float = 2.0
     """A departure like no mode must pass its threshold by up to this factor."""
     novel_weeks: float = 1.0

@@ -202,7 +202,7 @@ def _possible_faults(reference: Reference, departures: Departures, healthy: Mask
             whitening = whitening_of(values[calm], reference.noise_floors[unknown])
             sizes = np.linalg.norm(values @ whitening, axis=1)
             calm = healthy & (sizes <= (usual := np.quantile(sizes[early], _CALM_SHARE)))
-        scores = sizes / max(PARAMETERS.odd * usual, PARAMETERS.least_novelty)
+        scores = sizes / (PARAMETERS.odd * max(usual, 1))
         scores = np.maximum(scores, by_tag[:, unknown].max(axis=1))
         # These may be changes of regime. With too many left out, every later one would alarm.
         oddest = scores > np.quantile(scores[healthy], 1 - _MOST_LEFT_OUT)

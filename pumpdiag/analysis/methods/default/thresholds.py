@@ -90,7 +90,7 @@ def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> 
     return Thresholds(
         symptoms=np.maximum(level(scores.symptoms), least),
         modes=modes,
-        novelty=np.maximum(novelty, easing * PARAMETERS.least_novelty),
+        novelty=np.maximum(novelty, 1),  # With no tag of unknown role, every score is zero.
     )
 
 
