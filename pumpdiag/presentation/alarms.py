@@ -4,6 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 
+from pumpdiag.domain.incidents import incidents
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
@@ -103,7 +104,7 @@ def evidence_clause(alarm: Alarm, results: PumpResults) -> str:
     """Such as `, with VT-101 high`: the gravest limit that was passed, then the other tags."""
     breaches = alarm.breaches[:1]
     others = [d for d in main_drivers(alarm) if all(d.tag != each.tag for each in breaches)]
-    parts = [describe_breach(breach, results) for breach in breaches]
+    parts = [_breach_in(alarm, breach, results) for breach in breaches]
     parts += [directions(others, results.tag_table)] if others else []
     return f", with {', and '.join(parts)}" if parts else ""
 
@@ -139,6 +140,21 @@ def describe_driver(driver: Driver, tags: TagTable) -> str:
     return f"{tag.label} {direction(driver)} ({sign}{actual}, expected {sign}{expected})"
 
 
+def raised_at(alarm: Alarm, results: PumpResults) -> datetime:
+    """When its incident began, under whatever name. The record outranks a retrained model."""
+    if record := results.record_of(alarm):
+        return record.start
+    groups = incidents(results.alarms, results.history, results.watches)
+    own = (group for group in groups if any(each.start == alarm.start for each in group))
+    return next(own, [alarm])[0].start
+
+
+def raised_clause(alarm: Alarm, results: PumpResults) -> str:
+    raised = raised_at(alarm, results)
+    since = f" (in its present form since {format_time(alarm.start)})" * (raised < alarm.start)
+    return f"Raised on {format_time(raised)}{since}"
+
+
 def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
     pump, signs, start = results.name, signs_of(alarm), format_time(alarm.start)
     if alarm.active:
@@ -151,7 +167,7 @@ def alarm_sentence(alarm: Alarm, results: PumpResults) -> str:
 
 def evidence_of(alarm: Alarm, results: PumpResults) -> list[str]:
     """Up to three tags with their readings, those past a limit first."""
-    passed = {breach.tag: describe_breach(breach, results) for breach in alarm.breaches}
+    passed = {breach.tag: _breach_in(alarm, breach, results) for breach in alarm.breaches}
     others = (d for d in alarm.drivers if d.tag not in passed)
     return [*passed.values(), *(describe_driver(d, results.tag_table) for d in others)][:3]
 
@@ -193,7 +209,8 @@ def time_to_limit_sentence(alarm: Alarm, tags: TagTable) -> str:
     if not ((driver := nearest_limit(alarm)) and driver.time_to_limit):
         return ""
     left, tag = format_roughly(driver.time_to_limit), label_of(tags, driver.tag)
-    return f"At its present trend, {tag} reaches its limit in about {left}."
+    limit = "next limit" if any(each.tag == driver.tag for each in alarm.breaches) else "limit"
+    return f"At its present trend, {tag} reaches its {limit} in about {left}."
 
 
 def time_to_failure_sentence(alarm: Alarm) -> str:
@@ -206,15 +223,18 @@ def time_to_failure_sentence(alarm: Alarm) -> str:
     )
 
 
-def outlook(alarm: Alarm, results: PumpResults) -> str:
+def outlook(alarm: Alarm, results: PumpResults, at_rest: bool) -> str:
     """All that is said of an alarm beside its finding."""
-    timed = alarm.active and (alarm.time_to_failure or not alarm.limits_only)
+    worsening = alarm.active and not at_rest
+    apart = not alarm.hindsight and raised_at(alarm, results) != alarm.start
+    timed = worsening and (alarm.time_to_failure or not alarm.limits_only)
     sentences = (
         "Found in hindsight: this alarm was never raised." if alarm.hindsight else "",
+        f"{raised_clause(alarm, results)}." if apart else "",
         limit_sentence(alarm),
         f"Suspect: {suspect_sentence(alarm)}" if alarm.suspect else "",
         time_to_failure_sentence(alarm) if timed else "",
-        time_to_limit_sentence(alarm, results.tag_table) if alarm.active else "",
+        time_to_limit_sentence(alarm, results.tag_table) if worsening else "",
         confidence_sentence(alarm, results.tag_table),
     )
     return " ".join(filter(None, sentences))
@@ -226,7 +246,7 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
     raised = {alarm.start: alarm for alarm in every}
     shown = sorted(every if alarms is None else alarms, key=lambda alarm: alarm.start, reverse=True)
     columns = (
-        Column("Raised", "time", tip="The first moment at which the data showed it."),
+        Column("Raised", "time", tip="Or renamed: an incident has a row for each of its names."),
         Column("Cleared", "time", tip="Empty while the alarm stands."),
         Column("Mode", "mode"),
         Column("Status", tip="Hindsight: found in the history afterwards, and never raised."),
@@ -354,6 +374,11 @@ def instrument_summary_table(faults: Iterable[InstrumentFault], tags: TagTable) 
         for key, own in sorted(groups.items())
     )
     return Table.of("Instrument faults", columns, rows, _SET_ASIDE)
+
+
+def _breach_in(alarm: Alarm, breach: Breach, results: PumpResults) -> str:
+    over = alarm.active and not breach.active
+    return describe_breach(breach, results) + f" until {format_date(breach.end)}" * over
 
 
 def _reads(driver: Driver) -> str:

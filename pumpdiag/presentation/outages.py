@@ -58,7 +58,7 @@ def outages_table(
         Column("Onset", "time"),
         Column("Recovery", "time"),
         Column("Duration", "duration"),
-        Column("Downtime", "duration", tip="The duration, less the time that the pump ran on."),
+        Column("Downtime", "duration", tip="The duration, less time that it ran on or stood by."),
         Column("Mode", "mode"),
         Column("Kind", tip="Logged: in the failure history. Detected: seen only in the readings."),
         Column("Recovery is", tip="Detected: the log has no end, so the readings gave it."),
@@ -106,13 +106,16 @@ def as_logged(failure: Failure) -> Outage:
 def _lengths(outage: Outage) -> tuple[timedelta | None, timedelta | None]:
     if outage.end == outage.start and outage.end_source == "unknown":
         return None, None
-    return outage.end - outage.start, None if outage.kind == "stop" else outage.downtime
+    unknown = outage.kind == "stop" or (outage.standby and not outage.downtime)
+    return outage.end - outage.start, None if unknown else outage.downtime
 
 
 def _remarks(outage: Outage, failure: Failure | None) -> str:
     remarks = [outage.reason]
     if failure and outage.kind == "logged":
         remarks = [_SOURCES[failure.source], failure.note, "the pump ran on" * bool(outage.ran_for)]
-    if outage.end_source in ("ongoing", "unknown") and outage.end > outage.start:
+    if outage.standby:
+        remarks.append("its partner had the duty, and the log does not say when the repair ended")
+    elif outage.end_source in ("ongoing", "unknown") and outage.end > outage.start:
         remarks.append("it lasted at least this long")
     return capitalised("; ".join(filter(None, [*remarks, _WORSE * outage.worse_than_seen])))

@@ -19,6 +19,8 @@ _WIDEST_TOLERANCE = 7.0
 """Per cent of head, by ISO 9906 grade 3B."""
 _LEAST_FLOW_CHANGE, _MOST_DRIFT = 15.0, 3.0
 _CHRONIC_SHARE, _CHRONIC_DAYS = 50.0, 7
+_FAR_BELOW = 50.0
+"""Per cent of best-efficiency flow. Recirculation there does harm before it is chronic."""
 _LEAST_NPSH_MARGIN, _LEAST_NPSH_RATIO = 0.6, 1.1
 """In metres, and as available over required: HI 9.6.1 asks for whichever is more."""
 _OFF_DESIGN = {
@@ -103,6 +105,14 @@ def _of_pump(
             f"It draws {_lost(power)} more power at like flow and speed than it did up to "
             f"{format_date(power.since)}. Look for clogging, wear or a faulty flow meter.",
         )
+    elif (efficiency := now.efficiency) and efficiency.since:
+        yield _finding(
+            "efficiency_lost",
+            f"It has lost {_lost(efficiency, 'points')} of efficiency since "
+            f"{format_date(efficiency.since)}, with no clear loss of head. Look for rubbing, tight "
+            "packing, a thicker liquid or a faulty meter.",
+            _waste(now, "wear_power", price),
+        )
     elif head and abs(change) >= _LEAST_FLOW_CHANGE and head.now - head.least < _MOST_DRIFT:
         cause = "a throttled valve or a fouled line" if change < 0 else "an opened valve or a leak"
         yield _finding(
@@ -114,10 +124,10 @@ def _of_pump(
         )
 
 
-def _lost(shortfall: Shortfall) -> str:
+def _lost(shortfall: Shortfall, unit: str = "%") -> str:
     """A pump's best weeks lie off its curve by up to a gauge's drift, which is no loss or gain."""
     start = shortfall.least if abs(shortfall.least) > 2 else 0
-    return f"{shortfall.now - start:.0f} %"
+    return f"{shortfall.now - start:.0f} {unit}"
 
 
 def _cause_of_loss(head: Shortfall, now: Standing, performance: Performance) -> str:
@@ -134,7 +144,7 @@ def _of_region(now: Standing, price: EnergyPrice | None) -> Iterator[Finding]:
     if now.days < _CHRONIC_DAYS or (lately := now.figures.get("bep_share")) is None:
         return
     for side, is_still in (("below", lately < low), ("above", lately > high)):
-        if is_still and (share := now.figures[side]) > _CHRONIC_SHARE:
+        if is_still and ((share := now.figures[side]) > _CHRONIC_SHARE or lately < _FAR_BELOW):
             yield _finding(
                 f"{side}_preferred_region",
                 f"It ran {side} its preferred region ({low} to {high} % of best-efficiency flow) "

@@ -45,6 +45,7 @@ def track_record_line(record: TrackRecord) -> str:
     line = f"{verdict}: warned of {len(warned)} of {counted(len(tested), 'unseen failure')}"
     if (lead := _median_lead(record)) is not None:
         line += f", typically {format_roughly(lead)} ahead"
+        line += " (not counting standby)" * any(outcome.standby for outcome in warned)
     if warned and any(outcome.mode != UNSPECIFIED for outcome in tested):
         named = _named(record)
         line += f", and named the mode of {named}" if named else ", but named no mode rightly"
@@ -56,12 +57,15 @@ def outcomes_table(record: TrackRecord) -> Table:
         Column("Failure", "time"),
         Column("Mode", "mode"),
         Column("Outcome"),
-        Column("Warning", "duration", tip="How long before the failure the alarm was raised."),
+        Column(
+            "Warning", "duration", tip="From the alarm to the failure, less stops of over a day."
+        ),
         Column("Called", "mode", tip="The mode that the alarm named."),
         Column("Note"),
     )
     rows = (
-        (o.start, o.mode, _OUTCOMES[o.outcome], o.lead, o.called, o.note) for o in record.outcomes
+        (o.start, o.mode, _OUTCOMES[o.outcome], _warning(o), o.called, o.note)
+        for o in record.outcomes
     )
     nothing = "There is no failure to test the model on."
     return Table.of("Back-test, by failure", columns, rows, _BACK_TEST, record.outcomes, nothing)
@@ -177,6 +181,11 @@ def _named(record: TrackRecord) -> int:
     return sum(outcome.outcome == "named" for outcome in record.outcomes)
 
 
+def _warning(outcome: FailureOutcome) -> timedelta | None:
+    """A fault does not grow on standby, so that time would flatter."""
+    return outcome.lead and outcome.lead - outcome.standby
+
+
 def _median_lead(record: TrackRecord) -> timedelta | None:
-    leads = [o.lead.total_seconds() for o in _warned(record) if o.lead is not None]
+    leads = [lead.total_seconds() for lead in map(_warning, _warned(record)) if lead is not None]
     return timedelta(seconds=median(leads)) if leads else None

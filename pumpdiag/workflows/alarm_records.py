@@ -13,11 +13,16 @@ Records = tuple[AlarmRecord, ...]
 
 
 def recorded(
-    pump: PumpRecord, found: Sequence[Alarm], watched_from: datetime, watches: Sequence[Alarm] = ()
+    pump: PumpRecord,
+    found: Sequence[Alarm],
+    watched_from: datetime,
+    watches: Sequence[Alarm] = (),
+    ran_until: datetime = datetime.max,
 ) -> tuple[Records, tuple[Alarm, ...]]:
     """The pump's records with `found` entered, and every alarm to show, past models' included.
 
     An incident that was over by `watched_from` was found in hindsight, and never raised.
+    An alarm stands on through a stop, but only running, up to `ran_until`, opens its record again.
     """
     # Readings that were converted to another unit are new evidence too.
     converted = sum(change.is_converted for change in pump.data.unit_changes)
@@ -30,8 +35,10 @@ def recorded(
         if raised and own:
             at = max(own, key=lambda at: records[at].end)
             record = _extended(records[at], incident, readings)
-            outlasts = record.active and record.end > records[at].end and record.status == "closed"
-            reopened = outlasts and not history.dismisses(record.latest)
+            outlasts = record.active and min(record.end, ran_until) > records[at].end
+            reopened = (
+                outlasts and record.status == "closed" and not history.dismisses(record.latest)
+            )
             records[at] = record.replace(status="new") if reopened else record
             seen.add(at)
         elif raised:

@@ -26,7 +26,8 @@ def unmodelled_alarms(
     data = pump.data
     check = _checked(project, pump, data) if limits_of(pump, data) else None
     found = joined((), check.alarms if check else (), data.tag_table)
-    return check, *recorded(pump, found, pump.new_since or datetime.max)
+    ran_until = check.ran_until if check else datetime.min
+    return check, *recorded(pump, found, pump.new_since or datetime.max, (), ran_until)
 
 
 def _checked(project: Project, pump: PumpRecord, data: PumpData) -> LimitCheck:

@@ -2,12 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from typing import Any
 
 from pumpdiag import __version__
 from pumpdiag.analysis.patterns.decisions import locate
+from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
 from pumpdiag.analysis.quality.log_check import without_swaps
 from pumpdiag.analysis.reliability.figures import reliability
+from pumpdiag.analysis.spans import moment
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import NO_PATTERN
@@ -159,8 +162,15 @@ def _add_partner(found: dict[str, Any], project: Project, pump: PumpRecord) -> N
     if not pump.sensor_files or (partner := partner_of(project, pump)) is None:
         return
     found["partner"], runs = partner.name, partner.runs
-    if standing := [record for record in project.pump(partner.name).alarms if record.active]:
-        spare, alarm = project.pump(partner.name), standing[-1].latest
+    spare = project.pump(partner.name)
+    ran_until = moment(runs[-1, 1]) if runs is not None and len(runs) else datetime.max
+    now, failures = max(file.period.end for file in pump.sensor_files), spare.history.failures
+    since = [f for f in failures if (f.end or f.start + LOG_DELAY) >= ran_until and f.start <= now]
+    repaired = any(f.end and ran_until <= f.end <= now for f in failures)
+    if since and not repaired and now > ran_until:
+        found["spare_failure"] = since[-1]
+    elif not repaired and (standing := [record for record in spare.alarms if record.active]):
+        alarm = standing[-1].latest
         if alarm.breaches or not spare.history.dismisses(alarm):
             found["spare_alarm"] = spare.name, alarm
 

@@ -16,6 +16,7 @@ from pumpdiag.analysis.limits.joining import joined, outside, timeline_with
 from pumpdiag.analysis.limits.time_to_limit import with_times_to_limit
 from pumpdiag.analysis.quality.data_check import compare_new_data
 from pumpdiag.analysis.running.rule import is_running
+from pumpdiag.analysis.spans import moment
 from pumpdiag.analysis.steps.diagnose import diagnose, diagnose_prepared, rediagnose
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Readings, Sampling
@@ -152,7 +153,9 @@ def _joined(
     pump: PumpRecord, steps: StepResults, diagnosis: Diagnosis, check: LimitCheck
 ) -> tuple[Records, tuple[Alarm, ...]]:
     found = joined(diagnosis.alarms, check.alarms, pump.data.tag_table)
-    return recorded(pump, found, steps.prepared.period.end, diagnosis.watches)
+    ran = diagnosis.windows.starts[diagnosis.windows.running_share > 0][-1:]
+    ran_until = max([check.ran_until, *map(moment, ran)])
+    return recorded(pump, found, steps.prepared.period.end, diagnosis.watches, ran_until)
 
 
 class _Cache:

@@ -210,6 +210,18 @@ def test_a_short_spell_off_design_is_not_chronic(performance):
     assert "above_preferred_region" not in findings(performance(export(40, share=brief)))
 
 
+def test_a_week_far_below_the_region_is_a_finding_at_once(performance):
+    found = performance(export(40, share=steps(40, (32, 1), (32.1, 0.35))))
+    assert "below_preferred_region" in findings(found)
+
+
+def test_efficiency_lost_with_the_head_intact_is_a_finding(performance):
+    readings = export(60)
+    assert not findings(performance(readings))
+    readings[POWER] *= np.linspace(1, 1.2, len(readings))
+    assert list(findings(performance(readings))) == ["efficiency_lost"]
+
+
 def test_npsh_counts_the_atmosphere_once(performance):
     assert water_vapour_pressure(np.array([20, 100, 150])) == pytest.approx(
         [0.02339, 1.0142, 4.762], rel=0.01

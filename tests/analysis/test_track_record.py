@@ -6,6 +6,7 @@ from scipy.stats import binomtest
 from pumpdiag.analysis.evaluation.backtest import folds_of
 from pumpdiag.analysis.evaluation.binomial import at_least, share_interval
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History
+from pumpdiag.presentation.track_record import outcomes_table, track_record_line
 from tests.analysis.simulated import Pump, day, learn, worn_model, worn_pump
 
 
@@ -28,6 +29,14 @@ def test_each_failure_is_judged_by_a_model_that_has_not_seen_it():
     assert set(record.aucs) == {"Normal", "Bearing", "Leak"}
     for fold in folds_of(worn_model().prepared, 8):
         assert all(f.end <= fold.learn_until < fold.start for f in fold.history.failures)
+
+
+def test_time_on_standby_is_no_warning():
+    pump = Pump(200).fail("Bearing", 60).shift(Pump.MODES["Bearing"], 150, 175, 8).stop(153, 173)
+    record = pump.fail("Bearing", 175, shows=1).learn().training.track_record
+    assert record.outcomes[-1].lead > timedelta(days=22)
+    assert timedelta(days=3) < outcomes_table(record).rows[-1][3] <= timedelta(days=5)
+    assert "not counting standby" in track_record_line(record)
 
 
 def test_what_comes_later_does_not_change_an_earlier_outcome():

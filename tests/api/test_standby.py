@@ -54,6 +54,26 @@ def test_a_pair_is_recognised_and_its_swaps_are_no_outages(tmp_path):
     assert api.load_pump(project, "P-101A").reliability.overall.downtime == timedelta(days=2)
 
 
+def test_standby_after_a_repair_with_no_logged_end_is_no_downtime(tmp_path):
+    project = learned(tmp_path, ["P-1A", "P-1B"])
+    for hours in (None, 30):
+        failure = api.Failure(mode="Leak", start=day(44), downtime_hours=hours)
+        api.set_history(project, "P-1A", api.History(failures=[failure]))
+        figures = api.load_pump(project, "P-1A").reliability.overall
+        assert figures.downtime == timedelta(hours=hours or 0)
+        assert (figures.availability is None) == (figures.mttr is None) == (hours is None)
+
+
+def test_a_duty_pump_that_stops_with_no_takeover_is_asked_about(tmp_path):
+    project = learned(tmp_path, ["P-1A", "P-1B"])
+    results, summary = api.load_pump(project, "P-1B"), api.open_project(project)
+    alone, relieved = (
+        api.assess(results, summary, api.ReportOptions(end=day(d))) for d in (33.5, 25)
+    )
+    assert (alone.severity, relieved.severity) == ("Low", "None")
+    assert "nothing shows that P-1A took over" in alone.sentence
+
+
 def test_a_pair_is_declared_on_either_side(tmp_path):
     project = learned(tmp_path, names := ["North", "South"])
     north = api.load_pump(project, "North")
@@ -76,9 +96,15 @@ def test_a_swap_with_an_alarm_standing_is_not_down_and_the_partner_says_so(tmp_p
     api.diagnose(project, sensors=write(later[later["Time"] < day(73)], tmp_path / "c.csv"))
     summary = replace(api.open_project(project), as_of=day(73))
     a, b = (api.assess(api.load_pump(project, name), summary) for name in names)
-    assert a.state == "alarm" and "P-101B has taken over), and showed" in a.sentence
+    assert a.state == "alarm" and "P-101B took over), and showed" in a.sentence
     assert a.checks and not any("spectr" in check for check in a.checks)
     assert b.state != "alarm" and "Its spare, P-101A, cannot be relied on" in b.sentence
+    for end in (None, day(71)):
+        failure = api.Failure(mode="Bearing", start=day(70), end=end)
+        api.set_history(project, "P-101A", api.History(failures=[failure]))
+        said = api.assess(api.load_pump(project, "P-101B"), summary).sentence
+        assert ("Its spare" in said) == ("has not run since it failed" in said) == (end is None)
+        assert bool(api.repair_checks(project, "P-101A")) == bool(end)
 
 
 def test_an_unlogged_trip_with_a_takeover_is_put_to_the_engineer(tmp_path):
@@ -94,7 +120,7 @@ def test_an_unlogged_trip_with_a_takeover_is_put_to_the_engineer(tmp_path):
     assert [[s.start for s in p.prepared.check.unlogged_stops] for p in (a, b)] == [[day(59)], []]
     found = api.assess(a, summary)
     assert (found.state, found.severity) == ("stopped", "Medium")
-    assert "P-1B has taken over), and may have tripped: it had run 3" in found.sentence
+    assert "P-1B took over), and may have tripped: it had run 3" in found.sentence
     mark = api.Mark(kind="planned_stop", start=day(59), end=day(62))
     api.set_history(project, "P-1A", a.history.replace(marks=[mark]))
     assert api.assess(api.load_pump(project, "P-1A"), summary).severity == "None"

@@ -138,3 +138,15 @@ def test_no_sequence_hides_a_trip_or_loses_an_alarm_or_a_note(project, seed):
         assert plant.notes <= {each.note for each in (*pump.alarm_records, *pump.history.verdicts)}
         assert sum(each.active for each in pump.alarms) <= 1
     assert tripped and raised
+
+
+def test_a_closed_alarm_stays_closed_while_the_pump_stands(project, new, tmp_path):
+    new.loc[NOW - 6 * DAY :, VIB] *= 4
+    new.loc[NOW - 4 * DAY : NOW - DAY] *= 0.001
+    statuses = []
+    for days in (3, 2, 0):
+        api.diagnose(project, sensors=saved(new[: NOW - days * DAY], tmp_path / f"{days}.csv"))
+        (record,) = api.load_pump(project).alarm_records
+        statuses.append(record.status)
+        api.set_alarm_records(project, None, [record.replace(status="closed")])
+    assert statuses == ["new", "closed", "new"]

@@ -1,7 +1,10 @@
+import numpy as np
 import pytest
 
 from pumpdiag import api
 from pumpdiag.domain.records.history import UNKNOWN
+from pumpdiag.presentation.alarms import outlook
+from pumpdiag.presentation.formats import format_date, format_time
 from pumpdiag.presentation.recommended_checks import advice_for
 from tests.safety.pump import CURRENT, DAY, FLOW, HEAT, HOUR, NOW, PRESSURE, VIB, assessed, saved
 
@@ -81,3 +84,43 @@ def test_a_symptom_of_the_last_hours_is_no_all_clear(project, new, tmp_path, hou
     found = assessed(project)
     assert (found.state, found.severity) == ("no_alarm", "Low")
     assert "if it lasts" in found.sentence
+
+
+def test_an_outage_that_nobody_explained_is_not_all_clear(project, new, tmp_path):
+    new.loc[NOW - 2 * DAY : NOW - 40 * HOUR, [VIB, PRESSURE, FLOW, CURRENT]] = 0
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    assert "may have tripped" in assessed(project).sentence
+
+
+@pytest.mark.parametrize("every", [4, 100])
+def test_spikes_that_keep_coming_are_not_all_clear(project, new, tmp_path, every):
+    new.loc[new.index[-3:-120:-every], VIB] = 14
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    assert (assessed(project).severity == "None") == (every == 100)
+
+
+def test_the_finding_and_its_table_give_one_reading(project, new, tmp_path):
+    new.loc[new.index[-72:], VIB] = np.linspace(3, 10, 72)
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    found = assessed(project)
+    assert found.evidence[0].tag == VIB and f"at {found.evidence[0].actual:.1f} " in found.sentence
+
+
+def test_a_limit_that_is_no_longer_passed_is_dated(project, new, tmp_path):
+    new.loc[NOW - 5 * DAY :, VIB] *= 2
+    new.loc[NOW - 4 * DAY : NOW - 3 * DAY, VIB] *= 2
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    found = assessed(project)
+    assert f"limit of 6.4 until {format_date(NOW - 3 * DAY)}" in found.sentence
+    assert found.evidence[0].actual < 6.4
+
+
+def test_both_pages_give_the_day_on_which_a_renamed_alarm_was_raised(project, new, tmp_path):
+    new.loc[NOW - 9 * DAY :, CURRENT] *= 1.3
+    new.loc[NOW - 5 * DAY :, CURRENT] /= 1.3
+    new.loc[NOW - 5 * DAY :, [VIB, HEAT]] *= [2.5, 1.2]
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    results = api.load_pump(project)
+    first, *_, last = results.alarms
+    for text in (assessed(project).basis, outlook(last, results, False)):
+        assert f"Raised on {format_time(first.start)}" in text and format_time(last.start) in text

@@ -46,8 +46,11 @@ def _repairs(windows: RunningWindows, outages: Sequence[Outage]) -> list[RepairC
     work = [(job.start, job.end or job.start, job.text or "Maintenance") for job in history.jobs]
     for failure in history.failures:
         end = logged_end(failure)
-        seen = (o.end for o in outages if o.kind == "logged" and o.overlaps(failure.start, end))
-        work.append((failure.start, end if failure.end else max([end, *seen]), failure.mode))
+        seen = [o for o in outages if o.kind == "logged" and o.overlaps(failure.start, end)]
+        if failure.end:
+            work.append((failure.start, end, failure.mode))
+        elif all(outage.end_source != "ongoing" for outage in seen):
+            work.append((failure.start, max([end, *(o.end for o in seen)]), failure.mode))
     repairs: list[RepairCheck] = []
     first, last = moment(windows.starts[0]), moment(windows.starts[-1]) + windows.length
     for start, end, text in sorted(work):

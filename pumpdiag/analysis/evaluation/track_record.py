@@ -210,10 +210,12 @@ class _Test:
         first, _, called = standing[-1]
         if called != failure.mode:
             first = max(start for start, _ in _unbroken(alarms) if start <= first)
-        known = failure.mode in trial.scores
+        known, raised = failure.mode in trial.scores, moment(self.ends[first])
+        stops = (min(s.end, failed) - max(s.start, raised) for s in self._prepared.stops)
         return untested.replace(
             outcome="named" if called == failure.mode else "warned",
-            lead=failed - moment(self.ends[first]),
+            lead=failed - raised,
+            standby=sum((stop for stop in stops if stop > timedelta(days=1)), timedelta()),
             called=called,
             note="" if known else _FIRST_OF_ITS_MODE,
         )

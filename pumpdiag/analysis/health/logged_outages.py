@@ -17,6 +17,8 @@ from pumpdiag.domain.results.health import HealthModel, HealthTrace, Outage
 _NO_TIME = timedelta(0)
 _SAME_SHIFT = timedelta(hours=12)
 """An entry made later than this after the stop would hide much of the downtime."""
+_PROMPT_RESTART = timedelta(days=3)
+"""A pump with a spare that is back sooner was started because its repair was done."""
 _FEWEST_SAMPLES = 3
 """A shorter stop can hide between samples, or in their means."""
 
@@ -54,10 +56,18 @@ def _split(episode: Episode, time: datetime, trace: HealthTrace, repaired: bool)
 
 
 def logged_outage(
-    failure: Failure, episodes: Sequence[Episode], model: HealthModel, trace: HealthTrace
+    failure: Failure,
+    episodes: Sequence[Episode],
+    model: HealthModel,
+    trace: HealthTrace,
+    relieved: bool = False,
 ) -> Outage:
+    """A pump that its partner `relieved` may stand long after its repair."""
     start, end, end_source = _times(failure, episodes)
     ran_for = _ran_for(start, end, episodes, model, trace)
+    standby = _NO_TIME
+    if relieved and not failure.end and not ran_for and end - start > _PROMPT_RESTART:
+        standby = max(end - start - (failure.down_until - failure.start), _NO_TIME)
     reason = "confirmed by the engineer" if failure.source == "detected" else "in the failure log"
     return Outage(
         start=start,
@@ -67,6 +77,7 @@ def logged_outage(
         end_source=end_source,
         worse_than_seen=any(episode.peak > model.severe_threshold for episode in episodes),
         ran_for=ran_for,
+        standby=standby,
         reason=f"{reason}; the pump ran on" if ran_for else reason,
     )
 

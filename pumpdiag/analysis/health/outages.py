@@ -15,7 +15,7 @@ from pumpdiag.analysis.health.stops import Stops, read_stops
 from pumpdiag.analysis.health.takeovers import doubted_swaps
 from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY, match_failures, trials_end
 from pumpdiag.analysis.preparation.routine_stops import as_spans, is_swap
-from pumpdiag.analysis.spans import moment, row_at
+from pumpdiag.analysis.spans import Mask, moment, row_at
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
@@ -24,6 +24,7 @@ from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.health import (
     HEALTH_STATES,
+    MARKED_AS_PLANNED,
     STOP_REASONS,
     Health,
     HealthModel,
@@ -78,7 +79,7 @@ def judge_outages(
     if partner_runs is not None and settings.unlogged_stops != "stopped":
         trips = classifier.possible_trips(stops, partner_runs)
     reasons[list(trips)] = 0
-    listed = chain(_listed(history, episodes, unlogged, model, trace), trips.values())
+    listed = chain(_listed(history, episodes, swaps, unlogged, model, trace), trips.values())
     outages = tuple(sorted(listed, key=lambda outage: outage.start))
     return Health(
         states=states,
@@ -102,6 +103,7 @@ def judge_outages(
 def _listed(
     history: History,
     episodes: Sequence[Episode],
+    swaps: Mask,
     unlogged: Mapping[int, Outage],
     model: HealthModel,
     trace: HealthTrace,
@@ -109,7 +111,13 @@ def _listed(
     """Every logged failure, and each stop that belongs to none of them."""
     matches = match_failures(history, episodes, model.step)
     outages = [
-        logged_outage(matched.failure, [episodes[index] for index in matched.stops], model, trace)
+        logged_outage(
+            matched.failure,
+            [episodes[index] for index in matched.stops],
+            model,
+            trace,
+            any(swaps[matched.stops]),
+        )
         for matched in matches
     ]
     taken = {index for matched in matches for index in matched.stops}
@@ -186,7 +194,7 @@ class _StopClassifier:
     def outage_of(self, episode: Episode) -> Outage:
         alarm = self._alarm_before(episode.start)
         if any(_covers(mark, episode) for mark in self._planned):
-            failed, reason = False, "marked as a planned stop"
+            failed, reason = False, MARKED_AS_PLANNED
         elif episode.repaired:
             failed, reason = False, "left standing after the logged repair"
         elif not episode.over_threshold:

@@ -46,6 +46,7 @@ def standing_of(days: pd.DataFrame, history: History, period: Interval) -> Stand
         days=len(times[month]),
         figures=figures,
         head=_shortfall(times, days["head_loss"].to_numpy(), repaired),
+        efficiency=_shortfall(times, days["efficiency_loss"].to_numpy(), repaired),
         power=_shortfall(times, days["extra_power"].to_numpy(), repaired),
         flow_change=_flow_change(days["corrected_flow"].to_numpy()),
         hours_a_year=min(run * (_YEAR / year), _YEAR / timedelta(hours=1)),

@@ -119,11 +119,21 @@ def _with_breaches(alarm: Alarm, group: Sequence[Alarm], tags: TagTable) -> Alar
     limits = _as_one([each for each in group if _meet(each, alarm)], tags)
     passed = {breach.tag for breach in limits.breaches}
     drivers = _each_tag_once([*alarm.drivers, *(d for d in limits.drivers if d.tag in passed)])
+    breaches = _gravest([*alarm.breaches, *limits.breaches])
+    readings = {each.tag: each.reading for each in breaches if each.active or not alarm.active}
     return alarm.replace(
-        breaches=_gravest([*alarm.breaches, *limits.breaches]),
-        drivers=drivers,
+        breaches=breaches,
+        drivers=tuple(_reading(d, readings[d.tag]) if d.tag in readings else d for d in drivers),
         check_instrument=alarm.check_instrument and len(passed) == 1,
     )
+
+
+def _reading(driver: Driver, reading: float) -> Driver:
+    """The limit's reading takes the place of the window's mean, so that a page gives one figure."""
+    if driver.aspect != "level" or driver.actual == driver.expected:
+        return driver
+    scale = (reading - driver.expected) / (driver.actual - driver.expected)
+    return driver.replace(actual=reading, departure=driver.departure * scale)
 
 
 def _gravity(breach: Breach) -> tuple[bool, bool, float]:

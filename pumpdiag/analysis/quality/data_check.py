@@ -20,7 +20,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.data_check import DataCheck, TagCheck
 from pumpdiag.domain.records.history import History, Interval
-from pumpdiag.domain.records.tags import label_of
+from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.system.threads import for_each_tag
 
 _COVERAGE_STRETCHES = 400
@@ -61,7 +61,7 @@ def check_data(
         corrections=corrections,
         unlogged_stops=unlogged,
         findings=(
-            *_grade_findings(tags),
+            *_grade_findings(tags, readings.tag_table),
             *gap_findings,
             *outside_the_data(history.failures, times, gaps),
             *stop_findings(corrections, unlogged),
@@ -96,9 +96,9 @@ def _gaps(readings: Readings) -> tuple[tuple[Interval, ...], list[Finding]]:
     return gaps, [Finding(code="gaps", text=text, start=worst.start, end=worst.end)]
 
 
-def _grade_findings(tags: Sequence[TagCheck]) -> Iterator[Finding]:
+def _grade_findings(tags: Sequence[TagCheck], table: TagTable) -> Iterator[Finding]:
     for grade in ("unusable", "doubtful"):
-        graded = [f"{check.tag} ({check.reasons[0]})" for check in tags if check.grade == grade]
+        graded = [f"{label_of(table, c.tag)}, {c.reasons[0]}" for c in tags if c.grade == grade]
         if graded:
             more = f"; and {len(graded) - 3} more" if len(graded) > 3 else ""
             text = f"{grade.capitalize()} tags: {'; '.join(graded[:3])}{more}."

@@ -104,7 +104,9 @@ class _Tally:
         in_service = uptime + self.downtime - self.opening_downtime
         open_ends = sum(failure.open_end for failure in self.failures)
         # A log with no ends tells nothing of downtime, unless readings would have shown it.
-        timed = self.downtime > 0 or not open_ends or all(s.basis == "running" for s in services)
+        watched = all(s.basis == "running" for s in services)
+        shown = watched and not any(failure.stood_by for failure in self.failures)
+        timed = self.downtime > 0 or not open_ends or shown
         costs = [entry.cost for entry in self.entries if entry.cost is not None]
         uncosted = len(self.entries) - len(costs)
         costs += [price * self.downtime / _HOUR] if price and timed else []

@@ -33,6 +33,8 @@ class Breakdown(NamedTuple):
     open_end: bool
     """Nothing tells how long it was down."""
     repeat: bool = False
+    stood_by: bool = False
+    """Its stop ran on into standby, so the readings cannot time its repair."""
 
 
 @dataclass(frozen=True)
@@ -122,20 +124,24 @@ def _breakdowns(pump: PumpResults, origin: datetime) -> list[Breakdown]:
     """With the times that the readings give, where there are any."""
     if pump.health:
         rows = [
-            (o.start, o.end - o.downtime, o.end, o.mode, o.end_source)
+            (o.start, o.start + o.ran_for, o.end - o.standby, o.mode, o.end_source, bool(o.standby))
             for o in pump.health.outages
             if o.kind == "logged"
         ]
     else:
-        rows = [(f.start, f.start, f.down_until, f.mode, "logged") for f in pump.history.failures]
+        rows = [
+            (f.start, f.start, f.down_until, f.mode, "logged", False) for f in pump.history.failures
+        ]
     found, repaired, soon = [], -np.inf, REPEAT_WITHIN.total_seconds()
-    for began, stopped, ended, mode, source in sorted(rows, key=lambda row: row[0]):
+    for began, stopped, ended, mode, source, stood_by in sorted(rows, key=lambda row: row[0]):
         start, end = (began - origin).total_seconds(), (ended - origin).total_seconds()
         down_from = start if stopped == began else (stopped - origin).total_seconds()
         finished = source in ("logged", "detected") and end > down_from
         repeat = 0 < start - repaired <= soon
         found.append(
-            Breakdown(start, down_from, end, mode or UNSPECIFIED, finished, end == start, repeat)
+            Breakdown(
+                start, down_from, end, mode or UNSPECIFIED, finished, end == start, repeat, stood_by
+            )
         )
         repaired = max(repaired, end)
     return found

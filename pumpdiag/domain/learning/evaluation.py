@@ -43,6 +43,8 @@ class FailureOutcome(Value):
     start: datetime
     outcome: Literal["named", "warned", "missed", "not_tested"]
     lead: timedelta | None = None
+    standby: timedelta = timedelta(0)
+    """How much of the lead the pump spent in stops of over a day."""
     called: str | None = None
     """The mode of the alarm that stood before it."""
     note: str = ""

@@ -13,6 +13,7 @@ from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.value import Value
 
 HEALTH_STATES = ("NORMAL", "BROKEN", "RECOVERING", "STOPPED", "NO DATA")
+MARKED_AS_PLANNED = "marked as a planned stop"
 STOP_REASONS = ("", "a routine stop", "its partner took over")
 
 
@@ -80,6 +81,8 @@ class Outage(Interval):
     worse_than_seen: bool = False
     ran_for: timedelta = timedelta(0)
     """How much of a logged failure the pump ran through. That is not downtime."""
+    standby: timedelta = timedelta(0)
+    """How much of it the pump may have stood repaired, waiting for its turn. Nor is that."""
     reason: str = ""
     """Why it is of this kind, as a short phrase."""
     may_be_a_trip: bool = False
@@ -87,7 +90,7 @@ class Outage(Interval):
 
     @property
     def downtime(self) -> timedelta:
-        return self.end - self.start - self.ran_for
+        return self.end - self.start - self.ran_for - self.standby
 
 
 class Health(Value):

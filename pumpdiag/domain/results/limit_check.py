@@ -37,3 +37,9 @@ class LimitCheck(Value):
     """The flow tags that read next to nothing in the last running samples."""
     tails: dict[str, tuple[Array, Array]] = {}
     """The times and values of each tag's last running samples, from which to carry on."""
+
+    @property
+    def ran_until(self) -> datetime:
+        """The last running sample of any of those tags."""
+        lasts = (times[-1] for times, _ in self.tails.values() if len(times))
+        return max((last.astype("datetime64[us]").item() for last in lasts), default=datetime.min)

@@ -54,6 +54,7 @@ class Standing(Value):
     figures: dict[str, float]
     """By the columns of `Performance.days`, leaving out those that are not known."""
     head: Shortfall | None = None
+    efficiency: Shortfall | None = None
     power: Shortfall | None = None
     flow_change: float | None = None
     """At like speed, against the weeks before, in per cent."""

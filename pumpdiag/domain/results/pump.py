@@ -14,7 +14,7 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.decisions import PatternDecision
 from pumpdiag.domain.records.energy_price import EnergyPrice
-from pumpdiag.domain.records.history import History, Interval, span_of
+from pumpdiag.domain.records.history import Failure, History, Interval, span_of
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord, clock_files
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Names, Settings, Step
@@ -84,6 +84,8 @@ class PumpResults:
     unmodelled_alarms: tuple[Alarm, ...] = ()
     """Of a pump with no diagnosis. Read `alarms`, which serves for any pump."""
     limit_check: LimitCheck | None = None
+    spare_failure: Failure | None = None
+    """Its standby partner's, where that has had no repair and has not run since."""
     spare_alarm: tuple[str, Alarm] | None = None
     """Its standby partner's name and alarm, where one stands."""
     observations: tuple[Finding, ...] = ()

@@ -80,7 +80,8 @@ class AlarmDetail(QWidget):
         self.alarm = alarm
         self._store.follow(results)
         self.finding.setText(alarms.alarm_sentence(alarm, results))
-        self.outlook.setText(alarms.outlook(alarm, results))
+        at_rest = self._workspace.assessments[self._pump].at_rest
+        self.outlook.setText(alarms.outlook(alarm, results, at_rest))
         self.handling.show_record(self._pump, results.record_of(alarm))
         self.drivers.set_table(alarms.drivers_table(alarm.drivers, results))
         self.similar.set_table(alarms.similar_table(alarm), modes)

@@ -40,7 +40,9 @@ class DurationChart(Chart):
         super().__init__()
 
     def show_outages(self, outages: Sequence[Outage], modes: Sequence[str]) -> None:
-        self._outages = [o for o in outages if o.kind != "stop" and o.end_source != "unknown"]
+        self._outages = [
+            o for o in outages if o.kind != "stop" and o.end_source != "unknown" and not o.standby
+        ]
         if not self._outages:
             self.show_empty("No outage has a known duration.")
             return

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from pumpdiag.domain.learning.data_check import DataCheck
 from pumpdiag.domain.records.history import History
+from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.gui.plots.ink import CENTRE, RIGHT, write
 from pumpdiag.gui.plots.time_axis import all_seconds, seconds, time_ticks
 from pumpdiag.gui.theme import current_theme
@@ -16,7 +17,7 @@ from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.presentation.formats import format_percent, format_time
 from pumpdiag.presentation.shades import blend
 
-_TALLEST_ROW, _WIDEST_NAME, _TICK_SPACING = 28, 130, 80
+_TALLEST_ROW, _WIDEST_NAME, _TICK_SPACING = 28, 360, 80
 
 
 class CoveragePicture(QWidget):
@@ -30,9 +31,11 @@ class CoveragePicture(QWidget):
         self._present = blend(self._theme.accent, self._theme.surface, 0.3)
         self._check: DataCheck | None = None
         self._failures: list[datetime] = []
+        self._labels: list[str] = []
         self._edges = np.zeros(2)
 
-    def set_check(self, check: DataCheck, history: History) -> None:
+    def set_check(self, check: DataCheck, history: History, tags: TagTable) -> None:
+        self._labels = [label_of(tags, tag) for tag in check.coverage.columns]
         self._check = check if check.coverage.size else None
         self._failures = [failure.start for failure in history.failures]
         if self._check:
@@ -48,13 +51,11 @@ class CoveragePicture(QWidget):
         down = (point.y() - area.top()) / area.height() * len(coverage.columns)
         row, column = min(int(across), len(coverage) - 1), min(int(down), len(coverage.columns) - 1)
         share = format_percent(float(coverage.iat[row, column]))
-        return (
-            f"{coverage.columns[column]}: {share} present from {format_time(coverage.index[row])}"
-        )
+        return f"{self._labels[column]}: {share} present from {format_time(coverage.index[row])}"
 
     def picture_area(self) -> QRectF:
         assert self._check
-        tags, line = self._check.coverage.columns, self.fontMetrics().height()
+        tags, line = self._labels, self.fontMetrics().height()
         names = min(max(map(self.fontMetrics().horizontalAdvance, tags)) + 10, _WIDEST_NAME)
         height = min(self.height() - 2.5 * line - 18, len(tags) * _TALLEST_ROW)
         return QRectF(names, 12, self.width() - names - 8, height)
@@ -72,7 +73,7 @@ class CoveragePicture(QWidget):
         area = self.picture_area()
         with QPainter(self) as painter:
             painter.drawImage(area, self._shaded(self._check.coverage.to_numpy().T, area.width()))
-            self._name_rows(painter, area, list(self._check.coverage.columns))
+            self._name_rows(painter, area, self._labels)
             self._mark_times(painter, area)
             self._explain(painter, area.bottom() + 1.4 * self.fontMetrics().height() + 4)
 

@@ -10,7 +10,7 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.coverage import CoveragePicture
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import button, card, column, panel, row, split
+from pumpdiag.gui.widgets.layout import button, card, column, panel, row
 from pumpdiag.gui.widgets.table import TableView, ranked
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.wizard.step_page import StepPage
@@ -42,7 +42,8 @@ class PreprocessStep(StepPage):
             card("Gaps in the data", self.gaps, tip=hint), card("Stops", self.stops, tip=hint)
         )
         pages = {
-            "Tags": split((self.tags, 2), (card("Where each tag has data", self.coverage), 1)),
+            "Tags": self.tags,
+            "Where each tag has data": card("", self.coverage),
             "Gaps and stops": panel(spans),
         }
         self.tabs = tabs(pages)
@@ -61,7 +62,7 @@ class PreprocessStep(StepPage):
         )
         stops = spans_table("Stops", prepared.stops)
         self.stops.set_table(replace(stops, when_empty="The readings show no stop."))
-        self.coverage.set_check(prepared.check, prepared.history)
+        self.coverage.set_check(prepared.check, prepared.history, results.tag_table)
         self._reasons.setText(f"{prepared.window_reason} {prepared.running.explanation}")
         self._offer_tag()
         self.include.setVisible(results.has_unlearned_data)

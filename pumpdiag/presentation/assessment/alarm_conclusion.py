@@ -2,7 +2,6 @@
 
 from datetime import datetime, timedelta
 
-from pumpdiag.domain.incidents import incidents
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN
 from pumpdiag.domain.results.pump import PumpResults
@@ -11,11 +10,13 @@ from pumpdiag.presentation.alarms import (
     evidence_clause,
     limit_sentence,
     nearest_limit,
+    raised_at,
+    raised_clause,
     signs_of,
     time_to_failure_sentence,
 )
 from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity
-from pumpdiag.presentation.formats import format_date, format_time
+from pumpdiag.presentation.formats import format_date
 
 SOON = timedelta(days=7)
 """A failure this near cannot wait for next week's maintenance plan."""
@@ -24,14 +25,14 @@ _AFTER_A_REPAIR = timedelta(days=7)
 
 def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = "") -> Conclusion:
     """`aged` says how old the data is, where it is stale."""
-    since = raised_at(results, alarm)
+    since = raised_at(alarm, results)
     sentence = f"{results.name} {'showed' if aged else 'shows'} {signs_of(alarm)}"
     sentence += evidence_clause(alarm, results)
     sentence += ", unless the instrument is at fault" if alarm.check_instrument else ""
     verdict = results.history.verdict_on(alarm)
     confirmed = verdict and verdict.verdict == "confirmed"
     basis = [
-        f"Raised on {format_time(since)}{' and confirmed by the engineer' if confirmed else ''}.",
+        f"{raised_clause(alarm, results)}{' and confirmed by the engineer' if confirmed else ''}.",
         limit_sentence(alarm),
         "No verdict hides a limit: change the limit if it is wrong."
         if verdict and not confirmed
@@ -48,13 +49,6 @@ def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = ""
         since=since,
         alarm=alarm,
     )
-
-
-def raised_at(results: PumpResults, alarm: Alarm) -> datetime:
-    """When its incident began, under whatever name."""
-    groups = incidents(results.alarms, results.history, results.watches)
-    own = (group for group in groups if any(each.start == alarm.start for each in group))
-    return next(own, [alarm])[0].start
 
 
 def repair_remark(results: PumpResults, since: datetime) -> str:

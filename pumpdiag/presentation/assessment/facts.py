@@ -1,5 +1,6 @@
 """The facts about a pump at one moment, from which its assessment is drawn."""
 
+from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -20,6 +21,8 @@ FRESH_FOR = timedelta(days=7)
 """A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""
 _NEAR_ALARM = 0.75
 _LOGGING_LAG = timedelta(days=1)
+_MANY_SPIKES = 4
+"""In a day."""
 
 
 def age_words(age: timedelta) -> str:
@@ -154,7 +157,7 @@ class PumpFacts:
         """A recent failure with no end in the log, and no stop in which it could be mended."""
         failures = self.results.history.failures
         recent = (f for f in failures if self.data_end - FRESH_FOR <= f.start <= self.data_end)
-        ends = [outage.end for outage in self.outages if outage.downtime]
+        ends = [outage.end for outage in self.outages if outage.downtime or outage.standby]
         return next((f for f in recent if not f.end and all(end <= f.start for end in ends)), None)
 
     @property
@@ -175,6 +178,14 @@ class PumpFacts:
             read = np.sum(np.isfinite(windows.slices[last + 1 : last + 2]).mean(axis=2) >= 0.5)
             end += np.timedelta64(windows.length) * read // windows.slices.shape[1]
         return max(self.data_end - end.astype("datetime64[us]").item() - self._step, timedelta(0))
+
+    @property
+    def spiking(self) -> tuple[str, ...]:
+        """The model sets each spike aside, but many in a day are no accident."""
+        since = self.data_end - timedelta(days=1)
+        spikes = (fault for fault in self.diagnosis.instrument_faults if fault.kind == "spike")
+        counts = Counter(spike.tag for spike in spikes if spike.overlaps(since, self.data_end))
+        return tuple(tag for tag, count in counts.items() if count >= _MANY_SPIKES)
 
     def dismissal(self, alarm: Alarm) -> str | None:
         if any(breach.active or breach.end >= self.data_end for breach in alarm.breaches):

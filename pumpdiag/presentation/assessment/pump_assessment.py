@@ -204,6 +204,9 @@ def _remarks(found: Conclusion, results: PumpResults) -> Iterator[str]:
     set_aside = any(finding.code == "future_readings" for finding in results.findings)
     if set_aside and "set aside" not in found.sentence:
         yield "Readings dated in the future were set aside."
+    if failure := results.spare_failure:
+        day = format_date(failure.start)
+        yield f"Its spare, {results.partner}, has not run since it failed on {day}."
     if results.spare_alarm:
         spare, alarm = results.spare_alarm
         yield f"Its spare, {spare}, cannot be relied on: it has shown {signs_of(alarm)}."

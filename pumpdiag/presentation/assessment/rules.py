@@ -7,9 +7,15 @@ from datetime import timedelta
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.records.tags import label_of
-from pumpdiag.domain.results.health import STOP_REASONS, Outage
-from pumpdiag.presentation.alarms import describe_breach, evidence_clause, limit_sentence, signs_of
-from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm, raised_at, repair_remark
+from pumpdiag.domain.results.health import MARKED_AS_PLANNED, STOP_REASONS, Outage
+from pumpdiag.presentation.alarms import (
+    describe_breach,
+    evidence_clause,
+    limit_sentence,
+    raised_clause,
+    signs_of,
+)
+from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm, repair_remark
 from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity, cannot_tell
 from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause, age_words
 from pumpdiag.presentation.formats import (
@@ -90,7 +96,7 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
         standing := _alarm(now)
     ):  # It will run again within the hour or day.
         return standing
-    partner = f"; {results.partner} has taken over" if reason.startswith(_SWAP) else ""
+    partner = f"; {results.partner} took over" if reason.startswith(_SWAP) else ""
     stopped += f" (since {format_time(since)}{partner})" if since else ""
     before_restart = "Find the cause before the pump is restarted."
     if alarm := now.unexplained_alarm(since or now.data_end):
@@ -122,6 +128,10 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
         return Conclusion("Stopped", sentence, "Medium", basis, _FIND_OUT, since=since)
     if now.watch:
         return _watch(now)
+    if results.partner and not partner and reason not in (_ROUTINE, MARKED_AS_PLANNED):
+        sentence = f"{stopped}, and nothing shows that {results.partner} took over."
+        basis = "No alarm preceded the stop, but a planned swap would have kept one pump running."
+        return Conclusion("Stopped", sentence, "Low", basis, _FIND_OUT, since=since)
     sentence = f"{stopped}, with no sign that it failed; its health shows only while it runs."
     if now.by_chance:
         basis = "No alarm preceded the stop, but the model cannot tell a failing pump."
@@ -158,7 +168,7 @@ def _alarm(now: PumpFacts) -> Conclusion | None:
         found,
         sentence=f"{found.sentence} {doubt}",
         severity=found.severity if alarm.breaches else "Medium",
-        basis=f"Raised on {format_time(raised_at(now.results, alarm))}. {basis}",
+        basis=f"{raised_clause(alarm, now.results)}. {basis}",
         advice=advice,
         alarm=_untimed(alarm),
     )
@@ -218,7 +228,8 @@ def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
         reason = "the published method has no failure pattern to look for"
         yield cannot_tell(pump, reason, "Train it with the default method, which needs none.")
     if changed := now.changed_tags:
-        reason = f"the new data for {listed(changed)} does not match what the model learned from"
+        tags = _named(now, changed)
+        reason = f"the new data for {tags} does not match what the model learned from"
         yield cannot_tell(pump, reason, "Mend the export, or retrain the model without that data.")
     if now.alarm and now.dismissal(now.alarm) == "instrument":
         reason = "the engineer put its standing alarm down to an instrument, which can hide a fault"
@@ -291,6 +302,10 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
         sentence = f"{pump} has no alarm, but its latest readings are close to raising one."
         basis = "The evidence of a fault is near the alarm level."
         yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
+    if spiking := _named(now, now.spiking):
+        sentence = f"{pump} has no alarm, but {spiking} spiked again and again in the last day."
+        basis = "A loose wire does that, and so does a fault that comes and goes."
+        yield Conclusion("No alarm", sentence, "Low", basis, "Confirm the reading on the pump.")
     if faulty := _named(now, dict.fromkeys(fault.tag for fault in now.faulty_instruments)):
         sentence = f"{pump} shows no sign of trouble, but there are no usable readings of {faulty}."
         yield Conclusion(
@@ -312,7 +327,8 @@ def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
             "No alarm", sentence, "Medium", "The pump has run on.", action, failure.mode
         )
     for stop in now.outages:
-        if stop.may_be_a_trip and stop.overlaps(now.data_end - FRESH_FOR, now.data_end):
+        unexplained = stop.may_be_a_trip or stop.kind == "detected"
+        if unexplained and stop.overlaps(now.data_end - FRESH_FOR, now.data_end):
             sentence = f"{pump} has no alarm, but may have tripped on {format_time(stop.start)}."
             yield Conclusion("No alarm", sentence, "Low", f"{capitalised(stop.reason)}.", _FIND_OUT)
     for tag, level in now.in_zone_c.items():

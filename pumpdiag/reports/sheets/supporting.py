@@ -136,7 +136,9 @@ def _reliability(report: Contents) -> Iterator[Block]:
         (subject.name if len(subjects) > 1 else "", outage)
         for subject in subjects
         for outage in subject.outages
-        if outage.kind != "stop" and outage.end_source in ("logged", "detected")
+        if outage.kind != "stop"
+        and outage.end_source in ("logged", "detected")
+        and not outage.standby
     ]
     if recovered:
         yield reliability_charts.recovery_chart(

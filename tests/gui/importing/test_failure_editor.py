@@ -11,6 +11,7 @@ from pumpdiag.domain.records.history import Failure, History
 from pumpdiag.domain.records.imported_files import LeftOutRow, LogRecord
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.importing.coverage import CoveragePicture
 from pumpdiag.gui.importing.failure_editor import FailureEditor
@@ -138,10 +139,12 @@ def test_a_row_that_was_left_out_is_taken_back(editor, click):
 def test_the_coverage_picture_draws_and_names_what_is_missing(results):
     picture = CoveragePicture()
     picture.resize(500, 200)
-    picture.set_check(results.prepared.check, results.history)
+    picture.set_check(
+        results.prepared.check, results.history, {"head": Tag(name="head", quantity="flow")}
+    )
     area, image = picture.picture_area(), picture.grab().toImage()
     early, late = (QPointF(area.left() + x * area.width(), area.bottom() - 5) for x in (0.1, 0.9))
     assert image.pixelColor(early.toPoint()).name() == current_theme().warning
     assert image.pixelColor(late.toPoint()).name() != current_theme().warning
-    assert picture.words_at(early).startswith("head: 0")
-    assert picture.words_at(late).startswith("head: 100")
+    assert picture.words_at(early).startswith("flow (head): 0")
+    assert picture.words_at(late).startswith("flow (head): 100")

@@ -7,6 +7,8 @@ from pumpdiag import api
 from pumpdiag.gui.alarms.run_ups import earlier_run_ups
 from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.plots.time_axis import seconds
+from pumpdiag.gui.trends.investigation.tools import Tools
+from pumpdiag.gui.widgets.table import TableView
 from tests.gui.shell.screens import rest
 from tests.gui.shell.user import click, drop, enter, type_into
 from tests.safety.conftest import new, project, trained_once  # noqa: F401
@@ -71,6 +73,17 @@ def test_an_untrained_pump_shows_its_limit_alarm_and_takes_a_reference(window, t
     rest(window)
     moved = api.Interval(start=NOW - 4 * DAY, end=NOW - 2 * DAY)
     assert api.load_pump(tmp_path / "p").history == api.History(references=[moved])
+
+
+def test_what_changed_finds_the_alarm_on_which_trends_opens(window, project, new, tmp_path):  # noqa: F811
+    new.loc[NOW - 2 * DAY :, VIB] *= 3
+    api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
+    trends = opened(window, project).show_pump("P-1", "trends")
+    rest(window)
+    tools = trends.findChild(Tools)
+    tools.what_changed()
+    rest(window)
+    assert tools.changes.findChild(TableView).table.column("Change")[0] > 4
 
 
 def test_a_watch_is_accepted_as_the_new_normal_in_one_click(window, project, new, tmp_path):  # noqa: F811

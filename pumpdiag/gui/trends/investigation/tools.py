@@ -101,11 +101,15 @@ class Tools(QObject):
             self._go_back()
 
     def what_changed(self) -> None:
-        """Of the selected bar, or else of the stretch on screen."""
-        selected = self._chart.selected
-        self.explain(
-            selected.source if selected and self._is_event(selected.source) else self._shown()
-        )
+        """Of the selected bar, the last alarm on screen, or else the stretch on screen."""
+        selected, shown = self._chart.selected, self._shown()
+        if selected and self._is_event(selected.source):
+            self.explain(selected.source)
+            return
+        # The healthy weeks shown before an alarm would hide it in the median.
+        found = (*self._results.alarms, *self._results.watches)
+        within = (a for a in found if shown and shown.start <= a.start <= shown.end)
+        self.explain(max(within, key=lambda alarm: alarm.start, default=shown))
 
     def explain(self, event: object) -> None:
         self._open(self.changes).compare(_about(event), event)
