@@ -7,7 +7,7 @@ from typing import Any, get_args
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.data_sheet import CurvePoint
 from pumpdiag.domain.records.tags import Quantity, Role
-from pumpdiag.domain.units import conversion_of
+from pumpdiag.domain.units import conversion_of, same_unit
 from pumpdiag.plant.guessing import standard_position
 from pumpdiag.plant.pump_names import pumps_named
 
@@ -45,7 +45,8 @@ _NOTHING = ("", "-", "–", "—", "?", "n/a", "na", "none", "unknown", "tbd")
 _NUMBER = re.compile(r"([-+]?(?:\d[\d ,.']*)?\.?\d(?:e[-+]?\d{1,2})?)\s*(\D.*)?", re.IGNORECASE)
 
 
-def tag_entry(field: str, text: str) -> Any:
+def tag_entry(field: str, text: str, unit: str = "") -> Any:
+    """`unit` is the tag's, to which a limit is converted."""
     text = " ".join(text.split())
     if field in ("name", "description"):
         return text
@@ -55,7 +56,7 @@ def tag_entry(field: str, text: str) -> Any:
     if field == "position":
         return standard_position(text)
     if field in ("alert", "trip"):
-        return _number(text)[0] if text else None
+        return _limit(text, unit) if text else None
     return _choice(field, text) if field in _CHOICES else text
 
 
@@ -116,6 +117,17 @@ def _number(text: str, *, thousands: bool = True) -> tuple[float, str]:
         if digits.count(".") < 2:
             return float(digits), match[2] or ""
     raise InputError(f"'{text}' is not a number.", "Give a number, or leave it empty.")
+
+
+def _limit(text: str, unit: str) -> float:
+    value, own = _number(text)
+    if not own or same_unit(own, unit):
+        return value
+    given, target = conversion_of(own), conversion_of(unit)
+    if not given.dimension or given.dimension != target.dimension:
+        remedy = "Give a number alone, in the tag's unit."
+        raise InputError(f"'{text}' cannot be converted to {unit or 'an unknown unit'}.", remedy)
+    return float(f"{(given.apply(value) - target.offset) / target.factor:.6g}")
 
 
 def _converted(value: float, unit: str, wanted: str) -> float:

@@ -38,6 +38,9 @@ _ALLOWED: dict[str, tuple[str | None, ...]] = {
     "energy": ("counter",),
     "time": ("counter",),
 }
+# Endings such as A, C and IN are left out: they also name a pump, a phase or a side.
+_PLAIN_UNITS = "mm/s m3/h ips degC degF bar barg bara kPa psi psig psia gpm lps kW rpm"
+_UNIT_ENDINGS = {unit.lower().replace("/", ""): unit for unit in _PLAIN_UNITS.split()}
 POSITIONS = (
     *("motor", "drive end", "non-drive end", "axial", "seal pot", "seal", "oil", "strainer"),
     *("header", "valve"),
@@ -53,6 +56,8 @@ def with_guesses(tag: Tag) -> Tag:
     described, named = _signs(tag.description), _signs(tag.name)
     signs = described | named
     measure = _measure(tag, described, named)
+    if not tag.unit and (unit := _unit_in(tag.name, measure)):
+        tag = tag.replace(unit=unit, conversion=conversion_of(unit))
     if measure == "valve":
         signs.add("valve")
     if "quantity" in tag.guessed:
@@ -92,6 +97,17 @@ def standard_position(text: str) -> str:
         signs = meanings(words_of(part))
         parts += [place for place in POSITIONS if place in signs] or [part]
     return ", ".join(dict.fromkeys(parts))
+
+
+def _unit_in(name: str, measure: str | None) -> str:
+    """As in `VibDE_mms` or `Flow (gpm) - North`, where it suits what the tag measures."""
+    ending = re.search(r"(?i)[ _.]([a-z0-9]+(?:[_/][sh])?)$", name)
+    spelled = re.sub("[_/]", "", ending[1].lower()) if ending else ""
+    for unit in (*re.findall(r"[(\[](.*?)[)\]]", name), _UNIT_ENDINGS.get(spelled, "")):
+        dimension = conversion_of(unit).dimension
+        if measure and dimension != "length" and measure in _ALLOWED.get(dimension, ()):
+            return str(unit)
+    return ""
 
 
 def _signs(text: str) -> set[str]:

@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.units import same_unit
+from pumpdiag.importing.lists.tag_list import read_tag_list
 from pumpdiag.plant.guessing import GUESSABLE, corrected, with_guesses
 from pumpdiag.plant.ownership import with_owners
 from tests.shared_data import shared
@@ -195,3 +196,27 @@ def test_one_pump_is_not_taken_for_several(names):
 def test_any_text_gives_a_row_that_keeps_its_name(texts):
     (tag,) = with_owners([guess(*texts)], {texts[1]: texts[1]})
     assert tag.name == texts[0] and texts[0] in tag.label
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("P1/VibDE_mms", "mm/s"),
+        ("P1_VIB_DE_MM_S", "mm/s"),
+        ("Inboard vibration (in/s) - North booster", "in/s"),
+        ("P1_DischPress_PSIG", "psig"),
+        ("P1_WINDING_TEMP_C", ""),
+        ("P1_PRESS_IN", ""),
+        ("Vibration (A) north", ""),
+    ],
+)
+def test_a_unit_inside_a_name_is_taken_only_where_it_is_plain(name, unit):
+    assert with_guesses(Tag(name=name, guessed=GUESSABLE)).unit == unit
+
+
+def test_a_limit_in_another_unit_is_converted_or_left_out_with_a_warning(tmp_path):
+    rows = ["Tag,Unit,Alert", "V,mm/s,0.28 in/s", "T,°C,194 degF", "I,A,80 A", "P,bar,7 mm/s"]
+    (path := tmp_path / "tags.csv").write_text("\n".join(rows), "utf-8")
+    listed = read_tag_list(path)
+    assert [tag.alert for tag in listed.tags] == [7.112, 90, 80, None]
+    assert "7 mm/s" in listed.findings[0].text

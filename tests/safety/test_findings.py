@@ -100,10 +100,13 @@ def test_spikes_that_keep_coming_are_not_all_clear(project, new, tmp_path, every
 
 
 def test_the_finding_and_its_table_give_one_reading(project, new, tmp_path):
-    new.loc[new.index[-72:], VIB] = np.linspace(3, 10, 72)
+    new.loc[new.index[-72:], VIB] = np.linspace(3, 9, 72)
+    new.loc[new.index[-72:], HEAT] += 12
+    new = new.iloc[:-2]
     api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
     found = assessed(project)
-    assert found.evidence[0].tag == VIB and f"at {found.evidence[0].actual:.1f} " in found.sentence
+    (shown,) = (driver for driver in found.evidence if driver.tag == VIB)
+    assert f"at {shown.actual:.2f} mm/s" in found.sentence
 
 
 def test_a_limit_that_is_no_longer_passed_is_dated(project, new, tmp_path):

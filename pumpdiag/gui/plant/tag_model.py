@@ -67,7 +67,8 @@ class TagModel(GridModel[Tag]):
                 named = tag_entry(field, text)
                 changes[row][field] = tuple(spellings.get(bare(pump), pump) for pump in named)
             elif field != "name":
-                changes[row][field] = tag_entry(field, text)
+                unit = changes[row].get("unit", self.rows[row].unit)
+                changes[row][field] = tag_entry(field, text, unit)
         rows = [
             corrected(tag, changes[at]) if at in changes else tag
             for at, tag in enumerate(self.rows)

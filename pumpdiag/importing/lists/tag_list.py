@@ -53,7 +53,7 @@ def _tag(table: HeadedTable, row: int, cells: dict[str, str], unread: dict[str, 
     fields: dict[str, Any] = {}
     for field, cell in cells.items():
         try:
-            fields[field] = tag_entry(field, cell)
+            fields[field] = tag_entry(field, cell, cells.get("unit", ""))
         except InputError as error:
             remedy = f"Such cells were left out. {error.remedy}"
             unread.setdefault(field, table.error(row, field, error.cause, remedy))
