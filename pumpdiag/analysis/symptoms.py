@@ -37,6 +37,7 @@ class Sign(Value):
 class _Suspect(Value):
     shows: dict[str, float]
     needs: tuple[tuple[str, ...], ...]
+    unless: dict[str, float] = {}
     no_flow: bool = False
     why: str
     caution: str = ""
@@ -110,6 +111,8 @@ def _likeness(suspect: _Suspect, seen: Mapping[str, float], measured: set[str]) 
     """The cosine between the signs seen and the suspect's."""
     least = _NEEDED_SHARE * max(seen.values())
     if not all(any(seen.get(name, 0) >= least for name in one_of) for one_of in suspect.needs):
+        return 0.0
+    if any(seen.get(name, 0) >= most for name, most in suspect.unless.items()):
         return 0.0
     # A sign of full weight is one way of several in which it shows, so its absence costs nothing.
     shows = {

@@ -327,3 +327,8 @@ def test_a_collapse_of_the_flow_is_named_by_what_the_head_does(head, suspect):
     values = changed(300, flow=lambda q: q / 50, discharge=lambda p: head * p)
     (alarm,) = diagnosed(values, until=301).alarms
     assert alarm.suspect == suspect
+
+
+def test_half_a_day_of_calm_does_not_split_an_alarm_in_two():
+    calm = (DAYS >= 310) & (DAYS < 310.5)
+    assert len(diagnosed(changed(300, vib_de=lambda v: np.where(calm, v, 1.7 * v))).alarms) == 1

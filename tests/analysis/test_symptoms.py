@@ -41,3 +41,9 @@ def test_the_tags_that_moved_give_the_suspect(readings, suspect):
     ]
     found, reasons = suspect_of(drivers, TABLE)
     assert (found, bool(reasons)) == (suspect, bool(suspect))
+
+
+def test_lubrication_gives_way_once_the_vibration_has_risen_too():
+    moved = [("bearing", 90), ("vib", 7)]
+    drivers = [Driver(tag=t, actual=now, expected=TAGS[t][3], departure=0) for t, now in moved]
+    assert suspect_of(drivers, TABLE, so_far="lubrication")[0] == "bearing"

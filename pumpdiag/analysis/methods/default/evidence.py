@@ -53,19 +53,22 @@ class Evidence:
             axis=0,
         )
         return np.maximum(
-            _across_stops(found, self.departures.since) * ~self.silenced, self.departures.gross
+            _steadied(found, self.departures.since) * ~self.silenced, self.departures.gross
         )
 
 
-def _across_stops(scores: Floats, since: Indices) -> Floats:
-    """Just after a stop, too few windows stand behind a median to raise an alarm, or clear one.
-
-    Then a stop that took most of a departure away ends its alarm, unless the rest can raise one.
-    """
-    age, settling = np.arange(len(scores)) - since, PARAMETERS.fewest_windows - 1
-    mended = (age == settling) & (scores < np.minimum(scores[np.maximum(since - 1, 0)] / 2, 1))
-    ceilings = [PARAMETERS.clearing, 0.99 * PARAMETERS.clearing]
-    return np.minimum(scores, np.select([age < settling, mended], ceilings, np.inf))
+def _steadied(scores: Floats, since: Indices) -> Floats:
+    """An alarm clears only once the evidence has stayed low, or a stop has mended the pump."""
+    rows, settling = np.arange(len(scores)), PARAMETERS.fewest_windows - 1
+    age, before = rows - since, scores[np.maximum(since - 1, 0)]
+    # A stop that took most of a departure away ends its alarm, unless the rest can raise one.
+    mended = (age == settling) & (scores < np.minimum(before / 2, 1))
+    # Just after a stop, too few windows stand behind a median to raise an alarm, or clear one.
+    ceilings = np.select([age < settling, mended], [1, 0.99], np.inf) * PARAMETERS.clearing
+    scores = np.minimum(scores, ceilings)
+    settled = np.where(age < settling, 0, scores)
+    lately = np.max([settled[np.maximum(rows - back, since)] for back in range(settling + 1)], 0)
+    return np.maximum(scores, np.minimum(lately, PARAMETERS.clearing))
 
 
 def watch_scores(evidence: Evidence, reference: Reference, thresholds: Thresholds) -> Floats:

@@ -28,7 +28,7 @@ class Parameters:
     scales: tuple[int, ...] = (1, 9)
     """The lengths of the moving medians."""
     fewest_windows: int = 3
-    """The shortest such median for anything but a logged mode."""
+    """The shortest such median for anything but a logged mode, and the wait before clearing."""
     look_ahead: float = 1.0
     """How many of the longest medians ahead a symptom's trend is counted."""
     shrinkage: float = 0.03
@@ -37,9 +37,9 @@ class Parameters:
     """Of a symptom's least change: the instrument drift that a mode must stand out from."""
     unsteadiness_floor: float = 0.02
     """The same for the unsteadiness of a tag that no flow explains, as a share of it."""
-    condition_floor: float = 3.0
+    condition_floor: float = 1.0
     """The same for a condition, in its spreads."""
-    wander: float = 3.0
+    wander: float = 4.0
     """A tag with fewer independent windows than this in its history is expected to drift on."""
 
     # Alarm levels
