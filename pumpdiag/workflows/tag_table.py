@@ -12,9 +12,11 @@ from pumpdiag.domain.records.tags import Tag
 from pumpdiag.plant.guessing import GUESSABLE, corrected, with_guesses
 from pumpdiag.plant.ownership import with_owners
 from pumpdiag.plant.pump_names import bare
+from pumpdiag.plant.unit_letters import lettered_unit, suits
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.workflows.exports import share_again
+from pumpdiag.workflows.readings import stored_readings
 
 
 def rows_in_use(project: Project) -> list[Tag]:
@@ -94,6 +96,20 @@ def enter_tags(
                 with_guesses(corrected(_filled(new, *about), {"name": tag, "pumps": (pump.name,)}))
             )
     if tuple(rows) != project.manifest.tags:
+        project.manifest = project.manifest.replace(tags=rows)
+    if guess_again:
+        _take_lettered_units(project, project.pump(name))
+
+
+def _take_lettered_units(project: Project, pump: PumpRecord) -> None:
+    rows, own = list(project.manifest.tags), pump.rows
+    names = [row.name for row in rows]
+    units = {tag: lettered_unit(row, own.values(), names) for tag, row in own.items()}
+    if lettered := [tag for tag in pump.tags if units.get(tag)]:
+        values = stored_readings(project, pump.data, tags=lettered).values
+        for tag in lettered:
+            if tag in values and suits(own[tag], units[tag], values[tag]):
+                rows[rows.index(own[tag])] = with_guesses(own[tag].replace(unit=units[tag]))
         project.manifest = project.manifest.replace(tags=rows)
 
 

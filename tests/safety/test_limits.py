@@ -172,3 +172,25 @@ def test_running_in_zone_c_from_the_first_day_is_not_all_clear(tmp_path):
     api.learn(tmp_path / "project", sensors=saved(table, tmp_path / "a.csv"))
     found = assessed(tmp_path / "project")
     assert (found.state, found.severity) == ("no_alarm", "Low") and "zone C" in found.sentence
+
+
+@pytest.mark.parametrize(
+    ("levels", "unit"),
+    [
+        ({"BrgTempDE_C": 62, "Current_A": 80}, "degC"),
+        ({"BRG_TEMP_DE_F": 145}, "degF"),
+        ({"BrgTempDE_C": 145}, ""),
+        ({"BRG_TEMP_DE_F": 55}, ""),
+        ({"WindingTemp_C": 80, "WindingTemp_A": 80, "WindingTemp_B": 80}, ""),
+        ({"BrgTemp_C": 62, "Flow_C": 120}, ""),
+        ({"BrgTemp_Pump_C": 62}, ""),
+    ],
+)
+def test_a_closing_letter_is_a_unit_unless_names_or_readings_deny_it(tmp_path, levels, unit):
+    table = running(3)
+    table = table[[VIB]].assign(**{tag: table[FLOW] / 120 * at for tag, at in levels.items()})
+    file = api.FileToAdd(saved(table, tmp_path / "a.csv"), "sensors", "P-1")
+    api.add_files(tmp_path / "project", [file])
+    results, tag = api.load_pump(tmp_path / "project"), next(iter(levels))
+    assert results.tag_table[tag].unit == unit
+    assert (tag in results.limit_check.limits) == bool(unit)

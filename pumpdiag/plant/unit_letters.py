@@ -1,0 +1,46 @@
+"""The C or F that ends a temperature's name, as in `BrgTempDE_C`: a unit, or a pump or phase?"""
+
+import re
+from collections.abc import Collection
+
+import numpy as np
+
+from pumpdiag.domain.inputs.readings import Floats
+from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.units import conversion_of
+from pumpdiag.plant.guessing import kind_of
+from pumpdiag.plant.pump_names import bare
+from pumpdiag.plant.words import meanings, words_of
+
+_ENDING = re.compile(r"(?i)(.+)[ _.-]([CF])")
+_PLAUSIBLE = {
+    "bearing_temperature": (20, 120),
+    "winding_temperature": (25, 170),
+    "ambient_temperature": (-40, 55),
+}
+"""In °C, of the level that a tenth of the readings pass."""
+
+
+def lettered_unit(tag: Tag, own: Collection[Tag], names: Collection[str]) -> str:
+    """Empty where in doubt. `own` are its pump's tags, and `names` those of the whole plant."""
+    ending = _ENDING.fullmatch(tag.name)
+    if tag.unit or not ending or not (kind_of(tag) or "").endswith("temperature"):
+        return ""
+    stem, letter = ending[1], ending[2].upper()
+    siblings = {bare(stem + other) for other in "ABDE"}
+    mechanical = (t for t in own if (t.quantity or "").endswith(("flow", "vibration", "pressure")))
+    names_something = (
+        not siblings.isdisjoint(map(bare, names))
+        or meanings(words_of(stem)[-1:]) & {"pump", "phase"}
+        or any(bare(tag.name).endswith(bare(pump)) for pump in tag.pumps)
+        or any(words_of(other.name)[-1:] == [letter.lower()] for other in mechanical)
+    )
+    return "" if names_something else f"deg{letter}"
+
+
+def suits(tag: Tag, unit: str, readings: Floats) -> bool:
+    if not len(readings := readings[np.isfinite(readings)]):
+        return False
+    conversion = conversion_of(unit)
+    low, high = _PLAUSIBLE.get(tag.quantity or "", (-200, 450))
+    return bool(low <= np.quantile(readings, 0.9) * conversion.factor + conversion.offset <= high)
