@@ -28,6 +28,8 @@ from pumpdiag.workflows.step_results import StepResults
 _LAST_LETTER = re.compile(r"(?<=\d)\W?[a-z](?![a-z\d])|(?<=[\W_])[a-z]$")
 """As in P-101A, P-101A feed and Feed pump B."""
 _LAST_DIGIT = re.compile(r"\d$")
+_TELLING_WORD = re.compile(r"\b(?:north|south|east|west|duty|standby)\b|\d+$|[^\W\d_]+$")
+_MOST_COMPARED = 6
 
 
 @dataclass(frozen=True)
@@ -48,23 +50,45 @@ class _Runs(Value):
 
 
 def partner_of(project: Project, pump: PumpRecord) -> Partner | None:
-    """The one that a data sheet names, or else one named alike with which it takes turns."""
+    """The one that a data sheet names, or else one with which it takes turns."""
     if declared := _declared(project, pump):
         runs = _runs_of(project, declared)
         return Partner(declared.name, runs.spans if runs else None)
-    for other in possible_partners(project, pump):
-        if own := _runs_of(project, pump):
-            runs = _runs_of(project, other)
-            if runs and take_turns(own.spans, runs.spans, max(own.step, runs.step)):
-                return Partner(other.name, runs.spans)
-    return None
+    others = possible_partners(project, pump)
+    if not others or not (own := _runs_of(project, pump)):
+        return None
+    alike, found = {other.name for other in _named_alike(project, pump)}, []
+    for other in others:
+        unlike = other.name not in alike
+        runs = None if unlike and len(own.spans) < 2 else _runs_of(project, other)
+        if runs and take_turns(own.spans, runs.spans, max(own.step, runs.step), unlike):
+            found.append(Partner(other.name, runs.spans))
+            if not unlike:
+                return found[-1]
+    # Two pairs that swap on one schedule cannot be told apart.
+    return found[0] if len(found) == 1 else None
 
 
 def possible_partners(project: Project, pump: PumpRecord) -> list[PumpRecord]:
     """The pumps on which `partner_of` depends, from the manifest alone."""
     if declared := _declared(project, pump):
         return [declared]
-    return [other for other in _named_alike(project, pump) if not _declared(project, other)]
+    others = _named_alike(project, pump) or _neighbours(project, pump)
+    return [other for other in others if not _declared(project, other)]
+
+
+def _neighbours(project: Project, pump: PumpRecord) -> list[PumpRecord]:
+    """All of a small plant's pumps, or a few whose names differ in one word, if not paired by name.
+
+    To compare every two pumps of a fleet would be slow.
+    """
+    group = [each for each in project.manifest.pumps if each.sensor_files]
+    if len(group) > _MOST_COMPARED:
+        stem = _stem(_TELLING_WORD, pump.name)
+        group = [each for each in group if _stem(_TELLING_WORD, each.name) == stem]
+    if len(group) > _MOST_COMPARED:
+        return []
+    return [each for each in group if each.name != pump.name and not _named_alike(project, each)]
 
 
 def _declared(project: Project, pump: PumpRecord) -> PumpRecord | None:

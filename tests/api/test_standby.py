@@ -74,14 +74,33 @@ def test_a_duty_pump_that_stops_with_no_takeover_is_asked_about(tmp_path):
     assert "nothing shows that P-1A took over" in alone.sentence
 
 
+def test_a_pair_is_recognised_whatever_its_names(tmp_path):
+    check_swaps(learned(tmp_path, names := ["North", "Old Sulzer"]), names)
+
+
+@pytest.mark.parametrize("others", [1, 5])
+def test_a_pair_is_recognised_among_other_pumps(tmp_path, others):
+    stops = {"Pumpe 1": A_STOPS, "Pumpe 2": B_STOPS, "Pumpe 3": [(33, 34)]}
+    stops |= {f"Fan {number}": [] for number in range(1, others)}
+    table = pd.concat(
+        as_table(pump(each, seed=seed)).assign(Pump=name)
+        for seed, (name, each) in enumerate(stops.items())
+    )
+    api.learn(project := tmp_path / "plant", sensors=write(table, tmp_path / "a.csv"))
+    partners = [api.load_pump(project, f"Pumpe {number}").partner for number in "123"]
+    assert partners == ["Pumpe 2", "Pumpe 1", None]
+
+
 def test_a_pair_is_declared_on_either_side(tmp_path):
-    project = learned(tmp_path, names := ["North", "South"])
+    project = learned(tmp_path, names := ["North", "South"], [(33, 34)])
     north = api.load_pump(project, "North")
     assert north.partner is None
     assert states(north.health, 70, 80) == {"BROKEN", "RECOVERING"}
     with editing(project) as opened:
         opened.put(opened.pump("South").replace(data_sheet=DataSheet(standby_partner="north")))
-    check_swaps(project, names)
+    north, south = (api.load_pump(project, name) for name in names)
+    assert [south.partner, north.partner] == names
+    assert states(north.health, 70, 80) == {"STOPPED"}
 
 
 @pytest.mark.parametrize("b_stops", [A_STOPS, [(33, 34)]], ids=["together", "always"])

@@ -20,6 +20,7 @@ _HANDOVER = timedelta(hours=1)
 """Within this time of a stop, or two samples, the partner must be running."""
 _MOST_OVERLAP = 0.2
 """The share of a pair's running time in which both may run."""
+_FEWEST_SWAPS, _MOSTLY = 2, 0.6
 
 
 class Stop(Protocol):
@@ -64,8 +65,11 @@ def is_swap(stops: Times, partner_runs: Times | None, step: timedelta) -> Mask:
     return (run >= 0) & (partner_runs[run, 1] >= taken_over)
 
 
-def take_turns(runs: Times, other_runs: Times, step: timedelta) -> bool:
-    """Whether two pumps seldom run together, and one has taken over from the other."""
+def take_turns(runs: Times, other_runs: Times, step: timedelta, as_a_rule: bool = False) -> bool:
+    """Whether two pumps seldom run together, and one has taken over from the other.
+
+    `as_a_rule` asks that each has done so repeatedly, and at most of the other's stops.
+    """
     if not len(runs) or not len(other_runs):
         return False
     edges = np.unique(np.concatenate([runs, other_runs]))
@@ -80,4 +84,6 @@ def take_turns(runs: Times, other_runs: Times, step: timedelta) -> bool:
         is_swap(each.ravel()[1:-1].reshape(-1, 2), partner, step)
         for each, partner in ((runs, other_runs), (other_runs, runs))
     ]
+    if as_a_rule:
+        return all(each.sum() >= max(_FEWEST_SWAPS, _MOSTLY * len(each)) for each in swaps)
     return bool(np.concatenate(swaps).any())
