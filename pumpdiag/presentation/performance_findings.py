@@ -76,12 +76,15 @@ def _of_pump(
     performance: Performance, now: Standing, price: EnergyPrice | None
 ) -> Iterator[Finding]:
     head, power, change = now.head, now.power, now.flow_change or 0
+    has_speed = performance.has("speed")
+    drive = "" if has_speed else "No tag gives its speed: a drive turned down would look the same."
     if head and head.since:
         yield _finding(
             "head_lost",
-            f"It has lost {_lost(head)} of its head at like flow and speed since "
+            f"It has lost {_lost(head)} of its head at like flow{' and speed' * has_speed} since "
             f"{format_date(head.since)}: the pump has changed, not the system.",
-            _cause_of_loss(head, now, performance),
+            _cause_of_loss(head, now),
+            drive,
             _waste(now, "wear_power", price),
         )
     elif head and head.now > _WIDEST_TOLERANCE and not performance.knows_density:
@@ -95,8 +98,9 @@ def _of_pump(
         yield _finding(
             "under_curve",
             f"It gives {head.now:.0f} % less head than its curve, and has been short of it "
-            "throughout the record. Check the impeller's size, the density and the gauges: if they "
-            "are right, it is worn.",
+            "throughout the record. Check the impeller's size, the density, the gauges and any "
+            "strainer after the suction gauge: if they are right, it is worn.",
+            drive,
             _waste(now, "wear_power", price),
         )
     elif power and power.since:
@@ -130,13 +134,15 @@ def _lost(shortfall: Shortfall, unit: str = "%") -> str:
     return f"{shortfall.now - start:.0f} {unit}"
 
 
-def _cause_of_loss(head: Shortfall, now: Standing, performance: Performance) -> str:
+def _cause_of_loss(head: Shortfall, now: Standing) -> str:
     if _is_starved(now):
         return "Cavitation may be the cause."
     if head.sudden:
-        speed = "" if performance.has("speed") else ", a change of speed"
-        return f"It came suddenly: look for a blocked impeller{speed} or a faulty gauge."
-    return "It came slowly, as wear does: plan to check the impeller and wear rings."
+        return "It came suddenly: look for a blocked impeller or strainer, or a faulty gauge."
+    return (
+        "It came slowly, as wear does: check any strainer after the suction gauge, then plan to "
+        "check the impeller and wear rings."
+    )
 
 
 def _of_region(now: Standing, price: EnergyPrice | None) -> Iterator[Finding]:

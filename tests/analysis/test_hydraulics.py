@@ -169,6 +169,15 @@ def test_a_drive_with_no_speed_tag_is_not_taken_for_wear(performance):
     assert not findings(found) and "a speed tag" in lacks(found)
 
 
+def test_a_loss_of_head_names_what_else_would_look_the_same(performance):
+    slowed = export(60, speed=steps(60, (45, 1), (45.1, 0.93))).drop(columns=SPEED)
+    said = findings(performance(slowed))["head_lost"].text
+    assert "a drive turned down" in said and "strainer" in said and "and speed" not in said
+    for loss in (0.15, steps(60, (20, 0), (60, 0.15))):
+        (finding,) = findings(performance(export(60, loss=loss))).values()
+        assert "strainer after the suction gauge" in finding.text and "drive" not in finding.text
+
+
 def test_a_light_liquid_of_unknown_density_is_not_taken_for_wear(performance):
     readings = export(20)
     readings[DISCHARGE] = readings[SUCTION] + 0.8 * (readings[DISCHARGE] - readings[SUCTION])
