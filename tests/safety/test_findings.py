@@ -6,7 +6,19 @@ from pumpdiag.domain.records.history import UNKNOWN
 from pumpdiag.presentation.alarms import outlook
 from pumpdiag.presentation.formats import format_date, format_time
 from pumpdiag.presentation.recommended_checks import advice_for
-from tests.safety.pump import CURRENT, DAY, FLOW, HEAT, HOUR, NOW, PRESSURE, VIB, assessed, saved
+from tests.safety.pump import (
+    CURRENT,
+    DAY,
+    FLOW,
+    HEAT,
+    HOUR,
+    NOW,
+    PRESSURE,
+    VIB,
+    assessed,
+    running,
+    saved,
+)
 
 
 @pytest.mark.parametrize(
@@ -127,3 +139,46 @@ def test_both_pages_give_the_day_on_which_a_renamed_alarm_was_raised(project, ne
     first, *_, last = results.alarms
     for text in (assessed(project).basis, outlook(last, results, False)):
         assert f"Raised on {format_time(first.start)}" in text and format_time(last.start) in text
+
+
+@pytest.mark.parametrize(
+    ("tag", "readings", "said"),
+    [
+        (HEAT, 100, "past its limit"),
+        (FLOW, -30, "check valve"),
+        (HEAT, 20 + 75 * np.exp(-np.arange(48) / 6), None),
+        (FLOW, -3, None),
+    ],
+)
+def test_heat_or_reverse_flow_at_rest_is_not_all_clear(project, new, tmp_path, tag, readings, said):
+    new.loc[new.index[-48:]] = [0, 20, 0, 0, 0]
+    new.loc[new.index[-48:], tag] = readings
+    api.set_settings(project, None, {"unlogged_stops": "stopped"})
+    for name, part in (("a.csv", new[:-1]), ("b.csv", new[-2:])):
+        api.diagnose(project, sensors=saved(part, tmp_path / name))
+        found = assessed(project)
+        assert (found.state, found.severity) == ("stopped", "Medium" if said else "None")
+        assert not said or (said in found.sentence and tag in found.sentence)
+
+
+@pytest.mark.parametrize("stopped", [False, True])
+def test_repeated_readings_past_a_trip_limit_are_no_routine_day(project, new, tmp_path, stopped):
+    new.loc[new.index[[-12, -18, -24]], VIB] = 14
+    if stopped:
+        new.loc[new.index[-4:]] = [0, 20, 0, 0, 0]
+    api.set_settings(project, None, {"unlogged_stops": "stopped"})
+    for name, part in (("a.csv", new[:-15]), ("b.csv", new[-15:])):
+        api.diagnose(project, sensors=saved(part, tmp_path / name))
+    found = assessed(project)
+    assert found.severity == "Medium" and "past its trip limit" in found.sentence
+
+
+def test_an_export_can_do_without_the_weather_but_not_the_flow(tmp_path):
+    weather, table = "Ambient temperature", running()
+    table[weather] = 15 + 5 * np.sin(np.arange(len(table)) / 3.8)
+    table[HEAT] += 0.7 * (table[weather] - 15)
+    for lost, state in ((weather, "no_alarm"), (FLOW, "cannot_tell")):
+        api.learn(project := tmp_path / state, sensors=saved(table[:-240], tmp_path / "a.csv"))
+        api.diagnose(project, sensors=saved(table[-240:].drop(columns=lost), tmp_path / "b.csv"))
+        found = assessed(project)
+        assert found.state == state and lost in found.sentence

@@ -1,4 +1,4 @@
-"""Finding where a running pump stayed past a limit. Each sample is judged from the past alone."""
+"""Finding where a pump stayed past a limit. Each sample is judged from the past alone."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
 from pumpdiag.domain.records.history import UNKNOWN
 from pumpdiag.domain.records.tags import Tag
-from pumpdiag.domain.results.limit_check import LimitCheck, LimitsInForce
+from pumpdiag.domain.results.limit_check import SEVERAL_EXCURSIONS, LimitCheck, LimitsInForce
 
 # How much running it takes, and the fewest samples.
 _TO_ALERT = timedelta(hours=1), 3
@@ -31,6 +31,15 @@ _MOVED = 4.0
 """Spreads from its usual level."""
 _NO_FLOW = 0.05
 _MAY_HAVE_A_LOW_LIMIT = ("flow", "level", "pressure", "speed")
+_SETTLING = {
+    "bearing_temperature": timedelta(hours=2),
+    "winding_temperature": timedelta(hours=2),
+    "flow": timedelta(minutes=15),
+    "speed": timedelta(minutes=15),
+}
+"""What is judged at rest, and how long it may take to cool or to drain back after a stop."""
+_REVERSED = -2, -0.05
+"""Shares of the usual flow or speed. Less is a stand-in such as -9999, and more a zero offset."""
 
 
 def check_limits(
@@ -46,8 +55,9 @@ def check_limits(
     table, judged = readings.tag_table, _past_start_up(readings.times, running)
     judged[: row_at(readings.times, earlier.until + timedelta(microseconds=1))] = False
     symptoms = [name for name, tag in table.items() if signs_of(tag)]
-    usual, tails = dict(earlier.usual), dict(earlier.tails)
-    for name in {*limits, *symptoms}.intersection(readings.values) - usual.keys():
+    usual, tails, excursions = dict(earlier.usual), dict(earlier.tails), dict(earlier.excursions)
+    speeds = [name for name, tag in table.items() if tag.quantity == "speed"]
+    for name in {*limits, *symptoms, *speeds}.intersection(readings.values) - usual.keys():
         usual |= _usual(name, _Samples.of(name, readings, running, judged, None))
     until = max(earlier.until, moment(readings.times[-1]))
     alarms, past, no_flow = [alarm for alarm in earlier.alarms if not alarm.active], [], []
@@ -68,14 +78,44 @@ def check_limits(
                 kept = before.drivers[1:] if before and clearest is None else moved
                 alarms.append(_alarm(breach, usual[name][1], kept))
             past += scan.latest()
-    return earlier.replace(
+            excursions[name] = (*excursions.get(name, ()), *scan.excursions())[-SEVERAL_EXCURSIONS:]
+    check = earlier.replace(
         until=until,
         usual=usual,
         alarms=tuple(sorted(alarms, key=lambda alarm: alarm.start)),
         latest=tuple(past),
         no_flow=tuple(no_flow),
         tails=tails,
+        excursions=excursions,
     )
+    return _with_rest_judged(check, readings, running, earlier.until)
+
+
+def _with_rest_judged(
+    check: LimitCheck, readings: Readings, running: Mask, judged_until: datetime
+) -> LimitCheck:
+    ran = readings.times[len(running) - 1 - running[::-1].argmax()]
+    stop = max(check.ran_until, moment(ran) if running.any() else datetime.min)
+    old_tails = check.rest_tails if stop <= judged_until else {}
+    found, tails = {}, {}
+    for name, tag in readings.tag_table.items() if stop < check.until else ():
+        is_own = tag.role != "ignored" and len(tag.pumps) < 2 and "header" not in tag.places
+        if tag.quantity not in _SETTLING or not is_own or name in readings.slow:
+            continue
+        since = max(stop + _SETTLING[tag.quantity], judged_until, datetime(1900, 1, 1))
+        resting = readings.times > np.datetime64(since)
+        samples = _Samples.of(name, readings, running, resting, old_tails.get(name))
+        tails[name], usual = samples.tail, check.usual.get(name, (0, 0))[0]
+        if tag.quantity in ("flow", "speed"):
+            lowest, highest = (share * usual for share in _REVERSED)
+            flags = (samples.values > lowest) & (samples.values < highest)
+        elif name in check.limits:
+            flags = _Scan(tag, check.limits[name], samples, usual, check.until).past_first_limit
+        else:
+            continue
+        if samples.staying(flags, _TO_ALERT)[-1:].any():
+            found[name] = float(samples.values[-1])
+    return check.replace(at_rest=found, rest_tails=tails)
 
 
 @dataclass(frozen=True)
@@ -155,6 +195,10 @@ class _Scan:
         assert first
         return first.value
 
+    @property
+    def past_first_limit(self) -> Mask:
+        return self._past(self._first_limit)
+
     def _past(self, limit: float) -> Mask:
         values = self.samples.values
         return values > np.float32(limit) if self._sign > 0 else values < np.float32(limit)
@@ -162,7 +206,7 @@ class _Scan:
     def breaches(self, standing: Breach | None) -> Iterator[tuple[Breach, datetime | None]]:
         """Each with the time at which it shows best, or None if that was in earlier readings."""
         samples, first_limit, new = self.samples, self._first_limit, self.samples.first_new
-        past = self._past(first_limit)
+        past = self.past_first_limit
         raising = samples.staying(past, _TO_ALERT)
         if self.limits.trip:
             raising |= samples.staying(self._past(self.limits.trip.value), _TO_TRIP)
@@ -190,10 +234,20 @@ class _Scan:
             yield breach.replace(active=active), moment(samples.times[clearest])
 
     def latest(self) -> list[Breach]:
-        if not self._past(self._first_limit)[-1:].any():
+        if not self.past_first_limit[-1:].any():
             return []
-        time = moment(self.samples.times[-1])
-        return [self._breach(time, time, float(self.samples.values[-1]))]
+        return [self._breach_at(-1)]
+
+    def excursions(self) -> list[Breach]:
+        if not self.limits.trip:
+            return []
+        firsts = runs_of(self._past(self.limits.trip.value))[:, 0]
+        firsts = firsts[firsts >= self.samples.first_new]
+        return [self._breach_at(row) for row in firsts[-SEVERAL_EXCURSIONS:]]
+
+    def _breach_at(self, row: int) -> Breach:
+        time = moment(self.samples.times[row])
+        return self._breach(time, time, float(self.samples.values[row]))
 
     def _breach(self, start: datetime, end: datetime, reading: float) -> Breach:
         alert, trip, zones = self.limits.alert, self.limits.trip, self.limits.zones

@@ -6,6 +6,8 @@ from pumpdiag.domain.arrays import Array
 from pumpdiag.domain.records.alarms import Alarm, Breach
 from pumpdiag.domain.value import Value
 
+SEVERAL_EXCURSIONS = 3
+
 
 class Limit(Value):
     """In the tag's own units."""
@@ -37,6 +39,12 @@ class LimitCheck(Value):
     """The flow tags that read next to nothing in the last running samples."""
     tails: dict[str, tuple[Array, Array]] = {}
     """The times and values of each tag's last running samples, from which to carry on."""
+    excursions: dict[str, tuple[Breach, ...]] = {}
+    """The last few times that each tag went past its trip limit, however briefly."""
+    at_rest: dict[str, float] = {}
+    """The reading of each tag that shows the stopped pump staying hot or, if negative, reversed."""
+    rest_tails: dict[str, tuple[Array, Array]] = {}
+    """As `tails`, of the stop that the pump is in."""
 
     @property
     def ran_until(self) -> datetime:

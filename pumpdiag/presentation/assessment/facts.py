@@ -13,7 +13,7 @@ from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HEALTH_STATES, Outage
-from pumpdiag.domain.results.limit_check import LimitCheck
+from pumpdiag.domain.results.limit_check import SEVERAL_EXCURSIONS, LimitCheck
 from pumpdiag.domain.results.pump import Learned, PumpResults
 from pumpdiag.presentation.formats import format_date, format_roughly
 
@@ -120,6 +120,32 @@ class PumpFacts:
     def past_a_limit(self) -> tuple[Breach, ...]:
         """By the last running sample."""
         return self._limit_check.latest if self._limit_check else ()
+
+    @property
+    def repeated_trips(self) -> tuple[Breach, ...]:
+        """The last of each tag that passed its trip limit several times in the last day it ran."""
+        if not (check := self._limit_check) or not check.excursions:
+            return ()
+        ends = (f.end for f in self.results.history.failures if f.end and f.end <= self.data_end)
+        since = max([check.ran_until - timedelta(days=1), *ends])
+        several = (each for each in check.excursions.values() if len(each) >= SEVERAL_EXCURSIONS)
+        return tuple(each[-1] for each in several if each[0].start >= since)
+
+    @property
+    def signs_at_rest(self) -> dict[str, float]:
+        return self._limit_check.at_rest if self._limit_check else {}
+
+    @property
+    def lost_weather(self) -> tuple[str, ...]:
+        """The model allows for whatever the weather could have done, so it can do without."""
+        lost = [w.tag for w in self.warnings if w.code in ("tag_missing", "tag_renamed")]
+        lost += [fault.tag for fault in self.faulty_instruments]
+        if self.learned.settings.method == "published":
+            return ()
+        tags = (tag for tag in self.results.tag_table.values() if tag.name in lost)
+        return tuple(
+            t.name for t in tags if (t.quantity, t.role) == ("ambient_temperature", "condition")
+        )
 
     @property
     def in_zone_c(self) -> dict[str, float]:

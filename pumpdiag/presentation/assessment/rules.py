@@ -34,6 +34,7 @@ _BLIND_SHARE = 0.25
 _BRIEFLY_UNJUDGED = timedelta(hours=2)
 _KEEP_WATCHING = "Watch the trends, and diagnose again with the next export."
 _FIND_OUT = "Find out why the pump stopped, and log it as a failure or as a planned stop."
+_REPEATEDLY = "several times in its last day of running"
 _IMPORT = "Import the newest export and diagnose again."
 
 
@@ -47,9 +48,51 @@ def conclude(now: PumpFacts) -> Conclusion:
         or next(_blind_spots(now), None)
         or _no_alarm(now)
     )
+    if not now.stale:
+        for concern in _concerns(now, found):
+            found = _with_concern(now, found, *concern)
     return replace(
         found, at_rest=now.at_rest and not (now.outage and now.outage.reason == _ROUTINE)
     )
+
+
+def _concerns(now: PumpFacts, found: Conclusion) -> Iterator[tuple[str, str, str]]:
+    """A sentence, basis and action for what raises no alarm, but must be said in any state."""
+    results = now.results
+    for breach in () if found.alarm else now.repeated_trips[:1]:
+        had = describe_breach(breach, results)
+        yield (
+            f"That happened {_REPEATEDLY}."
+            if had in found.sentence
+            else f"It had {had}, and was past it {_REPEATEDLY}.",
+            "None lasted, but a fault that comes and goes does that, as does a loose wire.",
+            "Confirm the reading on the pump today.",
+        )
+    for tag, level in now.signs_at_rest.items():
+        reading = format_number(level, results.units.get(tag, ""))
+        reads = f"At rest, {label_of(results.tag_table, tag)} stays at {reading}"
+        if results.tag_table[tag].quantity in ("flow", "speed"):
+            yield (
+                f"{reads}, in reverse: its check valve may be passing.",
+                "A start while it turns backwards can break the shaft or the coupling.",
+                "Before it is started, look at the shaft, the check valve and the meter.",
+            )
+        else:
+            yield (
+                f"{reads}, past its limit.",
+                "It should have cooled since it stopped.",
+                "Before it is started, confirm the reading and find the source of the heat.",
+            )
+
+
+def _with_concern(
+    now: PumpFacts, found: Conclusion, sentence: str, basis: str, action: str
+) -> Conclusion:
+    if found.severity == "None" and found.condition != "Stopped":
+        found = replace(found, condition="No alarm", sentence=f"{now.results.name} has no alarm.")
+    if found.severity not in ("High", "Medium"):
+        found = replace(found, severity="Medium", basis=basis, action=action)
+    return replace(found, sentence=f"{found.sentence} {sentence}")
 
 
 def _down(now: PumpFacts) -> Conclusion | None:
@@ -132,6 +175,8 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
         sentence = f"{stopped}, and nothing shows that {results.partner} took over."
         basis = "No alarm preceded the stop, but a planned swap would have kept one pump running."
         return Conclusion("Stopped", sentence, "Low", basis, _FIND_OUT, since=since)
+    if now.signs_at_rest or now.repeated_trips:  # `_concerns` says the rest.
+        return Conclusion("Stopped", f"{stopped}.", "Low", "", since=since)
     sentence = f"{stopped}, with no sign that it failed; its health shows only while it runs."
     if now.by_chance:
         basis = "No alarm preceded the stop, but the model cannot tell a failing pump."
@@ -227,7 +272,7 @@ def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
     if now.learned.settings.method == "published" and not now.learned.training.pattern_modes:
         reason = "the published method has no failure pattern to look for"
         yield cannot_tell(pump, reason, "Train it with the default method, which needs none.")
-    if changed := now.changed_tags:
+    if changed := [tag for tag in now.changed_tags if tag not in now.lost_weather]:
         tags = _named(now, changed)
         reason = f"the new data for {tags} does not match what the model learned from"
         yield cannot_tell(pump, reason, "Mend the export, or retrain the model without that data.")
@@ -241,7 +286,7 @@ def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
         yield cannot_tell(
             pump, reason, "Look at the alarm again, and retrain if it is still false."
         )
-    faulty = dict.fromkeys(fault.tag for fault in now.faulty_instruments)
+    faulty = dict.fromkeys(f.tag for f in now.faulty_instruments if f.tag not in now.lost_weather)
     if faulty and (
         len(faulty) >= _BLIND_SHARE * len(used) or faulty.keys() & telling_tags(now.learned)
     ):
@@ -306,7 +351,8 @@ def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
         sentence = f"{pump} has no alarm, but {spiking} spiked again and again in the last day."
         basis = "A loose wire does that, and so does a fault that comes and goes."
         yield Conclusion("No alarm", sentence, "Low", basis, "Confirm the reading on the pump.")
-    if faulty := _named(now, dict.fromkeys(fault.tag for fault in now.faulty_instruments)):
+    unusable = [*(fault.tag for fault in now.faulty_instruments), *now.lost_weather]
+    if faulty := _named(now, dict.fromkeys(unusable)):
         sentence = f"{pump} shows no sign of trouble, but there are no usable readings of {faulty}."
         yield Conclusion(
             "No alarm", sentence, "Low", "The other tags are as expected.", "", INSTRUMENT
