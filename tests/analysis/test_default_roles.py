@@ -11,6 +11,8 @@ from hypothesis import strategies as st
 
 from pumpdiag.analysis.limits.time_to_limit import with_times_to_limit
 from pumpdiag.analysis.methods.default import evidence, patterns
+from pumpdiag.analysis.methods.default.lessons import borrowed_cases, lend
+from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.steps import diagnose as diagnosing
 from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
@@ -332,3 +334,16 @@ def test_a_collapse_of_the_flow_is_named_by_what_the_head_does(head, suspect):
 def test_half_a_day_of_calm_does_not_split_an_alarm_in_two():
     calm = (DAYS >= 310) & (DAYS < 310.5)
     assert len(diagnosed(changed(300, vib_de=lambda v: np.where(calm, v, 1.7 * v))).alarms) == 1
+
+
+def test_a_sisters_symptom_keeps_its_size_on_a_quieter_pump():
+    noisy = healthy(seed=1)
+    noisy["vib_de"] *= np.exp(0.06 * np.repeat(np.random.default_rng(1).normal(size=400), PER_DAY))
+    noisy["vib_de"][195 * PER_DAY : 200 * PER_DAY] *= 2
+    log = History(failures=[Failure(mode="Bearing", start=day(200), end=day(200.5))])
+    sister = Sister("B", lend(preprocess("B", readings(noisy, 240), log, Settings())))
+    own = model().prepared
+    (case,) = borrowed_cases(own, [sister])
+    at = own.windows.tags.index("vib_de")
+    factor = np.exp(case.departures[0, :, at].max() * own.reference.spreads[at])
+    assert factor == pytest.approx(2, rel=0.15)

@@ -10,7 +10,7 @@ import numpy as np
 from pumpdiag.analysis.methods.default.departures import Departures, depart
 from pumpdiag.analysis.methods.default.model import DefaultPrepared, Reference
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
-from pumpdiag.analysis.methods.default.reference import tags_of, vouched_for
+from pumpdiag.analysis.methods.default.reference import least_spreads, tags_of, vouched_for
 from pumpdiag.analysis.methods.default.whitening import shapes_of, whitening_of
 from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns.subsamples import sample_rows
@@ -48,6 +48,8 @@ class Case:
 class Loan:
     tags: Sequence[Tag]
     cases: Sequence[Case]
+    least: Floats
+    """Per tag, in spreads: the least change that matters. Infinite where it is no symptom."""
 
 
 @dataclass(frozen=True)
@@ -115,24 +117,28 @@ def lend(prepared: DefaultPrepared) -> Loan:
         departures = case.departures[:, rows].astype(np.float32)
         return replace(case, departures=departures, seconds_left=case.seconds_left[rows])
 
-    return Loan(tags_of(prepared), list(map(thinned, lessons_of(prepared, ()).cases)))
+    cases = list(map(thinned, lessons_of(prepared, ()).cases))
+    return Loan(tags_of(prepared), cases, least_spreads(prepared.reference).min(axis=0))
 
 
-def borrowed_cases(prepared: Prepared, sisters: Sequence[Sister]) -> list[Case]:
+def borrowed_cases(prepared: DefaultPrepared, sisters: Sequence[Sister]) -> list[Case]:
     """Some of each mode from first to last, each measured against its own pump's reference."""
     by_mode: dict[str, list[tuple[Case, Sister]]] = {}
     for sister in sisters:
         for case in sister.lessons.cases if sister.lessons else ():
             by_mode.setdefault(case.mode, []).append((case, sister))
-    kept = []
+    kept, least = [], least_spreads(prepared.reference).min(axis=0)
     for cases in by_mode.values():
         cases.sort(key=lambda lent: lent[0].start)
         for at in np.unique(np.linspace(0, len(cases) - 1, _SISTER_CASES_PER_MODE).astype(int)):
             case, sister = cases[at]
             if (places := _places(prepared, sister)) is not None:
+                # A symptom keeps its size as an engineer sees it, however quiet either pump is.
+                both = np.array([least, sister.lessons.least[places]])
+                sizes = np.divide(*np.where(np.isfinite(both).all(axis=0), both, 1))
                 departures = case.departures[
                     :, :, np.append(places, places + len(sister.lessons.tags))
-                ] * np.tile(places >= 0, 2)
+                ] * np.append(sizes * (places >= 0), places >= 0)
                 kept.append(replace(case, pump=sister.pump, departures=departures, borrowed=True))
     return kept
 
