@@ -7,7 +7,7 @@ from typing import Any, get_args
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.data_sheet import CurvePoint
 from pumpdiag.domain.records.tags import Quantity, Role
-from pumpdiag.domain.units import conversion_of, same_unit
+from pumpdiag.domain.units import ATMOSPHERE, conversion_of, same_unit
 from pumpdiag.plant.guessing import standard_position
 from pumpdiag.plant.pump_names import pumps_named
 
@@ -138,4 +138,6 @@ def _converted(value: float, unit: str, wanted: str) -> float:
     given, target = conversion_of(unit), conversion_of(wanted)
     if given.dimension != target.dimension:
         raise InputError(f"{unit} cannot be converted to {wanted}.", f"Give it in {wanted}.")
-    return float(f"{value * given.factor / target.factor:.12g}")
+    # A data sheet's pressures are absolute, unless the unit says gauge.
+    gauge = bool(re.search(r"(bar|psi|pa)\W*g", unit.lower()))
+    return float(f"{(value * given.factor + gauge * ATMOSPHERE) / target.factor:.12g}")
