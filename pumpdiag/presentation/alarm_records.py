@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.history import AlarmVerdict, History
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.presentation.alarms import VERDICT_LABELS, evidence_of, handling_cells, status_label
+from pumpdiag.presentation.alarm_tables import handling_cells, status_label
+from pumpdiag.presentation.alarms import VERDICT_LABELS, evidence_of
 from pumpdiag.presentation.table import Column, Table
 
 

@@ -11,7 +11,7 @@ from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarms import Driver, TimeToFailure
 from pumpdiag.domain.records.history import UNKNOWN, AlarmVerdict, Failure, History, Interval
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
-from pumpdiag.presentation.alarms import drivers_table
+from pumpdiag.presentation.alarm_tables import drivers_table
 from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.key_tags import telling_tags
 from pumpdiag.presentation.recommended_checks import advice_for

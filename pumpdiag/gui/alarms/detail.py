@@ -25,7 +25,7 @@ from pumpdiag.gui.widgets.labels import ElidedLabel, PlainLabel
 from pumpdiag.gui.widgets.layout import button, card, column, panel, row
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation import alarms
+from pumpdiag.presentation import alarm_tables, alarms
 from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.key_tags import key_tags
 
@@ -83,8 +83,8 @@ class AlarmDetail(QWidget):
         at_rest = self._workspace.assessments[self._pump].at_rest
         self.outlook.setText(alarms.outlook(alarm, results, at_rest))
         self.handling.show_record(self._pump, results.record_of(alarm))
-        self.drivers.set_table(alarms.drivers_table(alarm.drivers, results))
-        self.similar.set_table(alarms.similar_table(alarm), modes)
+        self.drivers.set_table(alarm_tables.drivers_table(alarm.drivers, results))
+        self.similar.set_table(alarm_tables.similar_table(alarm), modes)
         self.verdict.show_alarm(alarm)
         place = 0 if another else self.run_up_tag.currentIndex()
         self.run_up_tag.clear()

@@ -17,7 +17,7 @@ from pumpdiag.gui.widgets.layout import STRETCH, EmptyState, card, column, panel
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.alarms import alarms_table, instrument_faults_table
+from pumpdiag.presentation.alarm_tables import alarms_table, instrument_faults_table
 from pumpdiag.presentation.recommended_checks import INSTRUMENT, advice_for
 from pumpdiag.presentation.table import without_columns
 

@@ -27,7 +27,7 @@ from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.wording import for_the_window
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.alarms import alarms_table, drivers_table
+from pumpdiag.presentation.alarm_tables import alarms_table, drivers_table
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
 from pumpdiag.presentation.table import without_columns
 from pumpdiag.presentation.track_record import outcomes_table

@@ -1,8 +1,7 @@
 """The rules that turn the facts about a pump into a finding. The first that applies decides."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
-from datetime import timedelta
 
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNSPECIFIED
@@ -16,10 +15,10 @@ from pumpdiag.presentation.alarms import (
     signs_of,
 )
 from pumpdiag.presentation.assessment.alarm_conclusion import in_alarm, repair_remark
-from pumpdiag.presentation.assessment.conclusion import Conclusion, Severity, cannot_tell
+from pumpdiag.presentation.assessment.conclusion import Conclusion, cannot_tell
 from pumpdiag.presentation.assessment.facts import FRESH_FOR, PumpFacts, age_clause, age_words
+from pumpdiag.presentation.assessment.reservations import FIND_OUT, REPEATEDLY, no_alarm, tags_named
 from pumpdiag.presentation.formats import (
-    capitalised,
     format_date,
     format_number,
     format_roughly,
@@ -31,10 +30,6 @@ from pumpdiag.presentation.recommended_checks import GENERAL, INSTRUMENT
 
 _, _ROUTINE, _SWAP = STOP_REASONS
 _BLIND_SHARE = 0.25
-_BRIEFLY_UNJUDGED = timedelta(hours=2)
-_KEEP_WATCHING = "Watch the trends, and diagnose again with the next export."
-_FIND_OUT = "Find out why the pump stopped, and log it as a failure or as a planned stop."
-_REPEATEDLY = "several times in its last day of running"
 _IMPORT = "Import the newest export and diagnose again."
 
 
@@ -46,7 +41,7 @@ def conclude(now: PumpFacts) -> Conclusion:
         or next(_reasons_to_doubt_the_data(now), None)
         or _watch(now)
         or next(_blind_spots(now), None)
-        or _no_alarm(now)
+        or no_alarm(now)
     )
     if not now.stale:
         for concern in _concerns(now, found):
@@ -62,9 +57,9 @@ def _concerns(now: PumpFacts, found: Conclusion) -> Iterator[tuple[str, str, str
     for breach in () if found.alarm else now.repeated_trips[:1]:
         had = describe_breach(breach, results)
         yield (
-            f"That happened {_REPEATEDLY}."
+            f"That happened {REPEATEDLY}."
             if had in found.sentence
-            else f"It had {had}, and was past it {_REPEATEDLY}.",
+            else f"It had {had}, and was past it {REPEATEDLY}.",
             "None lasted, but a fault that comes and goes does that, as does a loose wire.",
             "Confirm the reading on the pump today.",
         )
@@ -120,7 +115,7 @@ def _down(now: PumpFacts) -> Conclusion | None:
             else ""
         )
         basis = "The outage was detected in the readings and is not in the failure log."
-        action = _FIND_OUT
+        action = FIND_OUT
     mode = mode or (alarm.mode if alarm else None)
     since, untimed = outage.start if outage else None, _untimed(alarm) if alarm else None
     sentence += f"{_aged(now)}."
@@ -168,13 +163,13 @@ def _stopped(now: PumpFacts) -> Conclusion | None:
     if now.outage and now.outage.may_be_a_trip:
         sentence = f"{stopped}, and may have tripped: {reason.removeprefix(f'{_SWAP}, but ')}."
         basis = "The stop is not in the log, and it was not like a planned swap."
-        return Conclusion("Stopped", sentence, "Medium", basis, _FIND_OUT, since=since)
+        return Conclusion("Stopped", sentence, "Medium", basis, FIND_OUT, since=since)
     if now.watch:
         return _watch(now)
     if results.partner and not partner and reason not in (_ROUTINE, MARKED_AS_PLANNED):
         sentence = f"{stopped}, and nothing shows that {results.partner} took over."
         basis = "No alarm preceded the stop, but a planned swap would have kept one pump running."
-        return Conclusion("Stopped", sentence, "Low", basis, _FIND_OUT, since=since)
+        return Conclusion("Stopped", sentence, "Low", basis, FIND_OUT, since=since)
     if now.signs_at_rest or now.repeated_trips:  # `_concerns` says the rest.
         return Conclusion("Stopped", f"{stopped}.", "Low", "", since=since)
     sentence = f"{stopped}, with no sign that it failed; its health shows only while it runs."
@@ -202,7 +197,7 @@ def _alarm(now: PumpFacts) -> Conclusion | None:
         return None
     found = in_alarm(now.results, alarm, now.today, _aged(now))
     if changed := [driver.tag for driver in alarm.drivers[:3] if driver.tag in now.changed_tags]:
-        doubt = f"But the new data for {_named(now, changed)} does not match the earlier data."
+        doubt = f"But the new data for {tags_named(now, changed)} does not match the earlier data."
         basis, advice = "A change of unit or of instrument could be the cause.", INSTRUMENT
     elif now.by_chance and not alarm.breaches:
         doubt = "But its model cannot tell whether a failure will follow."
@@ -273,7 +268,7 @@ def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
         reason = "the published method has no failure pattern to look for"
         yield cannot_tell(pump, reason, "Train it with the default method, which needs none.")
     if changed := [tag for tag in now.changed_tags if tag not in now.lost_weather]:
-        tags = _named(now, changed)
+        tags = tags_named(now, changed)
         reason = f"the new data for {tags} does not match what the model learned from"
         yield cannot_tell(pump, reason, "Mend the export, or retrain the model without that data.")
     if now.alarm and now.dismissal(now.alarm) == "instrument":
@@ -291,7 +286,7 @@ def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
         len(faulty) >= _BLIND_SHARE * len(used) or faulty.keys() & telling_tags(now.learned)
     ):
         yield cannot_tell(
-            pump, f"there are no usable readings of {_named(now, faulty)}", "", INSTRUMENT
+            pump, f"there are no usable readings of {tags_named(now, faulty)}", "", INSTRUMENT
         )
     if now.judged_window is None or now.state in (None, "NO DATA"):
         reason = "it has too little settled running with good readings in its latest data"
@@ -303,120 +298,9 @@ def _blind_spots(now: PumpFacts) -> Iterator[Conclusion]:
         )
 
 
-def _no_alarm(now: PumpFacts) -> Conclusion:
-    """The condition is "Healthy", or the weaker "No alarm" if there is any reservation."""
-    if reservation := next(_reservations(now), None):
-        return reservation
-    sentence = (
-        f"{now.results.name} is healthy: it ran as expected, with no sign of a developing "
-        f"failure, up to {format_time(now.data_end)}."
-    )
-    basis = "No alarm stands, the data is fresh, and the model has warned of past failures."
-    return Conclusion("Healthy", sentence, "None", basis, "None. Keep to routine maintenance.")
-
-
-def _reservations(now: PumpFacts) -> Iterator[Conclusion]:
-    pump = now.results.name
-    for breach in now.past_a_limit:
-        sentence = f"{pump} has no alarm yet, but last had {describe_breach(breach, now.results)}."
-        basis = "One reading can be a spike. An alarm is raised if it stays there."
-        action = "Confirm the reading on the pump."
-        severity: Severity = "Medium" if breach.level == "trip" else "Low"
-        yield Conclusion("No alarm", sentence, severity, basis, action)
-    for finding in now.diagnosis.findings:
-        if finding.code == "departure_beginning" and finding.start == now.data_end:
-            sentence = f"{pump} has no alarm yet. {finding.text}"
-            basis = "It has not lasted long enough to tell."
-            yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
-    if now.alarm:
-        sentence = (
-            f"{pump} has no open alarm: the engineer dismissed the one raised on "
-            f"{format_date(now.alarm.start)} as false."
-        )
-        basis = "The readings behind the dismissed alarm still depart from what the model expects."
-        action = "Retrain the model, so that it learns this running as healthy."
-        yield Conclusion("No alarm", sentence, "Low", basis, action)
-    if cleared := now.unexplained_alarm(now.data_end - FRESH_FOR):
-        sentence = (
-            f"{pump} has no alarm now, but showed {signs_of(cleared)} until "
-            f"{format_time(cleared.end)}."
-        )
-        basis = "The alarm cleared with no repair on record."
-        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
-    if now.evidence_rising:
-        sentence = f"{pump} has no alarm, but its latest readings are close to raising one."
-        basis = "The evidence of a fault is near the alarm level."
-        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
-    if spiking := _named(now, now.spiking):
-        sentence = f"{pump} has no alarm, but {spiking} spiked again and again in the last day."
-        basis = "A loose wire does that, and so does a fault that comes and goes."
-        yield Conclusion("No alarm", sentence, "Low", basis, "Confirm the reading on the pump.")
-    unusable = [*(fault.tag for fault in now.faulty_instruments), *now.lost_weather]
-    if faulty := _named(now, dict.fromkeys(unusable)):
-        sentence = f"{pump} shows no sign of trouble, but there are no usable readings of {faulty}."
-        yield Conclusion(
-            "No alarm", sentence, "Low", "The other tags are as expected.", "", INSTRUMENT
-        )
-    yield from _other_reservations(now)
-
-
-def _other_reservations(now: PumpFacts) -> Iterator[Conclusion]:
-    """Those that do not come from the latest readings."""
-    pump = now.results.name
-    if failure := now.unrepaired_failure:
-        sentence = (
-            f"{pump} has no alarm, but the log has a failure on {format_time(failure.start)} with "
-            "no repair after it."
-        )
-        action = "Check the pump, and enter the end of the repair in the log."
-        yield Conclusion(
-            "No alarm", sentence, "Medium", "The pump has run on.", action, failure.mode
-        )
-    for stop in now.outages:
-        unexplained = stop.may_be_a_trip or stop.kind == "detected"
-        if unexplained and stop.overlaps(now.data_end - FRESH_FOR, now.data_end):
-            sentence = f"{pump} has no alarm, but may have tripped on {format_time(stop.start)}."
-            yield Conclusion("No alarm", sentence, "Low", f"{capitalised(stop.reason)}.", _FIND_OUT)
-    for tag, level in now.in_zone_c.items():
-        reading = format_number(level, now.results.units.get(tag, ""))
-        label = label_of(now.results.tag_table, tag)
-        sentence = f"{pump} has no alarm, but {label} is {reading}, in zone C."
-        basis = "ISO 10816 allows running in zone C only for a limited time."
-        yield Conclusion("No alarm", sentence, "Low", basis, "Plan to find the cause.", GENERAL)
-    for finding in now.results.findings:
-        recent = finding.start and now.data_end - FRESH_FOR <= finding.start <= now.data_end
-        if finding.code == "unit_unconfirmed" or (finding.code == "unit_converted" and recent):
-            basis = "A real change of that size would be hidden by a conversion."
-            action = "Confirm that the tag's unit was changed."
-            yield Conclusion(
-                "No alarm", f"{pump} has no alarm. {finding.text}", "Low", basis, action
-            )
-    for observation in now.results.observations:
-        if observation.level == "warning" and observation.has_begun_by(now.today):
-            sentence = f"{pump} has no alarm. {observation.text}"
-            yield Conclusion(
-                "No alarm", sentence, "Low", "It is not all well, though.", _KEEP_WATCHING
-            )
-    if (unjudged := now.unjudged) > _BRIEFLY_UNJUDGED:
-        sentence = f"{pump} has no alarm, but its last {format_roughly(unjudged)} were not judged."
-        basis = "It had only just started, or the readings were too few."
-        yield Conclusion("No alarm", sentence, "Low", basis, _KEEP_WATCHING)
-    if now.learned.training.track_record.verdict not in ("good", "fair"):
-        sentence = (
-            f"{pump} shows no sign of trouble: it ran as it usually does up to "
-            f"{format_time(now.data_end)}."
-        )
-        basis = "No alarm stands, but too few failures are on record to test the model's warnings."
-        yield Conclusion("No alarm", sentence, "None", basis, "None. Keep to routine inspection.")
-
-
 def _aged(now: PumpFacts) -> str:
     return age_clause(now.data_end, now.today) if now.stale else ""
 
 
 def _untimed(alarm: Alarm) -> Alarm:
     return alarm.replace(time_to_failure=None)
-
-
-def _named(now: PumpFacts, tags: Iterable[str]) -> str:
-    return listed(label_of(now.results.tag_table, tag) for tag in tags)

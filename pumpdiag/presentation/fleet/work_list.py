@@ -7,7 +7,7 @@ from datetime import date
 from typing import Literal, get_args
 
 from pumpdiag.domain.records.alarm_record import AlarmRecord
-from pumpdiag.presentation.alarms import status_label
+from pumpdiag.presentation.alarm_tables import status_label
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
 from pumpdiag.presentation.fleet.overview import Fleet, states_sentence
 from pumpdiag.presentation.formats import capitalised, counted, format_date, listed

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from pumpdiag.domain.results.pump import ProjectSummary
-from pumpdiag.presentation.alarms import drivers_table, status_label
+from pumpdiag.presentation.alarm_tables import drivers_table, status_label
 from pumpdiag.presentation.assessment.pump_assessment import (
     Assessment,
 )

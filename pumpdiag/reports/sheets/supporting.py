@@ -7,7 +7,14 @@ from pumpdiag import __version__
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.pump import Learned
 from pumpdiag.domain.results.reliability import Reliability
-from pumpdiag.presentation import alarms, input_tables, outages, patterns, reliability, track_record
+from pumpdiag.presentation import (
+    alarm_tables,
+    input_tables,
+    outages,
+    patterns,
+    reliability,
+    track_record,
+)
 from pumpdiag.presentation import health_study as study
 from pumpdiag.presentation.comparisons import repairs_table
 from pumpdiag.presentation.formats import listed
@@ -81,7 +88,7 @@ def _of_model(table_of: Callable[[Learned], Table]) -> Callable[[Subject], Table
 
 
 def _alarms(report: Contents) -> Iterator[Block]:
-    return report.together(lambda s: alarms.alarms_table(s.results, s.alarms))
+    return report.together(lambda s: alarm_tables.alarms_table(s.results, s.alarms))
 
 
 def _notes(report: Contents) -> Iterator[Block]:
@@ -258,7 +265,7 @@ def _data_notes(report: Contents) -> Iterator[Block]:
     def faults(subject: Subject) -> Table:
         diagnosis = subject.results.diagnosis
         found = subject.within(diagnosis.instrument_faults if diagnosis else ())
-        return alarms.instrument_summary_table(found, subject.results.tag_table)
+        return alarm_tables.instrument_summary_table(found, subject.results.tag_table)
 
     yield from report.in_turn(_pump_notes)
     for table in report.if_any(faults):

@@ -1,0 +1,197 @@
+"""Alarms, their tags and instrument faults as tables."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
+
+from pumpdiag.domain.learning.instruments import InstrumentFault
+from pumpdiag.domain.records.alarm_record import AlarmRecord
+from pumpdiag.domain.records.alarms import Alarm, Driver
+from pumpdiag.domain.records.tags import TagTable, label_of
+from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.presentation.alarms import (
+    CLEAR,
+    STATUS_LABELS,
+    VERDICT_LABELS,
+    confidence_cell,
+    direction,
+    driver_decimals,
+    evidence_of,
+    is_clear,
+    suspect_label,
+)
+from pumpdiag.presentation.formats import (
+    capitalised,
+    format_date,
+)
+from pumpdiag.presentation.table import Column, Table
+
+_FAULT_LABELS = {
+    "frozen": "Frozen",
+    "missing": "Missing",
+    "impossible": "Impossible value",
+    "spike": "Single spike",
+}
+_SET_ASIDE = "The model set these readings aside. Limits still apply to them."
+
+
+def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) -> Table:
+    """Newest first. Without `alarms`, all of the pump's."""
+    every = results.alarms
+    raised = {alarm.start: alarm for alarm in every}
+    shown = sorted(every if alarms is None else alarms, key=lambda alarm: alarm.start, reverse=True)
+    columns = (
+        Column("Raised", "time", tip="Or renamed: an incident has a row for each of its names."),
+        Column("Cleared", "time", tip="Empty while the alarm stands."),
+        Column("Mode", "mode"),
+        Column("Status", tip="Hindsight: found in the history afterwards, and never raised."),
+        Column("Suspect", tip="What the symptoms alone point to."),
+        Column("Confidence", "percent", tip="How sure the model is of the mode."),
+        Column("Alternative", tip="What else it could be."),
+        Column("Evidence", tip="The tags that drive it, against what a healthy pump would show."),
+        Column("What followed"),
+        Column("Verdict", tip="The engineer's judgement of it."),
+        Column("Note"),
+        *map(Column, ("Owner", "Work order", "Due", "As found")),
+    )
+    rows = []
+    for alarm in shown:
+        verdict, record = results.history.verdict_on(alarm), results.record_of(alarm)
+        notes = (given.note for given in (verdict, record) if given)
+        others = ["Check the instrument" if alarm.check_instrument else "", alarm.runner_up]
+        rows.append(
+            (
+                *(alarm.start, None if alarm.active else alarm.end, alarm.mode),
+                "Hindsight" if alarm.hindsight else status_label(record) if record else "",
+                *(capitalised(suspect_label(alarm.suspect)), confidence_cell(alarm)),
+                "; ".join(filter(None, others)),
+                "; ".join(evidence_of(alarm, results)),
+                _what_followed(alarm, results, raised),
+                VERDICT_LABELS[verdict.verdict] if verdict else "",
+                " ".join(dict.fromkeys(filter(None, notes))),
+                *(handling_cells(record) if record else ("",) * 4),
+            )
+        )
+    note = ""
+    if any(alarm.hindsight for alarm in shown):
+        note = (
+            "Those marked Hindsight were found in the history afterwards, and were never raised. "
+            "Judge the model by its track record."
+        )
+    nothing = "No alarms." if results.diagnosis else "The pump has not been diagnosed."
+    return Table.of("Alarms", columns, rows, note, shown, nothing)
+
+
+def status_label(record: AlarmRecord) -> str:
+    return "Import undone" if record.withdrawn else STATUS_LABELS[record.status]
+
+
+def handling_cells(record: AlarmRecord) -> tuple[str, ...]:
+    """The owner, work order, due date and as-found condition."""
+    due = record.due.isoformat() if record.due else ""
+    return record.owner, record.work_order, due, record.as_found
+
+
+def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
+    columns = (
+        Column("Tag"),
+        Column("Reads"),
+        Column("Actual", "number"),
+        Column("Expected", "number", tip="What a healthy pump would show at the same duty."),
+        Column("Unit"),
+        Column("Departure", "number", "× scatter", "In multiples of healthy scatter.", decimals=1),
+    )
+    alarming = [driver for alarm in (*results.alarms, *results.watches) for driver in alarm.drivers]
+    rows = (
+        (
+            label_of(results.tag_table, d.tag),
+            _reads(d) if is_clear(d) or d in alarming else "As expected",
+            *((d.actual, d.expected) if d.aspect == "level" else (None, None)),
+            *(results.units.get(d.tag, ""), d.departure),
+        )
+        for d in drivers
+    )
+    note = "Scatter is how much the tag strays in healthy running."
+    if any(d in alarming and not is_clear(d) for d in drivers):
+        note += f" A departure under {CLEAR:g} is weak evidence by itself."
+    if any(driver.aspect == "unsteadiness" for driver in drivers):
+        note += " ± is a standard deviation."
+    return Table.of("Evidence", columns, rows, note, (d.tag for d in drivers))
+
+
+def similar_table(alarm: Alarm) -> Table:
+    columns = (
+        Column("Pump"),
+        Column("Failure", "time"),
+        Column("Mode", "mode"),
+        Column("Similarity", "percent"),
+    )
+    rows = ((s.pump, s.start, s.mode, s.similarity) for s in alarm.similar)
+    nothing = "No earlier failure resembles it."
+    return Table.of("Most similar earlier failures", columns, rows, "", alarm.similar, nothing)
+
+
+def instrument_faults_table(faults: Iterable[InstrumentFault], tags: TagTable) -> Table:
+    shown = sorted(faults, key=lambda fault: fault.start, reverse=True)
+    columns = (
+        Column("Tag"),
+        Column("Fault"),
+        Column("From", "time"),
+        Column("To", "time"),
+        Column("Length", "duration"),
+    )
+    rows = (
+        (label_of(tags, f.tag), _FAULT_LABELS[f.kind], f.start, f.end, f.end - f.start or None)
+        for f in shown
+    )
+    return Table.of("Instrument faults", columns, rows, _SET_ASIDE, shown, "None was found.")
+
+
+def instrument_summary_table(faults: Iterable[InstrumentFault], tags: TagTable) -> Table:
+    """A row for each tag and kind of fault."""
+    groups: dict[tuple[str, str], list[InstrumentFault]] = {}
+    for fault in faults:
+        groups.setdefault((label_of(tags, fault.tag), _FAULT_LABELS[fault.kind]), []).append(fault)
+    columns = (
+        Column("Tag"),
+        Column("Fault"),
+        Column("Times", "count"),
+        Column("In all", "duration"),
+        Column("Last seen", "time"),
+    )
+    rows = (
+        (
+            *key,
+            len(own),
+            sum((fault.end - fault.start for fault in own), timedelta()) or None,
+            max(fault.end for fault in own),
+        )
+        for key, own in sorted(groups.items())
+    )
+    return Table.of("Instrument faults", columns, rows, _SET_ASIDE)
+
+
+def _reads(driver: Driver) -> str:
+    """Unsteadiness is given here, so that `Actual` is never anything but a reading."""
+    way, places = direction(driver).capitalize(), driver_decimals(driver)
+    if driver.aspect == "level":
+        return way
+    return f"{way} (±{driver.actual:.{places}f}, usually ±{driver.expected:.{places}f})"
+
+
+def _what_followed(alarm: Alarm, results: PumpResults, raised: Mapping[datetime, Alarm]) -> str:
+    if alarm.active:
+        return "Still standing"
+    until = alarm.end + 2 * results.diagnosis.windows.length if results.diagnosis else alarm.end
+    for failure in results.history.failures:
+        if alarm.start <= failure.start <= until:
+            return f"{failure.mode} on {format_date(failure.start)}"
+        if failure.end and failure.start <= alarm.start < failure.end:
+            return f"Raised during the failure of {format_date(failure.start)}"
+    if (later := raised.get(alarm.end, alarm)).start != alarm.start:
+        return f"Became the {later.mode} alarm"
+    outages = results.health.outages if results.health else ()
+    following = bisect_left(outages, alarm.start, key=lambda outage: outage.start)
+    if following < len(outages) and outages[following].start <= until:
+        return f"Stopped on {format_date(outages[following].start)}; no failure logged"
+    return "Cleared; no failure logged"
