@@ -15,7 +15,7 @@ def show(read: SensorFile | FailureLog | TagList, file: Path, *, as_json: bool) 
     if isinstance(read, TagList):
         _show_tags(read, file, as_json=as_json)
         return
-    mapping = {key: value for key, value in read.mapping if value not in (None, ())}
+    mapping = read.mapping.given
     found = _sensors(read) if isinstance(read, SensorFile) else _log(read)
     if as_json:
         print_json({"file": str(file), "mapping": mapping, **found, "findings": read.findings})

@@ -16,7 +16,7 @@ def show_performance(project: Path, pump: str | None) -> None:
             continue
         performance, price = results.performance, results.energy_price
         if not performance:
-            damage = [f.text for f in results.findings if f.code == "damaged_part"]
+            damage = [finding.text for finding in results.damage]
             print(f"{results.name}: {' '.join(damage) or wording.NO_TAGS}\n")
             continue
         print(f"{results.name}: " + "\n  ".join(wording.performance_sentences(performance, price)))

@@ -39,6 +39,14 @@ def format_duration(length: timedelta) -> str:
     return f"{round(seconds, 3):g} s"
 
 
+def format_exactly(length: timedelta) -> str:
+    """For a setting, which must read back as it is: 100 min is not `1.7 h`."""
+    seconds = length.total_seconds()
+    if parse_duration(short := format_duration(length)) == length:
+        return short
+    return f"{seconds:.12g} s" if seconds % 60 else f"{seconds / 60:.12g} min"
+
+
 Duration = Annotated[
     timedelta, Field(gt=timedelta(0), le=timedelta(days=3650)), BeforeValidator(parse_duration)
 ]

@@ -1,5 +1,6 @@
 """What a step noticed, worded once for the window, the terminal and the workbook."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Literal
 
@@ -23,3 +24,9 @@ class Finding(Value):
 
     def has_begun_by(self, time: datetime) -> bool:
         return self.start is None or self.start <= time
+
+
+def warnings_first(findings: Iterable[Finding]) -> list[Finding]:
+    """With each text only once."""
+    distinct = {finding.text: finding for finding in findings}.values()
+    return sorted(distinct, key=lambda finding: finding.level != "warning")

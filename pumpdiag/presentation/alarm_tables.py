@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarm_record import AlarmRecord
-from pumpdiag.domain.records.alarms import Alarm, Driver
+from pumpdiag.domain.records.alarms import Alarm, Driver, SimilarFailure
 from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.alarms import (
@@ -24,7 +24,7 @@ from pumpdiag.presentation.formats import (
     capitalised,
     format_date,
 )
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import Column, Columns, Table
 
 _FAULT_LABELS = {
     "frozen": "Frozen",
@@ -93,58 +93,46 @@ def handling_cells(record: AlarmRecord) -> tuple[str, ...]:
 
 
 def drivers_table(drivers: Sequence[Driver], results: PumpResults) -> Table:
-    columns = (
-        Column("Tag"),
-        Column("Reads"),
-        Column("Actual", "number"),
-        Column("Expected", "number", tip="What a healthy pump would show at the same duty."),
-        Column("Unit"),
-        Column("Departure", "number", "× scatter", "In multiples of healthy scatter.", decimals=1),
-    )
     alarming = [driver for alarm in (*results.alarms, *results.watches) for driver in alarm.drivers]
-    rows = (
-        (
-            label_of(results.tag_table, d.tag),
-            _reads(d) if is_clear(d) or d in alarming else "As expected",
-            *((d.actual, d.expected) if d.aspect == "level" else (None, None)),
-            *(results.units.get(d.tag, ""), d.departure),
-        )
-        for d in drivers
-    )
+    expected = Column("Expected", "number", tip="What a healthy pump would show at the same duty.")
+    departure = Column("Departure", "number", "× scatter", "In multiples of healthy scatter.", 1)
+    columns: Columns[Driver] = {
+        Column("Tag"): lambda d: label_of(results.tag_table, d.tag),
+        Column("Reads"): lambda d: _reads(d) if is_clear(d) or d in alarming else "As expected",
+        Column("Actual", "number"): lambda d: d.actual if d.aspect == "level" else None,
+        expected: lambda d: d.expected if d.aspect == "level" else None,
+        Column("Unit"): lambda d: results.units.get(d.tag, ""),
+        departure: lambda d: d.departure,
+    }
     note = "Scatter is how much the tag strays in healthy running."
     if any(d in alarming and not is_clear(d) for d in drivers):
         note += f" A departure under {CLEAR:g} is weak evidence by itself."
     if any(driver.aspect == "unsteadiness" for driver in drivers):
         note += " ± is a standard deviation."
-    return Table.of("Evidence", columns, rows, note, (d.tag for d in drivers))
+    return Table.listing("Evidence", drivers, columns, note)
 
 
 def similar_table(alarm: Alarm) -> Table:
-    columns = (
-        Column("Pump"),
-        Column("Failure", "time"),
-        Column("Mode", "mode"),
-        Column("Similarity", "percent"),
-    )
-    rows = ((s.pump, s.start, s.mode, s.similarity) for s in alarm.similar)
+    columns: Columns[SimilarFailure] = {
+        Column("Pump"): lambda failure: failure.pump,
+        Column("Failure", "time"): lambda failure: failure.start,
+        Column("Mode", "mode"): lambda failure: failure.mode,
+        Column("Similarity", "percent"): lambda failure: failure.similarity,
+    }
     nothing = "No earlier failure resembles it."
-    return Table.of("Most similar earlier failures", columns, rows, "", alarm.similar, nothing)
+    return Table.listing("Most similar earlier failures", alarm.similar, columns, "", nothing)
 
 
 def instrument_faults_table(faults: Iterable[InstrumentFault], tags: TagTable) -> Table:
+    columns: Columns[InstrumentFault] = {
+        Column("Tag"): lambda fault: label_of(tags, fault.tag),
+        Column("Fault"): lambda fault: _FAULT_LABELS[fault.kind],
+        Column("From", "time"): lambda fault: fault.start,
+        Column("To", "time"): lambda fault: fault.end,
+        Column("Length", "duration"): lambda fault: fault.end - fault.start or None,
+    }
     shown = sorted(faults, key=lambda fault: fault.start, reverse=True)
-    columns = (
-        Column("Tag"),
-        Column("Fault"),
-        Column("From", "time"),
-        Column("To", "time"),
-        Column("Length", "duration"),
-    )
-    rows = (
-        (label_of(tags, f.tag), _FAULT_LABELS[f.kind], f.start, f.end, f.end - f.start or None)
-        for f in shown
-    )
-    return Table.of("Instrument faults", columns, rows, _SET_ASIDE, shown, "None was found.")
+    return Table.listing("Instrument faults", shown, columns, _SET_ASIDE, "None was found.")
 
 
 def instrument_summary_table(faults: Iterable[InstrumentFault], tags: TagTable) -> Table:
@@ -152,23 +140,16 @@ def instrument_summary_table(faults: Iterable[InstrumentFault], tags: TagTable) 
     groups: dict[tuple[str, str], list[InstrumentFault]] = {}
     for fault in faults:
         groups.setdefault((label_of(tags, fault.tag), _FAULT_LABELS[fault.kind]), []).append(fault)
-    columns = (
-        Column("Tag"),
-        Column("Fault"),
-        Column("Times", "count"),
-        Column("In all", "duration"),
-        Column("Last seen", "time"),
-    )
-    rows = (
-        (
-            *key,
-            len(own),
-            sum((fault.end - fault.start for fault in own), timedelta()) or None,
-            max(fault.end for fault in own),
-        )
-        for key, own in sorted(groups.items())
-    )
-    return Table.of("Instrument faults", columns, rows, _SET_ASIDE)
+    columns: Columns[tuple[str, str]] = {
+        Column("Tag"): lambda key: key[0],
+        Column("Fault"): lambda key: key[1],
+        Column("Times", "count"): lambda key: len(groups[key]),
+        Column("In all", "duration"): lambda key: (
+            sum((fault.end - fault.start for fault in groups[key]), timedelta()) or None
+        ),
+        Column("Last seen", "time"): lambda key: max(fault.end for fault in groups[key]),
+    }
+    return Table.listing("Instrument faults", sorted(groups), columns, _SET_ASIDE)
 
 
 def _reads(driver: Driver) -> str:
@@ -192,6 +173,8 @@ def _what_followed(alarm: Alarm, results: PumpResults, raised: Mapping[datetime,
         return f"Became the {later.mode} alarm"
     outages = results.health.outages if results.health else ()
     following = bisect_left(outages, alarm.start, key=lambda outage: outage.start)
-    if following < len(outages) and outages[following].start <= until:
-        return f"Stopped on {format_date(outages[following].start)}; no failure logged"
-    return "Cleared; no failure logged"
+    if following == len(outages) or (outage := outages[following]).start > until:
+        return "Cleared; no failure logged"
+    if outage.kind == "logged":  # The log's own time is too late to be matched above.
+        return f"{outage.mode} on {format_date(outage.start)}"
+    return f"Stopped on {format_date(outage.start)}; no failure logged"

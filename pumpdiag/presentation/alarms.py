@@ -42,7 +42,7 @@ _SUSPECTS = {
     "dry_running": "dry running",
     "dead_heading": "running against a closed discharge",
 }
-RUINOUS = ("dry_running", "dead_heading")
+DESTRUCTIVE = ("dry_running", "dead_heading")
 """These wreck a pump within hours, so they are said first, whatever mode the model names."""
 _LIKELIHOODS = ((0.8, "Likely"), (0.5, "Probable"), (0.0, "Possible"))
 CLEAR = 2.0
@@ -51,7 +51,7 @@ CLEAR = 2.0
 
 def signs_of(alarm: Alarm) -> str:
     """What a pump in this alarm shows, as the object of a sentence."""
-    if alarm.suspect in RUINOUS or (alarm.mode in (UNKNOWN, UNSPECIFIED) and alarm.suspect):
+    if alarm.suspect in DESTRUCTIVE or (alarm.mode in (UNKNOWN, UNSPECIFIED) and alarm.suspect):
         return f"signs of {suspect_label(alarm.suspect)}"
     if alarm.limits_only:
         return "readings past a limit"
@@ -60,6 +60,11 @@ def signs_of(alarm: Alarm) -> str:
     if alarm.mode == UNSPECIFIED:
         return "the signs that came before its earlier failures"
     return f"signs of {_in_sentence(alarm.mode)}"
+
+
+def mode_to_act_on(alarm: Alarm) -> str:
+    """Whose recommended checks apply. UNKNOWN leaves the choice to the suspect."""
+    return UNKNOWN if alarm.suspect in DESTRUCTIVE else alarm.mode
 
 
 def suspect_label(suspect: str | None) -> str:

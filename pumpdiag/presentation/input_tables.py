@@ -3,46 +3,43 @@
 from collections.abc import Iterable
 from datetime import timedelta
 
-from pumpdiag.domain.durations import format_duration, parse_duration
-from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.durations import format_exactly
+from pumpdiag.domain.findings import Finding, warnings_first
 from pumpdiag.domain.learning.data_check import DataCheck
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
 from pumpdiag.domain.records.settings import Settings, Step
-from pumpdiag.domain.records.tags import Tag, TagTable
+from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.formats import capitalised
-from pumpdiag.presentation.table import Cell, Column, Table
+from pumpdiag.presentation.table import Cell, Column, Columns, Table
 
 
 def tags_table(prepared: Prepared, tags: TagTable) -> Table:
     """Each tag: whether the model uses it, and how good its data is."""
-    columns = (
-        Column("Tag"),
-        Column("Unit"),
-        Column("Used", tip="Whether the model learns from it."),
-        Column("Grade", "state"),
-        Column("Missing", "percent", decimals=1),
-        Column("Usual low", "number"),
-        Column("Median", "number"),
-        Column("Usual high", "number"),
-        Column("Reasons"),
-    )
-    choices = {choice.tag: choice for choice in prepared.choices}
-    rows = []
-    for check in prepared.check.tags:
-        choice, tag = choices.get(check.tag), tags.get(check.tag) or Tag(name=check.tag)
-        why = choice.reason if choice else ""
-        reasons = [why, *(reason for reason in check.reasons if reason.lower() not in why.lower())]
-        rows.append(
-            (
-                *(tag.label, tag.unit, "Yes" if choice and choice.kept else "No"),
-                *(check.grade, check.missing_share, check.low, check.median, check.high),
-                capitalised("; ".join(reason.rstrip(".") for reason in reasons if reason)),
-            )
-        )
-    return Table.of("Tags", columns, rows, keys=(check.tag for check in prepared.check.tags))
+    checks = {check.tag: check for check in prepared.check.tags}
+    kept = {choice.tag for choice in prepared.choices if choice.kept}
+    why = {choice.tag: choice.reason for choice in prepared.choices}
+    columns: Columns[str] = {
+        Column("Tag"): lambda tag: label_of(tags, tag),
+        Column("Unit"): lambda tag: tags[tag].unit if tag in tags else "",
+        Column("Used", tip="Whether the model learns from it."): lambda tag: (
+            "Yes" if tag in kept else "No"
+        ),
+        Column("Grade", "state"): lambda tag: checks[tag].grade,
+        Column("Missing", "percent", decimals=1): lambda tag: checks[tag].missing_share,
+        Column("Usual low", "number"): lambda tag: checks[tag].low,
+        Column("Median", "number"): lambda tag: checks[tag].median,
+        Column("Usual high", "number"): lambda tag: checks[tag].high,
+        Column("Reasons"): lambda tag: _reasons(why.get(tag, ""), checks[tag].reasons),
+    }
+    return Table.listing("Tags", checks, columns)
+
+
+def _reasons(of_choice: str, of_grade: Iterable[str]) -> str:
+    further = (reason for reason in of_grade if reason.lower() not in of_choice.lower())
+    return capitalised("; ".join(reason.rstrip(".") for reason in (of_choice, *further) if reason))
 
 
 def spans_table(title: str, spans: Iterable[Interval]) -> Table:
@@ -70,21 +67,14 @@ def all_findings(results: PumpResults) -> tuple[Finding, ...]:
     return tuple(finding for part in parts for finding in getattr(part, "findings", ()))
 
 
-def is_damaged(results: PumpResults) -> bool:
-    """Something that was saved for the pump could not be read."""
-    return any(finding.code == "damaged_part" for finding in results.findings)
-
-
 def no_model_sentence(results: PumpResults) -> str:
-    if is_damaged(results):
+    if results.damage:
         return "The saved results are damaged. Train the model again."
     return "No model has been trained."
 
 
 def findings_table(findings: Iterable[Finding]) -> Table:
-    """Warnings first."""
-    distinct = {finding.text: finding for finding in findings}.values()
-    shown = sorted(distinct, key=lambda finding: finding.level != "warning")
+    shown = warnings_first(findings)
     rows = ((finding.level.capitalize(), finding.text) for finding in shown)
     return Table.of("Warnings and notes", (Column("Level"), Column("Finding")), rows, keys=shown)
 
@@ -106,58 +96,44 @@ def settings_in_use(results: PumpResults) -> Settings:
 def model_table(results: PumpResults) -> Table | None:
     if not (learned := results.learned):
         return None
-    columns = (
-        Column("Method"),
-        Column("Window"),
-        Column("Trained", "time"),
-        Column("Learned from", "time"),
-        Column("Learned to", "time"),
-        Column("Patterns", "count"),
-        Column("Context", "count", "samples"),
-        Column("Also learned from", tip="Sister pumps."),
-    )
-    prepared = learned.prepared
-    row = (
-        *(learned.settings.method, _format_setting(prepared.windows.length)),
-        *(learned.trained_at.replace(second=0, microsecond=0), prepared.period.start),
-        *(prepared.period.end, learned.clustering.k, learned.health_model.context),
-        ", ".join(learned.training.sisters) or "No other pump",
-    )
-    return Table.of("Model", columns, [row])
+    cells = {
+        Column("Method"): learned.settings.method,
+        Column("Window"): _format_setting(learned.prepared.windows.length),
+        Column("Trained", "time"): learned.trained_at.replace(second=0, microsecond=0),
+        Column("Learned from", "time"): learned.prepared.period.start,
+        Column("Learned to", "time"): learned.prepared.period.end,
+        Column("Patterns", "count"): learned.clustering.k,
+        Column("Context", "count", "samples"): learned.health_model.context,
+        Column("Also learned from", tip="Sister pumps."): ", ".join(learned.training.sisters)
+        or "No other pump",
+    }
+    return Table.of("Model", cells, [cells.values()])
 
 
 def files_table(results: PumpResults) -> Table:
-    columns = (
-        Column("File"),
-        Column("Holds"),
-        Column("Imported", "time"),
-        Column("From", "time"),
-        Column("To", "time"),
-        Column("Rows", "count"),
-        Column("Read as", tip="The settings with which the file was read."),
-        Column("SHA-256", tip="A fingerprint: the same file always gives the same one."),
-    )
+    columns: Columns[SensorRecord | LogRecord] = {
+        Column("File"): lambda f: f.name,
+        Column("Holds"): lambda f: "Readings" if isinstance(f, SensorRecord) else "Failures",
+        Column("Imported", "time"): lambda f: f.added.replace(second=0, microsecond=0),
+        Column("From", "time"): lambda f: f.period.start if isinstance(f, SensorRecord) else None,
+        Column("To", "time"): lambda f: f.period.end if isinstance(f, SensorRecord) else None,
+        Column("Rows", "count"): lambda f: (
+            f.rows if isinstance(f, SensorRecord) else f.rows or len(f.failures) + len(f.left_out)
+        ),
+        Column("Read as", tip="The settings with which the file was read."): lambda f: "  ".join(
+            f"{key}={_format_setting(value)}" for key, value in f.mapping.given.items()
+        ),
+        Column(
+            "SHA-256", tip="A fingerprint: the same file always gives the same one."
+        ): lambda f: f.sha256,
+    }
     files: list[SensorRecord | LogRecord] = [*results.sensor_files, *results.logs]
-    rows = []
-    for file in files:
-        if isinstance(file, SensorRecord):
-            holds, extent = "Readings", [file.period.start, file.period.end, file.rows]
-        else:
-            holds, extent = (
-                "Failures",
-                [None, None, file.rows or len(file.failures) + len(file.left_out)],
-            )
-        taken = ((key, value) for key, value in file.mapping if value not in (None, ()))
-        reading = "  ".join(f"{key}={_format_setting(value)}" for key, value in taken)
-        added = file.added.replace(second=0, microsecond=0)
-        rows.append((file.name, holds, added, *extent, reading, file.sha256))
-    return Table.of("Input files", columns, rows, keys=files)
+    return Table.listing("Input files", files, columns)
 
 
 def _format_setting(value: Cell | tuple[str, ...]) -> Cell:
     if isinstance(value, timedelta):
-        short = format_duration(value)
-        return short if parse_duration(short) == value else f"{value.total_seconds():.12g} s"
+        return format_exactly(value)
     if isinstance(value, tuple):
         return ", ".join(value) or "none"
     if isinstance(value, bool):

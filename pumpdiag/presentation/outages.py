@@ -1,13 +1,15 @@
 """Failures, outages and the reliability figures drawn from them."""
 
-from collections.abc import Iterable
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from operator import attrgetter
 
 from pumpdiag.domain.records.history import Failure, Mark
 from pumpdiag.domain.records.imported_files import LogRecord
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.presentation.formats import capitalised
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import Column, Columns, Table
 
 OUTAGE_KINDS = {"logged": "Logged", "detected": "Detected, not confirmed", "stop": "Stop"}
 _END_SOURCES = {
@@ -22,61 +24,49 @@ _SOURCES = {
     "typed": "Typed in",
     "detected": "Detected and confirmed",
 }
+_CORRECTED_BY_AT_MOST = timedelta(days=2)
+"""Counted from either end of the outage: a failure can be written up days into its repair."""
+_START = attrgetter("start")
 _WORSE = "worse than any seen in training"
 _MARKS = {"planned_stop": "Planned stop", "excluded": "Left out of training", "note": "Note"}
 
 
 def failures_table(failures: Iterable[Failure]) -> Table:
     """The failure history, as it was logged or typed."""
-    shown = tuple(failures)
-    columns = (
-        Column("Mode", "mode"),
-        Column("Start", "time"),
-        Column("End", "time", tip="When the pump was back in service."),
-        Column("Duration", "duration"),
-        Column("Source"),
-        Column("Note"),
-    )
-    rows = (
-        (
-            *(f.mode, f.start, f.end, f.end - f.start if f.end else None),
-            _SOURCES[f.source] + (", date only" if f.date_only else ""),
-            f.note,
-        )
-        for f in shown
-    )
-    return Table.of("Failures", columns, rows, "", shown, "No failures are on record.")
+    columns: Columns[Failure] = {
+        Column("Mode", "mode"): lambda f: f.mode,
+        Column("Start", "time"): lambda f: f.start,
+        Column("End", "time", tip="When the pump was back in service."): lambda f: f.end,
+        Column("Duration", "duration"): lambda f: f.end - f.start if f.end else None,
+        Column("Source"): lambda f: _SOURCES[f.source] + (", date only" if f.date_only else ""),
+        Column("Note"): lambda f: f.note,
+    }
+    return Table.listing("Failures", failures, columns, when_empty="No failures are on record.")
 
 
 def outages_table(
-    outages: Iterable[Outage], title: str = "Outages", failures: Iterable[Failure] = ()
+    outages: Iterable[Outage], title: str = "Outages", failures: Sequence[Failure] = ()
 ) -> Table:
     """A logged outage's source and note are taken from its entry in `failures`."""
     shown = tuple(outages)
-    logged = {(failure.mode, failure.start.date()): failure for failure in failures}
-    columns = (
-        Column("Onset", "time"),
-        Column("Recovery", "time"),
-        Column("Duration", "duration"),
-        Column("Downtime", "duration", tip="The duration, less time that it ran on or stood by."),
-        Column("Mode", "mode"),
-        Column("Kind", tip="Logged: in the failure history. Detected: seen only in the readings."),
-        Column("Recovery is", tip="Detected: the log has no end, so the readings gave it."),
-        Column("Note"),
-    )
-    rows = (
-        (
-            o.start,
-            o.end if o.end_source in ("logged", "detected") else None,
-            *_lengths(o),
-            *(o.mode, OUTAGE_KINDS[o.kind], _END_SOURCES[o.end_source]),
-            _remarks(o, logged.get((o.mode or "", o.start.date()))),
-        )
-        for o in shown
-    )
+    downtime = "The duration, less time that it ran on or stood by."
+    kind = "Logged: in the failure history. Detected: seen only in the readings."
+    recovery = "Detected: the log has no end, so the readings gave it."
+    columns: Columns[Outage] = {
+        Column("Onset", "time"): lambda o: o.start,
+        Column("Recovery", "time"): lambda o: (
+            o.end if o.end_source in ("logged", "detected") else None
+        ),
+        Column("Duration", "duration"): _duration,
+        Column("Downtime", "duration", tip=downtime): _downtime,
+        Column("Mode", "mode"): lambda o: o.mode,
+        Column("Kind", tip=kind): lambda o: OUTAGE_KINDS[o.kind],
+        Column("Recovery is", tip=recovery): lambda o: _END_SOURCES[o.end_source],
+        Column("Note"): lambda o: _remarks(o, failure_of(o, failures)),
+    }
     detected = any(outage.kind == "detected" for outage in shown)
     note = "A detected outage enters the reliability figures only once it is confirmed."
-    return Table.of(title, columns, rows, note if detected else "", shown)
+    return Table.listing(title, shown, columns, note if detected else "")
 
 
 def marks_table(marks: Iterable[Mark]) -> Table:
@@ -103,16 +93,29 @@ def as_logged(failure: Failure) -> Outage:
     )
 
 
-def _lengths(outage: Outage) -> tuple[timedelta | None, timedelta | None]:
-    if outage.end == outage.start and outage.end_source == "unknown":
-        return None, None
-    unknown = outage.kind == "stop" or (outage.standby and not outage.downtime)
-    return outage.end - outage.start, None if unknown else outage.downtime
+def failure_of(outage: Outage, failures: Sequence[Failure]) -> Failure | None:
+    """The entry behind a logged outage, whose start the readings may have corrected."""
+    if outage.kind != "logged":
+        return None
+    first = bisect_left(failures, outage.start - _CORRECTED_BY_AT_MOST, key=_START)
+    beyond = bisect_right(failures, outage.end + _CORRECTED_BY_AT_MOST, key=_START)
+    alike = (failure for failure in failures[first:beyond] if failure.mode == outage.mode)
+    return min(alike, key=lambda failure: abs(failure.start - outage.start), default=None)
+
+
+def _duration(outage: Outage) -> timedelta | None:
+    is_unknown = outage.end == outage.start and outage.end_source == "unknown"
+    return None if is_unknown else outage.end - outage.start
+
+
+def _downtime(outage: Outage) -> timedelta | None:
+    is_unknown = _duration(outage) is None or (outage.standby and not outage.downtime)
+    return None if is_unknown or outage.kind == "stop" else outage.downtime
 
 
 def _remarks(outage: Outage, failure: Failure | None) -> str:
     remarks = [outage.reason]
-    if failure and outage.kind == "logged":
+    if failure:
         remarks = [_SOURCES[failure.source], failure.note, "the pump ran on" * bool(outage.ran_for)]
     if outage.standby:
         remarks.append("its partner had the duty, and the log does not say when the repair ended")

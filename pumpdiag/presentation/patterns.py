@@ -1,12 +1,13 @@
 """Patterns in words, and the tables of the Cluster and Review steps."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from pumpdiag.domain.learning.patterns import Clustering, Review
-from pumpdiag.domain.records.decisions import PatternDecision
+from pumpdiag.domain.learning.patterns import Clustering, PatternSummary, Review
 from pumpdiag.domain.records.history import NORMAL
 from pumpdiag.domain.records.tags import TagTable, label_of
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import Column, Columns, Table
 
 _NOTABLE = 1.5
 """In multiples of usual scatter. A smaller departure is "slight"; under half of it is left out."""
@@ -25,43 +26,36 @@ def describe_pattern(clustering: Clustering, pattern: int, tags: TagTable, most:
     least = max(_NOTABLE, largest / 4) if largest >= _NOTABLE else _NOTABLE / 2
     degree = "" if largest >= _NOTABLE else "slightly "
     phrases = []
-    for place in np.argsort(-sizes, kind="stable")[:most]:
-        level = ["high" if levels[place] > 0 else "low"] if abs(levels[place]) >= least else []
-        if words := level + (["unsteady"] if unsteady[place] >= least else []):
-            label = label_of(tags, clustering.levels.columns[place])
+    for index in np.argsort(-sizes, kind="stable")[:most]:
+        level = ["high" if levels[index] > 0 else "low"] if abs(levels[index]) >= least else []
+        if words := level + (["unsteady"] if unsteady[index] >= least else []):
+            label = label_of(tags, clustering.levels.columns[index])
             phrases.append(f"{label} {degree}{' and '.join(words)}")
     return ", ".join(phrases) or "All tags near usual"
 
 
 def patterns_table(clustering: Clustering, review: Review, tags: TagTable) -> Table:
-    columns = (
-        _PATTERN,
-        Column("Name"),
-        Column("What it is", tip="The tags that differ most from usual."),
-        Column("Windows", "count"),
-        Column("Failures", "count", tip="How many separate failures it came before."),
-        Column("Of healthy running", "percent", decimals=1, tip="A common pattern is no warning."),
-        Column("Proposed", "mode", tip="The mode that PF-IFF gives it."),
-        Column("Decision", tip="The engineer's review."),
-        Column("Counts as", "mode", tip="The mode after the review. Empty for normal running."),
-        Column("Why", tip="Why PF-IFF proposes what it does."),
+    what = Column("What it is", tip="The tags that differ most from usual.")
+    failures = Column("Failures", "count", tip="How many separate failures it came before.")
+    healthy = Column("Of healthy running", "percent", "", "A common pattern is no warning.", 1)
+    assigned = Column(
+        "Counts as", "mode", tip="The mode after the review. Empty for normal running."
     )
-    rows = []
-    for summary in review.patterns:
-        decision = summary.decision or PatternDecision(pattern=summary.pattern)
-        rows.append(
-            (
-                *(
-                    summary.pattern,
-                    decision.name,
-                    describe_pattern(clustering, summary.pattern, tags),
-                ),
-                *(summary.windows, summary.failures, summary.healthy_share),
-                *(summary.proposed, _ACTIONS[decision.action], summary.assigned, summary.reason),
-            )
-        )
+    columns: Columns[PatternSummary] = {
+        _PATTERN: lambda s: s.pattern,
+        Column("Name"): lambda s: s.decision.name if s.decision else "",
+        what: lambda s: describe_pattern(clustering, s.pattern, tags),
+        Column("Windows", "count"): lambda s: s.windows,
+        failures: lambda s: s.failures,
+        healthy: lambda s: s.healthy_share,
+        Column("Proposed", "mode", tip="The mode that PF-IFF gives it."): lambda s: s.proposed,
+        Column("Decision", tip="The engineer's review."): _decision,
+        assigned: lambda s: s.assigned,
+        Column("Why", tip="Why PF-IFF proposes what it does."): lambda s: s.reason,
+    }
     note = "A pattern with nothing under 'Counts as' is treated as normal running."
-    return Table.of("Patterns", columns, rows, note, (s.pattern for s in review.patterns))
+    table = Table.listing("Patterns", review.patterns, columns, note)
+    return replace(table, keys=tuple(summary.pattern for summary in review.patterns))
 
 
 def pfiff_table(review: Review) -> Table:
@@ -80,11 +74,7 @@ def pfiff_table(review: Review) -> Table:
     counts = dict(zip(review.counts.index, review.counts[modes].to_numpy(), strict=True))
     shown = [summary for summary in review.patterns if modes and summary.pattern in scores]
     rows = (
-        (
-            *(s.pattern, *scores[s.pattern], *counts[s.pattern]),
-            *(_ACTIONS[s.decision.action if s.decision else None], s.assigned),
-        )
-        for s in shown
+        (s.pattern, *scores[s.pattern], *counts[s.pattern], _decision(s), s.assigned) for s in shown
     )
     note = (
         "PF-IFF (pattern frequency, inverse failure frequency) is high where a pattern is frequent "
@@ -92,3 +82,7 @@ def pfiff_table(review: Review) -> Table:
     )
     nothing = "There are no failures to score the patterns against."
     return Table.of("PF-IFF", columns, rows, note, (s.pattern for s in shown), nothing)
+
+
+def _decision(summary: PatternSummary) -> str:
+    return _ACTIONS[summary.decision.action if summary.decision else None]

@@ -1,6 +1,8 @@
 """Reliability figures, bad actors and their trend, with the rules by which they are counted."""
 
+from dataclasses import replace
 from datetime import timedelta
+from itertools import accumulate
 
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.results.reliability import (
@@ -22,7 +24,7 @@ from pumpdiag.presentation.formats import (
     format_roughly,
     listed,
 )
-from pumpdiag.presentation.table import Column, Table, without_empty_columns
+from pumpdiag.presentation.table import Column, Columns, Table, without_empty_columns
 
 MEASURES: dict[Measure, str] = {"cost": "Cost", "downtime": "Downtime (h)", "failures": "Failures"}
 VERDICTS = {"worsening": "Getting worse", "improving": "Getting better", "steady": "No clear trend"}
@@ -34,7 +36,6 @@ _BASES = {
     "mixed": "running time where readings show it, and calendar time elsewhere",
 }
 _FAILURES, _COST = Column("Failures", "count"), Column("Cost", "count")
-_DOWNTIME = Column("Downtime", "number", "h", decimals=0)
 _AVAILABILITY = Column("Availability", "percent", decimals=2)
 _MTBF = Column("MTBF", "duration", tip="Mean time between failures.", rough=True)
 
@@ -128,40 +129,31 @@ def trend_sentence(trend: Trend | None) -> str:
 
 
 def ranking_table(reliability: Reliability) -> Table:
-    """Worst first. Columns that the logs leave empty are dropped."""
-    columns = (
-        Column("Rank", "count"),
-        Column("Pump"),
-        Column("Record", "state"),
-        Column("Criticality"),
-        *(_FAILURES, _DOWNTIME, _COST),
-        Column("Labour", "count", "h"),
-        Column("Repeats", "count", tip=f"Failures within {REPEAT_WITHIN.days} days of a repair."),
-        *(_AVAILABILITY, _MTBF),
-        Column("Trend", tip=f"By Crow-AMSAA, from {FEWEST_FAILURES} failures or more."),
-        Column("Commonest mode"),
-        Column("Commonest cause"),
-        Column("Basis", tip="Whether uptime is running time, calendar time or some of each."),
-    )
+    """Worst first, keyed by pump. Columns that the logs leave empty are dropped."""
+    ranks = {ranked.pump: rank for rank, ranked in enumerate(reliability.ranking, 1)}
     mixed, costed = reliability.basis == "mixed", reliability.overall.cost is not None
-    rows = (
-        (
-            *(rank, r.pump, "Bad actor" * r.bad_actor, capitalised(r.criticality or "")),
-            *(
-                f.failures,
-                _downtime_hours(f),
-                f.cost,
-                None if costed else f.labour_hours,
-                f.repeats,
-            ),
-            *(f.availability, f.mtbf, VERDICTS[r.trend.verdict] if r.trend else ""),
-            *(r.mode, r.cause, capitalised(r.basis) * mixed),
-        )
-        for rank, r in enumerate(reliability.ranking, 1)
-        for f in [r.figures]
-    )
-    title, keys = f"Pumps by {reliability.ranked_by}", (r.pump for r in reliability.ranking)
-    return without_empty_columns(Table.of(title, columns, rows, keys=keys))
+    repeats = f"Failures within {REPEAT_WITHIN.days} days of a repair."
+    trend = f"By Crow-AMSAA, from {FEWEST_FAILURES} failures or more."
+    basis = "Whether uptime is running time, calendar time or some of each."
+    columns: Columns[RankedPump] = {
+        Column("Rank", "count"): lambda r: ranks[r.pump],
+        Column("Pump"): lambda r: r.pump,
+        Column("Record", "state"): lambda r: "Bad actor" if r.bad_actor else "",
+        Column("Criticality"): lambda r: capitalised(r.criticality or ""),
+        _FAILURES: lambda r: r.figures.failures,
+        Column("Downtime", "number", "h", decimals=0): lambda r: _downtime_hours(r.figures),
+        _COST: lambda r: r.figures.cost,
+        Column("Labour", "count", "h"): lambda r: None if costed else r.figures.labour_hours,
+        Column("Repeats", "count", tip=repeats): lambda r: r.figures.repeats,
+        _AVAILABILITY: lambda r: r.figures.availability,
+        _MTBF: lambda r: r.figures.mtbf,
+        Column("Trend", tip=trend): lambda r: VERDICTS[r.trend.verdict] if r.trend else "",
+        Column("Commonest mode"): lambda r: r.mode,
+        Column("Commonest cause"): lambda r: r.cause,
+        Column("Basis", tip=basis): lambda r: capitalised(r.basis) if mixed else "",
+    }
+    table = Table.listing(f"Pumps by {reliability.ranked_by}", reliability.ranking, columns)
+    return without_empty_columns(replace(table, keys=tuple(ranks)))
 
 
 def pump_sizes(reliability: Reliability, measure: Measure) -> list[tuple[RankedPump, float]]:
@@ -195,25 +187,21 @@ def reliability_table(reliability: Reliability) -> Table:
 
 
 def pareto_table(reliability: Reliability) -> Table:
-    columns = (
-        Column("Mode", "mode"),
-        Column("Failures", "count"),
-        Column("Share of failures", "percent"),
-        Column("Cumulative share", "percent"),
-        Column("Downtime", "duration"),
-        Column("Share of downtime", "percent"),
-    )
     modes = reliability.by_mode
     failures = sum(figures.failures for figures in modes.values()) or 1
     downtime = sum((figures.downtime for figures in modes.values()), timedelta(0))
-    rows, so_far = [], 0
-    for mode, f in modes.items():
-        so_far += f.failures
-        shares = f.failures / failures, so_far / failures
-        rows.append(
-            (mode, f.failures, *shares, f.downtime, f.downtime / downtime if downtime else None)
-        )
-    return Table.of("Pareto of modes", columns, rows, keys=modes, when_empty="No failures.")
+    so_far = dict(zip(modes, accumulate(f.failures for f in modes.values()), strict=True))
+    columns: Columns[str] = {
+        Column("Mode", "mode"): lambda mode: mode,
+        _FAILURES: lambda mode: modes[mode].failures,
+        Column("Share of failures", "percent"): lambda mode: modes[mode].failures / failures,
+        Column("Cumulative share", "percent"): lambda mode: so_far[mode] / failures,
+        Column("Downtime", "duration"): lambda mode: modes[mode].downtime,
+        Column("Share of downtime", "percent"): lambda mode: (
+            modes[mode].downtime / downtime if downtime else None
+        ),
+    }
+    return Table.listing("Pareto of modes", modes, columns, when_empty="No failures.")
 
 
 def weibull_table(reliability: Reliability) -> Table:

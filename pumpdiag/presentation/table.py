@@ -1,10 +1,10 @@
 """A result table, as the window, the terminal and the workbook all show it."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.presentation.formats import (
@@ -59,11 +59,16 @@ class Column:
         return decimals_for(number) if self.decimals is None else self.decimals
 
 
+Item = TypeVar("Item")
+Columns = dict[Column, Callable[[Item], Any]]
+"""Each column, with the function that gives an item's cell in it."""
+
+
 @dataclass(frozen=True)
 class Table:
-    title: str
-    columns: tuple[Column, ...]
-    rows: tuple[tuple[Cell, ...], ...]
+    title: str = ""
+    columns: tuple[Column, ...] = ()
+    rows: tuple[tuple[Cell, ...], ...] = ()
     """None is an empty cell. There is no NaN."""
     note: str = ""
     keys: tuple[Any, ...] = ()
@@ -84,24 +89,42 @@ class Table:
         plain = tuple(tuple(map(_plain, row)) for row in rows)
         return cls(title, tuple(columns), plain, note, tuple(keys), when_empty)
 
+    @classmethod
+    def listing(
+        cls,
+        title: str,
+        items: Iterable[Item],
+        columns: Columns[Item],
+        note: str = "",
+        when_empty: str = "None.",
+    ) -> "Table":
+        """A row for each item, which is also that row's key."""
+        keys = tuple(items)
+        rows = ((cell_of(item) for cell_of in columns.values()) for item in keys)
+        return cls.of(title, columns, rows, note, keys, when_empty)
+
     def column(self, name: str) -> list[Cell]:
-        place = [column.name for column in self.columns].index(name)
-        return [row[place] for row in self.rows]
+        index = [column.name for column in self.columns].index(name)
+        return [row[index] for row in self.rows]
 
     def formatted(self) -> list[list[str]]:
         return [list(map(Column.format, self.columns, row)) for row in self.rows]
 
     @property
     def hottest(self) -> float:
-        places = [place for place, column in enumerate(self.columns) if column.heat]
-        cells = (row[place] for row in self.rows for place in places)
+        indices = [index for index, column in enumerate(self.columns) if column.heat]
+        cells = (row[index] for row in self.rows for index in indices)
         return max((cell for cell in cells if isinstance(cell, int | float)), default=0) or 1
 
 
 def without_columns(table: Table, names: Collection[str]) -> Table:
-    kept = [place for place, kind in enumerate(table.columns) if kind.name not in names]
-    rows = tuple(tuple(cells[place] for place in kept) for cells in table.rows)
-    return replace(table, columns=tuple(table.columns[place] for place in kept), rows=rows)
+    kept = [index for index, column in enumerate(table.columns) if column.name not in names]
+    rows = tuple(tuple(cells[index] for index in kept) for cells in table.rows)
+    return replace(table, columns=tuple(table.columns[index] for index in kept), rows=rows)
+
+
+def only_columns(table: Table, names: Collection[str]) -> Table:
+    return without_columns(table, {column.name for column in table.columns} - set(names))
 
 
 def without_empty_columns(table: Table, among: Collection[str] | None = None) -> Table:

@@ -1,5 +1,6 @@
 """How well a model has done: its track record in a line, and the tables of the Train step."""
 
+import math
 from collections.abc import Sequence
 from datetime import timedelta
 from statistics import median
@@ -13,7 +14,7 @@ from pumpdiag.domain.learning.evaluation import (
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.results.pump import EarlierModel, Learned
 from pumpdiag.presentation.formats import counted, format_number, format_percent, format_roughly
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import Column, Columns, Table
 
 VERDICTS = {
     "good": "Good",
@@ -53,22 +54,17 @@ def track_record_line(record: TrackRecord) -> str:
 
 
 def outcomes_table(record: TrackRecord) -> Table:
-    columns = (
-        Column("Failure", "time"),
-        Column("Mode", "mode"),
-        Column("Outcome"),
-        Column(
-            "Warning", "duration", tip="From the alarm to the failure, less stops of over a day."
-        ),
-        Column("Called", "mode", tip="The mode that the alarm named."),
-        Column("Note"),
-    )
-    rows = (
-        (o.start, o.mode, _OUTCOMES[o.outcome], _warning(o), o.called, o.note)
-        for o in record.outcomes
-    )
+    warning = "From the alarm to the failure, less stops of over a day."
+    columns: Columns[FailureOutcome] = {
+        Column("Failure", "time"): lambda o: o.start,
+        Column("Mode", "mode"): lambda o: o.mode,
+        Column("Outcome"): lambda o: _OUTCOMES[o.outcome],
+        Column("Warning", "duration", tip=warning): _warning_time,
+        Column("Called", "mode", tip="The mode that the alarm named."): lambda o: o.called,
+        Column("Note"): lambda o: o.note,
+    }
     nothing = "There is no failure to test the model on."
-    return Table.of("Back-test, by failure", columns, rows, _BACK_TEST, record.outcomes, nothing)
+    return Table.listing("Back-test, by failure", record.outcomes, columns, _BACK_TEST, nothing)
 
 
 def track_record_table(learned: Learned, earlier: EarlierModel | None = None) -> Table:
@@ -143,7 +139,7 @@ def _labelling_table(title: str, scores: Sequence[tuple[str, LabellingScore]], n
     aucs = (Column(name, "number", "AUC", _AUC_TIP, decimals=3) for name in [*states, "Mean"])
     rows = []
     for name, score in scores:
-        known = [auc for auc in score.aucs.values() if auc == auc]
+        known = [auc for auc in score.aucs.values() if not math.isnan(auc)]
         mean = sum(known) / len(known) if known else None
         rows.append((name, *map(score.aucs.get, states), mean, "Yes" if score.chosen else ""))
     return Table.of(title, (Column("Labelling"), *aucs, Column("In use")), rows, note)
@@ -181,11 +177,13 @@ def _named(record: TrackRecord) -> int:
     return sum(outcome.outcome == "named" for outcome in record.outcomes)
 
 
-def _warning(outcome: FailureOutcome) -> timedelta | None:
-    """A fault does not grow on standby, so that time would flatter."""
+def _warning_time(outcome: FailureOutcome) -> timedelta | None:
+    """A fault does not grow on standby, so counting that time would overstate the warning."""
     return outcome.lead and outcome.lead - outcome.standby
 
 
 def _median_lead(record: TrackRecord) -> timedelta | None:
-    leads = [lead.total_seconds() for lead in map(_warning, _warned(record)) if lead is not None]
+    leads = [
+        lead.total_seconds() for lead in map(_warning_time, _warned(record)) if lead is not None
+    ]
     return timedelta(seconds=median(leads)) if leads else None

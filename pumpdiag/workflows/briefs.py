@@ -19,7 +19,6 @@ from pumpdiag.domain.value import Value
 from pumpdiag.presentation.assessment.facts import FRESH_FOR
 from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.fleet.brief import Brief
-from pumpdiag.presentation.input_tables import is_damaged
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord, digest
 from pumpdiag.workflows.loading import as_entered, results_of, without_figures
@@ -98,7 +97,7 @@ class Briefs:
         results = results_of(self._project, pump)
         stamp = self._stamp(pump)
         brief = Brief.of(results, assess(results, self._site), self._detailed or bool(stamp))
-        if stamp and not is_damaged(results):
+        if stamp and not results.damage:
             kept = self._kept_brief(pump, stamp) and self._load(_Outline, "outline", pump, stamp)
             if not kept:
                 self._keep(pump, stamp, results, brief)

@@ -9,13 +9,15 @@ import pytest
 
 from pumpdiag.domain.durations import parse_duration
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.results.health import Outage
 from pumpdiag.presentation import colours
 from pumpdiag.presentation.alarms import alarm_sentence, describe_driver
 from pumpdiag.presentation.formats import format_number, format_range, listed
 from pumpdiag.presentation.input_tables import settings_table
-from pumpdiag.presentation.outages import outages_table
+from pumpdiag.presentation.outages import failure_of, outages_table
 from pumpdiag.presentation.patterns import describe_pattern
 from pumpdiag.presentation.recommended_checks import advice_for, load_catalogue
 from pumpdiag.presentation.shades import luminance, text_colour_on
@@ -107,10 +109,18 @@ def test_logged_and_detected_outages_are_told_apart():
     assert table.column("Recovery")[-1] is None
 
 
+def test_fridays_outage_finds_the_entry_that_was_written_on_monday():
+    friday = datetime(2024, 3, 1, 22)
+    entry = Failure(mode="Seal", start=friday + 2.5 * DAY)
+    outage = Outage(start=friday, end=friday + 4 * DAY, kind="logged", mode="Seal")
+    assert failure_of(outage, [entry]) == entry
+    assert failure_of(outage, [entry.replace(start=friday + 30 * DAY)]) is None
+
+
 def test_settings_are_listed_exactly_enough_to_type_back():
     table = settings_table(Settings(window="100min", onset_threshold=1.23456))
     values = dict(zip(table.column("Setting"), table.column("Value"), strict=True))
-    assert parse_duration(values["window"]) == timedelta(minutes=100)
+    assert values["window"] == "100 min" and parse_duration("100 min") == timedelta(minutes=100)
     assert values["onset_threshold"] == "1.23456"
 
 

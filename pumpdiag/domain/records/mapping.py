@@ -1,6 +1,6 @@
 """How a file is read. `None` means: work it out from the file."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -22,6 +22,11 @@ class TableMapping(Value):
         None, description="The plant's zone, for times that carry an offset or count from 1970."
     )
     pump_column: str | None = Field(None, description="The column that names the pump.")
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The entries that are not left to be worked out."""
+        return {key: value for key, value in self if value not in (None, ())}
 
 
 class SensorMapping(TableMapping):

@@ -115,6 +115,11 @@ class PumpResults:
         return next((r for r in reversed(self.alarm_records) if r.holds(alarm)), None)
 
     @property
+    def damage(self) -> list[Finding]:
+        """What was saved for the pump and could not be read."""
+        return [finding for finding in self.findings if finding.code == "damaged_part"]
+
+    @property
     def log_only(self) -> bool:
         """It is known from work orders alone, and nobody expects a diagnosis of it."""
         return not self.sensor_files and bool(self.logs or self.history.failures)

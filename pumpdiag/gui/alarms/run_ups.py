@@ -64,8 +64,13 @@ def earlier_run_ups(
         if not (theirs and (conversion := conversion_between(theirs, tag, True))):
             continue
         own = driver.replace(tag=theirs.name)
-        for failure in reversed(pump.history.failures):
-            if failure.mode == alarm.mode and failure.start < alarm.start:
+        # An outage begins when the pump stopped, however late its failure was logged.
+        for failure in reversed(pump.health.outages if pump.health else ()):
+            if (
+                failure.kind == "logged"
+                and failure.mode == alarm.mode
+                and failure.start < alarm.start
+            ):
                 raised = _raised_before(pump, failure.start, alarm.mode, before)
                 if earlier := run_up(pump, own, raised, failure.start, before):
                     found.append(replace(earlier, values=earlier.values * conversion[0]))

@@ -18,8 +18,9 @@ from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarm_tables import alarms_table, instrument_faults_table
+from pumpdiag.presentation.alarms import mode_to_act_on
 from pumpdiag.presentation.recommended_checks import INSTRUMENT, advice_for
-from pumpdiag.presentation.table import without_columns
+from pumpdiag.presentation.table import only_columns
 
 _BESIDE_DETAIL = {"Raised", "Mode", "Status", "Verdict"}
 _NOT_SOUGHT = "The published method does not look for instrument faults."
@@ -71,8 +72,7 @@ class AlarmsView(PumpView):
         table, modes = alarms_table(results), self.workspace.summary.modes
         self.every.set_table(table, modes)
         self._every_note.setText(f"Double-click an alarm to open it. {table.note}")
-        others = {each.name for each in table.columns} - _BESIDE_DETAIL
-        self.list.set_table(without_columns(table, others), modes)
+        self.list.set_table(only_columns(table, _BESIDE_DETAIL), modes)
         faults = instrument_faults_table(
             results.diagnosis.instrument_faults if results.diagnosis else (), results.tag_table
         )
@@ -106,11 +106,11 @@ class AlarmsView(PumpView):
     def _show_selected(self, place: int) -> None:
         alarm: Alarm = self.list.table.keys[place]
         self.detail.show_alarm(alarm)
-        now = self.workspace.assessments[self.pump]
-        advice = advice_for(alarm.mode, self.workspace.summary.checks, alarm.suspect, now.at_rest)
+        now, catalogue = self.workspace.assessments[self.pump], self.workspace.summary.checks
+        advice = advice_for(mode_to_act_on(alarm), catalogue, alarm.suspect, now.at_rest)
         checks = list(advice.checks)
         if alarm.check_instrument:
-            checks.insert(0, advice_for(INSTRUMENT, self.workspace.summary.checks).action)
+            checks.insert(0, advice_for(INSTRUMENT, catalogue).action)
         self.action.setText(advice.action)
         items = (f"<tr><td>•&nbsp;</td><td>{escape(check)}</td></tr>" for check in checks)
         self.checks.setText(f"<table cellspacing=2>{''.join(items)}</table>")

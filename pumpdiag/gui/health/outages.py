@@ -11,7 +11,6 @@ from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.health.charts import DurationChart
 from pumpdiag.gui.health.thresholds import ThresholdForm
 from pumpdiag.gui.plots.chart import framed
-from pumpdiag.gui.plots.events import failure_of
 from pumpdiag.gui.plots.ink import Ink
 from pumpdiag.gui.plots.strips import Ribbon, Shade
 from pumpdiag.gui.plots.time_axis import all_seconds, seconds
@@ -26,7 +25,7 @@ from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import state_colour
-from pumpdiag.presentation.outages import outages_table
+from pumpdiag.presentation.outages import failure_of, outages_table
 
 _STATES = {
     "NORMAL": "Running normally.",

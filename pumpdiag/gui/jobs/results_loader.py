@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from pumpdiag import api
-from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from pumpdiag.presentation.fleet.brief import Brief
 
@@ -32,13 +31,9 @@ def load_pumps(
     names = [name for name in summary.pumps if name in wanted or name not in known]
     pumps = (LoadedPump(*each) for each in api.each_outline(folder, names, in_full))
     # A file that a job has just replaced looks damaged, so load again before believing it.
-    checked = [load_whole(folder, p.results.name) if damage_to(p.results) else p for p in pumps]
+    checked = [load_whole(folder, p.results.name) if p.results.damage else p for p in pumps]
     return Loaded(summary, checked)
 
 
 def load_whole(folder: Path, pump: str) -> LoadedPump:
     return LoadedPump(*next(api.each_outline(folder, [pump], [pump])))
-
-
-def damage_to(results: PumpResults) -> list[Finding]:
-    return [finding for finding in results.findings if finding.code == "damaged_part"]

@@ -1,10 +1,8 @@
 """A pump's failures, outages, marks and alarms as spans, styled alike on every chart."""
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
-from operator import attrgetter
+from datetime import datetime
 
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarms import Alarm
@@ -17,6 +15,7 @@ from pumpdiag.gui.plots.time_axis import seconds
 from pumpdiag.presentation.alarms import VERDICT_LABELS, alarm_sentence, evidence_clause
 from pumpdiag.presentation.colours import state_colour
 from pumpdiag.presentation.formats import capitalised, format_roughly, format_time
+from pumpdiag.presentation.outages import failure_of
 
 DETECTED = Ink("Detected outage", state_colour("BROKEN"), "hatched")
 STOP = Ink("Stop", state_colour("STOPPED"), "pale")
@@ -27,8 +26,6 @@ MARK_INKS = {
     "excluded": Ink("Left out of training", state_colour("STOPPED"), "crossed"),
     "note": Ink("Note", state_colour("No alarm"), "pale"),
 }
-_CORRECTED_BY_AT_MOST = timedelta(days=2)
-_START = attrgetter("start")
 _ORIGINS = {"detected": "Confirmed", "typed": "Typed"}
 _ENDS = {
     "detected": "The log has no end: the readings gave it.",
@@ -78,16 +75,6 @@ def _unlogged_span(outage: Outage) -> Span:
     return Span(
         seconds(outage.start), seconds(outage.end), ink, ink.name, tip, outage, True, failed
     )
-
-
-def failure_of(outage: Outage, failures: Sequence[Failure]) -> Failure | None:
-    """The record behind a logged outage, whose start the readings may have corrected."""
-    if outage.kind != "logged":
-        return None
-    first = bisect_left(failures, outage.start - _CORRECTED_BY_AT_MOST, key=_START)
-    beyond = bisect_right(failures, outage.start + _CORRECTED_BY_AT_MOST, key=_START)
-    alike = (failure for failure in failures[first:beyond] if failure.mode == outage.mode)
-    return min(alike, key=lambda failure: abs(failure.start - outage.start), default=None)
 
 
 def outage_spans(results: PumpResults, modes: Sequence[str]) -> list[Span]:

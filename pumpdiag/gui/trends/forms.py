@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import Failure
 from pumpdiag.domain.results.health import Outage
-from pumpdiag.gui.plots.events import failure_of
 from pumpdiag.gui.trends.fields import ModeField
 from pumpdiag.gui.trends.history_edits import (
     Entry,
@@ -23,7 +22,7 @@ from pumpdiag.gui.widgets.layout import button, row
 from pumpdiag.gui.widgets.time_field import TimeField
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.formats import capitalised, format_time
-from pumpdiag.presentation.outages import OUTAGE_KINDS
+from pumpdiag.presentation.outages import OUTAGE_KINDS, failure_of
 
 
 class EntryForm(QWidget):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from pumpdiag import api
+from pumpdiag.domain.findings import warnings_first
 from pumpdiag.domain.records.imported_files import LogRecord, SensorRecord
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.dialogs.form import FormDialog
@@ -65,7 +66,7 @@ class FilesView(PumpView):
     def _show_file(self) -> None:
         file: SensorRecord | LogRecord | None = self.files.selected_key
         self.remove.setEnabled(file is not None)
-        findings = sorted(file.findings if file else (), key=lambda f: f.level != "warning")
+        findings = warnings_first(file.findings if file else ())
         nothing = f"Nothing unusual in {file.name}." if file else ""
         self.notes.setText("\n\n".join(for_the_window(f.text) for f in findings) or nothing)
         self._reading.setText(

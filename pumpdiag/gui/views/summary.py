@@ -29,10 +29,10 @@ from pumpdiag.gui.wording import for_the_window
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarm_tables import alarms_table, drivers_table
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
-from pumpdiag.presentation.table import without_columns
+from pumpdiag.presentation.table import only_columns, without_columns
 from pumpdiag.presentation.track_record import outcomes_table
 
-_ALARM_COLUMNS = 4
+_ALARM_COLUMNS = ("Raised", "Cleared", "Mode", "Status")
 _SEVERITY_COLOURS = {"High": "Down", "Medium": "Alarm", "Low": "Watch"}
 _BACK_TEST = "A back-test: what it would have said of past failures. These alarms were not raised."
 
@@ -119,8 +119,7 @@ class SummaryView(PumpView):
     def _alarms_card(self, results: PumpResults) -> QWidget:
         raised = [alarm for alarm in results.alarms if not alarm.hindsight]
         table, full = TableView(filterable=False), alarms_table(results, raised)
-        brief = without_columns(full, [kind.name for kind in full.columns[_ALARM_COLUMNS:]])
-        table.set_table(brief, self.workspace.summary.modes)
+        table.set_table(only_columns(full, _ALARM_COLUMNS), self.workspace.summary.modes)
         table.row_activated.connect(
             lambda place: self.workspace.alarm_requested.emit(self.pump, full.keys[place])
         )

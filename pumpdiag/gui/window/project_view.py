@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QMenu, QSplitter, QWidget
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.gui.dialogs.pickers import Pickers
-from pumpdiag.gui.jobs.results_loader import damage_to
 from pumpdiag.gui.views.fleet import FleetPage
 from pumpdiag.gui.views.pump_page import PumpPage
 from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel
@@ -156,7 +155,7 @@ class ProjectView(QWidget):
             self.show_pump(pumps[0])
         elif self.pump not in pumps:
             self.show_fleet()
-        if just_opened and (damage := [f for p in self.workspace.fleet() for f in damage_to(p)]):
+        if just_opened and (damage := [f for p in self.workspace.fleet() for f in p.damage]):
             self.messages.show_findings(damage)
         self.tree.point_at(self.pump)
         self.moved.emit()

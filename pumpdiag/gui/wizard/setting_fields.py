@@ -6,7 +6,7 @@ from typing import Any
 from PySide6.QtCore import QLocale, QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox
 
-from pumpdiag.domain.durations import format_duration
+from pumpdiag.domain.durations import format_exactly
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.widgets.text_field import EntryLine
@@ -117,5 +117,5 @@ def _as_text(value: float | timedelta | date | None) -> str:
     if isinstance(value, date):
         return value.isoformat()
     if isinstance(value, timedelta):
-        return format_duration(value)
+        return format_exactly(value)
     return "" if value is None else f"{value:.10g}".replace(".", QLocale().decimalPoint())

@@ -6,9 +6,10 @@ from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import UNKNOWN
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.alarms import (
-    RUINOUS,
+    DESTRUCTIVE,
     evidence_clause,
     limit_sentence,
+    mode_to_act_on,
     nearest_limit,
     raised_at,
     raised_clause,
@@ -44,7 +45,7 @@ def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = ""
         f"{sentence}{aged}.{repair_remark(results, since)}",
         _severity(alarm, today),
         " ".join(filter(None, basis)),
-        advice=UNKNOWN if alarm.suspect in RUINOUS else alarm.mode,
+        advice=mode_to_act_on(alarm),
         mode=alarm.mode,
         since=since,
         alarm=alarm,
@@ -70,7 +71,7 @@ def repair_remark(results: PumpResults, since: datetime) -> str:
 
 def _severity(alarm: Alarm, today: datetime) -> Severity:
     grave = any(breach.level == "trip" or breach.zone == "D" for breach in alarm.breaches)
-    if grave or len(alarm.breaches) > 1 or alarm.suspect in RUINOUS:
+    if grave or len(alarm.breaches) > 1 or alarm.suspect in DESTRUCTIVE:
         return "High"
     if left := alarm.time_to_failure:
         return "High" if left.as_of + left.low - today <= SOON else "Medium"

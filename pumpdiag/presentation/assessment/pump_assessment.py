@@ -31,7 +31,7 @@ from pumpdiag.presentation.formats import (
     format_roughly,
     format_time,
 )
-from pumpdiag.presentation.input_tables import is_damaged, no_model_sentence
+from pumpdiag.presentation.input_tables import no_model_sentence
 from pumpdiag.presentation.key_tags import key_tags
 from pumpdiag.presentation.recommended_checks import advice_for
 from pumpdiag.presentation.track_record import VERDICTS, track_record_line
@@ -152,7 +152,7 @@ def _without_diagnosis(
         )
     if results.diagnosis and results.learned:
         reason, action = "it has no data in the report's period", "Choose a later period."
-    elif is_damaged(results):
+    elif results.damage:
         reason, action = "its saved results are damaged", "Train the model again: choose Run all."
     elif results.learned:
         reason, action = "its data has not been diagnosed", "Diagnose the pump."

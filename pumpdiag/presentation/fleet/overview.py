@@ -1,7 +1,7 @@
 """Every pump's state beside its record, most urgent first."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED, name_key
@@ -11,7 +11,7 @@ from pumpdiag.presentation.alarms import suspect_label
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
 from pumpdiag.presentation.colours import SUSPECT
 from pumpdiag.presentation.formats import capitalised, counted, format_range
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import Column, Columns, Table
 
 LOG_ONLY = "Log only"
 NO_SERVICE = "No service given"
@@ -83,30 +83,26 @@ def states_sentence(fleet: Fleet) -> str:
 
 
 def fleet_table(fleet: Fleet) -> Table:
-    columns = (
-        Column("Pump"),
-        Column("State", "state"),
-        Column("Record", "state", tip="A bad actor fails or costs far more than the others."),
-        Column("Failures", "count"),
-        Column("Suspected mode", "mode"),
-        Column("Since", "time"),
-        Column("Time to failure", tip="An 80 % range, counted from the end of the data."),
-        Column("Age of data", "duration", tip="Since its last reading.", decimals=1, rough=True),
-        Column("Track record", tip="How the model did on failures that it had not seen."),
-        Column("New", tip="What the latest import brought."),
-    )
-    rows = (
-        (
-            *(a.pump, fleet.condition(a.pump), "Bad actor" * fleet.is_bad_actor(a.pump)),
-            ranked.figures.failures if (ranked := fleet.ranked.get(a.pump)) else None,
-            *(_mode_or_suspect(a), a.since),
-            format_range(left.low, left.high) if (left := a.time_to_failure) else "",
-            *(a.data_age, a.trust, a.news),
-        )
-        for a in fleet.by_urgency
-    )
-    keys, nothing = (a.pump for a in fleet.by_urgency), "No pump has readings: see Bad actors."
-    return Table.of("Pumps, most urgent first", columns, rows, "", keys, nothing)
+    record = Column("Record", "state", tip="A bad actor fails or costs far more than the others.")
+    time_left = Column("Time to failure", tip="An 80 % range, counted from the end of the data.")
+    age = Column("Age of data", "duration", tip="Since its last reading.", decimals=1, rough=True)
+    trust = Column("Track record", tip="How the model did on failures that it had not seen.")
+    failures = {pump: ranked.figures.failures for pump, ranked in fleet.ranked.items()}
+    columns: Columns[Assessment] = {
+        Column("Pump"): lambda a: a.pump,
+        Column("State", "state"): lambda a: fleet.condition(a.pump),
+        record: lambda a: "Bad actor" if fleet.is_bad_actor(a.pump) else "",
+        Column("Failures", "count"): lambda a: failures.get(a.pump),
+        Column("Suspected mode", "mode"): _mode_or_suspect,
+        Column("Since", "time"): lambda a: a.since,
+        time_left: lambda a: format_range(t.low, t.high) if (t := a.time_to_failure) else "",
+        age: lambda a: a.data_age,
+        trust: lambda a: a.trust,
+        Column("New", tip="What the latest import brought."): lambda a: a.news,
+    }
+    nothing = "No pump has readings: see Bad actors."
+    table = Table.listing("Pumps, most urgent first", fleet.by_urgency, columns, "", nothing)
+    return replace(table, keys=tuple(found.pump for found in fleet.by_urgency))
 
 
 def _mode_or_suspect(found: Assessment) -> str | None:

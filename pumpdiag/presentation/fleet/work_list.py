@@ -12,7 +12,7 @@ from pumpdiag.presentation.assessment.pump_assessment import Assessment
 from pumpdiag.presentation.fleet.overview import Fleet, states_sentence
 from pumpdiag.presentation.formats import capitalised, counted, format_date, listed
 from pumpdiag.presentation.reliability import ranking_sentence, record_sentence
-from pumpdiag.presentation.table import Column, Table
+from pumpdiag.presentation.table import Column, Columns, Table
 
 When = Literal["Now", "This week", "To plan"]
 ORDER = (
@@ -23,7 +23,8 @@ ORDER = (
 PAPERWORK = OPEN_RECORD, UNLOGGED = "Open record", "Unlogged outage"
 _CRITICALITY = {"high": 2, "medium": 1, None: 1, "low": 0}
 _SPARE_READY, _NO_SPARE, _SPARE_OUT = 0, 1, 2
-_TRIPPED = 10
+_PAST_TRIP_LIMIT = 10
+"""These add up to a fault's priority. A passed trip limit outweighs all the others together."""
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,7 @@ class WorkItem:
     due: date | None = None
     """As the alarm's record has it, or else the early end of the time to failure."""
     overdue: bool = False
-    stakes: int = 0
+    priority: int = 0
     """Orders the items of one `when`. A fault that is present outranks all other work."""
 
     @property
@@ -56,12 +57,12 @@ class WorkItem:
 
 def work_list(fleet: Fleet) -> list[WorkItem]:
     items = [item for found in fleet.by_urgency for item in _items_of(fleet, found)]
-    return sorted(_joined(items), key=_order)
+    return sorted(_merged_across_pumps(items), key=_order)
 
 
 def fleet_sentence(fleet: Fleet, items: Sequence[WorkItem]) -> str:
     parts = [states_sentence(fleet)]
-    if items and items[0].when != "To plan" and items[0].stakes > 0:
+    if items and items[0].when != "To plan" and items[0].priority > 0:
         parts.append(f"See to {items[0].pumps[0]} first.")
     if fleet.reliability and fleet.reliability.bad_actors:
         parts.append(ranking_sentence(fleet.reliability))
@@ -69,32 +70,27 @@ def fleet_sentence(fleet: Fleet, items: Sequence[WorkItem]) -> str:
 
 
 def work_table(items: Sequence[WorkItem]) -> Table:
-    columns = (
-        Column("No.", "count"),
-        Column("When"),
-        Column("Pump"),
-        Column("State", "state"),
-        Column("Action"),
-        Column("Criticality"),
-        Column("Spare"),
-        Column("Owner"),
-        Column("Due", tip="As the alarm's record has it, or else when failure could come."),
-        Column("Status"),
-        Column("Finding"),
-    )
-    rows = (
-        (
-            *(number, i.when, listed(i.pumps, 3), i.state, i.action, capitalised(i.criticality)),
-            *(i.spare, i.owner, i.due_text, i.status_text, i.finding),
-        )
-        for number, i in enumerate(items, 1)
-    )
-    return Table.of("Work list", columns, rows, ORDER, items, "There is nothing to do.")
+    due = "As the alarm's record has it, or else when failure could come."
+    numbers = iter(range(1, len(items) + 1))
+    columns: Columns[WorkItem] = {
+        Column("No.", "count"): lambda _: next(numbers),
+        Column("When"): lambda item: item.when,
+        Column("Pump"): lambda item: listed(item.pumps, 3),
+        Column("State", "state"): lambda item: item.state,
+        Column("Action"): lambda item: item.action,
+        Column("Criticality"): lambda item: capitalised(item.criticality),
+        Column("Spare"): lambda item: item.spare,
+        Column("Owner"): lambda item: item.owner,
+        Column("Due", tip=due): lambda item: item.due_text,
+        Column("Status"): lambda item: item.status_text,
+        Column("Finding"): lambda item: item.finding,
+    }
+    return Table.listing("Work list", items, columns, ORDER, "There is nothing to do.")
 
 
 def _order(item: WorkItem) -> tuple[int, int, date, bool]:
     when = get_args(When).index(item.when)
-    return when, -item.stakes, item.due or date.max, item.state in PAPERWORK
+    return when, -item.priority, item.due or date.max, item.state in PAPERWORK
 
 
 def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
@@ -109,19 +105,21 @@ def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
     today = found.as_of.date()
     if found.condition in ("Alarm", "Down", "Watch"):
         deadline = found.deadline.date() if found.deadline else None
-        fault = _handled(replace(item, due=deadline), found.record, today)
+        fault = _with_handling(replace(item, due=deadline), found.record, today)
         tripped = found.alarm and any(b.level == "trip" and b.active for b in found.alarm.breaches)
         exposed = criticality == "high" and risk != _SPARE_READY
         when: When = "Now" if found.severity == "High" or exposed or fault.overdue else "This week"
         yield replace(
             fault,
             when="To plan" if found.condition == "Watch" else when,
-            stakes=1 + _CRITICALITY[criticality] + risk + _TRIPPED * bool(tripped),
+            priority=1 + _CRITICALITY[criticality] + risk + _PAST_TRIP_LIMIT * bool(tripped),
         )
     elif found.severity != "None" and not pump.log_only:
         yield replace(item, when="This week" if found.condition == "Cannot tell" else "To plan")
     left_open = [r for r in pump.alarm_records if r.is_open and r.start <= found.as_of]
-    yield from _loose_ends(item, [record for record in left_open if record != found.record], today)
+    yield from _unclosed_records(
+        item, [record for record in left_open if record != found.record], today
+    )
     if found.condition != "Down" and pump.reliability and (count := pump.reliability.unconfirmed):
         finding = f"The readings of {pump.name} show {counted(count, 'outage')} that the log lacks."
         action = (
@@ -140,14 +138,16 @@ def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
         )
 
 
-def _loose_ends(item: WorkItem, records: Sequence[AlarmRecord], today: date) -> Iterator[WorkItem]:
+def _unclosed_records(
+    item: WorkItem, records: Sequence[AlarmRecord], today: date
+) -> Iterator[WorkItem]:
     """Alarms that no longer stand, but whose records nobody has closed."""
     item = replace(item, state=OPEN_RECORD)
     untouched = [r for r in records if r.status == "new" and not (r.owner or r.due)]
     for record in (record for record in records if record not in untouched):
         finding = f"The alarm of {format_date(record.start)} on {item.pumps[0]} is not closed."
         action = "Finish the work, and record what was found."
-        handled = _handled(replace(item, finding=finding, action=action), record, today)
+        handled = _with_handling(replace(item, finding=finding, action=action), record, today)
         this_week = record.due is None or (record.due - today).days <= 7
         yield replace(handled, when="This week" if this_week else "To plan")
     if untouched:
@@ -156,7 +156,7 @@ def _loose_ends(item: WorkItem, records: Sequence[AlarmRecord], today: date) -> 
         yield replace(item, finding=finding, action="Record what was found, and close each alarm.")
 
 
-def _handled(item: WorkItem, record: AlarmRecord | None, today: date) -> WorkItem:
+def _with_handling(item: WorkItem, record: AlarmRecord | None, today: date) -> WorkItem:
     if record is None:
         return item
     return replace(
@@ -170,7 +170,7 @@ def _handled(item: WorkItem, record: AlarmRecord | None, today: date) -> WorkIte
 
 
 def _spare(fleet: Fleet, name: str) -> tuple[str, int]:
-    """Its state in words, and how much it adds to what is at stake."""
+    """Its state in words, and what it adds to the priority."""
     pump = fleet.pumps[name]
     partner = pump.partner or pump.data_sheet.standby_partner
     if partner is None:
@@ -185,7 +185,7 @@ def _spare(fleet: Fleet, name: str) -> tuple[str, int]:
     return f"{partner}, state not known", _NO_SPARE
 
 
-def _joined(items: Sequence[WorkItem]) -> Iterator[WorkItem]:
+def _merged_across_pumps(items: Sequence[WorkItem]) -> Iterator[WorkItem]:
     """Stale data on twenty pumps is one job, and so are their unread alarms."""
     shared: dict[tuple[str, str], list[WorkItem]] = defaultdict(list)
     for item in items:

@@ -88,7 +88,7 @@ def _work(grid: Grid, work: Sequence[WorkItem]) -> None:
         tint = _SMALL.but(fill=blend(state_colour(item.state), "#FFFFFF", 0.7))
         top, tinted_top = _SMALL.but(ruled=False, fill="#FFFFFF"), tint.but(ruled=False, bold=True)
         stakes = [f"Criticality: {item.criticality}." if item.criticality else ""]
-        stakes += [f"Spare: {item.spare}." if item.spare and item.stakes else ""]
+        stakes += [f"Spare: {item.spare}." if item.spare and item.priority else ""]
         owner = item.owner or ("No owner yet" if item.status else "")
         upper = [
             Entry(f"{number}. {item.when}: {listed(item.pumps, 3)}", tinted_top),
