@@ -58,7 +58,7 @@ class Subject:
 
     @property
     def alarms(self) -> list[Alarm]:
-        return self.within(self.results.diagnosis.alarms if self.results.diagnosis else ())
+        return self.within(self.results.alarms)
 
     @property
     def outages(self) -> list[Outage]:

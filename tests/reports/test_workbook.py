@@ -291,3 +291,10 @@ def test_a_pump_with_no_failures_no_model_or_no_data_in_the_period_gets_a_report
 
     book = report(tmp_path, healthy(), start=datetime(2001, 1, 1), end=datetime(2001, 2, 1))
     assert "no data in the report's period" in text_of(book["Trends"])
+
+
+def test_the_alarms_sheet_lists_the_limit_alarms_of_a_pump_with_no_model(tmp_path):
+    whole = degrading()
+    alarm = whole.alarms[-1].replace(mode="Unknown", limits_only=True)
+    results = replace(whole, learned=None, diagnosis=None, unmodelled_alarms=(alarm,))
+    assert "Past a limit" in text_of(report(tmp_path, results)["Alarms"])
