@@ -15,8 +15,6 @@ from pumpdiag.presentation.formats import format_date, format_number
 
 LEAST_EFFICIENCY_LOSS = 2.0
 """Points. Plant instruments cannot show less."""
-_WIDEST_TOLERANCE = 7.0
-"""Per cent of head, by ISO 9906 grade 3B."""
 _LEAST_FLOW_CHANGE, _MOST_DRIFT = 15.0, 3.0
 _CHRONIC_SHARE, _CHRONIC_DAYS = 50.0, 7
 _FAR_BELOW = 50.0
@@ -77,37 +75,18 @@ def _of_pump(
 ) -> Iterator[Finding]:
     head, power, change = now.head, now.power, now.flow_change or 0
     has_speed = performance.has("speed")
-    drive = "" if has_speed else "No tag gives its speed: a drive turned down would look the same."
-    if head and head.since:
-        yield _finding(
-            "head_lost",
-            f"It has lost {_lost(head)} of its head at like flow{' and speed' * has_speed} since "
-            f"{format_date(head.since)}: the pump has changed, not the system.",
-            _cause_of_loss(head, now),
-            drive,
-            _waste(now, "wear_power", price),
-        )
-    elif head and head.now > _WIDEST_TOLERANCE and not performance.knows_density:
-        yield _finding(
-            "density_needed",
-            f"If it pumps water, it gives {head.now:.0f} % less head than its curve. Give the "
-            "liquid's density in its data sheet: a lighter one would explain that.",
-            level="note",
-        )
-    elif head and head.now > _WIDEST_TOLERANCE:
-        yield _finding(
-            "under_curve",
-            f"It gives {head.now:.0f} % less head than its curve, and has been short of it "
-            "throughout the record. Check the impeller's size, the density, the gauges and any "
-            "strainer after the suction gauge: if they are right, it is worn.",
-            drive,
-            _waste(now, "wear_power", price),
-        )
+    if head and now.cause:
+        yield _of_head(performance, now, head, price)
     elif power and power.since:
+        like = "flow and head" if performance.has("head") else "flow" + " and speed" * has_speed
         yield _finding(
             "extra_power",
-            f"It draws {_lost(power)} more power at like flow and speed than it did up to "
-            f"{format_date(power.since)}. Look for clogging, wear or a faulty flow meter.",
+            f"It draws {_lost(power)} more power at like {like} than it did up to "
+            f"{format_date(power.since)}.",
+            "Look for clogging, wear or a faulty flow meter."
+            if performance.has("head")
+            else f"That may be clogging or wear, or {'a faster drive or ' * (not has_speed)}a "
+            "heavier liquid: suction and discharge pressure tags would decide.",
         )
     elif (efficiency := now.efficiency) and efficiency.since:
         yield _finding(
@@ -117,7 +96,7 @@ def _of_pump(
             "packing, a thicker liquid or a faulty meter.",
             _waste(now, "wear_power", price),
         )
-    elif head and abs(change) >= _LEAST_FLOW_CHANGE and head.now - head.least < _MOST_DRIFT:
+    elif head and abs(change) >= _LEAST_FLOW_CHANGE and abs(head.now - head.least) < _MOST_DRIFT:
         cause = "a throttled valve or a fouled line" if change < 0 else "an opened valve or a leak"
         yield _finding(
             "system_changed",
@@ -126,6 +105,51 @@ def _of_pump(
             f"duty was changed, look for {cause}.",
             level="note",
         )
+
+
+def _of_head(
+    performance: Performance, now: Standing, head: Shortfall, price: EnergyPrice | None
+) -> Finding:
+    has_speed = performance.has("speed")
+    others = f"{'a slower drive, ' * (not has_speed)}a trimmed impeller or a lighter liquid"
+    if head.since:
+        like, since = "flow" + " and speed" * has_speed, format_date(head.since)
+        short = f"It gives {_lost(head)} less head at like {like} than it did up to {since}"
+    else:
+        short = (
+            f"It gives {head.now:.0f} % less head than its curve, and has always been short of it"
+        )
+    if now.cause == "wear":
+        return _finding(
+            "head_lost" if head.since else "under_curve",
+            f"{short}, and has lost efficiency with it: the pump has changed, not the system."
+            if head.since
+            else f"{short}. Its efficiency is low too.",
+            _cause_of_loss(head, now)
+            if head.since
+            else "Check the gauges and any strainer after the suction gauge: if they are right, "
+            "it is worn.",
+            _waste(now, "wear_power", price),
+        )
+    if not (head.since or performance.knows_density):
+        return _finding(
+            "density_needed",
+            f"If it pumps water, it gives {head.now:.0f} % less head than its curve. Give the "
+            "liquid's density in its data sheet: a lighter one would explain that.",
+            level="note",
+        )
+    if now.cause == "affinity":
+        return _finding(
+            "curve_changed",
+            f"{short}. It draws less to match, which points to {others} rather than wear. If it "
+            "has none of these, look for gas in the liquid or an eroded impeller.",
+            "" if has_speed else "A speed tag would show any wear behind that.",
+            level="note",
+        )
+    return _finding(
+        "head_unexplained",
+        f"{short}. That may be wear or a blockage, or {others}: {now.would_decide} would decide.",
+    )
 
 
 def _lost(shortfall: Shortfall, unit: str = "%") -> str:

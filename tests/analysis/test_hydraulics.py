@@ -159,7 +159,9 @@ def test_wear_is_told_from_a_changed_system(performance, points):
 def test_wear_shows_where_the_flow_has_left_its_own_curve(performance):
     fading = steps(150, (80, 0), (150, 0.15))
     found = performance(export(150, 1 - 2 * fading, fading, swing=0.01), points=False)
-    assert 4 < found.standing.head.now < 15 and "head_lost" in findings(found)
+    (finding,) = findings(found).values()
+    assert 4 < found.standing.head.now < 15 and finding.level == "warning"
+    assert "the maker's curve with efficiencies would decide" in finding.text
 
 
 def test_a_drive_with_no_speed_tag_is_not_taken_for_wear(performance):
@@ -169,13 +171,81 @@ def test_a_drive_with_no_speed_tag_is_not_taken_for_wear(performance):
     assert not findings(found) and "a speed tag" in lacks(found)
 
 
-def test_a_loss_of_head_names_what_else_would_look_the_same(performance):
-    slowed = export(60, speed=steps(60, (45, 1), (45.1, 0.93))).drop(columns=SPEED)
-    said = findings(performance(slowed))["head_lost"].text
-    assert "a drive turned down" in said and "strainer" in said and "and speed" not in said
-    for loss in (0.15, steps(60, (20, 0), (60, 0.15))):
-        (finding,) = findings(performance(export(60, loss=loss))).values()
-        assert "strainer after the suction gauge" in finding.text and "drive" not in finding.text
+def with_current(readings, magnetising=0.0):
+    """In place of the power. A drive lowers the voltage with the speed."""
+    amps = readings[POWER] / (3**0.5 * 0.4 * 0.85 * (readings[SPEED] / 1480).clip(lower=0.1))
+    idle = magnetising * amps.max() * (amps > 0)
+    amps = np.hypot(idle, amps * (1 - magnetising**2) ** 0.5)
+    return readings.drop(columns=POWER).assign(**{"Motor current (A)": amps})
+
+
+def costs(found):
+    return [yearly_energy(found.standing, name) for name in ("wear_power", "off_design_power")]
+
+
+@pytest.mark.parametrize("load", [lambda readings: readings, with_current], ids=["kW", "A"])
+@pytest.mark.parametrize("sheets", [(), (None, False)], ids=["data sheet", "none"])
+def test_a_slower_drive_is_told_from_wear_with_no_speed_tag(performance, load, sheets):
+    def of(**change):
+        return performance(load(export(60, swing=0.05, **change)).drop(columns=SPEED), *sheets)
+
+    for speed in (steps(60, (45, 1), (45.1, 0.93)), steps(60, (25, 1), (60, 0.9))):
+        slowed = of(speed=speed, share=0.75)
+        (finding,) = findings(slowed).values()
+        assert finding.level == "note" and "a slower drive" in finding.text
+        assert costs(slowed) == [None, None] and slowed.days["head_loss"][-7:].isna().all()
+    assert list(findings(of(loss=steps(60, (25, 0), (60, 0.12))))) == ["head_lost"]
+
+
+def test_a_drive_that_was_always_slow_is_not_short_of_its_curve(performance):
+    for load in (export(20, speed=0.85), with_current(export(20, speed=0.85), 0.4)):
+        assert list(findings(performance(load.drop(columns=SPEED)))) == ["curve_changed"]
+
+
+def test_a_drive_turned_up_is_no_changed_system_or_lost_efficiency(performance):
+    briefly = export(120, speed=steps(120, (112, 0.85), (112.1, 1))).drop(columns=SPEED)
+    again = export(90, 0.75, speed=steps(90, (40, 0.8), (40.1, 1))).drop(columns=SPEED)
+    assert not findings(performance(briefly)) and not findings(performance(again))
+
+
+def test_with_no_power_or_current_a_loss_of_head_is_given_no_cause(performance):
+    for change in ({"speed": steps(60, (45, 1), (45.1, 0.93))}, {"loss": 0.15}):
+        found = performance(export(60, **change).drop(columns=[SPEED, POWER]))
+        (finding,) = findings(found).values()
+        assert (finding.code, finding.level) == ("head_unexplained", "warning")
+        assert "a power or motor current tag would decide" in finding.text
+
+
+def test_wear_shows_in_the_power_of_a_drive_with_no_speed_tag(performance):
+    speed = steps(90, (45, 0.95), (46, 0.85)) + 0.02 * np.sin(np.arange(24 * 90) / 11)
+    worn = export(90, speed=speed, loss=steps(90, (50, 0), (90, 0.12))).drop(columns=SPEED)
+    assert "at like flow and head" in findings(performance(worn))["extra_power"].text
+
+
+@pytest.mark.parametrize("points", [None, False], ids=["the maker's curve", "its own curve"])
+def test_a_trimmed_impeller_or_a_lighter_liquid_is_not_wear(performance, points):
+    share = steps(60, (45, 1), (45.1, 0.9))
+    lighter, trimmed = export(60, swing=0.1), export(60, speed=share, swing=0.1)
+    lighter[DISCHARGE] = lighter[SUCTION] + share * (lighter[DISCHARGE] - lighter[SUCTION])
+    lighter[POWER] *= share
+    trimmed[SPEED] /= share
+    for readings in (lighter, trimmed):
+        found = performance(readings, points=points)
+        assert list(findings(found)) == ["curve_changed"] and costs(found) == [None, None]
+
+
+def test_a_slowed_motors_current_is_not_lost_efficiency(performance):
+    readings = with_current(export(60, speed=steps(60, (45, 1), (45.1, 0.7)), swing=0.1), 0.4)
+    found = performance(readings)
+    assert not findings(found) and costs(found)[0] == 0
+    assert not findings(performance(readings.drop(columns=SUCTION), points=False))
+
+
+def test_more_power_with_no_head_is_given_no_cause(performance):
+    readings = export(60, swing=0.1).drop(columns=[SUCTION, SPEED])
+    readings[POWER] *= steps(60, (45, 1), (45.1, 1.15))
+    said = findings(performance(readings, points=False))["extra_power"].text
+    assert "a faster drive" in said and "pressure tags would decide" in said
 
 
 def test_a_light_liquid_of_unknown_density_is_not_taken_for_wear(performance):

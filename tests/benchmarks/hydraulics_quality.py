@@ -4,11 +4,13 @@
 
 Each station is scored as exported, and again in psi, gpm and °F. Head may be 3 % out and the
 others 3 points. A running day with no value counts as a miss. The finding of wear is scored
-too, as it would have stood every 21 running days.
+too, as it would have stood every 21 running days. `--no-speed` drops the speed tags, and scores
+only that finding.
 """
 
 import argparse
 import tempfile
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +22,7 @@ from tests.benchmarks.plant import write_readings
 from tests.benchmarks.station import simulate
 
 FIGURES = ["head", "efficiency", "bep_share", "head_loss"]
+WEAR = {"head_lost", "under_curve", "efficiency_lost", "extra_power"}
 US_UNITS = {"barg": ("psi", 14.50377, 0), "m3/h": ("gpm", 4.402868, 0), "degC": ("°F", 1.8, 32)}
 
 
@@ -57,14 +60,14 @@ def errors(project, truth):
 
 
 def wear_calls(project, truth):
-    """Each pump's least and most true loss of head in a week, and whether wear is then called."""
+    """Each pump's least and most true loss of head in a week, and the findings that then stand."""
     for pump, days in truth.groupby("pump"):
         for last in range(21, len(days), 21):
             until = days["time"].iloc[last] + pd.Timedelta("23h59min")
             performance = api.load_performance(project, pump, until=until.to_pydatetime())
             codes = {finding.code for finding in performance_findings(performance, None)}
             lost = days["head_loss"].iloc[last - 6 : last + 1]
-            yield lost.min(), lost.max(), bool(codes & {"head_lost", "under_curve"})
+            yield lost.min(), lost.max(), codes
 
 
 def main():
@@ -72,6 +75,7 @@ def main():
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
     parser.add_argument("--days", type=int, default=1270)
     parser.add_argument("--no-curves", action="store_true", help="leave out the maker's curves")
+    parser.add_argument("--no-speed", action="store_true", help="leave out the speed tags")
     args = parser.parse_args()
     sheets = ("pumps",) if args.no_curves else ("pumps", "curves")
     print("Per cent of running days within 3 (and per cent with no value)")
@@ -79,7 +83,14 @@ def main():
     calls = []
     for seed in args.seeds:
         readings, _, tables = simulate(seed, args.days, pd.Timedelta("15min"))
-        metric = readings, tables["tags_truth"]
+        metric = readings, (tags := tables["tags_truth"])
+        if args.no_speed:
+            speeds, truth = tags[tags["Point"] == "speed"], tables["hydraulics"]
+            export = readings.drop(columns=speeds["Tag"]), tags.drop(speeds.index)
+            with tempfile.TemporaryDirectory() as folder:
+                project = set_up(Path(folder), *export, tables, sheets)
+                calls += wear_calls(project, truth[truth["pump"].isin(speeds["Pumps"])])
+            continue
         for units, export in (("metric", metric), ("US", in_us_units(*metric))):
             with tempfile.TemporaryDirectory() as folder:
                 project = set_up(Path(folder), *export, tables, sheets)
@@ -92,7 +103,9 @@ def main():
         ("over 7 %", [call for least, _, call in calls if least > 7]),
         ("under 2 %", [call for _, most, call in calls if most < 2]),
     ):
-        print(f"Wear is called in {sum(called)} of {len(called)} weeks with a true loss {name}")
+        worn = sum(bool(codes & WEAR) for codes in called)
+        print(f"Wear is called in {worn} of {len(called)} weeks with a true loss {name}")
+        print("  All findings:", dict(Counter(code for codes in called for code in codes)))
 
 
 if __name__ == "__main__":

@@ -150,7 +150,7 @@ def main():
     args = parser.parse_args()
     project, parquet = args.folder / "project", args.folder / "readings.parquet"
     if not parquet.exists():
-        plant = Inputs(args.folder, 1).large()
+        plant = Inputs(args.folder, 2718).large()
         api.learn(
             project, pump=PUMP, sensors=plant / "history.csv", failures=plant / "failures.csv"
         )

@@ -45,7 +45,7 @@ def test_the_report_shows_the_pump_as_it_stood_at_the_end_of_its_period(worn, tm
     api.learn(worn, settings={"energy_price": "0.1 EUR"}, report=(path := tmp_path / "r.xlsx"))
     assert_excel_accepts(path)
     sheet = load_workbook(path)["Performance"]
-    assert all(said in text_of(sheet) for said in ("lost 15 %", "below its preferred", "EUR"))
+    assert all(said in text_of(sheet) for said in ("15 % less head", "below its preferred", "EUR"))
     assert "below its preferred" in text_of(load_workbook(path)["Summary"])
     names = [series.tx.v for series in chart_titled(sheet, "Operating points").series]
     assert names[-2:] == ["Maker's curve", "Preferred region"]

@@ -1,24 +1,37 @@
 """A pump's measurements set against its curve, hour by hour, and then summed up by day."""
 
+from datetime import datetime
+
 import numpy as np
 import pandas as pd
 
+from pumpdiag.analysis.hydraulics.affinity import excess_load, is_wear
 from pumpdiag.analysis.hydraulics.curves import fresh_hours, makers_curve, on_curve, own_curve
 from pumpdiag.analysis.hydraulics.measurements import Measurements
 from pumpdiag.analysis.hydraulics.operating_log import OperatingLog
 from pumpdiag.analysis.hydraulics.standing import standing_of
-from pumpdiag.analysis.spans import rows_within
+from pumpdiag.analysis.spans import row_at, rows_within
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.tags import TagTable
-from pumpdiag.domain.results.performance import PREFERRED_REGION, Curve, Performance
+from pumpdiag.domain.results.performance import (
+    PREFERRED_REGION,
+    WIDEST_TOLERANCE,
+    Curve,
+    Performance,
+    Standing,
+)
 
+Columns = dict[str, np.ndarray]
 _FEWEST_DAYS_TO_CHART = 30
 _FEWEST_DAYS_TO_JUDGE, _MOST_SCATTER = 5, 1.5
 """At one speed, head keeps to its curve from day to day within this many per cent."""
 _SLOWEST = 0.4
 """Under this share of the curve's speed, the affinity laws are not trusted."""
+_SLOWED = {"current": 0.9, "power": 0.75}
+"""Under these shares of its speed, a motor's power factor, and then its efficiency, have fallen
+by enough to pass for wear."""
 
 
 def performance_of(
@@ -33,14 +46,20 @@ def performance_of(
     days = _by_day(hours := _by_hour(measured, curve, ratio))
     if measured.has_speed or not _is_scattered(days["head_loss"]):
         _note_lacks(measured, curve)
+        now = standing_of(days, history, period)
+        if now and (now := _with_cause(now, measured, curve, ratio, hours, history)).cause:
+            now = _without_doubtful(now, measured, hours, days)
     else:
-        measured, curve = Measurements(log, table, sheet, on_a_drive=True), None
-        days = _by_day(hours := _by_hour(measured, None, np.ones(len(ratio))))
+        measured, ratio = Measurements(log, table, sheet, on_a_drive=True), np.ones(len(ratio))
+        hours = _by_hour(measured, None, ratio)
+        hours["extra_power"] = _extra_power_at_any_speed(measured, curve, history)
+        now, curve = standing_of(days := _by_day(hours), history, period), None
+    is_short = len(days["time"]) < _FEWEST_DAYS_TO_CHART
     return Performance(
-        days=days,
-        hours=None if len(days) >= _FEWEST_DAYS_TO_CHART else _with_specific_energy(hours),
+        days=pd.DataFrame(days),
+        hours=pd.DataFrame(_with_specific_energy(hours)) if is_short else None,
         curve=curve,
-        standing=standing_of(days, history, period),
+        standing=now,
         units=measured.units,
         knows_density=sheet.density is not None,
         tags=tuple(measured.used),
@@ -49,9 +68,63 @@ def performance_of(
     )
 
 
-def _is_scattered(losses: pd.Series) -> bool:
-    changes = losses.dropna().diff().abs()
-    return len(changes) > _FEWEST_DAYS_TO_JUDGE and changes.median() > _MOST_SCATTER
+def _is_scattered(losses: Floats) -> bool:
+    changes = np.abs(np.diff(losses[np.isfinite(losses)]))
+    return len(changes) >= _FEWEST_DAYS_TO_JUDGE and bool(np.median(changes) > _MOST_SCATTER)
+
+
+def _with_cause(
+    now: Standing,
+    m: Measurements,
+    curve: Curve | None,
+    ratio: Floats,
+    hours: Columns,
+    history: History,
+) -> Standing:
+    if not (head := now.head) or not (head.since or head.now > WIDEST_TOLERANCE):
+        return now
+    rows = slice(row_at(m.times, head.judged_from), None)
+    excess = excess_load(m, curve, ratio, fresh_hours(m.times, history) if head.since else None)
+    kept = (100 - hours["head_loss"]) / (100 - head.least if head.since else 100)
+    if (worn := is_wear(m, excess[rows], kept[rows], not head.since)) is not None:
+        return now.replace(cause="wear" if worn else "affinity")
+    if not np.isfinite(m.load[rows]).any():
+        needs = "a power or motor current tag"
+    elif np.isfinite(excess[rows]).mean() > 0.5:
+        needs = "a power tag"
+    else:
+        needs = "the maker's curve with efficiencies" + ", and the motor's data" * (not head.since)
+    return now.replace(cause="unknown", would_decide=needs)
+
+
+def _without_doubtful(now: Standing, m: Measurements, *tables: Columns) -> Standing:
+    """Blanks what would be wrong if the curve no longer held, from when the head fell."""
+    if not (head := now.head) or now.cause == "wear":
+        return now
+    names = ["efficiency_loss", "wear_power", "off_design_power"]
+    names += ["head_loss"] * (now.cause == "affinity")
+    if not m.has_speed:
+        low, high = PREFERRED_REGION
+        # A slower pump's best flow is lower, so it may be inside its region after all.
+        if low * np.sqrt(max(1 - head.now / 100, 0)) <= now.figures.get("bep_share", low) <= high:
+            names += ["bep_share", "below", "within", "above"]
+        if m.load_is_current and now.cause == "affinity":
+            names += ["power", "efficiency", "overall_efficiency", "corrected_power"]
+            names += ["specific_energy", "metered_power"]
+    for table in tables:
+        later = table["time"] >= np.datetime64(head.since or datetime.min)
+        table |= {name: np.where(later, np.nan, table[name]) for name in names if name in table}
+    figures = {name: value for name, value in now.figures.items() if name not in names}
+    return now.replace(figures=figures, efficiency=None)
+
+
+def _extra_power_at_any_speed(m: Measurements, curve: Curve | None, history: History) -> Floats:
+    """Not from a current: without the speed, there is no telling how far that overstates."""
+    if m.load_is_current:
+        return m.unknown
+    excess = excess_load(m, curve, np.ones(len(m.times)), fresh_hours(m.times, history))
+    is_fast = m.head >= _SLOWED["power"] ** 2 * np.nanquantile(m.head, 0.9)
+    return np.where(is_fast, 100 * np.expm1(excess), np.nan)
 
 
 def _curve_and_speed_ratio(m: Measurements, history: History) -> tuple[Curve | None, Floats]:
@@ -80,7 +153,7 @@ def _curve_and_speed_ratio(m: Measurements, history: History) -> tuple[Curve | N
     return own_curve(speed, *(values[fresh] for values in corrected)), ratio
 
 
-def _by_hour(m: Measurements, curve: Curve | None, ratio: Floats) -> pd.DataFrame:
+def _by_hour(m: Measurements, curve: Curve | None, ratio: Floats) -> Columns:
     flow, head, power = m.flow / ratio, m.head / ratio**2, m.power / ratio**3
 
     def expected(line: str) -> Floats:
@@ -96,8 +169,12 @@ def _by_hour(m: Measurements, curve: Curve | None, ratio: Floats) -> pd.DataFram
     share = 100 * flow / curve.best_flow if curve and curve.best_flow else m.unknown
     low, high = PREFERRED_REGION
     placed = np.where(np.isnan(share), np.nan, 100)
+    slowed = m.has_speed & (ratio < _SLOWED["current" if m.load_is_current else "power"])
+    # On a slowed motor, lost efficiency is believed only as far as lost head bears it out.
+    borne_out = np.maximum(m.efficiency, due_efficiency * np.minimum(head / due_head, 1))
+    efficiency = np.where(slowed, borne_out, m.efficiency)
     # What a sound pump would draw here, for the same flow and head.
-    sound = m.power * m.efficiency / due_efficiency
+    sound = m.power * efficiency / due_efficiency
     best = curve.best_efficiency if curve and curve.best_efficiency else np.nan
     required = expected("npsh_required") * ratio**2
     figures = {
@@ -112,8 +189,8 @@ def _by_hour(m: Measurements, curve: Curve | None, ratio: Floats) -> pd.DataFram
         "within": placed * ((share >= low) & (share <= high)),
         "above": placed * (share > high),
         "head_loss": 100 * (1 - head / due_head),
-        "efficiency_loss": due_efficiency - m.efficiency,
-        "extra_power": 100 * (power / positive(expected("power")) - 1),
+        "efficiency_loss": due_efficiency - efficiency,
+        "extra_power": np.where(slowed, np.nan, 100 * (power / positive(expected("power")) - 1)),
         "npsh_available": m.npsh_available,
         "npsh_margin": m.npsh_available - required,
         "wear_power": m.power - sound,
@@ -124,27 +201,26 @@ def _by_hour(m: Measurements, curve: Curve | None, ratio: Floats) -> pd.DataFram
         "metered_flow": m.flow + 0 * m.power,
         "metered_power": m.power + 0 * m.flow,
     }
-    return pd.DataFrame({"time": m.times, "hours": m.hours, **figures})
+    return {"time": m.times, "hours": m.hours, **figures}
 
 
-def _by_day(hours: pd.DataFrame) -> pd.DataFrame:
+def _by_day(hours: Columns) -> Columns:
     """Means, weighted by the time run."""
-    dates, firsts = np.unique(hours["time"].to_numpy().astype("datetime64[D]"), return_index=True)
-    run, names = hours["hours"].to_numpy(), hours.columns[2:]
-    values = hours[names].to_numpy().T
-    weights = np.add.reduceat(np.isfinite(values) * run, firsts, axis=1)
-    sums = np.add.reduceat(np.nan_to_num(values) * run, firsts, axis=1)
-    days = pd.DataFrame((sums / np.where(weights > 0, weights, np.nan)).T, columns=names)
-    days.insert(0, "time", dates.astype("datetime64[s]"))
-    days.insert(1, "hours", np.add.reduceat(run, firsts))
+    dates, run = hours["time"].astype("datetime64[D]"), hours["hours"]
+    firsts = np.flatnonzero(np.diff(dates.view(np.int64), prepend=np.iinfo(np.int32).min))
+    days = {"time": dates[firsts].astype("datetime64[s]"), "hours": np.add.reduceat(run, firsts)}
+    for name, values in list(hours.items())[2:]:
+        known = np.isfinite(values)
+        weights = np.add.reduceat(known * run, firsts)
+        sums = np.add.reduceat(np.where(known, values * run, 0), firsts)
+        days[name] = sums / np.where(weights > 0, weights, np.nan)
     return _with_specific_energy(days)
 
 
-def _with_specific_energy(rows: pd.DataFrame) -> pd.DataFrame:
+def _with_specific_energy(rows: Columns) -> Columns:
     """From the time in which flow and power were both read."""
     flow, power = rows.pop("metered_flow"), rows.pop("metered_power")
-    rows["specific_energy"] = power / flow.where(flow > 0)
-    return rows
+    return rows | {"specific_energy": power / np.where(flow > 0, flow, np.nan)}
 
 
 def _note_lacks(m: Measurements, curve: Curve | None) -> None:

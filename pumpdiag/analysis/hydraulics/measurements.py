@@ -39,6 +39,8 @@ class Measurements:
         self.speed, self.flow = self._speed(), self._flow()
         self._flow_in_si = self.flow if self.units["flow"] else self.unknown
         self.head, self.power = self._head(), self._power()
+        self.load_is_current = "power" not in self._tags
+        self.load = self._load()
         self.overall_efficiency, self.efficiency = self._efficiencies()
         self.npsh_available = self._npsh_available()
 
@@ -134,6 +136,14 @@ class Measurements:
             needs = "a power or motor current tag"
         self.lack("Power in kW, efficiency and energy", needs)
         return self._as_read("power") if "power" in self._tags else self.unknown
+
+    def _load(self) -> Floats:
+        """In proportion to the power, which needs neither a unit nor the motor's ratings."""
+        if not self._tags.keys() & {"power", "current"}:
+            return self.unknown
+        load = self._log.hours["current" if self.load_is_current else "power"].to_numpy(float)
+        load = load * self.speed if self.load_is_current and self.has_speed else load
+        return np.where(load > 0, load, np.nan)
 
     def _wanted_for_current(self) -> str:
         ratings = {"voltage": self.sheet.voltage, "power factor": self.sheet.power_factor}

@@ -1,9 +1,9 @@
 """How a pump stands after its latest running days, and what has changed."""
 
+from collections.abc import Mapping
 from datetime import timedelta
 
 import numpy as np
-import pandas as pd
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pumpdiag.analysis.spans import moment, row_at
@@ -21,8 +21,10 @@ _OF_THE_PUMP = ("head", "efficiency", "overall_efficiency", *_LOSSES)
 _OVER_A_MONTH = ("below", "within", "above", "off_design_power", "power", "specific_energy")
 
 
-def standing_of(days: pd.DataFrame, history: History, period: Interval) -> Standing | None:
-    times, hours = days["time"].to_numpy(), days["hours"].to_numpy()
+def standing_of(
+    days: Mapping[str, np.ndarray], history: History, period: Interval
+) -> Standing | None:
+    times, hours = days["time"], days["hours"]
     first = max(row_at(times, period.end - _LATELY), len(times) - _MONTH)
     if first == len(times):
         return None
@@ -31,33 +33,36 @@ def standing_of(days: pd.DataFrame, history: History, period: Interval) -> Stand
     ends = (failure.end or failure.start for failure in history.failures)
     repaired = slice(max([first, *(row_at(times, end) for end in ends if end < period.end)]), None)
     figures = {}
-    for name in days.columns[2:]:
+    for name in list(days)[2:]:
         rows = repaired if name in _OF_THE_PUMP else month
-        values = days[name].to_numpy()[rows]
+        values = days[name][rows]
         if (known := np.isfinite(values)).any():
             usual = np.average(values[known], weights=hours[rows][known])
             latest = np.median(values[known][-_WEEK:])
             figures[name] = float(usual if name in _OVER_A_MONTH else latest)
     year = min(_YEAR, max(period.end - period.start, timedelta(hours=1)))
     run = hours[row_at(times, period.end - _YEAR) :].sum()
+    # Where its head was other than now, it may have had another speed, and so another best flow.
+    unlike = np.abs(days["head_loss"] - figures.get("head_loss", np.nan)) > LEAST_LOSS
     return Standing(
         start=moment(times[month][0]),
         end=moment(times[-1]),
         days=len(times[month]),
         figures=figures,
-        head=_shortfall(times, days["head_loss"].to_numpy(), repaired),
-        efficiency=_shortfall(times, days["efficiency_loss"].to_numpy(), repaired),
-        power=_shortfall(times, days["extra_power"].to_numpy(), repaired),
-        flow_change=_flow_change(days["corrected_flow"].to_numpy()),
+        head=_shortfall(times, days["head_loss"], repaired),
+        efficiency=_shortfall(times, np.where(unlike, np.nan, days["efficiency_loss"]), repaired),
+        power=_shortfall(times, days["extra_power"], repaired),
+        flow_change=_flow_change(days["corrected_flow"]),
         hours_a_year=min(run * (_YEAR / year), _YEAR / timedelta(hours=1)),
     )
 
 
 def _shortfall(times: Times, losses: Floats, lately: slice) -> Shortfall | None:
     """Judged by medians of a week, so that no single day decides."""
-    latest = losses[lately][np.isfinite(losses[lately])][-_WEEK:]
-    if len(latest) < _FEWEST_DAYS:
+    rows = lately.start + np.flatnonzero(np.isfinite(losses[lately]))[-_WEEK:]
+    if len(rows) < _FEWEST_DAYS:
         return None
+    latest, judged_from = losses[rows], moment(times[rows[0]])
     times, losses = times[np.isfinite(losses)], losses[np.isfinite(losses)]
     length = min(_WEEK, max(len(losses) // 2, _FEWEST_DAYS))
     weeks = np.median(sliding_window_view(losses, length), axis=1)
@@ -69,6 +74,7 @@ def _shortfall(times: Times, losses: Floats, lately: slice) -> Shortfall | None:
     soon_after = weeks[min(last_near + _FEWEST_DAYS, len(weeks) - 1)]
     return Shortfall(
         now=now,
+        judged_from=judged_from,
         least=least,
         since=moment(middles[last_near]) if significant else None,
         sudden=significant and bool(soon_after - least >= 0.8 * (now - least)),

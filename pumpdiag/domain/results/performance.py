@@ -10,6 +10,8 @@ PREFERRED_REGION = (70, 120)
 """Per cent of the best-efficiency flow, as in API 610 and HI 9.6.3."""
 LEAST_LOSS = 5
 """Per cent of head that counts as wear: a maker's usual tolerance, and over a gauge's drift."""
+WIDEST_TOLERANCE = 7
+"""Per cent of head by which a new pump may fall short of its curve: ISO 9906 grade 3B."""
 
 
 class Curve(Value):
@@ -38,6 +40,8 @@ class Shortfall(Value):
     """How far a figure lies on the wrong side of the curve, in per cent."""
 
     now: float
+    judged_from: datetime
+    """The first of the days that give `now`."""
     least: float
     """What it was in its best weeks."""
     since: datetime | None
@@ -54,6 +58,10 @@ class Standing(Value):
     figures: dict[str, float]
     """By the columns of `Performance.days`, leaving out those that are not known."""
     head: Shortfall | None = None
+    cause: Literal["wear", "affinity", "unknown"] | None = None
+    """Of a clear loss of head. With `affinity`, it draws less to match, as a slower pump would."""
+    would_decide: str = ""
+    """The tag or data-sheet value that would give an unknown cause."""
     efficiency: Shortfall | None = None
     power: Shortfall | None = None
     flow_change: float | None = None
