@@ -7,76 +7,110 @@ the user can mend raises `InputError`.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+# ruff: noqa: F401
 if TYPE_CHECKING:
-    from pumpdiag.api.calculated_tags import *  # noqa: F403
-    from pumpdiag.api.diagnosis import *  # noqa: F403
-    from pumpdiag.api.edits import *  # noqa: F403
-    from pumpdiag.api.exports import *  # noqa: F403
-    from pumpdiag.api.inspection import *  # noqa: F403
-    from pumpdiag.api.investigation import *  # noqa: F403
-    from pumpdiag.api.performance import *  # noqa: F403
-    from pumpdiag.api.plant import *  # noqa: F403
-    from pumpdiag.api.projects import *  # noqa: F403
-    from pumpdiag.api.reliability import *  # noqa: F403
-    from pumpdiag.api.results import *  # noqa: F403
-    from pumpdiag.api.samples import *  # noqa: F403
-    from pumpdiag.api.training import *  # noqa: F403
-    from pumpdiag.api.typed_times import *  # noqa: F403
-    from pumpdiag.domain.errors import InputError as InputError
-    from pumpdiag.domain.records.alarm_record import AlarmRecord as AlarmRecord
-    from pumpdiag.domain.records.data_sheet import CurvePoint as CurvePoint
-    from pumpdiag.domain.records.data_sheet import DataSheet as DataSheet
-    from pumpdiag.domain.records.decisions import PatternDecision as PatternDecision
-    from pumpdiag.domain.records.history import AlarmVerdict as AlarmVerdict
-    from pumpdiag.domain.records.history import Failure as Failure
-    from pumpdiag.domain.records.history import History as History
-    from pumpdiag.domain.records.history import Interval as Interval
-    from pumpdiag.domain.records.history import Mark as Mark
-    from pumpdiag.domain.records.limits import Limits as Limits
-    from pumpdiag.domain.records.settings import Settings as Settings
-    from pumpdiag.domain.records.settings import Step as Step
-    from pumpdiag.domain.records.tags import Tag as Tag
-    from pumpdiag.domain.results.pump import ReportOptions as ReportOptions
-    from pumpdiag.presentation.assessment.pump_assessment import assess as assess
-    from pumpdiag.workflows.imports.batch import FileToAdd as FileToAdd
-    from pumpdiag.workflows.outcome import Outcome as Outcome
+    from pumpdiag.api.calculated_tags import remove_calculated_tag, set_calculated_tag
+    from pumpdiag.api.diagnosis import diagnose
+    from pumpdiag.api.edits import (
+        remove_file,
+        rename_tag,
+        set_alarm_records,
+        set_decisions,
+        set_history,
+        set_limits,
+        set_settings,
+        undo_import,
+    )
+    from pumpdiag.api.exports import export_readings, export_report, export_states
+    from pumpdiag.api.inspection import (
+        Inspection,
+        export_inspection,
+        inspect_file,
+        is_familiar_log,
+        kind_of_file,
+        preview_file,
+    )
+    from pumpdiag.api.investigation import load_running, repair_checks, what_changed
+    from pumpdiag.api.performance import export_performance, load_performance, set_energy_price
+    from pumpdiag.api.plant import load_tags, propose_tags, set_data_sheet, set_tags
+    from pumpdiag.api.projects import (
+        add_pump,
+        create_project,
+        pack_project,
+        pack_warning,
+        remove_pump,
+        rename_pump,
+        set_checks,
+        set_site,
+        unpack_project,
+    )
+    from pumpdiag.api.reliability import fleet_reliability, rank_pumps, set_downtime_price
+    from pumpdiag.api.results import (
+        each_brief,
+        each_outline,
+        each_pump,
+        is_up_to_date,
+        load_fleet,
+        load_pump,
+        load_readings,
+        open_project,
+        update_results,
+    )
+    from pumpdiag.api.samples import Sample, copy_sample, list_samples
+    from pumpdiag.api.training import (
+        accept_watch,
+        add_files,
+        learn,
+        restore_model,
+        run_steps,
+        study_health,
+    )
+    from pumpdiag.api.typed_times import read_time
+    from pumpdiag.domain.errors import InputError
+    from pumpdiag.domain.records.alarm_record import AlarmRecord
+    from pumpdiag.domain.records.data_sheet import CurvePoint, DataSheet
+    from pumpdiag.domain.records.decisions import PatternDecision
+    from pumpdiag.domain.records.history import AlarmVerdict, Failure, History, Interval, Mark
+    from pumpdiag.domain.records.limits import Limits
+    from pumpdiag.domain.records.settings import Settings, Step
+    from pumpdiag.domain.records.tags import Tag
+    from pumpdiag.domain.results.pump import ReportOptions
+    from pumpdiag.presentation.assessment.pump_assessment import assess
+    from pumpdiag.workflows.imports.batch import FileToAdd
+    from pumpdiag.workflows.outcome import Outcome
 
-# Loaded on first use, so that the window opens before pandas and scikit-learn have loaded.
+# The same names, loaded on first use, so that the window opens before pandas has loaded.
 _NAMES_BY_MODULE = {
-    "workflows.imports.batch": "FileToAdd",
-    "api.calculated_tags": "set_calculated_tag remove_calculated_tag",
+    "api.calculated_tags": "remove_calculated_tag set_calculated_tag",
     "api.diagnosis": "diagnose",
-    "api.edits": (
-        "set_settings set_history set_decisions set_limits set_alarm_records "
-        "rename_tag remove_file undo_import"
-    ),
-    "domain.records.alarm_record": "AlarmRecord",
-    "api.exports": "export_report export_states export_readings",
-    "api.inspection": "inspect_file preview_file kind_of_file export_inspection Inspection "
-    "is_familiar_log",
-    "api.training": "learn add_files run_steps accept_watch restore_model study_health",
-    "api.investigation": "what_changed repair_checks load_running",
-    "workflows.outcome": "Outcome",
-    "api.results": "open_project load_pump load_readings load_fleet each_pump "
-    "each_brief each_outline is_up_to_date update_results",
-    "api.reliability": "rank_pumps fleet_reliability set_downtime_price",
-    "api.projects": (
-        "create_project add_pump rename_pump remove_pump set_site set_checks "
-        "pack_project pack_warning unpack_project"
-    ),
-    "api.plant": "load_tags set_tags set_data_sheet propose_tags",
-    "domain.records.tags": "Tag",
-    "domain.records.data_sheet": "CurvePoint DataSheet",
-    "api.performance": "load_performance export_performance set_energy_price",
-    "api.samples": "list_samples copy_sample Sample",
+    "api.edits": "remove_file rename_tag set_alarm_records set_decisions "
+    "set_history set_limits set_settings undo_import",
+    "api.exports": "export_readings export_report export_states",
+    "api.inspection": "Inspection export_inspection inspect_file is_familiar_log "
+    "kind_of_file preview_file",
+    "api.investigation": "load_running repair_checks what_changed",
+    "api.performance": "export_performance load_performance set_energy_price",
+    "api.plant": "load_tags propose_tags set_data_sheet set_tags",
+    "api.projects": "add_pump create_project pack_project pack_warning "
+    "remove_pump rename_pump set_checks set_site unpack_project",
+    "api.reliability": "fleet_reliability rank_pumps set_downtime_price",
+    "api.results": "each_brief each_outline each_pump is_up_to_date "
+    "load_fleet load_pump load_readings open_project update_results",
+    "api.samples": "Sample copy_sample list_samples",
+    "api.training": "accept_watch add_files learn restore_model run_steps study_health",
     "api.typed_times": "read_time",
     "domain.errors": "InputError",
-    "domain.records.history": "AlarmVerdict Failure History Interval Mark",
+    "domain.records.alarm_record": "AlarmRecord",
+    "domain.records.data_sheet": "CurvePoint DataSheet",
     "domain.records.decisions": "PatternDecision",
+    "domain.records.history": "AlarmVerdict Failure History Interval Mark",
     "domain.records.limits": "Limits",
-    "domain.results.pump": "ReportOptions",
     "domain.records.settings": "Settings Step",
+    "domain.records.tags": "Tag",
+    "domain.results.pump": "ReportOptions",
     "presentation.assessment.pump_assessment": "assess",
+    "workflows.imports.batch": "FileToAdd",
+    "workflows.outcome": "Outcome",
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names.split()}
 

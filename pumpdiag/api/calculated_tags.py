@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.plant.calculated_tags import calculated_row, check_removal
@@ -11,17 +10,9 @@ from pumpdiag.project.folder import Project, editing
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.system.paths import AnyPath
 
-__all__ = ["remove_calculated_tag", "set_calculated_tag"]
-
 
 def set_calculated_tag(
-    project: AnyPath,
-    pump: str | None,
-    name: str,
-    formula: str,
-    unit: str = "",
-    *,
-    progress: Progress = silent,
+    project: AnyPath, pump: str | None, name: str, formula: str, unit: str = ""
 ) -> None:
     """Add or change a tag such as `{Discharge} - {Suction}`. The next training learns from it."""
     with editing(Path(project)) as opened:
@@ -31,9 +22,7 @@ def set_calculated_tag(
             _put_row(opened, record, row.name, [row.replace(pumps=(record.name,))])
 
 
-def remove_calculated_tag(
-    project: AnyPath, pump: str | None, name: str, *, progress: Progress = silent
-) -> None:
+def remove_calculated_tag(project: AnyPath, pump: str | None, name: str) -> None:
     with editing(Path(project)) as opened:
         record = opened.pump(pump)
         check_removal(record.tag_table, record.name, name)

@@ -28,8 +28,6 @@ from pumpdiag.workflows.step_results import StepResults
 from pumpdiag.workflows.unit_changes import with_unit_changes
 from pumpdiag.workflows.worker_pool import WorkerPool
 
-__all__ = ["diagnose"]
-
 
 def diagnose(
     project: AnyPath,

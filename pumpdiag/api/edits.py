@@ -26,17 +26,6 @@ from pumpdiag.workflows.review_decisions import with_decisions
 from pumpdiag.workflows.tag_table import change_tag
 from pumpdiag.workflows.unit_changes import with_unit_changes
 
-__all__ = [
-    "remove_file",
-    "rename_tag",
-    "set_alarm_records",
-    "set_decisions",
-    "set_history",
-    "set_limits",
-    "set_settings",
-    "undo_import",
-]
-
 
 def set_settings(
     project: AnyPath,
@@ -52,7 +41,7 @@ def set_settings(
         step = record.settings.first_changed_step(settings)
         record = record.replace(settings=settings)
         if step == Step.RESULTS:
-            _put_refreshed(opened, record, progress)
+            _save_with_results(opened, record, progress)
         else:
             opened.put(record.stale_from(step))
 
@@ -70,7 +59,7 @@ def set_history(
                 raise InputError(cause, "Give it a mode, and an end that is after its start.")
         history = history.replace(failures=tuple(failures))
         stale = None if history.teaches_as(record.history) else Step.PREPROCESS
-        _put_refreshed(opened, record.replace(history=history).stale_from(stale), progress)
+        _save_with_results(opened, record.replace(history=history).stale_from(stale), progress)
 
 
 def set_alarm_records(
@@ -85,7 +74,7 @@ def set_alarm_records(
     Their evidence cannot be changed, and no record can be removed.
     """
     with _editing_pump(project, pump) as (opened, record):
-        _put_refreshed(opened, record, progress)
+        _save_with_results(opened, record, progress)
         record = opened.pump(record.name)
         if unknown := {each.start for each in records} - {each.start for each in record.alarms}:
             cause = f"{record.name} has no alarm that was raised on {min(unknown):%Y-%m-%d %H:%M}."
@@ -93,21 +82,13 @@ def set_alarm_records(
         opened.put(record.replace(alarms=with_handling(record.alarms, records)))
 
 
-def set_decisions(
-    project: AnyPath,
-    pump: str | None,
-    decisions: Sequence[PatternDecision],
-    *,
-    progress: Progress = silent,
-) -> None:
+def set_decisions(project: AnyPath, pump: str | None, decisions: Sequence[PatternDecision]) -> None:
     """Replace the PF-IFF review decisions. `run_steps` then brings them into the model."""
     with _editing_pump(project, pump) as (opened, record):
         opened.put(with_decisions(opened, record, decisions))
 
 
-def set_limits(
-    project: AnyPath, pump: str | None, limits: Mapping[str, Limits], *, progress: Progress = silent
-) -> None:
+def set_limits(project: AnyPath, pump: str | None, limits: Mapping[str, Limits]) -> None:
     with _editing_pump(project, pump) as (opened, record):
         # Its alarm shows at once, but is recorded only later, as a limit is easily mistyped.
         for name in record.tags:
@@ -119,7 +100,7 @@ def rename_tag(
 ) -> None:
     """Say that the tag which newer files call `new` is the one that the model knows as `old`."""
     with _editing_pump(project, pump) as (opened, record):
-        _put_refreshed(opened, with_names(record, Options(tag_names={new: old})), progress)
+        _save_with_results(opened, with_names(record, Options(tag_names={new: old})), progress)
 
 
 def remove_file(
@@ -139,7 +120,7 @@ def remove_file(
             after = with_unit_changes(opened, after.replace(new_since=None))
             after = after.stale_from(Step.PREPROCESS)
         opened.manifest = opened.manifest.replace(last_import=None)
-        _put_refreshed(opened, reconciled(before, after), progress)
+        _save_with_results(opened, reconciled(before, after), progress)
         drop_unused(opened)
 
 
@@ -148,7 +129,7 @@ def undo_import(project: AnyPath, *, progress: Progress = silent) -> tuple[str, 
     with editing(Path(project)) as opened:
         last = take_back_import(opened)
         for record in filter(None, (opened.find(pump.name) for pump in last.pumps)):
-            _put_refreshed(opened, record, progress)
+            _save_with_results(opened, record, progress)
     return last.files
 
 
@@ -171,7 +152,7 @@ def _editing_pump(project: AnyPath, pump: str | None) -> Iterator[tuple[Project,
         yield opened, opened.pump(pump)
 
 
-def _put_refreshed(project: Project, record: PumpRecord, progress: Progress) -> None:
+def _save_with_results(project: Project, record: PumpRecord, progress: Progress) -> None:
     """The edit is kept even where the results cannot follow it, as when samples are damaged."""
     project.put(record)
     with suppress(InputError):

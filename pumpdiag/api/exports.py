@@ -20,8 +20,6 @@ from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.readings import rows_between
 from pumpdiag.workflows.results import current_results
 
-__all__ = ["export_readings", "export_report", "export_states"]
-
 
 def export_report(
     project: AnyPath,

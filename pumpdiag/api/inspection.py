@@ -36,15 +36,6 @@ from pumpdiag.workflows.imports.saved_mappings import (
 )
 from pumpdiag.workflows.options import sort_options
 
-__all__ = [
-    "Inspection",
-    "export_inspection",
-    "inspect_file",
-    "is_familiar_log",
-    "kind_of_file",
-    "preview_file",
-]
-
 Inspection = SensorFile | FailureLog | TagList
 _SAMPLES_AT_A_TIME = 1_000_000
 

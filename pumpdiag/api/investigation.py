@@ -24,12 +24,6 @@ from pumpdiag.system.paths import AnyPath
 from pumpdiag.workflows.comparisons import running_readings, windows_for
 from pumpdiag.workflows.loading import results_of
 
-__all__ = [
-    "load_running",
-    "repair_checks",
-    "what_changed",
-]
-
 Pump = str | PumpResults | None
 """Its name, or its results where they are already loaded."""
 
@@ -45,7 +39,7 @@ def what_changed(
     For a failure, alarm or repair both periods are chosen. Otherwise `period` defaults to the
     latest running, and `reference` to healthy running from early in the same run.
     """
-    opened, results = _opened(project, pump)
+    opened, results = _project_and_results(project, pump)
     if reference is None and isinstance(period, Event):
         return compare_event(Comparer(windows_for(opened, results)), period)
     if reference is None and period is None:
@@ -60,7 +54,7 @@ def what_changed(
 
 def repair_checks(project: AnyPath, pump: Pump = None) -> tuple[RepairCheck, ...]:
     """Whether each repair worked. A pump with a model has them in `PumpResults.repairs` too."""
-    opened, results = _opened(project, pump)
+    opened, results = _project_and_results(project, pump)
     return results.repairs if results.diagnosis else check_repairs(windows_for(opened, results))
 
 
@@ -68,11 +62,11 @@ def load_running(
     project: AnyPath, pump: Pump, tags: Sequence[str], period: Interval | None = None
 ) -> Readings:
     """As `load_readings`, but missing wherever the pump was stopped."""
-    readings, running = running_readings(*_opened(project, pump), tags, period)
+    readings, running = running_readings(*_project_and_results(project, pump), tags, period)
     values = {tag: np.where(running, column, np.nan) for tag, column in readings.values.items()}
     return replace(readings, values=values)
 
 
-def _opened(project: AnyPath, pump: Pump) -> tuple[Project, PumpResults]:
+def _project_and_results(project: AnyPath, pump: Pump) -> tuple[Project, PumpResults]:
     opened = open_project(Path(project))
     return opened, pump if isinstance(pump, PumpResults) else results_of(opened, opened.pump(pump))

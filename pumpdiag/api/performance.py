@@ -16,8 +16,6 @@ from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target
 from pumpdiag.workflows.performance import current_performance
 
-__all__ = ["export_performance", "load_performance", "set_energy_price"]
-
 _FIGURES = ["flow", "head", "efficiency", "bep_share", "head_loss"]
 
 
@@ -44,9 +42,7 @@ def export_performance(
     write_csv(target, frames)
 
 
-def set_energy_price(
-    project: AnyPath, price: str | float | None, *, progress: Progress = silent
-) -> None:
+def set_energy_price(project: AnyPath, price: str | float | None) -> None:
     """The site's price of a kWh, such as `0.12` or `"0.12 EUR"`; None for no price."""
     checked = energy_price_of(price)
     with editing(Path(project)) as opened:

@@ -13,15 +13,13 @@ from pumpdiag.workflows.imports.lists import put_data_sheet
 from pumpdiag.workflows.imports.proposal import proposed_plant
 from pumpdiag.workflows.tag_table import replace_rows, rows_in_use
 
-__all__ = ["load_tags", "propose_tags", "set_data_sheet", "set_tags"]
-
 
 def load_tags(project: AnyPath) -> tuple[Tag, ...]:
     """The tag table: a row for each tag that has readings."""
     return tuple(rows_in_use(open_project(Path(project))))
 
 
-def set_tags(project: AnyPath, tags: Sequence[Tag], *, progress: Progress = silent) -> None:
+def set_tags(project: AnyPath, tags: Sequence[Tag]) -> None:
     """Replace these rows. A new pump, quantity, position, role or unit makes the steps stale."""
     with editing(Path(project)) as opened:
         replace_rows(opened, tags)
@@ -34,8 +32,6 @@ def propose_tags(
     return proposed_plant(open_project(Path(project)), files, progress)
 
 
-def set_data_sheet(
-    project: AnyPath, pump: str | None, sheet: DataSheet, *, progress: Progress = silent
-) -> None:
+def set_data_sheet(project: AnyPath, pump: str | None, sheet: DataSheet) -> None:
     with editing(Path(project)) as opened:
         put_data_sheet(opened, opened.pump(pump).name, sheet)

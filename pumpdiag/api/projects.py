@@ -1,4 +1,4 @@
-"""A project as a whole: its pumps, its letterhead, and moving it about."""
+"""A project as a whole: its pumps, its report's heading, and packing it."""
 
 import io
 from pathlib import Path
@@ -15,22 +15,10 @@ from pumpdiag.workflows.exports import drop_unused
 from pumpdiag.workflows.imports.batch import checked_name
 from pumpdiag.workflows.tag_table import replace_pump
 
-__all__ = [
-    "add_pump",
-    "create_project",
-    "pack_project",
-    "pack_warning",
-    "remove_pump",
-    "rename_pump",
-    "set_checks",
-    "set_site",
-    "unpack_project",
-]
-
 _LOGO_PIXELS = (800, 400)
 
 
-def create_project(project: AnyPath, name: str = "", *, progress: Progress = silent) -> Path:
+def create_project(project: AnyPath, name: str = "") -> Path:
     folder = Path(project)
     if is_project(folder):
         raise InputError("There is a project here already.", "Open it instead.", str(folder))
@@ -39,12 +27,12 @@ def create_project(project: AnyPath, name: str = "", *, progress: Progress = sil
     return folder
 
 
-def add_pump(project: AnyPath, name: str, *, progress: Progress = silent) -> None:
+def add_pump(project: AnyPath, name: str) -> None:
     with editing(Path(project)) as opened:
         opened.put(PumpRecord(name=_free_name(opened, name)))
 
 
-def rename_pump(project: AnyPath, pump: str, name: str, *, progress: Progress = silent) -> None:
+def rename_pump(project: AnyPath, pump: str, name: str) -> None:
     """Files that use the old name still find the pump."""
     with editing(Path(project)) as opened:
         old = opened.pump(pump)
@@ -55,7 +43,7 @@ def rename_pump(project: AnyPath, pump: str, name: str, *, progress: Progress = 
         replace_pump(opened, old.name, name)
 
 
-def remove_pump(project: AnyPath, pump: str, *, progress: Progress = silent) -> None:
+def remove_pump(project: AnyPath, pump: str) -> None:
     with editing(Path(project)) as opened:
         gone = opened.pump(pump)
         pumps = tuple(record for record in opened.manifest.pumps if record is not gone)
@@ -64,13 +52,7 @@ def remove_pump(project: AnyPath, pump: str, *, progress: Progress = silent) -> 
         drop_unused(opened)
 
 
-def set_site(
-    project: AnyPath,
-    site: str,
-    logo: AnyPath | bytes | None = None,
-    *,
-    progress: Progress = silent,
-) -> None:
+def set_site(project: AnyPath, site: str, logo: AnyPath | bytes | None = None) -> None:
     """The site name and logo (a picture file, or its bytes) at the head of every report."""
     image = None if logo is None else _as_png(logo)
     with editing(Path(project)) as opened:
@@ -78,7 +60,7 @@ def set_site(
         opened.manifest = opened.manifest.replace(site=site.strip(), logo=part)
 
 
-def set_checks(project: AnyPath, checks: str | None, *, progress: Progress = silent) -> None:
+def set_checks(project: AnyPath, checks: str | None) -> None:
     """The project's own recommended checks, as TOML text; None for the standard ones alone."""
     load_catalogue(checks)
     with editing(Path(project)) as opened:

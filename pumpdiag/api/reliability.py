@@ -20,8 +20,6 @@ from pumpdiag.workflows.catching_up import catch_up
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch
 from pumpdiag.workflows.loading import service_record
 
-__all__ = ["fleet_reliability", "rank_pumps", "set_downtime_price"]
-
 
 @dataclass(frozen=True)
 class Ranked:
@@ -57,7 +55,7 @@ def rank_pumps(
         raise InputError("The period ends before it starts.", "Swap the two dates.")
     if report is not None:
         check_report_target(Path(report), [Path(file.path) for file in files])
-    price, findings = _checked(downtime_price), []
+    price, findings = _checked_price(downtime_price), []
     # With nothing to add, no lock is taken, so that a read-only project can still be asked.
     if files or downtime_price is not None:
         with editing(Path(project), create=bool(files)) as opened:
@@ -91,16 +89,14 @@ def fleet_reliability(
     return reliability(pumps, counting)
 
 
-def set_downtime_price(
-    project: AnyPath, price: float | None, *, progress: Progress = silent
-) -> None:
+def set_downtime_price(project: AnyPath, price: float | None) -> None:
     """What an hour of downtime costs, in the currency of the logs."""
-    price = _checked(price)
+    price = _checked_price(price)
     with editing(Path(project)) as opened:
         opened.manifest = opened.manifest.replace(downtime_price=price)
 
 
-def _checked(price: float | None) -> float | None:
+def _checked_price(price: float | None) -> float | None:
     if price is not None and not 0 <= price < math.inf:
         raise InputError(f"An hour of downtime cannot cost {price}.", "Give a number from 0 up.")
     return price or None

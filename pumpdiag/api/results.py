@@ -16,18 +16,6 @@ from pumpdiag.workflows.loading import results_of, summary_of
 from pumpdiag.workflows.readings import between, data_of, stored_readings
 from pumpdiag.workflows.step_results import StepResults
 
-__all__ = [
-    "each_brief",
-    "each_outline",
-    "each_pump",
-    "is_up_to_date",
-    "load_fleet",
-    "load_pump",
-    "load_readings",
-    "open_project",
-    "update_results",
-]
-
 
 def open_project(project: AnyPath) -> ProjectSummary:
     return summary_of(folder.open_project(Path(project)))
@@ -39,7 +27,7 @@ def is_up_to_date(project: AnyPath) -> bool:
 
 
 def update_results(project: AnyPath, *, progress: Progress = silent) -> None:
-    """Make what a large project lacks after an upgrade or unpacking, on every core."""
+    """Compute the results that a large project lacks after an upgrade or unpacking, in parallel."""
     catch_up(folder.open_project(Path(project)), progress)
 
 
@@ -50,7 +38,7 @@ def load_pump(project: AnyPath, pump: str | None = None) -> PumpResults:
 
 
 def each_pump(project: AnyPath, pumps: Iterable[str]) -> Iterator[PumpResults]:
-    """One at a time, from one look at the project: a fleet's results need not fit in memory."""
+    """Loaded one at a time, so that a fleet's results need not fit in memory together."""
     opened = folder.open_project(Path(project))
     return (results_of(opened, opened.pump(name)) for name in pumps)
 

@@ -8,11 +8,8 @@ from pathlib import Path
 import platformdirs
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.system.bundled import SAMPLE_PROJECTS
 from pumpdiag.system.paths import AnyPath, writing
-
-__all__ = ["Sample", "copy_sample", "list_samples"]
 
 _MAIN = "three-failure-modes"
 
@@ -35,9 +32,7 @@ def list_samples() -> tuple[Sample, ...]:
     return tuple(sorted(samples, key=lambda sample: sample.name != _MAIN))
 
 
-def copy_sample(
-    name: str = _MAIN, parent: AnyPath | None = None, *, progress: Progress = silent
-) -> Path:
+def copy_sample(name: str = _MAIN, parent: AnyPath | None = None) -> Path:
     """A fresh copy in a new folder: inside `parent`, or else the user's own data folder."""
     names = [sample.name for sample in list_samples()]
     if name not in names:

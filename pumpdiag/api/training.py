@@ -25,8 +25,6 @@ from pumpdiag.workflows.outcome import Outcome
 from pumpdiag.workflows.results import current_results, with_alarms_recorded
 from pumpdiag.workflows.wizard_steps import run_wizard
 
-__all__ = ["accept_watch", "add_files", "learn", "restore_model", "run_steps", "study_health"]
-
 Files = AnyPath | Iterable[AnyPath] | None
 
 

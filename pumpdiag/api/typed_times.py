@@ -11,10 +11,8 @@ from pumpdiag.importing.times.conversion import parse_times, stamps_of
 from pumpdiag.importing.times.order import DateOrder
 from pumpdiag.system.regional_format import regional_date_order
 
-__all__ = ["read_time"]
-
 _YEARS = range(1900, 2201)
-# In a file this would count days or seconds. Typed, it is a slip, such as a year alone.
+# In a file this would count days or seconds. Typed, it is a mistake, such as a year alone.
 _COUNT = re.compile(r"(?!(19|20)\d{6}(\d{4}|\d{6})?$)\d+([.,]\d+)?")
 
 
@@ -28,9 +26,9 @@ def read_time(typed: str, time_of_day: time = time.min) -> datetime:
         remedy = "Name the month, or put the year first."
         raise InputError(error.cause, remedy) from None
     found = None if np.isnat(parsed.times[0]) else parsed.times[0].astype("datetime64[us]").item()
-    # 31/2/24 is a slip, and not a day in 2031, unless the user writes the year first.
-    is_slip = order == "ymd" != usual or _COUNT.fullmatch(text)
-    if found is None or found.year not in _YEARS or is_slip:
+    # 31/2/24 is a mistake, and not a day in 2031, unless the user writes the year first.
+    is_mistake = order == "ymd" != usual or _COUNT.fullmatch(text)
+    if found is None or found.year not in _YEARS or is_mistake:
         remedy = "Write it as 1 March 2025, or 2025-03-01 14:00."
         raise InputError(f"'{text}' is not a time or a date.", remedy)
     return datetime.combine(found, time_of_day) if parsed.date_only[0] else found

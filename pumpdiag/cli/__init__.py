@@ -26,7 +26,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = parse(sys.argv[1:] if argv is None else argv)
     if arguments.run not in (commands.window, commands.demo):
-        collect_seldom()  # Not in the window, where a rare search would be a long stall.
+        collect_seldom()  # Not in the window, which a rare but long collection would freeze.
     try:
         with memory_errors_explained():
             code = int(arguments.run(arguments) or 0)

@@ -15,7 +15,7 @@ _SECONDS_A_DAY = 86_400
 
 
 def print_json(content: Mapping[str, Any]) -> None:
-    """`pumps` are those of `pump_json`, which are plain already."""
+    """`pumps` come from `pump_json`, and need no converting."""
     shown = {key: each if key == "pumps" else plain(each) for key, each in content.items()}
     shown["findings"] = [plain(f.replace(text=f.text + advice(f))) for f in content["findings"]]
     print(json.dumps(shown, indent=1, allow_nan=False))
@@ -27,9 +27,9 @@ def pump_json(brief: Brief) -> dict[str, Any]:
     return {"name": found.pump, **now, **json.loads(brief.details)}
 
 
-def alarm_json(pump: str, alarm: Alarm) -> dict[str, Any]:
+def alarm_json(brief: Brief, alarm: Alarm) -> dict[str, Any]:
     sensors = list(dict.fromkeys(driver.tag for driver in alarm.drivers))
-    return {"pump": pump, **dict(alarm), "sensors": sensors}
+    return {"pump": brief.assessment.pump, **dict(alarm), "sensors": sensors}
 
 
 def reliability_json(reliability: Reliability) -> dict[str, Any]:

@@ -31,32 +31,26 @@ def show_pumps(
     summary = api.open_project(project)
     names = outcome.pumps if outcome else [pump] if pump else summary.pumps
     findings = list(outcome.findings if outcome else ())
-    described, alarms, watches, logged = [], [], [], []
-    for brief, results in _looks(summary, names, outcome, as_json):
-        name = brief.assessment.pump
-        content = pump_json(brief) if as_json else {"name": name}
+    briefs, log_only = [], []
+    for brief, own_findings in _briefs_and_findings(summary, names, outcome, as_json):
         if brief.log_only and len(names) > 1:
-            logged.append(content)
+            log_only.append(brief)
             continue
-        shown = _alarms(brief, outcome)
-        if as_json:
-            alarms += [alarm_json(name, alarm) for alarm in shown]
-            watches += [alarm_json(name, watch) for watch in _watches(brief, outcome)]
-        described.append((brief, shown, content))
-        prefix = f"{name}: " if len(names) > 1 else ""
-        own = _of_learning(results) if results and _has_learned(outcome) else brief.findings
-        findings += [finding.replace(text=prefix + finding.text) for finding in own]
-    described.sort(key=lambda pump: pump[0].assessment.urgency)
+        briefs.append(brief)
+        prefix = f"{brief.assessment.pump}: " if len(names) > 1 else ""
+        findings += [finding.replace(text=prefix + finding.text) for finding in own_findings]
+    by_urgency = sorted(briefs, key=lambda brief: brief.assessment.urgency)
     show_findings(findings)
     if as_json:
-        pumps = [*(pump[2] for pump in described), *logged]
+        alarms = [alarm_json(b, alarm) for b in briefs for alarm in _alarms(b, outcome)]
+        watches = [alarm_json(b, watch) for b in briefs for watch in _watches(b, outcome)]
+        pumps = [pump_json(brief) for brief in (*by_urgency, *log_only)]
         print_json({"alarms": alarms, "watches": watches, "pumps": pumps, "findings": findings})
-    else:
-        for brief, shown, _ in described:
-            _show_pump(brief, shown)
-        if logged:
-            names = [pump["name"] for pump in logged]
-            print(f"With a log and no sensors: {listed(names)}. `pumpdiag reliability` ranks them.")
+        return
+    for brief in by_urgency:
+        _show_pump(brief, _alarms(brief, outcome))
+    if unmonitored := listed(brief.assessment.pump for brief in log_only):
+        print(f"With a log and no sensors: {unmonitored}. `pumpdiag reliability` ranks them.")
 
 
 def show_reliability(
@@ -112,23 +106,23 @@ def show_settings() -> None:
     print("\nThe value `auto` puts a key back to its default.")
 
 
-def _looks(
-    summary: ProjectSummary, names: Sequence[str], outcome: api.Outcome | None, as_json: bool
-) -> Iterator[tuple[Brief, PumpResults | None]]:
-    """Full results are loaded only where the brief does not say enough."""
+def _briefs_and_findings(
+    summary: ProjectSummary, names: Sequence[str], outcome: api.Outcome | None, detailed: bool
+) -> Iterator[tuple[Brief, Sequence[Finding]]]:
+    """Full results are loaded only where the saved brief does not say enough."""
     options = outcome.report_options if outcome else ReportOptions()
 
-    def in_full(results: PumpResults) -> tuple[Brief, PumpResults]:
-        return Brief.of(results, assess(results, summary, options), as_json), results
+    def brief_of(results: PumpResults) -> Brief:
+        return Brief.of(results, assess(results, summary, options), detailed)
 
-    if _has_learned(outcome):
-        yield from map(in_full, api.each_pump(summary.folder, names))
+    if outcome and not outcome.alarms:  # It comes from learning, and not from diagnosing.
+        for results in api.each_pump(summary.folder, names):
+            yield brief_of(results), _findings_of_learning(results)
         return
-    for brief in api.each_brief(summary.folder, names, detailed=as_json):
+    for brief in api.each_brief(summary.folder, names, detailed=detailed):
         if options.start and brief.diagnosed_until and brief.diagnosed_until < options.start:
-            yield in_full(api.load_pump(summary.folder, brief.assessment.pump))
-        else:
-            yield brief, None
+            brief = brief_of(api.load_pump(summary.folder, brief.assessment.pump))
+        yield brief, brief.findings
 
 
 def _alarms(brief: Brief, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
@@ -147,12 +141,8 @@ def _watches(brief: Brief, outcome: api.Outcome | None) -> tuple[Alarm, ...]:
     )
 
 
-def _has_learned(outcome: api.Outcome | None) -> bool:
-    return bool(outcome and not outcome.alarms)
-
-
-def _of_learning(results: PumpResults) -> tuple[Finding, ...]:
-    # The files' own findings come with the outcome, and those of earlier files are old news.
+def _findings_of_learning(results: PumpResults) -> tuple[Finding, ...]:
+    # The files' own findings come with the outcome, and those of earlier files were shown before.
     old = {f.code for file in (*results.sensor_files, *results.logs) for f in file.findings}
     return tuple(finding for finding in all_findings(results) if finding.code not in old)
 
@@ -160,13 +150,12 @@ def _of_learning(results: PumpResults) -> tuple[Finding, ...]:
 def _show_pump(brief: Brief, alarms: tuple[Alarm, ...]) -> None:
     assessment = brief.assessment
     print(assessment.sentence)
-    action = " ".join(filter(None, (assessment.action, assessment.by_when)))
     lines = {
         "Suspect": assessment.suspect_reasons,
         "Confidence": assessment.confidence,
         "Time left": assessment.time_left,
         "Also": " ".join(assessment.observations),
-        "Action": action,
+        "Action": assessment.action_and_deadline,
         "Track record": assessment.track_record,
     }
     for title, text in lines.items():

@@ -3,16 +3,9 @@
 from collections.abc import Sequence
 from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from pumpdiag import api
 from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.progress import Progress
-
-
-def by_name(function: str, *args: Any, progress: Progress) -> Any:
-    """Call an API function by name: importing it on the start page would load pandas."""
-    return getattr(api, function)(*args, progress=progress)
 
 
 def kinds_of(files: Sequence[Path]) -> list[str]:

@@ -57,7 +57,7 @@ class Reader(QObject):
     def close(self) -> None:
         self._thread.shutdown(cancel_futures=True)
         self._reads.clear()
-        self._rest()
+        self._go_idle()
 
     def _deliver(self) -> None:
         """One at a time, so that the window repaints in between."""
@@ -65,13 +65,13 @@ class Reader(QObject):
             if not read.wanted:
                 read.future.cancel()
         if not self._reads:
-            self._rest()
+            self._go_idle()
         elif self._reads[0].future.done() and (read := self._reads.popleft()).wanted:
             if isinstance(error := read.future.exception(), Exception):
                 (read.failed or self.failed.emit)(error)
             elif read.done:
                 read.done(read.future.result())
 
-    def _rest(self) -> None:
+    def _go_idle(self) -> None:
         self._timer.stop()
         gc.enable()

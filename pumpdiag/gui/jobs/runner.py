@@ -26,7 +26,9 @@ class WorkerDiedError(InputError):
 @dataclass(eq=False)
 class Job:
     title: str
-    function: Callable[..., Any]
+    """Empty for the warm-up, which is not shown and does not count as being busy."""
+    function: Callable[..., Any] | str
+    """Or an API function's name, where importing it would load pandas on the start page."""
     args: tuple = ()
     options: dict[str, Any] = field(default_factory=dict)
     done: Callable[[Any], object] | None = None
@@ -51,7 +53,7 @@ class JobRunner(QObject):
         self._pipe: Connection | None = None
         self._ready = False
         self._warm_up: Callable[[], object] | None = None
-        # Polled, as Qt cannot watch a Windows pipe and a thread could collect Qt objects.
+        # Polled: Qt cannot watch a Windows pipe, and on a thread Python could free Qt's objects.
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._poll)
 
@@ -63,10 +65,6 @@ class JobRunner(QObject):
     @property
     def busy(self) -> bool:
         return bool(self.jobs)
-
-    @property
-    def worker_id(self) -> int | None:
-        return self._process.pid if self._process else None
 
     def keep_warm(self, warm_up: Callable[[], object]) -> None:
         """Start the worker now, and have it and any successor call `warm_up` while idle."""
@@ -107,11 +105,11 @@ class JobRunner(QObject):
         if self._process or not (self._waiting or self._warm_up):
             return
         context = multiprocessing.get_context("spawn")
-        self._pipe, theirs = context.Pipe()
+        self._pipe, worker_end = context.Pipe()
         # Not a daemon, since a daemon may not start the processes that a fleet is trained in.
-        self._process = context.Process(target=serve, args=(theirs,), name="pumpdiag worker")
+        self._process = context.Process(target=serve, args=(worker_end,), name="pumpdiag worker")
         self._process.start()
-        theirs.close()
+        worker_end.close()
         if self._warm_up and not self._waiting:
             self._waiting.append(Job("", self._warm_up))
         self._timer.start()
@@ -123,12 +121,12 @@ class JobRunner(QObject):
             self._process.join()
             self._process.close()
             self._pipe.close()
-            _sweep_up_after(self._current)
+            _remove_unfinished_files(self._current)
         self._process, self._pipe, self._current, self._ready = None, None, None, False
 
     def _poll(self) -> None:
         while message := self._receive():
-            self._take(*message)
+            self._handle_message(*message)
         if self._ready and not self._current:
             self._send_next()
 
@@ -142,13 +140,13 @@ class JobRunner(QObject):
             return "died", None
         return None if self._process.is_alive() else ("died", None)
 
-    def _take(self, kind: str, content: Any) -> None:
+    def _handle_message(self, kind: str, content: Any) -> None:
         if kind == "ready":
             self._ready = True
         elif kind == "progress":
             self.progressed.emit(*content)
         elif kind == "died":
-            self._mourn()
+            self._handle_worker_death()
         elif job := self._current:
             self._current = None
             self._end(job, kind == "done", content)
@@ -161,14 +159,14 @@ class JobRunner(QObject):
         try:
             self._pipe.send((job.function, job.args, job.options))
         except OSError:
-            self._mourn()
+            self._handle_worker_death()
         except Exception as error:
             self._current = None
             self._end(job, False, error)
         else:
             self.started.emit(job)
 
-    def _mourn(self) -> None:
+    def _handle_worker_death(self) -> None:
         # Each failed start of the worker fails one job, so restarting cannot loop for ever.
         never_started = self._waiting and not self._ready
         job = self._waiting.popleft() if never_started else self._current
@@ -191,7 +189,7 @@ class JobRunner(QObject):
             job.done(outcome)
 
 
-def _sweep_up_after(job: Job | None) -> None:
+def _remove_unfinished_files(job: Job | None) -> None:
     """A killed job cannot remove the file that it was half way through writing."""
     for argument in job.args if job else ():
         if isinstance(argument, Path) and argument.name:

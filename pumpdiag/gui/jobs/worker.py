@@ -15,6 +15,7 @@ from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any
 
+from pumpdiag import api
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress
 from pumpdiag.system.garbage_collector import collect_seldom
@@ -56,9 +57,10 @@ def serve(pipe: Connection) -> None:
 
 
 def _outcome(
-    function: Callable[..., Any], args: tuple, options: dict[str, Any], progress: Progress
+    function: Callable[..., Any] | str, args: tuple, options: dict[str, Any], progress: Progress
 ) -> tuple[str, Any]:
     try:
+        function = getattr(api, function) if isinstance(function, str) else function
         if "progress" in inspect.signature(function).parameters:
             options = {**options, "progress": progress}
         with memory_errors_explained():

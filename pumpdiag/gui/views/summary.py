@@ -52,8 +52,8 @@ class SummaryView(PumpView):
             steps = _next_steps(self.workspace, assessment)
             self._holder.addWidget(EmptyState("No diagnosis yet", hint, steps))
             return
-        problems = MessageBar()
-        cards = [_advice_card(assessment)]
+        problems, action = MessageBar(), PlainLabel(assessment.action_and_deadline)
+        cards = [card("What to do", action, *_bullets(assessment.checks))]
         if assessment.observations:
             cards.append(card("Also worth knowing", *_bullets(assessment.observations)))
         left = column(*cards, (self._trust_card(assessment), 1) if results.learned else STRETCH)
@@ -134,11 +134,6 @@ def _urgency(assessment: Assessment) -> list[Item]:
     chip.show_condition(_SEVERITY_COLOURS[assessment.severity])
     chip.setText(f"{assessment.severity} severity")
     return [row(chip, (PlainLabel(assessment.time_left, "heading"), 1))]
-
-
-def _advice_card(assessment: Assessment) -> QWidget:
-    action = PlainLabel(" ".join(filter(None, [assessment.action, assessment.by_when])))
-    return card("What to do", action, *_bullets(assessment.checks))
 
 
 def _next_steps(workspace: Workspace, assessment: Assessment) -> list[Action]:

@@ -39,7 +39,9 @@ class Opener(QObject):
     def new(self, files: Sequence[Path] = ()) -> None:
         hint = "A project is a folder that holds your pumps, their data and their models."
         dialog = PlaceDialog("New project", hint, "Create", "My plant", self._pickers, self._window)
-        dialog.ask(lambda: self._make("Creating", "create_project", dialog.folder, files=files))
+        dialog.ask(
+            lambda: self._create_and_open("Creating", "create_project", dialog.folder, files=files)
+        )
 
     def sample(self, name: str) -> None:
         self.opening.emit(Path(name))
@@ -50,20 +52,24 @@ class Opener(QObject):
         if packed:
             hint = f"{packed.name} is unpacked into a new folder."
             dialog = PlaceDialog("Unpack", hint, "Unpack", packed.stem, self._pickers, self._window)
-            dialog.ask(lambda: self._make("Unpacking", "unpack_project", packed, dialog.folder))
+            dialog.ask(
+                lambda: self._create_and_open("Unpacking", "unpack_project", packed, dialog.folder)
+            )
 
     def _enter(self, files: Sequence[Path], summary: Any, is_up_to_date: bool) -> None:
         if is_up_to_date:
             self.opened.emit(summary, files)
             return
         self.updating.emit()
-        job = Job("Opening the project", calls.by_name, ("update_results", summary.folder))
+        job = Job("Opening the project", "update_results", (summary.folder,))
         job.done = lambda _: self.opened.emit(summary, files)
         self._jobs.submit(job)
 
-    def _make(self, title: str, function: str, *args: Path, files: Sequence[Path] = ()) -> None:
+    def _create_and_open(
+        self, title: str, function: str, *args: Path, files: Sequence[Path] = ()
+    ) -> None:
         done = partial(self.open, files=files)
-        self._jobs.submit(Job(f"{title} the project", calls.by_name, (function, *args), done=done))
+        self._jobs.submit(Job(f"{title} the project", function, args, done=done))
 
 
 def _load(folder: Path) -> Any:

@@ -94,6 +94,10 @@ class Assessment(Conclusion):
         return f"Before {deadline}, the early end of the time-to-failure range."
 
     @property
+    def action_and_deadline(self) -> str:
+        return f"{self.action} {self.by_when}".strip()
+
+    @property
     def data_age(self) -> timedelta | None:
         return max(self.as_of - self.data_end, timedelta(0)) if self.data_end else None
 

@@ -26,6 +26,10 @@ def run(jobs, settle):
     return outcome
 
 
+def workers():
+    return [each for each in multiprocessing.active_children() if each.name == "pumpdiag worker"]
+
+
 def test_jobs_share_one_other_process_and_report_progress(jobs, run):
     reports = []
     jobs.progressed.connect(lambda *report: reports.append(report))
@@ -55,7 +59,7 @@ def test_cancel_kills_the_job_and_drops_the_queue_but_not_a_save(jobs, qtbot, se
         )
     jobs.submit(Job("Counting", work.count_to, (1,), done=finished.append))
     jobs.submit(Job("Saving", work.write_slowly, (tmp_path / "edit",), must_finish=True))
-    spinner = jobs.worker_id
+    (spinner,) = (worker.pid for worker in workers())
     jobs.cancel()
     assert not psutil.pid_exists(spinner)
     settle(jobs)
@@ -67,7 +71,7 @@ def test_closing_waits_for_saves(jobs, tmp_path):
     jobs.submit(Job("Saving", work.write_slowly, (tmp_path / "edit",), must_finish=True))
     jobs.close()
     assert (tmp_path / "edit").read_text() == "saved"
-    assert jobs.worker_id is None
+    assert not workers()
 
 
 _CRASHING_WINDOW = """
@@ -77,7 +81,8 @@ from PySide6.QtCore import QCoreApplication
 from pumpdiag.gui.jobs.runner import Job, JobRunner
 from tests.gui.shell import work
 app, jobs = QCoreApplication([]), JobRunner()
-jobs.progressed.connect(lambda *_: (print(jobs.worker_id, flush=True), os._exit(3)))
+workers = multiprocessing.active_children
+jobs.progressed.connect(lambda *_: (print(workers()[0].pid, flush=True), os._exit(3)))
 jobs.submit(Job("Spinning", work.spin))
 app.exec()
 """
