@@ -90,6 +90,8 @@ class PumpRecord(Value):
     units_searched: str = ""
     """Identifies the readings and quantities that were last searched whole for such changes."""
     new_since: datetime | None = None
+    took_turns_with: str | None = None
+    """In a fleet, the one pump that may be its standby partner although no name suggests it."""
 
     next_step: Step | None = Step.PREPROCESS
     draft: Run | None = None

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import lru_cache
 from hashlib import sha256
+from itertools import combinations
 
 import numpy as np
 
 from pumpdiag import __version__
-from pumpdiag.analysis.preparation.routine_stops import take_turns
+from pumpdiag.analysis.preparation.routine_stops import as_spans, take_turns
 from pumpdiag.analysis.quality.instruments import unbroken_runs
 from pumpdiag.analysis.running.rule import is_running
 from pumpdiag.analysis.spans import rows_after_gaps
@@ -80,15 +81,39 @@ def possible_partners(project: Project, pump: PumpRecord) -> list[PumpRecord]:
 def _neighbours(project: Project, pump: PumpRecord) -> list[PumpRecord]:
     """All of a small plant's pumps, or a few whose names differ in one word, if not paired by name.
 
-    To compare every two pumps of a fleet would be slow.
+    To compare every two pumps of a fleet would be slow, so that is done only when they learn.
     """
     group = [each for each in project.manifest.pumps if each.sensor_files]
     if len(group) > _MOST_COMPARED:
         stem = _stem(_TELLING_WORD, pump.name)
         group = [each for each in group if _stem(_TELLING_WORD, each.name) == stem]
-    if len(group) > _MOST_COMPARED:
-        return []
-    return [each for each in group if each.name != pump.name and not _named_alike(project, each)]
+    group = group if len(group) <= _MOST_COMPARED else []
+    likely = project.find(pump.took_turns_with) if pump.took_turns_with else None
+    by_name = {each.name: each for each in (*group, likely) if each and each.name != pump.name}
+    return [each for each in by_name.values() if not _named_alike(project, each)]
+
+
+def note_who_took_turns(project: Project) -> None:
+    """Among a fleet's pumps that neither a name nor a data sheet pairs, over their training."""
+    if len(project.manifest.pumps) <= _MOST_COMPARED:
+        return
+    runs = {}
+    for pump in project.manifest.pumps:
+        if pump.latest_run and not (_named_alike(project, pump) or _declared(project, pump)):
+            with suppress(InputError):  # Its trouble is named when that pump is opened.
+                prepared = StepResults(project, pump, pump.latest_run).prepared
+                first, last = as_spans([prepared.period])[0]
+                spans = np.r_[first, as_spans(prepared.stops).ravel(), last].reshape(-1, 2)
+                runs[pump.name] = spans[spans[:, 0] < spans[:, 1]], prepared.sampling.step
+    found: dict[str, list[str]] = {name: [] for name in runs}
+    for (one, (own, step)), (other, (theirs, their_step)) in combinations(runs.items(), 2):
+        if take_turns(own, theirs, max(step, their_step), as_a_rule=True):
+            found[one].append(other)
+            found[other].append(one)
+    for name, others in found.items():
+        only = others[0] if len(others) == 1 else None
+        if only != project.pump(name).took_turns_with:
+            project.put(project.pump(name).replace(took_turns_with=only))
 
 
 def _declared(project: Project, pump: PumpRecord) -> PumpRecord | None:

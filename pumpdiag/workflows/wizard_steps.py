@@ -16,6 +16,7 @@ from pumpdiag.project.schema import PumpRecord, Run, new_id
 from pumpdiag.workflows.briefs import with_brief_kept
 from pumpdiag.workflows.readings import data_of
 from pumpdiag.workflows.results import with_alarms_recorded
+from pumpdiag.workflows.standby import note_who_took_turns
 from pumpdiag.workflows.step_results import StepResults
 from pumpdiag.workflows.unit_changes import with_all_unit_changes
 from pumpdiag.workflows.worker_pool import WorkerPool
@@ -45,6 +46,8 @@ def run_wizard(
     in_alarm = [name for name in skipped if _is_past_a_limit(project, name)]
     if skipped and len(skipped) == len(firsts) and not in_alarm:
         raise skipped[next(iter(firsts))]
+    if fresh:
+        note_who_took_turns(project)
     teachers = [name for name in teachers if name not in skipped]
     return (
         *(_skipped(project.pump(name), skipped[name]) for name in firsts if name in skipped),

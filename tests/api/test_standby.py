@@ -91,6 +91,19 @@ def test_a_pair_is_recognised_among_other_pumps(tmp_path, others):
     assert partners == ["Pumpe 2", "Pumpe 1", None]
 
 
+def test_a_pair_with_unrelated_names_is_recognised_in_a_fleet(tmp_path):
+    stops = {"P-17 feed": A_STOPS, "Old Sulzer": B_STOPS}
+    stops |= {f"Sump {number}": [(33, 34)] for number in range(5)}
+    table = pd.concat(
+        as_table(pump(each, seed=seed)).assign(Pump=name)
+        for seed, (name, each) in enumerate(stops.items())
+    )
+    api.learn(project := tmp_path / "plant", sensors=write(table, tmp_path / "a.csv"))
+    api.rename_pump(project, "Old Sulzer", "Spare")
+    partners = {each.name: each.partner for each in api.load_fleet(project) if each.partner}
+    assert partners == {"P-17 feed": "Spare", "Spare": "P-17 feed"}
+
+
 def test_a_pair_is_declared_on_either_side(tmp_path):
     project = learned(tmp_path, names := ["North", "South"], [(33, 34)])
     north = api.load_pump(project, "North")

@@ -72,18 +72,22 @@ def take_turns(runs: Times, other_runs: Times, step: timedelta, as_a_rule: bool 
     """
     if not len(runs) or not len(other_runs):
         return False
+    # A pump that replaced another, and whose readings begin where the other's end, is no partner.
+    swaps = (
+        is_swap(each.ravel()[1:-1].reshape(-1, 2), partner, step)
+        for each, partner in ((runs, other_runs), (other_runs, runs))
+    )
+    if as_a_rule:
+        swapped = all(each.sum() >= max(_FEWEST_SWAPS, _MOSTLY * len(each)) for each in swaps)
+    else:
+        swapped = any(each.any() for each in swaps)
+    return swapped and _overlap(runs, other_runs) <= _MOST_OVERLAP
+
+
+def _overlap(runs: Times, other_runs: Times) -> float:
     edges = np.unique(np.concatenate([runs, other_runs]))
     one, other = (
         each.ravel().searchsorted(edges[:-1], "right") % 2 == 1 for each in (runs, other_runs)
     )
     seconds = np.diff(edges) / np.timedelta64(1, "s")
-    if seconds[one & other].sum() > _MOST_OVERLAP * seconds[one | other].sum():
-        return False
-    # A pump that replaced another, and whose readings begin where the other's end, is no partner.
-    swaps = [
-        is_swap(each.ravel()[1:-1].reshape(-1, 2), partner, step)
-        for each, partner in ((runs, other_runs), (other_runs, runs))
-    ]
-    if as_a_rule:
-        return all(each.sum() >= max(_FEWEST_SWAPS, _MOSTLY * len(each)) for each in swaps)
-    return bool(np.concatenate(swaps).any())
+    return float(seconds[one & other].sum() / seconds[one | other].sum())
