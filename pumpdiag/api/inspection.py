@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -27,6 +28,7 @@ from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.tables.preview import preview
 from pumpdiag.plant.guessing import GUESSABLE, with_guesses
 from pumpdiag.plant.ownership import with_owners
+from pumpdiag.plant.unit_letters import with_lettered_units
 from pumpdiag.project.folder import open_project
 from pumpdiag.reports.csv_files import write_csv
 from pumpdiag.system.paths import AnyPath, check_target, paths_of, reading
@@ -67,7 +69,13 @@ def inspect_file(
             dtype=np.float64,
             progress=progress,
         )
-    return TagList(_guessed(_tags_of(read)), read.findings) if kind == "tags" else read
+    if kind != "tags" and all(map(read.units.get, read.tags)):
+        return read
+    guessed = _guessed(_tags_of(read))
+    tags = with_lettered_units(guessed, guessed, read.values_of)
+    if kind == "tags":
+        return TagList(tuple(tags), read.findings)
+    return replace(read, units=read.units | {tag.name: tag.unit for tag in tags if tag.unit})
 
 
 def kind_of_file(file: AnyPath) -> FileKind:

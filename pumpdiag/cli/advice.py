@@ -32,6 +32,8 @@ def advice(problem: "InputError | Finding") -> str:
 def _option(key: str, value: str) -> str:
     if key == "replace":
         return "--replace"
+    if key == "tags":
+        return "--tags FILE"
     if key == "pump":
         return f"--pump {_quoted(value or 'NAME')}"
     named = key.endswith(("column", "sheet", "alias"))

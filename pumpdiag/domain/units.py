@@ -105,6 +105,10 @@ _PEAKS |= {"0-p": 2**0.5, "peak": 2**0.5, "pk": 2**0.5}
 _SUFFIXES = (*_PEAKS, "gauge", "g", "ü", "abs", "a", "d")
 
 
+Scale = tuple[float, float]
+"""A factor, and then an offset."""
+
+
 class Conversion(Value):
     """A reading times `factor`, plus `offset`, is in its dimension's standard unit."""
 
@@ -114,8 +118,9 @@ class Conversion(Value):
     factor: float = 1.0
     offset: float = 0.0
 
-    def apply(self, reading: float) -> float:
-        return reading * self.factor + self.offset
+    @property
+    def scale(self) -> Scale:
+        return self.factor, self.offset
 
 
 @lru_cache(maxsize=1000)
@@ -134,6 +139,21 @@ def conversion_of(unit: str) -> Conversion:
         offset -= ATMOSPHERE if suffix in ("a", "abs") else 0
         return Conversion(unit=unit, dimension=dimension, factor=factor, offset=offset)
     return Conversion(unit=unit)
+
+
+def scale_between(unit: str, target: str) -> Scale | None:
+    """None unless they are one unit, or are known to measure the same thing."""
+    if same_unit(unit, target):
+        return 1.0, 0.0
+    given, wanted = conversion_of(unit), conversion_of(target)
+    if not given.dimension or given.dimension != wanted.dimension:
+        return None
+    return onto(given.scale, wanted.scale)
+
+
+def onto(given: Scale, wanted: Scale) -> Scale:
+    """From one unit to another, given what takes each to the standard one."""
+    return given[0] / wanted[0], (given[1] - wanted[1]) / wanted[0]
 
 
 def same_unit(one: str, other: str) -> bool:

@@ -1,5 +1,6 @@
 """Which of another pump's tags measures the same, and how their units compare."""
 
+from pumpdiag.domain import units
 from pumpdiag.domain.records.tags import Tag, TagTable
 
 
@@ -11,12 +12,11 @@ def counterpart(tag: Tag, table: TagTable) -> Tag | None:
     return alike[0] if len(alike) == 1 and tag.quantity not in (None, "other") else None
 
 
-def conversion_between(tag: Tag, onto: Tag, of_another_pump: bool) -> tuple[float, float] | None:
+def conversion_between(tag: Tag, onto: Tag, of_another_pump: bool) -> units.Scale | None:
     """The factor and offset that put one tag on the other's scale, if they can share one."""
     if tag.unit == onto.unit:
         is_alike = tag.quantity == onto.quantity and tag.quantity not in (None, "other")
         return (1.0, 0.0) if tag.unit or of_another_pump or is_alike else None
     if not (tag.to_standard and onto.to_standard and tag.dimension == onto.dimension):
         return None
-    (factor, offset), (own_factor, own_offset) = tag.to_standard, onto.to_standard
-    return factor / own_factor, (offset - own_offset) / own_factor
+    return units.onto(tag.to_standard, onto.to_standard)

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.data_sheet import CurvePoint
 from pumpdiag.domain.records.tags import Quantity, Role
-from pumpdiag.domain.units import ATMOSPHERE, conversion_of, same_unit
+from pumpdiag.domain.units import ATMOSPHERE, same_unit, scale_between
 from pumpdiag.plant.guessing import standard_position
 from pumpdiag.plant.pump_names import pumps_named
 
@@ -71,7 +71,7 @@ def sheet_entry(field: str, text: str, unit: str = "") -> Any:
         return None
     wanted, least, most = NUMBERS[field]
     value, own_unit = _number(text, thousands=most > 1000)
-    value = _converted(value, own_unit or unit or wanted, wanted)
+    value = _in_sheets_unit(value, own_unit or unit or wanted, wanted)
     if field == "motor_efficiency" and value <= 1:
         value *= 100
     if not least <= value <= most:
@@ -123,21 +123,17 @@ def _limit(text: str, unit: str) -> float:
     value, own = _number(text)
     if not own or same_unit(own, unit):
         return value
-    given, target = conversion_of(own), conversion_of(unit)
-    if not given.dimension or given.dimension != target.dimension:
+    if not (scale := scale_between(own, unit)):
         remedy = "Give a number alone, in the tag's unit."
         raise InputError(f"'{text}' cannot be converted to {unit or 'an unknown unit'}.", remedy)
-    return float(f"{(given.apply(value) - target.offset) / target.factor:.6g}")
+    return float(f"{value * scale[0] + scale[1]:.6g}")
 
 
-def _converted(value: float, unit: str, wanted: str) -> float:
+def _in_sheets_unit(value: float, unit: str, wanted: str) -> float:
     if not wanted or unit == "-":
         return value / 100 if unit == "%" else value
-    if unit == wanted:
-        return value
-    given, target = conversion_of(unit), conversion_of(wanted)
-    if given.dimension != target.dimension:
+    if not (scale := scale_between(unit, wanted)):
         raise InputError(f"{unit} cannot be converted to {wanted}.", f"Give it in {wanted}.")
     # A data sheet's pressures are absolute, unless the unit says gauge.
     gauge = bool(re.search(r"(bar|psi|pa)\W*g", unit.lower()))
-    return float(f"{(value * given.factor + gauge * ATMOSPHERE) / target.factor:.12g}")
+    return float(f"{value * scale[0] + gauge * ATMOSPHERE:.12g}")

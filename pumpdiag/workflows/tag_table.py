@@ -4,15 +4,18 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import SensorFile
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.plant.guessing import GUESSABLE, corrected, with_guesses
 from pumpdiag.plant.ownership import with_owners
 from pumpdiag.plant.pump_names import bare
-from pumpdiag.plant.unit_letters import lettered_unit, suits
+from pumpdiag.plant.unit_letters import with_lettered_units
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord
 from pumpdiag.workflows.exports import share_again
@@ -102,14 +105,13 @@ def enter_tags(
 
 
 def _take_lettered_units(project: Project, pump: PumpRecord) -> None:
-    rows, own = list(project.manifest.tags), pump.rows
-    names = [row.name for row in rows]
-    units = {tag: lettered_unit(row, own.values(), names) for tag, row in own.items()}
-    if lettered := [tag for tag in pump.tags if units.get(tag)]:
-        values = stored_readings(project, pump.data, tags=lettered).values
-        for tag in lettered:
-            if tag in values and suits(own[tag], units[tag], values[tag]):
-                rows[rows.index(own[tag])] = with_guesses(own[tag].replace(unit=units[tag]))
+    def readings_of(tag: str) -> Floats:
+        return stored_readings(project, pump.data, tags=[tag]).values.get(tag, np.zeros(0))
+
+    rows, own = list(project.manifest.tags), [pump.rows[tag] for tag in pump.tags]
+    if (lettered := with_lettered_units(own, rows, readings_of)) != own:
+        for old, new in zip(own, lettered, strict=True):
+            rows[rows.index(old)] = new
         project.manifest = project.manifest.replace(tags=rows)
 
 

@@ -12,7 +12,7 @@ from pumpdiag.domain.inputs.readings import Readings
 from pumpdiag.domain.records.imported_files import SensorRecord
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.records.tags import label_of
-from pumpdiag.domain.units import conversion_of, same_unit
+from pumpdiag.domain.units import same_unit, scale_between
 from pumpdiag.presentation.formats import capitalised, format_time
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord, digest
@@ -32,11 +32,10 @@ def in_stored_units(
         tag, unit = names.get(stored, stored), declared.get(stored, "")
         if not unit or same_unit(kept := units.get(tag, unit), unit):
             continue
-        new, old = conversion_of(unit), conversion_of(kept)
         text = f"{tag} is in {unit}, but earlier files have it in {kept}."
         finding = Finding(code="unit_changed", level="warning", tag=tag, text=text)
-        if new.dimension and new.dimension == old.dimension:
-            scales.append((stored, new.factor / old.factor, (new.offset - old.offset) / old.factor))
+        if scale := scale_between(unit, kept):
+            scales.append((stored, *scale))
             finding = finding.replace(level="note", text=f"{text} It was converted.")
         findings.append(finding)
     return file.replace(scales=scales), findings

@@ -63,6 +63,7 @@ def test_an_export_that_may_hold_several_pumps_is_a_question(tmp_path, capsys):
     running(10).set_axis(names, axis=1).to_csv(export := tmp_path / "export.csv")
     assert main(["learn", str(tmp_path / "p"), "--sensors", str(export)]) == 2
     assert "several pumps" in (said := capsys.readouterr().err) and "--pump NAME" in said
+    assert "`--tags FILE`" in said
     files = [api.FileToAdd(export)]
     assert [t.name for t in api.propose_tags(api.create_project(tmp_path / "p"), files)] == names
 

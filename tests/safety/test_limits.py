@@ -192,5 +192,15 @@ def test_a_closing_letter_is_a_unit_unless_names_or_readings_deny_it(tmp_path, l
     file = api.FileToAdd(saved(table, tmp_path / "a.csv"), "sensors", "P-1")
     api.add_files(tmp_path / "project", [file])
     results, tag = api.load_pump(tmp_path / "project"), next(iter(levels))
-    assert results.tag_table[tag].unit == unit
+    assert results.tag_table[tag].unit == unit == api.inspect_file(file.path).units.get(tag, "")
+    assert {row.name: row.unit for row in api.inspect_file(file.path, "tags").tags}[tag] == unit
     assert (tag in results.limit_check.limits) == bool(unit)
+
+
+def test_the_proposed_plant_shows_a_unit_from_a_closing_letter(tmp_path):
+    flow = running(3)[[FLOW]]
+    levels = {"P101_BrgTemp_F": 145, "P101_Flow": 120, "P102_BrgTemp_F": 140, "P102_Flow": 110}
+    table = flow.assign(**{tag: flow[FLOW] / 120 * at for tag, at in levels.items()})[list(levels)]
+    api.create_project(tmp_path / "project")
+    rows = api.propose_tags(tmp_path / "project", [api.FileToAdd(saved(table, tmp_path / "a.csv"))])
+    assert [row.unit for row in rows] == ["degF", "", "degF", ""]

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.readings import SampleBlock
+from pumpdiag.domain.inputs.readings import Floats, SampleBlock
 from pumpdiag.domain.inputs.row_kinds import RowKind
 from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
 from pumpdiag.domain.records.imported_files import LeftOutRow, StatusRun
@@ -35,6 +37,10 @@ class SensorFile:
     def tags(self) -> tuple[str, ...]:
         blocks = (block for samples in self.pumps for block in samples.blocks)
         return tuple(dict.fromkeys(tag for block in blocks for tag in block.values))
+
+    def values_of(self, tag: str) -> Floats:
+        blocks = (block for samples in self.pumps for block in samples.blocks)
+        return np.concatenate([block.values[tag] for block in blocks if tag in block.values])
 
 
 @dataclass(frozen=True)

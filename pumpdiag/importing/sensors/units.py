@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.units import conversion_of, same_unit
+from pumpdiag.domain.units import same_unit, scale_between
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.vocabulary import section
 
@@ -36,12 +36,11 @@ def converted(tag: str, values: Floats, unit: str, target: str, tally: Tally) ->
     """The values in the target unit, or missing if their own measures something else."""
     if not unit or not target or same_unit(unit, target):
         return values
-    old, new = conversion_of(unit), conversion_of(target)
-    if not old.dimension or old.dimension != new.dimension:
+    if not (scale := scale_between(unit, target)):
         tally.add("mixed_units", tag, len(values))
         return np.full_like(values, np.nan)
     tally.add("unit_changes", f"{tag} from {unit} to {target}")
-    return (values * old.factor + (old.offset - new.offset)) / new.factor
+    return values * scale[0] + scale[1]
 
 
 @cache

@@ -10,6 +10,7 @@ from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.tables.preview import preview
 from pumpdiag.plant.guessing import GUESSABLE, with_guesses
 from pumpdiag.plant.ownership import in_doubt, with_owners
+from pumpdiag.plant.unit_letters import with_lettered_units
 from pumpdiag.project.folder import Project
 from pumpdiag.system.paths import reading
 from pumpdiag.workflows.imports import routing
@@ -43,7 +44,7 @@ def proposed_plant(
             put_rows(project, rows)
         else:
             rows = routing.unsettled(project, read, rows, importer.logged_pumps)
-        proposed |= {row.name: row for row in rows}
+        proposed |= {row.name: row for row in with_lettered_units(rows, rows, read.values_of)}
     return tuple(proposed.values())
 
 

@@ -64,6 +64,7 @@ def one_or_several(rows: Sequence[Tag], path: Path) -> InputError:
         "pump's, name it.",
         str(path),
         setting="pump",
+        alternatives=[("tags", "")],
     )
 
 
