@@ -59,6 +59,17 @@ def test_of_equal_alarms_the_more_critical_pump_comes_first():
     assert order(*pumps) == ["C", "B", "A"]
 
 
+def test_a_spare_with_an_unrepaired_failure_is_seen_to_this_week_and_is_not_ready():
+    spare = named(healthy(), "B", "A")
+    failure = Failure(mode="Leakage", start=spare.period.end - timedelta(hours=3))
+    spare = replace(spare, history=spare.history.replace(failures=[failure]))
+    fleet = fleet_of(named(degrading(), "A", "B"), spare)
+    assert (fleet.condition("B"), fleet.assessments["B"].severity) == ("No alarm", "Medium")
+    duty, standby = work_list(fleet)[:2]
+    assert duty.spare == "B needs a check"
+    assert (standby.pumps, standby.when) == (("B",), "This week")
+
+
 def test_an_alarm_whose_spare_is_down_comes_before_one_whose_spare_is_ready():
     ready = named(degrading(), "A", "A2"), named(healthy(), "A2", "A")
     exposed = named(degrading(), "B", "B2"), named(down(), "B2", "B")

@@ -115,7 +115,8 @@ def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
             priority=1 + _CRITICALITY[criticality] + risk + _PAST_TRIP_LIMIT * bool(tripped),
         )
     elif found.severity != "None" and not pump.log_only:
-        yield replace(item, when="This week" if found.condition == "Cannot tell" else "To plan")
+        soon = found.condition == "Cannot tell" or found.severity == "Medium"
+        yield replace(item, when="This week" if soon else "To plan")
     left_open = [r for r in pump.alarm_records if r.is_open and r.start <= found.as_of]
     yield from _unclosed_records(
         item, [record for record in left_open if record != found.record], today
@@ -180,6 +181,8 @@ def _spare(fleet: Fleet, name: str) -> tuple[str, int]:
         return f"{partner} is {'down' if state == 'Down' else 'in alarm'}", _SPARE_OUT
     if state == "Watch":
         return f"{partner} is on watch", _NO_SPARE
+    if state in ("Stopped", "No alarm") and fleet.assessments[partner].severity == "Medium":
+        return f"{partner} needs a check", _NO_SPARE
     if state in ("Stopped", "No alarm", "Healthy"):
         return f"{partner} has no alarm", _SPARE_READY
     return f"{partner}, state not known", _NO_SPARE
