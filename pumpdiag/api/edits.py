@@ -58,7 +58,7 @@ def set_history(
                 cause = f"The failure of {failure.start:%Y-%m-%d %H:%M} cannot be saved."
                 raise InputError(cause, "Give it a mode, and an end that is after its start.")
         history = history.replace(failures=tuple(failures))
-        stale = None if history.teaches_as(record.history) else Step.PREPROCESS
+        stale = None if history.is_same_for_training(record.history) else Step.PREPROCESS
         _save_with_results(opened, record.replace(history=history).stale_from(stale), progress)
 
 

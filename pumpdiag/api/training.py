@@ -145,7 +145,9 @@ def restore_model(
             settings=model.settings,
             decisions=model.decisions,
             draft=None,
-            next_step=None if model.data.history.teaches_as(record.history) else Step.PREPROCESS,
+            next_step=None
+            if model.data.history.is_same_for_training(record.history)
+            else Step.PREPROCESS,
         )
         opened.put(with_alarms_recorded(opened, restored, progress))
 

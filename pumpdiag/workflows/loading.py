@@ -7,7 +7,6 @@ from typing import Any
 
 from pumpdiag import __version__
 from pumpdiag.analysis.patterns.decisions import locate
-from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
 from pumpdiag.analysis.quality.log_check import without_swaps
 from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.analysis.spans import moment
@@ -16,6 +15,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, silent
+from pumpdiag.domain.records.history import LOG_DELAY
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.health import HealthStudy

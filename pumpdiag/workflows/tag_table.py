@@ -183,7 +183,7 @@ def set_rows(project: Project, rows: Sequence[Tag]) -> None:
             )
         kept = now.keys() & old.rows.keys() & set(pump.tags)
         moved = any((old.rows | now)[tag].formula for tag in gained | lost)
-        if moved or not all(now[tag].teaches_as(old.rows[tag]) for tag in kept):
+        if moved or not all(now[tag].is_same_for_training(old.rows[tag]) for tag in kept):
             project.put(pump.stale_from(Step.PREPROCESS))
 
 

@@ -108,7 +108,7 @@ def _run_pump(
 def _has_new_lessons(pump: PumpRecord) -> bool:
     """Rerunning a pump whose failures are the same teaches its sisters nothing new."""
     taught = pump.latest_run.data.history if pump.latest_run else History()
-    return not taught.teaches_as(pump.history)
+    return not taught.is_same_for_training(pump.history)
 
 
 def _mark_sisters_behind(

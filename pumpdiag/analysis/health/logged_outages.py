@@ -9,9 +9,9 @@ from typing import Literal
 import numpy as np
 
 from pumpdiag.analysis.health.episodes import Episode
-from pumpdiag.analysis.preparation.failure_stops import LATEST_ENTRY, LOG_DELAY, logged_end
+from pumpdiag.analysis.preparation.failure_stops import LATEST_ENTRY, logged_end
 from pumpdiag.analysis.spans import moment, row_at
-from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.history import LOG_DELAY, Failure
 from pumpdiag.domain.results.health import HealthModel, HealthTrace, Outage
 
 _NO_TIME = timedelta(0)

@@ -13,14 +13,14 @@ from pumpdiag.analysis.health.episodes import Detection, Episode, detect_episode
 from pumpdiag.analysis.health.logged_outages import cut_to_the_log, logged_outage
 from pumpdiag.analysis.health.stops import Stops, read_stops
 from pumpdiag.analysis.health.takeovers import doubted_swaps
-from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY, match_failures, trials_end
+from pumpdiag.analysis.preparation.failure_stops import match_failures, trials_end
 from pumpdiag.analysis.preparation.routine_stops import as_spans, is_swap
 from pumpdiag.analysis.spans import Mask, moment, row_at
 from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.records.alarms import Alarm
-from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
+from pumpdiag.domain.records.history import LOG_DELAY, UNKNOWN, Failure, History, Interval
 from pumpdiag.domain.records.settings import Settings
 from pumpdiag.domain.results.health import (
     HEALTH_STATES,

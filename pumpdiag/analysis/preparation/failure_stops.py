@@ -12,12 +12,10 @@ from datetime import datetime, timedelta
 from pumpdiag.analysis.preparation.routine_stops import Stop, as_spans, longest_routine_stop
 from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.learning.prepared import Prepared
-from pumpdiag.domain.records.history import Failure, History
+from pumpdiag.domain.records.history import LOG_DELAY, Failure, History
 
-LOG_DELAY = timedelta(days=1)
-"""How far from its stop an entry's time can lie."""
 LATEST_ENTRY = timedelta(days=3)
-"""The same, while the pump is still down: a Friday night's failure is written up on Monday."""
+"""LOG_DELAY while the pump is still down: Friday night's failure is written up on Monday."""
 
 
 @dataclass(frozen=True)

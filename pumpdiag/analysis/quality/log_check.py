@@ -4,12 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import compress
 
-from pumpdiag.analysis.preparation.failure_stops import (
-    LATEST_ENTRY,
-    LOG_DELAY,
-    logged_end,
-    match_failures,
-)
+from pumpdiag.analysis.preparation.failure_stops import LATEST_ENTRY, logged_end, match_failures
 from pumpdiag.analysis.preparation.routine_stops import (
     as_spans,
     is_routine,
@@ -21,7 +16,7 @@ from pumpdiag.domain.durations import format_duration
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.domain.learning.data_check import DataCheck, TimeCorrection
-from pumpdiag.domain.records.history import Failure, History, Interval
+from pumpdiag.domain.records.history import LOG_DELAY, Failure, History, Interval
 
 _CLOSE_ENOUGH = timedelta(hours=1)
 _DAY = timedelta(days=1)

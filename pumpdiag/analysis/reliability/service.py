@@ -11,9 +11,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pumpdiag.analysis.preparation.failure_stops import LOG_DELAY
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.records.history import UNSPECIFIED, Failure, Interval, merged
+from pumpdiag.domain.records.history import LOG_DELAY, UNSPECIFIED, Failure, Interval, merged
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.results.reliability import LONG_GAP, REPEAT_WITHIN, Basis, Counting
 

@@ -18,6 +18,8 @@ UNSPECIFIED = "Failure"
 """The mode of a failure whose record names none."""
 LOGGING_LAG = timedelta(hours=12)
 """People log a failure up to a shift or so away from when it happened."""
+LOG_DELAY = 2 * LOGGING_LAG
+"""The furthest that an entry's time can lie from its stop."""
 
 
 class Interval(Value):
@@ -93,7 +95,7 @@ class Mark(Interval):
 
 
 class AlarmVerdict(Interval):
-    """The engineer's word on the alarm that covered this span."""
+    """The engineer's judgement of the alarm that covered this span."""
 
     mode: str
     verdict: Literal["confirmed", "false", "instrument"]
@@ -120,11 +122,11 @@ class History(Value):
         """The ends of the jobs that took a shift or more: greasing and inspections do not."""
         return [j.end for j in self.jobs if j.end and j.end - j.start >= timedelta(hours=8)]
 
-    def teaches_as(self, other: "History") -> bool:
-        """Whether training would learn the same from both: notes teach nothing."""
-        return self._lessons() == other._lessons()
+    def is_same_for_training(self, other: "History") -> bool:
+        """Whether a model would learn the same from both. Notes make no difference."""
+        return self._training_inputs() == other._training_inputs()
 
-    def _lessons(self) -> tuple[object, ...]:
+    def _training_inputs(self) -> tuple[object, ...]:
         return (
             [(f.mode, f.start, f.end, f.source, f.date_only) for f in self.failures],
             self.rebuilds,
@@ -148,11 +150,11 @@ class History(Value):
 
     def verdict_on(self, alarm: Interval) -> AlarmVerdict | None:
         """Matched by time, since retraining can move an alarm's start."""
-        given = (v for v in self.verdicts if v.start == alarm.start or _share_time(v, alarm))
+        given = (v for v in self.verdicts if v.start == alarm.start or _overlap_strictly(v, alarm))
         return min(given, key=lambda verdict: abs(verdict.start - alarm.start), default=None)
 
 
-def _share_time(one: Interval, other: Interval) -> bool:
+def _overlap_strictly(one: Interval, other: Interval) -> bool:
     return one.start < other.end and other.start < one.end
 
 

@@ -3,7 +3,7 @@
 import re
 from typing import Literal
 
-from pumpdiag.domain.units import Conversion, conversion_of
+from pumpdiag.domain.units import Conversion, Scale, conversion_of
 from pumpdiag.domain.value import Value
 
 Quantity = Literal[
@@ -51,7 +51,7 @@ class Tag(Value):
     guessed: tuple[str, ...] = ()
     """The fields that neither the engineer nor a tag list has settled."""
     conversion: Conversion | None = None
-    """Of `unit`, kept so that the library of units need not be loaded again."""
+    """Of `unit`, kept so that Pint, which is slow to load, is not needed again."""
 
     @property
     def label(self) -> str:
@@ -70,10 +70,9 @@ class Tag(Value):
     @property
     def meaning(self) -> str:
         """What it measures, in words. Empty where nothing is known."""
-        vague = self.quantity in (None, "other") or (
-            not self.position and str(self.quantity).startswith("other_")
-        )
-        if self.quantity is None or (vague and self.description) or self.quantity == "other":
+        if self.quantity is None or self.quantity == "other":
+            return self.description
+        if self.quantity.startswith("other_") and self.description and not self.position:
             return self.description
         noun = self.quantity.removeprefix("other_").replace("_", " ")
         places = (_ADJECTIVES.get(place, place) for place in self.position.split(", "))
@@ -89,7 +88,7 @@ class Tag(Value):
         return self._conversion().dimension
 
     @property
-    def to_standard(self) -> tuple[float, float] | None:
+    def to_standard(self) -> Scale | None:
         """The factor and offset that give mm/s r.m.s., µm, °C, bar (gauge), m³/h, rpm, A or kW.
 
         None where the unit is not known, or does not suit the quantity.
@@ -102,7 +101,7 @@ class Tag(Value):
         is_difference = self.quantity == "differential_pressure"
         return conversion.factor, 0.0 if is_difference else conversion.offset
 
-    def teaches_as(self, other: "Tag") -> bool:
+    def is_same_for_training(self, other: "Tag") -> bool:
         """Whether a model would learn the same from either."""
         fields = ("quantity", "position", "role", "unit", "formula")
         return all(getattr(self, field) == getattr(other, field) for field in fields)

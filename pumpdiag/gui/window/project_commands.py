@@ -76,7 +76,7 @@ class ProjectCommands:
     def _save_tags(self, before: Sequence[Tag], after: Sequence[Tag]) -> None:
         changes = [(old, new) for old, new in zip(before, after, strict=True) if old != new]
         self._workspace.save(api.set_tags, self._workspace.folder, [new for _, new in changes])
-        if any(not new.teaches_as(old) or new.pumps != old.pumps for old, new in changes):
+        if any(not new.is_same_for_training(old) or new.pumps != old.pumps for old, new in changes):
             self._workspace.notify("The models will follow these changes when you choose Run all.")
 
     def _packed(self, target: Path) -> None:

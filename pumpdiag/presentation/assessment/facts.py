@@ -10,7 +10,7 @@ import numpy as np
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
-from pumpdiag.domain.records.history import Failure
+from pumpdiag.domain.records.history import LOG_DELAY, Failure
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HEALTH_STATES, Outage
 from pumpdiag.domain.results.limit_check import SEVERAL_EXCURSIONS, LimitCheck
@@ -20,7 +20,6 @@ from pumpdiag.presentation.formats import format_date, format_roughly
 FRESH_FOR = timedelta(days=7)
 """A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""
 _NEAR_ALARM = 0.75
-_LOGGING_LAG = timedelta(days=1)
 _MANY_SPIKES = 4
 """In a day."""
 
@@ -173,10 +172,10 @@ class PumpFacts:
         """The logged failure since which the pump has not run."""
         if self.state != "STOPPED":
             return None
-        since = (self.outage.start if self.outage else self.data_end) - _LOGGING_LAG
+        since = (self.outage.start if self.outage else self.data_end) - LOG_DELAY
         failures = reversed(self.results.history.failures)
         near = (f for f in failures if since <= f.start <= self.data_end)
-        return next((f for f in near if not f.end or f.end >= since + _LOGGING_LAG), None)
+        return next((f for f in near if not f.end or f.end >= since + LOG_DELAY), None)
 
     @property
     def unrepaired_failure(self) -> Failure | None:

@@ -86,7 +86,9 @@ def _restored(now: PumpRecord, before: PumpRecord) -> PumpRecord:
         after = after.replace(
             model=before.model, earlier_model=before.earlier_model, draft=before.draft, study=None
         )
-    unchanged = after.history.teaches_as(before.history) and after.settings == before.settings
+    unchanged = (
+        after.history.is_same_for_training(before.history) and after.settings == before.settings
+    )
     unchanged &= after.decisions == before.decisions
     return after.replace(next_step=before.next_step).stale_from(
         None if unchanged else Step.PREPROCESS
