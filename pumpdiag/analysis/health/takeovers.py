@@ -20,6 +20,7 @@ _FAR_OFF = 0.15
 """The share of its usual turn by which a swap is far off the routine."""
 _FEWEST_TURNS, _MOSTLY = 4, 0.6
 _OVERDUE = 1.5
+_SELDOM, _CLOSELY = 0.25, 0.01
 
 
 def doubted_swaps(
@@ -38,20 +39,27 @@ def doubted_swaps(
     began = np.where(run > 0, other[run - 1, 1], np.nan)
     turn = np.where(relieved, stop - began, np.nan)
     turn_before = np.append(np.nan, began[1:] - stop[:-1])
-    usual, usual_before = _median(turn), _median(turn_before)
+    usual, usual_before = _usual(turn, tick), _usual(turn_before, tick)
     fits, fitted_before = _fits(turn, usual, tick), _fits(turn_before, usual_before, tick)
     known = np.isfinite(turn).sum() + np.isfinite(turn_before).sum()
     has_routine = fits.sum() + fitted_before.sum() >= max(_FEWEST_TURNS, _MOSTLY * known)
-    scatter = max(3 * _median(np.abs(turn - usual)), 2 * tick)
+    strays = np.abs(turn - usual)
+    is_strict = (strays <= max(_CLOSELY * usual, tick)).sum() >= _recurring(turn)
+    scatter = max(3 * _median(strays[fits] if is_strict else strays), 2 * tick)
     on_time, began_on_time = (
         _by_the_calendar(times, usual + usual_before, scatter) for times in (stop, began)
     )
     has_routine |= on_time.any()
-    on_time |= has_routine & (np.abs(turn - usual) <= scatter)
+    on_time |= has_routine & (strays <= scatter)
     # Pumps that take turns by the hour follow a level or a demand, and keep to no times.
     unremarkable = on_time | (_median(restart - stop) < _DAY)
     # A turn that follows an irregular one only brings the pair back to its routine.
     early = has_routine & (fitted_before | began_on_time) & ~fits & (turn < usual)
+    # A standby's test run is short, and a pair that often shares the duty does so on demand.
+    last_start = own[(swaps - 1).clip(0), 1]
+    together = np.where(relieved | (swaps == 0), 0, np.minimum(-gap, stop - last_start))
+    shared = together > _LONGEST_OVERLAP
+    unrelieved = shared & (shared.mean() <= _SELDOM)
     usual_gap = np.quantile(gap[relieved].clip(0), 0.75) if relieved.any() else 0
     longest = _OVERDUE * usual_before if has_routine else stops.longest_routine.total_seconds()
     covered = _running_time(other, restart) - _running_time(other, stop)
@@ -62,6 +70,8 @@ def doubted_swaps(
                 return warning
             if gap[at] > 2 * usual_gap + tick:
                 return f"neither pump ran for {_words(gap[at])}"
+            if unrelieved[at]:
+                return f"both had run for {_words(together[at])}, which is not their habit"
             if early[at]:
                 return f"it had run {_words(turn[at])} of its usual {_words(usual)}"
         is_overdue = covered[at] > max(longest, _DAY) and longest
@@ -87,6 +97,19 @@ def _seconds(times: Times) -> Seconds:
 def _median(values: Seconds) -> float:
     values = values[np.isfinite(values)]
     return float(np.median(values)) if len(values) else np.nan
+
+
+def _usual(turns: Seconds, tick: float) -> float:
+    """A length that recurs closely, or else the median. Repairs cut many long turns short."""
+    known = np.sort(turns[np.isfinite(turns)])
+    reach = np.maximum(_CLOSELY * known, tick)
+    alike = known.searchsorted(known + reach, "right") - known.searchsorted(known - reach)
+    recurs = alike.max(initial=0) >= _recurring(turns)
+    return _median(known[alike == alike.max()] if recurs else known)
+
+
+def _recurring(turns: Seconds) -> float:
+    return max(_FEWEST_TURNS, int(np.isfinite(turns).sum()) / 3)
 
 
 def _fits(turns: Seconds, usual: float, tick: float) -> Mask:

@@ -59,6 +59,19 @@ def test_a_pump_that_misses_its_turn_is_doubted():
     assert "did not come back" in doubted([*WEEKLY[:4], (63, 84)])[day(63)]
 
 
+def test_a_stop_out_of_running_together_is_doubted_unless_that_is_the_habit():
+    stops = [*WEEKLY[:4], (63, 65), (67, 70), WEEKLY[5]]
+    assert list(found := doubted(stops, WEEKLY)) == [day(67)] and "both had run" in found[day(67)]
+    tested = [*WEEKLY[:4], (63, 65), (65.1, 70), WEEKLY[5]]
+    assert not doubted(tested, WEEKLY) and not doubted(BY_NO_RULE, [(0, 90)])
+
+
+def test_a_routine_shows_although_most_turns_were_cut_short():
+    whole = [(start, start + 4) for start in range(4, 90, 8)]
+    cuts = [(start + 5, start + 5.5) for start, _ in whole[1:8:2]]
+    assert list(doubted(sorted(whole + cuts))) == [day(start) for start, _ in cuts]
+
+
 def test_with_no_routine_an_alarm_a_rise_or_a_gap_raises_the_doubt():
     assert list(doubted(BY_NO_RULE, alarms=alarm_until(77))) == [day(77)]
     assert list(doubted(BY_NO_RULE, rose=day(77))) == [day(77)]
