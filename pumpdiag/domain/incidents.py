@@ -1,4 +1,4 @@
-"""Which alarms are one incident."""
+"""Grouping alarms that are the same trouble into one incident."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
@@ -25,7 +25,7 @@ def incidents(
 def carries_on(
     cleared: datetime, raised: datetime, history: History, watches: Sequence[Alarm] = ()
 ) -> bool:
-    """Trouble that only eased to a Watch has not gone."""
+    """Whether a new alarm continues a cleared one. Time on Watch between them is no break."""
     repairs = (failure.end or failure.start for failure in history.failures)
     eased = (watch.end for watch in watches if watch.overlaps(cleared, cleared + _LAPSE))
     return raised <= max([cleared, *eased]) + _LAPSE and not any(

@@ -95,7 +95,7 @@ def describe_breach(breach: Breach, results: PumpResults) -> str:
 
 
 def evidence_clause(alarm: Alarm, results: PumpResults) -> str:
-    """Such as `, with VT-101 high`: the gravest limit that was passed, then the other tags."""
+    """Such as `, with VT-101 high`: the most serious limit that was passed, then the other tags."""
     breaches = alarm.breaches[:1]
     others = [d for d in main_drivers(alarm) if all(d.tag != each.tag for each in breaches)]
     parts = [_breach_in(alarm, breach, results) for breach in breaches]
@@ -145,7 +145,9 @@ def raised_at(alarm: Alarm, results: PumpResults) -> datetime:
 
 def raised_clause(alarm: Alarm, results: PumpResults) -> str:
     raised = raised_at(alarm, results)
-    since = f" (in its present form since {format_time(alarm.start)})" * (raised < alarm.start)
+    since = (
+        f" (in its present form since {format_time(alarm.start)})" if raised < alarm.start else ""
+    )
     return f"Raised on {format_time(raised)}{since}"
 
 
@@ -220,11 +222,11 @@ def time_to_failure_sentence(alarm: Alarm) -> str:
 def outlook(alarm: Alarm, results: PumpResults, at_rest: bool) -> str:
     """All that is said of an alarm beside its finding."""
     worsening = alarm.active and not at_rest
-    apart = not alarm.hindsight and raised_at(alarm, results) != alarm.start
+    renamed = not alarm.hindsight and raised_at(alarm, results) != alarm.start
     timed = worsening and (alarm.time_to_failure or not alarm.limits_only)
     sentences = (
         "Found in hindsight: this alarm was never raised." if alarm.hindsight else "",
-        f"{raised_clause(alarm, results)}." if apart else "",
+        f"{raised_clause(alarm, results)}." if renamed else "",
         limit_sentence(alarm),
         f"Suspect: {suspect_sentence(alarm)}" if alarm.suspect else "",
         time_to_failure_sentence(alarm) if timed else "",
@@ -235,8 +237,8 @@ def outlook(alarm: Alarm, results: PumpResults, at_rest: bool) -> str:
 
 
 def _breach_in(alarm: Alarm, breach: Breach, results: PumpResults) -> str:
-    over = alarm.active and not breach.active
-    return describe_breach(breach, results) + f" until {format_date(breach.end)}" * over
+    until = f" until {format_date(breach.end)}" if alarm.active and not breach.active else ""
+    return describe_breach(breach, results) + until
 
 
 def _in_sentence(mode: str) -> str:

@@ -17,7 +17,7 @@ _GREEN, _RED, _GREY = "#009E73", "#CC3311", "#8A8F98"
 _FIXED_MODES = {NORMAL: _GREEN, UNKNOWN: "#7F66D0", "": _GREY}
 
 SUSPECT = "Suspect: "
-"""Starts the cell that shows a suspect in place of an unknown mode."""
+"""Starts the cell that shows a suspect in position of an unknown mode."""
 
 DATE_COLOURS = ("#7F66D0", "#2F8FD0", "#44AA99", "#DDAA33", "#D55E00")
 """From the earliest to the latest."""
@@ -49,12 +49,12 @@ STATE_COLOURS = {
 def mode_colour(mode: str, modes: Sequence[str]) -> str:
     """`modes` are the whole project's, so that a mode looks the same on every pump."""
     mode = UNKNOWN if mode.startswith(SUSPECT) else mode
-    return _FIXED_MODES.get(mode) or _MODES[_place(mode, modes) % len(_MODES)]
+    return _FIXED_MODES.get(mode) or _MODES[_mode_index(mode, modes) % len(_MODES)]
 
 
 def mode_marker(mode: str, modes: Sequence[str]) -> str:
     """`diamond`, `triangle`, `square`, `circle` or `star`."""
-    return _MARKERS[_place(mode, modes) % len(_MARKERS)]
+    return _MARKERS[_mode_index(mode, modes) % len(_MARKERS)]
 
 
 def state_colour(state: str) -> str:
@@ -70,9 +70,9 @@ def pattern_colour(pattern: int) -> str:
 
 def time_colour(share: float) -> str:
     """From the earliest, at 0, to the latest, at 1."""
-    place = min(max(share, 0.0), 1.0) * (len(DATE_COLOURS) - 1)
-    below = min(int(place), len(DATE_COLOURS) - 2)
-    return blend(DATE_COLOURS[below], DATE_COLOURS[below + 1], place - below)
+    position = min(max(share, 0.0), 1.0) * (len(DATE_COLOURS) - 1)
+    below = min(int(position), len(DATE_COLOURS) - 2)
+    return blend(DATE_COLOURS[below], DATE_COLOURS[below + 1], position - below)
 
 
 def heat_colour(share: float, background: str = "#FFFFFF") -> str:
@@ -80,5 +80,5 @@ def heat_colour(share: float, background: str = "#FFFFFF") -> str:
     return blend(background, _MODES[0], min(max(share, 0.0), 1.0))
 
 
-def _place(mode: str, modes: Sequence[str]) -> int:
+def _mode_index(mode: str, modes: Sequence[str]) -> int:
     return modes.index(mode) if mode in modes else crc32(mode.encode())

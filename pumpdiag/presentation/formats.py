@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
 from pumpdiag.domain.durations import format_duration
+from pumpdiag.domain.records.history import Interval
 
 # Not strftime's %b, which follows the locale once Qt has started.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
@@ -16,6 +17,10 @@ def format_date(time: date) -> str:
 
 def format_time(time: datetime) -> str:
     return f"{format_date(time)} {time:%H:%M}"
+
+
+def format_dates(period: Interval) -> str:
+    return f"{format_date(period.start)} to {format_date(period.end)}"
 
 
 def format_roughly(length: timedelta) -> str:

@@ -16,7 +16,7 @@ def key_tags(results: PumpResults, count: int = 6, alarm: Alarm | None = None) -
     prepared = results.learned.prepared if results.learned else results.prepared
     ranked = [
         *(driver.tag for a in first for driver in a.drivers[:3]),
-        *(telling_tags(results.learned) if results.learned else ()),
+        *(indicative_tags(results.learned) if results.learned else ()),
         *(driver.tag for a in reversed(alarms) for driver in a.drivers[:2]),
         *(results.study.ranking if results.study else ()),
         *(prepared.windows.tags if prepared else ()),
@@ -25,7 +25,7 @@ def key_tags(results: PumpResults, count: int = 6, alarm: Alarm | None = None) -
     return tuple(dict.fromkeys(ranked))[:count]
 
 
-def telling_tags(learned: Learned) -> tuple[str, ...]:
+def indicative_tags(learned: Learned) -> tuple[str, ...]:
     """The two tags that show each mode most clearly: every mode's first, then its second."""
     tags = learned.clustering.levels.columns.tolist()
     best = [

@@ -20,7 +20,7 @@ class Advice(Value):
     words: tuple[str, ...] = ()
     """A mode with a word that starts with one of these gets this advice."""
     parts: tuple[str, ...] = ()
-    """Likewise, where no entry has a word for what is wrong: a clogged impeller is not worn."""
+    """Names of parts. They count only after all `words`: a clogged impeller is not a worn one."""
     suspects: tuple[str, ...] = ()
     at_rest: tuple[str, ...] = ()
     """The checks for a stopped pump, where `checks` need it to run."""

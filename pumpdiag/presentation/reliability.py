@@ -18,7 +18,7 @@ from pumpdiag.domain.results.reliability import (
 )
 from pumpdiag.presentation.formats import (
     capitalised,
-    format_date,
+    format_dates,
     format_number,
     format_percent,
     format_roughly,
@@ -41,11 +41,9 @@ _MTBF = Column("MTBF", "duration", tip="Mean time between failures.", rough=True
 
 
 def period_sentence(reliability: Reliability) -> str:
-    """With whatever makes the figures better than the truth."""
+    """The period, and all that was left uncounted and so flatters the figures."""
     period, figures = reliability.period, reliability.overall
-    parts = [
-        f"{format_date(period.start)} to {format_date(period.end)}, in {_BASES[reliability.basis]}."
-    ]
+    parts = [f"{format_dates(period)}, in {_BASES[reliability.basis]}."]
     if count := reliability.unconfirmed:
         parts.append(f"Detected outages not counted until they are confirmed: {count:,}.")
     if figures.open_ends:
@@ -233,6 +231,5 @@ def weibull_table(reliability: Reliability) -> Table:
 
 
 def _downtime_hours(figures: Figures) -> float | None:
-    return (
-        figures.downtime / _HOUR if figures.downtime or figures.availability is not None else None
-    )
+    is_known = figures.downtime or figures.availability is not None
+    return figures.downtime / _HOUR if is_known else None

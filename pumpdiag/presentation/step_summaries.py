@@ -6,7 +6,7 @@ from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import UNSPECIFIED
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.presentation.formats import capitalised, counted, format_date, listed
+from pumpdiag.presentation.formats import capitalised, counted, format_dates, listed
 from pumpdiag.presentation.track_record import track_record_line
 
 STEP_TITLES = {
@@ -36,7 +36,7 @@ def preprocess_sentence(prepared: Prepared) -> str:
     return (
         f"The model uses {kept} of {counted(len(prepared.choices), 'tag')}, summarised in "
         f"{counted(len(windows.starts), 'window')} of {format_duration(windows.length)} from "
-        f"{format_date(prepared.period.start)} to {format_date(prepared.period.end)}, with "
+        f"{format_dates(prepared.period)}, with "
         f"{counted(len(prepared.history.failures), 'failure')} on record and "
         f"{counted(len(prepared.check.gaps), 'gap')} in the data."
     )
@@ -82,5 +82,4 @@ def results_sentence(results: PumpResults) -> str:
         events.append(counted(kinds.count("detected"), "detected outage"))
     active = [alarm.mode for alarm in diagnosis.alarms if alarm.active]
     standing = f"; the {listed(active)} alarm still stands" if active else ""
-    period = f"from {format_date(diagnosis.period.start)} to {format_date(diagnosis.period.end)}"
-    return capitalised(f"{listed(events)} {period}{standing}.")
+    return capitalised(f"{listed(events)} from {format_dates(diagnosis.period)}{standing}.")

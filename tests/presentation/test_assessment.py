@@ -13,7 +13,7 @@ from pumpdiag.domain.records.history import UNKNOWN, AlarmVerdict, Failure, Hist
 from pumpdiag.domain.results.pump import PumpResults, ReportOptions
 from pumpdiag.presentation.alarm_tables import drivers_table
 from pumpdiag.presentation.assessment.pump_assessment import assess
-from pumpdiag.presentation.key_tags import telling_tags
+from pumpdiag.presentation.key_tags import indicative_tags
 from pumpdiag.presentation.recommended_checks import advice_for
 from tests.presentation import pumps
 from tests.presentation.pumps import COMING, DAY, degrading, down, healthy, project_for
@@ -54,7 +54,7 @@ def with_rescaled(results, tag=None):
 
 
 def with_frozen(results, tag=None):
-    tag, end = tag or telling_tags(results.learned)[0], results.period.end
+    tag, end = tag or indicative_tags(results.learned)[0], results.period.end
     fault = InstrumentFault(tag=tag, kind="frozen", start=end - 2 * DAY, end=end)
     return with_diagnosis(results, instrument_faults=(fault,))
 
@@ -252,7 +252,7 @@ def test_evidence_near_the_alarm_level_is_not_called_healthy():
 
 def test_one_frozen_minor_tag_is_a_reservation():
     tags = healthy().diagnosis.windows.tags
-    minor = next(tag for tag in tags if tag not in telling_tags(healthy().learned))
+    minor = next(tag for tag in tags if tag not in indicative_tags(healthy().learned))
     found = assessed(with_frozen(healthy(), minor))
     assert found.condition == "No alarm"
     assert minor in found.sentence

@@ -78,7 +78,7 @@ class _Tally:
     entries: list[Failure] = field(default_factory=list)
     repairs: list[float] = field(default_factory=list)
     downtime: float = 0
-    openers: int = 0
+    opening_failures: int = 0
     opening_downtime: float = 0
 
     def add(
@@ -94,32 +94,32 @@ class _Tally:
             self.downtime += down
             self.opening_downtime += down if end <= service.opened_until else 0
         if service.opened_until >= 0:
-            self.openers += sum(b.start <= service.opened_until for b in began)
+            self.opening_failures += sum(b.start <= service.opened_until for b in began)
         return self
 
     def figures(self, services: Sequence[Service], price: float | None) -> Figures:
         """A failure that opens the record has no uptime before it, so no rate includes it."""
         uptime = sum(service.uptime for service in services)
-        rated = len(self.failures) - self.openers
+        failures_in_rate = len(self.failures) - self.opening_failures
         in_service = uptime + self.downtime - self.opening_downtime
         open_ends = sum(failure.open_end for failure in self.failures)
         # A log with no ends tells nothing of downtime, unless readings would have shown it.
-        watched = all(s.basis == "running" for s in services)
-        shown = watched and not any(failure.stood_by for failure in self.failures)
-        timed = self.downtime > 0 or not open_ends or shown
+        stood_by = any(failure.stood_by for failure in self.failures)
+        seen_in_readings = all(s.basis == "running" for s in services) and not stood_by
+        downtime_is_known = self.downtime > 0 or not open_ends or seen_in_readings
         costs = [entry.cost for entry in self.entries if entry.cost is not None]
         uncosted = len(self.entries) - len(costs)
-        costs += [price * self.downtime / _HOUR] if price and timed else []
+        costs += [price * self.downtime / _HOUR] if price and downtime_is_known else []
         hours = [entry.labour_hours for entry in self.entries if entry.labour_hours is not None]
         return Figures(
             failures=len(self.failures),
             uptime=timedelta(seconds=uptime),
             starts=sum(service.starts for service in services),
             downtime=timedelta(seconds=self.downtime),
-            mttf=_mean(uptime, rated),
-            mtbf=_mean(in_service, rated),
+            mttf=_mean(uptime, failures_in_rate),
+            mtbf=_mean(in_service, failures_in_rate),
             mttr=_mean(sum(self.repairs), len(self.repairs)),
-            availability=uptime / in_service if in_service > 0 and timed else None,
+            availability=uptime / in_service if in_service > 0 and downtime_is_known else None,
             cost=sum(costs) if costs else None,
             labour_hours=sum(hours) if hours else None,
             repeats=sum(failure.repeat for failure in self.failures),

@@ -55,7 +55,7 @@ class Service:
     """The uptime so far at each failure. Entries that overlap are one failure here."""
     lives: Floats
     censored: Floats
-    """These two are the days of uptime from each repair: to a failure, or to the last news."""
+    """These two are the days of uptime from each repair: to a failure, or to the record's end."""
 
 
 def service_of(pump: PumpResults, counting: Counting) -> Service | None:
@@ -78,28 +78,28 @@ def service_of(pump: PumpResults, counting: Counting) -> Service | None:
 
     length, every = at(last), _breakdowns(pump, first)
     breakdowns = [b for b in every if b.start <= length and (b.start >= 0 or b.end > 0)]
-    stood = np.array(merged((b.start, b.end) for b in breakdowns)).reshape(-1, 2)
-    watched = _Readings(pump, first, length)
+    outages = np.array(merged((b.start, b.end) for b in breakdowns)).reshape(-1, 2)
+    readings = _Readings(pump, first, length)
     # Time that neither readings nor a log cover could hide any number of failures.
     covered = [(at(logged.start), at(logged.end))] if logged else []
-    unknown = _Clock(covered, watched.spans).outside(length)
-    running = _Clock([(b.down_from, b.end) for b in every], watched.idle, unknown)
+    unknown = _UptimeClock(covered, readings.spans).outside(length)
+    running = _UptimeClock([(b.down_from, b.end) for b in every], readings.idle, unknown)
     uptime = float(running.time_outside(length))
-    seen = float(np.diff(running.time_outside(watched.spans)).sum())
-    opens = first == on_record and not watched.sees_start and len(stood) and stood[0, 0] <= 0
-    lives, censored = _runs(stood, unknown, running, length)
+    seen = float(np.diff(running.time_outside(readings.spans)).sum())
+    opens = first == on_record and not readings.sees_start and len(outages) and outages[0, 0] <= 0
+    lives, censored = _runs(outages, unknown, running, length)
     return Service(
         pump=pump,
         period=Interval(start=first, end=last),
         length=length,
         breakdowns=breakdowns,
         entries=[f for f in pump.history.failures if first <= f.start <= last],
-        opened_until=float(stood[0, 1]) if opens else -1,
+        opened_until=float(outages[0, 1]) if opens else -1,
         uptime=uptime,
         basis="calendar" if not seen else "running" if seen >= _NEARLY_ALL * uptime else "mixed",
-        starts=watched.starts,
-        unconfirmed=watched.unconfirmed,
-        failure_days=running.time_outside(stood[stood[:, 0] >= 0, 0]) / DAY,
+        starts=readings.starts,
+        unconfirmed=readings.unconfirmed,
+        failure_days=running.time_outside(outages[outages[:, 0] >= 0, 0]) / DAY,
         lives=lives / DAY,
         censored=censored / DAY,
     )
@@ -168,14 +168,14 @@ class _Readings:
         silent = spans_of(gap for gap in health.gaps if gap.end - gap.start <= LONG_GAP)
         other = spans_of(outage for outage in health.outages if outage.kind != "logged")
         detected = spans_of(outage for outage in health.outages if outage.kind == "detected")
-        self.spans = _Clock(lost, [(-np.inf, first), (last, np.inf)]).outside(length)
+        self.spans = _UptimeClock(lost, [(-np.inf, first), (last, np.inf)]).outside(length)
         self.idle = np.vstack([silent, other, at(health.stops)])
         self.starts = int(np.sum((at(health.starts) >= 0) & (at(health.starts) <= length)))
         self.unconfirmed = int(np.sum((detected[:, 1] >= 0) & (detected[:, 0] <= length)))
         self.sees_start = first <= 0
 
 
-class _Clock:
+class _UptimeClock:
     """Counts the time from 0 that lies outside some spans. They may overlap, and be thousands."""
 
     def __init__(self, *spans: Sequence[Span] | Floats) -> None:
@@ -190,22 +190,25 @@ class _Clock:
         return self._free[self._free[:, 0] < end].clip(max=end)
 
     def time_outside(self, times: ArrayLike) -> Floats:
+        """The time counted from 0 up to each of these."""
         starts, lengths = self._free[:, 0], np.diff(self._free)[:, 0]
         before = np.append(0, lengths[:-1].cumsum())
         span = (starts.searchsorted(times, "right") - 1).clip(min=0)
         return before[span] + np.clip(times - starts[span], 0, lengths[span])
 
 
-def _runs(stood: Floats, unknown: Floats, running: _Clock, length: float) -> tuple[Floats, Floats]:
-    """The uptime of the runs that ended in a failure, and of those that were lost from sight.
+def _runs(
+    outages: Floats, unknown: Floats, running: _UptimeClock, length: float
+) -> tuple[Floats, Floats]:
+    """The uptime of the runs that ended in a failure, and of those that are censored.
 
     Only a run that begins at a repair has a known age. The run before a pump's first failure is
     left out: as a life it would be too short, and as a survivor it would hide its failure.
     """
-    repairs, failures = stood[:, 1], np.append(stood[1:, 0], np.inf)[: len(stood)]
-    blind_from = np.append(unknown[:, 0], length)[unknown[:, 1].searchsorted(repairs, "right")]
+    repairs, failures = outages[:, 1], np.append(outages[1:, 0], np.inf)[: len(outages)]
+    covered_until = np.append(unknown[:, 0], length)[unknown[:, 1].searchsorted(repairs, "right")]
     # Some historians fall silent with the pump, a little before the failure is logged.
-    failed = failures <= blind_from + LOG_DELAY.total_seconds()
-    ends = np.where(failed, failures, np.maximum(blind_from, repairs))
+    failed = failures <= covered_until + LOG_DELAY.total_seconds()
+    ends = np.where(failed, failures, np.maximum(covered_until, repairs))
     ran = running.time_outside(ends) - running.time_outside(repairs)
     return ran[failed], ran[~failed]

@@ -18,17 +18,17 @@ def fit_trend(pumps: Sequence[tuple[Floats, float]]) -> Trend | None:
     pumps = [(times, end) for times, end in pumps if end > 0]
     by_pump = [times[times > 0] / end for times, end in pumps]
     shares = np.sort(np.concatenate([[], *by_pump]))
-    # A record that ends at a failure says nothing by when that failure came.
-    telling = shares[shares < 1]
-    if (count := len(telling)) < FEWEST_FAILURES:
+    # A failure that ends the record lies at its end by definition, and shows no trend.
+    informative = shares[shares < 1]
+    if (count := len(informative)) < FEWEST_FAILURES:
         return None
-    total = float(-np.log(telling).sum())
-    bunch = _bunching([own[own < 1] ** (count / total) for own in by_pump])
-    low, high = (_gamma_quantile(count / bunch, z) * bunch / total for z in (-_Z_95, _Z_95))
-    laplace = float((telling.mean() - 0.5) * np.sqrt(12 * count))
+    total = float(-np.log(informative).sum())
+    spread = _overdispersion([own[own < 1] ** (count / total) for own in by_pump])
+    low, high = (_gamma_quantile(count / spread, z) * spread / total for z in (-_Z_95, _Z_95))
+    laplace = float((informative.mean() - 0.5) * np.sqrt(12 * count))
     # Crow-AMSAA alone is swayed by a few failures at the very start, so both tests must agree.
-    clear = _Z_95 * bunch**0.5
-    worse, better = low > 1 and laplace > clear, high < 1 and laplace < -clear
+    critical = _Z_95 * spread**0.5
+    worse, better = low > 1 and laplace > critical, high < 1 and laplace < -critical
     days = sum(end for _, end in pumps) / len(pumps)
     return Trend(
         shape=(count - 1) / total,
@@ -42,8 +42,8 @@ def fit_trend(pumps: Sequence[tuple[Floats, float]]) -> Trend | None:
     )
 
 
-def _bunching(pumps: Sequence[Floats]) -> float:
-    """How many failures carry the evidence of one, from times that the fit has evened out.
+def _overdispersion(pumps: Sequence[Floats]) -> float:
+    """The factor by which failures cluster more than the fit expects; 1 if they do not.
 
     One fault often raises several orders, or comes back after a poor repair. That spreads the
     gaps between failures more than chance would, and would otherwise pass for a trend.

@@ -55,7 +55,7 @@ def _likely_region(
 ) -> tuple[tuple[float, float], Floats]:
     """Likelihood-ratio intervals: the shape's, and the lowest, likeliest and highest log scale.
 
-    Intervals of so many standard errors are too narrow when there are few failures.
+    Wald intervals, of ± 1.96 standard errors, are too narrow when there are few failures.
     """
     log_means = np.log(np.exp(np.outer(shapes, logs)).sum(axis=1) / failures)
     profile = np.log(shapes) + shapes * logs[:failures].mean() - log_means

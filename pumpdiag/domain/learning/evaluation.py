@@ -66,7 +66,7 @@ class TrackRecord(Value):
     outcomes: tuple[FailureOutcome, ...] = ()
     false_alarms: int = 0
     running_years: float = 0.0
-    """Those in which an alarm would have counted as false."""
+    """Of healthy running, in which an alarm would have counted as false."""
     alarm_share: float = 0.0
     """The share of tested running time spent in alarm."""
     warned_by_chance: float = 0.0

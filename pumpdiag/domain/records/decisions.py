@@ -11,7 +11,7 @@ from pumpdiag.domain.value import Value
 
 
 class PatternDecision(Value):
-    """The engineer's word on one pattern. With no action, it only names the pattern."""
+    """The engineer's decision on one pattern. With no action, it only names the pattern."""
 
     pattern: int
     action: Literal["accept", "veto", "reassign"] | None = None
@@ -27,9 +27,9 @@ class AnchoredDecision(Value):
     periods: tuple[tuple[datetime, datetime], ...] = ()
     """When the pump showed the pattern."""
     clustered: Interval | None = None
-    """All the time that had been sorted into patterns."""
+    """The period that had been clustered when the decision was made."""
     profile: dict[str, float] = {}
-    """Each tag's departure, by which it is known where its windows do not tell."""
+    """Each tag's departure from usual. It identifies the pattern where `periods` cannot."""
 
 
 def anchor_to_windows(

@@ -15,7 +15,7 @@ class UnitChange(Value):
     words: str
     """Such as `from bar to kPa`."""
     is_plain: bool = True
-    """Whether the factor is one between two units. Only then are readings converted."""
+    """Whether the factor is that between two known units. Only then are readings converted."""
     may_be_a_fault: bool = False
     """A sudden fault could have made the same step, and the engineer has not ruled that out."""
     is_held: bool = False

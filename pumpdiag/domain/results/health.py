@@ -82,7 +82,7 @@ class Outage(Interval):
     ran_for: timedelta = timedelta(0)
     """How much of a logged failure the pump ran through. That is not downtime."""
     standby: timedelta = timedelta(0)
-    """How much of it the pump may have stood repaired, waiting for its turn. Nor is that."""
+    """How much of it the pump may have stood repaired, on standby. That is not downtime either."""
     reason: str = ""
     """Why it is of this kind, as a short phrase."""
     may_be_a_trip: bool = False

@@ -85,7 +85,7 @@ class PumpResults:
     """Of a pump with no diagnosis. Read `alarms`, which serves for any pump."""
     limit_check: LimitCheck | None = None
     spare_failure: Failure | None = None
-    """Its standby partner's, where that has had no repair and has not run since."""
+    """Its standby partner's last failure, if that has had no repair and has not run since."""
     spare_alarm: tuple[str, Alarm] | None = None
     """Its standby partner's name and alarm, where one stands."""
     observations: tuple[Finding, ...] = ()

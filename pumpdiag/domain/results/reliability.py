@@ -8,7 +8,7 @@ from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.value import Value
 
 FEWEST_FAILURES = 5
-"""For a Weibull fit or a trend. With fewer, the interval spans wear-out and early failure alike."""
+"""For a Weibull fit or a trend. With fewer, wear-out cannot be told from early failure."""
 REPEAT_WITHIN = timedelta(days=30)
 LONG_GAP = timedelta(days=30)
 """A shorter gap can be a historian that falls silent with the pump. A longer one is lost data."""

@@ -27,7 +27,7 @@ from pumpdiag.gui.widgets.layout import Action
 from pumpdiag.gui.widgets.message import Level, MessageBar
 from pumpdiag.gui.window.exporter import Exporter
 from pumpdiag.gui.workspace import Workspace
-from pumpdiag.presentation.formats import counted, format_date, listed
+from pumpdiag.presentation.formats import counted, format_dates, listed
 
 Files = Sequence[FileToAdd]
 Again = Callable[[Files], object] | None
@@ -334,5 +334,6 @@ def _holdings(results: PumpResults) -> str:
     failures = counted(len(results.history.failures), "failure")
     if not (period := results.period):
         return f" It has {failures}, and no readings yet."
-    days = f"from {format_date(period.start)} to {format_date(period.end)}"
-    return f" It has {counted(len(results.tags), 'tag')} {days}, and {failures}."
+    return (
+        f" It has {counted(len(results.tags), 'tag')} from {format_dates(period)}, and {failures}."
+    )

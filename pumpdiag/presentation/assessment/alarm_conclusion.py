@@ -24,25 +24,25 @@ SOON = timedelta(days=7)
 _AFTER_A_REPAIR = timedelta(days=7)
 
 
-def in_alarm(results: PumpResults, alarm: Alarm, today: datetime, aged: str = "") -> Conclusion:
-    """`aged` says how old the data is, where it is stale."""
+def in_alarm(
+    results: PumpResults, alarm: Alarm, today: datetime, age_clause: str = ""
+) -> Conclusion:
+    """`age_clause` says how old the data is, where it is stale."""
     since = raised_at(alarm, results)
-    sentence = f"{results.name} {'showed' if aged else 'shows'} {signs_of(alarm)}"
+    sentence = f"{results.name} {'showed' if age_clause else 'shows'} {signs_of(alarm)}"
     sentence += evidence_clause(alarm, results)
     sentence += ", unless the instrument is at fault" if alarm.check_instrument else ""
-    verdict = results.history.verdict_on(alarm)
-    confirmed = verdict and verdict.verdict == "confirmed"
+    dismissed = results.history.dismisses(alarm)
+    confirmed = results.history.verdict_on(alarm) and not dismissed
     basis = [
         f"{raised_clause(alarm, results)}{' and confirmed by the engineer' if confirmed else ''}.",
         limit_sentence(alarm),
-        "No verdict hides a limit: change the limit if it is wrong."
-        if verdict and not confirmed
-        else "",
+        "No verdict hides a limit: change the limit if it is wrong." if dismissed else "",
         "" if alarm.breaches and not alarm.time_to_failure else time_to_failure_sentence(alarm),
     ]
     return Conclusion(
         "Alarm",
-        f"{sentence}{aged}.{repair_remark(results, since)}",
+        f"{sentence}{age_clause}.{repair_remark(results, since)}",
         _severity(alarm, today),
         " ".join(filter(None, basis)),
         advice=mode_to_act_on(alarm),
@@ -60,7 +60,7 @@ def repair_remark(results: PumpResults, since: datetime) -> str:
     starts = {failure.end: failure.start for failure in history.failures if failure.end}
     for end, work in sorted(ends, reverse=True):
         if (start := starts.get(end, end)) < since <= end + _AFTER_A_REPAIR:
-            # The check of that repair says more, and what the finding says is not listed again.
+            # The repair check says more, if there is one. It is then left out of the observations.
             for check in results.observations:
                 of_it = check.start and start <= check.start <= max(since, end)
                 if of_it and check.code.startswith("repair_"):
@@ -75,9 +75,8 @@ def _severity(alarm: Alarm, today: datetime) -> Severity:
         return "High"
     if left := alarm.time_to_failure:
         return "High" if left.as_of + left.low - today <= SOON else "Medium"
-    if (driver := nearest_limit(alarm)) and alarm.end + (
-        driver.time_to_limit or SOON
-    ) < today + SOON:
+    driver = nearest_limit(alarm)
+    if driver and driver.time_to_limit and alarm.end + driver.time_to_limit < today + SOON:
         return "High"
     # A known mode has led to failure before, so without a time estimate it is urgent.
     return "Medium" if alarm.mode == UNKNOWN else "High"

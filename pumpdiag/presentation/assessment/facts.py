@@ -1,6 +1,7 @@
 """The facts about a pump at one moment, from which its assessment is drawn."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -11,15 +12,17 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.instruments import InstrumentFault
 from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
 from pumpdiag.domain.records.history import LOG_DELAY, Failure
+from pumpdiag.domain.records.tags import label_of
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import HEALTH_STATES, Outage
 from pumpdiag.domain.results.limit_check import SEVERAL_EXCURSIONS, LimitCheck
 from pumpdiag.domain.results.pump import Learned, PumpResults
-from pumpdiag.presentation.formats import format_date, format_roughly
+from pumpdiag.presentation.formats import format_date, format_roughly, listed
 
 FRESH_FOR = timedelta(days=7)
 """A weekly export stays fresh until the next one. A fault can develop unseen in a longer time."""
 _NEAR_ALARM = 0.75
+"""A score, of which 1 raises an alarm."""
 _MANY_SPIKES = 4
 """In a day."""
 
@@ -66,7 +69,7 @@ class PumpFacts:
         return newest > self.diagnosis.period.end + self._slack
 
     @property
-    def by_chance(self) -> bool:
+    def no_better_than_chance(self) -> bool:
         return self.learned.training.track_record.verdict == "no_better_than_chance"
 
     @property
@@ -95,11 +98,7 @@ class PumpFacts:
         """The alarm that stands, dismissed or not."""
         standing = (a for a in reversed(self._raised) if a.active or a.end > self.data_end)
         alarm = next(standing, None)
-        if (
-            alarm
-            and alarm.time_to_failure
-            and alarm.time_to_failure.as_of > self.until + self._slack
-        ):
+        if alarm and (left := alarm.time_to_failure) and left.as_of > self.until + self._slack:
             return alarm.replace(time_to_failure=None)  # It was worked out from later data.
         return alarm
 
@@ -117,12 +116,12 @@ class PumpFacts:
 
     @property
     def past_a_limit(self) -> tuple[Breach, ...]:
-        """By the last running sample."""
+        """The limits that the last running sample was past."""
         return self._limit_check.latest if self._limit_check else ()
 
     @property
     def repeated_trips(self) -> tuple[Breach, ...]:
-        """The last of each tag that passed its trip limit several times in the last day it ran."""
+        """Of each tag that kept passing its trip limit in the last running day, the last pass."""
         if not (check := self._limit_check) or not check.excursions:
             return ()
         ends = (f.end for f in self.results.history.failures if f.end and f.end <= self.data_end)
@@ -135,12 +134,12 @@ class PumpFacts:
         return self._limit_check.at_rest if self._limit_check else {}
 
     @property
-    def lost_weather(self) -> tuple[str, ...]:
-        """The model allows for whatever the weather could have done, so it can do without."""
-        lost = [w.tag for w in self.warnings if w.code in ("tag_missing", "tag_renamed")]
-        lost += [fault.tag for fault in self.faulty_instruments]
+    def missing_weather(self) -> tuple[str, ...]:
+        """Ambient temperatures without readings. The default method can do without them."""
         if self.learned.settings.method == "published":
             return ()
+        lost = [w.tag for w in self.warnings if w.code in ("tag_missing", "tag_renamed")]
+        lost += [fault.tag for fault in self.faulty_instruments]
         tags = (tag for tag in self.results.tag_table.values() if tag.name in lost)
         return tuple(
             t.name for t in tags if (t.quantity, t.role) == ("ambient_temperature", "condition")
@@ -148,7 +147,7 @@ class PumpFacts:
 
     @property
     def in_zone_c(self) -> dict[str, float]:
-        """The latest vibration that ISO allows only for a time, under a usual alert limit."""
+        """Vibration in ISO zone C, of tags for which the engineer has set no limit."""
         if not (check := self._limit_check):
             return {}
         tails = {tag: values for tag, (_, values) in check.tails.items() if len(values)}
@@ -164,7 +163,7 @@ class PumpFacts:
         return self._limit_check.no_flow if self._limit_check and not self.at_rest else ()
 
     @property
-    def set_aside(self) -> bool:
+    def has_future_readings(self) -> bool:
         return any(warning.code == "future_readings" for warning in self.warnings)
 
     @property
@@ -206,13 +205,17 @@ class PumpFacts:
 
     @property
     def spiking(self) -> tuple[str, ...]:
-        """The model sets each spike aside, but many in a day are no accident."""
+        """Tags with many spikes in the last day. The model ignores them, as single spikes."""
         since = self.data_end - timedelta(days=1)
         spikes = (fault for fault in self.diagnosis.instrument_faults if fault.kind == "spike")
         counts = Counter(spike.tag for spike in spikes if spike.overlaps(since, self.data_end))
         return tuple(tag for tag, count in counts.items() if count >= _MANY_SPIKES)
 
+    def tags_named(self, tags: Iterable[str]) -> str:
+        return listed(label_of(self.results.tag_table, tag) for tag in tags)
+
     def dismissal(self, alarm: Alarm) -> str | None:
+        """The verdict that dismissed it, if any: `false` or `instrument`."""
         if any(breach.active or breach.end >= self.data_end for breach in alarm.breaches):
             return None  # Only a change of the limit ends an alarm on it.
         verdict = self.results.history.verdict_on(alarm)
@@ -305,7 +308,7 @@ class PumpFacts:
 
     @property
     def _limit_check(self) -> LimitCheck | None:
-        """It tells of the last sample, and so not of a report's earlier end."""
+        """None for a report that ends earlier, as it describes only the last sample."""
         check = self.results.limit_check
         return check if check and check.until <= self.data_end + self._step else None
 
@@ -323,6 +326,7 @@ class PumpFacts:
 
     @property
     def _sample(self) -> int:
+        """The index in the trace of the last sample up to `until`, or -1."""
         if self.results.trace is None:
             return -1
         times = self.results.trace.times

@@ -119,22 +119,22 @@ def assess(
     if not learned or not diagnosis or (options.end and options.end < diagnosis.period.start):
         return _without_diagnosis(results, project, today)
     newest = max(diagnosis.period.end, (results.period or diagnosis.period).end)
-    now = PumpFacts(results, learned, diagnosis, today, min(options.end or newest, newest))
-    if options.start and now.data_end < options.start:
+    facts = PumpFacts(results, learned, diagnosis, today, min(options.end or newest, newest))
+    if options.start and facts.data_end < options.start:
         reason = "it has no diagnosed data in the report's period"
         conclusion = cannot_tell(results.name, reason, "Import data for it, or change the period.")
     else:
-        conclusion = conclude(now)
+        conclusion = conclude(facts)
     alarm = conclusion.alarm
     return replace(
         _assessment_of(conclusion, results, project, today),
-        confidence=_confidence(now, alarm),
-        evidence=_evidence(now, alarm or conclusion.watch),
-        data_end=now.data_end,
-        stale=now.stale,
-        problems=caveats(now, alarm),
-        news=_news(now),
-        sparkline=_sparkline(now),
+        confidence=_confidence(facts, alarm),
+        evidence=_evidence(facts, alarm or conclusion.watch),
+        data_end=facts.data_end,
+        stale=facts.stale,
+        problems=caveats(facts, alarm),
+        news=_news(facts),
+        sparkline=_sparkline(facts),
     )
 
 
@@ -205,8 +205,8 @@ def _assessment_of(
 
 def _remarks(found: Conclusion, results: PumpResults) -> Iterator[str]:
     """What belongs in the finding whatever the state."""
-    set_aside = any(finding.code == "future_readings" for finding in results.findings)
-    if set_aside and "set aside" not in found.sentence:
+    has_future_readings = any(finding.code == "future_readings" for finding in results.findings)
+    if has_future_readings and "set aside" not in found.sentence:
         yield "Readings dated in the future were set aside."
     if failure := results.spare_failure:
         day = format_date(failure.start)
@@ -224,42 +224,42 @@ def _time_left(alarm: Alarm, results: PumpResults) -> str:
     return " ".join(filter(None, parts))
 
 
-def _confidence(now: PumpFacts, alarm: Alarm | None) -> str:
-    if alarm and now.by_chance and not alarm.limits_only:
+def _confidence(facts: PumpFacts, alarm: Alarm | None) -> str:
+    if alarm and facts.no_better_than_chance and not alarm.limits_only:
         return "None can be given: this model's alarms have been no better than chance."
-    return confidence_sentence(alarm, now.results.tag_table) if alarm else ""
+    return confidence_sentence(alarm, facts.results.tag_table) if alarm else ""
 
 
-def _evidence(now: PumpFacts, alarm: Alarm | None) -> tuple[Driver, ...]:
+def _evidence(facts: PumpFacts, alarm: Alarm | None) -> tuple[Driver, ...]:
     drivers: dict[str, Driver] = {}
     # An alarm that outlasts the report's period has drivers from after it.
-    if alarm and alarm.end <= now.until:
+    if alarm and alarm.end <= facts.until:
         for driver in (*main_drivers(alarm), *alarm.drivers):
             drivers.setdefault(driver.tag, driver)
     named = {d.tag for d in alarm.drivers} | {b.tag for b in alarm.breaches} if alarm else ()
-    for tag in key_tags(now.results, 6, alarm or now.alarm):
+    for tag in key_tags(facts.results, 6, alarm or facts.alarm):
         is_wanted = tag not in drivers and (not alarm or tag in named)
-        if is_wanted and (reading := now.latest_reading(tag)):
+        if is_wanted and (reading := facts.latest_reading(tag)):
             drivers[tag] = reading
     return tuple(drivers.values())[:3]
 
 
-def _news(now: PumpFacts) -> str:
-    since = now.results.new_since
-    if since is None or since >= now.data_end:
+def _news(facts: PumpFacts) -> str:
+    since = facts.results.new_since
+    if since is None or since >= facts.data_end:
         return ""
-    groups = incidents(now.diagnosis.alarms, now.results.history, now.results.watches)
+    groups = incidents(facts.diagnosis.alarms, facts.results.history, facts.results.watches)
     counts = {
         "new alarm": sum(group[0].start > since for group in groups),
         "cleared alarm": sum(g[0].start <= since <= g[-1].end and not g[-1].active for g in groups),
-        "new outage": sum(o.start > since and o.kind != "stop" for o in now.outages),
+        "new outage": sum(o.start > since and o.kind != "stop" for o in facts.outages),
     }
     events = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
-    return f"{events or 'No new alarm'} in {format_roughly(now.data_end - since)} of data"
+    return f"{events or 'No new alarm'} in {format_roughly(facts.data_end - since)} of data"
 
 
-def _sparkline(now: PumpFacts) -> tuple[float, ...]:
-    scores = now.diagnosis.timeline["score"].to_numpy(float)[: now.window_count]
+def _sparkline(facts: PumpFacts) -> tuple[float, ...]:
+    scores = facts.diagnosis.timeline["score"].to_numpy(float)[: facts.window_count]
     scores = scores[-_SPARKLINE_WINDOWS:]
     if not len(scores):
         return ()
