@@ -2,8 +2,8 @@
 
     python -m tests.benchmarks.investigation_speed FOLDER
 
-The two take turns, and are measured in CPU time from the click until the view is painted. Both
-read their tags from Parquet each time. The plant and its project are kept in FOLDER.
+The two take turns, and are timed from the click until the view is painted, in CPU time and by the
+clock. Both read their tags from Parquet each time. The plant and its project are kept in FOLDER.
 """
 
 import argparse
@@ -19,7 +19,7 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 import numpy as np
 import pandas as pd
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, QEventLoop
 from PySide6.QtWidgets import QApplication
 
 from pumpdiag import api
@@ -135,11 +135,14 @@ def shown(widget, workspace):
     widget.resize(*SIZE)
     widget.show()
     while workspace.busy:
-        time.sleep(0.002)
-        QApplication.processEvents()
+        QApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
     for _ in range(4):
         QApplication.processEvents()
     return widget
+
+
+def _now():
+    return time.process_time(), time.perf_counter()
 
 
 def main():
@@ -177,12 +180,12 @@ def main():
             if name == "pan_overlaid":
                 actions["overlay"](view)
                 shown(stock.overlay(), workspace)
-            marks = [time.process_time()]
+            marks = [_now()]
             actions[name](view)
             shown(view, workspace)
-            marks.append(time.process_time())
+            marks.append(_now())
             widgets.append(shown(getattr(stock, name)(), workspace))
-            taken.append(np.diff([*marks, time.process_time()]))
+            taken.append(np.diff([*marks, _now()], axis=0))
             view.tools.overlays.clear()
             for widget in set(widgets):
                 widget.hide()
@@ -190,8 +193,11 @@ def main():
             # Or memory grows with each turn, and both sides time the system's handing it out.
             QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
             gc.collect()
-        ours, theirs = np.median(taken, axis=0) * 1000
-        print(f"{name:16}{ours:7.0f} ms, stock {theirs:7.0f} ms, {theirs / ours:5.1f}x", flush=True)
+        cpu, clock = (
+            f"{ours:6.1f} ms, stock {theirs:6.0f} ms, {theirs / ours:4.1f}x"
+            for ours, theirs in np.median(taken, axis=0).T * 1000
+        )
+        print(f"{name:16}CPU {cpu};  clock {clock}", flush=True)
     jobs.close()
     reader.close()
 

@@ -79,8 +79,8 @@ class Lane(Row):
     overlays: tuple[Overlay, ...] = ()
 
     def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
-        painter.setPen(QColor(frame.theme.border))
-        painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
+        border = QRectF(box.left(), box.bottom() - 1, box.width(), 1)
+        painter.fillRect(border, QColor(frame.theme.border))
         area = box.adjusted(0, HEADER, 0, -3)
         if self.trace is None:
             self._paint_header(painter, box, frame, "Loading…")
@@ -242,7 +242,8 @@ def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) ->
     for value, label in scale.ticks(area.height()):
         y = round(area.top() + float(scale.y(value, area.height())))
         painter.fillRect(QRectF(area.left() - 3, y, area.width() + 3, 1 / frame.ratio), grid)
-        write(painter, QRectF(0, y - 8, margin.right(), 16), label, frame.theme.muted, RIGHT)
+        top = min(y - 8, area.bottom() - 11)  # Clear of the next row.
+        write(painter, QRectF(0, top, margin.right(), 16), label, frame.theme.muted, RIGHT)
 
 
 def _paint_arrows(painter: QPainter, area: QRectF, frame: Frame, x: Floats, down: bool) -> None:

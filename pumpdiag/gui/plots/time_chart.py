@@ -2,8 +2,16 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QWheelEvent
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QRegion,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QToolTip
 
 from pumpdiag.gui.plots.chart import Chart
@@ -48,6 +56,7 @@ class TimeChart(Chart):
         self.draft: tuple[float, float] | None = None
         """The stretch being dragged out."""
         self._shades = Spans()
+        self._exposed: QRegion | None = None
         self._pointer_x: float | None = None
         self._gesture: Gesture | None = None
         self._pressed: QPointF | None = None
@@ -57,6 +66,11 @@ class TimeChart(Chart):
 
     def set_rows(self, rows: Sequence[Row], limits: tuple[float, float]) -> None:
         """The range on screen is kept."""
+        if limits == self.data_limits and (changed := self._changed_lanes(rows)):
+            self.rows = list(rows)
+            for box in changed:
+                self.viewport().update(self._across(box))
+            return
         fresh = not self.rows
         self.begin()
         self.rows = list(rows)
@@ -66,6 +80,25 @@ class TimeChart(Chart):
         self.data_limits = limits
         self.limits = (limits[0] - spare, limits[1] + spare)
         self.set_span(*(self.limits if fresh else self.span))
+
+    def _changed_lanes(self, rows: Sequence[Row]) -> list[QRectF]:
+        """Empty unless the layout and the legend can stay as they are."""
+        if len(rows) != len(self.rows):
+            return []
+        pairs = zip(rows, self.placed_rows(), strict=True)
+        changed = [(new, old, box) for new, (old, box) in pairs if new is not old]
+        if any(new.height or old.height or new.inks() != old.inks() for new, old, _ in changed):
+            return []
+        return [box for _, _, box in changed]
+
+    def _across(self, box: QRectF) -> QRect:
+        """A row with its margins, outside which it draws nothing."""
+        return QRect(0, int(box.top()), self.width(), int(box.height()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._exposed = event.region()
+        super().paintEvent(event)
+        self._exposed = None
 
     def show_empty(self, text: str) -> None:
         self.rows = []
@@ -137,7 +170,8 @@ class TimeChart(Chart):
         self._paint_ticks(painter, lanes, frame)
         self._shades.shade(painter, lanes, frame)
         for row, box in placed:
-            row.paint(painter, box, frame)
+            if self._exposed is None or self._exposed.intersects(self._across(box)):
+                row.paint(painter, box, frame)
         if self.draft:
             self.outline(painter, min(self.draft), max(self.draft), tint=0.15)
         if frame.cursor is not None:

@@ -36,8 +36,8 @@ def load_traces(
     """Traces that share `clock` also share the work of placing their samples on each frame."""
     readings = api.load_readings(folder, pump, tags, sampling=sampling)
     times, step = readings.times, readings.sampling.step
-    if clock is not None and np.array_equal(clock.view(np.int64), times.view(np.int64)):
-        times = clock
+    if clock is not None and not np.may_share_memory(clock, times):
+        times = clock if np.array_equal(clock.view(np.int64), times.view(np.int64)) else times
     # Nothing is known between a slow tag's readings, so they are drawn as points.
     return {
         tag: Trace(slow.times, Pyramid(slow.values[tag]), 0)

@@ -46,6 +46,8 @@ class TrendsView(PumpView):
         self._wanted: tuple[float, float, Sequence[str]] | None = None
         self._store = TraceStore(workspace, pump, self)
         self._events: list[Row] = []
+        self._tag_lanes: dict[str, Lane] = {}
+        """The chart repaints only the lanes that are new to it."""
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self.chart = EditableChart()
         self.overview, self.tag_panel = Overview(self.chart), TagPanel()
@@ -90,7 +92,7 @@ class TrendsView(PumpView):
         self.tag_panel.chosen.connect(self._tick_tags)
         self.tag_panel.limits_set.connect(self._set_limits)
         self.tag_panel.evidence.toggled.connect(self._redraw)
-        self.tag_panel.running_scale.toggled.connect(self._redraw)
+        self.tag_panel.running_scale.toggled.connect(self._rescale)
         for refusing in (self.editor, self.tag_panel):
             refusing.refused.connect(self._refuse)
         here = Qt.ShortcutContext.WidgetWithChildrenShortcut
@@ -106,6 +108,7 @@ class TrendsView(PumpView):
             self.chart.show_empty("")
             return
         self._store.follow(results)
+        self._tag_lanes.clear()
         self.tags = tuple(tag for tag in self.tags if tag in results.tags)
         opening = not self.chart.rows or self.chart.data_limits != rows.data_limits(results)
         trained = results.learned.trained_at if results.learned else None
@@ -200,11 +203,21 @@ class TrendsView(PumpView):
         step = results.prepared.sampling.step.total_seconds() if results.prepared else 0
         self.toolbar.offer_presets(limits[1] - limits[0], step)
 
+    def _rescale(self) -> None:
+        self._tag_lanes.clear()
+        self._redraw()
+
     def _lanes(self, results: PumpResults) -> list[Lane]:
         theme, traces = self.chart.theme, self._store.traces(self.tags)
         running = self.tag_panel.running_scale.isChecked()
-        own = {tag: rows.tag_lane(results, tag, traces[tag], theme, running) for tag in traces}
-        lanes = self.tools.overlays.laid_over(own, theme, running)
+        kept = self._tag_lanes
+        self._tag_lanes = {
+            tag: kept[tag]
+            if tag in kept and kept[tag].trace is trace
+            else rows.tag_lane(results, tag, trace, theme, running)
+            for tag, trace in traces.items()
+        }
+        lanes = self.tools.overlays.laid_over(dict(self._tag_lanes), theme, running)
         if results.diagnosis and self.tag_panel.evidence.isChecked():
             lanes.append(rows.evidence_lane(results.diagnosis, theme))
         return lanes
