@@ -116,7 +116,7 @@ def curve_plot(performance: Performance, rows: slice = slice(None)) -> CurvePlot
     """Head against flow, or power where head is not known. None where there is no point."""
     line = "head" if performance.has("head") else "power"
     points, curve = performance.points, performance.curve
-    flows, values = (points[f"corrected_{key}"].to_numpy()[rows] for key in ("flow", line))
+    flows, values = (points[f"corrected_{key}"][rows] for key in ("flow", line))
     known = np.flatnonzero(np.isfinite(flows + values))
     if not len(known):
         return None
@@ -129,7 +129,7 @@ def curve_plot(performance: Performance, rows: slice = slice(None)) -> CurvePlot
         title,
         figure_of(performance, "flow"),
         y,
-        times := points["time"].to_numpy()[rows],
+        times := points.times[rows],
         flows,
         values,
         list(_periods(times, known)),
@@ -156,7 +156,7 @@ def performance_sentences(performance: Performance, price: EnergyPrice | None) -
     if findings := performance_findings(performance, price):
         return [finding.text for finding in findings]
     if not (now := performance.standing):
-        when = "in the last 90 days of data" if len(performance.days) else "in this record"
+        when = "in the last 90 days of data" if len(performance.daily.times) else "in this record"
         return [f"It has not run {when}."]
     said = []
     unit = figure_of(performance, "specific_energy").unit

@@ -111,7 +111,7 @@ def test_faulty_readings_spoil_no_day(performance):
 def test_a_mean_over_a_short_stop_is_no_operating_point(performance):
     readings = export(5)
     readings.loc[[30, 60], [FLOW, POWER, SPEED]] *= 0.7
-    assert performance(readings).points["head_loss"].abs().max() < 2
+    assert np.nanmax(np.abs(performance(readings).points["head_loss"])) < 2
 
 
 def test_a_header_flow_is_not_taken_for_the_pumps(performance):

@@ -62,9 +62,9 @@ def own_curve(
 
     def fitted(values: Floats, worn: int) -> Floats:
         rows = known & np.isfinite(values)
-        if rows.sum() < _FEWEST_HOURS or len(np.unique(flow[rows])) <= degree:
+        if rows.sum() < _FEWEST_HOURS:
             return nothing
-        return _healthy_fit(flow[rows], values[rows], degree, worn)(steps)
+        return _healthy_fit(flow[rows], values[rows], degree, worn, steps)
 
     efficiencies = fitted(efficiency, worn=-1)
     best_flow, best_efficiency = _peak(steps, efficiencies, margin=0.1)
@@ -110,17 +110,23 @@ def _through(flows: Floats, values: Floats, steps: Floats) -> Floats:
     return smooth(steps) + missed
 
 
-def _healthy_fit(flow: Floats, values: Floats, degree: int, worn: int) -> Polynomial:
+def _healthy_fit(flow: Floats, values: Floats, degree: int, worn: int, steps: Floats) -> Floats:
     """Not every repair cures wear, so hours well to the `worn` side of the fit are dropped."""
-    fit = Polynomial.fit(flow, values, degree)
-    for _ in range(8):
-        worse = worn * (values - fit(flow))
-        scatter = max(1.5 * float(np.median(np.abs(worse))), 0.01 * abs(float(np.median(values))))
-        kept = (worse <= 1.5 * scatter) & (worse >= -6 * scatter)
-        if len(np.unique(flow[kept])) <= degree:
+    middle, spread = flow.mean(), np.ptp(steps)
+    powers, at_steps = (np.vander((x - middle) / spread, degree + 1) for x in (flow, steps))
+    least_scatter = 0.01 * abs(float(np.median(values)))
+    kept, line = np.ones(len(flow), bool), np.full(len(steps), np.nan)
+    for _ in range(9):
+        used = powers[kept]
+        fit, _, rank, _ = np.linalg.lstsq(used.T @ used, used.T @ values[kept])
+        if rank <= degree:
             break
-        fit = Polynomial.fit(flow[kept], values[kept], degree)
-    return fit
+        worse, line = worn * (values - powers @ fit), at_steps @ fit
+        scatter = max(1.5 * float(np.median(np.abs(worse))), least_scatter)
+        before, kept = kept, (worse <= 1.5 * scatter) & (worse >= -6 * scatter)
+        if np.array_equal(kept, before):
+            break
+    return line
 
 
 def _peak(flow: Floats, efficiency: Floats, margin: float) -> tuple[float | None, float | None]:

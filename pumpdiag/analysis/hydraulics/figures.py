@@ -3,7 +3,6 @@
 from datetime import datetime
 
 import numpy as np
-import pandas as pd
 
 from pumpdiag.analysis.hydraulics.affinity import excess_load, is_wear
 from pumpdiag.analysis.hydraulics.curves import fresh_hours, makers_curve, on_curve, own_curve
@@ -19,6 +18,7 @@ from pumpdiag.domain.results.performance import (
     PREFERRED_REGION,
     WIDEST_TOLERANCE,
     Curve,
+    Figures,
     Performance,
     Standing,
 )
@@ -38,10 +38,11 @@ def performance_of(
     log: OperatingLog, table: TagTable, sheet: DataSheet, history: History, period: Interval
 ) -> Performance:
     """`period` is that of the readings, stops included. Later hours of the log are left out."""
-    times = log.hours["time"].to_numpy()
+    times = log.hours["time"]
     excluded = ((mark.start, mark.end) for mark in history.marks if mark.kind == "excluded")
     kept = (times <= np.datetime64(period.end)) & ~rows_within(times, excluded)
-    measured = Measurements(log := log.replace(hours=log.hours[kept]), table, sheet)
+    log = log.replace(hours={name: column[kept] for name, column in log.hours.items()})
+    measured = Measurements(log, table, sheet)
     curve, ratio = _curve_and_speed_ratio(measured, history)
     days = _by_day(hours := _by_hour(measured, curve, ratio))
     if measured.has_speed or not _is_scattered(days["head_loss"]):
@@ -56,8 +57,8 @@ def performance_of(
         now, curve = standing_of(days := _by_day(hours), history, period), None
     is_short = len(days["time"]) < _FEWEST_DAYS_TO_CHART
     return Performance(
-        days=pd.DataFrame(days),
-        hours=pd.DataFrame(_with_specific_energy(hours)) if is_short else None,
+        daily=Figures.of(days),
+        hourly=Figures.of(_with_specific_energy(hours)) if is_short else None,
         curve=curve,
         standing=now,
         units=measured.units,
@@ -210,7 +211,9 @@ def _by_day(hours: Columns) -> Columns:
     firsts = np.flatnonzero(np.diff(dates.view(np.int64), prepend=np.iinfo(np.int32).min))
     days = {"time": dates[firsts].astype("datetime64[s]"), "hours": np.add.reduceat(run, firsts)}
     for name, values in list(hours.items())[2:]:
-        known = np.isfinite(values)
+        if not (known := np.isfinite(values)).any():
+            days[name] = np.full(len(firsts), np.nan)
+            continue
         weights = np.add.reduceat(known * run, firsts)
         sums = np.add.reduceat(np.where(known, values * run, 0), firsts)
         days[name] = sums / np.where(weights > 0, weights, np.nan)

@@ -27,7 +27,7 @@ class Measurements:
         """`on_a_drive` says that its speed varies, even if no tag gives it."""
         self._log, self.sheet = log, sheet
         self._tags = {quantity: table[name] for quantity, name in log.sources.items()}
-        self.times, self.hours = log.hours["time"].to_numpy(), log.hours["hours"].to_numpy()
+        self.times, self.hours = log.hours["time"], log.hours["hours"]
         self.unknown: Floats = np.full(len(self.times), np.nan)
         self.density = sheet.density or formulas.WATER
         self.units = {"flow": "m³/h", "power": "kW", "speed": "rpm"}
@@ -49,7 +49,7 @@ class Measurements:
 
     def _as_read(self, quantity: str) -> Floats:
         self.used[self._tags[quantity].name] = None
-        return self._log.hours[quantity].to_numpy(float)
+        return self._log.hours[quantity].astype(float)
 
     def _standard(self, quantity: str) -> Floats | None:
         tag = self._tags.get(quantity)
@@ -141,7 +141,7 @@ class Measurements:
         """In proportion to the power, which needs neither a unit nor the motor's ratings."""
         if not self._tags.keys() & {"power", "current"}:
             return self.unknown
-        load = self._log.hours["current" if self.load_is_current else "power"].to_numpy(float)
+        load = self._log.hours["current" if self.load_is_current else "power"].astype(float)
         load = load * self.speed if self.load_is_current and self.has_speed else load
         return np.where(load > 0, load, np.nan)
 

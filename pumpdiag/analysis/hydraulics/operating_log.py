@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 
 import numpy as np
-import pandas as pd
 
 from pumpdiag.analysis.hydraulics.sources import Candidates, choose_sources
 from pumpdiag.analysis.preparation.baseline import level_and_spread
@@ -16,7 +15,7 @@ from pumpdiag.analysis.quality.instruments import (
     sample_stretches,
 )
 from pumpdiag.analysis.spans import Indices, Mask, row_at, rows_after_gaps, runs_of
-from pumpdiag.domain.arrays import Frame
+from pumpdiag.domain.arrays import Array
 from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.instruments import TagLimits
@@ -35,7 +34,7 @@ class OperatingLog(Value):
     limits: dict[str, TagLimits]
     has_long_runs: bool
     """Whether a usual run can spare its first and last sample."""
-    hours: Frame
+    hours: dict[str, Array]
     """For each clock hour in which it ran: `time`, the `hours` run, and each quantity as read."""
 
 
@@ -51,7 +50,7 @@ def operating_log(
         limits[quantity] = learn_limits(samples, *level_and_spread(samples), readings.sampling.step)
     runs = np.diff(runs_of(running[early]))
     are_long = not len(runs) or bool(np.median(runs) >= _LONG_RUN)
-    log = OperatingLog(sources=sources, limits=limits, has_long_runs=are_long, hours=pd.DataFrame())
+    log = OperatingLog(sources=sources, limits=limits, has_long_runs=are_long, hours={})
     return log.replace(hours=_hourly(readings, running, log))
 
 
@@ -66,11 +65,11 @@ def carried_on(
 ) -> OperatingLog:
     """With the hours after `seam` replaced. The readings start `memory_of` before it."""
     old, new = log.hours, _hourly(readings, running, log)
-    parts = [old[old["time"] <= seam], new[new["time"] > seam]]
-    return log.replace(hours=pd.concat(parts, ignore_index=True))
+    kept, first = (each["time"].searchsorted(np.datetime64(seam), "right") for each in (old, new))
+    return log.replace(hours={name: np.r_[old[name][:kept], new[name][first:]] for name in old})
 
 
-def _hourly(readings: Readings, running: Mask, log: OperatingLog) -> pd.DataFrame:
+def _hourly(readings: Readings, running: Mask, log: OperatingLog) -> dict[str, np.ndarray]:
     times, step = readings.times, readings.sampling.step
     breaks = rows_after_gaps(times, step)
     lengths = np.diff(times, append=times[-1:]) / _HOUR
@@ -91,7 +90,7 @@ def _hourly(readings: Readings, running: Mask, log: OperatingLog) -> pd.DataFram
         counts = np.add.reduceat(used, firsts, dtype=np.int32)
         table[quantity] = (sums / np.where(counts, counts, np.nan)).astype(np.float32)
     ran = table["hours"] > 0
-    return pd.DataFrame({name: column[ran] for name, column in table.items()})
+    return {name: column[ran] for name, column in table.items()}
 
 
 def _steady(readings: Readings, running: Mask, log: OperatingLog) -> Mask:

@@ -1,9 +1,13 @@
 """How well a pump pumps: its figures over time, its curve, and how it stands now."""
 
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal
 
-from pumpdiag.domain.arrays import Array, Frame
+import numpy as np
+import pandas as pd
+
+from pumpdiag.domain.arrays import Array
 from pumpdiag.domain.value import Value
 
 PREFERRED_REGION = (70, 120)
@@ -70,10 +74,27 @@ class Standing(Value):
     """Of running, at the rate of the last year of data."""
 
 
+class Figures(Value):
+    """A table held as plain arrays, which are several times quicker to save and load."""
+
+    times: Array
+    names: tuple[str, ...]
+    values: Array
+    """Names x times."""
+
+    @classmethod
+    def of(cls, columns: Mapping[str, Array]) -> "Figures":
+        names = [name for name in columns if name != "time"]
+        values = np.array([columns[name] for name in names])
+        return cls(times=columns["time"], names=names, values=values)
+
+    def __getitem__(self, name: str) -> Array:
+        return self.values[self.names.index(name)]
+
+
 class Performance(Value):
-    days: Frame
-    """A row for each running day. The manual lists the columns."""
-    hours: Frame | None
+    daily: Figures
+    hourly: Figures | None
     """The same by the hour, of a record with too few days to chart."""
     curve: Curve | None
     standing: Standing | None
@@ -86,13 +107,19 @@ class Performance(Value):
     lacks: tuple[Lack, ...]
 
     @property
-    def is_daily(self) -> bool:
-        return self.hours is None
+    def days(self) -> pd.DataFrame:
+        """A row for each running day. The manual lists the columns."""
+        days = self.daily
+        return pd.DataFrame({"time": days.times, **dict(zip(days.names, days.values, strict=True))})
 
     @property
-    def points(self) -> Frame:
+    def is_daily(self) -> bool:
+        return self.hourly is None
+
+    @property
+    def points(self) -> Figures:
         """What charts show."""
-        return self.days if self.hours is None else self.hours
+        return self.hourly or self.daily
 
     def has(self, figure: str) -> bool:
-        return bool(self.days[figure].notna().any())
+        return bool(np.isfinite(self.daily[figure]).any())

@@ -15,7 +15,7 @@ class FigureChart(TimeChart):
         if not (figures := wording.trend_figures(performance)):
             self.show_empty("There is no figure to show over time.")
             return
-        times = points["time"].to_numpy("datetime64[ns]")
+        times = points.times.astype("datetime64[ns]")
         pause = 1.5 * (DAY if performance.is_daily else HOUR)
         theme, edges = (
             self.theme,
@@ -28,7 +28,7 @@ class FigureChart(TimeChart):
         lanes = [
             Lane(
                 figure.name,
-                Trace(times, Pyramid(points[figure.key].to_numpy("float32")), pause),
+                Trace(times, Pyramid(points[figure.key].astype("float32")), pause),
                 figure.unit,
                 levels=levels.get(figure.key, ()),
             )

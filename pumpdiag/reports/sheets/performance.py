@@ -26,7 +26,7 @@ def performance_blocks(book: Book, subjects: Sequence[Subject]) -> Iterator[Bloc
         if len(subjects) > 1:
             yield Chapter(subject.name)
         yield from wording.performance_sentences(performance, results.energy_price)
-        times = performance.points["time"].to_numpy()
+        times = performance.points.times
         # A day's point is stamped with its midnight, which may lie before the period.
         start = np.datetime64(subject.start, "D" if performance.is_daily else "h")
         rows = slice(int(np.searchsorted(times, start)), None)
@@ -65,9 +65,9 @@ def _curve_chart(book: Book, pump: str, plot: wording.CurvePlot) -> Any:
 def _trend(
     book: Book, pump: str, performance: Performance, rows: slice, figure: wording.Figure
 ) -> Any:
-    points = performance.points[["time", figure.key]].iloc[rows].dropna()
-    days, values = day_numbers(points["time"].to_numpy()), points[figure.key].to_numpy()
-    whole = day_numbers(performance.points["time"].to_numpy()[rows][[0, -1]]).tolist()
+    days, values = day_numbers(performance.points.times[rows]), performance.points[figure.key][rows]
+    whole, known = days[[0, -1]].tolist(), ~np.isnan(values)
+    days, values = days[known], values[known]
     # Counted from the end, so that the latest day is always among them.
     shown = slice(None, None, -(len(days) // _MOST_POINTS + 1))
     chart = f"{pump}: {figure.name}"
