@@ -137,6 +137,8 @@ def formulas_of(table: TagTable) -> dict[str, Formula]:
 def with_sources(tags: Collection[str], table: TagTable) -> set[str]:
     """These tags, and all that they are calculated from."""
     needed = set(tags)
+    if not any(table[tag].formula for tag in needed if tag in table):
+        return needed
     for name, formula in reversed(formulas_of(table).items()):
         needed |= set(formula.sources if name in needed else ())
     return needed
@@ -146,6 +148,8 @@ def with_calculated(
     readings: Readings, table: TagTable, only: Collection[str] | None = None
 ) -> Readings:
     """A tag whose source is absent is absent too."""
+    if only is not None and not any(table[tag].formula for tag in only if tag in table):
+        return readings
     values, units = dict(readings.values), dict(readings.units)
     for name, formula in formulas_of(table).items():
         values.pop(name, None)  # Exported readings may come back with a column of that name.

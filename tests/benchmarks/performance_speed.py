@@ -3,7 +3,7 @@
     python -m tests.benchmarks.performance_speed
 
 The large plant has no pressures or flow, so this is a simulated station pump of its length: 760
-days at one minute. Each starts from the disk and ends painted. They take turns, in CPU time.
+days at one minute. Each starts from the disk and ends painted. They take turns.
 """
 
 import argparse
@@ -113,13 +113,13 @@ def uncached(project):
 
 
 def appear_ms(draw, load):
-    before = time.process_time()
+    before = time.process_time(), time.perf_counter()
     widget = draw(load())
     widget.resize(*SIZE)
     widget.show()
     for _ in range(4):
         QApplication.processEvents()
-    taken = time.process_time() - before
+    taken = np.subtract((time.process_time(), time.perf_counter()), before)
     widget.hide()
     return 1000 * taken
 
@@ -142,9 +142,11 @@ def main():
         for chart, draws in charts.items():
             for start, loads in starts.items():
                 rounds = [list(map(appear_ms, draws, loads)) for _ in range(args.rounds)]
-                stock, ours = np.median(rounds, axis=0)
-                figures = f"stock {stock:5.0f} ms, pumpdiag {ours:5.0f} ms, {stock / ours:4.1f}x"
-                print(f"{chart:8}{start:15}{figures}")
+                cpu, clock = (
+                    f"{ours:6.1f} ms, stock {stock:6.0f} ms, {stock / ours:4.1f}x"
+                    for stock, ours in np.median(rounds, axis=0).T
+                )
+                print(f"{chart:8}{start:15}CPU {cpu};  clock {clock}")
 
 
 if __name__ == "__main__":

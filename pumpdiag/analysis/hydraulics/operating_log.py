@@ -20,6 +20,7 @@ from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.instruments import TagLimits
 from pumpdiag.domain.value import Value
+from pumpdiag.system.threads import for_each_tag
 
 _LONG_RUN = 4
 """In samples."""
@@ -81,14 +82,17 @@ def _hourly(readings: Readings, running: Mask, log: OperatingLog) -> dict[str, n
         "time": clock[firsts].astype("datetime64[h]").astype("datetime64[s]"),
         "hours": np.add.reduceat(lengths * running, firsts),
     }
-    for quantity, tag in log.sources.items():
+
+    def means_of(quantity: str) -> Floats:
         column = np.full(len(times), np.nan, np.float32)
-        np.copyto(column, readings.values.get(tag, np.nan), where=running)
+        np.copyto(column, readings.values.get(log.sources[quantity], np.nan), where=running)
         _blank_faults(times, column, breaks, log.limits[quantity])
         used = steady & ~np.isnan(column)
         sums = np.add.reduceat(np.where(used, column, 0), firsts, dtype=np.float64)
         counts = np.add.reduceat(used, firsts, dtype=np.int32)
-        table[quantity] = (sums / np.where(counts, counts, np.nan)).astype(np.float32)
+        return (sums / np.where(counts, counts, np.nan)).astype(np.float32)
+
+    table |= for_each_tag(means_of, log.sources, len(times))
     ran = table["hours"] > 0
     return {name: column[ran] for name, column in table.items()}
 

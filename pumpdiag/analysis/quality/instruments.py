@@ -112,9 +112,10 @@ def frozen_runs(times: Times, changes: Floats, limits: TagLimits) -> tuple[Indic
     """
     runs = runs_of(changes == 0) - np.array([1, 0])
     runs = runs[(runs[:, 1] - runs[:, 0] >= FEWEST_REPEATS) & bool(limits.frozen_after)]
-    due = times.searchsorted(times[runs[:, 0]] + np.timedelta64(limits.frozen_after))
-    known = np.maximum(due, runs[:, 0] + FEWEST_REPEATS - 1)
-    return runs[known < runs[:, 1]], known[known < runs[:, 1]]
+    due = times[runs[:, 0]] + np.timedelta64(limits.frozen_after)
+    outlast = times[runs[:, 1] - 1] >= due
+    known = np.maximum(times.searchsorted(due[outlast]), runs[outlast, 0] + FEWEST_REPEATS - 1)
+    return runs[outlast], known
 
 
 def jumps_and_spikes(column: Floats, changes: Floats, limits: TagLimits) -> tuple[Indices, Indices]:

@@ -73,6 +73,21 @@ def test_each_repair_is_listed_and_leads_to_its_changes(view, workspace, settle)
     assert page.isVisible()
 
 
+def test_repainting_one_lane_leaves_what_a_whole_repaint_would(view, workspace, settle):
+    def on_screen():
+        settle(workspace)
+        QTest.qWait(20)
+        return view.screen().grabWindow(view.winId()).toImage()
+
+    view.choose_tags(["Temp", "Pressure", "Speed"])
+    before = on_screen()
+    view.tools.overlays.add(PUMP, "Temp", "Pressure")
+    after = on_screen()
+    view.chart.viewport().update()
+    assert before != after == on_screen()
+    view.tools.overlays.clear()
+
+
 def test_another_pumps_tag_is_overlaid_in_this_pumps_unit(workspace, show, settle, tmp_path):
     times = pd.date_range(day(0), day(20), freq="30min", name="time")
     wave = np.sin(np.arange(len(times)) / 20)
