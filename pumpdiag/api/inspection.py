@@ -57,7 +57,7 @@ def inspect_file(
     opened = open_project(Path(project)) if project is not None else None
     with reading(path):
         if kind == "failures":
-            memory = log_memory(opened, pump) if opened else LogMemory()
+            memory = log_memory(opened, pump, path) if opened else LogMemory()
             return read_failure_log(path, options.log_mapping, memory, progress)
         if kind == "tags" and looks_like_tag_list(path):
             tag_list = read_tag_list(path)

@@ -13,6 +13,7 @@ from pumpdiag.domain.inputs.readings import Readings, SampleBlock, Sampling, Tim
 from pumpdiag.domain.records.imported_files import SensorRecord, StoredSamples
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.importing.clock.alignment import align, samples_by_tag
+from pumpdiag.importing.clock.rests import LONGEST_REST
 from pumpdiag.importing.clock.slow_tags import with_slow_tags
 from pumpdiag.plant.formulas import with_calculated, with_sources
 from pumpdiag.project.folder import Project
@@ -29,12 +30,13 @@ def stored_readings(
     tags: Collection[str] | None = None,
     since: datetime | None = None,
 ) -> Readings:
+    resting = sampling.rest_levels if sampling else {}
     needed = None if tags is None else with_sources(tags, data.tag_table)
 
     def tag_of(file: StoredSamples, stored: str) -> str | None:
         tag = data.tag_names.get(stored, stored)
         is_own = file.only is None or stored in file.only
-        return tag if is_own and (needed is None or tag in needed) else None
+        return tag if is_own and (needed is None or tag in needed or tag in resting) else None
 
     def blocks_of(file: StoredSamples, first: datetime | None) -> list[SampleBlock]:
         own = partial(tag_of, file)
@@ -46,7 +48,9 @@ def stored_readings(
     slow = samples_by_tag([blocks_of(file, None) for file in data.slow_files])
     # A value recorded before `since` may still be the one that holds at it.
     holds = (hold for tag, hold in sampling.holds.items() if tag not in slow) if sampling else ()
-    first = since - max(holds, default=timedelta(0)) if since else None
+    first = (
+        since - max(holds, default=timedelta(0)) - LONGEST_REST * bool(resting) if since else None
+    )
     files = [blocks_of(f, first) for f in data.files if first is None or f.period.end >= first]
     measured = {tag for tag in needed or () if not data.tag_table.get(tag, Tag(name=tag)).formula}
     if measured and slow.keys() >= measured:  # With no other tag, their own times are the clock.

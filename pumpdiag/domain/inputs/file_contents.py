@@ -1,6 +1,7 @@
 """What reading a file gives."""
 
 from dataclasses import dataclass, field
+from pathlib import Path, PurePath
 from typing import Literal
 
 import numpy as np
@@ -79,8 +80,13 @@ class LogMemory:
     by_kind: dict[str, LogMapping] = field(default_factory=dict)
     pumps: tuple[str, ...] = ()
     """Their names and aliases."""
-    earlier: dict[str, FailureLog] = field(default_factory=dict)
-    """By file, the logs whose pumps may share a name with the next one's and yet be others."""
+    earlier: dict[PurePath, FailureLog] = field(default_factory=dict)
+    """By `source_of`, the logs whose pumps may have the next one's names and yet be others."""
+
+
+def source_of(path: Path) -> PurePath:
+    """A log's name under that of its folder, either of which may be its site."""
+    return PurePath(path.absolute().parent.name, path.name)
 
 
 @dataclass(frozen=True)

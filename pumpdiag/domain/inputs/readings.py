@@ -34,6 +34,8 @@ class Sampling(Value):
     """Per tag, the longest that a value stands in for samples not recorded."""
     silence: timedelta | None = None
     """With no sample of any tag for longer than this, the historian was out: nothing is held."""
+    rest_levels: dict[str, float] = {}
+    """Under these, tags show a pump at rest, whose values hold through any silence."""
 
 
 @dataclass(frozen=True)

@@ -110,3 +110,5 @@ class LogRecord(FileRecord):
     """Equal for logs with the same headings."""
     site: str = ""
     """Where the log says that the pump stands."""
+    folder: str = ""
+    """The name of the folder that it came from, which may be all that tells two sites apart."""

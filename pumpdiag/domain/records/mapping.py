@@ -45,11 +45,15 @@ class SensorMapping(TableMapping):
 
 class LogMapping(TableMapping):
     site_column: str | None = Field(
-        None, description="The column that tells apart pumps of one name, or `sheet` or `file`."
+        None,
+        description="What tells apart pumps of one name: a column, `sheet`, `file` or `folder`.",
     )
     mode_column: str | None = Field(None, description="The column that names the failure mode.")
     start_column: str | None = Field(None, description="The column with the failure's start.")
     end_column: str | None = Field(None, description="The column with the failure's end.")
+    daily_rows: Literal["first", "last", "each"] | None = Field(
+        None, description="Which is the failure, of the days on which one entry is repeated."
+    )
     failure_rows: str | None = Field(
         None, description="The rows that are failures, as `Order type=PM01,PM02`, or `all`."
     )

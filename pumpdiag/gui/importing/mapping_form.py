@@ -21,6 +21,7 @@ _USUAL = {
 }
 _LABELS = {
     "skip_rows": "Title rows",
+    "daily_rows": "Entry repeated daily",
     "decimal": "Decimal mark",
     "quality": "Quality scheme",
     "ignore": "Columns to leave out",
@@ -32,7 +33,13 @@ _OPTIONS = {
         "paired": "A time column per tag",
     },
     "date_order": {"dmy": "Day first", "mdy": "Month first", "ymd": "Year first"},
-    "site_column": {"sheet": "A site per sheet", "file": "A site per file", "none": "One site"},
+    "site_column": {
+        "sheet": "A site per sheet",
+        "file": "A site per file",
+        "folder": "A site per folder",
+        "none": "One site",
+    },
+    "daily_rows": {"first": "The first day", "last": "The last day", "each": "Each day"},
     "decimal": {".": "Point", ",": "Comma"},
     "separator": {",": "Comma", ";": "Semicolon", "tab": "Tab", "|": "Bar"},
     "encoding": {

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from datetime import timedelta
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats, Readings, SampleBlock, Sampling, Times
+from pumpdiag.importing.clock.rests import LONGEST_REST, at_rest, rest_level
 from pumpdiag.importing.clock.sampling import choose_sampling, hold_for, in_nanoseconds
 from pumpdiag.importing.times.cadence import intervals, is_regular
 from pumpdiag.system.threads import for_each_tag
@@ -19,22 +21,29 @@ _LEAST_TO_JUDGE = 50
 def align(
     files: Sequence[Sequence[SampleBlock]],
     units: Mapping[str, str],
-    sampling: Sampling | None = None,
+    given: Sampling | None = None,
 ) -> Readings:
     """Files come oldest import first; at a time that two share, the later good sample wins.
 
-    With `sampling` given it is reused, so that pieces align as the whole would.
+    A sampling that is `given` is reused, so that pieces align as the whole would.
     """
     blocks = [block for file in files for block in file if len(block.times)]
     sources = _sources_by_tag(blocks)
     distinct = {id(each): each.times for each in sources.values()}
     clock = _union(list(distinct.values()))
     tag_times = {tag: each.times for tag, each in sources.items()}
-    settled = set(sampling.holds) if sampling else set()
-    sampling = (
-        _reused(sampling, clock, tag_times) if sampling else choose_sampling(clock, tag_times)
-    )
-    placer, holds = _Placer(clock, sampling), dict(sampling.holds)
+    settled = set(given.holds) if given else set()
+    sampling = _reused(given, clock, tag_times) if given else choose_sampling(clock, tag_times)
+    is_new = not given or given.resampled != sampling.resampled
+    if is_new and (
+        sampling.resampled or any(len(times) < len(clock) for times in distinct.values())
+    ):
+        found = {tag: rest_level(each.values(tag)) for tag, each in sources.items()}
+        sampling = sampling.replace(rest_levels={tag: at for tag, at in found.items() if at})
+    levels = {tag: level for tag, level in sampling.rest_levels.items() if tag in sources}
+    lows = ((tag_times[tag], sources[tag].values(tag) < level) for tag, level in levels.items())
+    placer = _Placer(clock, sampling, at_rest(clock, lows, sampling.step) if levels else None)
+    holds = dict(sampling.holds)
 
     def place(tag: str) -> Floats:
         times, values = sources[tag].times, sources[tag].values(tag)
@@ -141,18 +150,27 @@ def _rows_of(times: Times, among: Times) -> NDArray[np.intp] | slice:
 class _Placer:
     """Knows the rows of the result, and gives a tag's value in each."""
 
-    def __init__(self, clock: Times, sampling: Sampling) -> None:
+    def __init__(self, clock: Times, sampling: Sampling, resting: NDArray[np.bool_] | None) -> None:
         self._sampling, self._step = sampling, in_nanoseconds(sampling.step)
-        self._ticks = clock.view(np.int64)
+        self._ticks, self._resting = clock.view(np.int64), resting
         self.rows = clock
         if sampling.resampled and len(clock):
             firsts = np.append(self._ticks[:1], self._ticks[self._gaps + 1])
             self.rows = self._grid(firsts).view("datetime64[ns]")
+        elif resting is not None:
+            quiet = np.flatnonzero(resting[:-1] & (np.diff(self._ticks) > 1.5 * self._step))
+            step, quiet = np.timedelta64(sampling.step), np.setdiff1d(quiet, self._gaps)
+            stops = (np.arange(clock[at] + step, clock[at + 1] - step / 2, step) for at in quiet)
+            self.rows = _union([clock, *stops])
 
     @cached_property
     def _gaps(self) -> NDArray[np.intp]:
-        silence = in_nanoseconds(self._sampling.silence) if self._sampling.silence else np.inf
-        return np.flatnonzero(np.diff(self._ticks) > silence)
+        silence = in_nanoseconds(self._sampling.silence or timedelta.max)
+        pauses = np.diff(self._ticks)
+        gaps = np.flatnonzero(pauses > silence)
+        if self._resting is None:
+            return gaps
+        return gaps[~self._resting[gaps] | (pauses[gaps] > in_nanoseconds(LONGEST_REST))]
 
     @cached_property
     def _last_before_gap(self) -> Ticks:
@@ -180,7 +198,13 @@ class _Placer:
     def _expiries(self, ticks: Ticks, hold: int) -> Ticks:
         """A sample stands until the next, until its hold is up, or until all tags fall silent."""
         stretch = np.searchsorted(self._last_before_gap, ticks)
-        expiries = np.minimum(ticks + hold, self._last_before_gap[stretch] + self._step)
+        expiries = ticks + hold
+        if self._resting is not None:  # A hold that runs out during a rest lasts to its end.
+            woken = np.append(self._ticks[~self._resting], self._ticks[-1])
+            resting = self._resting[np.searchsorted(self._ticks, expiries, side="right") - 1]
+            later = woken[np.searchsorted(woken, expiries).clip(max=len(woken) - 1)]
+            expiries = np.where(resting, np.maximum(later + self._step // 2, expiries), expiries)
+        expiries = np.minimum(expiries, self._last_before_gap[stretch] + self._step)
         expiries[:-1] = np.minimum(expiries[:-1], ticks[1:])
         return expiries
 

@@ -90,9 +90,9 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
     modes += called(work_types, "cause")
     doubt = None
     if doubted_starts and not sheet.is_blank_form:
-        doubt = _question(sheet, "start_column", "says when a failure started", doubted_starts)
+        doubt = which_column(sheet, "start_column", "says when a failure started", doubted_starts)
     elif candidates and not sure:
-        doubt = _question(sheet, "pump_column", "names the pump", candidates, NO_COLUMN)
+        doubt = which_column(sheet, "pump_column", "names the pump", candidates, NO_COLUMN)
     return Parts(
         starts=starts,
         end=end,
@@ -107,7 +107,9 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
     )
 
 
-def _question(sheet: Sheet, key: str, what: str, among: Sequence[Column], *more: str) -> InputError:
+def which_column(
+    sheet: Sheet, key: str, what: str, among: Sequence[Column], *more: str
+) -> InputError:
     shown = (f"{c.name} ({', '.join(list(dict.fromkeys(c.filled))[:3])})" for c in among[:6])
     cause = f"It is not clear which column{', if any,' if more else ''} {what}: {'; '.join(shown)}."
     return sheet.table.error(cause, "Choose one.", None, key, [*(c.name for c in among), *more])

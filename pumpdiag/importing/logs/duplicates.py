@@ -1,8 +1,11 @@
 """Joining the rows that describe one failure."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import count, takewhile
 
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.history import LOGGING_LAG
 from pumpdiag.importing.logs.entries import Entry
 from pumpdiag.importing.vocabulary import means
@@ -10,17 +13,18 @@ from pumpdiag.importing.vocabulary import means
 _ONE_JOB = timedelta(days=7)
 """Rows further apart than this are two failures, even under one number: numbers get reused."""
 _DAY, _DAYS_RUNNING = timedelta(days=1), 7
-"""A diary that has the same entry on this many days running tells of one failure."""
+"""The same entry on this many days running may tell of one failure."""
 
 
-def merge_rows(entries: Sequence[Entry]) -> None:
+def merge_rows(entries: Sequence[Entry], daily_rows: str | None) -> None:
     """The earliest row takes in the others, which are marked as left out."""
     by_order: dict[tuple[str | None, str], Entry] = {}
     by_mode: dict[tuple[object, str], Entry] = {}
     latest: dict[object, Entry] = {}
     counted: set[tuple[object, ...]] = set()
+    if daily_rows != "each":
+        _merge_daily_rows(entries, daily_rows)
     usable = [entry for entry in entries if not entry.left_out]
-    repeats = _repeated_daily(usable)
     for entry in sorted(usable, key=lambda entry: (_start(entry), not entry.mode)):
         machine = entry.pump, entry.marks
         if means(entry.mode, "log_cells.back"):
@@ -31,7 +35,6 @@ def merge_rows(entries: Sequence[Entry]) -> None:
             job = None
         alike = [by_mode.get((machine, entry.mode)), by_mode.get((machine, ""))]
         alike += [] if entry.mode else [latest.get(machine)]
-        job = job or (alike[0] if (machine, entry.mode, entry.start) in repeats else None)
         first = job or next((other for other in alike if other and _overlaps(other, entry)), entry)
         # A row that was entered twice costs once, and a second order for one failure adds to it.
         spending = (id(first), entry.order, entry.cost, entry.labour_hours)
@@ -48,11 +51,32 @@ def merge_rows(entries: Sequence[Entry]) -> None:
             _absorb(job, entry, adds=True)
 
 
-def _repeated_daily(entries: Sequence[Entry]) -> set[tuple[object, str, datetime]]:
-    days = {((e.pump, e.marks), e.mode, _start(e)) for e in entries if e.date_only and not e.order}
-    week = [count * _DAY for count in range(_DAYS_RUNNING)]
-    firsts = (d for d in days if all((*d[:2], d[2] + later) in days for later in week))
-    return {(machine, mode, day + later) for machine, mode, day in firsts for later in week[1:]}
+def _merge_daily_rows(entries: Sequence[Entry], which: str | None) -> None:
+    """A diary repeats a failure while it lasts, and a list of labels on the days before it."""
+    by_day: dict[tuple[object, datetime], list[Entry]] = defaultdict(list)
+    for entry in entries:
+        if entry.date_only and not (entry.order or entry.left_out):
+            by_day[(entry.pump, entry.marks, entry.mode), _start(entry)].append(entry)
+    taken: dict[tuple[object, datetime], Entry] = {}
+    # Where two runs overlap, a day has two rows: each pass takes one of them.
+    for alike, day in sorted(by_day, key=lambda key: key[1]):
+        while by_day[alike, day]:
+            days = takewhile(bool, (by_day[alike, day + later * _DAY] for later in count()))
+            run = [rows.pop() for rows in days]
+            if len(run) < _DAYS_RUNNING:
+                for entry in (each for each in run if (alike, each.start) in taken):
+                    _absorb(taken[alike, _start(entry)], entry, adds=False)
+                continue
+            if which is None:
+                cause = f"One entry is repeated on {len(run)} days running, from {run[0].place}."
+                remedy = "Say which day is the failure: the last, if they mark the time before it."
+                choices = ("first", "last", "each")
+                raise InputError(cause, remedy, setting="daily_rows", choices=choices)
+            failure = run[0 if which == "first" else -1]
+            for entry in run:
+                taken[alike, _start(entry)] = failure
+                if entry is not failure:
+                    _absorb(failure, entry, adds=entry.cost != failure.cost)
 
 
 def _is_same_job(job: Entry, entry: Entry) -> bool:

@@ -4,12 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import FailureLog, LogMemory
+from pumpdiag.domain.inputs.file_contents import FailureLog, LogMemory, source_of
 from pumpdiag.domain.inputs.row_kinds import parse_rule
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
@@ -48,7 +48,7 @@ def read_failure_log(
     path: Path, mapping: LogMapping, memory: LogMemory = _NOTHING_KNOWN, progress: Progress = silent
 ) -> FailureLog:
     progress(0, f"Reading {path.name}")
-    site = mapping.site_column or earlier_answer(path.name, memory.earlier)
+    site = mapping.site_column or earlier_answer(source_of(path), memory.earlier)
     mapping = mapping.replace(site_column=site)
     try:
         tables = [t for t in open_tables(path, mapping, memory.last) if any(map(any, t.head))]
@@ -67,7 +67,7 @@ def read_failure_log(
                     remedy = "Import it as a sensor file, or choose its start column."
                     raise sheet.table.error(cause, remedy, setting="start_column")
         progress(0.5, f"Reading {path.name}")
-        return _read(logs, tables, memory, site)
+        return _read(logs, tables, memory, source_of(path), site)
     except InputError as error:
         # A sensor file may come in the same command, so the log's settings go by their full names.
         error.file, error.setting = error.file or path.name, _log_key(error.setting)
@@ -126,6 +126,7 @@ def _with_remembered(sheet: Sheet, mapping: LogMapping, memory: LogMemory) -> Lo
     names = {key: name for key, name in names.items() if name in usable}
     if same and not (mapping.failure_rows or mapping.other_rows):
         names |= {key: getattr(same, key) for key in _RULE_KEYS}
+    names["daily_rows"] = same and same.daily_rows
     return mapping.replace(**{key: getattr(mapping, key) or name for key, name in names.items()})
 
 
@@ -152,7 +153,11 @@ def _chosen_rows(logs: Sequence[_Log]) -> list[tuple[_Log, RowChoice]]:
 
 
 def _read(
-    logs: Sequence[_Log], tables: Sequence[CellTable], memory: LogMemory, given_site: str | None
+    logs: Sequence[_Log],
+    tables: Sequence[CellTable],
+    memory: LogMemory,
+    source: PurePath,
+    given_site: str | None,
 ) -> FailureLog:
     chosen = _chosen_rows(logs)
     (first, choice), parts, table = chosen[0], chosen[0][0].parts, chosen[0][0].sheet.table
@@ -173,7 +178,7 @@ def _read(
         cause = f"No row has a date that can be used ({lost.left_out})."
         remedy = "Write dates like 2024-03-31 14:05, or choose another start column."
         raise table.error(cause, remedy, lost.row - 1, "start_column")
-    sites = Sites([(log.sheet, log.parts) for log, _ in chosen], entries)
+    sites = Sites([(log.sheet, log.parts) for log, _ in chosen], entries, source)
     site = next((log.mapping.site_column for log, _ in chosen if log.mapping.site_column), None)
     site = site and (parts.site.name if parts.site else site.strip().casefold())
     if site is None:
@@ -188,7 +193,7 @@ def _read(
         sites.ask_about_files(memory.earlier)
     respelled = unify_names(entries)
     settle_blank_pumps(entries)
-    merge_rows(entries)
+    merge_rows(entries, first.mapping.daily_rows)
     used = (parts.pump, parts.site, choice.mode, parts.start, parts.end_column)
     names = {key: getattr(first.mapping, key) and NO_COLUMN for key in COLUMN_KEYS}
     names |= {key: column.name for key, column in zip(COLUMN_KEYS, used, strict=True) if column}

@@ -5,17 +5,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.row_kinds import (
     RowKind,
-    RowsInDoubtError,
     format_rule,
     parse_rule,
     rows_in_doubt,
     rule_term,
 )
 from pumpdiag.domain.records.mapping import LogMapping
-from pumpdiag.importing.logs.columns import Parts
-from pumpdiag.importing.logs.sheet import Column, Rows, Sheet, called
+from pumpdiag.importing.logs.columns import Parts, which_column
+from pumpdiag.importing.logs.sheet import NO_COLUMN, Column, Rows, Sheet, called
 from pumpdiag.importing.vocabulary import means, tidy
 
 _MOST_LISTED, _MOST_ASKED = 60, 8
@@ -32,6 +32,7 @@ class RowChoice:
         """Nothing in the row, and no rule, says that it is a failure."""
         self.rules = {"failure_rows": mapping.failure_rows, "other_rows": mapping.other_rows}
         """In full, for the next log of this kind."""
+        self._is_mode_chosen = bool(mapping.mode_column)
         self._doubted: list[Column] = []
         flags = [column for column in parts.rest if column.is_flag]
         self._breakdown = called(flags, "failure_flag")[:1]
@@ -71,9 +72,17 @@ class RowChoice:
         listed = [c for c in (*self._deciders, *self._parts.rest) if c.distinct <= _MOST_LISTED]
         return tuple(k for c in dict.fromkeys(self._doubted + listed) for k in self._kinds_in(c))
 
-    def question(self) -> RowsInDoubtError | None:
-        table = self._sheet.table
-        return rows_in_doubt(self.kinds(), table.file, table.place()) if self._doubted else None
+    def question(self) -> InputError | None:
+        sheet, mode = self._sheet, self.mode
+        if self._doubted:
+            return rows_in_doubt(self.kinds(), sheet.table.file, sheet.table.place())
+        # Under an unknown heading, a few words that name no symptom may as well be sites.
+        guesses = [column for column in self._parts.modes if column in self._parts.unexplained]
+        if not mode or mode not in guesses or not mode.holds_labels or self._is_mode_chosen:
+            return None
+        if mode.says("symptom").any() or mode.mentions("sorting", "failure"):
+            return None
+        return which_column(sheet, "mode_column", "says what failed", guesses, NO_COLUMN)
 
     def _kinds_in(self, column: Column) -> list[RowKind]:
         _, codes = np.unique([_folded(value) for value in column.values], return_inverse=True)

@@ -22,9 +22,10 @@ from pumpdiag.importing.vocabulary import means, plain, terms
 Rows = NDArray[np.bool_]
 NO_COLUMN = "none"
 """In a mapping: the log has no such column, whatever its headings suggest."""
-BY_SHEET, BY_FILE = "sheet", "file"
-"""As the site column: the name of the sheet or of the file is the site."""
+BY_SHEET, BY_FILE, BY_FOLDER = SOURCES = "sheet", "file", "folder"
+"""As the site column: the name of the sheet, the file or its folder is the site."""
 _ROWS_SEARCHED, _LONGEST_HEADING, FIRST_ROWS, _CELLS_JUDGED = 60, 60, 100, 500
+_MOST_LABELS = 50
 _MARK = "[[:punct:] –—]"
 _PARTS = ("start", "end", "pump", "mode", "cause", "description", "number", "work_type", "status")
 
@@ -80,6 +81,14 @@ class Column(AnyColumn):
     def names_symptoms(self) -> bool:
         return self.holds == "text" and self.mostly(lambda cell: means(cell, "log_cells.symptom"))
 
+    @property
+    def holds_labels(self) -> bool:
+        """A few short values that recur, as the names of sites, trades and modes do."""
+        coded = all(map(str.isdigit, self.filled)) and len(set(map(len, self.filled))) == 1
+        short = self.holds == "text" and self.mostly(lambda cell: len(cell.split()) < 5)
+        few = self.distinct <= min(_MOST_LABELS, max(len(self.codes) / 2, 3))
+        return (coded or short) and few and not self.is_flag
+
     def splits(self, other: "Column") -> bool:
         """Whether rows that agree in `other` differ in this column."""
         both = self.is_filled & other.is_filled
@@ -129,7 +138,7 @@ class Sheet:
         return next(exact, None) or next(loose, None)
 
     def named(self, name: str, key: str) -> Column | None:
-        others = (NO_COLUMN, BY_SHEET, BY_FILE) if key == "site_column" else (NO_COLUMN,)
+        others = (NO_COLUMN, *SOURCES) if key == "site_column" else (NO_COLUMN,)
         if (column := self.find(name)) or name.strip().casefold() in others:
             return column
         names = [column.name for column in self.columns]

@@ -5,30 +5,39 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import date
 from itertools import combinations
-from math import comb
+from pathlib import PurePath
 
 from pumpdiag.domain.inputs.file_contents import FailureLog
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.entries import Entry
 from pumpdiag.importing.logs.pump_column import pumps_from_above
-from pumpdiag.importing.logs.sheet import BY_FILE, BY_SHEET, NO_COLUMN, Column, Sheet
+from pumpdiag.importing.logs.sheet import (
+    BY_FILE,
+    BY_FOLDER,
+    BY_SHEET,
+    NO_COLUMN,
+    SOURCES,
+    Column,
+    Sheet,
+)
 from pumpdiag.importing.periods import without_period
 from pumpdiag.importing.vocabulary import means, plain, tidy
 
 _EQUIPMENT_NUMBER = re.compile(r"\D{0,4}\d{5,}")
-_MOST_SITES = 50
 _Events = set[tuple[str, date]]
 """The pump and the day of each failure."""
 
 
 class Sites:
-    def __init__(self, logs: Sequence[tuple[Sheet, Parts]], entries: Sequence[Entry]) -> None:
+    def __init__(
+        self, logs: Sequence[tuple[Sheet, Parts]], entries: Sequence[Entry], path: PurePath
+    ) -> None:
         """`entries` are all rows of `logs`, in order."""
-        self._logs, self._entries, self._table = logs, entries, logs[0][0].table
+        self._logs, self._entries, self._path = logs, entries, path
         self.by_pump: dict[str, str] = {}
         """Where the log says that each pump stands, for comparing with later logs."""
 
-    def tell_apart(self, chosen: str, earlier: Mapping[str, FailureLog]) -> None:
+    def tell_apart(self, chosen: str, earlier: Mapping[PurePath, FailureLog]) -> None:
         """Put its site before each pump's name, unless the project knows that pump without it."""
         sites = self._cells(chosen)
         known = self._of_pumps(sites)
@@ -65,22 +74,38 @@ class Sites:
         for entry in self._entries if len(self._logs) > 1 else ():
             if entry.start and not entry.left_out:
                 sheets[entry.sheet or ""].add((entry.pump or "The pump", entry.start.date()))
-        for one, other in combinations(sheets, 2):
-            if pump := _shared_name({one: sheets[one], other: sheets[other]}):
+        for one, other in filter(_may_be_two_sites, combinations(sheets, 2)):
+            if pump := _shared_name((one, other), (sheets[one], sheets[other])):
                 self._ask(f"{pump} has other failures in sheet {other} than in {one}", BY_SHEET)
 
-    def ask_about_files(self, earlier: Mapping[str, FailureLog]) -> None:
+    def ask_about_files(self, earlier: Mapping[PurePath, FailureLog]) -> None:
         failures = (e for e in self._entries if not e.left_out) if earlier else ()
-        own = {(e.pump, e.start.date()) for e in failures if e.pump and e.start}
-        for name, log in earlier.items():
-            theirs = {(p, f.start.date()) for p, each in log.failures.items() if p for f in each}
-            if pump := _shared_name({self._table.file: own, name: theirs}):
-                self._ask(f"{pump} has other failures here than in {name}", BY_FILE)
+        own, here = {(e.pump, e.start.date()) for e in failures if e.pump and e.start}, self._path
+        # A file that goes on from a namesake was told from the others when that one was added.
+        namesakes = [path for path in earlier if _place(path.name) == _place(here.name)]
+        for path in namesakes or earlier:
+            listed = earlier[path].failures
+            events = own, {(p, f.start.date()) for p in listed if p for f in listed[p]}
+            names, folders = (here.name, path.name), (here.parent.name, path.parent.name)
+            if not namesakes:
+                pump = _may_be_two_sites(names) and _shared_name(names, events)
+            elif all(folders) and _place(folders[0]) != _place(folders[1]):
+                pump = _shared_name(folders, events)
+            else:  # Saved again under its name, a log corrects a few failures and not most.
+                pump = here.name == path.name and _shared_name(names, events, fewest=3)
+            if pump:
+                shown, by = (
+                    (f"the earlier {path}", BY_FOLDER) if namesakes else (path.name, BY_FILE)
+                )
+                self._ask(f"{pump} has other failures here than in {shown}", by)
 
     def _ask(self, clash: str, *choices: str) -> None:
         cause = f"{clash}, so one name may stand for several pumps."
         remedy = "Choose what names the site, or none if it is one pump."
-        raise self._table.error(cause, remedy, None, "site_column", [*choices, NO_COLUMN])
+        remedy += " Each site needs a folder of its own." if BY_FOLDER in choices else ""
+        raise self._logs[0][0].table.error(
+            cause, remedy, None, "site_column", [*choices, NO_COLUMN]
+        )
 
     def _cells(self, name: str) -> list[str]:
         cells = []
@@ -88,7 +113,8 @@ class Sites:
             if column := sheet.find(name):
                 cells += pumps_from_above(sheet, column.each(tidy).tolist())
             else:
-                source = {BY_SHEET: sheet.table.sheet, BY_FILE: sheet.table.file}.get(name) or ""
+                sources = sheet.table.sheet or "", self._path.name, self._path.parent.name
+                source = dict(zip(SOURCES, sources, strict=True)).get(name, "")
                 cells += [without_period(source)] * len(sheet.row_numbers)
         return cells
 
@@ -102,11 +128,17 @@ class Sites:
         return {pump: list(own.values()) for pump, own in known.items()}
 
 
-def earlier_answer(file: str, earlier: Mapping[str, FailureLog]) -> str | None:
-    """Whether a file's name is its site holds for the files of that name in other periods."""
-    own = plain(without_period(file))
-    same = [log for name, log in earlier.items() if plain(without_period(name)) == own]
-    return next((s for log in same if (s := log.mapping.site_column) in (BY_FILE, NO_COLUMN)), None)
+def earlier_answer(path: PurePath, earlier: Mapping[PurePath, FailureLog]) -> str | None:
+    """What was said of a file holds for the files of that name in other periods."""
+    for other, log in earlier.items():
+        beside = _place(other.parent.name) == _place(path.parent.name)
+        binding = (BY_FILE, BY_FOLDER, NO_COLUMN) if beside else (BY_FILE,)
+        if (
+            plain(_place(other.name)) == plain(_place(path.name))
+            and log.mapping.site_column in binding
+        ):
+            return log.mapping.site_column
+    return None
 
 
 def _may_name_sites(column: Column, parts: Parts) -> bool:
@@ -118,41 +150,40 @@ def _may_name_sites(column: Column, parts: Parts) -> bool:
         return not (unique and column.is_called("position"))
     if unique or column not in parts.unexplained or column.mentions("sorting", "machine"):
         return False
-    coded = all(map(str.isdigit, column.filled)) and len(set(map(len, column.filled))) == 1
-    short = column.holds == "text" and column.mostly(lambda cell: len(cell.split()) < 5)
-    filled = column.is_filled.sum()
-    everywhere = filled > 0.9 * len(column.codes) or (
-        column.is_filled[0] and filled == column.distinct
-    )
-    few = column.distinct <= min(_MOST_SITES, max(len(column.codes) / 2, 3))
-    return bool((coded or short) and everywhere and few and not column.is_flag)
+    named_once = column.is_filled[0] and column.is_filled.sum() == column.distinct
+    return bool(column.holds_labels and (named_once or column.is_filled.mean() > 0.9))
 
 
-def _shared_name(sources: Mapping[str, _Events]) -> str | None:
-    """A pump in two sheets or files, unless one follows the other or they list the same."""
-    places = [without_period(name) for name in sources]
-    if len(set(map(plain, places))) < 2 or any(means(p, "log_cells.no_site") for p in places):
-        return None
-    one, other = ({(plain(pump), day) for pump, day in each} for each in sources.values())
-    shared = {pump for pump, _ in one} & {pump for pump, _ in other}
-    if not shared:
+def _shared_name(places: Sequence[str], sources: Sequence[_Events], fewest: int = 0) -> str | None:
+    """A pump in two sheets or files that may be of two sites, as their failures or names differ."""
+    one, other = ({(plain(pump), day) for pump, day in each} for each in sources)
+    if not (shared := {pump for pump, _ in one} & {pump for pump, _ in other}):
         return None
     days = [sorted(day for _, day in each) for each in (one, other)]
     first, last = max(own[0] for own in days), min(own[-1] for own in days)
     if first <= last:
-        meanwhile = [
-            {(p, day) for p, day in each if p in shared and first <= day <= last}
+        meanwhile = min(
+            sum(pump in shared and first <= day <= last for pump, day in each)
             for each in (one, other)
-        ]
-        differ = 2 * len(one & other) < max(min(map(len, meanwhile)), 1)
-    else:
-        # A few failures at two sites can follow one another by chance.
-        few = comb(len(one) + len(other), min(len(one), len(other), 3)) < 20
-        words = (re.findall(r"[^\W\d_]{2,}", place) for place in places)
-        named = all(not all(means(word, "log_cells.any_log") for word in own) for own in words)
-        differ = few and named and first.year == last.year
-    return (
-        min(p for each in sources.values() for p, _ in each if plain(p) in shared)
-        if differ
-        else None
-    )
+        )
+        differ = meanwhile >= fewest and 2 * len(one & other) < max(meanwhile, 1)
+    else:  # One may continue the other, unless each is named after something else.
+        mine, theirs = map(_proper_names, places)
+        differ = bool(mine - theirs and theirs - mine)
+    return min(pump for pump, _ in sources[0] if plain(pump) in shared) if differ else None
+
+
+def _proper_names(place: str) -> set[str]:
+    """`north` for `North failures`, and nothing for `Export 2` or `Log B`."""
+    words = re.findall(r"[^\W\d_]+|\d+", _place(place))
+    own = {word for word in words if not means(word, "log_cells.any_log")}
+    return own if any(word[1:].isalpha() for word in own) else set()
+
+
+def _place(name: str) -> str:
+    return without_period(name).casefold()
+
+
+def _may_be_two_sites(names: Sequence[str]) -> bool:
+    one, other = (plain(_place(name)) for name in names)
+    return one != other and not any(means(each, "log_cells.no_site") for each in (one, other))

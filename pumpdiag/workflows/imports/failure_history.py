@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
+from pathlib import PurePath
 from typing import TypeVar
 
 from pumpdiag.domain.inputs.file_contents import FailureLog
@@ -15,6 +16,7 @@ from pumpdiag.domain.records.history import (
 )
 from pumpdiag.domain.records.imported_files import LeftOutRow, LogRecord
 from pumpdiag.domain.records.settings import Step
+from pumpdiag.importing.logs.sheet import NO_COLUMN
 from pumpdiag.importing.logs.status_failures import failures_from_status
 from pumpdiag.project.schema import PumpRecord
 
@@ -24,7 +26,7 @@ _MOST_LEFT_OUT = 1_000
 
 
 def records_of(
-    log: FailureLog, shares: Mapping[str, Sequence[str | None]], name: str, sha256: str
+    log: FailureLog, shares: Mapping[str, Sequence[str | None]], source: PurePath, sha256: str
 ) -> dict[str, LogRecord]:
     """Each pump's part of the log. `shares` gives what the log calls each pump."""
     left_out: dict[str | None, list[LeftOutRow]] = defaultdict(list)
@@ -33,7 +35,8 @@ def records_of(
     most = max(2, _MOST_LEFT_OUT // max(1, len(shares)))
     telling = {pump: sorted(rows, key=_is_sure)[:most] for pump, rows in left_out.items()}
     whole = LogRecord(
-        name=name,
+        name=source.name,
+        folder=source.parent.name,
         sha256=sha256,
         added=datetime.now(),
         findings=log.findings,
@@ -69,7 +72,9 @@ def with_log(logs: tuple[LogRecord, ...], new: LogRecord) -> tuple[LogRecord, ..
     for log in logs:
         if log.sha256 == new.sha256:
             continue
-        if log.name == new.name:
+        # Said to be of one site though they list other failures, two folders' logs add up.
+        beside = log.folder not in ("", new.folder) and new.mapping.site_column == NO_COLUMN
+        if log.name == new.name and not beside:
             failures, jobs = _outside(log.failures, new.failures), _outside(log.jobs, new.jobs)
             if not (failures or jobs):
                 continue

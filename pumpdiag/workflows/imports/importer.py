@@ -1,18 +1,17 @@
 """Adding files to the pumps of a project that is being edited."""
 
-import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import pandas as pd
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.inputs.file_contents import FailureLog, PumpSamples, SensorFile
+from pumpdiag.domain.inputs.file_contents import FailureLog, PumpSamples, SensorFile, source_of
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.records.history import Interval
@@ -35,6 +34,7 @@ from pumpdiag.workflows.imports.guards import is_overwritten
 from pumpdiag.workflows.imports.saved_mappings import (
     log_memory,
     remembered_sensor_mapping,
+    sha256_of,
 )
 from pumpdiag.workflows.readings import is_intact
 from pumpdiag.workflows.tag_table import enter_tags, proposed_rows, put_rows
@@ -53,7 +53,7 @@ class Importer:
     findings: list[Finding] = field(default_factory=list)
     logged_pumps: Sequence[str] = ()
     """The pumps that the batch's failure logs and data sheets name."""
-    logs_read: dict[str, FailureLog] = field(default_factory=dict)
+    logs_read: dict[PurePath, FailureLog] = field(default_factory=dict)
     """The batch's logs so far, by file."""
 
     def add_sensors(
@@ -64,7 +64,7 @@ class Importer:
             named = routing.in_file_name(self.project.pump_names, path)
         remembered = remembered_sensor_mapping(self.project, named)
         with reading(path), ThreadPoolExecutor(1) as beside:
-            digest = beside.submit(_sha256, path)
+            digest = beside.submit(sha256_of, path)
             read = read_sensor_file(path, mapping, remembered=remembered, progress=progress)
             sha256 = digest.result()
         read = without_future(read, path)
@@ -92,17 +92,17 @@ class Importer:
     def read_log(
         self, path: Path, pump: str | None, mapping: LogMapping, progress: Progress
     ) -> FailureLog:
-        memory = log_memory(self.project, pump)
-        memory.earlier.update({} if pump else self.logs_read)
         with reading(path):
+            memory = log_memory(self.project, pump, path)
+            memory.earlier.update({} if pump else self.logs_read)
             log = read_failure_log(path, mapping, memory, progress)
-        self.logs_read |= {} if pump else {path.name: log}
+        self.logs_read |= {} if pump else {source_of(path): log}
         return log
 
     def add_log(self, path: Path, pump: str | None, log: FailureLog) -> None:
         self.findings += [_about(path, finding) for finding in log.findings]
         shares = self._share_out_log(log, path, pump)
-        for name, record in records_of(log, shares, path.name, _sha256(path)).items():
+        for name, record in records_of(log, shares, source_of(path), sha256_of(path)).items():
             before = self.project.pump(name)
             self.periods.setdefault(before.name, [])
             key = (record.sha256, record.mapping, record.kind)
@@ -276,11 +276,6 @@ def _record(samples: PumpSamples, read: SensorFile, path: Path, sha256: str) -> 
         tags=_tags(samples),
         status=samples.status,
     )
-
-
-def _sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _about(path: Path, finding: Finding) -> Finding:

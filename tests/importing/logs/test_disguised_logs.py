@@ -86,6 +86,7 @@ def test_no_row_is_lost_and_no_failure_moves_without_a_question(tmp_path, seed):
     answers = {"log.pump_column": headings["pump"], "log.start_column": headings["start"]}
     answers["log.failure_rows"] = f"{headings['type']}={failed}" if "type" in headings else "all"
     answers["log.site_column"] = "none"
+    answers["log.mode_column"] = headings.get("mode", "none")
 
     log = answered(path, answers)
 

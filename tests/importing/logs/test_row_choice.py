@@ -190,10 +190,21 @@ def test_stops_of_many_sorts_are_asked_about_by_their_category_and_not_by_a_numb
     assert (setting, choices[0]) == ("log.failure_rows", "Category=Sort A")
 
 
-def test_an_entry_repeated_every_day_for_a_week_is_one_failure(read):
+def test_an_entry_repeated_every_day_for_a_week_is_a_question(read):
     lines = dated("Pump,Fault", *["P-1,Leak"] * 9, "P-1,Noise", *["P-1,Leak"] * 2)
-    log = read(*lines)
-    assert (days(log), log.rows) == ({"P-1": [1, 10, 11, 12]}, 12)
+    assert asked(read, *lines) == ("log.daily_rows", ("first", "last", "each"))
+    for answer, kept in (("first", [1]), ("last", [9]), ("each", range(1, 10))):
+        log = read(*lines, daily_rows=answer)
+        assert (days(log), log.rows) == ({"P-1": [*kept, 10, 11, 12]}, 12)
+
+
+def test_daily_entries_that_overlap_are_two_failures_and_the_answer_is_remembered(read, tmp_path):
+    rows = (f"2024-01-{day:02},P-1,Leak" for day in (*range(1, 13), *range(5, 20)))
+    lines, project = ("Date,Pump,Fault", *rows), tmp_path / "project"
+    assert days(read(*lines, daily_rows="first")) == {"P-1": [1, 5]}
+    api.rank_pumps(project, failures=tmp_path / "log.csv", settings={"log.daily_rows": "last"})
+    assert days(read(*lines, project=project)) == {"P-1": [12, 19]}
+    assert days(read(*lines, "2024-01-08,P-1,Leak", project=project)) == {"P-1": [12, 19]}
 
 
 def test_the_downtime_of_a_failure_known_only_by_its_day_counts_but_gives_no_end(read, tmp_path):

@@ -101,6 +101,7 @@ def workbook(path, sheets):
 
 
 def csv_file(path, rows):
+    path.parent.mkdir(exist_ok=True)
     path.write_text("".join(",".join(row) + "\n" for row in rows), encoding="utf-8")
     return path
 
@@ -122,6 +123,8 @@ EARLY, LATE = (
     [
         ({"North": SPRING, "South": SUMMER}, {"North P-1": 2, "South P-1": 2}),
         ({"Sheet1": SPRING, "Sheet2": SUMMER}, {"Sheet1 P-1": 2, "Sheet2 P-1": 2}),
+        ({"North": EARLY, "South": LATE}, {"North P-1": 3, "South P-1": 3}),
+        ({"Site 1": rows_of("2022-05-01"), "Site 2": LATE}, {"Site 1 P-1": 1, "Site 2 P-1": 3}),
         ({"Unit A": SPRING[:2], "Unit B": SUMMER[:2]}, {"Unit A P-1": 1, "Unit B P-1": 1}),
         (
             {"North 2023": rows_of("2023-05-01"), "North 2024": SPRING, "South 2024": SUMMER},
@@ -146,8 +149,10 @@ ONE_SITE = [
     {"2023": rows_of("2023-05-01", "2024-03-05"), "2024": SPRING},
     {"Feed FY24": SPRING, "Feed FY25": SUMMER},
     {"Mar 24": SPRING[:2], "Jun 24": SUMMER[:2]},
-    {"Viime vuosi": rows_of("2023-05-01"), "Nyt": SPRING},
-    {"Kevät": EARLY, "Syksy": LATE},
+    {"Last year": rows_of("2023-05-01"), "Nyt": SPRING},
+    {"Spring": EARLY, "Autumn": LATE},
+    {"North": EARLY, "North failures part 2": LATE},
+    {"Export 1": EARLY, "Export 2": LATE},
     {"Failures": SPRING[:2], "New": SUMMER[:2]},
     {"Mechanical": SPRING, "Electrical": SUMMER},
     {"All": SPRING + SUMMER[1:], "Reviewed": SUMMER},
@@ -197,3 +202,50 @@ def test_a_later_log_that_gives_the_pump_another_site_is_a_question(read, tmp_pa
     assert read(*dated("Site,Pump,Fault", ROWS[0]), project=project).failures
     later = dated("Site,Pump,Fault", ROWS[1])
     assert asked(read, *later, project=project) == ("log.site_column", ("Site", "none"))
+
+
+@pytest.mark.parametrize(
+    "rows", [("North,P-1", "South,P-1"), ("North,P-1", "North,P-2", "South,P-3")]
+)
+def test_the_only_text_is_not_taken_for_the_mode_when_nothing_says_so(read, rows):
+    lines = dated("Alue,Pump", *rows, rows[0])
+    assert asked(read, *lines) == ("log.mode_column", ("Alue", "none"))
+    assert read(*lines, site_column="Alue").mapping.mode_column is None
+    assert read(*lines, mode_column="Alue").failures["P-1"][0].mode == "North"
+
+
+def test_a_column_that_is_no_mode_may_still_be_the_site(read):
+    lines = dated("Alue,Pump", "North,P-1", "South,P-1", "North,P-1")
+    assert asked(read, *lines, mode_column="none") == ("log.site_column", ("Alue", "none"))
+
+
+@pytest.mark.parametrize("rows", [(SPRING, SUMMER), (EARLY, LATE)])
+@pytest.mark.parametrize("answer", ["folder", "none"])
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path, rows, answer):
+    north, south = (
+        csv_file(tmp_path / f / "log.csv", r) for f, r in zip(("North", "South"), rows, strict=True)
+    )
+    project, each, expected = tmp_path / "project", len(rows[0]) - 1, ("folder", "none")
+    assert question(api.rank_pumps, project, failures=[north, south])[1] == expected
+    api.rank_pumps(project, failures=north)
+    assert question(api.rank_pumps, project, failures=south)[1] == expected
+    api.rank_pumps(project, failures=south, settings={"log.site_column": answer})
+    api.rank_pumps(project, failures=csv_file(south, [*rows[1], *rows_of("2025-02-01")[1:]]))
+    apart = {"P-1": each, "South P-1": each + 1}
+    assert counts(project) == (apart if answer == "folder" else {"P-1": 2 * each + 1})
+
+
+@pytest.mark.parametrize("folders", [("2023", "2024"), ("Downloads", "Pump logs"), ("A", "A")])
+def test_a_file_that_continues_the_same_pump_is_no_question(tmp_path, folders):
+    for folder, rows in zip(folders, (EARLY, LATE), strict=True):
+        api.rank_pumps(tmp_path / "project", failures=csv_file(tmp_path / folder / "a.csv", rows))
+    assert counts(tmp_path / "project") == {"P-1": 6}
+
+
+def test_a_file_saved_over_the_last_with_other_failures_does_not_replace_it_unasked(tmp_path):
+    project, log = tmp_path / "project", tmp_path / "export.csv"
+    one, other = (rows_of(*(f"2024-{m:02}-{day}" for m in range(1, 6))) for day in (13, 20))
+    api.rank_pumps(project, failures=csv_file(log, one))
+    assert question(api.rank_pumps, project, failures=csv_file(log, other))[0] == "log.site_column"
+    api.rank_pumps(project, failures=csv_file(log, [*one[:-1], other[-1]]))
+    assert counts(project) == {"P-1": 5}

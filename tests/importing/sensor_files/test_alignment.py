@@ -156,3 +156,34 @@ def test_later_samples_change_no_earlier_row(seed, share):
     assert_array_equal(start.times, whole.times[: len(start.times)])
     for tag, column in start.values.items():
         assert_allclose(column, whole.values[tag][: len(column)], rtol=1e-6)
+
+
+def recorded_on_change(jitter, lost=range(0)):
+    """Scans each minute, with a stop from minute 1,000 to 4,000. `lost` were never stored."""
+    random, scans, blocks = np.random.default_rng(0), np.arange(5000), []
+    stopped = (scans >= 1000) & (scans < 4000)
+    for tag, running, standing in (("flow", 200, 0), ("speed", 1480, 0), ("bearing", 60, 21)):
+        values = np.where(stopped, standing, random.normal(running, 1, len(scans)).round(1))
+        kept = (np.diff(values, prepend=-1) != 0) & ~np.isin(scans, lost)
+        blocks.append(
+            block((scans + jitter * random.random(len(scans)))[kept], **{tag: values[kept]})
+        )
+    return blocks
+
+
+@pytest.mark.parametrize("jitter", [0, 0.9])
+def test_a_stop_that_silences_every_tag_is_no_gap(jitter):
+    readings = align([recorded_on_change(jitter, lost=range(4300, 4700))], {})
+    rows = np.array(minutes(readings))
+    stop = (rows > 1002) & (rows < 3999)
+    assert stop.sum() == 2996
+    assert set(readings.values["flow"][stop]) == {0}
+    assert set(readings.values["bearing"][stop]) == {21}
+    assert not ((rows > 4301) & (rows < 4699)).any()
+
+
+def test_a_historian_that_samples_a_standing_pump_and_then_fails_leaves_a_gap():
+    stored = np.r_[0:1200, 4000:5000]
+    blocks = [*recorded_on_change(0), block(stored, ambient=np.full(len(stored), 15))]
+    rows = np.array(minutes(align([blocks], {})))
+    assert not ((rows > 1200) & (rows < 4000)).any()
