@@ -22,7 +22,7 @@ def run(project: Path | None = None) -> int:
     qInstallMessageHandler(usual_handler)
     QApplication.setApplicationName("pumpdiag")
     QApplication.setWindowIcon(app_icon())
-    share_the_interpreter()
+    shorten_thread_switch_interval()
     # Ctrl+C in the terminal ends the program, instead of being shown as an error in the window.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     window = MainWindow()
@@ -48,7 +48,7 @@ def _log_if_fatal(kind: Enum, _: object, message: str) -> None:
         error_log.write_to_log(error_log.describe(message))
 
 
-def share_the_interpreter() -> None:
+def shorten_thread_switch_interval() -> None:
     # Qt takes the interpreter lock for every cell that it paints. At Python's usual 5 ms between
     # turns, a table would take seconds to draw while the reader thread is busy.
     sys.setswitchinterval(0.0002)

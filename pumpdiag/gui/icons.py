@@ -12,10 +12,14 @@ _PIXELS = 72
 
 
 def icon(name: str, colour: str | None = None) -> QIcon:
-    made = QIcon(drawn := _drawn(name, colour or current_theme().muted))
-    # Qt would tint it in a selected row, and its colour can be its meaning.
-    made.addPixmap(drawn, QIcon.Mode.Selected)
-    return made
+    return untinted(_drawn(name, colour or current_theme().muted))
+
+
+def untinted(pixmap: QPixmap) -> QIcon:
+    """Qt would tint an icon in a selected row, and its colour can be its meaning."""
+    both_modes = QIcon(pixmap)
+    both_modes.addPixmap(pixmap, QIcon.Mode.Selected)
+    return both_modes
 
 
 def app_icon() -> QIcon:

@@ -65,8 +65,8 @@ class ManualWindow(QWidget):
         self.activateWindow()
         self.browser.scroll_to(heading)
 
-    def _show_row(self, place: int) -> None:
-        if place >= 0:
+    def _show_row(self, index: int) -> None:
+        if index >= 0:
             self.browser.show_markdown(self._texts[self.page])
             self._find_next()
 
@@ -77,8 +77,8 @@ class ManualWindow(QWidget):
 
     def _filter(self, wanted: str) -> None:
         found = [wanted.casefold() in text.casefold() for text in self._texts.values()]
-        for place, has_it in enumerate(found):
-            self.contents.item(place).setHidden(not has_it)
+        for index, has_it in enumerate(found):
+            self.contents.item(index).setHidden(not has_it)
         if any(found) and not found[self.contents.currentRow()]:
             self.contents.setCurrentRow(found.index(True))
         self.browser.moveCursor(QTextCursor.MoveOperation.Start)
@@ -99,10 +99,10 @@ class _Browser(QTextBrowser):
         self.setMarkdown(text)
         self.document().setDocumentMargin(16)
         for block in self._blocks():
-            _space_out(block)
+            _add_heading_margins(block)
         for frame in self.document().rootFrame().childFrames():
             if isinstance(frame, QTextTable):
-                _rule(frame)
+                _draw_borders(frame)
 
     def scroll_to(self, anchor: str) -> None:
         top = 0.0
@@ -138,11 +138,11 @@ def anchor_of(heading: str) -> str:
 def _pages() -> list[Path]:
     """In the order in which the index links to them."""
     linked = re.findall(r"\(([\w-]+)\.md\)", (MANUAL / "index.md").read_text(encoding="utf-8"))
-    places = {name: place for place, name in enumerate(dict.fromkeys(["index", *linked]))}
-    return sorted(MANUAL.glob("*.md"), key=lambda p: (places.get(p.stem, len(places)), p.stem))
+    order = {name: index for index, name in enumerate(dict.fromkeys(["index", *linked]))}
+    return sorted(MANUAL.glob("*.md"), key=lambda p: (order.get(p.stem, len(order)), p.stem))
 
 
-def _space_out(block: QTextBlock) -> None:
+def _add_heading_margins(block: QTextBlock) -> None:
     style = block.blockFormat()
     if style.headingLevel():
         style.setTopMargin(18)
@@ -150,7 +150,7 @@ def _space_out(block: QTextBlock) -> None:
         QTextCursor(block).setBlockFormat(style)
 
 
-def _rule(table: QTextTable) -> None:
+def _draw_borders(table: QTextTable) -> None:
     style = table.format()
     style.setBorderCollapse(True)
     style.setCellPadding(5)

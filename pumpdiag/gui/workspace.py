@@ -30,8 +30,8 @@ from pumpdiag.presentation.fleet.brief import Brief
 Part = Literal["history", "decisions", "limits", "settings", "alarm_records"]
 """What the engineer edits: each is a field of `PumpResults`."""
 
-_MOST_HELD_WHOLE = 8
-"""Of the pumps that were looked at. The others go back to outlines at the next reload."""
+_MOST_KEPT_WHOLE = 8
+"""So many of the pumps last viewed keep their whole results. The others keep only an outline."""
 
 Done = Callable[[Any], object] | None
 Failed = Callable[[Exception], object] | None
@@ -89,7 +89,7 @@ class Workspace(QObject):
         self.undo_stack = QUndoStack(self)
         self._results: dict[str, PumpResults] = {}
         self._outlined: set[str] = set()
-        self._looked_at: dict[str, None] = {}
+        self._recently_viewed: dict[str, None] = {}
         self.briefs: dict[str, Brief] = {}
         self.assessments: dict[str, Assessment] = {}
         self._work: dict[Job, _Work] = {}
@@ -114,12 +114,12 @@ class Workspace(QObject):
 
     def results(self, pump: str) -> PumpResults:
         """Whole. In a large project, they load when they are first asked for."""
-        self._looked_at.pop(pump, None)
-        self._looked_at[pump] = None
+        self._recently_viewed.pop(pump, None)
+        self._recently_viewed[pump] = None
         if pump in self._outlined:
             self._outlined.remove(pump)
             try:
-                self._hold(load_whole(self.folder, pump))
+                self._store(load_whole(self.folder, pump))
             except InputError as error:  # Another program has moved it, or the project.
                 self._reader.failed.emit(error)
         return self._results[pump]
@@ -152,7 +152,7 @@ class Workspace(QObject):
         """
         self.reload_if_outdated()
         job = Job(title, function, args, options, failed=failed)
-        if done:
+        if done:  # Through the reader's queue, so that it comes after the reload.
             job.done = lambda outcome: self.read(lambda: outcome, done=done)
         self._work[job] = _Work(title, reloads, rewrites)
         self.jobs.submit(job)
@@ -209,8 +209,11 @@ class Workspace(QObject):
             self._work.pop(after, None)  # type: ignore[arg-type]
             self._reader.failed.emit(error)
 
-        done = partial(self._adopt, after, stamp)
-        in_full = {*list(self._looked_at)[-_MOST_HELD_WHOLE:], *(e.pump for e in self._undoable())}
+        done = partial(self._take_loaded, after, stamp)
+        in_full = {
+            *list(self._recently_viewed)[-_MOST_KEPT_WHOLE:],
+            *(e.pump for e in self._undoable()),
+        }
         self.read(load_pumps, folder, wanted, known, in_full, done=done, failed=failed)
 
     def reload_if_outdated(self) -> None:
@@ -226,7 +229,7 @@ class Workspace(QObject):
                 del self._work[job]
                 self.reload_if_outdated()
 
-    def _adopt(self, after: Job | None, stamp: _Stamp, fresh: Loaded) -> None:
+    def _take_loaded(self, after: Job | None, stamp: _Stamp, fresh: Loaded) -> None:
         self._loaded = stamp
         if after:
             del self._work[after]
@@ -239,13 +242,13 @@ class Workspace(QObject):
         self.briefs = {name: self.briefs[name] for name in self._results}
         self.assessments = {name: self.assessments[name] for name in self._results}
         for pump in fresh.pumps:
-            self._hold(pump)
+            self._store(pump)
         self.summary = summary
         self.project_changed.emit()
         for results in loaded:
             self.changed.emit(results.name)
 
-    def _hold(self, pump: LoadedPump) -> None:
+    def _store(self, pump: LoadedPump) -> None:
         name = pump.results.name
         self._results[name] = self._with_unsaved_edits(pump.results)
         self.briefs[name], self.assessments[name] = pump.brief, pump.brief.assessment
@@ -277,10 +280,10 @@ class Workspace(QObject):
         commands = map(self.undo_stack.command, range(self.undo_stack.count()))
         return [command.after for command in commands if isinstance(command, _Edit)]
 
-    def _may_replay(self, place: int) -> bool:
-        return 0 <= place < self.undo_stack.count() and self._may_make(self._undoable()[place])
+    def _may_replay(self, index: int) -> bool:
+        return 0 <= index < self.undo_stack.count() and self._may_apply(self._undoable()[index])
 
-    def _may_make(self, change: _Change) -> bool:
+    def _may_apply(self, change: _Change) -> bool:
         """Refuse an edit that would overwrite what a running job or another program saves."""
         rewriting = (w for w in self._work.values() if change.part in w.rewrites)
         if work := next((work for work in rewriting if work.touches(change.pump)), None):
@@ -296,10 +299,10 @@ class Workspace(QObject):
 
     def _edit(self, change: _Change, text: str) -> None:
         before = replace(change, value=getattr(self.results(change.pump), change.part))
-        if before.value != change.value and self._may_make(change):
-            self.undo_stack.push(_Edit(text, self._make, before, change))
+        if before.value != change.value and self._may_apply(change):
+            self.undo_stack.push(_Edit(text, self._apply, before, change))
 
-    def _make(self, change: _Change) -> None:
+    def _apply(self, change: _Change) -> None:
         """Show the change at once, and save it in the background."""
         save = getattr(api, f"set_{change.part}")
         job = Job("Saving", save, (self.folder, change.pump, change.value), must_finish=True)
@@ -314,22 +317,22 @@ class Workspace(QObject):
         self.jobs.failed.emit(error)
 
     def _show(self, results: PumpResults) -> None:
-        self._results[results.name] = replace(results)
+        self._results[results.name] = replace(results)  # Views redraw only for a new object.
         self.changed.emit(results.name)
 
 
 class _Edit(QUndoCommand):
     def __init__(
-        self, text: str, make: Callable[[_Change], None], before: _Change, after: _Change
+        self, text: str, apply: Callable[[_Change], None], before: _Change, after: _Change
     ) -> None:
         super().__init__(text)
-        self._make, self.before, self.after = make, before, after
+        self._apply, self.before, self.after = apply, before, after
 
     def redo(self) -> None:
-        self._make(self.after)
+        self._apply(self.after)
 
     def undo(self) -> None:
-        self._make(self.before)
+        self._apply(self.before)
 
 
 def _stamp_of(folder: Path) -> _Stamp:

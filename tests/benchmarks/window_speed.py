@@ -103,11 +103,11 @@ def longest_stall(window, action):
 def shown_window(reports):
     from PySide6.QtWidgets import QApplication
 
-    from pumpdiag.gui.app import share_the_interpreter
+    from pumpdiag.gui.app import shorten_thread_switch_interval
     from pumpdiag.gui.window.main_window import MainWindow
 
     app = QApplication([])
-    share_the_interpreter()
+    shorten_thread_switch_interval()
     window = MainWindow()
     window.preferences.remember_folder("reports", reports)
     window.resize(1366, 697)

@@ -55,7 +55,6 @@ class AlarmDetail(QWidget):
         self._store.loaded.connect(self._draw_tags)
         self.run_up_tag.activated.connect(self._draw_run_ups)
         self.similar.row_activated.connect(self._show_similar)
-        self.verdict.refused.connect(lambda text: workspace.notify(text, "warning"))
 
     def _tabs(self) -> QTabWidget:
         tabs = QTabWidget()
@@ -86,10 +85,10 @@ class AlarmDetail(QWidget):
         self.drivers.set_table(alarm_tables.drivers_table(alarm.drivers, results))
         self.similar.set_table(alarm_tables.similar_table(alarm), modes)
         self.verdict.show_alarm(alarm)
-        place = 0 if another else self.run_up_tag.currentIndex()
+        index = 0 if another else self.run_up_tag.currentIndex()
         self.run_up_tag.clear()
         self.run_up_tag.addItems([label_of(results.tag_table, d.tag) for d in alarm.drivers])
-        self.run_up_tag.setCurrentIndex(min(max(place, 0), len(alarm.drivers) - 1))
+        self.run_up_tag.setCurrentIndex(min(max(index, 0), len(alarm.drivers) - 1))
         self._draw_tags()
         self._draw_run_ups()
         if another:
@@ -120,11 +119,7 @@ class AlarmDetail(QWidget):
         assert alarm
         driver = alarm.drivers[self.run_up_tag.currentIndex()] if alarm.drivers else None
         before = timedelta(seconds=rows.run_up_seconds(results) / 2)
-        this = (
-            run_up(results, driver, alarm.start, alarm.end, before)
-            if driver and results.diagnosis
-            else None
-        )
+        this = driver and run_up(results, driver, alarm.start, alarm.end, before)
         self._run_up_text.clear()
         if not (driver and this):
             self.run_up_chart.show_empty("This alarm has no tag to follow through its run-up.")
@@ -136,8 +131,7 @@ class AlarmDetail(QWidget):
             if pump.name in sisters
             and any(f.mode == alarm.mode and f.start < alarm.start for f in pump.history.failures)
         )
-        pumps = chain([results], alike)
-        earlier = earlier_run_ups(alarm, driver, pumps, before)
+        earlier = earlier_run_ups(alarm, driver, chain([results], alike), before)
         colour = mode_colour(alarm.mode, workspace.summary.modes)
         unit = results.units.get(driver.tag, "")
         self.run_up_chart.show_run_ups(this, earlier, driver, unit, colour)
@@ -153,7 +147,7 @@ class AlarmDetail(QWidget):
             tags = tuple(dict.fromkeys(driver.tag for driver in alarm.drivers[:_CHARTED]))
             self._workspace.time_requested.emit(self._pump, alarm.start, alarm.end, tags)
 
-    def _show_similar(self, place: int) -> None:
-        failure = self.similar.table.keys[place]
+    def _show_similar(self, index: int) -> None:
+        failure = self.similar.table.keys[index]
         if failure.pump in self._workspace.summary.pumps:
             self._workspace.time_requested.emit(failure.pump, failure.start, failure.start, ())

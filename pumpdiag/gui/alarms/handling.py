@@ -59,14 +59,15 @@ class HandlingBar(QWidget):
         else:
             self._change("due", due.date() if due else None)
 
-    def _set_status(self, place: int) -> None:
-        record, status = self._record, list(STATUS_LABELS)[place]
+    def _set_status(self, index: int) -> None:
+        record, status = self._record, list(STATUS_LABELS)[index]
         assert record
         self._change("status", status)
         failures = self._workspace.results(self._pump).history.failures
         is_logged = any(record.start <= (f.end or f.start) for f in failures)
         if status == "closed" != record.status and not is_logged:
-            RepairDialog(self._workspace, self._pump, record, self).offer()
+            dialog = RepairDialog(self._workspace, self._pump, record, self)
+            dialog.ask(dialog.log_repair)
 
     def _change(self, key: str, value: Any) -> None:
         if not (shown := self._record):
@@ -102,14 +103,8 @@ class RepairDialog(FormDialog):
         self.add_field("Taken &out of service", self.start)
         self.add_field("&Back in service", self.end)
 
-    def offer(self) -> None:
-        self.ask(self._log)
-
     def objection(self) -> str:
-        try:
-            self._failure()
-        except InputError as error:
-            return str(error)
+        self._failure()
         return ""
 
     def _failure(self) -> Failure:
@@ -125,6 +120,6 @@ class RepairDialog(FormDialog):
         )
         return failure.replace(end=retimed(failure, start, self.end.time()).end)
 
-    def _log(self) -> None:
+    def log_repair(self) -> None:
         history = replaced(self._workspace.results(self._pump).history, None, self._failure())
         self._workspace.edit_history(self._pump, history, "Log repair")

@@ -36,21 +36,21 @@ class RecordList(QWidget):
         pumps = [each for each in self._workspace.fleet() if self._pump in (None, each.name)]
         table = records_table(pumps, only_open=not self.closed_too.isChecked())
         identities = [(pump, record.start, record.withdrawn) for pump, record in table.keys]
-        place = identities.index(self._selected) if self._selected in identities else 0
+        index = identities.index(self._selected) if self._selected in identities else 0
         hidden = ["Pump"] if self._pump else []
         self.table.set_table(without_columns(table, hidden), self._workspace.summary.modes)
         if table.rows:
-            self.table.select_row(place)
-            self._show_handling(place)
+            self.table.select_row(index)
+            self._show_handling(index)
         else:
             self.handling.show_record("", None)
 
-    def _show_handling(self, place: int) -> None:
-        pump, record = self.table.table.keys[place]
+    def _show_handling(self, index: int) -> None:
+        pump, record = self.table.table.keys[index]
         self._selected = pump, record.start, record.withdrawn
         self.handling.show_record(pump, record)
 
-    def _open(self, place: int) -> None:
-        pump, record = self.table.table.keys[place]
+    def _open(self, index: int) -> None:
+        pump, record = self.table.table.keys[index]
         if not record.withdrawn:
             self._workspace.alarm_requested.emit(pump, record.latest)

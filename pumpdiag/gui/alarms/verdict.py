@@ -2,7 +2,6 @@
 
 from functools import partial
 
-from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from pumpdiag.domain.errors import InputError
@@ -21,8 +20,6 @@ _TIPS = {
 
 
 class VerdictBar(QWidget):
-    refused = Signal(str)
-
     def __init__(self, workspace: Workspace, pump: str) -> None:
         super().__init__()
         self._workspace, self._pump = workspace, pump
@@ -68,8 +65,8 @@ class VerdictBar(QWidget):
         if given and given.verdict == verdict:
             self._give(None, "Take back verdict")
             return
-        words = {"mode": alarm.mode, "verdict": verdict, "note": self.note.text().strip()}
-        new = AlarmVerdict.model_validate({"start": alarm.start, "end": alarm.end, **words})
+        fields = {"mode": alarm.mode, "verdict": verdict, "note": self.note.text().strip()}
+        new = AlarmVerdict.model_validate({"start": alarm.start, "end": alarm.end, **fields})
         self._give(new, f"Mark alarm as {VERDICT_LABELS[verdict].lower()}")
 
     def _set_note(self) -> None:
@@ -81,7 +78,7 @@ class VerdictBar(QWidget):
             try:
                 self._give(given.replace(mode=self.mode.mode()), "Change mode of alarm")
             except InputError as error:
-                self.refused.emit(str(error))
+                self._workspace.notify(str(error), "warning")
 
     def _give(self, verdict: AlarmVerdict | None, text: str) -> None:
         history, old = self._workspace.results(self._pump).history, self._given()

@@ -94,17 +94,17 @@ class AlarmsView(PumpView):
         """Select the alarm that overlaps `wanted`, which retraining may move, or the newest."""
         if not (alarms := self.list.table.keys):
             return
-        place = 0
+        index = 0
         if wanted and (same := [a for a in alarms if a.overlaps(wanted.start, wanted.end)]):
-            place = alarms.index(min(same, key=lambda alarm: abs(alarm.start - wanted.start)))
+            index = alarms.index(min(same, key=lambda alarm: abs(alarm.start - wanted.start)))
         self._wanted = None
-        if place == self.list.selected_row:
-            self._show_selected(place)
+        if index == self.list.selected_row:
+            self._show_selected(index)
         else:
-            self.list.select_row(place)
+            self.list.select_row(index)
 
-    def _show_selected(self, place: int) -> None:
-        alarm: Alarm = self.list.table.keys[place]
+    def _show_selected(self, index: int) -> None:
+        alarm: Alarm = self.list.table.keys[index]
         self.detail.show_alarm(alarm)
         now, catalogue = self.workspace.assessments[self.pump], self.workspace.summary.checks
         advice = advice_for(mode_to_act_on(alarm), catalogue, alarm.suspect, now.at_rest)
@@ -115,9 +115,9 @@ class AlarmsView(PumpView):
         items = (f"<tr><td>•&nbsp;</td><td>{escape(check)}</td></tr>" for check in checks)
         self.checks.setText(f"<table cellspacing=2>{''.join(items)}</table>")
 
-    def _open_row(self, place: int) -> None:
-        self.select_alarm(self.every.table.keys[place])
+    def _open_row(self, index: int) -> None:
+        self.select_alarm(self.every.table.keys[index])
 
-    def _show_fault(self, place: int) -> None:
-        fault = self.faults.table.keys[place]
+    def _show_fault(self, index: int) -> None:
+        fault = self.faults.table.keys[index]
         self.workspace.time_requested.emit(self.pump, fault.start, fault.end, (fault.tag,))

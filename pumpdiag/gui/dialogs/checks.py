@@ -40,8 +40,8 @@ class ChecksDialog(FormDialog):
         self.body.addLayout(row(self.modes, (fields, 1), gap=12), 1)
         self.resize(860, 480)
         self._showing = False
-        self.action.textChanged.connect(self._keep)
-        self.checks.textChanged.connect(self._keep)
+        self.action.textChanged.connect(self._store_entry)
+        self.checks.textChanged.connect(self._store_entry)
         self.modes.currentRowChanged.connect(self._show)
         self.modes.setCurrentRow(0)
 
@@ -69,7 +69,7 @@ class ChecksDialog(FormDialog):
         self._showing = False
         self.reset.setEnabled(self._mode in self._own)
 
-    def _keep(self) -> None:
+    def _store_entry(self) -> None:
         if not self._showing:
             lines = map(str.strip, self.checks.toPlainText().splitlines())
             action = " ".join(self.action.toPlainText().split())

@@ -8,8 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QLineEdit, QWidget
 
-from pumpdiag.domain.errors import InputError
-from pumpdiag.domain.records.history import Interval
+from pumpdiag.domain.records.history import Interval, span_of
 from pumpdiag.domain.results.pump import ProjectSummary, ReportOptions
 from pumpdiag.gui.dialogs.form import FormDialog
 from pumpdiag.gui.dialogs.pickers import PICTURES, WORKBOOKS, Pickers
@@ -39,11 +38,11 @@ class ExportDialog(FormDialog):
         super().__init__("Export report", hint, "Export", parent)
         self._periods, self._suggest, self._pickers = periods, suggest, pickers
         self._usual_sections = sections
-        self._agreed: Path | None = None
+        self._may_replace: Path | None = None
         self._add_scope(project, pump)
         self._add_period()
         self._add_sections()
-        self._add_letterhead(project)
+        self._add_site_and_logo(project)
         self.path = QLineEdit()
         self.path.setAccessibleName("Save as")
         self.path.textChanged.connect(lambda: self.confirm.setText("Export"))
@@ -75,14 +74,11 @@ class ExportDialog(FormDialog):
         return ReportOptions(start=start, end=None if is_open else end, sections=sections)
 
     def objection(self) -> str:
-        try:
-            whole_days(self.start, self.end)
-        except InputError as error:
-            return str(error)
+        whole_days(self.start, self.end)
         if not (self.target.is_absolute() and self.target.parent.is_dir()):
             return "Choose a folder that exists: Browse… helps."
-        if self.target.exists() and self.target != self._agreed:
-            self._agreed = self.target
+        if self.target.exists() and self.target != self._may_replace:
+            self._may_replace = self.target
             self.confirm.setText("Replace")
             return f"{self.target.name} exists. Choose Replace to write over it."
         return ""
@@ -90,8 +86,8 @@ class ExportDialog(FormDialog):
     @property
     def _extent(self) -> Interval:
         known = [p for name, p in self._periods.items() if p and self.pump in (None, name)]
-        start = min((period.start for period in known), default=datetime.now())
-        return Interval(start=start, end=max((period.end for period in known), default=start))
+        now = datetime.now()
+        return span_of(known) if known else Interval(start=now, end=now)
 
     def _add_scope(self, project: ProjectSummary, pump: str | None) -> None:
         self.scope = choice([])
@@ -113,12 +109,12 @@ class ExportDialog(FormDialog):
     def _add_sections(self) -> None:
         self.sections = {key: QCheckBox(title) for key, title in SECTIONS.items()}
         grid = QGridLayout()
-        for place, (key, box) in enumerate(self.sections.items()):
+        for index, (key, box) in enumerate(self.sections.items()):
             box.setToolTip(plain_tooltip(CONTENTS[key]))
-            grid.addWidget(box, *divmod(place, 4))
+            grid.addWidget(box, *divmod(index, 4))
         self.add_field("Sheets", grid)
 
-    def _add_letterhead(self, project: ProjectSummary) -> None:
+    def _add_site_and_logo(self, project: ProjectSummary) -> None:
         self.site_name = QLineEdit(project.site, placeholderText="Optional")
         self.add_field("&Site name", self.site_name)
         self._picture = PlainLabel(role="muted", wrap=False)
@@ -130,7 +126,7 @@ class ExportDialog(FormDialog):
     def _scope_changed(self) -> None:
         for key, box in self.sections.items():
             box.setChecked(key in self._usual_sections(self.pump))
-        if not (self.path.isModified() or self._agreed):
+        if not (self.path.isModified() or self._may_replace):
             self.path.setText(str(self._suggest(self.pump)))
         self._period_changed()
 
@@ -157,10 +153,8 @@ class ExportDialog(FormDialog):
         self._remove.setEnabled(logo is not None)
         picture = QPixmap()
         if logo and picture.loadFromData(logo):
-            keep, smooth = (
-                Qt.AspectRatioMode.KeepAspectRatio,
-                Qt.TransformationMode.SmoothTransformation,
-            )
+            keep = Qt.AspectRatioMode.KeepAspectRatio
+            smooth = Qt.TransformationMode.SmoothTransformation
             self._picture.setPixmap(picture.scaled(*_LOGO_SIZE, keep, smooth))
         else:
             self._picture.setText("None")
@@ -168,4 +162,4 @@ class ExportDialog(FormDialog):
     def _browse(self) -> None:
         if chosen := self._pickers.target("Save the report", "reports", WORKBOOKS, self.target):
             self.path.setText(str(chosen))
-            self._agreed = chosen
+            self._may_replace = chosen

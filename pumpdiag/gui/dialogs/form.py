@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from pumpdiag.domain.errors import InputError
 from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import STRETCH, button, choice, column, row
 from pumpdiag.gui.widgets.message import MessageBar
@@ -52,10 +53,10 @@ class FormDialog(QDialog):
         self._choices.append(box)
         return box
 
-    def add_button(self, text: str, instead: Callable[[], object]) -> QPushButton:
-        """Another way out: it closes the dialog, and does something else."""
+    def add_button(self, text: str, slot: Callable[[], object]) -> QPushButton:
+        """A third button, which cancels the dialog and then calls `slot`."""
         other = button(text, self.reject)
-        other.clicked.connect(lambda: instead())
+        other.clicked.connect(lambda: slot())
         self._buttons.insertWidget(0, other)
         return other
 
@@ -64,18 +65,22 @@ class FormDialog(QDialog):
         self._frame.addWidget(self.message)
         self._frame.addLayout(self._buttons)
         # Enter presses the button that has the focus, if one has.
-        for made in self.findChildren(QPushButton):
-            made.setAutoDefault(True)
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(True)
         self.accepted.connect(then)
         self.open()
 
     def objection(self) -> str:
-        """Why the entries cannot be accepted; empty where they can."""
-        unmade = (box.accessibleName() for box in self._choices if box.currentIndex() < 0)
-        return next((f"Choose {name.lower()}." for name in unmade), "")
+        """Why the entries cannot be accepted; empty where they can. It may raise InputError."""
+        unanswered = (box.accessibleName() for box in self._choices if box.currentIndex() < 0)
+        return next((f"Choose {name.lower()}." for name in unanswered), "")
 
     def accept(self) -> None:
-        if objection := self.objection():
+        try:
+            objection = self.objection()
+        except InputError as error:
+            objection = str(error)
+        if objection:
             self.message.show_message(objection, "error")
         else:
             super().accept()

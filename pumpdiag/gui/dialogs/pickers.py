@@ -23,21 +23,21 @@ class Pickers:
 
     def folder(self, title: str, purpose: str) -> Path | None:
         chosen = QFileDialog.getExistingDirectory(self._window, title, self._start(purpose))
-        return self._noted(purpose, chosen)
+        return self._remember(purpose, chosen)
 
     def file(self, title: str, purpose: str, kinds: str) -> Path | None:
         chosen, _ = QFileDialog.getOpenFileName(self._window, title, self._start(purpose), kinds)
-        return self._noted(purpose, chosen)
+        return self._remember(purpose, chosen)
 
     def files(self, title: str, purpose: str, kinds: str) -> list[Path]:
         chosen, _ = QFileDialog.getOpenFileNames(self._window, title, self._start(purpose), kinds)
-        self._noted(purpose, chosen[0] if chosen else "")
+        self._remember(purpose, chosen[0] if chosen else "")
         return list(map(Path, chosen))
 
     def target(self, title: str, purpose: str, kinds: str, suggested: Path) -> Path | None:
         """Ask where to save. An ending added here never replaces a file, as nobody was asked."""
         typed, _ = QFileDialog.getSaveFileName(self._window, title, str(suggested), kinds)
-        chosen = self._noted(purpose, typed)
+        chosen = self._remember(purpose, typed)
         if chosen is None or chosen.suffix.lower() == suggested.suffix:
             return chosen
         return free_path(chosen.parent, chosen.name, suggested.suffix)
@@ -48,7 +48,7 @@ class Pickers:
     def _start(self, purpose: str) -> str:
         return str(self.preferences.last_folder(purpose))
 
-    def _noted(self, purpose: str, chosen: str) -> Path | None:
+    def _remember(self, purpose: str, chosen: str) -> Path | None:
         if not chosen:
             return None
         self.preferences.remember_folder(purpose, Path(chosen).parent)

@@ -9,7 +9,7 @@ from pumpdiag.gui.dialogs.pickers import Pickers, file_name_for, free_path
 from pumpdiag.gui.widgets.layout import button, row
 
 
-class PlaceDialog(NameDialog):
+class LocationDialog(NameDialog):
     def __init__(
         self, title: str, hint: str, verb: str, name: str, pickers: Pickers, parent: QWidget
     ) -> None:

@@ -61,12 +61,12 @@ class DurationChart(Chart):
     def make_room(self) -> None:
         super().make_room()
         every = math.ceil(len(self._outages) * _DATE_WIDTH / max(self.box.width(), 1)) or 1
-        dates = [(place, format_date(outage.start)) for place, outage in enumerate(self._outages)]
+        dates = [(index, format_date(outage.start)) for index, outage in enumerate(self._outages)]
         self.set_ticks("bottom", dates[(every - 1) // 2 :: every])
 
     def _outage_at(self, point: QPointF) -> Outage | None:
-        place = round(self.box.mapSceneToView(point).x())
-        return self._outages[place] if 0 <= place < len(self._outages) else None
+        index = round(self.box.mapSceneToView(point).x())
+        return self._outages[index] if 0 <= index < len(self._outages) else None
 
     def tip_at(self, point: QPointF) -> str:
         if outage := self._outage_at(point):
@@ -93,10 +93,10 @@ class ParetoChart(Chart):
             return
         ranked = sorted(sizes.items(), key=lambda item: -item[1])[:_MOST_BARS]
         self.begin("Downtime (h)" if self._by_downtime else "Failures")
-        for place, (mode, size) in enumerate(ranked):
-            self.add_bars(mode_ink(mode, modes), x0=[0], x1=[size], y=[-place], height=0.6)
-            self.add_text(size, -place, f"{size / total * 100:.0f} %", anchor=(0, 0.5))
-        self.set_ticks("left", [(-place, mode) for place, (mode, _) in enumerate(ranked)], 120)
+        for index, (mode, size) in enumerate(ranked):
+            self.add_bars(mode_ink(mode, modes), x0=[0], x1=[size], y=[-index], height=0.6)
+            self.add_text(size, -index, f"{size / total * 100:.0f} %", anchor=(0, 0.5))
+        self.set_ticks("left", [(-index, mode) for index, (mode, _) in enumerate(ranked)], 120)
         largest = ranked[0][1]
         if not self._by_downtime:
             counts = range(0, int(largest) + 1, _round_step(largest))
@@ -120,7 +120,9 @@ class PumpsChart(Chart):
             so_far += size
             label = f"{format_number(size, decimals=0)} (cumulative {so_far / total * 100:.0f} %)"
             self.add_text(size, -place, label, anchor=(0, 0.5))
-        self.set_ticks("left", [(-at, ranked.pump) for at, (ranked, _) in enumerate(shown)], 120)
+        self.set_ticks(
+            "left", [(-index, ranked.pump) for index, (ranked, _) in enumerate(shown)], 120
+        )
         self.set_ticks("bottom", [])
         self.fit((0, shown[0][1] * 1.7), (0.4 - max(len(shown), 3), 0.6))
 
@@ -134,10 +136,8 @@ class TrendChart(Chart):
             return
         self.begin("Days of uptime", "Failures")
         count, days = len(trend.failure_days), np.linspace(0, trend.days, 60)
-        seen, steady = (
-            Ink("Failure", self.theme.accent, "dot"),
-            Ink("Steady rate", self.theme.muted, "dashed"),
-        )
+        seen = Ink("Failure", self.theme.accent, "dot")
+        steady = Ink("Steady rate", self.theme.muted, "dashed")
         fitted = Ink("Crow-AMSAA fit", state_colour("Alarm"), "line")
         shown = _thinned(count)
         self.add_dots(trend.failure_days[shown], np.arange(1, count + 1)[shown], seen, size=6)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QCheckBox, QStackedWidget, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from pumpdiag.domain.results.health import HEALTH_STATES, Outage
 from pumpdiag.domain.results.pump import PumpResults
@@ -15,6 +15,7 @@ from pumpdiag.gui.plots.ink import Ink
 from pumpdiag.gui.plots.strips import Ribbon, Shade
 from pumpdiag.gui.plots.time_axis import all_seconds, seconds
 from pumpdiag.gui.plots.time_chart import TimeChart
+from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends import rows
 from pumpdiag.gui.trends.forms import OutageForm
 from pumpdiag.gui.trends.navigation import show_around
@@ -54,10 +55,9 @@ def state_ribbon(results: PumpResults) -> Ribbon:
     return Ribbon("State", starts, ends, places[states[firsts]], shades)
 
 
-class OutagesPage(QWidget):
+class OutagesPage(PumpView):
     def __init__(self, workspace: Workspace, pump: str) -> None:
-        super().__init__()
-        self._workspace, self._pump = workspace, pump
+        super().__init__(workspace, pump)
         self._store = TraceStore(workspace, pump, self)
         self._selected: Outage | None = None
         self.findings, self.refusal = MessageBar(), MessageBar(closable=True)
@@ -88,29 +88,26 @@ class OutagesPage(QWidget):
         body = split((charts, 1), (panel(lower), 1), vertical=True)
         self.setLayout(column(self.findings, (body, 1), self.refusal, self._actions, gap=6))
 
-    @property
-    def _results(self) -> PumpResults:
-        return self._workspace.results(self._pump)
-
     def show_results(self, results: PumpResults) -> None:
-        assert results.health and results.learned
+        if not (results.health and results.learned):
+            return  # The view around it is about to show something else.
         self._store.follow(results)
         self.findings.show_findings(results.health.findings + results.learned.health_model.findings)
-        self.durations.show_outages(results.health.outages, self._workspace.summary.modes)
+        self.durations.show_outages(results.health.outages, self.workspace.summary.modes)
         self.thresholds.show_results(results)
         self._draw_states()
         self._list_outages()
 
     def _draw_states(self) -> None:
-        results = self._results if self._workspace.has_loaded(self._pump) else None
+        results = self.results if self.workspace.has_loaded(self.pump) else None
         if results and results.learned and results.health:
             magnitude, model = self._store.magnitude(results), results.learned.health_model
-            outages = rows.outage_strip(results, self._workspace.summary.modes)
+            outages = rows.outage_strip(results, self.workspace.summary.modes)
             lane = rows.magnitude_lane(model, magnitude, self.chart.theme)
             self.chart.set_rows([outages, state_ribbon(results), lane], rows.data_limits(results))
 
     def _list_outages(self) -> None:
-        health, before = self._results.health, self._selected
+        health, before = self.results.health, self._selected
         assert health
         # Overruling replaces the Outage, so the selected one is found again by its times.
         same = [o for o in health.outages if before and o.overlaps(before.start, before.end)]
@@ -119,7 +116,7 @@ class OutagesPage(QWidget):
         usual = [o for o in health.outages if o.kind != "stop" or o.may_be_a_trip]
         listed = [o for o in health.outages if every or o in usual or o == self._selected]
         table = replace(outages_table(listed[::-1]), when_empty="No failure is logged or detected.")
-        self.table.set_table(table, self._workspace.summary.modes)
+        self.table.set_table(table, self.workspace.summary.modes)
         self._actions.setCurrentIndex(self._selected is not None)
         if self._selected:
             self.table.select_key(self._selected)
@@ -135,7 +132,7 @@ class OutagesPage(QWidget):
         self.refusal.clear()
 
     def _chart_clicked(self, point: QPointF) -> None:
-        results = self._results
+        results = self.results
         for source in (span.source for span in self.chart.spans_at(point)):
             for outage in results.health.outages if results.health else ():
                 if source in (outage, failure_of(outage, results.history.failures)):
@@ -143,6 +140,6 @@ class OutagesPage(QWidget):
                     self._list_outages()
                     return
 
-    def _show_in_trends(self, place: int) -> None:
-        outage = self.table.table.keys[place]
-        self._workspace.time_requested.emit(self._pump, outage.start, outage.end, ())
+    def _show_in_trends(self, index: int) -> None:
+        outage = self.table.table.keys[index]
+        self.workspace.time_requested.emit(self.pump, outage.start, outage.end, ())

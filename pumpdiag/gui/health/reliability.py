@@ -19,11 +19,10 @@ class ReliabilityPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.figures = TableView(filterable=False)
-        self.rule, self.fit_text, self.verdict = (
-            PlainLabel(role="muted"),
-            PlainLabel(),
-            PlainLabel(),
-        )
+        # Its headings take two lines where it is narrow.
+        self.figures.model.headerDataChanged.connect(self._fit_table)
+        self.rule = PlainLabel(role="muted")
+        self.fit_text, self.verdict = PlainLabel(), PlainLabel()
         self.by_count, self.by_downtime = ParetoChart(False), ParetoChart(True)
         self.weibull = WeibullChart()
         self.weibull.setMinimumHeight(170)
@@ -39,16 +38,19 @@ class ReliabilityPanel(QWidget):
         self._pages.setCurrentIndex(reliability is not None)
         if reliability is None:
             return
-        table, grid = reliability_table(reliability), self.figures.view
-        self.figures.set_table(table, modes)
-        rows = min(len(table.rows), _MOST_ROWS) * grid.verticalHeader().defaultSectionSize()
-        self.figures.setFixedHeight(rows + grid.horizontalHeader().sizeHint().height() + 4)
+        self.figures.set_table(table := reliability_table(reliability), modes)
+        self._fit_table()
         self.rule.setText(table.note)
         self.verdict.setText(trend_sentence(reliability.trend))
         self.by_count.show_reliability(reliability, modes)
         self.by_downtime.show_reliability(reliability, modes)
         self.weibull.show_fit(reliability.weibull)
         self.fit_text.setText(_fit_text(reliability))
+
+    def _fit_table(self) -> None:
+        grid, rows = self.figures.view, min(len(self.figures.table.rows), _MOST_ROWS)
+        height = rows * grid.verticalHeader().defaultSectionSize()
+        self.figures.setFixedHeight(height + grid.horizontalHeader().sizeHint().height() + 4)
 
 
 def _fit_text(reliability: Reliability) -> str:

@@ -2,14 +2,24 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QComboBox, QSizePolicy, QStackedLayout, QWidget
+from PySide6.QtCore import QSignalBlocker
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QStackedLayout
 
 from pumpdiag import api
-from pumpdiag.domain.results.health import HealthStudy
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.health.study_charts import ContextChart, HistogramChart, RankingChart
+from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import EmptyState, button, card, column, panel, row, scrolling
+from pumpdiag.gui.widgets.layout import (
+    STRETCH,
+    EmptyState,
+    button,
+    card,
+    column,
+    panel,
+    row,
+    scrolling,
+)
 from pumpdiag.gui.widgets.message import MessageBar
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
@@ -18,12 +28,9 @@ from pumpdiag.presentation.health_study import class_table, comparison_table, ra
 _LEADING_STATE = "Outage"
 
 
-class StudyPage(QWidget):
+class StudyPage(PumpView):
     def __init__(self, workspace: Workspace, pump: str) -> None:
-        super().__init__()
-        self._workspace, self._pump = workspace, pump
-        self._study: HealthStudy | None = None
-        self._units: dict[str, str] = {}
+        super().__init__(workspace, pump)
         self.findings = MessageBar()
         self.protocol, self._ranking_note = PlainLabel(role="muted"), PlainLabel(role="muted")
         self.comparison, self.classes = TableView(filterable=False), TableView(filterable=False)
@@ -44,10 +51,14 @@ class StudyPage(QWidget):
         for table in (self.comparison, self.classes):
             table.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
             table.setMinimumHeight(155)
-        compared = card("", row(_heading("Beside other models"), None, self.state), self.comparison)
+        compared = card(
+            "", row(_heading("Beside other models"), STRETCH, self.state), self.comparison
+        )
         upper = row((compared, 3), (card("Accuracy against Context", self.context), 2))
         ranked = card("Sensor ranking", self.ranking)
-        spread = card("", row(_heading("Readings by state"), None, self.tag), (self.histogram, 1))
+        spread = card(
+            "", row(_heading("Readings by state"), STRETCH, self.tag), (self.histogram, 1)
+        )
         lower = row((card("Samples by state", self.classes), 4), (ranked, 4), (spread, 5))
         again = row((self.protocol, 1), button("Run again", self._run))
         content = column(again, self.findings, (upper, 4), (lower, 5), self._ranking_note, gap=6)
@@ -61,8 +72,7 @@ class StudyPage(QWidget):
         self._pages.addWidget(scrolling(panel(content)))
 
     def show_results(self, results: PumpResults) -> None:
-        study = self._study = results.study
-        self._units = results.units
+        study = results.study
         self._pages.setCurrentIndex(study is not None)
         if study is None:
             return
@@ -73,28 +83,29 @@ class StudyPage(QWidget):
         self.ranking.show_study(study)
         self._ranking_note.setText(f"Ranking: {ranking_table(study, {}).note}")
         states = sorted(study.comparison["state"].unique(), key=lambda s: s != _LEADING_STATE)
-        _offer(self.state, states)
+        _refill(self.state, states)
         drawn = [histogram.tag for histogram in study.histograms]
-        _offer(self.tag, list(dict.fromkeys([*(t for t in study.ranking if t in drawn), *drawn])))
+        _refill(self.tag, list(dict.fromkeys([*(t for t in study.ranking if t in drawn), *drawn])))
         self._show_comparison()
         self._show_histogram()
 
     def _run(self) -> None:
-        workspace, pump = self._workspace, self._pump
+        workspace, pump = self.workspace, self.pump
         workspace.run(f"Studying {pump}", api.study_health, workspace.folder, pump, reloads=[pump])
 
     def _show_comparison(self) -> None:
-        if self._study:
-            table, state = comparison_table(self._study), self.state.currentText()
+        if study := self.results.study:
+            table, state = comparison_table(study), self.state.currentText()
             rows = zip(table.rows, table.column("State"), strict=True)
             kept = tuple(cells for cells, its in rows if its == state)
             nothing = "The comparison needs at least two logged outages."
             self.comparison.set_table(replace(table, rows=kept, when_empty=nothing))
 
     def _show_histogram(self) -> None:
-        tag, histograms = self.tag.currentText(), self._study.histograms if self._study else ()
+        tag, study = self.tag.currentText(), self.results.study
+        histograms = study.histograms if study else ()
         if histogram := next((each for each in histograms if each.tag == tag), None):
-            self.histogram.show_histogram(histogram, self._units.get(tag, ""))
+            self.histogram.show_histogram(histogram, self.results.units.get(tag, ""))
         else:
             self.histogram.show_empty("No tag has readings.")
 
@@ -103,11 +114,10 @@ def _heading(text: str) -> PlainLabel:
     return PlainLabel(text, "heading", wrap=False)
 
 
-def _offer(box: QComboBox, choices: list[str]) -> None:
-    before = box.currentText()
-    box.blockSignals(True)
-    box.clear()
-    box.addItems(choices)
-    box.setCurrentText(before)
-    box.blockSignals(False)
+def _refill(box: QComboBox, choices: list[str]) -> None:
+    chosen = box.currentText()
+    with QSignalBlocker(box):
+        box.clear()
+        box.addItems(choices)
+        box.setCurrentText(chosen)
     box.setVisible(bool(choices))

@@ -51,8 +51,8 @@ class RankingChart(Chart):
         self.fit((0, shares.max() * 1.08 or 1), (places[-1] - 0.7, 0.7))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        if 0 <= (place := -round(self.box.mapSceneToView(event.position()).y())) < len(self._tags):
-            self.tag_clicked.emit(self._tags[place])
+        if 0 <= (index := -round(self.box.mapSceneToView(event.position()).y())) < len(self._tags):
+            self.tag_clicked.emit(self._tags[index])
 
 
 class ContextChart(Chart):

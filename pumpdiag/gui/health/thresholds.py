@@ -74,7 +74,7 @@ class ThresholdForm(QWidget):
         workspace.edit_settings(pump, settings, "Change Context and thresholds")
         run_steps(workspace, pump, Step.RESULTS)
 
-    def _set_unlogged(self, place: int) -> None:
+    def _set_unlogged(self, index: int) -> None:
         settings = self._workspace.results(self._pump).settings
-        changed = settings.replace(unlogged_stops=list(_UNLOGGED)[place])
+        changed = settings.replace(unlogged_stops=list(_UNLOGGED)[index])
         self._workspace.edit_settings(self._pump, changed, "Change what unlogged stops count as")

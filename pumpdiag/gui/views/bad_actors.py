@@ -22,7 +22,7 @@ from pumpdiag.presentation.reliability import (
 )
 from pumpdiag.presentation.table import Table
 
-_NOTHING = Table.of("Pumps", (), (), when_empty="No log or diagnosed readings cover this period.")
+_NOTHING = Table(when_empty="No log or diagnosed readings cover this period.")
 
 
 class BadActorsView(QWidget):

@@ -34,7 +34,7 @@ _EVIDENCE = Column(
     "Recent evidence",
     tip="The recent evidence of a fault. Above the dashed line, it raises an alarm.",
 )
-_EVIDENCE_PLACE, _BAD_ACTORS_TAB = 2, 2
+_EVIDENCE_COLUMN, _BAD_ACTORS_TAB = 2, 2
 
 
 class FleetPage(QWidget):
@@ -47,7 +47,7 @@ class FleetPage(QWidget):
         self.sentence, self.table, self._detail = PlainLabel(role="lead"), TableView(), column()
         self.table.view.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 15)
         self.table.view.setItemDelegateForColumn(
-            _EVIDENCE_PLACE, _Sparklines(self.table, workspace)
+            _EVIDENCE_COLUMN, _Sparklines(self.table, workspace)
         )
         self.by_service = QCheckBox("Group by service")
         self.by_service.hide()
@@ -167,7 +167,7 @@ class _Sparklines(QStyledItemDelegate):
 
 def _overview(fleet: Fleet, services: dict[str, str]) -> Table:
     """Each sparkline's cell holds the latest evidence, so that it can be sorted and copied."""
-    table, at = without_empty_columns(fleet_table(fleet), among=["Record"]), _EVIDENCE_PLACE
+    table, at = without_empty_columns(fleet_table(fleet), among=["Record"]), _EVIDENCE_COLUMN
     rows = (
         (
             *cells[:at],

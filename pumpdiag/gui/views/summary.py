@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtWidgets import QWidget
 
+from pumpdiag.domain.learning.evaluation import TrackRecord
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.pump_view import PumpView
@@ -16,6 +17,7 @@ from pumpdiag.gui.widgets.layout import (
     EmptyState,
     Item,
     button,
+    buttons,
     card,
     column,
     empty_out,
@@ -47,8 +49,8 @@ class SummaryView(PumpView):
         empty_out(self._holder)
         assessment = self.workspace.assessments[self.pump]
         if not (results.diagnosis or assessment.alarm):
-            said = [assessment.sentence, *assessment.observations, *assessment.problems]
-            hint = for_the_window(" ".join(said))
+            sentences = [assessment.sentence, *assessment.observations, *assessment.problems]
+            hint = for_the_window(" ".join(sentences))
             steps = _next_steps(self.workspace, assessment)
             self._holder.addWidget(EmptyState("No diagnosis yet", hint, steps))
             return
@@ -56,7 +58,8 @@ class SummaryView(PumpView):
         cards = [card("What to do", action, *_bullets(assessment.checks))]
         if assessment.observations:
             cards.append(card("Also worth knowing", *_bullets(assessment.observations)))
-        left = column(*cards, (self._trust_card(assessment), 1) if results.learned else STRETCH)
+        record = results.learned and results.learned.training.track_record
+        left = column(*cards, (self._trust_card(assessment, record), 1) if record else STRETCH)
         evidence = [self._evidence_card(assessment)] if assessment.evidence else []
         right = column(*evidence, (self._alarms_card(results), 1))
         page = column(self._finding_card(assessment), problems, (row((left, 5), (right, 6)), 1))
@@ -65,8 +68,6 @@ class SummaryView(PumpView):
             problems.show_list(assessment.problems, "warning")
 
     def _finding_card(self, assessment: Assessment) -> QWidget:
-        steps = _next_steps(self.workspace, assessment)
-        buttons = [button(text, slot, place == 0) for place, (text, slot) in enumerate(steps)]
         export = button("Export report…", lambda: self.workspace.export_requested.emit(self.pump))
         details = [assessment.basis, assessment.confidence]
         suspect = (
@@ -78,21 +79,21 @@ class SummaryView(PumpView):
             *_urgency(assessment),
             *suspect,
             PlainLabel(" ".join(filter(None, details)), "muted"),
-            row(*buttons, export, STRETCH),
+            row(*buttons(_next_steps(self.workspace, assessment)), export, STRETCH),
         )
 
     def _evidence_card(self, assessment: Assessment) -> QWidget:
         table = TableView(filterable=False)
         table.set_table(drivers_table(assessment.evidence, self.results))
         table.fit_height()
-        title = (
-            "The tags that show it"
-            if assessment.alarm or assessment.watch
-            else "The tags that matter, lately"
-        )
-        return card(title, table)
+        if assessment.alarm or assessment.watch:
+            return card("The tags that show it", table)
+        return card("The tags that matter, lately", table)
 
-    def _trust_card(self, assessment: Assessment) -> QWidget:
+    def _trust_card(self, assessment: Assessment, record: TrackRecord) -> QWidget:
+        table = TableView(filterable=False)
+        outcomes = without_columns(outcomes_table(record), ("Called", "Note"))
+        table.set_table(outcomes, self.workspace.summary.modes)
         notes = [PlainLabel(assessment.track_record)]
         if self.results.next_step is not None:
             text = "Data, failures or settings have changed since it was trained. Run all retrains."
@@ -100,28 +101,15 @@ class SummaryView(PumpView):
         details = button(
             "Track record", lambda: self.workspace.step_requested.emit(self.pump, Step.TRAIN)
         )
-        words = row((column(*notes), 1), details, gap=12)
-        return card(
-            "How far the model can be trusted",
-            words,
-            PlainLabel(_BACK_TEST, "muted"),
-            (self._outcomes(), 1),
-        )
-
-    def _outcomes(self) -> QWidget:
-        table = TableView(filterable=False)
-        if learned := self.results.learned:
-            outcomes = outcomes_table(learned.training.track_record)
-            brief = without_columns(outcomes, ("Called", "Note"))
-            table.set_table(brief, self.workspace.summary.modes)
-        return table
+        verdict, hint = row((column(*notes), 1), details, gap=12), PlainLabel(_BACK_TEST, "muted")
+        return card("How far the model can be trusted", verdict, hint, (table, 1))
 
     def _alarms_card(self, results: PumpResults) -> QWidget:
         raised = [alarm for alarm in results.alarms if not alarm.hindsight]
         table, full = TableView(filterable=False), alarms_table(results, raised)
         table.set_table(only_columns(full, _ALARM_COLUMNS), self.workspace.summary.modes)
         table.row_activated.connect(
-            lambda place: self.workspace.alarm_requested.emit(self.pump, full.keys[place])
+            lambda index: self.workspace.alarm_requested.emit(self.pump, full.keys[index])
         )
         return card("Alarms raised", table, tip="Double-click an alarm to see its evidence.")
 

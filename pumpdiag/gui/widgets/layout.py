@@ -95,12 +95,17 @@ def scrolling(widget: QWidget) -> QScrollArea:
 def button(
     text: str, slot: Callable[[], object], primary: bool = False, tip: str = ""
 ) -> QPushButton:
-    made = QPushButton(text)
-    made.setProperty("primary", primary)
-    made.setAutoDefault(False)
-    made.setToolTip(plain_tooltip(tip))
-    made.clicked.connect(lambda: slot())
-    return made
+    push_button = QPushButton(text)
+    push_button.setProperty("primary", primary)
+    push_button.setAutoDefault(False)
+    push_button.setToolTip(plain_tooltip(tip))
+    push_button.clicked.connect(lambda: slot())
+    return push_button
+
+
+def buttons(actions: Sequence[Action], primary: bool = True) -> list[QPushButton]:
+    """With `primary`, the first stands out as the next thing to do."""
+    return [button(*action, primary and index == 0) for index, action in enumerate(actions)]
 
 
 def choice(names: Sequence[str]) -> QComboBox:
@@ -133,16 +138,16 @@ class EmptyState(QWidget):
         for label in (self._title, self._hint):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._buttons = row()
-        words = column(self._title, self._hint, row(STRETCH, self._buttons, STRETCH), gap=12)
-        self.setLayout(column(STRETCH, row(STRETCH, (words, 3), STRETCH), STRETCH))
+        content = column(self._title, self._hint, row(STRETCH, self._buttons, STRETCH), gap=12)
+        self.setLayout(column(STRETCH, row(STRETCH, (content, 3), STRETCH), STRETCH))
         self.say(title, hint, actions)
 
     def say(self, title: str, hint: str, actions: Sequence[Action] = ()) -> None:
         self._title.setText(title)
         self._hint.setText(hint)
         empty_out(self._buttons)
-        for place, (text, slot) in enumerate(actions):
-            self._buttons.addWidget(button(text, slot, primary=place == 0))
+        for each in buttons(actions):
+            self._buttons.addWidget(each)
 
 
 def fold_toggle(title: str, content: QWidget) -> QToolButton:

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Literal
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QToolButton, QWidget
+from PySide6.QtWidgets import QFrame, QToolButton
 
 from pumpdiag.gui.icons import icon
 from pumpdiag.gui.widgets.labels import PlainLabel
-from pumpdiag.gui.widgets.layout import Action, button, empty_out, row, scrolling
+from pumpdiag.gui.widgets.layout import Action, buttons, empty_out, row, scrolling
 from pumpdiag.gui.wording import for_the_window
 
 if TYPE_CHECKING:
@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 Level = Literal["note", "good", "warning", "error"]
 
 _MOST_LINES = 6
-_ON_EITHER_THEME = "#7F8A99"
+_GREY_FOR_BOTH_THEMES = "#7F8A99"
 
 
 class MessageBar(QFrame):
     """Hidden while it has nothing to say. A long message scrolls, so the page keeps its room."""
 
-    def __init__(self, parent: QWidget | None = None, closable: bool = False) -> None:
-        super().__init__(parent)
+    def __init__(self, closable: bool = False) -> None:
+        super().__init__()
         self.setObjectName("message")
         self._label = PlainLabel()
         self._label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -48,16 +48,19 @@ class MessageBar(QFrame):
         return self.property("level")
 
     def show_message(
-        self, text: str, level: Level = "note", actions: Sequence[Action] = (), urges: bool = False
+        self,
+        text: str,
+        level: Level = "note",
+        actions: Sequence[Action] = (),
+        primary: bool = False,
     ) -> None:
-        """`urges` makes the first action stand out as the next thing to do."""
         self._label.setText(for_the_window(text))
         self.setProperty("level", level)
         self.style().unpolish(self)
         self.style().polish(self)
         empty_out(self._buttons)
-        for place, (caption, slot) in enumerate(actions):
-            self._buttons.addWidget(button(caption, slot, primary=urges and place == 0))
+        for each in buttons(actions, primary):
+            self._buttons.addWidget(each)
         self.setVisible(bool(text))
         self._fit()
 
@@ -94,7 +97,7 @@ class MessageBar(QFrame):
 
     def _close_button(self) -> QToolButton:
         close = QToolButton()
-        close.setIcon(icon("close", _ON_EITHER_THEME))
+        close.setIcon(icon("close", _GREY_FOR_BOTH_THEMES))
         close.setIconSize(QSize(12, 12))
         close.setToolTip("Dismiss")
         close.setAccessibleName("Dismiss")

@@ -17,14 +17,14 @@ from PySide6.QtWidgets import (
 )
 
 from pumpdiag.gui.theme import current_theme
-from pumpdiag.gui.widgets.layout import column
+from pumpdiag.gui.widgets import layout
 from pumpdiag.gui.widgets.table_model import Index, TableModel, is_left_aligned
 from pumpdiag.presentation.table import Column, Table
 
 _FEWEST_ROWS_TO_FILTER = 9
 _ROWS_MEASURED = 60
 _PADDING, _DOT = 16, 20
-_NARROWEST_TEXT, _WIDEST_TEXT, _MOST_SPREAD = 130, 900, 40
+_NARROWEST_TEXT, _WIDEST_TEXT, _MOST_EXTRA_WIDTH = 130, 900, 40
 _INDENT = "  "
 
 
@@ -41,7 +41,7 @@ class TableView(QWidget):
         self.view = _Grid(self.model)
         self.filter = QLineEdit(placeholderText="Filter", clearButtonEnabled=True)
         self.filter.setAccessibleName("Filter rows")
-        self.setLayout(column(self.filter, (self.view, 1), gap=4))
+        self.setLayout(layout.column(self.filter, (self.view, 1), gap=4))
         self.filter.hide()
         self._filterable, self._restoring = filterable, False
         self._selected: int | None = None
@@ -63,8 +63,8 @@ class TableView(QWidget):
 
     @property
     def selected_key(self) -> Any:
-        place = self.selected_row
-        return self.table.keys[place] if place is not None and self.table.keys else None
+        row = self.selected_row
+        return self.table.keys[row] if row is not None and self.table.keys else None
 
     def set_table(self, table: Table, modes: Sequence[str] = ()) -> None:
         """`modes` are the project's, which decide each mode's colour."""
@@ -88,11 +88,11 @@ class TableView(QWidget):
         filtering = 0 if self.filter.isHidden() else self.filter.sizeHint().height() + 4
         self.setMaximumHeight(filtering + rows + 2 * self.fontMetrics().height() + 16)
 
-    def select_row(self, place: int) -> None:
-        if place not in self.model.order:
+    def select_row(self, row: int) -> None:
+        if row not in self.model.order:
             self.filter.clear()
-        if place in self.model.order:
-            index = self.model.index(self.model.order.index(place), 0)
+        if row in self.model.order:
+            index = self.model.index(self.model.order.index(row), 0)
             flags = QItemSelectionModel.SelectionFlag
             self.view.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
 
@@ -131,16 +131,16 @@ class TableView(QWidget):
             self.row_selected.emit(self._selected)
 
     def _restore_selection(self) -> None:
-        if (place := self.selected_row) is not None:
+        if (row := self.selected_row) is not None:
             self._restoring = True
-            self.select_row(place)
+            self.select_row(row)
             self._restoring = False
 
 
 def ranked(table: Table, rank: Callable[[Any], Any]) -> Table:
     """With its rows in the order of their keys' rank."""
-    order = sorted(range(len(table.rows)), key=lambda place: rank(table.keys[place]))
-    rows, keys = (tuple(part[place] for place in order) for part in (table.rows, table.keys))
+    order = sorted(range(len(table.rows)), key=lambda row: rank(table.keys[row]))
+    rows, keys = (tuple(part[row] for row in order) for part in (table.rows, table.keys))
     return replace(table, rows=rows, keys=keys)
 
 
@@ -194,9 +194,9 @@ class _Grid(QTableView):
         table, width_of = self._model.table, self.fontMetrics().horizontalAdvance
         rows = table.rows[:: max(1, len(table.rows) // _ROWS_MEASURED)]
         self._widths = []
-        for place, kind in enumerate(table.columns):
-            texts = {kind.format(row[place]) for row in rows}
-            dot = _DOT if kind.kind in ("mode", "state") else 0
+        for index, column in enumerate(table.columns):
+            texts = {column.format(row[index]) for row in rows}
+            dot = _DOT if column.kind in ("mode", "state") else 0
             self._widths.append(min(max(map(width_of, texts), default=0) + dot, _WIDEST_TEXT))
         self._fit_columns()
 
@@ -220,56 +220,56 @@ class _Grid(QTableView):
         columns, room = self._model.table.columns, self.viewport().width()
         if not columns or len(columns) != len(self._widths):
             return
-        headings = [kind.heading for kind in columns]
+        headings = [column.heading for column in columns]
         if sum(self._needed(headings)) > room:
-            headings = list(map(self._folded, headings, self._widths))
-        widths = _shared_out(self._needed(headings), columns, room)
+            headings = list(map(self._wrapped_heading, headings, self._widths))
+        widths = _fitted_widths(self._needed(headings), columns, room)
         headings = [
             _INDENT + heading.replace("\n", f"\n{_INDENT}")
-            if _is_indented(columns, at)
+            if _is_indented(columns, index)
             else heading
-            for at, heading in enumerate(headings)
+            for index, heading in enumerate(headings)
         ]
         if headings != self._model.headings:
             self._model.headings = headings
             self._model.headerDataChanged.emit(Qt.Orientation.Horizontal, 0, len(columns) - 1)
-        for place, width in enumerate(widths):
-            self.setColumnWidth(place, width)
+        for index, width in enumerate(widths):
+            self.setColumnWidth(index, width)
 
     def _needed(self, headings: Sequence[str]) -> list[int]:
         columns, indent = self._model.table.columns, self._width_of(_INDENT)
         return [
-            max(self._width_of(heading), cells) + _PADDING + indent * _is_indented(columns, at)
-            for at, (heading, cells) in enumerate(zip(headings, self._widths, strict=True))
+            max(self._width_of(heading), cells) + _PADDING + indent * _is_indented(columns, index)
+            for index, (heading, cells) in enumerate(zip(headings, self._widths, strict=True))
         ]
 
-    def _folded(self, heading: str, cells: int) -> str:
+    def _wrapped_heading(self, heading: str, cells: int) -> str:
         if self._width_of(heading) <= cells:
             return heading
-        breaks = (place for place, letter in enumerate(heading) if letter == " ")
-        folds = (f"{heading[:place]}\n{heading[place + 1 :]}" for place in breaks)
-        return min(folds, key=self._width_of, default=heading)
+        breaks = (index for index, letter in enumerate(heading) if letter == " ")
+        wrappings = (f"{heading[:index]}\n{heading[index + 1 :]}" for index in breaks)
+        return min(wrappings, key=self._width_of, default=heading)
 
     def _width_of(self, text: str) -> int:
         return max(map(self.fontMetrics().horizontalAdvance, text.split("\n")))
 
 
-def _is_indented(columns: Sequence[Column], place: int) -> bool:
+def _is_indented(columns: Sequence[Column], index: int) -> bool:
     """Text that follows a right-aligned number would otherwise run into it."""
-    return place > 0 and columns[place].kind == "text" and not is_left_aligned(columns[place - 1])
+    return index > 0 and columns[index].kind == "text" and not is_left_aligned(columns[index - 1])
 
 
-def _shared_out(widths: list[int], columns: Sequence[Column], room: int) -> list[int]:
+def _fitted_widths(widths: list[int], columns: Sequence[Column], room: int) -> list[int]:
     """Column widths: the widest shrink first, and spare room is shared out up to a limit."""
     spare = room - sum(widths)
     if spare >= 0:
         each = spare // len(widths)
-        each = min(each, _MOST_SPREAD) if is_left_aligned(columns[-1]) else each
+        each = min(each, _MOST_EXTRA_WIDTH) if is_left_aligned(columns[-1]) else each
         spread = [width + each for width in widths[:-1]]
         return [*spread, room - sum(spread)]
     for most in range(max(widths), _NARROWEST_TEXT, -2):
         pairs = zip(columns, widths, strict=True)
-        widths = [min(width, most) if kind.kind == "text" else width for kind, width in pairs]
+        widths = [min(width, most) if column.kind == "text" else width for column, width in pairs]
         if sum(widths) <= room:
             break
     return widths

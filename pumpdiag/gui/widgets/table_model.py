@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
+from pumpdiag.gui.icons import untinted
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.presentation.colours import heat_colour, mode_colour, state_colour
@@ -24,10 +25,10 @@ _SHORTEST_TOOLTIP = 16
 class TableModel(QAbstractTableModel):
     def __init__(self) -> None:
         super().__init__()
-        self.table = Table("", (), (), when_empty="")
+        self.table = Table(when_empty="")
         self.headings: list[str] = []
         self.order: list[int] = []
-        """The places in `table.rows` of the rows shown."""
+        """The indices in `table.rows` of the rows shown."""
         self._modes: Sequence[str] = ()
         self._hottest, self._wanted = 1.0, ""
         self._sort_by, self._descending = -1, False
@@ -95,16 +96,16 @@ class TableModel(QAbstractTableModel):
         self.endResetModel()
 
     def _arranged(self) -> list[int]:
-        rows, places = self.table.rows, list(range(len(self.table.rows)))
+        rows, indices = self.table.rows, list(range(len(self.table.rows)))
         if words := self._wanted.split():
             lines = [" ".join(cells).casefold() for cells in self.table.formatted()]
-            places = [place for place in places if all(word in lines[place] for word in words)]
+            indices = [index for index in indices if all(word in lines[index] for word in words)]
         if not 0 <= self._sort_by < len(self.table.columns):
-            return places
+            return indices
         cells = [row[self._sort_by] for row in rows]
-        filled = [place for place in places if cells[place] not in (None, "")]
-        filled.sort(key=lambda place: _sort_key(cells[place]), reverse=self._descending)
-        return filled + [place for place in places if cells[place] in (None, "")]
+        filled = [index for index in indices if cells[index] not in (None, "")]
+        filled.sort(key=lambda index: _sort_key(cells[index]), reverse=self._descending)
+        return filled + [index for index in indices if cells[index] in (None, "")]
 
 
 @cache
@@ -116,10 +117,7 @@ def dot(colour: str) -> QIcon:
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(colour))
         painter.drawEllipse(8, 8, 32, 32)
-    made = QIcon(pixmap)
-    # Qt would tint it in a selected row, and the colour is its meaning.
-    made.addPixmap(pixmap, QIcon.Mode.Selected)
-    return made
+    return untinted(pixmap)
 
 
 def is_left_aligned(column: Column) -> bool:

@@ -1,6 +1,6 @@
 """Tabs whose pages are built when they are first seen."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QTabWidget, QWidget
@@ -29,11 +29,11 @@ class Lazy(QWidget):
         self.page.show()
 
 
-def tabs(pages: dict[str, QWidget]) -> QTabWidget:
-    made = QTabWidget()
+def tabs(pages: Mapping[str, QWidget]) -> QTabWidget:
+    widget = QTabWidget()
     for title, page in pages.items():
-        made.addTab(page if isinstance(page, Lazy) else _padded(page), title)
-    return made
+        widget.addTab(page if isinstance(page, Lazy) else _padded(page), title)
+    return widget
 
 
 def _padded(page: QWidget) -> QWidget:

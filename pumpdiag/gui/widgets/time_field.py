@@ -36,7 +36,7 @@ class TimeField(EntryLine):
         self.typed.connect(self._show_as_read)
 
     def set_time(self, moment: datetime | None) -> None:
-        self._shown = (self._spelled(moment) if moment else "", moment)
+        self._shown = (self._format(moment) if moment else "", moment)
         self.setText(self._shown[0])
 
     def time(self) -> datetime | None:
@@ -51,17 +51,17 @@ class TimeField(EntryLine):
             return api.read_time(self.text(), time.min) == api.read_time(self.text(), time.max)
         return False
 
-    def _spelled(self, moment: datetime) -> str:
+    def _format(self, moment: datetime) -> str:
         return moment.isoformat(" ", "seconds" if moment.second else "minutes")
 
     def _show_as_read(self) -> None:
         """So that a day taken for the month is seen at once."""
         with suppress(InputError):  # Whoever asks for the time says what is wrong with it.
             if moment := self.time():
-                self._respell(moment)
+                self._show_moment(moment)
 
-    def _respell(self, moment: datetime) -> None:
-        self._shown = (self._spelled(moment) if self.has_clock() else str(moment.date()), moment)
+    def _show_moment(self, moment: datetime) -> None:
+        self._shown = (self._format(moment) if self.has_clock() else str(moment.date()), moment)
         self.setText(self._shown[0])
 
     def _time_if_valid(self) -> datetime | None:
@@ -82,31 +82,31 @@ class TimeField(EntryLine):
             # Its own size leaves out the style sheet's padding.
             line = self.fontMetrics().height()
             self.calendar.setFixedSize(21 * line, 14 * line)
-            self.calendar.clicked.connect(self._take)
-            self.calendar.activated.connect(self._take)
+            self.calendar.clicked.connect(self._pick_day)
+            self.calendar.activated.connect(self._pick_day)
         day = self._time_if_valid() or datetime.now()
         self.calendar.setSelectedDate(QDate(day.year, day.month, day.day))
         size, screen = self.calendar.size(), self.screen().availableGeometry()
-        place = self.mapToGlobal(self.rect().bottomLeft())
-        if place.y() + size.height() > screen.bottom():
-            place.setY(place.y() - size.height() - self.height())
-        place.setX(min(place.x(), screen.right() - size.width()))
-        self.calendar.move(place)
+        corner = self.mapToGlobal(self.rect().bottomLeft())
+        if corner.y() + size.height() > screen.bottom():
+            corner.setY(corner.y() - size.height() - self.height())
+        corner.setX(min(corner.x(), screen.right() - size.width()))
+        self.calendar.move(corner)
         self.calendar.show()
         self.calendar.setFocus()
 
-    def _take(self, day: QDate) -> None:
+    def _pick_day(self, day: QDate) -> None:
         assert self.calendar
         self.calendar.hide()
         kept = self._time_if_valid() or datetime.min
-        self._respell(kept.replace(day.year(), day.month(), day.day()))
+        self._show_moment(kept.replace(day.year(), day.month(), day.day()))
         self.typed.emit(self.text())
 
 
 class DateField(TimeField):
     _EXAMPLE, _WIDEST = "1 March 2025", "0000-00-00"
 
-    def _spelled(self, moment: datetime) -> str:
+    def _format(self, moment: datetime) -> str:
         return moment.date().isoformat()
 
 

@@ -83,7 +83,7 @@ class Exporter:
             ("Open report", partial(self.open_outside, report)),
             ("Show folder", partial(self.open_outside, report.parent)),
         ]
-        self._messages.show_message(f"The report is ready: {report}", "good", actions, urges=True)
+        self._messages.show_message(f"The report is ready: {report}", "good", actions, primary=True)
 
     def open_outside(self, path: Path) -> None:
         if not QDesktopServices.openUrl(QUrl.fromLocalFile(path)):

@@ -30,10 +30,10 @@ from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.formats import counted, format_dates, listed
 
 Files = Sequence[FileToAdd]
-Again = Callable[[Files], object] | None
+Retry = Callable[[Files], object] | None
 """How to try again once a file has been put right; None for an ordinary import."""
-_WORTH_SAYING = ("already_imported", "readings_replaced", "unit_changed", "unit_converted")
-_NEEDING_A_LOOK = {
+_NOTES_SHOWN = ("already_imported", "readings_replaced", "unit_changed", "unit_converted")
+_URGENT_CONDITIONS = {
     "Alarm": "In alarm",
     "Down": "Down",
     "Watch": "To watch",
@@ -60,9 +60,9 @@ class Importer(QObject):
         self._pickers, self._exporter, self._shown_pump = pickers, exporter, shown_pump
         self._confirmed: set[Path] = set()
 
-    def choose(self, pump: str | None = None, careful: bool = False) -> None:
+    def choose(self, pump: str | None = None, with_preview: bool = False) -> None:
         if paths := self._pickers.files("Choose exports and logs", "exports", EXPORTS):
-            self.take(paths, pump, careful)
+            self.take(paths, pump, with_preview)
 
     def choose_work_orders(self) -> None:
         """Every pump that they name is added, whether or not it has readings."""
@@ -70,10 +70,12 @@ class Importer(QObject):
             self._messages.clear()
             self._ask([FileToAdd(path, "failures", all_pumps=True) for path in paths])
 
-    def take(self, paths: Sequence[Path], pump: str | None = None, careful: bool = False) -> None:
-        """`careful` shows the files for checking, even if they could be imported at once."""
+    def take(
+        self, paths: Sequence[Path], pump: str | None = None, with_preview: bool = False
+    ) -> None:
+        """`with_preview` shows the files for checking, even if they could be imported at once."""
         self._messages.clear()
-        done = partial(self._sort_out, paths, pump, careful)
+        done = partial(self._with_kinds, paths, pump, with_preview)
         self._workspace.run("Looking at the files", calls.kinds_of, paths, done=done, reloads=[])
 
     def undo(self) -> None:
@@ -99,15 +101,15 @@ class Importer(QObject):
     def _trained(self) -> list[str]:
         return [pump for pump, brief in self._workspace.briefs.items() if brief.trained_until]
 
-    def _sort_out(
-        self, paths: Sequence[Path], pump: str | None, careful: bool, kinds: Sequence[Any]
+    def _with_kinds(
+        self, paths: Sequence[Path], pump: str | None, with_preview: bool, kinds: Sequence[Any]
     ) -> None:
         files = [FileToAdd(path, kind, pump) for path, kind in zip(paths, kinds, strict=True)]
         self._confirmed.clear()
-        self._confirm_logs(files, partial(self._route, careful))
+        self._confirm_logs(files, partial(self._route, with_preview))
 
     def _confirm_logs(self, files: Files, then: Callable[[Files], object]) -> None:
-        """A log teaches everything else, so a new kind is always shown before it is taken in."""
+        """A misread log spoils every model, so each new kind is shown before it is imported."""
         logs = [Path(file.path) for file in files if file.kind == "failures"]
         if unseen := [path for path in logs if path not in self._confirmed]:
             workspace, done = self._workspace, partial(self._show_logs, files, then)
@@ -132,11 +134,11 @@ class Importer(QObject):
         first = next(file for file in files if Path(file.path) in kinds[0])
         self._preview(first, None, self._parent, confirmed)
 
-    def _route(self, careful: bool, files: Files) -> None:
+    def _route(self, with_preview: bool, files: Files) -> None:
         shown = self._shown_pump() if self._shown_pump() not in self._trained else None
         guessed = [self._with_guessed_pump(file, shown) for file in files]
         is_routine = self._trained and all(f.pump in (None, *self._trained) for f in guessed)
-        if is_routine and not careful:
+        if is_routine and not with_preview:
             self._import(files)
         else:
             self._workspace.run(
@@ -145,11 +147,11 @@ class Importer(QObject):
                 *(self._workspace.folder, files),
                 done=partial(self._confirm_plant, files, guessed),
                 # Importing says what is wrong with a file, and offers the means to settle it.
-                failed=partial(self._not_proposed, guessed),
+                failed=partial(self._proposal_failed, guessed),
                 reloads=[],
             )
 
-    def _not_proposed(self, files: Files, error: Exception) -> None:
+    def _proposal_failed(self, files: Files, error: Exception) -> None:
         if isinstance(error, InputError):
             self._ask(files)
         else:
@@ -162,20 +164,20 @@ class Importer(QObject):
             return
         dialog = TagDialog("Set up the plant", "Set up and learn", tags, self._parent)
         dialog.add_button("Choose each file's pump…", partial(self._ask, guessed))
-        dialog.ask(lambda: self._set_up(files, dialog.tags))
+        dialog.ask(lambda: self._set_up_plant(files, dialog.tags))
         dialog.confirm.setFocus()
         if not pumps:
             question = "Is this one pump or several? Type each tag's pump, or choose the file's."
             dialog.message.show_message(question, "warning")
 
-    def _set_up(self, files: Files, tags: Sequence[Tag]) -> None:
+    def _set_up_plant(self, files: Files, tags: Sequence[Tag]) -> None:
         self._workspace.run(
             "Importing",
             api.add_files,
             *(self._workspace.folder, files),
             tags=tags,
             done=partial(self._learn_plant, files),
-            failed=partial(self._refused, files, again=partial(self._set_up, tags=tags)),
+            failed=partial(self._refused, files, again=partial(self._set_up_plant, tags=tags)),
             rewrites=["history"],
         )
 
@@ -186,7 +188,7 @@ class Importer(QObject):
                 f"Set up {counted(len(outcome.pumps), 'pump')} from {counted(len(files), 'file')}."
             )
             report: list[Action] = [("Export report", self._exporter.export_now)]
-            self._say(text, "good", (*outcome.findings, *run.findings), report)
+            self._show_outcome(text, "good", (*outcome.findings, *run.findings), report)
 
         workspace = self._workspace
         workspace.page_requested.emit("", "")
@@ -203,8 +205,8 @@ class Importer(QObject):
     def _ask(self, files: Files, warning: str = "") -> None:
         dialog = AddFilesDialog(files, self._workspace.summary.pumps, self._parent)
         dialog.preview_requested.connect(
-            lambda at: self._preview(
-                dialog.files[at], None, dialog, partial(dialog.set_reading, at)
+            lambda index: self._preview(
+                dialog.files[index], None, dialog, partial(dialog.set_reading, index)
             )
         )
         dialog.ask(lambda: self._confirm_logs(dialog.files, self._import))
@@ -227,16 +229,16 @@ class Importer(QObject):
         history = [file for file in files if not trained or file.pump not in (None, *trained)]
         if all(file.kind not in KINDS or file.all_pumps for file in files):
             history = list(files)
-        news = [file for file in files if file not in history]
+        to_diagnose = [file for file in files if file not in history]
         run = partial(
             self._workspace.run, failed=partial(self._refused, files), rewrites=["history"]
         )
         if history:
-            done = partial(self._added, history, news)
+            done = partial(self._added, history, to_diagnose)
             run("Importing", api.add_files, self._workspace.folder, history, done=done)
         else:
             done = partial(self._diagnosed, notes)
-            run("Diagnosing", api.diagnose, self._workspace.folder, sensors=news, done=done)
+            run("Diagnosing", api.diagnose, self._workspace.folder, sensors=to_diagnose, done=done)
 
     def _added(self, files: Files, rest: Files, outcome: Outcome) -> None:
         if rest:
@@ -249,12 +251,12 @@ class Importer(QObject):
             self._workspace.page_requested.emit(only, "wizard")
         text = f"Imported {counted(len(files), 'file')}"
         text += f" for {listed(outcome.pumps)}." if outcome.pumps else "."
-        text += _holdings(self._workspace.results(only)) if only else ""
+        text += _contents_sentence(self._workspace.results(only)) if only else ""
         ready = any(self._workspace.outline(pump).sensor_files for pump in outcome.pumps)
         ready |= any(self._workspace.outline(pump).next_step is not None for pump in self._trained)
         run_all = partial(self._workspace.run_all_requested.emit, only)
         actions: list[Action] = [("Run all", run_all)] if ready else []
-        self._say(text, "good", outcome.findings, actions)
+        self._show_outcome(text, "good", outcome.findings, actions)
 
     def _diagnosed(self, notes: Sequence[Finding], outcome: Outcome) -> None:
         workspace = self._workspace
@@ -264,7 +266,7 @@ class Importer(QObject):
             self.most_urgent_requested.emit()
         text = f"Diagnosed {listed(outcome.pumps)}."
         level: Level = "good"
-        for condition, label in _NEEDING_A_LOOK.items():
+        for condition, label in _URGENT_CONDITIONS.items():
             pumps = [p for p in outcome.pumps if workspace.assessments[p].condition == condition]
             if pumps:
                 text, level = f"{text} {label}: {listed(pumps)}.", "warning"
@@ -274,10 +276,10 @@ class Importer(QObject):
         ]
         changes = [(pump, f) for pump in outcome.pumps for f in self._tag_changes(pump)]
         if renamed := [pump for pump, finding in changes if finding.code == "tag_renamed"]:
-            actions.append(("A tag was renamed…", partial(self._join_tags, renamed[0])))
+            actions.append(("A tag was renamed…", partial(self._rename_tag, renamed[0])))
         actions.append(("Undo import…", self.undo))
         named = (finding.replace(text=f"{pump}: {finding.text}") for pump, finding in changes)
-        self._say(text, level, (*named, *notes, *outcome.findings), actions)
+        self._show_outcome(text, level, (*named, *notes, *outcome.findings), actions)
 
     def _tag_changes(self, pump: str) -> list[Finding]:
         """Tags that are missing, renamed or rescaled in what was just imported."""
@@ -285,19 +287,19 @@ class Importer(QObject):
         since = results.new_since or datetime.min
         return [f for f in results.findings if f.tag and (f.end or f.start or since) > since]
 
-    def _join_tags(self, pump: str) -> None:
+    def _rename_tag(self, pump: str) -> None:
         self._messages.clear()
         self.tag_rename_requested.emit(pump)
 
-    def _say(
+    def _show_outcome(
         self, text: str, level: Level, findings: Sequence[Finding], actions: list[Action]
     ) -> None:
-        shown = [f for f in findings if f.level == "warning" or f.code in _WORTH_SAYING]
+        shown = [f for f in findings if f.level == "warning" or f.code in _NOTES_SHOWN]
         lines = dict.fromkeys([text, *(finding.text for finding in shown)])
         level = "warning" if shown else level
-        self._messages.show_message("\n".join(lines), level, actions, urges=True)
+        self._messages.show_message("\n".join(lines), level, actions, primary=True)
 
-    def _refused(self, files: Files, error: Exception, again: Again = None) -> None:
+    def _refused(self, files: Files, error: Exception, again: Retry = None) -> None:
         if not isinstance(error, InputError):
             self._workspace.jobs.failed.emit(error)
             return
@@ -324,12 +326,12 @@ class Importer(QObject):
             if error.setting:
                 adjust()
 
-    def _retry(self, again: Again, files: Files, old: FileToAdd, new: FileToAdd) -> None:
+    def _retry(self, again: Retry, files: Files, old: FileToAdd, new: FileToAdd) -> None:
         self._messages.clear()
         (again or self._import)([new if file is old else file for file in files])
 
 
-def _holdings(results: PumpResults) -> str:
+def _contents_sentence(results: PumpResults) -> str:
     """What the pump now holds, so that misread dates or an empty log are noticed."""
     failures = counted(len(results.history.failures), "failure")
     if not (period := results.period):

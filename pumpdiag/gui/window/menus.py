@@ -82,7 +82,7 @@ class Menus(QObject):
         add("&Close project", lambda _: self.close_requested.emit(), "Ctrl+W")
         menu.addSeparator()
         self.tools["import"] = add("&Import files…", lambda v: v.importer.choose(), "Ctrl+I")
-        add("Import with pre&view…", lambda v: v.importer.choose(careful=True), "Ctrl+Shift+I")
+        add("Import with pre&view…", lambda v: v.importer.choose(with_preview=True), "Ctrl+Shift+I")
         self.tools["report"] = add(
             "&Export report…", lambda v: v.exporter.ask(v.pump), "Ctrl+E", "pumps"
         )

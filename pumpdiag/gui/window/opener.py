@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QWidget
 
 from pumpdiag import api
 from pumpdiag.gui.dialogs.pickers import PACKED, Pickers
-from pumpdiag.gui.dialogs.project_location import PlaceDialog
+from pumpdiag.gui.dialogs.project_location import LocationDialog
 from pumpdiag.gui.jobs import calls
 from pumpdiag.gui.jobs.reader import Reader
 from pumpdiag.gui.jobs.runner import Job, JobRunner
@@ -38,7 +38,9 @@ class Opener(QObject):
 
     def new(self, files: Sequence[Path] = ()) -> None:
         hint = "A project is a folder that holds your pumps, their data and their models."
-        dialog = PlaceDialog("New project", hint, "Create", "My plant", self._pickers, self._window)
+        dialog = LocationDialog(
+            "New project", hint, "Create", "My plant", self._pickers, self._window
+        )
         dialog.ask(
             lambda: self._create_and_open("Creating", "create_project", dialog.folder, files=files)
         )
@@ -51,7 +53,9 @@ class Opener(QObject):
         packed = packed or self._pickers.file("Choose a packed project", "packed", PACKED)
         if packed:
             hint = f"{packed.name} is unpacked into a new folder."
-            dialog = PlaceDialog("Unpack", hint, "Unpack", packed.stem, self._pickers, self._window)
+            dialog = LocationDialog(
+                "Unpack", hint, "Unpack", packed.stem, self._pickers, self._window
+            )
             dialog.ask(
                 lambda: self._create_and_open("Unpacking", "unpack_project", packed, dialog.folder)
             )

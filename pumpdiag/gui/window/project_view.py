@@ -64,7 +64,7 @@ class ProjectView(QWidget):
 
     def show_fleet(self) -> FleetPage:
         if not isinstance(page := self.page, FleetPage):
-            self._put(page := FleetPage(self.workspace))
+            self._set_page(page := FleetPage(self.workspace))
         return page
 
     def show_pump(self, pump: str, page: str = "") -> Any:
@@ -76,7 +76,7 @@ class ProjectView(QWidget):
             results = self.workspace.results(pump)
             first = "failures" if results.log_only else "wizard"
             page = page or (kept if results.learned or results.alarms else first)
-            self._put(built := PumpPage(self.workspace, pump, page))
+            self._set_page(built := PumpPage(self.workspace, pump, page))
             return built.open(page)
         return self.page.open(page or self.page.current)
 
@@ -99,11 +99,11 @@ class ProjectView(QWidget):
     def rebuild(self) -> None:
         if isinstance(page := self.page, PumpPage):
             shown = page.open(page.current)
-            self._put(PumpPage(self.workspace, page.pump, page.current))
+            self._set_page(PumpPage(self.workspace, page.pump, page.current))
             if isinstance(shown, Wizard):
                 self._show_step(page.pump, shown.step)
         elif page:
-            self._put(FleetPage(self.workspace))
+            self._set_page(FleetPage(self.workspace))
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self.pickers.preferences.remember("splitter", self._splitter.saveState())
@@ -140,7 +140,7 @@ class ProjectView(QWidget):
         self.tree.chosen.connect(self._show_page)
         self.tree.menu_requested.connect(self._show_menu)
 
-    def _put(self, page: FleetPage | PumpPage) -> None:
+    def _set_page(self, page: FleetPage | PumpPage) -> None:
         empty_out(self._holder)
         self.page = page
         self._holder.addWidget(page)

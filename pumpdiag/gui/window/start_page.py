@@ -71,8 +71,13 @@ def _masthead() -> QLayout:
 
 def _recent(opener: Opener, folders: Sequence[Path]) -> QLayout:
     tiles: list[QWidget] = [
-        Tile("folder", at.name, ElidedLabel(str(at.parent), "muted"), partial(opener.open, at))
-        for at in folders[:_MOST_RECENT]
+        Tile(
+            "folder",
+            folder.name,
+            ElidedLabel(str(folder.parent), "muted"),
+            partial(opener.open, folder),
+        )
+        for folder in folders[:_MOST_RECENT]
     ]
     hint = "None yet. Look at a sample, or choose New project and bring in your own exports."
     tiles = tiles or [PlainLabel(hint, "muted")]

@@ -10,10 +10,10 @@ from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import state_colour
 from pumpdiag.presentation.fleet.overview import LOG_ONLY, NO_SERVICE, services_of
 
-_PLACE = Qt.ItemDataRole.UserRole
+_TARGET = Qt.ItemDataRole.UserRole
 _MOST_PUMPS_UNFOLDED = 3
 _FEWEST_PUMPS_TO_SEARCH = 9
-_SHAPES = {
+_ICONS = {
     "Alarm": "alarm",
     "Down": "broken",
     "Watch": "stale",
@@ -39,8 +39,8 @@ class ProjectTree(QTreeWidget):
         self.search.setAccessibleName("Find a pump by its name, service or state")
         self.search.setObjectName("finder")
         self.search.hide()
-        self.search.textChanged.connect(self._keep_found)
-        self.search.returnPressed.connect(self._choose_found)
+        self.search.textChanged.connect(self._apply_search)
+        self.search.returnPressed.connect(self._choose_first_match)
         self.setObjectName("project")
         self.setAccessibleName("Project")
         self.setHeaderHidden(True)
@@ -78,13 +78,13 @@ class ProjectTree(QTreeWidget):
         for pump, assessment in self._workspace.assessments.items():
             item, condition = self._items[pump], assessment.condition
             log_only = self._workspace.outline(pump).log_only
-            item.setIcon(0, log if log_only else icon(_SHAPES[condition], state_colour(condition)))
+            item.setIcon(0, log if log_only else icon(_ICONS[condition], state_colour(condition)))
             item.setToolTip(0, plain_tooltip(assessment.sentence))
             item.setData(0, Qt.ItemDataRole.AccessibleDescriptionRole, condition)
         self.search.setVisible(len(fleet) >= _FEWEST_PUMPS_TO_SEARCH or bool(self.search.text()))
-        self._keep_found()
+        self._apply_search()
 
-    def _keep_found(self) -> None:
+    def _apply_search(self) -> None:
         words = self.search.text().casefold().split()
         for pump, assessment in self._workspace.assessments.items():
             results = self._workspace.outline(pump)
@@ -96,7 +96,7 @@ class ProjectTree(QTreeWidget):
             group.setHidden(all(item.isHidden() for item in pumps if item))
             group.setExpanded(group.isExpanded() or bool(words))
 
-    def _choose_found(self) -> None:
+    def _choose_first_match(self) -> None:
         found = (item for pump, item in self._items.items() if pump and not item.isHidden())
         if item := next(found, None):
             self.setCurrentItem(item)
@@ -134,7 +134,7 @@ class ProjectTree(QTreeWidget):
 
     def _choose(self, item: QTreeWidgetItem | None) -> None:
         if item:
-            self.chosen.emit(*item.data(0, _PLACE))
+            self.chosen.emit(*item.data(0, _TARGET))
 
     def _ask_for_menu(self, point: QPoint) -> None:
         item = self.itemAt(point)
@@ -146,10 +146,10 @@ def _item(
 ) -> QTreeWidgetItem:
     item = QTreeWidgetItem(parent, [text])
     item.setIcon(0, picture)
-    item.setData(0, _PLACE, (pump, page, file))
+    item.setData(0, _TARGET, (pump, page, file))
     item.setToolTip(0, plain_tooltip(text) if file else "")
     return item
 
 
 def _pump_of(item: QTreeWidgetItem) -> str:
-    return item.data(0, _PLACE)[0]
+    return item.data(0, _TARGET)[0]

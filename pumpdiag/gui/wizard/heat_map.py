@@ -8,6 +8,8 @@ from pumpdiag.presentation.table import Cell, Column, Table
 
 
 class _Score(float):
+    """It sorts and is shaded as a number, and shows the count of windows behind it."""
+
     windows: Cell
 
 
@@ -19,18 +21,20 @@ class _ScoreColumn(Column):
 
 def heat_map_table(review: Review) -> Table:
     table = pfiff_table(review)
-    scores = [at for at, kind in enumerate(table.columns) if kind.heat]
-    counts = [at + len(scores) for at in scores]
-    others = [at for at in range(len(table.columns)) if at not in (*scores, *counts)]
-    columns = [table.columns[at] for at in others]
+    scores = [index for index, column in enumerate(table.columns) if column.heat]
+    counts = [index + len(scores) for index in scores]
+    others = [index for index in range(len(table.columns)) if index not in (*scores, *counts)]
+    columns = [table.columns[index] for index in others]
     columns[1:1] = (
-        _ScoreColumn(kind.name, kind.kind, "", kind.tip, decimals=2, heat=True)
-        for kind in (table.columns[at] for at in scores)
+        _ScoreColumn(column.name, column.kind, "", column.tip, decimals=2, heat=True)
+        for column in (table.columns[index] for index in scores)
     )
     rows = []
     for cells in table.rows:
-        shown = [cells[at] for at in others]
-        shown[1:1] = (_score(cells[at], cells[n]) for at, n in zip(scores, counts, strict=True))
+        shown = [cells[index] for index in others]
+        shown[1:1] = (
+            _score(cells[index], cells[n]) for index, n in zip(scores, counts, strict=True)
+        )
         rows.append(tuple(shown))
     return replace(table, columns=tuple(columns), rows=tuple(rows))
 
@@ -38,6 +42,6 @@ def heat_map_table(review: Review) -> Table:
 def _score(score: Cell, windows: Cell) -> _Score | None:
     if not isinstance(score, int | float):
         return None
-    made = _Score(score)
-    made.windows = windows
-    return made
+    cell = _Score(score)
+    cell.windows = windows
+    return cell

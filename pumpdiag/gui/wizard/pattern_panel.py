@@ -35,8 +35,8 @@ class PatternPanel(QFrame):
         self.veto = button("Veto", self._veto, tip="This pattern is no sign of a failure.")
         self.reassign = QPushButton("Reassign")
         self.reassign.setMenu(QMenu(self.reassign))
-        for made in (self.accept, self.veto):
-            made.setCheckable(True)
+        for each in (self.accept, self.veto):
+            each.setCheckable(True)
         self.withdraw = button("Clear", self._withdraw, tip="Leave this pattern to PF-IFF again.")
         self.pictures = tabs({"Tag profile": self.profile, "When it occurred": self.timeline})
         buttons = row(self.accept, self.veto, self.reassign, self.withdraw, STRETCH)
@@ -78,8 +78,8 @@ class PatternPanel(QFrame):
 
     @property
     def _decision(self) -> PatternDecision:
-        made = (d for d in self._results.decisions if d.pattern == self.pattern)
-        return next(made, PatternDecision(pattern=self.pattern or 0))
+        each = (d for d in self._results.decisions if d.pattern == self.pattern)
+        return next(each, PatternDecision(pattern=self.pattern or 0))
 
     def _list_modes(self, modes: list[str]) -> None:
         menu = self.reassign.menu()
@@ -106,7 +106,7 @@ class PatternPanel(QFrame):
         decisions = [d for d in self._results.decisions if d.pattern != decision.pattern]
         if decision.action or decision.name:
             decisions.append(decision)
-        decisions.sort(key=lambda made: made.pattern)
+        decisions.sort(key=lambda each: each.pattern)
         self._workspace.edit_decisions(self._pump, decisions, f"{verb} pattern {decision.pattern}")
         self.accept.setChecked(self._decision.action == "accept")
         self.veto.setChecked(self._decision.action == "veto")

@@ -36,7 +36,7 @@ class PreprocessStep(StepPage):
         self.leave_out = button("Leave out this tag", self._toggle_tag)
         self.tags.row_selected.connect(self._offer_tag)
         for table in (self.gaps, self.stops):
-            table.row_activated.connect(lambda place, table=table: self._show_span(table, place))
+            table.row_activated.connect(lambda index, table=table: self._show_span(table, index))
         hint = "Double-click a row to see it in the trends."
         spans = row(
             card("Gaps in the data", self.gaps, tip=hint), card("Stops", self.stops, tip=hint)
@@ -80,6 +80,6 @@ class PreprocessStep(StepPage):
         if (tag := self.tags.selected_key) is not None:
             self.settings.change("ignore", tuple(sorted({*self.results.settings.ignore} ^ {tag})))
 
-    def _show_span(self, table: TableView, place: int) -> None:
-        span = table.table.keys[place]
+    def _show_span(self, table: TableView, index: int) -> None:
+        span = table.table.keys[index]
         self.workspace.time_requested.emit(self.pump, span.start, span.end, ())

@@ -19,7 +19,7 @@ _NO_SEARCH = (
     "The default method keeps every pattern that points to a mode. Only the published method "
     "searches combinations."
 )
-_NOTHING = Table("", (), (), when_empty="There is no failure to evaluate the model against.")
+_NOTHING = Table(when_empty="There is no failure to evaluate the model against.")
 
 
 class ConfusionView(PumpView):

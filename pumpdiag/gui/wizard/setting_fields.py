@@ -78,9 +78,9 @@ class ChoiceField(QComboBox):
         self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 30)
 
     def _enter(self) -> None:
-        place = self.findText(self.currentText())
+        index = self.findText(self.currentText())
         self.entered.emit(
-            self.itemData(place) if place >= 0 else self.currentText().strip() or None
+            self.itemData(index) if index >= 0 else self.currentText().strip() or None
         )
 
 

@@ -33,8 +33,8 @@ class SettingsBar(QObject):
         """The head of the page. With no usual settings, the sentence shares their line."""
         grid = QGridLayout()
         grid.setColumnStretch(2 * _EXPERT_COLUMNS, 1)
-        for place, key in enumerate(self._expert):
-            line, across = divmod(place, _EXPERT_COLUMNS)
+        for index, key in enumerate(self._expert):
+            line, across = divmod(index, _EXPERT_COLUMNS)
             grid.addWidget(self._label(key), line, 2 * across)
             grid.addWidget(self.fields[key], line, 2 * across + 1)
         folded = card("", grid)

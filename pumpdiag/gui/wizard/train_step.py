@@ -108,8 +108,8 @@ class TrainStep(StepPage):
         self._note.setText(outcome.note if outcome and outcome.note else hint)
         self._note.setVisible(bool(self.outcomes.table.rows))
 
-    def _show_failure(self, place: int) -> None:
-        outcome = self.outcomes.table.keys[place]
+    def _show_failure(self, index: int) -> None:
+        outcome = self.outcomes.table.keys[index]
         start = outcome.start - outcome.lead if outcome.lead else outcome.start
         self.workspace.time_requested.emit(self.pump, start, outcome.start, ())
 

@@ -85,20 +85,20 @@ class Wizard(PumpView):
     def show_results(self, results: PumpResults) -> None:
         theme = current_theme()
         colours = {"done": theme.good, "stale": theme.warning, "waiting": theme.muted}
-        for step, made in zip(Step, self.steps, strict=True):
+        for step, step_button in zip(Step, self.steps, strict=True):
             state = self.state_of(step)
-            made.setIcon(icon(state, colours[state]))
-            made.setToolTip(plain_tooltip(f"{_PAGES[step].purpose}\n{_STATES[state]}"))
-            made.setAccessibleDescription(_STATES[state])
+            step_button.setIcon(icon(state, colours[state]))
+            step_button.setToolTip(plain_tooltip(f"{_PAGES[step].purpose}\n{_STATES[state]}"))
+            step_button.setAccessibleDescription(_STATES[state])
         self.forward.setEnabled(bool(results.sensor_files))
 
     def _step_button(self, step: Step) -> QPushButton:
-        made = button(f" {step + 1}  {STEP_TITLES[step]}", partial(self.show_step, step))
-        made.setObjectName("step")
-        made.setCheckable(True)
-        made.setIconSize(QSize(16, 16))
-        self._group.addButton(made, step)
-        return made
+        step_button = button(f" {step + 1}  {STEP_TITLES[step]}", partial(self.show_step, step))
+        step_button.setObjectName("step")
+        step_button.setCheckable(True)
+        step_button.setIconSize(QSize(16, 16))
+        self._group.addButton(step_button, step)
+        return step_button
 
     def _step_toggled(self, step: int, checked: bool) -> None:
         if checked:

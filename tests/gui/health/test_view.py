@@ -15,7 +15,7 @@ def view(workspace, show, settle):
 
 
 def test_outages_are_confirmed_and_overruled_either_way(view, workspace, settle):
-    page = view.outages
+    page = view.pages["Outages"].page
 
     def select(at):
         click(page.whole_button)
@@ -39,12 +39,12 @@ def test_outages_are_confirmed_and_overruled_either_way(view, workspace, settle)
 
 def test_states_durations_and_reliability_are_drawn(view, workspace):
     leak = mode_colour("Leak", workspace.summary.modes)
-    plot = slice(round(view.outages.chart.area().bottom()))
+    plot = slice(round(view.pages["Outages"].page.chart.area().bottom()))
     for colour in (state_colour("BROKEN"), LIGHT.warning, LIGHT.danger):
-        assert painted(view.outages.chart, colour)[plot].sum() > 50
-    assert painted(view.outages.durations, leak).sum() > 1000
+        assert painted(view.pages["Outages"].page.chart, colour)[plot].sum() > 50
+    assert painted(view.pages["Outages"].page.durations, leak).sum() > 1000
     view.tabs.setCurrentIndex(1)
-    panel = view.reliability
+    panel = view.pages["Reliability"].page.panel
     assert panel.figures.table.column("Failures") == [6, 3, 3]
     assert painted(panel.by_count, leak).sum() > 1000
     assert painted(panel.by_downtime, leak).sum() > 1000
@@ -53,7 +53,7 @@ def test_states_durations_and_reliability_are_drawn(view, workspace):
 
 
 def test_a_threshold_is_changed_and_the_study_is_run(view, workspace, settle):
-    page = view.outages
+    page = view.pages["Outages"].page
     click(page.thresholds_toggle)
     type_in(page.thresholds.fields["context"], "2.5")
     assert "whole number" in page.refusal.text
@@ -64,9 +64,9 @@ def test_a_threshold_is_changed_and_the_study_is_run(view, workspace, settle):
     assert page.chart.rows[-1].levels[0].value == 2.5
 
     view.tabs.setCurrentIndex(2)
-    click(view.study.invitation.findChild(QPushButton))
+    click(view.pages["Study"].page.invitation.findChild(QPushButton))
     settle(workspace)
-    study = view.study
+    study = view.pages["Study"].page
     assert set(study.comparison.table.column("State")) == {"Outage"}
     for chart in (study.ranking, study.context):
         assert painted(chart, LIGHT.accent).sum() > 150

@@ -54,7 +54,7 @@ def dialogs(window: MainWindow, files: list[Path]) -> Screens:
         ("data-sheet", lambda: view.commands.edit_data_sheet(pump)),
         ("add-pump", view.commands.add_pump),
         ("remove-pump", lambda: view.commands.remove_pump(pump)),
-        ("import", lambda: view.importer.take(files, careful=True)),
+        ("import", lambda: view.importer.take(files, with_preview=True)),
     ):
         if files or name != "import":
             start()
