@@ -123,7 +123,7 @@ def curve_plot(performance: Performance, rows: slice = slice(None)) -> CurvePlot
     drawn = getattr(curve, line) if curve else None
     best = curve.best_flow if curve else None
     title, y = "Operating points", figure_of(performance, line)
-    if curve and curve.speed:
+    if curve and curve.speed and performance.has("speed"):
         title += f", corrected to {curve.speed:,g} {performance.units['speed']}".rstrip()
     return CurvePlot(
         title,

@@ -27,6 +27,8 @@ TABLE = {n: Tag(name=n, quantity=q, position=p, unit=u) for n, (q, p, u, _) in T
         ({"vib": 4, "motor_vib": 4.2, "bearing": 59}, "misalignment"),
         ({"suction": 0.4, "vib": 2.8}, "suction"),
         ({"discharge": 8}, "wear"),
+        ({"discharge": 8, "amps": 88}, "wear"),
+        ({"discharge": 7.5, "amps": 80}, None),
         ({"pot": 0.7}, "seal"),
         ({"winding": 110}, "motor"),
         ({"flow": 3, "discharge": 1, "amps": 30}, "dry_running"),
