@@ -15,6 +15,7 @@ from pumpdiag.project.manifest_text import first_change, is_changed, text_of
 from pumpdiag.project.migrations import parse_manifest
 from pumpdiag.project.parts import Parts
 from pumpdiag.project.pump_index import PumpIndex
+from pumpdiag.project.samples import BlockReader
 from pumpdiag.project.schema import Manifest, PumpRecord
 from pumpdiag.project.sisters import sisters_among
 from pumpdiag.system.atomic_files import FileInUseError, patiently, write_atomically
@@ -46,6 +47,10 @@ class Project:
     @property
     def parts(self) -> Parts:
         return Parts(self.folder / PARTS)
+
+    @cached_property
+    def blocks(self) -> BlockReader:
+        return BlockReader(self.parts)
 
     @cached_property
     def models(self) -> Computed:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import lru_cache, partial
 
 import numpy as np
 import pyarrow as pa
@@ -16,8 +16,11 @@ from pumpdiag.project.parts import Parts
 _ROWS_PER_GROUP = 32_768
 _MOST_READ_AT_ONCE = 1_000_000
 """Samples. For so few, opening the file for each tag would take longer than reading it."""
+_MOST_FILES_KEPT = 8
 # Also said in the footer, so that damage to the checksums cannot pass for a file without any.
 _HAS_CHECKSUMS = b"pumpdiag.checksums"
+
+Groups = tuple[int, ...]
 
 
 def write_block(parts: Parts, block: SampleBlock) -> str:
@@ -40,71 +43,73 @@ def write_block(parts: Parts, block: SampleBlock) -> str:
     return name
 
 
-def read_block(
-    parts: Parts,
-    name: str,
-    source: str,
-    tag_of: Callable[[str], str | None],
-    since: datetime | None,
-    scales: Iterable[tuple[str, float, float]] = (),
-) -> SampleBlock:
-    """`tag_of` gives the name that a stored tag goes by, or None to leave it out."""
-    stored = _StoredColumns(parts, name, source, tag_of, since)
-    stored.scales = {tag_of(tag): (factor, offset) for tag, factor, offset in scales}
-    return SampleBlock(stored.column(0), stored)
+class BlockReader:
+    """It keeps the latest few files, since each step of a pump's diagnosis reads the same ones."""
 
+    def __init__(self, parts: Parts) -> None:
+        self._file = lru_cache(_MOST_FILES_KEPT)(partial(_SampleFile, parts))
 
-def tags_in_block(parts: Parts, name: str, source: str) -> set[str]:
-    return set(_StoredColumns(parts, name, source, str, None))
-
-
-def check_block(parts: Parts, name: str, source: str) -> None:
-    """Raises DamagedPartError if any of it is missing or damaged."""
-    _StoredColumns(parts, name, source, str, None).check()
-
-
-class _StoredColumns(Mapping[str, Floats]):
-    """Reads a long tag each time it is asked for, so that merging files never holds two copies."""
-
-    def __init__(
+    def read(
         self,
-        parts: Parts,
         name: str,
         source: str,
         tag_of: Callable[[str], str | None],
         since: datetime | None,
-    ) -> None:
-        self.scales: dict[str | None, tuple[float, float]] = {}
+        scales: Iterable[tuple[str, float, float]] = (),
+    ) -> SampleBlock:
+        """`tag_of` gives the name that a stored tag goes by, or None to leave it out."""
+        stored = _StoredColumns(self._file(name, source), tag_of, since, scales)
+        return SampleBlock(stored.column(0), stored)
+
+
+def tags_in_block(parts: Parts, name: str, source: str) -> set[str]:
+    return set(_SampleFile(parts, name, source).tags)
+
+
+def check_block(parts: Parts, name: str, source: str) -> None:
+    """Raises DamagedPartError if any of it is missing or damaged."""
+    _SampleFile(parts, name, source).check()
+
+
+class _SampleFile:
+    """Columns are given by position, with the times first, and rows by their groups."""
+
+    def __init__(self, parts: Parts, name: str, source: str) -> None:
         remedy = f"Import {source} again, or remove it from the pump."
-        self._reading = lambda: parts.reading(name, f"the samples of {source}", remedy)
+        self._reading = partial(parts.reading, name, f"the samples of {source}", remedy)
         with self._reading() as file:
             self._checksums = Checksums(file)
             self._metadata = pq.read_metadata(pa.BufferReader(self._checksums.footer))
             is_expected = _HAS_CHECKSUMS in (self._metadata.metadata or ())
             if is_expected and not self._checksums.are_present:
                 raise ValueError("the checksums are lost")
-            self._groups = [
-                group
-                for group in range(self._metadata.num_row_groups)
-                if since is None
-                or self._metadata.row_group(group).column(0).statistics.max >= since
-            ]
-        tags = [tag_of(column.removeprefix("tag:")) for column in self._metadata.schema.names[1:]]
-        self._positions = {tag: at for at, tag in enumerate(tags, 1) if tag is not None}
-        rows = sum(self._metadata.row_group(group).num_rows for group in self._groups)
-        self._is_small = rows * len(self._positions) <= _MOST_READ_AT_ONCE
+        self.tags = [column.removeprefix("tag:") for column in self._metadata.schema.names[1:]]
+        self._kept: dict[tuple[Groups, int], np.ndarray] = {}
 
-    def column(self, position: int) -> np.ndarray:
-        return self._all[position] if self._is_small else self._read([position])[0]
+    def groups_since(self, since: datetime | None) -> Groups:
+        with self._reading():  # Format 1 has no checksum that would have shown damage here.
+            return tuple(
+                at
+                for at in range(self._metadata.num_row_groups)
+                if since is None or self._metadata.row_group(at).column(0).statistics.max >= since
+            )
 
-    @cached_property
-    def _all(self) -> dict[int, np.ndarray]:
-        positions = [0, *self._positions.values()]
-        return dict(zip(positions, self._read(positions), strict=True))
+    def rows_in(self, groups: Groups) -> int:
+        return sum(self._metadata.row_group(group).num_rows for group in groups)
 
-    def _read(self, positions: Sequence[int]) -> list[np.ndarray]:
+    def read_few(self, groups: Groups, positions: Sequence[int]) -> list[np.ndarray]:
+        """They are kept for the next who asks, up to about as many again."""
+        kept = self._kept if sum(map(len, self._kept.values())) <= _MOST_READ_AT_ONCE else {}
+        if new := [at for at in positions if (groups, at) not in kept]:
+            kept = kept | {
+                (groups, at): c for at, c in zip(new, self.read(groups, new), strict=True)
+            }
+        self._kept = kept
+        return [kept[groups, at] for at in positions]
+
+    def read(self, groups: Groups, positions: Sequence[int]) -> list[np.ndarray]:
         with self._reading() as file:
-            for group in map(self._metadata.row_group, self._groups):
+            for group in map(self._metadata.row_group, groups):
                 for chunk in map(group.column, positions):
                     start = chunk.data_page_offset
                     self._checksums.check(file, start, start + chunk.total_compressed_size)
@@ -112,7 +117,7 @@ class _StoredColumns(Mapping[str, Floats]):
             with pq.ParquetFile(
                 file.name, metadata=self._metadata, page_checksum_verification=True
             ) as parquet:
-                table = parquet.reader.read_row_groups(self._groups, positions, use_threads=False)
+                table = parquet.reader.read_row_groups(groups, positions, use_threads=False)
                 return [column.to_numpy() for column in table.columns]
 
     def check(self) -> None:
@@ -121,10 +126,33 @@ class _StoredColumns(Mapping[str, Floats]):
                 self._checksums.check(file)
         else:
             for position in range(self._metadata.num_columns):
-                self._read([position])
+                self.read(self.groups_since(None), [position])
+
+
+class _StoredColumns(Mapping[str, Floats]):
+    """Reads a long tag each time it is asked for, so that merging files never holds two copies."""
+
+    def __init__(
+        self,
+        file: _SampleFile,
+        tag_of: Callable[[str], str | None],
+        since: datetime | None,
+        scales: Iterable[tuple[str, float, float]],
+    ) -> None:
+        self._file, self._groups = file, file.groups_since(since)
+        self._scales = {tag_of(tag): (factor, offset) for tag, factor, offset in scales}
+        tags = enumerate(map(tag_of, file.tags), 1)
+        self._positions = {tag: at for at, tag in tags if tag is not None}
+        self._all: dict[int, np.ndarray] = {}
+        if file.rows_in(self._groups) * len(self._positions) <= _MOST_READ_AT_ONCE:
+            positions = [0, *self._positions.values()]
+            self._all = dict(zip(positions, file.read_few(self._groups, positions), strict=True))
+
+    def column(self, position: int) -> np.ndarray:
+        return self._all[position] if self._all else self._file.read(self._groups, [position])[0]
 
     def __getitem__(self, tag: str) -> Floats:
-        column, scale = self.column(self._positions[tag]), self.scales.get(tag)
+        column, scale = self.column(self._positions[tag]), self._scales.get(tag)
         return column * scale[0] + scale[1] if scale else column
 
     def __contains__(self, tag: object) -> bool:

@@ -204,7 +204,10 @@ class Manifest(Value):
 
     def with_pump_at(self, place: int, pump: PumpRecord) -> "Manifest":
         """Without looking at the other pumps again, of which there may be hundreds."""
-        rows = {tag.name: tag for tag in self.tags if pump.name in tag.pumps}
+        if place < len(self.pumps) and self.pumps[place].name == pump.name:
+            rows = self.pumps[place].rows
+        else:
+            rows = {tag.name: tag for tag in self.tags if pump.name in tag.pumps}
         pump = pump if pump.rows == rows else pump.replace(rows=rows)
         pumps = (*self.pumps[:place], pump, *self.pumps[place + 1 :])
         return self.model_copy(update={"pumps": pumps})

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Self
 
 from pumpdiag.domain.records.history import name_key
 from pumpdiag.project.schema import PumpRecord
 
-Measurements = set[tuple[str | None, frozenset[str]]]
+Measurements = frozenset[tuple[str | None, frozenset[str]]]
 """Each is a quantity and its position."""
 
 _SAY_NOTHING = (None, "other", "running", "level", "ambient_temperature")
@@ -60,13 +61,14 @@ def _group(pump: PumpRecord) -> str:
 
 
 def _measurements(pump: PumpRecord) -> Measurements:
-    return {
+    return frozenset(
         (tag.quantity, frozenset(tag.places))
         for tag in pump.tag_table.values()
         if tag.quantity not in _SAY_NOTHING and tag.role != "ignored"
-    }
+    )
 
 
+@lru_cache(maxsize=1024)
 def _alike(one: Measurements, other: Measurements) -> bool:
     fewer, more = sorted((len(one), len(other)))
     return len(one & other) >= max(_FEWEST_SHARED, _SHARE_OF_FEWER * fewer, _SHARE_OF_MORE * more)

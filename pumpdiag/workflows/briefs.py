@@ -154,7 +154,7 @@ class Briefs:
 
     def _inputs(self, pump: PumpRecord) -> list[str]:
         """What was entered or imported, which learning and diagnosing leave as it is."""
-        entered = pump.model_dump_json(exclude={*_RUNS, "alarms", "next_step"})
+        entered = pump.model_dump_json(exclude={*_RUNS, "alarms", "next_step", "units_searched"})
         rows = (row.model_dump_json(exclude={"pumps"}) for row in pump.rows.values())
         return [entered, *rows, *(block for block in pump.blocks if block not in self._parts)]
 

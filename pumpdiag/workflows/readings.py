@@ -18,7 +18,7 @@ from pumpdiag.importing.clock.slow_tags import with_slow_tags
 from pumpdiag.plant.formulas import with_calculated, with_sources
 from pumpdiag.project.folder import Project
 from pumpdiag.project.parts import DamagedPartError
-from pumpdiag.project.samples import check_block, read_block
+from pumpdiag.project.samples import check_block
 from pumpdiag.project.schema import PumpData, PumpRecord
 
 
@@ -41,8 +41,7 @@ def stored_readings(
     def blocks_of(file: StoredSamples, first: datetime | None) -> list[SampleBlock]:
         own = partial(tag_of, file)
         return [
-            read_block(project.parts, block, file.name, own, first, file.scales)
-            for block in file.blocks
+            project.blocks.read(block, file.name, own, first, file.scales) for block in file.blocks
         ]
 
     slow = samples_by_tag([blocks_of(file, None) for file in data.slow_files])

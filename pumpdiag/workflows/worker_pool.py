@@ -1,13 +1,14 @@
 """Doing the same work for many pumps, on every core."""
 
+import gc
 import os
 import pickle
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, as_completed
 from contextlib import suppress
-from functools import lru_cache, partial
+from functools import lru_cache
 from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any, Self
@@ -22,9 +23,11 @@ from pumpdiag.system.helper_process import stop_helper
 from pumpdiag.system.memory import out_of_memory
 
 PumpWork = Callable[[Project, str, Progress], PumpRecord]
+Attempt = PumpRecord | InputError
 
 # A worker takes about as long to start as a few pumps take to learn.
 _FEWEST_PUMPS_PER_WORKER = 3
+_MOST_PUMPS_PER_BATCH = 6
 _WORK_PER_SAVE = 20
 """Finished pumps are saved after this many times as long as the last save took."""
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -40,12 +43,12 @@ class WorkerPool:
             # Unlike multiprocessing's workers, loky's do not run the caller's script again.
             import loky
 
-            workers = min(loky.cpu_count(), pumps // _FEWEST_PUMPS_PER_WORKER)
-            if workers > 1:
+            self._workers = min(loky.cpu_count(), pumps // _FEWEST_PUMPS_PER_WORKER)
+            if self._workers > 1:
                 stop_helper()
                 self._parent_pipe = Pipe(duplex=False)
                 self._pool = loky.ProcessPoolExecutor(
-                    workers,
+                    self._workers,
                     initializer=_start_worker,
                     initargs=self._parent_pipe[:1],
                     env=_ONE_THREAD,
@@ -79,19 +82,12 @@ class WorkerPool:
         """
         errors, next_save = {}, time.monotonic()
 
-        def keep(name: str, result: Callable[[], PumpRecord]) -> None:
+        def keep(name: str, result: Attempt) -> None:
             nonlocal next_save
-            try:
-                project.put(result())
-            except BrokenExecutor as error:
-                raise out_of_memory(
-                    "A worker was stopped, most likely for lack of memory."
-                ) from error
-            except ProjectError:
-                raise
-            except InputError as error:
-                errors[name] = error
+            if isinstance(result, InputError):
+                errors[name] = result
                 return
+            project.put(result)
             if self._is_long and (started := time.monotonic()) >= next_save:
                 save()
                 next_save = started + _WORK_PER_SAVE * (time.monotonic() - started)
@@ -99,19 +95,44 @@ class WorkerPool:
         if self._pool is None:
             for done, name in enumerate(names):
                 share = portion(progress, done / len(names), (done + 1) / len(names))
-                keep(name, partial(work, project, name, share))
+                keep(name, _attempt(work, project, name, share))
             return errors
-        # Pickled once, and not for each pump: the manifest grows with the fleet.
-        snapshot = project.folder, pickle.dumps(_without_idle_logs(project).manifest)
-        futures = {self._pool.submit(_work_on, work, *snapshot, name): name for name in names}
-        for done, future in enumerate(as_completed(futures), 1):
-            keep(futures[future], future.result)
-            progress(done / len(names), f"{futures[future]}: done, {done} of {len(names)}")
+        for done, (name, result) in enumerate(self._by_workers(work, project, names), 1):
+            keep(name, result)
+            progress(done / len(names), f"{name}: done, {done} of {len(names)}")
         return errors
+
+    def _by_workers(
+        self, work: PumpWork, project: Project, names: Sequence[str]
+    ) -> Iterator[tuple[str, Attempt]]:
+        """Neighbours go together, as they read the same files. The last go singly, to end level."""
+        if not names:
+            return
+        # Pickled once, and not for each batch: the manifest grows with the fleet.
+        snapshot = project.folder, pickle.dumps(_without_idle_logs(project).manifest)
+        futures = []
+        try:
+            while names:
+                size = min(1 + len(names) // (4 * self._workers), _MOST_PUMPS_PER_BATCH)
+                futures.append(self._pool.submit(_work_on, work, *snapshot, names[:size]))
+                names = names[size:]
+            for future in as_completed(futures):
+                yield from future.result().items()
+        except BrokenExecutor as error:
+            raise out_of_memory("A worker was stopped, most likely for lack of memory.") from error
+
+
+def _attempt(work: PumpWork, project: Project, name: str, progress: Progress) -> Attempt:
+    try:
+        return work(project, name, progress)
+    except ProjectError:
+        raise
+    except InputError as error:
+        return error
 
 
 def _without_idle_logs(project: Project) -> Project:
-    """It is sent anew with every pump, and nothing is learned from a pump with no readings."""
+    """It is sent anew with every batch, and nothing is learned from a pump with no readings."""
     pumps = (
         pump if pump.sensor_files or pump.latest_run else pump.replace(logs=(), history=History())
         for pump in project.manifest.pumps
@@ -119,13 +140,21 @@ def _without_idle_logs(project: Project) -> Project:
     return Project(project.folder, project.manifest.replace(pumps=tuple(pumps), last_import=None))
 
 
-def _work_on(work: PumpWork, folder: Path, manifest: bytes, name: str) -> PumpRecord:
-    return work(Project(folder, _unpickled(manifest)), name, silent)
+def _work_on(
+    work: PumpWork, folder: Path, pickled: bytes, names: Sequence[str]
+) -> dict[str, Attempt]:
+    project, results = Project(folder, manifest := _unpickled(pickled)), {}
+    for name in names:
+        project.manifest = manifest  # So that no result depends on how the pumps were batched.
+        results[name] = _attempt(work, project, name, silent)
+    return results
 
 
 @lru_cache(maxsize=1)
-def _unpickled(manifest: bytes) -> Manifest:
-    return pickle.loads(manifest)
+def _unpickled(pickled: bytes) -> Manifest:
+    manifest: Manifest = pickle.loads(pickled)
+    gc.freeze()  # Loky may search for garbage every second, and would search all of this.
+    return manifest
 
 
 def _start_worker(parent_pipe: Any) -> None:

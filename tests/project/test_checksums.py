@@ -13,7 +13,7 @@ from pumpdiag import api
 from pumpdiag.cli import main
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.project.parts import DamagedPartError, Parts
-from pumpdiag.project.samples import check_block, read_block, write_block
+from pumpdiag.project.samples import BlockReader, check_block, write_block
 from tests.project.test_format_1 import FIXTURE
 
 
@@ -25,7 +25,7 @@ def stored(folder, rows):
 
 
 def read(path, since=None):
-    block = read_block(Parts(path.parent), path.name, "export.csv", str, since)
+    block = BlockReader(Parts(path.parent)).read(path.name, "export.csv", str, since)
     return block.times, dict(block.values)
 
 

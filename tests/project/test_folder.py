@@ -16,7 +16,7 @@ from hypothesis.extra.numpy import arrays
 from pumpdiag import api
 from pumpdiag.domain.inputs.readings import SampleBlock
 from pumpdiag.project.parts import Parts
-from pumpdiag.project.samples import read_block, write_block
+from pumpdiag.project.samples import BlockReader, write_block
 from pumpdiag.project.schema import FORMAT_VERSION
 from tests.small_plant import contents
 
@@ -41,7 +41,7 @@ def alarms(project):
 def test_samples_come_back_as_stored(tmp_path_factory, values):
     parts = Parts(tmp_path_factory.mktemp("parts"))
     times = pd.date_range("2024-01-01", periods=5, freq="1500ms", unit="ns").to_numpy()
-    block = read_block(parts, write_block(parts, SampleBlock(times, values)), "f", str, None)
+    block = BlockReader(parts).read(write_block(parts, SampleBlock(times, values)), "f", str, None)
     np.testing.assert_equal((block.times, dict(block.values)), (times, values))
 
 
