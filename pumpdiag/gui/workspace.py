@@ -113,7 +113,7 @@ class Workspace(QObject):
         return any(work.touches(pump) and not work.saves for work in self._work.values())
 
     def results(self, pump: str) -> PumpResults:
-        """Whole. In a large project, they load when they are first asked for."""
+        """All of them. In a large project, they load when they are first asked for."""
         self._recently_viewed.pop(pump, None)
         self._recently_viewed[pump] = None
         if pump in self._outlined:
@@ -261,7 +261,7 @@ class Workspace(QObject):
         return results
 
     def _outdates_undo(self, summary: ProjectSummary, loaded: list[PumpResults]) -> bool:
-        """Whether an edited part was changed by something else, which an undo would wipe out."""
+        """Whether something else changed an edited part, so that an undo would lose that change."""
         edits = {(edit.pump, edit.part) for edit in self._undoable()}
         if any(pump not in summary.pumps for pump, _ in edits):
             return True

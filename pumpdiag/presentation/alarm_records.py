@@ -3,9 +3,8 @@
 from collections.abc import Iterable
 
 from pumpdiag.domain.records.alarm_record import AlarmRecord
-from pumpdiag.domain.records.history import AlarmVerdict, History
 from pumpdiag.domain.results.pump import PumpResults
-from pumpdiag.presentation.alarm_tables import handling_cells, status_label
+from pumpdiag.presentation.alarm_tables import HANDLING_COLUMNS, handling_cells, status_label
 from pumpdiag.presentation.alarms import VERDICT_LABELS, evidence_of
 from pumpdiag.presentation.table import Column, Table
 
@@ -25,10 +24,7 @@ def records_table(pumps: Iterable[PumpResults], *, only_open: bool = False) -> T
         Column("Cleared", "time", tip="Empty while the alarm stands."),
         Column("Mode", "mode", tip="The latest name that it went by."),
         Column("Status"),
-        Column("Owner"),
-        Column("Work order"),
-        Column("Due"),
-        Column("As found"),
+        *HANDLING_COLUMNS,
         Column("Verdict"),
         Column("Note"),
         Column("Evidence"),
@@ -39,16 +35,16 @@ def records_table(pumps: Iterable[PumpResults], *, only_open: bool = False) -> T
 
 
 def _row(pump: PumpResults, record: AlarmRecord) -> tuple[object, ...]:
-    verdicts = _verdicts(record, pump.history)
+    verdicts = list(dict.fromkeys(filter(None, map(pump.history.verdict_on, record.alarms))))
     notes = dict.fromkeys([record.note, *(verdict.note for verdict in verdicts)])
     return (
-        *(pump.name, record.start, None if record.active else record.end, record.latest.mode),
-        *(status_label(record), *handling_cells(record)),
+        pump.name,
+        record.start,
+        None if record.active else record.end,
+        record.latest.mode,
+        status_label(record),
+        *handling_cells(record),
         VERDICT_LABELS[verdicts[-1].verdict] if verdicts else "",
         " ".join(filter(None, notes)),
         "; ".join(evidence_of(record.latest, pump)),
     )
-
-
-def _verdicts(record: AlarmRecord, history: History) -> list[AlarmVerdict]:
-    return list(dict.fromkeys(filter(None, map(history.verdict_on, record.alarms))))

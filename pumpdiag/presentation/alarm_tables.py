@@ -32,6 +32,7 @@ _FAULT_LABELS = {
     "impossible": "Impossible value",
     "spike": "Single spike",
 }
+HANDLING_COLUMNS = tuple(map(Column, ("Owner", "Work order", "Due", "As found")))
 _SET_ASIDE = "The model set these readings aside. Limits still apply to them."
 
 
@@ -52,7 +53,7 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
         Column("What followed"),
         Column("Verdict", tip="The engineer's judgement of it."),
         Column("Note"),
-        *map(Column, ("Owner", "Work order", "Due", "As found")),
+        *HANDLING_COLUMNS,
     )
     rows = []
     for alarm in shown:
@@ -61,15 +62,18 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
         others = ["Check the instrument" if alarm.check_instrument else "", alarm.runner_up]
         rows.append(
             (
-                *(alarm.start, None if alarm.active else alarm.end, alarm.mode),
+                alarm.start,
+                None if alarm.active else alarm.end,
+                alarm.mode,
                 "Hindsight" if alarm.hindsight else status_label(record) if record else "",
-                *(capitalised(suspect_label(alarm.suspect)), confidence_cell(alarm)),
+                capitalised(suspect_label(alarm.suspect)),
+                confidence_cell(alarm),
                 "; ".join(filter(None, others)),
                 "; ".join(evidence_of(alarm, results)),
                 _what_followed(alarm, results, raised),
                 VERDICT_LABELS[verdict.verdict] if verdict else "",
                 " ".join(dict.fromkeys(filter(None, notes))),
-                *(handling_cells(record) if record else ("",) * 4),
+                *(handling_cells(record) if record else ("",) * len(HANDLING_COLUMNS)),
             )
         )
     note = ""
@@ -87,7 +91,7 @@ def status_label(record: AlarmRecord) -> str:
 
 
 def handling_cells(record: AlarmRecord) -> tuple[str, ...]:
-    """The owner, work order, due date and as-found condition."""
+    """For HANDLING_COLUMNS."""
     due = record.due.isoformat() if record.due else ""
     return record.owner, record.work_order, due, record.as_found
 

@@ -1,6 +1,7 @@
 """Numbers, times and lists as they are written in a sentence."""
 
 import math
+import re
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
@@ -9,6 +10,7 @@ from pumpdiag.domain.records.history import Interval
 
 # Not strftime's %b, which follows the locale once Qt has started.
 _MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 
 def format_date(time: date) -> str:
@@ -75,3 +77,8 @@ def listed(names: Iterable[str], most: int = 4) -> str:
 def capitalised(text: str) -> str:
     """Unlike `str.capitalize`, this leaves a tag's name as it is."""
     return text[:1].upper() + text[1:]
+
+
+def looks_like_formula(text: str) -> bool:
+    """Whether a spreadsheet would run it."""
+    return bool(_FORMULA.match(text))

@@ -161,26 +161,23 @@ def pump_sizes(reliability: Reliability, measure: Measure) -> list[tuple[RankedP
 
 
 def reliability_table(reliability: Reliability) -> Table:
-    columns = (
-        *(Column("Mode"), _FAILURES),
-        Column("Running hours" if reliability.basis == "running" else "Uptime hours", "count"),
-        Column("Starts", "count"),
-        Column("Downtime", "duration"),
-        Column("MTTF", "duration", tip="Uptime per failure.", rough=True),
-        _MTBF,
-        Column("MTTR", "duration", tip="Downtime per finished repair."),
-        *(_AVAILABILITY, _COST),
-    )
+    running = reliability.basis == "running"
+    uptime = Column("Running hours" if running else "Uptime hours", "count")
+    columns: Columns[Figures] = {
+        _FAILURES: lambda f: f.failures,
+        uptime: lambda f: round(f.uptime / _HOUR),
+        Column("Starts", "count"): lambda f: f.starts if running else None,
+        Column("Downtime", "duration"): lambda f: f.downtime,
+        Column("MTTF", "duration", tip="Uptime per failure.", rough=True): lambda f: f.mttf,
+        _MTBF: lambda f: f.mtbf,
+        Column("MTTR", "duration", tip="Downtime per finished repair."): lambda f: f.mttr,
+        _AVAILABILITY: lambda f: f.availability,
+        _COST: lambda f: f.cost,
+    }
     modes = reliability.by_mode if set(reliability.by_mode) != {UNSPECIFIED} else {}
-    watched = reliability.basis == "running"
-    rows = (
-        (
-            *(name, f.failures, round(f.uptime / _HOUR), f.starts if watched else None),
-            *(f.downtime, f.mttf, f.mtbf, f.mttr, f.availability, f.cost),
-        )
-        for name, f in [("All failures", reliability.overall), *modes.items()]
-    )
-    table = Table.of("Reliability", columns, rows, counting_rule(reliability))
+    named = [("All failures", reliability.overall), *modes.items()]
+    rows = ((name, *(cell_of(figures) for cell_of in columns.values())) for name, figures in named)
+    table = Table.of("Reliability", (Column("Mode"), *columns), rows, counting_rule(reliability))
     return without_empty_columns(table, among=("Starts", "Cost"))
 
 

@@ -23,7 +23,9 @@ def timeline_table(diagnosis: Diagnosis, start: datetime, end: datetime) -> Tabl
         (
             starts[first],
             min(ends[after - 1].item(), diagnosis.period.end),
-            *(states[first], after - first, np.fmax.reduce(scores[first:after])),
+            states[first],
+            after - first,
+            np.fmax.reduce(scores[first:after]),
         )
         for first, after in zip(firsts, [*firsts[1:], len(states)], strict=False)
     )

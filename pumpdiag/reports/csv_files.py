@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from pumpdiag.presentation.formats import looks_like_formula
 from pumpdiag.reports.safe_save import saving
-from pumpdiag.reports.safe_text import looks_like_formula
 
 _CELLS_AT_ONCE = 1_000_000
 _NEEDS_QUOTES = re.compile('[",;\t\r\n]')

@@ -3,14 +3,9 @@
 import re
 from collections.abc import Iterable
 
-_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 _NOT_XML = re.compile("[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 _EXCEL_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 _CELL_LIMIT, _SHEET_NAME_LIMIT, _FOOTER_LIMIT = 32_767, 31, 70
-
-
-def looks_like_formula(text: str) -> bool:
-    return bool(_FORMULA.match(text))
 
 
 def printable(text: str) -> str:

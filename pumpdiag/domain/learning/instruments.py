@@ -29,7 +29,7 @@ class TagLimits(Value):
 
 
 class Screen(Value):
-    """Which samples are believed."""
+    """The limits by which faulty readings are screened out."""
 
     limits: dict[str, TagLimits]
     settling: timedelta

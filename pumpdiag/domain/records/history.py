@@ -109,7 +109,7 @@ class History(Value):
     marks: tuple[Mark, ...] = ()
     verdicts: tuple[AlarmVerdict, ...] = ()
     references: tuple[Interval, ...] = ()
-    """Running that the engineer calls healthy. Each is the normal until the next one begins."""
+    """Running that the engineer calls healthy. Each defines normal until the next one begins."""
     mode_names: dict[str, str] = {}
     """The engineer's name for each mode that was merged or renamed; later logs follow it."""
 
@@ -159,7 +159,7 @@ def _overlap_strictly(one: Interval, other: Interval) -> bool:
 
 
 def failure_mode(named: str) -> str:
-    """UNKNOWN is for alarms that match no learned mode, and a failure so named can be learned."""
+    """A failure logged as `Unknown` is renamed: that name is for alarms that match no mode."""
     return f"{UNKNOWN} cause" if name_key(named) == name_key(UNKNOWN) else named
 
 

@@ -108,7 +108,8 @@ class FleetPage(QWidget):
         fleet = partial(Fleet, {pump.name: pump for pump in pumps}, workspace.assessments)
         workspace.read(
             api.fleet_reliability,
-            *(pumps, counting),
+            pumps,
+            counting,
             done=lambda figures: self._show(fleet(figures)),
             owner=self,
         )

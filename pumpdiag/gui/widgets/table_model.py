@@ -13,6 +13,7 @@ from pumpdiag.gui.icons import untinted
 from pumpdiag.gui.theme import current_theme
 from pumpdiag.gui.widgets.labels import plain_tooltip
 from pumpdiag.presentation.colours import heat_colour, mode_colour, state_colour
+from pumpdiag.presentation.formats import looks_like_formula
 from pumpdiag.presentation.shades import text_colour_on
 from pumpdiag.presentation.table import Cell, Column, Table
 
@@ -145,4 +146,4 @@ def _pasted(column: Column, cell: Cell) -> str:
 
 
 def kept_as_text(text: str) -> str:
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if looks_like_formula(text) else text

@@ -73,7 +73,10 @@ class Exporter:
         self._workspace.run(
             "Writing the report",
             api.export_report,
-            *(self._workspace.folder, target, pump, options),
+            self._workspace.folder,
+            target,
+            pump,
+            options,
             done=self._offer,
             reloads=[],
         )

@@ -90,7 +90,9 @@ class Importer(QObject):
 
         def take_back() -> None:
             workspace.run(
-                *("Undoing the import", api.undo_import, workspace.folder),
+                "Undoing the import",
+                api.undo_import,
+                workspace.folder,
                 done=lambda _: self._messages.show_message(f"Took back {files}.", "good"),
                 rewrites=["history"],
             )
@@ -144,7 +146,8 @@ class Importer(QObject):
             self._workspace.run(
                 "Looking for pumps",
                 api.propose_tags,
-                *(self._workspace.folder, files),
+                self._workspace.folder,
+                files,
                 done=partial(self._confirm_plant, files, guessed),
                 # Importing says what is wrong with a file, and offers the means to settle it.
                 failed=partial(self._proposal_failed, guessed),
@@ -174,7 +177,8 @@ class Importer(QObject):
         self._workspace.run(
             "Importing",
             api.add_files,
-            *(self._workspace.folder, files),
+            self._workspace.folder,
+            files,
             tags=tags,
             done=partial(self._learn_plant, files),
             failed=partial(self._refused, files, again=partial(self._set_up_plant, tags=tags)),

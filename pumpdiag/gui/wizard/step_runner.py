@@ -33,7 +33,9 @@ def run_steps(
     workspace.run(
         title,
         api.run_steps,
-        *(workspace.folder, pump, last),
+        workspace.folder,
+        pump,
+        last,
         first=first,
         done=done,
         reloads=pumps,
@@ -49,7 +51,9 @@ def follow_decisions(workspace: Workspace, pump: str, part: str) -> None:
         workspace.run(
             "Applying your decision",
             api.run_steps,
-            *(workspace.folder, pump, last),
+            workspace.folder,
+            pump,
+            last,
             done=done,
             reloads=[pump],
         )

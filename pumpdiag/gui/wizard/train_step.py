@@ -117,7 +117,8 @@ class TrainStep(StepPage):
         self.workspace.run(
             "Restoring the earlier model",
             api.restore_model,
-            *(self.workspace.folder, self.pump),
+            self.workspace.folder,
+            self.pump,
             reloads=[self.pump],
             rewrites=["decisions", "settings"],
         )

@@ -48,7 +48,8 @@ class WorkItem:
 
     @property
     def due_text(self) -> str:
-        return f"{format_date(self.due)}{', overdue' * self.overdue}" if self.due else ""
+        day = format_date(self.due) if self.due else ""
+        return f"{day}, overdue" if self.overdue else day
 
     @property
     def status_text(self) -> str:
@@ -97,11 +98,8 @@ def _items_of(fleet: Fleet, found: Assessment) -> Iterator[WorkItem]:
     pump = fleet.pumps[found.pump]
     spare, risk = _spare(fleet, found.pump)
     criticality = pump.data_sheet.criticality
-    item = WorkItem(
-        *("To plan", (pump.name,), found.condition, found.sentence, found.action),
-        criticality=criticality or "",
-        spare=spare,
-    )
+    item = WorkItem("To plan", (pump.name,), found.condition, found.sentence, found.action)
+    item = replace(item, criticality=criticality or "", spare=spare)
     today = found.as_of.date()
     if found.condition in ("Alarm", "Down", "Watch"):
         deadline = found.deadline.date() if found.deadline else None

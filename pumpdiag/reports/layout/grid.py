@@ -15,9 +15,10 @@ from openpyxl.worksheet.page import PageMargins
 from openpyxl.worksheet.pagebreak import Break
 from openpyxl.worksheet.properties import PageSetupProperties
 
+from pumpdiag.presentation.formats import looks_like_formula
 from pumpdiag.reports.layout.styles import Style, Stylist
 from pumpdiag.reports.layout.text_size import text_height
-from pumpdiag.reports.safe_text import cell_text, looks_like_formula
+from pumpdiag.reports.safe_text import cell_text
 
 
 class Paper(NamedTuple):
