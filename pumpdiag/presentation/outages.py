@@ -3,7 +3,6 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
-from operator import attrgetter
 
 from pumpdiag.domain.records.history import Failure, Mark
 from pumpdiag.domain.records.imported_files import LogRecord
@@ -26,7 +25,6 @@ _SOURCES = {
 }
 _CORRECTED_BY_AT_MOST = timedelta(days=2)
 """Counted from either end of the outage: a failure can be written up days into its repair."""
-_START = attrgetter("start")
 _WORSE = "worse than any seen in training"
 _MARKS = {"planned_stop": "Planned stop", "excluded": "Left out of training", "note": "Note"}
 
@@ -97,8 +95,8 @@ def failure_of(outage: Outage, failures: Sequence[Failure]) -> Failure | None:
     """The entry behind a logged outage, whose start the readings may have corrected."""
     if outage.kind != "logged":
         return None
-    first = bisect_left(failures, outage.start - _CORRECTED_BY_AT_MOST, key=_START)
-    beyond = bisect_right(failures, outage.end + _CORRECTED_BY_AT_MOST, key=_START)
+    first = bisect_left(failures, -_CORRECTED_BY_AT_MOST, key=lambda f: f.start - outage.start)
+    beyond = bisect_right(failures, _CORRECTED_BY_AT_MOST, key=lambda f: f.start - outage.end)
     alike = (failure for failure in failures[first:beyond] if failure.mode == outage.mode)
     return min(alike, key=lambda failure: abs(failure.start - outage.start), default=None)
 
