@@ -1,3 +1,5 @@
+import ast
+import inspect
 import re
 import shutil
 from datetime import timedelta
@@ -141,6 +143,8 @@ def test_the_manuals_example_runs(tmp_path, monkeypatch, capsys):
 
 def test_every_name_that_the_api_lists_exists():
     assert all(getattr(api, name) for name in dir(api))
+    (for_type_checkers,) = (n for n in ast.parse(inspect.getsource(api)).body if type(n) is ast.If)
+    assert dir(api) == sorted(each.name for line in for_type_checkers.body for each in line.names)
 
 
 def test_naming_a_pattern_needs_no_retraining(learned_project):

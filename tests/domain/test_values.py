@@ -1,4 +1,6 @@
+import re
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -41,3 +43,18 @@ def test_a_wrong_setting_is_explained(key, value, said):
 def test_the_manual_lists_every_setting():
     page = (MANUAL / "command-line.md").read_text(encoding="utf-8")
     assert [key for key in api.Settings.model_fields if f"`{key}`" not in page] == []
+
+
+def test_every_place_that_the_architecture_gives_for_a_feature_exists():
+    page = (MANUAL / "architecture.md").read_text(encoding="utf-8")
+    section = page.partition("## Where a feature lives")[2].partition("\n## ")[0]
+    rows = [line.split("|")[2:-1] for line in section.splitlines() if line.startswith("|")]
+    package = Path(api.__file__).parents[1]
+    named = [
+        package / folder / name
+        for cells in rows
+        for folder, cell in zip(("", "presentation", "gui"), cells, strict=False)
+        for name in re.findall(r"(?<!in )`([\w/]+)`", cell)
+    ]
+    assert len(named) > 50
+    assert [path for path in named if not (path.is_dir() or path.with_suffix(".py").exists())] == []
