@@ -246,8 +246,9 @@ def _read(folder: Path, name: str) -> Project:
 
 
 def _refuse_links(folder: Path) -> None:
+    real = folder.resolve()
     for name in (MANIFEST, PARTS, MODELS, CACHE, _SPARE_MANIFEST, _LOCK):
-        if (folder / name).resolve() != folder.resolve() / name:
+        if (folder / name).resolve() != real / name:
             raise ProjectError(
                 "This is a link to somewhere else, and a project must hold all of its own files.",
                 "Replace the link with the real file or folder.",

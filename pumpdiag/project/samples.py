@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 from functools import lru_cache, partial
+from pathlib import Path
+from weakref import WeakValueDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +23,8 @@ _MOST_FILES_KEPT = 8
 _HAS_CHECKSUMS = b"pumpdiag.checksums"
 
 Groups = tuple[int, ...]
+# A part never changes, so a tag read later can share the times that an earlier one still holds.
+_times_in_use: WeakValueDictionary[tuple[Path, Groups], np.ndarray] = WeakValueDictionary()
 
 
 def write_block(parts: Parts, block: SampleBlock) -> str:
@@ -59,7 +63,7 @@ class BlockReader:
     ) -> SampleBlock:
         """`tag_of` gives the name that a stored tag goes by, or None to leave it out."""
         stored = _StoredColumns(self._file(name, source), tag_of, since, scales)
-        return SampleBlock(stored.column(0), stored)
+        return SampleBlock(stored.times(), stored)
 
 
 def tags_in_block(parts: Parts, name: str, source: str) -> set[str]:
@@ -71,15 +75,21 @@ def check_block(parts: Parts, name: str, source: str) -> None:
     _SampleFile(parts, name, source).check()
 
 
+@lru_cache(2)
+def _metadata_in(footer: bytes) -> pq.FileMetaData:
+    return pq.read_metadata(pa.BufferReader(footer))
+
+
 class _SampleFile:
     """Columns are given by position, with the times first, and rows by their groups."""
 
     def __init__(self, parts: Parts, name: str, source: str) -> None:
+        self.path = parts.folder / name
         remedy = f"Import {source} again, or remove it from the pump."
         self._reading = partial(parts.reading, name, f"the samples of {source}", remedy)
         with self._reading() as file:
             self._checksums = Checksums(file)
-            self._metadata = pq.read_metadata(pa.BufferReader(self._checksums.footer))
+            self._metadata = _metadata_in(self._checksums.footer)
             is_expected = _HAS_CHECKSUMS in (self._metadata.metadata or ())
             if is_expected and not self._checksums.are_present:
                 raise ValueError("the checksums are lost")
@@ -115,7 +125,10 @@ class _SampleFile:
                     self._checksums.check(file, start, start + chunk.total_compressed_size)
             # Format 1 has Parquet's checksums of pages, and no others.
             with pq.ParquetFile(
-                file.name, metadata=self._metadata, page_checksum_verification=True
+                file.name,
+                metadata=self._metadata,
+                pre_buffer=False,
+                page_checksum_verification=True,
             ) as parquet:
                 table = parquet.reader.read_row_groups(groups, positions, use_threads=False)
                 return [column.to_numpy() for column in table.columns]
@@ -147,6 +160,15 @@ class _StoredColumns(Mapping[str, Floats]):
         if file.rows_in(self._groups) * len(self._positions) <= _MOST_READ_AT_ONCE:
             positions = [0, *self._positions.values()]
             self._all = dict(zip(positions, file.read_few(self._groups, positions), strict=True))
+
+    def times(self) -> np.ndarray:
+        if self._all:
+            return self._all[0]
+        if (times := _times_in_use.get(key := (self._file.path, self._groups))) is None:
+            # A slice keeps only the array that owns the memory alive.
+            times = _times_in_use[key] = self.column(0).copy()
+            times.flags.writeable = False
+        return times
 
     def column(self, position: int) -> np.ndarray:
         return self._all[position] if self._all else self._file.read(self._groups, [position])[0]

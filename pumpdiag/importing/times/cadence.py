@@ -16,7 +16,7 @@ def intervals(times: Times) -> NDArray[np.int64]:
         steps = np.diff(stretches[:, : _MOST_INTERVALS // 200]).ravel()
     else:
         steps = np.diff(ticks)
-    return steps[steps > 0]
+    return steps if steps.min(initial=1) > 0 else steps[steps > 0]
 
 
 def usual(steps: NDArray[np.int64]) -> int:
