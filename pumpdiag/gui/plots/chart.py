@@ -6,13 +6,15 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
     QFontMetrics,
     QHelpEvent,
     QPainter,
+    QPaintEvent,
+    QRegion,
     QResizeEvent,
     QWheelEvent,
 )
@@ -34,6 +36,7 @@ class Chart(pg.GraphicsView):
         self.theme = current_theme()
         self.legend = Legend()
         self.empty_text = ""
+        self._exposed: QRegion | None = None
         # pyqtgraph's PlotItem builds a menu of options, which takes longer than drawing the chart.
         self.plot, self._grid = pg.GraphicsWidget(), QGraphicsGridLayout()
         self.box = pg.ViewBox(self.plot, enableMouse=False, enableMenu=False)
@@ -164,6 +167,18 @@ class Chart(pg.GraphicsView):
         self._grid.activate()
         self.viewport().update()
 
+    def above_legend(self) -> QRect:
+        return QRect(0, 0, self.width(), int(self.height() - self._legend_height))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._exposed = event.region()
+        super().paintEvent(event)
+        self._exposed = None
+
+    def is_exposed(self, part: QRect | QRegion) -> bool:
+        """Whether it is among what is being repainted."""
+        return self._exposed is None or self._exposed.intersects(part)
+
     def drawForeground(self, painter: QPainter, _: QRectF) -> None:
         if self.empty_text:
             painter.setPen(QColor(self.theme.muted))
@@ -171,7 +186,8 @@ class Chart(pg.GraphicsView):
             painter.drawText(room, CENTRE | Qt.TextFlag.TextWordWrap, self.empty_text)
             return
         painter.setFont(self.small_font)
-        self.legend.paint(painter, 10, self.height() - self._legend_height, self.theme.text)
+        if self.is_exposed(QRegion(self.rect()) - QRegion(self.above_legend())):
+            self.legend.paint(painter, 10, self.height() - self._legend_height, self.theme.text)
         self.paint_over(painter)
 
     def paint_over(self, painter: QPainter) -> None:

@@ -239,8 +239,9 @@ class _Laid:
 
 def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) -> None:
     margin, grid = margin_of(area), faded(frame.theme.muted, 0.14)
-    for value, label in scale.ticks(area.height()):
-        y = round(area.top() + float(scale.y(value, area.height())))
+    values, labels = zip(*scale.ticks(area.height()), strict=True)
+    heights = (area.top() + scale.y(np.array(values), area.height())).round()
+    for y, label in zip(heights.tolist(), labels, strict=True):
         painter.fillRect(QRectF(area.left() - 3, y, area.width() + 3, 1 / frame.ratio), grid)
         top = min(y - 8, area.bottom() - 11)  # Clear of the next row.
         write(painter, QRectF(0, top, margin.right(), 16), label, frame.theme.muted, RIGHT)
@@ -248,6 +249,8 @@ def _paint_ticks(painter: QPainter, area: QRectF, frame: Frame, scale: Scale) ->
 
 def _paint_arrows(painter: QPainter, area: QRectF, frame: Frame, x: Floats, down: bool) -> None:
     places = x[(x >= 0) & (x < frame.pixels)] / frame.ratio
-    _, firsts = np.unique(places // _ARROW_SPACING, return_index=True)
+    if not len(places):
+        return
+    firsts = np.diff(places // _ARROW_SPACING, prepend=-1) > 0
     y = area.bottom() + 2 if down else area.top() - 2
     _OFF_SCALE.arrows(painter, (area.left() + places[firsts] + 0.5).tolist(), y, down)

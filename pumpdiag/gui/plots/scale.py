@@ -33,7 +33,8 @@ class Scale:
 
     def y(self, values: Any, height: float) -> Any:
         """Pixels from the top. A value beyond the scale lands just beyond the lane."""
-        return np.clip((self.high - values) / (self.high - self.low) * (height - 1), -4, height + 3)
+        y = (self.high - values) * ((height - 1) / (self.high - self.low))
+        return np.minimum(np.maximum(y, -4), height + 3)  # np.clip is slow to call.
 
     def ticks(self, height: float) -> list[tuple[float, str]]:
         """Round values: a few where there is room, and at least two, as one gives no scale."""

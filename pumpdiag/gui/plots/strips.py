@@ -43,7 +43,9 @@ class Spans:
         self._ends = np.array([span.end for span in spans])
 
     def boxes(self, box: QRectF, frame: Frame, least: int) -> list[tuple[Span, QRectF]]:
-        seen = np.flatnonzero((self._starts <= frame.end) & (self._ends >= frame.start))
+        (seen,) = ((self._starts <= frame.end) & (self._ends >= frame.start)).nonzero()
+        if not len(seen):
+            return []
         lefts = np.maximum(frame.x(self._starts[seen]), box.left()).round()
         rights = np.minimum(frame.x(self._ends[seen]), box.right()).round()
         widths = np.maximum(rights - lefts, least)

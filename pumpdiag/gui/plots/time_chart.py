@@ -8,8 +8,6 @@ from PySide6.QtGui import (
     QKeyEvent,
     QMouseEvent,
     QPainter,
-    QPaintEvent,
-    QRegion,
     QWheelEvent,
 )
 from PySide6.QtWidgets import QToolTip
@@ -56,7 +54,6 @@ class TimeChart(Chart):
         self.draft: tuple[float, float] | None = None
         """The stretch being dragged out."""
         self._shades = Spans()
-        self._exposed: QRegion | None = None
         self._pointer_x: float | None = None
         self._gesture: Gesture | None = None
         self._pressed: QPointF | None = None
@@ -71,8 +68,8 @@ class TimeChart(Chart):
             for box in changed:
                 self.viewport().update(self._across(box))
             return
-        fresh = not self.rows
-        self.begin()
+        if fresh := not self.rows:
+            self.begin()
         self.rows = list(rows)
         self._shades = Spans([s for s in self.spans() if s.shaded or s.onset])
         self.set_legend([ink for row in rows for ink in row.inks()])
@@ -95,11 +92,6 @@ class TimeChart(Chart):
         """A row with its margins, outside which it draws nothing."""
         return QRect(0, int(box.top()), self.width(), int(box.height()))
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self._exposed = event.region()
-        super().paintEvent(event)
-        self._exposed = None
-
     def show_empty(self, text: str) -> None:
         self.rows = []
         super().show_empty(text)
@@ -110,7 +102,7 @@ class TimeChart(Chart):
         length = min(max(end - start, SHORTEST), last - first)
         start = min(max((start + end - length) / 2, first), last - length)
         self.span = (start, start + length)
-        self.viewport().update()
+        self.viewport().update(self.above_legend())
         QToolTip.hideText()
         self.range_changed.emit(*self.span)
 
@@ -170,7 +162,7 @@ class TimeChart(Chart):
         self._paint_ticks(painter, lanes, frame)
         self._shades.shade(painter, lanes, frame)
         for row, box in placed:
-            if self._exposed is None or self._exposed.intersects(self._across(box)):
+            if self.is_exposed(self._across(box)):
                 row.paint(painter, box, frame)
         if self.draft:
             self.outline(painter, min(self.draft), max(self.draft), tint=0.15)

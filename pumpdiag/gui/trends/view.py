@@ -48,6 +48,7 @@ class TrendsView(PumpView):
         self._events: list[Row] = []
         self._tag_lanes: dict[str, Lane] = {}
         """The chart repaints only the lanes that are new to it."""
+        self._evidence: Lane | None = None
         self._patience = QTimer(self, singleShot=True, interval=_PATIENCE_MS)
         self.chart = EditableChart()
         self.overview, self.tag_panel = Overview(self.chart), TagPanel()
@@ -108,7 +109,7 @@ class TrendsView(PumpView):
             self.chart.show_empty("")
             return
         self._store.follow(results)
-        self._tag_lanes.clear()
+        self._tag_lanes, self._evidence = {}, None
         self.tags = tuple(tag for tag in self.tags if tag in results.tags)
         opening = not self.chart.rows or self.chart.data_limits != rows.data_limits(results)
         trained = results.learned.trained_at if results.learned else None
@@ -198,7 +199,7 @@ class TrendsView(PumpView):
             stack.append(Notice("Tick a tag in the list to draw it."))
         self.chart.set_rows(stack, limits := rows.data_limits(results))
         self.editor.follow_chart()
-        self.overview.show_trace(lanes[-1].trace if lanes else None)
+        self.overview.show_trace((self._evidence or lanes[0]).trace if lanes else None)
         self.tag_panel.show_tags(results, self.tags)
         step = results.prepared.sampling.step.total_seconds() if results.prepared else 0
         self.toolbar.offer_presets(limits[1] - limits[0], step)
@@ -218,9 +219,11 @@ class TrendsView(PumpView):
             for tag, trace in traces.items()
         }
         lanes = self.tools.overlays.laid_over(dict(self._tag_lanes), theme, running)
-        if results.diagnosis and self.tag_panel.evidence.isChecked():
-            lanes.append(rows.evidence_lane(results.diagnosis, theme))
-        return lanes
+        if not (results.diagnosis and self.tag_panel.evidence.isChecked()):
+            self._evidence = None
+            return lanes
+        self._evidence = self._evidence or rows.evidence_lane(results.diagnosis, theme)
+        return [*lanes, self._evidence]
 
     def _show_dates(self) -> None:
         self.toolbar.dates.setText(self.chart.format_span())

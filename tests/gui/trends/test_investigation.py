@@ -86,6 +86,10 @@ def test_repainting_one_lane_leaves_what_a_whole_repaint_would(view, workspace, 
     view.chart.viewport().update()
     assert before != after == on_screen()
     view.tools.overlays.clear()
+    view.tools.go_to(day(60))
+    moved = on_screen()
+    view.chart.viewport().update()
+    assert moved == on_screen()
 
 
 def test_another_pumps_tag_is_overlaid_in_this_pumps_unit(workspace, show, settle, tmp_path):
