@@ -78,8 +78,9 @@ def main():
     parser.add_argument("--no-speed", action="store_true", help="leave out the speed tags")
     args = parser.parse_args()
     sheets = ("pumps",) if args.no_curves else ("pumps", "curves")
-    print("Per cent of running days within 3 (and per cent with no value)")
-    print(f"{'seed':<6}{'units':<7}{'days':>6}", *(f"{name:>14}" for name in FIGURES))
+    if not args.no_speed:
+        print("Per cent of running days within 3 (and per cent with no value)")
+        print(f"{'seed':<6}{'units':<7}{'days':>6}", *(f"{name:>14}" for name in FIGURES))
     calls = []
     for seed in args.seeds:
         readings, _, tables = simulate(seed, args.days, pd.Timedelta("15min"))

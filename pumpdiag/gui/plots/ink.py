@@ -96,10 +96,10 @@ def write(
     if (width := metrics.horizontalAdvance(fitted)) > box.width():
         fitted = metrics.elidedText(fitted, Qt.TextElideMode.ElideRight, int(box.width()))
         width = metrics.horizontalAdvance(fitted)
+    painter.setPen(QColor(colour))  # First, as Qt measures nothing with no pen.
     if ground:
         backing = painter.boundingRect(box, align, fitted).adjusted(-2, 0, 2, 0)
         painter.fillRect(backing & box.adjusted(-2, 0, 2, 0), QColor(ground))
-    painter.setPen(QColor(colour))
     painter.drawText(box, align, fitted)
     return width
 
