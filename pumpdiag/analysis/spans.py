@@ -35,7 +35,10 @@ def rows_within(times: Times, spans: Iterable[tuple[datetime, datetime]]) -> Mas
 
 def runs_of(flags: Mask) -> NDArray[np.intp]:
     """A pair per unbroken run of True: its first row, and the row after its last."""
-    return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
+    edges = np.zeros(len(flags) + 1, bool)
+    edges[:-1] = flags
+    edges[1:] ^= flags
+    return np.flatnonzero(edges).reshape(-1, 2)
 
 
 def latest(flags: Mask) -> NDArray[np.int32]:

@@ -8,7 +8,7 @@ import os
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
 from typing import Any, TypeVar
 
@@ -50,15 +50,25 @@ def stop_helper() -> None:
         answers.close()
 
 
-def in_helper(function: Callable[..., T], *arguments: Any, progress: Progress) -> T:
-    """`function(*arguments, progress)`, which must change nothing. With no helper, it runs here."""
+def in_helper(
+    function: Callable[..., T],
+    *arguments: Any,
+    progress: Progress,
+    meanwhile: Callable[[], object] = lambda: None,
+) -> T:
+    """`function(*arguments, progress)`, which must change nothing. With no helper, it runs here.
+
+    `meanwhile` is called only if this process would otherwise wait.
+    """
     for _, calls, answers in _running:
-        with suppress(EOFError, OSError):  # Which of them shows its end differs by system.
+        with ExitStack() as on_error, suppress(EOFError, OSError):  # Either can show its end.
+            on_error.callback(stop_helper)  # Or the next call would be given this one's answer.
             calls.send((function, arguments))
+            meanwhile()
             while (message := answers.recv())[0] == "progress":
                 progress(*message[1])
+            on_error.pop_all()
             return message[1]
-    stop_helper()
     return function(*arguments, progress)
 
 

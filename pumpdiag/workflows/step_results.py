@@ -85,8 +85,10 @@ class StepResults:
     @cached_property
     def training(self) -> Training:
         def compute() -> Training:
-            earlier_steps = self.prepared, self._sisters, self.clustering, self.review
-            made = in_helper(learn.train, *earlier_steps, self._settings, progress=self.progress)
+            inputs = self.prepared, self._sisters, self.clustering, self.review, self._settings
+            made = in_helper(
+                learn.train, *inputs, progress=self.progress, meanwhile=lambda: self.health_model
+            )
             return made if self._is_new else made.replace(findings=(RELEARNED, *made.findings))
 
         return self._kept(self.project.models, self._method.TRAINING, Step.TRAIN, compute)

@@ -95,8 +95,6 @@ def _run_pump(
     for done, result in enumerate(results):
         steps.progress = portion(progress, done / shares, (done + 1) / shares)
         getattr(steps, result)
-        if result == "prepared" and last >= Step.TRAIN:
-            _ = steps.health_model  # Meanwhile scikit-learn, which it does not need, may load.
     pump = pump.replace(study=pump.study if earlier else None)
     if last < Step.TRAIN:
         return pump.replace(draft=run, next_step=Step(last + 1))

@@ -15,6 +15,8 @@ _USUAL_SETTLING = np.timedelta64(6, "h")
 _MOST_STARTS = 40
 _LEAST_FROZEN_SAMPLES = 6
 FEWEST_REPEATS = 4
+_CACHED_ROWS = 32_768
+"""Few enough to stay in the processor's cache from one sum to the next."""
 
 
 def learn_screen(readings: Readings, baseline: Baseline, running: Mask, healthy: Mask) -> Screen:
@@ -127,9 +129,9 @@ def jumps_and_spikes(column: Floats, changes: Floats, limits: TagLimits) -> tupl
     return jumps, inner[came_back & (changes[inner] > limits.spike)]
 
 
-def changes_in(column: Floats, breaks: Indices) -> Floats:
+def changes_in(column: Floats, breaks: Indices, out: Floats | None = None) -> Floats:
     """How far each sample lies from the one before; NaN at the rows in `breaks`."""
-    changes = np.empty_like(column)
+    changes = np.empty_like(column) if out is None else out
     np.subtract(column[1:], column[:-1], out=changes[1:])
     changes[:1] = changes[breaks] = np.nan
     return np.abs(changes, out=changes)
@@ -137,5 +139,9 @@ def changes_in(column: Floats, breaks: Indices) -> Floats:
 
 def filled_in(changes: Floats) -> Mask:
     """The samples that repeat the last value or the last change, as compression leaves them."""
-    before = np.roll(changes, 1)
-    return (changes == 0) | (np.abs(changes - before) < 0.02 * before)
+    filled = changes == 0
+    for first in range(0, len(changes), _CACHED_ROWS):
+        now = changes[first : first + _CACHED_ROWS]
+        before = np.append(changes[first - 1], now[:-1])
+        filled[first : first + len(now)] |= np.abs(now - before) < 0.02 * before
+    return filled

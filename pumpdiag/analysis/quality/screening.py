@@ -73,6 +73,11 @@ def _in_order(faults: Sequence[InstrumentFault]) -> tuple[InstrumentFault, ...]:
     return tuple(sorted(faults, key=lambda fault: (fault.start, fault.tag, fault.kind)))
 
 
+def _counts(rows: Indices, firsts: Indices) -> Indices:
+    """How many of the rows lie in each of the stretches that begin at `firsts`."""
+    return np.diff(rows.searchsorted(firsts), append=len(rows))
+
+
 class _Screened(Mapping[str, Floats]):
     """Screens each tag as it is fetched, so that the readings are never copied whole."""
 
@@ -114,17 +119,18 @@ class _Screened(Mapping[str, Floats]):
         if (impossible := (column < limits.low) | (column > limits.high)).any():
             self._report_impossible(tag, runs_of(impossible & self._running))
             column[impossible] = np.nan
-        self._blank_frozen(tag, column, limits)
+        changes = changes_in(column, self._breaks)  # Its memory is used again: new memory is slow.
+        self._blank_frozen(tag, column, changes, limits)
         column[self._stopped] = np.nan
-        changes = changes_in(column, self._breaks)
-        jumps = self._jumps(tag, column, changes, limits)
+        jumps = self._jumps(tag, column, changes_in(column, self._breaks, changes), limits)
         column[self._unsettled] = np.nan
         # The first sample of every jump is dropped: a real step loses only that one. Where a
         # slice is one sample it stays there, or a gross change would show a sample late.
         unscreened = column.copy() if self._one_sample_slices else column
         column[jumps] = np.nan
         self.slices[:, :, list(self).index(tag)] = self._slice_means(unscreened)
-        self.unsteadiness[:, list(self).index(tag)] = self._unsteadiness(column, limits)
+        changes = changes_in(column, self._off_pace, changes)
+        self.unsteadiness[:, list(self).index(tag)] = self._unsteadiness(changes, limits)
         return column
 
     def _settled(self, settling: np.timedelta64) -> Mask:
@@ -135,12 +141,14 @@ class _Screened(Mapping[str, Floats]):
             settled[first:after] = False
         return settled
 
-    def _blank_frozen(self, tag: str, column: Floats, limits: TagLimits) -> None:
+    def _blank_frozen(self, tag: str, column: Floats, changes: Floats, limits: TagLimits) -> None:
         """Only from when the freeze is plain, so that a tag which sticks at a high value alarms.
 
         Stopped rows count: a reading that stays as it was at rest is frozen from the start.
         """
-        runs, known = frozen_runs(self._times, changes_in(column, self._breaks), limits)
+        runs, known = frozen_runs(self._times, changes, limits)
+        if not len(runs):
+            return
         for first, after in zip(known, runs[:, 1], strict=True):
             column[first:after] = np.nan
         frozen = np.zeros(len(column), bool)
@@ -153,15 +161,12 @@ class _Screened(Mapping[str, Floats]):
         self._report(tag, "spike", np.column_stack([spikes, spikes + 1]))
         return jumps
 
-    def _unsteadiness(self, column: Floats, limits: TagLimits) -> Floats:
+    def _unsteadiness(self, changes: Floats, limits: TagLimits) -> Floats:
         """From sample-to-sample changes. NaN where sampling or compression is not as usual."""
-        changes = changes_in(column, self._off_pace)
-        known = ~np.isnan(changes)
-        counts, filled = (
-            np.add.reduceat(flags, self._first_rows, dtype=np.int32)
-            for flags in (known, filled_in(changes))
-        )
-        changes[~known] = 0
+        filled = _counts(np.flatnonzero(filled_in(changes)), self._first_rows)
+        blanks = np.flatnonzero(np.isnan(changes))
+        counts = np.diff(self._first_rows, append=len(changes)) - _counts(blanks, self._first_rows)
+        changes[blanks] = 0
         # The largest change is left out, as one step of the load is no unsteadiness.
         total = np.add.reduceat(changes, self._first_rows)
         total -= np.maximum.reduceat(changes, self._first_rows)
@@ -169,12 +174,13 @@ class _Screened(Mapping[str, Floats]):
         return np.where(usual & (counts >= _FEWEST_CHANGES), total / (counts - 1), np.nan)
 
     def _slice_means(self, column: Floats) -> Floats:
-        known = ~np.isnan(column)
-        totals = np.add.reduceat(np.where(known, column, 0), self._slice_rows, dtype=float)
+        blanks = np.flatnonzero(np.isnan(column))
+        counts = np.diff(self._slice_rows, append=len(column)) - _counts(blanks, self._slice_rows)
+        column[blanks] = 0
+        totals = np.add.reduceat(column, self._slice_rows, dtype=float)
+        column[blanks] = np.nan
         means = np.full(self.slices.shape[:2], np.nan, np.float32)
-        means.flat[self._slice_places] = totals / np.add.reduceat(
-            known, self._slice_rows, dtype=np.int32
-        )
+        means.flat[self._slice_places] = totals / counts
         return means
 
     def _lasting(self, runs: Indices) -> Indices:

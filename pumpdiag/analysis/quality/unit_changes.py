@@ -121,8 +121,7 @@ def _kind(tag: Tag) -> str:
 
 def _steps(readings: Readings, running: Mask, tag: Tag) -> Iterator[_Step]:
     column = readings.values[tag.name]
-    rows = np.flatnonzero(running & np.isfinite(column))
-    values = column[rows]
+    values = column[used := running & np.isfinite(column)]
     edges = [0, *_jumps(values, 1.3 if _kind(tag) in ("temperature", "") else 2.5), len(values)]
     one_unit_since = 0
     for first, at, last in zip(edges, edges[1:], edges[2:], strict=False):
@@ -134,8 +133,9 @@ def _steps(readings: Readings, running: Mask, tag: Tag) -> Iterator[_Step]:
             continue
         if reading := _reading_of(values[first:at], values[at:last], tag):
             one_unit_since = at
-            row = _first_row(column, int(rows[at - 1]), int(rows[at]))
-            yield _Step(reading.replace(at=moment(readings.times[row])), int(rows[at]))
+            last_old, first_new = np.flatnonzero(used)[at - 1 : at + 1].tolist()
+            row = _first_row(column, last_old, first_new)
+            yield _Step(reading.replace(at=moment(readings.times[row])), first_new)
 
 
 def _returns(earlier: Floats, now: Floats) -> bool:
@@ -147,9 +147,10 @@ def _returns(earlier: Floats, now: Floats) -> bool:
 def _jumps(values: Floats, least: float) -> list[int]:
     """Where the level changes by a factor from one sample to the next, and stays changed."""
     count = len(values) // _BLOCK
-    if count < 3:
+    # A lasting step also shows in one sample of each block, and most tags have none.
+    if count < 3 or not (np.abs(np.diff(_log_sizes(values[::_BLOCK]))) > np.log(least)).any():
         return []
-    sizes = np.log(np.maximum(np.abs(values), np.float32(1e-12)))
+    sizes = _log_sizes(values)
     levels = sizes[: count * _BLOCK].reshape(count, _BLOCK).mean(axis=1)
     levels = np.append(levels, sizes[-_BLOCK:].mean())
     runs = runs_of(np.abs(levels[2:] - levels[:-2]) > np.log(least))
@@ -165,9 +166,14 @@ def _jumps(values: Floats, least: float) -> list[int]:
     return sorted(set(found))
 
 
+def _log_sizes(values: Floats) -> Floats:
+    sizes = np.abs(values)
+    return np.log(np.maximum(sizes, 1e-12, out=sizes), out=sizes)
+
+
 def _first_row(column: Floats, last_old: int, first_new: int) -> int:
     """Of a change made during a stop, the largest jump in the stop is the best guess."""
-    sizes = np.log(np.maximum(np.abs(column[last_old + 1 : first_new]), 1e-12))
+    sizes = _log_sizes(column[last_old + 1 : first_new])
     jumps = np.nan_to_num(np.abs(np.diff(sizes)))
     whole = abs(np.log(max(abs(column[first_new]), 1e-12) / max(abs(column[last_old]), 1e-12)))
     return last_old + 2 + int(jumps.argmax()) if (jumps > whole / 2).any() else first_new
