@@ -7,7 +7,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pumpdiag.analysis.steps.learn import load_libraries
 from pumpdiag.api.exports import check_report_target, export_report
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
@@ -16,7 +15,7 @@ from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.project.folder import Project, editing
 from pumpdiag.project.schema import new_id
-from pumpdiag.system.helper_process import has_helper
+from pumpdiag.system.helper_process import import_ahead
 from pumpdiag.system.paths import AnyPath, paths_of
 from pumpdiag.workflows.imports.batch import FileToAdd, add_batch, with_names
 from pumpdiag.workflows.loading import health_study
@@ -163,8 +162,7 @@ def study_health(project: AnyPath, pump: str | None = None, *, progress: Progres
 
 
 def _load_ahead(reports: bool) -> None:
-    if not has_helper():
-        load_libraries()
+    import_ahead("sklearn.cluster")
     if reports:
         import_module("pumpdiag.workflows.reporting")
 

@@ -12,6 +12,9 @@ from pumpdiag.domain.errors import InputError
 
 # Printing needs pandas, and is imported late so that the window and --help do not wait for it.
 
+_LONG = 200_000_000
+"""Bytes of an export."""
+
 
 def window(arguments: Namespace) -> int:
     if arguments.project is not None and not arguments.project.exists():
@@ -61,8 +64,10 @@ def learn(arguments: Namespace) -> None:
     """Add files to a project, new or not, and run every step."""
     from pumpdiag.system.helper_process import helper_with
 
-    learning = helper_with("sklearn.cluster", "pumpdiag.analysis.steps.learn")
-    with learning, progress_bar() as progress:
+    # Reading a long export keeps both cores busy, so scikit-learn then loads while it is saved.
+    is_long = any(f.is_file() and f.stat().st_size > _LONG for f in map(Path, arguments.sensors))
+    modules = ["pumpdiag.analysis.steps.learn", *["sklearn.cluster"] * (not is_long)]
+    with helper_with(*modules), progress_bar() as progress:
         outcome = api.learn(
             arguments.project,
             pump=arguments.pump,

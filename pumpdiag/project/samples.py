@@ -52,6 +52,11 @@ class BlockReader:
 
     def __init__(self, parts: Parts) -> None:
         self._file = lru_cache(_MOST_FILES_KEPT)(partial(_SampleFile, parts))
+        self._at_hand: dict[str, dict[int, Floats]] = {}
+
+    def hand_over(self, name: str, block: SampleBlock) -> None:
+        """The block just written. Its first reader takes each tag from here, and not from disk."""
+        self._at_hand = {name: dict(enumerate(block.values.values(), 1))}
 
     def read(
         self,
@@ -62,7 +67,8 @@ class BlockReader:
         scales: Iterable[tuple[str, float, float]] = (),
     ) -> SampleBlock:
         """`tag_of` gives the name that a stored tag goes by, or None to leave it out."""
-        stored = _StoredColumns(self._file(name, source), tag_of, since, scales)
+        at_hand = self._at_hand.get(name, {}) if since is None else {}
+        stored = _StoredColumns(self._file(name, source), tag_of, since, scales, at_hand)
         return SampleBlock(stored.times(), stored)
 
 
@@ -97,12 +103,12 @@ class _SampleFile:
         self._kept: dict[tuple[Groups, int], np.ndarray] = {}
 
     def groups_since(self, since: datetime | None) -> Groups:
+        groups = tuple(range(self._metadata.num_row_groups))
+        if since is None:
+            return groups
         with self._reading():  # Format 1 has no checksum that would have shown damage here.
-            return tuple(
-                at
-                for at in range(self._metadata.num_row_groups)
-                if since is None or self._metadata.row_group(at).column(0).statistics.max >= since
-            )
+            ends = (self._metadata.row_group(at).column(0).statistics.max for at in groups)
+            return tuple(at for at, end in enumerate(ends) if end >= since)
 
     def rows_in(self, groups: Groups) -> int:
         return sum(self._metadata.row_group(group).num_rows for group in groups)
@@ -151,8 +157,9 @@ class _StoredColumns(Mapping[str, Floats]):
         tag_of: Callable[[str], str | None],
         since: datetime | None,
         scales: Iterable[tuple[str, float, float]],
+        at_hand: dict[int, Floats],
     ) -> None:
-        self._file, self._groups = file, file.groups_since(since)
+        self._file, self._groups, self._at_hand = file, file.groups_since(since), at_hand
         self._scales = {tag_of(tag): (factor, offset) for tag, factor, offset in scales}
         tags = enumerate(map(tag_of, file.tags), 1)
         self._positions = {tag: at for at, tag in tags if tag is not None}
@@ -171,6 +178,8 @@ class _StoredColumns(Mapping[str, Floats]):
         return times
 
     def column(self, position: int) -> np.ndarray:
+        if (column := self._at_hand.pop(position, None)) is not None:
+            return column
         return self._all[position] if self._all else self._file.read(self._groups, [position])[0]
 
     def __getitem__(self, tag: str) -> Floats:

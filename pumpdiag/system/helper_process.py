@@ -38,8 +38,13 @@ def helper_with(*modules: str) -> Iterator[None]:
         stop_helper()
 
 
-def has_helper() -> bool:
-    return bool(_running)
+def import_ahead(module: str) -> None:
+    """In the helper, without waiting for it. With no helper, here."""
+    for _, calls, _ in _running:
+        with suppress(OSError):
+            calls.send(module)
+            return
+    import_module(module)
 
 
 def stop_helper() -> None:
@@ -79,6 +84,9 @@ def _serve(calls: Any, answers: Any, modules: Sequence[str]) -> None:
         for module in modules:
             import_module(module)
         while True:
-            function, arguments = calls.recv()
+            if isinstance(call := calls.recv(), str):
+                import_module(call)
+                continue
+            function, arguments = call
             done = function(*arguments, lambda *at: answers.send(("progress", at)))
             answers.send(("done", done))

@@ -222,14 +222,13 @@ def _follow(
 ) -> tuple[Diagnosis, HealthTrace, Readings]:
     """Carry the diagnosis and the trace on to the end of the data, or make them from its start."""
     learned, prepared = steps.learned, steps.prepared
-    if steps.readings is not None and _same_readings(steps.run.data, data):
-        readings, diagnosis = steps.readings, diagnose_prepared(learned, data.history)
-    else:
-        since = min(diagnosis.resume_from, trace.resume_from) if diagnosis and trace else None
-        readings = stored_readings(steps.project, data, prepared.sampling, since=since)
-        rest = between(readings, diagnosis.resume_from if diagnosis else None, None)
-        rest = as_learned(rest, prepared.tag_table)
-        diagnosis = diagnose(learned, rest, data.history, diagnosis, portion(progress, 0, 0.6))
+    if steps.readings is not None and _same_readings(steps.run.data, data) and steps.trace:
+        return diagnose_prepared(learned, data.history), steps.trace, steps.readings
+    since = min(diagnosis.resume_from, trace.resume_from) if diagnosis and trace else None
+    readings = stored_readings(steps.project, data, prepared.sampling, since=since)
+    rest = between(readings, diagnosis.resume_from if diagnosis else None, None)
+    rest = as_learned(rest, prepared.tag_table)
+    diagnosis = diagnose(learned, rest, data.history, diagnosis, portion(progress, 0, 0.6))
     progress(0.6, f"{steps.pump.name}: following health states")
     rest = between(readings, trace.resume_from if trace else None, None)
     rest = as_learned(rest, prepared.tag_table)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from pumpdiag.analysis.health.fitting import fit_health
+from pumpdiag.analysis.health.tracing import trace_health
 from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns.decisions import locate
 from pumpdiag.analysis.steps import learn
@@ -20,9 +21,10 @@ from pumpdiag.domain.learning.patterns import Clustering, Review
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.domain.results.health import HealthModel
+from pumpdiag.domain.results.health import HealthModel, HealthTrace
 from pumpdiag.domain.results.pump import Learned
 from pumpdiag.domain.value import Value
+from pumpdiag.plant.formulas import as_learned
 from pumpdiag.project.computed import Computed
 from pumpdiag.project.folder import Project
 from pumpdiag.project.schema import PumpRecord, Run
@@ -87,7 +89,7 @@ class StepResults:
         def compute() -> Training:
             inputs = self.prepared, self._sisters, self.clustering, self.review, self._settings
             made = in_helper(
-                learn.train, *inputs, progress=self.progress, meanwhile=lambda: self.health_model
+                learn.train, *inputs, progress=self.progress, meanwhile=lambda: self.trace
             )
             return made if self._is_new else made.replace(findings=(RELEARNED, *made.findings))
 
@@ -105,6 +107,14 @@ class StepResults:
 
         models = self.project.models
         return self._kept(models, HealthModel, Step.PREPROCESS, compute, self.health_stamp)
+
+    @cached_property
+    def trace(self) -> HealthTrace | None:
+        """Of the training period, where its readings are at hand. It needs no Train step."""
+        model, prepared = self.health_model, self.prepared
+        if self.readings is None:
+            return None
+        return trace_health(model, prepared, as_learned(self.readings, prepared.tag_table))
 
     @cached_property
     def learned(self) -> Learned:

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from pumpdiag.system import helper_process
-from pumpdiag.system.helper_process import has_helper, helper_with, in_helper
+from pumpdiag.system.helper_process import helper_with, import_ahead, in_helper
 
 _NOT_LOADED = "pickletools"
 
@@ -29,7 +29,29 @@ def test_work_is_done_in_the_helper_with_progress():
     told = []
     with helper_with(_NOT_LOADED):
         assert in_helper(where, None, progress=lambda *at: told.append(at)) != os.getpid()
-    assert told == [(0.5, "Half")] and not has_helper()
+    assert told == [(0.5, "Half")]
+    assert in_helper(where, None, progress=print) == os.getpid()
+
+
+def is_loaded(module, progress):
+    return module in helper_process.sys.modules
+
+
+def test_a_module_is_imported_ahead_where_the_work_will_be_done(monkeypatch):
+    monkeypatch.delitem(helper_process.sys.modules, "tabnanny", raising=False)
+    with helper_with(_NOT_LOADED):
+        import_ahead("tabnanny")
+        assert in_helper(is_loaded, "tabnanny", progress=print)
+    assert not is_loaded("tabnanny", print)
+    import_ahead("tabnanny")
+    assert is_loaded("tabnanny", print)
+
+
+def test_an_error_meanwhile_leaves_no_answer_for_the_next_call():
+    with helper_with(_NOT_LOADED):
+        with pytest.raises(ValueError):
+            in_helper(where, None, progress=print, meanwhile=lambda: refuse(print))
+        assert in_helper(is_loaded, "os", progress=print) is True
 
 
 def test_work_is_done_here_if_the_helper_dies_or_meets_an_error(capfd):

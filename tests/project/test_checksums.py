@@ -136,3 +136,27 @@ def test_line_endings_are_no_change_and_a_reformatted_manifest_opens(learned_pro
     manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"site": "Works"}))
     assert api.open_project(learned_project).site == "Works"
     assert "changed outside pumpdiag" in api.load_pump(learned_project).findings[0].text
+
+
+def test_a_block_just_written_is_handed_to_its_first_reader_and_then_let_go(tmp_path):
+    path, block = stored(tmp_path, 70_000)
+    reader = BlockReader(Parts(tmp_path))
+    reader.hand_over(path.name, block)
+    late, first, second = (
+        reader.read(path.name, "export.csv", str, since).values["b"]
+        for since in (pd.Timestamp(block.times[-1]), None, None)
+    )
+    assert first is block.values["b"] and second is not first
+    np.testing.assert_array_equal(second, first)
+    np.testing.assert_array_equal(late, first[2 * 32_768 :])
+
+
+def test_few_samples_are_read_from_disk_once(tmp_path):
+    path, block = stored(tmp_path, 5)
+    reader = BlockReader(Parts(tmp_path))
+    for tag in "ab":
+        reader.read(path.name, "export.csv", {tag: tag}.get, None)
+    path.unlink()
+    np.testing.assert_equal(
+        dict(reader.read(path.name, "export.csv", str, None).values), block.values
+    )

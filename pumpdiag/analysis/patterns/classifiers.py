@@ -36,7 +36,10 @@ class Trainer:
             "neural_network": self._neural_network,
             "logistic_regression": self._logistic_regression,
         }[self._kind]
-        with warnings.catch_warnings(), config_context(assume_finite=True):
+        with (
+            warnings.catch_warnings(),
+            config_context(assume_finite=True, skip_parameter_validation=True),
+        ):
             # The cap on iterations is deliberate; the ROC curves show how good the fit is.
             warnings.simplefilter("ignore", ConvergenceWarning)
             return fit(shows_mode, weights)

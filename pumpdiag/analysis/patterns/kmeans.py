@@ -91,7 +91,10 @@ def _fit(features: Floats, start: Floats, tolerance: float) -> Any:
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 
-    with warnings.catch_warnings(), config_context(assume_finite=True):
+    with (
+        warnings.catch_warnings(),
+        config_context(assume_finite=True, skip_parameter_validation=True),
+    ):
         # It warns when repeated windows leave a centre unused; callers drop such centres.
         warnings.simplefilter("ignore", ConvergenceWarning)
         return KMeans(len(start), init=start, n_init=1, tol=tolerance).fit(features)

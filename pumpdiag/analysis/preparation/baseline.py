@@ -11,6 +11,7 @@ from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.baseline import Baseline
 from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.settings import Settings
+from pumpdiag.system.threads import for_each_tag
 
 LONGEST_RUN_UP = timedelta(days=21)
 LARGEST_READING = 1e15
@@ -57,7 +58,8 @@ def learn_baseline(
     """A tag with no healthy sample gets the level NaN."""
     rows = np.flatnonzero(healthy)
     rows = rows[:: len(rows) // _MOST_SAMPLES + 1]
-    usual = np.array([level_and_spread(readings.values[tag][rows]) for tag in tags]).reshape(-1, 2)
+    by_tag = for_each_tag(lambda t: level_and_spread(readings.values[t][rows]), tags, len(healthy))
+    usual = np.array([by_tag[tag] for tag in tags]).reshape(-1, 2)
     return Baseline(tags=tuple(tags), levels=usual[:, 0], spreads=usual[:, 1], run_up=run_up)
 
 

@@ -49,12 +49,7 @@ def train(
         return method.train(prepared, sisters, clustering, reviewed, settings, progress)
 
 
-def load_libraries() -> None:
-    """They take most of a second, and applying a saved model does not need them."""
-    import_module("sklearn.cluster")
-
-
 def _repeatable() -> threadpool_limits:
     """Threads add up partial sums in any order. Only libraries already loaded can be limited."""
-    load_libraries()
+    import_module("sklearn.cluster")
     return threadpool_limits(1)

@@ -259,9 +259,12 @@ class Importer:
 
     def _save(self, blocks: Sequence[SampleBlock]) -> tuple[str, ...]:
         with ThreadPoolExecutor(1) as beside:
-            names = beside.map(partial(write_block, self.project.parts), blocks)
+            saving = beside.map(partial(write_block, self.project.parts), blocks)
             self.meanwhile()
-            return tuple(names)
+            names = tuple(saving)
+        if blocks:
+            self.project.blocks.hand_over(names[-1], blocks[-1])
+        return names
 
 
 def _record(samples: PumpSamples, read: SensorFile, path: Path, sha256: str) -> SensorRecord:
