@@ -5,7 +5,7 @@
 Each station is scored as exported, and again in psi, gpm and °F. Head may be 3 % out and the
 others 3 points. A running day with no value counts as a miss. The finding of wear is scored
 too, as it would have stood every 21 running days. `--no-speed` drops the speed tags, and scores
-only that finding.
+only that finding, on the pumps with drives. A steady drive holds each speed for months.
 """
 
 import argparse
@@ -19,7 +19,7 @@ import pandas as pd
 from pumpdiag import api
 from pumpdiag.presentation.performance_findings import performance_findings
 from tests.benchmarks.plant import write_readings
-from tests.benchmarks.station import simulate
+from tests.benchmarks.station import process, simulate, steps
 
 FIGURES = ["head", "efficiency", "bep_share", "head_loss"]
 WEAR = {"head_lost", "under_curve", "efficiency_lost", "extra_power"}
@@ -70,12 +70,19 @@ def wear_calls(project, truth):
             yield lost.min(), lost.max(), codes
 
 
+def steady_process(rng, day, per_day, drive):
+    share, speed, *others = process(rng, day, per_day, drive)
+    if drive:
+        speed = steps(rng, day, 120, lambda count: rng.choice([1, 1, 0.95, 0.9, 0.8, 0.7], count))
+    return share, speed, *others
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
     parser.add_argument("--days", type=int, default=1270)
     parser.add_argument("--no-curves", action="store_true", help="leave out the maker's curves")
-    parser.add_argument("--no-speed", action="store_true", help="leave out the speed tags")
+    parser.add_argument("--no-speed", choices=("varying", "steady"), help="how the drives run")
     args = parser.parse_args()
     sheets = ("pumps",) if args.no_curves else ("pumps", "curves")
     if not args.no_speed:
@@ -83,7 +90,8 @@ def main():
         print(f"{'seed':<6}{'units':<7}{'days':>6}", *(f"{name:>14}" for name in FIGURES))
     calls = []
     for seed in args.seeds:
-        readings, _, tables = simulate(seed, args.days, pd.Timedelta("15min"))
+        asked = steady_process if args.no_speed == "steady" else process
+        readings, _, tables = simulate(seed, args.days, pd.Timedelta("15min"), process=asked)
         metric = readings, (tags := tables["tags_truth"])
         if args.no_speed:
             speeds, truth = tags[tags["Point"] == "speed"], tables["hydraulics"]

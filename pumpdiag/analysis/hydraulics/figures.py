@@ -85,9 +85,14 @@ def _with_cause(
     if not (head := now.head) or not (head.since or head.now > WIDEST_TOLERANCE):
         return now
     rows = slice(row_at(m.times, head.judged_from), None)
-    excess = excess_load(m, curve, ratio, fresh_hours(m.times, history) if head.since else None)
+    fresh = fresh_hours(m.times, history) if head.since else None
     kept = (100 - hours["head_loss"]) / (100 - head.least if head.since else 100)
-    if (worn := is_wear(m, excess[rows], kept[rows], not head.since)) is not None:
+    # Its own record comes first, as that also holds its motor's habits, which no curve does.
+    for reference in (None, curve):
+        excess = excess_load(m, reference, ratio, fresh)
+        worn = is_wear(m, excess[rows], kept[rows], not head.since)
+        if worn is None or (reference and head.since and m.load_is_current and not worn):
+            continue
         return now.replace(cause="wear" if worn else "affinity")
     if not np.isfinite(m.load[rows]).any():
         needs = "a power or motor current tag"
