@@ -25,7 +25,7 @@ from pumpdiag.importing.lists.data_sheets import looks_like_data_sheets
 from pumpdiag.importing.lists.tag_list import looks_like_tag_list, read_tag_list
 from pumpdiag.importing.logs.reader import looks_like_log, read_failure_log
 from pumpdiag.importing.sensors.reader import read_sensor_file
-from pumpdiag.importing.tables.preview import preview
+from pumpdiag.importing.tables.formats import preview
 from pumpdiag.plant.guessing import GUESSABLE, with_guesses
 from pumpdiag.plant.ownership import with_owners
 from pumpdiag.plant.unit_letters import with_lettered_units

@@ -4,11 +4,10 @@ import re
 from datetime import datetime, time
 from typing import get_args
 
-import numpy as np
-
 from pumpdiag.domain.errors import InputError
-from pumpdiag.importing.times.conversion import parse_times, stamps_of
-from pumpdiag.importing.times.order import DateOrder
+from pumpdiag.importing.times.conversion import stamps_of, times_of
+from pumpdiag.importing.times.order import DateOrder, decide_order
+from pumpdiag.importing.times.stamps import NO_CLOCK
 from pumpdiag.system.regional_format import regional_date_order
 
 _YEARS = range(1900, 2201)
@@ -20,15 +19,16 @@ def read_time(typed: str, time_of_day: time = time.min) -> datetime:
     """A date alone gets `time_of_day`. The computer's regional format settles 03/04/2025."""
     text = " ".join(typed.split())
     usual = next((order for order in get_args(DateOrder) if order == regional_date_order()), None)
+    stamps = stamps_of([text])
     try:
-        (parsed,), order = parse_times([stamps_of([text])], remembered=usual)
+        order = decide_order(stamps.dates, remembered=usual)
     except InputError as error:
         remedy = "Name the month, or put the year first."
         raise InputError(error.cause, remedy) from None
-    found = None if np.isnat(parsed.times[0]) else parsed.times[0].astype("datetime64[us]").item()
+    found = times_of(stamps, order)[0].astype("datetime64[us]").item()
     # 31/2/24 is a mistake, and not a day in 2031, unless the user writes the year first.
     is_mistake = order == "ymd" != usual or _COUNT.fullmatch(text)
     if found is None or found.year not in _YEARS or is_mistake:
         remedy = "Write it as 1 March 2025, or 2025-03-01 14:00."
         raise InputError(f"'{text}' is not a time or a date.", remedy)
-    return datetime.combine(found, time_of_day) if parsed.date_only[0] else found
+    return datetime.combine(found, time_of_day) if stamps.clocks[0] == NO_CLOCK else found

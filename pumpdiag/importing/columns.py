@@ -49,10 +49,8 @@ class AnyColumn(ABC):
 
     def rank(self, path: str) -> int | None:
         """How early the vocabulary lists this column's header."""
-        labels = (
-            each if path.startswith("log_") else _REMARK.sub("", each) for each in self.labels
-        )
-        places = (rank(label, path) for label in labels)
+        of_log = path.startswith("log_")
+        places = (rank(each if of_log else _REMARK.sub("", each), path) for each in self.labels)
         return min((place for place in places if place is not None), default=None)
 
 

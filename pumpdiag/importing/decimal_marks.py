@@ -92,9 +92,11 @@ def decide_marks(
 ) -> dict[int, Mark | None]:
     """Per column: by its own cells, else by the others', else as remembered, else by asking."""
     cells = pa.concat_arrays(list(samples.values()))
+    if not (data := bytes(text_buffers(cells)[1])):  # All are stored as numbers.
+        return dict.fromkeys(samples, remembered)
     for mark, other in _MARKS:  # The usual file is spared the study below.
         plain = rf"^-?\d+[{mark}](\d\d?|\d{{4,}})$"
-        if other.encode() not in text_buffers(cells)[1] and _matches(cells, plain).any():
+        if other.encode() not in data and _matches(cells, plain).any():
             return dict.fromkeys(samples, mark)
     columns = {column: NumberText.of(text) for column, text in samples.items()}
     proven = {column: written.proven() for column, written in columns.items()}

@@ -31,19 +31,21 @@ def respelled(tags: Collection[str], known: Collection[str]) -> dict[str, str]:
     return {tag: absent[name_key(tag)] for tag in set(tags) - set(known) if name_key(tag) in absent}
 
 
-@cache
 def section(name: str) -> dict[str, Any]:
-    file = "log_words.toml" if name.startswith("log_") else "export_words.toml"
-    return _sections(file)[name]
+    return _words("log" if name.startswith("log_") else "export")[name]
+
+
+@cache
+def _words(of: str) -> dict[str, Any]:
+    return tomllib.loads((RESOURCES / f"{of}_words.toml").read_text(encoding="utf-8"))
 
 
 @cache
 def terms(path: str) -> tuple[str, ...]:
     """Those listed under `section.key`, the most telling first. `*` stands for any text."""
     name, key = path.split(".")
-    return tuple(
-        "*".join(map(plain, term.split("*"))) for term in section(name).get(key, "").split()
-    )
+    listed = section(name).get(key, "").split()
+    return tuple("*".join(map(plain, term.split("*"))) for term in listed)
 
 
 @lru_cache(maxsize=50_000)
@@ -62,8 +64,3 @@ def means(text: str, *paths: str) -> bool:
 @cache
 def _pattern(path: str) -> re.Pattern[str]:
     return re.compile("|".join(f"({term.replace('*', '.*')})" for term in terms(path)) or "(?!)")
-
-
-@cache
-def _sections(file: str) -> dict[str, Any]:
-    return tomllib.loads((RESOURCES / file).read_text(encoding="utf-8"))

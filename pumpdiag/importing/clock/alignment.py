@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,8 +27,7 @@ def align(
 
     A sampling that is `given` is reused, so that pieces align as the whole would.
     """
-    blocks = [block for file in files for block in file if len(block.times)]
-    sources = _sources_by_tag(blocks)
+    sources = _sources_by_tag(files)
     distinct = {id(each): each.times for each in sources.values()}
     clock = _union(list(distinct.values()))
     tag_times = {tag: each.times for tag, each in sources.items()}
@@ -58,16 +57,13 @@ def align(
 
 def samples_by_tag(files: Sequence[Sequence[SampleBlock]]) -> dict[str, SampleBlock]:
     """Each tag at its own times, with the files merged as `align` merges them."""
-    sources = _sources_by_tag([block for file in files for block in file if len(block.times)])
+    sources = _sources_by_tag(files)
     return {tag: SampleBlock(own.times, {tag: own.values(tag)}) for tag, own in sources.items()}
 
 
 def _reused(given: Sampling, clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
-    if (
-        not given.resampled
-        and len(clock) > _LEAST_TO_JUDGE
-        and not is_regular(intervals(clock), 0.4)
-    ):
+    is_uneven = len(clock) > _LEAST_TO_JUDGE and not is_regular(intervals(clock), 0.4)
+    if is_uneven and not given.resampled:
         # The export has changed to recording on change, which rows of its own would misweigh.
         return choose_sampling(clock, tag_times).replace(step=given.step, resampled=True)
     if given.holds.keys() >= tag_times.keys():
@@ -99,16 +95,14 @@ class _Sources:
         return merged
 
 
-def _sources_by_tag(blocks: Sequence[SampleBlock]) -> dict[str, _Sources]:
+def _sources_by_tag(files: Sequence[Sequence[SampleBlock]]) -> dict[str, _Sources]:
+    blocks = [block for file in files for block in file if len(block.times)]
     holders = defaultdict(list)
     for index, block in enumerate(blocks):
         for tag in block.values:
             holders[tag].append(index)
-    shared = {
-        each: _Sources([blocks[index] for index in each])
-        for each in set(map(tuple, holders.values()))
-    }
-    return {tag: shared[tuple(indices)] for tag, indices in holders.items()}
+    shared = cache(lambda *indices: _Sources([blocks[index] for index in indices]))
+    return {tag: shared(*indices) for tag, indices in holders.items()}
 
 
 def _starts_of_repeats(times: Times) -> NDArray[np.intp] | None:
@@ -124,9 +118,7 @@ def _mean_of_repeats(values: Floats, starts: NDArray[np.intp]) -> Floats:
 
 
 def _ratio(sums: NDArray[np.number], weights: NDArray[np.number]) -> Floats:
-    return np.divide(sums, weights, out=np.full(len(sums), np.nan), where=weights > 0).astype(
-        np.float32
-    )
+    return np.divide(sums, weights, out=np.full(len(sums), np.nan, np.float32), where=weights > 0)
 
 
 def _union(arrays: Sequence[Times]) -> Times:

@@ -1,6 +1,6 @@
 """Chooses the clock that a pump's tags are put on."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 
 import numpy as np
@@ -26,24 +26,21 @@ def choose_sampling(clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
     clock_steps = intervals(clock)
     by_array = {id(times): times for times in tag_times.values()}
     steps_by_array = {key: intervals(times) for key, times in by_array.items()}
-    steps = {tag: steps_by_array[id(times)] for tag, times in tag_times.items()}
     fastest = min((usual(each) for each in steps_by_array.values() if len(each)), default=0)
     # Tags that are read one after another make a regular clock too, but a needlessly fine one.
     own_rows = is_regular(clock_steps) and usual(clock_steps) >= 0.45 * fastest
     if own_rows:
         step = usual(clock_steps) or 60 * _SECOND
-    else:
-        step = _round_step(
-            [usual(each) for each in steps.values()], [len(times) for times in tag_times.values()]
-        )
+    else:  # A round step near the interval at which most samples were taken.
+        usuals = [usual(steps_by_array[id(times)]) for times in tag_times.values()]
+        counts = list(map(len, tag_times.values()))
+        middle = np.quantile(usuals, 0.5, weights=counts, method="inverted_cdf")
+        step = int(_ROUND_STEPS[np.abs(np.log(_ROUND_STEPS / max(middle, 1))).argmin()])
     holds = {key: _hold(each, step) for key, each in steps_by_array.items()}
     silence = in_nanoseconds(longest_pause(as_timedelta(step)))
-    if not own_rows or len(by_array) > 1:
+    if len(clock_steps) and (not own_rows or len(by_array) > 1):
         # Tags recorded on change can all be quiet for longer, with nothing wrong.
-        silence = max(
-            silence,
-            3 * int(np.quantile(clock_steps, 0.99, method="lower")) if len(clock_steps) else 0,
-        )
+        silence = max(silence, 3 * int(np.quantile(clock_steps, 0.99, method="lower")))
     return Sampling(
         step=as_timedelta(step),
         resampled=not own_rows,
@@ -72,12 +69,6 @@ def as_timedelta(nanoseconds: float) -> timedelta:
 
 def in_nanoseconds(length: timedelta) -> int:
     return length // timedelta(microseconds=1) * 1000
-
-
-def _round_step(steps: Sequence[int], counts: Sequence[int]) -> int:
-    """Near the interval at which most samples were taken."""
-    middle = np.quantile(steps, 0.5, weights=counts, method="inverted_cdf")
-    return int(_ROUND_STEPS[np.abs(np.log(_ROUND_STEPS / max(middle, 1))).argmin()])
 
 
 def _hold(steps: NDArray[np.int64], clock_step: int) -> float:

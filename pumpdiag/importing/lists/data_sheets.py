@@ -1,13 +1,11 @@
 """Reads tables of ratings, with a row per pump, and of curves, with a row per point."""
 
 from collections import defaultdict
-from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.importing.lists.headed_table import HeadedTable, headed_tables
-from pumpdiag.importing.vocabulary import means
 from pumpdiag.plant.entries import CURVE_FIELDS, curve_of, sheet_entry
 
 Entries = dict[str | None, dict[str, Any]]
@@ -16,9 +14,11 @@ Entries = dict[str | None, dict[str, Any]]
 
 def read_data_sheets(path: Path) -> Entries:
     sheets: Entries = defaultdict(dict)
-    for table in headed_tables(path, "sheet_columns", _suffices):
-        read = _curves if _is_curve(table) else _ratings
-        for pump, entries in read(table).items():
+    for table in headed_tables(path, "sheet_columns", fewest=2):
+        # A table of ratings may give the duty point, but then has one row for each pump.
+        pumps = [cells.get("pump") for _, cells in table.rows() if "flow" in cells]
+        is_curve = "head" in table.columns and len(set(pumps) - {None}) < len(pumps)
+        for pump, entries in (_curves if is_curve else _ratings)(table).items():
             sheets[pump] |= entries
     if not sheets:
         raise InputError(
@@ -32,22 +32,10 @@ def read_data_sheets(path: Path) -> Entries:
 
 def looks_like_data_sheets(path: Path) -> bool:
     """An export may have a pump, a flow and a head too, but has times as well."""
-    for table in headed_tables(path, "sheet_columns", _suffices):
-        headings = table.table.head[table.header_row]
-        is_timed = table.has_dates or any(means(each, "columns.time") for each in headings)
-        if table.columns.keys() - {"pump", "service"} and not is_timed:
+    for table in headed_tables(path, "sheet_columns", fewest=2):
+        if table.columns.keys() - {"pump", "service"} and not table.is_timed("time"):
             return True
     return False
-
-
-def _suffices(fields: Collection[str]) -> bool:
-    return {"flow", "head"} <= set(fields) or len(fields) > 1
-
-
-def _is_curve(table: HeadedTable) -> bool:
-    """A table of ratings may give the duty point, but then has one row for each pump."""
-    pumps = [cells.get("pump") for _, cells in table.rows() if "flow" in cells]
-    return {"flow", "head"} <= table.columns.keys() and len(set(pumps) - {None}) < len(pumps)
 
 
 def _ratings(table: HeadedTable) -> Entries:

@@ -1,7 +1,7 @@
 """A table whose columns are known by their headings."""
 
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +11,7 @@ from pumpdiag.importing.sensors.units import is_unit
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.formats import open_tables
 from pumpdiag.importing.times.shapes import shape_of_cell
-from pumpdiag.importing.vocabulary import plain, tidy
+from pumpdiag.importing.vocabulary import means, plain, tidy
 from pumpdiag.plant.words import vocabulary
 
 _ROWS_SEARCHED = 20
@@ -26,14 +26,15 @@ class HeadedTable:
     """Where each field is."""
     units: dict[str, str]
 
-    @property
-    def has_dates(self) -> bool:
-        cells = (cell for row in self.table.head[self.header_row + 1 :][:10] for cell in row)
-        return any(s.has_date and not s.number for s in filter(None, map(shape_of_cell, cells)))
+    def is_timed(self, sign: str) -> bool:
+        """It has dates, or a heading of the kind `sign` that only an export would have."""
+        headings, *rows = self.table.head[self.header_row :][:11]
+        shapes = filter(None, (shape_of_cell(cell) for row in rows for cell in row))
+        return any(s.has_date for s in shapes) or any(means(h, f"columns.{sign}") for h in headings)
 
     def rows(self) -> Iterator[tuple[int, dict[str, str]]]:
         """Each row's place, and its filled cells by field."""
-        rows = self.table.rows()
+        rows = list(zip(*(column.to_pylist() for column in self.table.columns), strict=True))
         for at, row in enumerate(rows[self.header_row + 1 :], self.header_row + 1):
             cells = {field: tidy(row[column]) for field, column in self.columns.items()}
             cells = {field: cell for field, cell in cells.items() if cell}
@@ -45,19 +46,13 @@ class HeadedTable:
         return self.table.error(f"{heading}: {cause}", remedy, row)
 
 
-def headed_tables(
-    path: Path, section: str, suffices: Callable[[Collection[str]], bool]
-) -> list[HeadedTable]:
+def headed_tables(path: Path, section: str, fewest: int = 1) -> list[HeadedTable]:
     """Each sheet that has enough of the columns listed in that section of the words."""
-    found = (_headed(table, section) for table in open_tables(path, TableMapping()))
-    return [table for table in found if table and suffices(table.columns)]
-
-
-def _headed(table: CellTable, section: str) -> HeadedTable | None:
-    candidates = [
-        _with_header(table, at, section) for at in range(len(table.head))[:_ROWS_SEARCHED]
-    ]
-    return max(candidates, key=lambda headed: len(headed.columns), default=None)
+    found = []
+    for table in open_tables(path, TableMapping()):
+        tried = (_with_header(table, at, section) for at in range(len(table.head))[:_ROWS_SEARCHED])
+        found.append(max(tried, key=lambda headed: len(headed.columns), default=None))
+    return [table for table in found if table and len(table.columns) >= fewest]
 
 
 def _with_header(table: CellTable, row: int, section: str) -> HeadedTable:

@@ -8,7 +8,6 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import TagList
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.importing.lists.headed_table import HeadedTable, headed_tables
-from pumpdiag.importing.vocabulary import means
 from pumpdiag.plant.entries import tag_entry
 from pumpdiag.plant.guessing import GUESSABLE
 
@@ -36,17 +35,17 @@ def looks_like_tag_list(path: Path) -> bool:
     for table in _tables(path):
         rows = [row for row in table.table.head[table.header_row + 1 :] if any(row)]
         names = [row[table.columns["name"]] for row in rows]
-        headings = table.table.head[table.header_row]
-        is_timed = table.has_dates or any(means(each, "columns.value") for each in headings)
         # A historian's list may say when each tag was made.
         is_described = {"description", "unit"} <= table.columns.keys()
-        if rows and (not is_timed or (is_described and len(set(names)) == len(names))):
+        if rows and (
+            not table.is_timed("value") or (is_described and len(set(names)) == len(names))
+        ):
             return True
     return False
 
 
 def _tables(path: Path) -> list[HeadedTable]:
-    return headed_tables(path, "tag_columns", lambda fields: "name" in fields)
+    return [table for table in headed_tables(path, "tag_columns") if "name" in table.columns]
 
 
 def _tag(table: HeadedTable, row: int, cells: dict[str, str], unread: dict[str, InputError]) -> Tag:

@@ -18,6 +18,8 @@ _HEADED = ("mode", "cause", "description", "repair", "number", "status", "downti
 
 @dataclass(frozen=True)
 class Parts:
+    sheet: Sheet
+    mapping: LogMapping
     starts: Sequence[LogTime]
     """The best first. A row that leaves one blank takes its start from the next."""
     end: LogTime | None
@@ -35,6 +37,10 @@ class Parts:
     @property
     def start(self) -> Column:
         return self.starts[0].date
+
+    @property
+    def times(self) -> list[LogTime]:
+        return [*self.starts, *filter(None, [self.end])]
 
     @property
     def end_column(self) -> Column | None:
@@ -94,6 +100,8 @@ def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> 
     elif candidates and not sure:
         doubt = which_column(sheet, "pump_column", "names the pump", candidates, NO_COLUMN)
     return Parts(
+        sheet=sheet,
+        mapping=mapping,
         starts=starts,
         end=end,
         pump=pump,

@@ -14,6 +14,8 @@ _ONE_JOB = timedelta(days=7)
 """Rows further apart than this are two failures, even under one number: numbers get reused."""
 _DAY, _DAYS_RUNNING = timedelta(days=1), 7
 """The same entry on this many days running may tell of one failure."""
+_DAYS_OVERLAPPING = 3
+"""Within such days, a second row on fewer days than this was merely entered twice."""
 
 
 def merge_rows(entries: Sequence[Entry], daily_rows: str | None) -> None:
@@ -63,7 +65,7 @@ def _merge_daily_rows(entries: Sequence[Entry], which: str | None) -> None:
         while by_day[alike, day]:
             days = takewhile(bool, (by_day[alike, day + later * _DAY] for later in count()))
             run = [rows.pop() for rows in days]
-            if len(run) < _DAYS_RUNNING:
+            if len(run) < (_DAYS_OVERLAPPING if (alike, day) in taken else _DAYS_RUNNING):
                 for entry in (each for each in run if (alike, each.start) in taken):
                     _absorb(taken[alike, _start(entry)], entry, adds=False)
                 continue

@@ -17,11 +17,11 @@ from pumpdiag.domain.records.history import (
     failure_mode,
     name_key,
 )
+from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.importing.logs.amounts import costs_of, hours_of
-from pumpdiag.importing.logs.columns import Parts
-from pumpdiag.importing.logs.pump_column import pumps_from_above
+from pumpdiag.importing.logs.pump_column import other_pump_columns, pumps_from_above
 from pumpdiag.importing.logs.row_choice import RowChoice
-from pumpdiag.importing.logs.sheet import Column, Sheet
+from pumpdiag.importing.logs.sheet import Column
 from pumpdiag.importing.logs.times import LogTimes
 from pumpdiag.importing.vocabulary import tidy
 
@@ -60,18 +60,24 @@ class Entry:
         fields = Failure.model_fields.keys() - {"mode", "source"}
         return Failure(mode=self.mode or UNSPECIFIED, **{key: getattr(self, key) for key in fields})
 
+    def as_left_out(self) -> LeftOutRow:
+        fields = {key: getattr(self, key) for key in ("row", "sheet", "text", "pump", "lost")}
+        return LeftOutRow(reason=self.left_out, failure=self.start and self.failure(), **fields)
+
     def job(self) -> MaintenanceJob:
         fields = MaintenanceJob.model_fields.keys() - {"text"}
         return MaintenanceJob(text=self.note or self.mode, **{k: getattr(self, k) for k in fields})
 
 
-def entries_of(
-    sheet: Sheet, parts: Parts, choice: RowChoice, times: LogTimes, pump: str | None
-) -> list[Entry]:
+def entries_of(choice: RowChoice, times: LogTimes, pump: str | None) -> list[Entry]:
     """`pump` stands for every row of a sheet with no pump column."""
+    parts, sheet = choice.parts, choice.parts.sheet
     count, mode = len(sheet.row_numbers), choice.mode
     codes = [c for c in parts.headed("mode") if c is not mode and "code" in c.heading.casefold()]
     named = _text_or_code(parts.pump, parts.headed("pump") if parts.pump else [], count)
+    dated = parts.start.is_filled
+    for other in other_pump_columns(parts.pump, parts.unexplained, dated) if parts.pump else ():
+        named = [own or text for own, text in zip(named, other.each(tidy), strict=True)]
     pumps = named if parts.headed("number") else pumps_from_above(sheet, named)
     typed = {name: _as_typed(name) or pump for name in set(pumps)}
     described = [

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 
 from pumpdiag.domain.findings import Finding
-from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.entries import Entry
 from pumpdiag.importing.logs.row_choice import RowChoice
 from pumpdiag.importing.logs.times import LogTimes
@@ -48,8 +47,8 @@ def row_findings(entries: Sequence[Entry], respelled: Mapping[str, str]) -> Iter
         yield Finding(code="log_modes_merged", text=f"Spellings were merged: {merged}.")
 
 
-def column_findings(parts: Parts, choice: RowChoice, times: LogTimes) -> Iterator[Finding]:
-    start, kept = parts.start.name, choice.kept
+def column_findings(choice: RowChoice, times: LogTimes) -> Iterator[Finding]:
+    parts, start, kept = choice.parts, choice.parts.start.name, choice.kept
     if parts.only_finish and (kept & ~times.counted_back).any():
         text = (
             f"The only date, {start}, is when the work was finished. It is taken as the start, so "

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from pumpdiag.importing.logs.sheet import Column, Sheet, called
+from pumpdiag.importing.logs.sheet import Column, Rows, Sheet, called
 from pumpdiag.importing.vocabulary import means, plain
 
 _TAG_NUMBER = re.compile(r"[\w./-]{0,12}[^\W\d][ _-]?\d[\w./-]{0,12}")
@@ -26,7 +26,7 @@ def pump_candidates(
     fullest = max((column.is_filled.sum() for column in headed), default=0)
     headed.sort(key=lambda column: 5 * column.is_filled.sum() < fullest)
     others = [column for column in unexplained if _holds_identifiers(column)]
-    numbered = [c for c in (*headed, *others) if c.mostly(lambda cell: re.search(r"\d", cell))]
+    numbered = list(filter(_is_numbered, (*headed, *others)))
     pump_like = [c for c in (*headed, *others) if c.mostly(_is_pump_name)]
     machines = [c for c in numbered if c in headed or c.mentions("machine")]
     own = [c for c in (*headed, *others) if not known.isdisjoint(map(plain, c.values))]
@@ -109,3 +109,17 @@ def names_pump(title: str) -> bool:
     """P-101 and Feed pump do; 2024 and Sheet1 do not."""
     pump = _TAG_NUMBER.fullmatch(title) or means(title, "log_cells.pump")
     return bool(pump) and not means(title, "log_cells.same_pump_sheet")
+
+
+def other_pump_columns(pump: Column, among: Sequence[Column], dated: Rows) -> list[Column]:
+    """Each sort of machine may have a column of its own, so that each row fills just one."""
+    others: list[Column] = []
+    named = pump.is_filled
+    for column in sorted(among, key=lambda column: -column.is_filled.sum()):
+        if not (column.is_filled & named).any() and _is_numbered(column):
+            others, named = [*others, column], named | column.is_filled
+    return others if (named == dated).all() else []
+
+
+def _is_numbered(column: Column) -> bool:
+    return column.mostly(lambda cell: re.search(r"\d", cell))

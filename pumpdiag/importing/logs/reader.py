@@ -5,15 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path, PurePath
-from typing import NamedTuple
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.file_contents import FailureLog, LogMemory, source_of
 from pumpdiag.domain.inputs.row_kinds import parse_rule
 from pumpdiag.domain.progress import Progress, silent
-from pumpdiag.domain.records.history import Failure, Interval, MaintenanceJob
-from pumpdiag.domain.records.imported_files import LeftOutRow
+from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import COLUMN_KEYS, Parts, parts_of
 from pumpdiag.importing.logs.duplicates import merge_rows
@@ -32,18 +30,6 @@ _RULE_KEYS = ("failure_rows", "other_rows")
 _NOTHING_KNOWN = LogMemory()
 
 
-class _Log(NamedTuple):
-    sheet: Sheet
-    parts: Parts
-    mapping: LogMapping
-
-    @property
-    def is_plain(self) -> bool:
-        parts = self.parts
-        worded = parts.modes or parts.end or parts.headed("number")
-        return bool(worded) and not is_readings(self.sheet, parts)
-
-
 def read_failure_log(
     path: Path, mapping: LogMapping, memory: LogMemory = _NOTHING_KNOWN, progress: Progress = silent
 ) -> FailureLog:
@@ -58,20 +44,21 @@ def read_failure_log(
         is_long = any(len(table.head) > FIRST_ROWS for table in tables)
         for whole in (False, True) if is_long else (True,):
             logs = _logs_among(tables, mapping, memory, whole)
-            for sheet, parts, _ in logs[:1]:
-                if not mapping.mode_column and (status := status_column(sheet, parts)):
+            for parts in logs[:1]:
+                if not mapping.mode_column and (status := status_column(parts)):
                     log = read_status_file(path, status, mapping, memory.last, progress)
-                    return replace(log, kind=sheet.kind)
-                if not (mapping.start_column or (whole and is_long)) and is_readings(sheet, parts):
+                    return replace(log, kind=parts.sheet.kind)
+                if not (mapping.start_column or (whole and is_long)) and is_readings(parts):
                     cause = "It holds sensor readings, not failures."
                     remedy = "Import it as a sensor file, or choose its start column."
-                    raise sheet.table.error(cause, remedy, setting="start_column")
+                    raise parts.sheet.table.error(cause, remedy, setting="start_column")
         progress(0.5, f"Reading {path.name}")
-        return _read(logs, tables, memory, source_of(path), site)
+        return _read(logs, tables, memory, source_of(path), bool(site))
     except InputError as error:
         # A sensor file may come in the same command, so the log's settings go by their full names.
-        error.file, error.setting = error.file or path.name, _log_key(error.setting)
-        error.alternatives = tuple((_log_key(key), value) for key, value in error.alternatives)
+        full = {key: f"log.{key}" for key in LogMapping.model_fields}
+        error.file, error.setting = error.file or path.name, full.get(error.setting, error.setting)
+        error.alternatives = tuple((full.get(key, key), value) for key, value in error.alternatives)
         raise
 
 
@@ -81,16 +68,12 @@ def looks_like_log(path: Path) -> bool:
         logs = _logs_among(open_tables(path, LogMapping()), LogMapping(), _NOTHING_KNOWN, False)
     except InputError:
         return False
-    return any(log.is_plain and not status_column(log.sheet, log.parts) for log in logs[:1])
-
-
-def _log_key(setting: str) -> str:
-    return f"log.{setting}" if setting in LogMapping.model_fields else setting
+    return any(_is_plain(parts) and not status_column(parts) for parts in logs[:1])
 
 
 def _logs_among(
     tables: Sequence[CellTable], mapping: LogMapping, memory: LogMemory, whole: bool
-) -> list[_Log]:
+) -> list[Parts]:
     sheets, logs, refusals = [], [], []
     for table in [table for table in tables if not table.hidden] or tables:
         try:
@@ -101,11 +84,11 @@ def _logs_among(
     for sheet in sheets:
         own = _with_remembered(sheet, _meant_for(sheet, sheets, mapping), memory)
         if parts := parts_of(sheet, own, memory.pumps):
-            logs.append(_Log(sheet, parts, own))
+            logs.append(parts)
     if not logs and (whole or refusals):
         empty = InputError("It is empty.", "Export the log again, with its header row.")
         raise [*refusals, *map(_no_dates, sheets), empty][0]
-    return [log for log in logs if log.is_plain] or logs[:1]
+    return list(filter(_is_plain, logs)) or logs[:1]
 
 
 def _meant_for(sheet: Sheet, sheets: Sequence[Sheet], mapping: LogMapping) -> LogMapping:
@@ -141,36 +124,40 @@ def _no_dates(sheet: Sheet) -> InputError:
     return sheet.table.error(cause, remedy, setting="start_column")
 
 
-def _chosen_rows(logs: Sequence[_Log]) -> list[tuple[_Log, RowChoice]]:
+def _is_plain(parts: Parts) -> bool:
+    return bool(parts.modes or parts.end or parts.headed("number")) and not is_readings(parts)
+
+
+def _chosen_rows(logs: Sequence[Parts]) -> list[RowChoice]:
     """Beside sheets of failures, one that never speaks of any is a register or a plan."""
-    choices = [(log, RowChoice(*log)) for log in logs]
-    kinds = {log.sheet.kind for log, choice in choices if choice.lists_failures}
-    choices = [each for each in choices if each[0].sheet.kind in kinds] or choices
-    for log, choice in choices:
-        if question := log.parts.doubt or choice.question():
+    choices = list(map(RowChoice, logs))
+    kinds = {choice.parts.sheet.kind for choice in choices if choice.lists_failures}
+    choices = [choice for choice in choices if choice.parts.sheet.kind in kinds] or choices
+    for choice in choices:
+        if question := choice.parts.doubt or choice.question():
             raise question
-    return sorted(choices, key=lambda each: not each[1].kept.any())
+    return sorted(choices, key=lambda choice: not choice.kept.any())
 
 
 def _read(
-    logs: Sequence[_Log],
+    logs: Sequence[Parts],
     tables: Sequence[CellTable],
     memory: LogMemory,
     source: PurePath,
-    given_site: str | None,
+    answered: bool,
 ) -> FailureLog:
     chosen = _chosen_rows(logs)
-    (first, choice), parts, table = chosen[0], chosen[0][0].parts, chosen[0][0].sheet.table
-    earlier = memory.by_kind.get(first.sheet.kind) or memory.last or LogMapping()
-    times, order = read_times([log.parts for log, _ in chosen], first.mapping, earlier.date_order)
-    sheets = [log.sheet.table.sheet or "" for log, _ in chosen]
+    choice, parts, table = chosen[0], chosen[0].parts, chosen[0].parts.sheet.table
+    earlier = memory.by_kind.get(parts.sheet.kind) or memory.last or LogMapping()
+    times, order = read_times([each.parts for each in chosen], earlier.date_order)
+    sheets = [each.parts.sheet.table.sheet or "" for each in chosen]
     # Sheets called P-101 and P-102 are two pumps; 2023 and 2024 are one.
-    pumps = sheets if len(sheets) > 1 and all(map(names_pump, sheets)) else [None] * len(sheets)
+    per_pump = len(sheets) > 1 and all(map(names_pump, sheets))
     entries: list[Entry] = []
     findings: list[Finding] = []
-    for (log, rows), own, pump in zip(chosen, times, pumps, strict=True):
-        entries += entries_of(log.sheet, log.parts, rows, own, pump)
-        findings += column_findings(log.parts, rows, own)
+    for rows, own, sheet in zip(chosen, times, sheets, strict=True):
+        entries += entries_of(rows, own, sheet if per_pump else None)
+        findings += column_findings(rows, own)
     if len(tables) > 1:
         findings.append(sheet_finding(sheets, [t.sheet for t in tables], len(logs) > len(chosen)))
     moments = [time for entry in entries for time in (entry.start, entry.end) if time]
@@ -178,65 +165,42 @@ def _read(
         cause = f"No row has a date that can be used ({lost.left_out})."
         remedy = "Write dates like 2024-03-31 14:05, or choose another start column."
         raise table.error(cause, remedy, lost.row - 1, "start_column")
-    sites = Sites([(log.sheet, log.parts) for log, _ in chosen], entries, source)
-    site = next((log.mapping.site_column for log, _ in chosen if log.mapping.site_column), None)
-    site = site and (parts.site.name if parts.site else site.strip().casefold())
-    if site is None:
-        explained = [rows.mode.name for _, rows in chosen if rows.mode]
-        explained += [name for rule in choice.rules.values() for name in parse_rule(rule)]
-        alike = [log for log in memory.earlier.values() if log.kind == first.sheet.kind]
-        sites.ask_about_columns(explained, alike)
-        sites.ask_about_sheets()
-    elif site != NO_COLUMN:
-        sites.tell_apart(site, memory.earlier)
-    if not given_site and site in (None, NO_COLUMN):
-        sites.ask_about_files(memory.earlier)
+    sites = Sites(chosen, entries, source, memory.earlier)
+    site = sites.settle(answered)
     respelled = unify_names(entries)
     settle_blank_pumps(entries)
-    merge_rows(entries, first.mapping.daily_rows)
+    merge_rows(entries, parts.mapping.daily_rows)
     used = (parts.pump, parts.site, choice.mode, parts.start, parts.end_column)
-    names = {key: getattr(first.mapping, key) and NO_COLUMN for key in COLUMN_KEYS}
+    names = {key: getattr(parts.mapping, key) and NO_COLUMN for key in COLUMN_KEYS}
     names |= {key: column.name for key, column in zip(COLUMN_KEYS, used, strict=True) if column}
-    names["site_column"] = site
-    failures, jobs = _by_pump(entries)
+    names |= choice.rules | {"site_column": site}
+    by_pump = _by_pump(entries)
     return FailureLog(
-        failures=failures,
-        jobs=jobs,
-        mapping=first.mapping.replace(
-            **(names | choice.rules),
+        failures={p: tuple(e.failure() for e in by_pump[p] if not e.left_out) for p in by_pump},
+        jobs={p: tuple(dict.fromkeys(e.job() for e in by_pump[p] if e.is_job)) for p in by_pump},
+        mapping=parts.mapping.replace(
+            **names,
             encoding=table.encoding,
             separator=table.separator,
-            skip_rows=first.sheet.header_row,
+            skip_rows=parts.sheet.header_row,
             date_order=order or earlier.date_order,
         ),
-        left_out=tuple(_left_out(entry) for entry in entries if entry.left_out),
+        left_out=tuple(entry.as_left_out() for entry in entries if entry.left_out),
         findings=(
             *row_findings(entries, respelled),
             *dict.fromkeys([*findings, *table.assumptions()]),
         ),
         period=Interval(start=min(moments), end=max(moments)) if moments else None,
-        kind=first.sheet.kind,
+        kind=parts.sheet.kind,
         row_kinds=choice.kinds(),
         sites=sites.by_pump,
     )
 
 
-def _by_pump(
-    entries: Sequence[Entry],
-) -> tuple[dict[str | None, tuple[Failure, ...]], dict[str | None, tuple[MaintenanceJob, ...]]]:
+def _by_pump(entries: Sequence[Entry]) -> dict[str | None, list[Entry]]:
     """A pump that had only preventive work is listed too: the log says that it never failed."""
     own: dict[str | None, list[Entry]] = defaultdict(list)
     for entry in entries:
         if entry.start and (entry.pump or entry.is_job or not entry.left_out):
             own[entry.pump].append(entry)
-    failures, jobs = {}, {}
-    for pump, rows in own.items():
-        rows.sort(key=attrgetter("start"))
-        failures[pump] = tuple(entry.failure() for entry in rows if not entry.left_out)
-        jobs[pump] = tuple(dict.fromkeys(entry.job() for entry in rows if entry.is_job))
-    return failures, jobs
-
-
-def _left_out(entry: Entry) -> LeftOutRow:
-    fields = {key: getattr(entry, key) for key in ("row", "sheet", "text", "pump", "lost")}
-    return LeftOutRow(reason=entry.left_out, failure=entry.start and entry.failure(), **fields)
+    return {pump: sorted(rows, key=attrgetter("start")) for pump, rows in own.items()}

@@ -13,9 +13,8 @@ from pumpdiag.domain.inputs.row_kinds import (
     rows_in_doubt,
     rule_term,
 )
-from pumpdiag.domain.records.mapping import LogMapping
 from pumpdiag.importing.logs.columns import Parts, which_column
-from pumpdiag.importing.logs.sheet import NO_COLUMN, Column, Rows, Sheet, called
+from pumpdiag.importing.logs.sheet import NO_COLUMN, Column, Rows, called
 from pumpdiag.importing.vocabulary import means, tidy
 
 _MOST_LISTED, _MOST_ASKED = 60, 8
@@ -23,8 +22,9 @@ _PLANNED, _NORMAL = "Preventive or planned work", "Says that nothing failed"
 
 
 class RowChoice:
-    def __init__(self, sheet: Sheet, parts: Parts, mapping: LogMapping) -> None:
-        self._sheet, self._parts, count = sheet, parts, len(sheet.row_numbers)
+    def __init__(self, parts: Parts) -> None:
+        self.parts, self._sheet, mapping = parts, parts.sheet, parts.mapping
+        count = len(parts.sheet.row_numbers)
         self.reasons = np.full(count, "", object)
         """Why each row is no failure."""
         self.is_job: Rows = np.zeros(count, bool)
@@ -32,7 +32,6 @@ class RowChoice:
         """Nothing in the row, and no rule, says that it is a failure."""
         self.rules = {"failure_rows": mapping.failure_rows, "other_rows": mapping.other_rows}
         """In full, for the next log of this kind."""
-        self._is_mode_chosen = bool(mapping.mode_column)
         self._doubted: list[Column] = []
         flags = [column for column in parts.rest if column.is_flag]
         self._breakdown = called(flags, "failure_flag")[:1]
@@ -65,29 +64,30 @@ class RowChoice:
     def lists_failures(self) -> bool:
         """Its headings or modes speak of failures, or it tells them from other work."""
         headed = (c.mentions("failure") or c.is_called("mode") for c in self._sheet.columns)
-        worded = (column.names_symptoms for column in self._parts.modes)
+        worded = (column.names_symptoms for column in self.parts.modes)
         return bool(self._deciders) or any(headed) or any(worded)
 
     def kinds(self) -> tuple[RowKind, ...]:
-        listed = [c for c in (*self._deciders, *self._parts.rest) if c.distinct <= _MOST_LISTED]
+        listed = [c for c in (*self._deciders, *self.parts.rest) if c.distinct <= _MOST_LISTED]
         return tuple(k for c in dict.fromkeys(self._doubted + listed) for k in self._kinds_in(c))
 
     def question(self) -> InputError | None:
-        sheet, mode = self._sheet, self.mode
+        sheet, parts, mode = self._sheet, self.parts, self.mode
         if self._doubted:
             return rows_in_doubt(self.kinds(), sheet.table.file, sheet.table.place())
-        # Under an unknown heading, a few words that name no symptom may as well be sites.
-        guesses = [column for column in self._parts.modes if column in self._parts.unexplained]
-        if not mode or mode not in guesses or not mode.holds_labels or self._is_mode_chosen:
+        if not mode or parts.mapping.mode_column or mode.says("symptom").any():
             return None
-        if mode.says("symptom").any() or mode.mentions("sorting", "failure"):
-            return None
-        return which_column(sheet, "mode_column", "says what failed", guesses, NO_COLUMN)
+        # A few words under an unknown heading may be sites, and a Type for each pump its model.
+        unknown = mode in parts.unexplained and not mode.mentions("sorting", "failure")
+        of_pump = mode.is_called("any_type") and parts.pump and not mode.splits(parts.pump)
+        if (unknown or of_pump) and mode.holds_labels:
+            return which_column(sheet, "mode_column", "says what failed", parts.modes, NO_COLUMN)
+        return None
 
     def _kinds_in(self, column: Column) -> list[RowKind]:
         _, codes = np.unique([_folded(value) for value in column.values], return_inverse=True)
         codes, names, texts = codes[column.codes], column.each(rule_term), self._sheet.texts
-        for said in self._parts.headed("description")[:1]:
+        for said in self.parts.headed("description")[:1]:
             texts = np.where(said.is_filled & (said is not column), said.each(), texts)
         ticked = set(codes[self.kept & ~(self.unvouched & bool(self._doubted))])
         found = zip(*np.unique(codes, return_index=True, return_counts=True), strict=True)
@@ -97,7 +97,7 @@ class RowChoice:
     def _rule(self, rule: str | None) -> dict[Column, list[str]]:
         found = {}
         for name, values in parse_rule(rule).items():
-            having = (c for c in (*self._deciders, *self._parts.rest) if _has(c, values).any())
+            having = (c for c in (*self._deciders, *self.parts.rest) if _has(c, values).any())
             column = self._sheet.named(name, "failure_rows") if name else next(having, None)
             if column is None:
                 cause, remedy = f"No column has {', '.join(values)}.", "Write it as COLUMN=VALUE."
@@ -114,7 +114,7 @@ class RowChoice:
             unseen = (~chosen & ~refused & self.kept).any()
             if unseen and (column in unwanted or (wanted[column] and not chosen.any())):
                 self._doubted.append(column)
-            work = bool(self._parts.number) or column in self._parts.work_types
+            work = bool(self.parts.number) or column in self.parts.work_types
             self._leave_out(~chosen, "Not chosen as a failure", column, job=work)
             if column.distinct <= _MOST_LISTED:
                 left = [*unwanted.get(column, []), *column.each(rule_term)[~chosen]]
@@ -123,7 +123,7 @@ class RowChoice:
         self.rules = {"failure_rows": own or None, "other_rows": format_rule(others) or None}
 
     def _judge(self) -> None:
-        parts = self._parts
+        parts = self.parts
         states = [] if parts.modes else [c for c in parts.headed("status") if c.says("down").any()]
         for column in (*states, *parts.work_types):
             self._leave_out(column.says("normal"), _NORMAL, column)
@@ -151,7 +151,7 @@ class RowChoice:
         def values(column: Column) -> int:
             return len(np.unique(column.codes[self.kept & (column.is_filled | column.is_flag)]))
 
-        parts = self._parts
+        parts = self.parts
         if self.lists_failures:
             unknown = (c for c in parts.work_types if c.is_filled[self.unvouched].any())
             return [column for column in unknown if values(column) > 1]

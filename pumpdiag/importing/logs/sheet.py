@@ -15,14 +15,14 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.row_kinds import rule_term
 from pumpdiag.importing.columns import AnyColumn, Holds, headed
-from pumpdiag.importing.tables.cells import CellTable
+from pumpdiag.importing.tables.cells import Batch, CellTable
 from pumpdiag.importing.times.shapes import shape_of_cell
 from pumpdiag.importing.vocabulary import means, plain, terms
 
 Rows = NDArray[np.bool_]
 NO_COLUMN = "none"
 """In a mapping: the log has no such column, whatever its headings suggest."""
-BY_SHEET, BY_FILE, BY_FOLDER = SOURCES = "sheet", "file", "folder"
+BY_SHEET, BY_FILE, BY_FOLDER = "sheet", "file", "folder"
 """As the site column: the name of the sheet, the file or its folder is the site."""
 _ROWS_SEARCHED, _LONGEST_HEADING, FIRST_ROWS, _CELLS_JUDGED = 60, 60, 100, 500
 _MOST_LABELS = 50
@@ -41,9 +41,8 @@ class Column(AnyColumn):
         coded = cells.dictionary_encode()
         self.codes = coded.indices.to_numpy()
         # Also `-`, `n/a` and SAP's `00.00.0000`. A lone 0 is a flag's answer or a unit's number.
-        nothing = (
-            f"^({_MARK}?|(0|{_MARK}){{2,}}|n[/.]?a[.]?|{'|'.join(terms('log_cells.nothing'))})$"
-        )
+        words = "|".join(terms("log_cells.nothing"))
+        nothing = f"^({_MARK}?|(0|{_MARK}){{2,}}|n[/.]?a[.]?|{words})$"
         blank = pc.match_substring_regex(coded.dictionary, nothing, ignore_case=True)
         self.values: list[str] = pc.if_else(blank, "", coded.dictionary).to_pylist()
         self.is_filled: Rows = ~blank.to_numpy(zero_copy_only=False)[self.codes]
@@ -138,7 +137,7 @@ class Sheet:
         return next(exact, None) or next(loose, None)
 
     def named(self, name: str, key: str) -> Column | None:
-        others = (NO_COLUMN, *SOURCES) if key == "site_column" else (NO_COLUMN,)
+        others = (NO_COLUMN, BY_SHEET, BY_FILE, BY_FOLDER) if key == "site_column" else (NO_COLUMN,)
         if (column := self.find(name)) or name.strip().casefold() in others:
             return column
         names = [column.name for column in self.columns]
@@ -153,10 +152,7 @@ def sheet_of(table: CellTable, skip_rows: int | None, *, whole: bool = True) -> 
         )
     header_row = _header_row(table.head) if skip_rows is None else skip_rows
     headings, first = _headings(table.head, header_row)
-    head = (
-        pa.array(column, pa.string())
-        for column in zip(*table.head[: header_row + FIRST_ROWS], strict=True)
-    )
+    head = (cells.written for cells in Batch.of(table.head[: header_row + FIRST_ROWS]).columns)
     cells = [column[first:] for column in (table.columns if whole else head)]
     used = ~np.all([pc.match_substring_regex(each, f"^{_MARK}*$") for each in cells], axis=0)
     for header in table.head[header_row:first]:  # A printed list repeats it on each page.

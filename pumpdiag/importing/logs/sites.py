@@ -2,46 +2,56 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from itertools import combinations
 from pathlib import PurePath
 
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import FailureLog
+from pumpdiag.domain.inputs.row_kinds import parse_rule
 from pumpdiag.importing.logs.columns import Parts
 from pumpdiag.importing.logs.entries import Entry
 from pumpdiag.importing.logs.pump_column import pumps_from_above
-from pumpdiag.importing.logs.sheet import (
-    BY_FILE,
-    BY_FOLDER,
-    BY_SHEET,
-    NO_COLUMN,
-    SOURCES,
-    Column,
-    Sheet,
-)
+from pumpdiag.importing.logs.row_choice import RowChoice
+from pumpdiag.importing.logs.sheet import BY_FILE, BY_FOLDER, BY_SHEET, NO_COLUMN, Column
 from pumpdiag.importing.periods import without_period
 from pumpdiag.importing.vocabulary import means, plain, tidy
 
 _EQUIPMENT_NUMBER = re.compile(r"\D{0,4}\d{5,}")
+_Earlier = Mapping[PurePath, FailureLog]
 _Events = set[tuple[str, date]]
 """The pump and the day of each failure."""
 
 
 class Sites:
     def __init__(
-        self, logs: Sequence[tuple[Sheet, Parts]], entries: Sequence[Entry], path: PurePath
+        self, logs: Sequence[RowChoice], entries: Sequence[Entry], path: PurePath, earlier: _Earlier
     ) -> None:
         """`entries` are all rows of `logs`, in order."""
-        self._logs, self._entries, self._path = logs, entries, path
+        self._logs, self._entries, self._path, self._earlier = logs, entries, path, earlier
+        self._parts = [log.parts for log in logs]
         self.by_pump: dict[str, str] = {}
         """Where the log says that each pump stands, for comparing with later logs."""
 
-    def tell_apart(self, chosen: str, earlier: Mapping[PurePath, FailureLog]) -> None:
+    def settle(self, answered: bool) -> str | None:
+        """Returns what names the site. `answered` where that was said of this very file."""
+        site = next(filter(None, (parts.mapping.site_column for parts in self._parts)), None)
+        site = site and (own.name if (own := self._parts[0].site) else site.strip().casefold())
+        if site is None:
+            self._ask_about_columns()
+            self._ask_about_sheets()
+        elif site != NO_COLUMN:
+            self._tell_apart(site)
+        if self._earlier and not answered and site in (None, NO_COLUMN):
+            self._ask_about_files()
+        return site
+
+    def _tell_apart(self, chosen: str) -> None:
         """Put its site before each pump's name, unless the project knows that pump without it."""
         sites = self._cells(chosen)
         known = self._of_pumps(sites)
-        bare = {(plain(p), plain(s)) for log in earlier.values() for p, s in log.sites.items()}
+        bare = {(plain(p), plain(s)) for e in self._earlier.values() for p, s in e.sites.items()}
         for entry, site in zip(self._entries, sites, strict=True):
             own = [site] if site else known.get(plain(entry.pump or ""), [""])
             if len(own) > 1:  # With no site, a name that several use could be any of their pumps.
@@ -51,10 +61,11 @@ class Sites:
             elif (plain(entry.pump), plain(own[0])) not in bare:
                 entry.pump = f"{own[0]} {entry.pump}".strip()
 
-    def ask_about_columns(self, explained: Collection[str], earlier: list[FailureLog]) -> None:
+    def _ask_about_columns(self) -> None:
         """One name in two places is two pumps, or one that was moved. Only the engineer knows."""
-        columns = (c for _, parts in self._logs for c in parts.rest if _may_name_sites(c, parts))
+        columns = (c for parts in self._parts for c in parts.rest if _may_name_sites(c, parts))
         names = {e.pump: plain(e.pump) for e in self._entries if e.pump and e.start}
+        earlier = [log for log in self._earlier.values() if log.kind == self._parts[0].sheet.kind]
         clashes = {}
         for name, column in {c.name: c for c in columns}.items():
             known = self._of_pumps(self._cells(name))
@@ -66,10 +77,12 @@ class Sites:
             if pump := next((p for p, key in names.items() if len(known.get(key, ())) > 1), ""):
                 sites = " and ".join(known[names[pump]][:3])
                 clashes[name] = f"{pump} is listed under more than one {name} ({sites})"
+        explained = [log.mode.name for log in self._logs if log.mode]
+        explained += [name for rule in self._logs[0].rules.values() for name in parse_rule(rule)]
         for name in (name for name in clashes if name not in explained):
             self._ask(clashes[name], *clashes)
 
-    def ask_about_sheets(self) -> None:
+    def _ask_about_sheets(self) -> None:
         sheets: dict[str, _Events] = defaultdict(set)
         for entry in self._entries if len(self._logs) > 1 else ():
             if entry.start and not entry.left_out:
@@ -78,13 +91,13 @@ class Sites:
             if pump := _shared_name((one, other), (sheets[one], sheets[other])):
                 self._ask(f"{pump} has other failures in sheet {other} than in {one}", BY_SHEET)
 
-    def ask_about_files(self, earlier: Mapping[PurePath, FailureLog]) -> None:
-        failures = (e for e in self._entries if not e.left_out) if earlier else ()
+    def _ask_about_files(self) -> None:
+        failures = (entry for entry in self._entries if not entry.left_out)
         own, here = {(e.pump, e.start.date()) for e in failures if e.pump and e.start}, self._path
         # A file that goes on from a namesake was told from the others when that one was added.
-        namesakes = [path for path in earlier if _place(path.name) == _place(here.name)]
-        for path in namesakes or earlier:
-            listed = earlier[path].failures
+        namesakes = [path for path in self._earlier if _place(path.name) == _place(self._path.name)]
+        for path in namesakes or self._earlier:
+            listed = self._earlier[path].failures
             events = own, {(p, f.start.date()) for p in listed if p for f in listed[p]}
             names, folders = (here.name, path.name), (here.parent.name, path.parent.name)
             if not namesakes:
@@ -92,29 +105,25 @@ class Sites:
             elif all(folders) and _place(folders[0]) != _place(folders[1]):
                 pump = _shared_name(folders, events)
             else:  # Saved again under its name, a log corrects a few failures and not most.
-                pump = here.name == path.name and _shared_name(names, events, fewest=3)
+                pump = names[0] == names[1] and _shared_name(names, events, fewest=3)
             if pump:
-                shown, by = (
-                    (f"the earlier {path}", BY_FOLDER) if namesakes else (path.name, BY_FILE)
-                )
-                self._ask(f"{pump} has other failures here than in {shown}", by)
+                clash = f"{pump} has other failures here than in {path if namesakes else path.name}"
+                self._ask(clash, BY_FOLDER if namesakes else BY_FILE)
 
     def _ask(self, clash: str, *choices: str) -> None:
         cause = f"{clash}, so one name may stand for several pumps."
         remedy = "Choose what names the site, or none if it is one pump."
         remedy += " Each site needs a folder of its own." if BY_FOLDER in choices else ""
-        raise self._logs[0][0].table.error(
-            cause, remedy, None, "site_column", [*choices, NO_COLUMN]
-        )
+        raise InputError(cause, remedy, setting="site_column", choices=[*choices, NO_COLUMN])
 
     def _cells(self, name: str) -> list[str]:
         cells = []
-        for sheet, _ in self._logs:
+        for sheet in (parts.sheet for parts in self._parts):
             if column := sheet.find(name):
                 cells += pumps_from_above(sheet, column.each(tidy).tolist())
             else:
-                sources = sheet.table.sheet or "", self._path.name, self._path.parent.name
-                source = dict(zip(SOURCES, sources, strict=True)).get(name, "")
+                above = {BY_SHEET: sheet.table.sheet, BY_FOLDER: self._path.parent.name}
+                source = (above | {BY_FILE: self._path.name}).get(name) or ""
                 cells += [without_period(source)] * len(sheet.row_numbers)
         return cells
 
@@ -128,15 +137,12 @@ class Sites:
         return {pump: list(own.values()) for pump, own in known.items()}
 
 
-def earlier_answer(path: PurePath, earlier: Mapping[PurePath, FailureLog]) -> str | None:
+def earlier_answer(path: PurePath, earlier: _Earlier) -> str | None:
     """What was said of a file holds for the files of that name in other periods."""
     for other, log in earlier.items():
         beside = _place(other.parent.name) == _place(path.parent.name)
         binding = (BY_FILE, BY_FOLDER, NO_COLUMN) if beside else (BY_FILE,)
-        if (
-            plain(_place(other.name)) == plain(_place(path.name))
-            and log.mapping.site_column in binding
-        ):
+        if _place(other.name) == _place(path.name) and log.mapping.site_column in binding:
             return log.mapping.site_column
     return None
 

@@ -54,7 +54,7 @@ def start_and_end(
         rivals = [] if ends or starts[0].mentions("failure") else unnamed
         rivals = rivals + [end for end in ends[:1] if end.is_filled.sum() > 2]
         earlier = [rival for rival in rivals if _days_between(starts[0], rival) < 0]
-        doubted = [*starts, *earlier] if earlier else []
+        doubted = list(dict.fromkeys([*starts, *earlier, *unnamed])) if earlier else []
     else:
         starts = unnamed[:1] or called(dated, "planned_start")[:1] or ends[:1]
         starts = starts or [column for column in dated if column.distinct][:1]
@@ -90,7 +90,7 @@ def _days_between(one: Column, other: Column) -> float:
     first, second = stamps_of(one.cells), stamps_of(other.cells)
     readings = []
     for order in ("dmy", "mdy"):
-        before, after = times_of(first, order, None), times_of(second, order, None)
+        before, after = times_of(first, order), times_of(second, order)
         whole_days = (first.clocks <= 0) | (second.clocks <= 0)
         gaps = np.where(whole_days, after.astype("M8[D]") - before.astype("M8[D]"), after - before)
         if len(days := gaps[~np.isnat(gaps)] / np.timedelta64(1, "D")):

@@ -64,6 +64,7 @@ def _with_remembered_choices(
     per_sheet = workbook and (mapping.pump_column, remembered.pump_column) == (None, PUMP_PER_SHEET)
     return mapping.replace(
         ignore=mapping.ignore or remembered.ignore,
+        time_zone=mapping.time_zone or remembered.time_zone,
         pump_column=PUMP_PER_SHEET if per_sheet else mapping.pump_column,
         quality=mapping.quality or (IGNORE if remembered.quality == IGNORE else None),
     )

@@ -1,7 +1,6 @@
 """What reading a file noticed, gathered so that each kind of thing is said once."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
@@ -67,10 +66,10 @@ _REMEDIES: dict[str, dict[str, Any]] = {
 }
 
 
-@dataclass
 class Tally:
-    _seen: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    _first: dict[str, datetime] = field(default_factory=dict)
+    def __init__(self) -> None:
+        self._seen: dict[str, Counter[str]] = defaultdict(Counter)
+        self._first: dict[str, datetime] = {}
 
     def add(self, code: str, what: str = "", count: int = 1, at: datetime | None = None) -> None:
         if count:
@@ -84,7 +83,7 @@ class Tally:
         self._first = other._first | self._first
 
     def total(self, code: str) -> int:
-        return self._seen[code].total() if code in self._seen else 0
+        return self._seen[code].total()
 
     def examples(self, code: str) -> str:
         return listed(self._seen[code], _EXAMPLES)

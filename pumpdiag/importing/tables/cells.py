@@ -1,10 +1,11 @@
 """What every kind of file is turned into."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice, zip_longest
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -13,8 +14,9 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.domain.findings import Finding
+from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
-from pumpdiag.importing.text_buffers import text_edges
+from pumpdiag.importing.text_buffers import text_buffers
 from pumpdiag.presentation.formats import listed
 
 HEAD_ROWS = 400
@@ -26,16 +28,12 @@ class Cells:
 
     written: pa.Array
     """Text, never null: empty where the cell is blank or holds a stored number."""
-    stored: NDArray[np.float64] | None = None
+    stored: Floats | None = None
     """Numbers that the file stores as numbers, with NaN elsewhere."""
 
     @classmethod
-    def blank(cls, count: int) -> "Cells":
-        return cls(pa.repeat("", count))
-
-    @classmethod
-    def of_numbers(cls, numbers: NDArray[np.float64]) -> "Cells":
-        return cls(pa.repeat("", len(numbers)), numbers)
+    def blank(cls, count: int, stored: Floats | None = None) -> "Cells":
+        return cls(pa.repeat("", count), stored)
 
     def __len__(self) -> int:
         return len(self.written)
@@ -52,7 +50,7 @@ class Cells:
         return Cells(self.written.take(rows), None if self.stored is None else self.stored[rows])
 
     def filled(self) -> NDArray[np.bool_]:
-        edges = text_edges(self.written)
+        edges, _ = text_buffers(self.written)
         written = edges[1:] > edges[:-1]
         return written if self.stored is None else written | ~np.isnan(self.stored)
 
@@ -67,6 +65,11 @@ class Batch:
     missing_a_cell: Sequence[int] = ()
     """Rows whose values stand one column too far left."""
 
+    @classmethod
+    def of(cls, rows: list[list[str]], cut: bool = False, short: Sequence[int] = ()) -> Self:
+        columns = zip_longest(*rows, fillvalue="")
+        return cls([Cells(pa.array(column, pa.string())) for column in columns], cut, short)
+
     def __len__(self) -> int:
         return len(self.columns[0]) if self.columns else 0
 
@@ -76,7 +79,7 @@ class Batch:
     def rows(self, which: Sequence[int] | None = None) -> list[list[str]]:
         rows = np.arange(len(self)) if which is None else np.array(which, np.intp)
         columns = [cells.take(rows).text().to_pylist() for cells in self.columns]
-        return [[cell.strip() for cell in row] for row in zip(*columns, strict=True)]
+        return [list(map(str.strip, row)) for row in zip(*columns, strict=True)]
 
 
 Pending = tuple[float, Callable[[], Batch]]
@@ -92,6 +95,8 @@ class CellTable(ABC):
     encoding: str | None = None
     encoding_is_guess: bool = False
     separator: str | None = None
+    numeric: Mapping[int, np.dtype] = {}
+    """Columns expected to hold only numbers, which text gives faster as numbers than as text."""
 
     @abstractmethod
     def batches(self, first_row: int = 0) -> Iterator[Pending]:
@@ -108,10 +113,6 @@ class CellTable(ABC):
         rows = self._first_rows()
         self.check_width(max(map(len, rows), default=0))
         return squared(rows)
-
-    def rows(self) -> list[list[str]]:
-        """Every row, in the form of `head`."""
-        return [list(row) for row in zip(*(c.to_pylist() for c in self.columns), strict=True)]
 
     @cached_property
     def columns(self) -> list[pa.Array]:
@@ -138,10 +139,8 @@ class CellTable(ABC):
 
     def check_width(self, columns: int) -> None:
         if columns > MAX_COLUMNS:
-            raise self.error(
-                f"It has {columns:,} columns, and the limit is {MAX_COLUMNS:,}.",
-                "Export only this pump's tags.",
-            )
+            cause = f"It has {columns:,} columns, and the limit is {MAX_COLUMNS:,}."
+            raise self.error(cause, "Export only this pump's tags.")
 
     def place(self, row: int | None = None) -> str:
         sheet = f"sheet {self.sheet}" if self.sheet else ""
@@ -164,11 +163,6 @@ class CellTable(ABC):
         return MissingColumnError(cause, "Choose one.", self.file, self.place(row), setting, names)
 
 
-def batch_of_rows(rows: Sequence[Sequence[str]]) -> Batch:
-    columns = zip_longest(*rows, fillvalue="")
-    return Batch([Cells(pa.array(column, pa.string())) for column in columns])
-
-
 def squared(rows: list[list[str]]) -> list[list[str]]:
     width = max(map(len, rows), default=0)
-    return [[cell.strip() for cell in row] + [""] * (width - len(row)) for row in rows]
+    return [[*map(str.strip, row), *[""] * (width - len(row))] for row in rows]

@@ -6,7 +6,8 @@ import gzip
 import io
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice
@@ -15,25 +16,14 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.csv
+import pyarrow.csv as arrow_csv
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.limits import MAX_LINE_BYTES
-from pumpdiag.importing.tables.cells import (
-    HEAD_ROWS,
-    Batch,
-    Cells,
-    CellTable,
-    Pending,
-    batch_of_rows,
-)
+from pumpdiag.importing.tables.cells import HEAD_ROWS, Batch, Cells, CellTable, Pending
 from pumpdiag.importing.tables.encoding import encoding_of, is_code_page
-from pumpdiag.importing.tables.separator import (
-    NAMED_SEPARATORS,
-    find_separator,
-    remembered_separator,
-)
+from pumpdiag.importing.tables.separator import separator_of
 from pumpdiag.importing.tables.short_rows import rows_missing_a_cell
 from pumpdiag.importing.times.shapes import shape_of
 
@@ -50,7 +40,9 @@ class DelimitedTable(CellTable):
     ) -> None:
         self.file, self._path, self._zipped = path.name, path, zipped
         self.encoding, self._earlier_encoding = mapping.encoding, remembered.encoding
-        self._start = self._first_lines()
+        block = next(self._blocks(), (1.0, b""))[1]
+        end = len(block) > MAX_LINE_BYTES and _end_of_last_row(block[:MAX_LINE_BYTES])
+        self._start = block[: end or MAX_LINE_BYTES].decode(errors="ignore")
         # Excel, saving a file whose separator it did not know, quotes each line whole.
         self._lines_quoted = _has_quoted_lines(self._start)
         if self._lines_quoted:
@@ -59,11 +51,9 @@ class DelimitedTable(CellTable):
             raise self.error("The file is empty.", "Export it again.")
         if len(_NOT_TEXT.findall(self._start[:2000])) > len(self._start[:2000]) / 20:
             raise self._binary_error()
-        self._delimiter = (
-            self._chosen(mapping.separator)
-            or remembered_separator(self._start, remembered)
-            or find_separator(self._start)
-        )
+        self._delimiter = separator_of(self._start, mapping, remembered)
+        self._pads_quotes = f'{self._delimiter} "' in self._start[:100_000]
+        self._reader = partial(csv.reader, delimiter=self._delimiter, skipinitialspace=True)
         self.separator = {"\t": "tab", " ": "space"}.get(self._delimiter, self._delimiter)
 
     def batches(self, first_row: int = 0) -> Iterator[Pending]:
@@ -85,29 +75,12 @@ class DelimitedTable(CellTable):
     def _first_rows(self) -> list[list[str]]:
         return self._split(self._start, HEAD_ROWS)
 
-    def _first_lines(self) -> str:
-        block = next(self._blocks(), (1.0, b""))[1]
-        if len(block) > MAX_LINE_BYTES:
-            block = block[: _end_of_last_row(block[:MAX_LINE_BYTES]) or MAX_LINE_BYTES]
-        return block.decode(errors="ignore")
-
-    def _chosen(self, separator: str | None) -> str | None:
-        separator = NAMED_SEPARATORS.get((separator or "").lower(), separator)
-        if separator and (len(separator.encode()) > 1 or separator in '"\r\n'):
-            remedy = "Give one character or `tab`."
-            raise self.error(f"`{separator}` cannot separate cells.", remedy, setting="separator")
-        return separator
-
-    def _reader(self, lines: io.StringIO) -> Iterator[list[str]]:
-        return csv.reader(lines, delimiter=self._delimiter, skipinitialspace=True)
-
     def _split(self, text: str, most: int | None = None) -> list[list[str]]:
         if self._delimiter == " ":
             text = re.sub(r"(?m) +(?=\r?$)", "", text)
         try:
-            return [
-                row or [""] for row in islice(self._reader(io.StringIO(text, newline="")), most)
-            ]
+            rows = islice(self._reader(io.StringIO(text, newline="")), most)
+            return [row or [""] for row in rows]
         except csv.Error as error:
             cause = "A quotation mark is never closed, or a cell is far too long."
             raise self.error(cause, "Export the file again.") from error
@@ -143,54 +116,46 @@ class DelimitedTable(CellTable):
         first = self._split(chunk[: chunk.find(b"\n") + 1 or None].decode(), 1)[0]
         self.check_width(len(first))
         padded = self._delimiter == " " or (b'"' in chunk and self._pads_quotes)
+        if not padded and self.numeric and chunk[-1:] in b"\r\n":
+            with suppress(pa.ArrowInvalid):
+                return _parse_even_rows(chunk, self._delimiter, len(first), self.numeric)
+            self.numeric = {}  # There is text among the numbers, and likely to be more.
         if not padded:
-            try:
-                return _parse_even_rows(chunk, self._delimiter, len(first))
-            except pa.ArrowInvalid:
-                pass  # Rows differ in length, which Arrow does not allow.
+            with suppress(pa.ArrowInvalid):  # Arrow does not allow rows to differ in length.
+                return _parse_even_rows(chunk, self._delimiter, len(first), {})
         rows = self._split(chunk.decode())
         self.check_width(max(map(len, rows)))
         cut = len(rows[-1]) < min(map(len, rows[-50:-1]), default=0) and chunk[-1:] not in b"\r\n"
-        return Batch(batch_of_rows(rows).columns, cut, rows_missing_a_cell(rows))
-
-    @property
-    def _pads_quotes(self) -> bool:
-        return f'{self._delimiter} "' in self._start[:100_000]
+        return Batch.of(rows, cut, rows_missing_a_cell(rows))
 
     def _chunks(self) -> Iterator[tuple[float, bytes]]:
         """Whole rows as UTF-8."""
         rest = b""
         for fraction, block in self._blocks():
-            block = rest + block
-            end = _end_of_last_row(block)
-            if len(block) - end > MAX_LINE_BYTES:
+            end = _end_of_last_row(block, quotes=rest.count(b'"'))
+            if len(block) - end + len(rest) * (not end) > MAX_LINE_BYTES:
                 cause = f"A row is longer than {MAX_LINE_BYTES:,} characters."
                 raise self.error(cause, "Export a table with one row per time.")
-            if fraction == 1:
-                end = len(block)
-            if end:
-                yield fraction, block[:end]
-            rest = block[end:]
+            end = len(block) if fraction == 1 else end
+            if end or fraction == 1:
+                yield fraction, b"".join((rest, memoryview(block)[:end]))
+            rest = block[end:] if end else rest + block
 
     def _blocks(self) -> Iterator[tuple[float, bytes]]:
-        size = max(self._path.stat().st_size, 1)
-        decoder = None
-        with self._path.open("rb") as raw:
-            stream = gzip.GzipFile(fileobj=raw) if self._zipped else raw
-            following = self._read(stream)
-            while block := following:
-                fraction = min(raw.tell() / size, 0.999)
-                following = self._read(stream)
-                if decoder or not block.isascii() or b"\0" in block:
-                    decoder = decoder or self._decoder(block)
-                    # Pasted files leave byte-order marks inside, and loggers pad with zeros.
-                    block = decoder.decode(block).replace("\ufeff", "").replace("\0", "").encode()
-                # DOS programs end a file with Ctrl-Z.
-                yield (fraction, block) if following else (1.0, block.rstrip(b"\x1a"))
-
-    def _read(self, stream: io.BufferedIOBase) -> bytes:
+        size, decoder = max(self._path.stat().st_size, 1), None
         try:
-            return stream.read(CHUNK_BYTES)
+            with self._path.open("rb") as raw:
+                stream = gzip.GzipFile(fileobj=raw) if self._zipped else raw
+                while block := stream.read(CHUNK_BYTES):
+                    if decoder or not block.isascii() or b"\0" in block:
+                        decoder = decoder or self._decoder(block)
+                        # Pasted files leave byte-order marks inside, and loggers pad with zeros.
+                        text = decoder.decode(block).replace("\ufeff", "").replace("\0", "")
+                        block = text.encode()
+                    if stream.peek(1):
+                        yield min(raw.tell() / size, 0.999), block
+                    else:
+                        yield 1.0, block.rstrip(b"\x1a")  # DOS programs end a file with Ctrl-Z.
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:
             cause = "The compressed file is cut short or damaged."
             raise self.error(cause, "Copy or export it again.") from error
@@ -216,19 +181,21 @@ class DelimitedTable(CellTable):
         return codecs.getincrementaldecoder(self.encoding)("replace")
 
 
-def _parse_even_rows(chunk: bytes, delimiter: str, width: int) -> Batch:
-    names = [str(index) for index in range(width)]
-    table = pyarrow.csv.read_csv(
+def _parse_even_rows(chunk: bytes, sep: str, width: int, numeric: Mapping[int, np.dtype]) -> Batch:
+    types = {str(at): pa.from_numpy_dtype(numeric.get(at, str)) for at in range(width)}
+    table = arrow_csv.read_csv(
         pa.BufferReader(chunk),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=len(chunk) + 1),
-        pyarrow.csv.ParseOptions(
-            delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()), check_utf8=False
-        ),
+        arrow_csv.ReadOptions(column_names=[*types], use_threads=False, block_size=len(chunk) + 1),
+        arrow_csv.ParseOptions(delimiter=sep, newlines_in_values=True, ignore_empty_lines=False),
+        arrow_csv.ConvertOptions(column_types=types, null_values=[""], check_utf8=False),
     )
-    return Batch([Cells(column.chunk(0)) for column in table.combine_chunks().columns])
+    columns, blank = [], pa.repeat("", len(table))
+    for at, column in enumerate(each.chunk(0) for each in table.combine_chunks().columns):
+        numbers = column.to_numpy(zero_copy_only=False) if at in numeric else None
+        if numbers is not None and np.count_nonzero(~np.isfinite(numbers)) > column.null_count:
+            raise pa.ArrowInvalid("Arrow takes the words nan and inf for numbers.")
+        columns.append(Cells(column if numbers is None else blank, numbers))
+    return Batch(columns)
 
 
 def _last_cell_is_cut(batch: Batch) -> bool:
@@ -254,10 +221,10 @@ def _unquote_lines(text: str) -> str:
     return _QUOTED_LINE.sub(lambda line: line[1].replace('""', '"'), text)
 
 
-def _end_of_last_row(block: bytes) -> int:
-    """Just past the last line break that is not inside quotation marks."""
+def _end_of_last_row(block: bytes, quotes: int = 0) -> int:
+    """Just past the last line break outside quotation marks, of which `quotes` came before."""
     last = block.rfind(b"\n") + 1 or block.rfind(b"\r", 0, -1) + 1
-    end, quotes = last, block.count(b'"', 0, last) if b'"' in block else 0
+    end, quotes = last, quotes + (b'"' in block and block.count(b'"', 0, last))
     for _ in range(200):
         if quotes % 2 == 0:
             return end or last

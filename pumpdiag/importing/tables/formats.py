@@ -1,10 +1,10 @@
 """Opens a file by what it holds, whatever it is called."""
 
 import re
-import zipfile
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.inputs.file_contents import RawPreview
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.tables.cells import CellTable
 from pumpdiag.importing.tables.delimited import DelimitedTable
@@ -22,6 +22,7 @@ _OTHER_FORMATS = {
     ),
     rb'(\xef\xbb\xbf)?\s*(\[\s*)?\{\s*"': ("JSON", _EXPORT),
 }
+_PREVIEWED_ROWS = 100
 
 
 def open_tables(
@@ -31,9 +32,8 @@ def open_tables(
     try:
         tables = _open(path, mapping, remembered or TableMapping())
     except FileNotFoundError as error:
-        raise InputError(
-            "There is no such file.", "Check its name and folder.", str(path)
-        ) from error
+        remedy = "Check its name and folder."
+        raise InputError("There is no such file.", remedy, str(path)) from error
     except OSError as error:
         cause = "It is a folder." if path.is_dir() else f"It cannot be opened ({error.strerror})."
         remedy = "Choose a file that no other program has open."
@@ -58,7 +58,6 @@ def _open(path: Path, mapping: TableMapping, remembered: TableMapping) -> list[C
     if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         from pumpdiag.importing.tables.workbook import open_sheets
 
-        _refuse_plain_archive(path)
         return open_sheets(path)
     if start.startswith(b"PAR1") and not start[4:5].isalnum() and start[4:5] not in b",;\t_ -":
         from pumpdiag.importing.tables.parquet import ParquetTable
@@ -72,12 +71,13 @@ def _open(path: Path, mapping: TableMapping, remembered: TableMapping) -> list[C
     return [table]
 
 
-def _refuse_plain_archive(path: Path) -> None:
+def preview(path: Path, mapping: TableMapping) -> RawPreview:
+    """A file's first rows. Empty where it holds no table at all: reading it says why."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            names = archive.namelist()
-    except (zipfile.BadZipFile, NotImplementedError, UnicodeError):
-        return  # An .xls file, or a damaged workbook, which is reported on opening.
-    if not any(name.startswith(("xl/", "content.xml", "theme/")) for name in names):
-        cause = "It is a ZIP archive or a document, not a workbook."
-        raise InputError(cause, "Unpack it and import the CSV or .xlsx files in it.", path.name)
+        tables = open_tables(path, mapping.replace(sheet=None))
+        chosen = [table for table in tables if table.sheet == mapping.sheet] or tables
+        rows = next((table.head for table in chosen if table.head), [])
+    except InputError:
+        return RawPreview(())
+    sheets = tuple(table.sheet for table in tables if table.sheet)
+    return RawPreview(tuple(map(tuple, rows[:_PREVIEWED_ROWS])), sheets)

@@ -5,7 +5,7 @@ from functools import partial
 from html.parser import HTMLParser
 
 from pumpdiag.importing.limits import MAX_COLUMNS
-from pumpdiag.importing.tables.cells import CellTable, Pending, batch_of_rows
+from pumpdiag.importing.tables.cells import Batch, CellTable, Pending
 from pumpdiag.importing.tables.delimited import DelimitedTable
 
 
@@ -20,7 +20,7 @@ class MarkupTable(CellTable):
             raise self.error("It is a web page or XML with no table.", "Export it as CSV or .xlsx.")
 
     def batches(self, first_row: int = 0) -> Iterator[Pending]:
-        yield 1.0, partial(batch_of_rows, self._rows[first_row:])
+        yield 1.0, partial(Batch.of, self._rows[first_row:])
 
 
 class _RowCollector(HTMLParser):

@@ -1,6 +1,7 @@
 """Parquet files, with the column names as their first row."""
 
 from collections.abc import Iterator
+from datetime import timezone
 from functools import partial
 from pathlib import Path
 
@@ -9,14 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from pumpdiag.importing.tables.cells import (
-    HEAD_ROWS,
-    Batch,
-    Cells,
-    CellTable,
-    Pending,
-    batch_of_rows,
-)
+from pumpdiag.importing.tables.cells import Batch, Cells, CellTable, Pending
 
 _BATCH_CELLS = 1_000_000
 
@@ -30,8 +24,8 @@ class ParquetTable(CellTable):
             with pyarrow.parquet.ParquetFile(self._path) as file:
                 names, done = file.schema_arrow.names, 0
                 if first_row == 0:
-                    yield 1 / (file.metadata.num_rows + 1), partial(batch_of_rows, [names])
-                for records in file.iter_batches(_BATCH_CELLS // max(len(names), 1) + HEAD_ROWS):
+                    yield 1 / (file.metadata.num_rows + 1), partial(Batch.of, [names])
+                for records in file.iter_batches(_BATCH_CELLS // max(len(names), 1) + 1):
                     records.validate(full=True)
                     skipped = max(first_row - 1 - done, 0)
                     done += len(records)
@@ -50,7 +44,7 @@ def _batch(records: pa.RecordBatch) -> Batch:
 def _cells(column: pa.Array) -> Cells:
     kind = column.type
     if pa.types.is_floating(kind):
-        return Cells.of_numbers(column.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        return Cells.blank(len(column), np.asarray(column.cast(pa.float64())))
     if pa.types.is_timestamp(kind) and kind.tz:
         column = _with_offsets(column)
     try:
@@ -61,13 +55,7 @@ def _cells(column: pa.Array) -> Cells:
 
 def _with_offsets(column: pa.Array) -> pa.Array:
     """Through pandas, because Arrow finds no time zone database on Windows."""
-    times = column.to_pandas()
-    wall = times.dt.tz_localize(None)
-    minutes = (wall - times.dt.tz_convert(None)).dt.total_seconds().fillna(0) // 60
-    distinct, which = np.unique(minutes.to_numpy(int), return_inverse=True)
-    offsets = [
-        f"{'-' if each < 0 else '+'}{abs(each) // 60:02}:{abs(each) % 60:02}" for each in distinct
-    ]
-    return pc.binary_join_element_wise(
-        pa.array(wall).cast(pa.string()), pa.array(offsets).take(which), ""
-    )
+    wall = (times := column.to_pandas()).dt.tz_localize(None)
+    which, offsets = (wall - times.dt.tz_convert(None)).factorize()
+    zones = np.array([*(str(timezone(offset.floor("min"))) for offset in offsets), ""], object)
+    return pc.binary_join_element_wise(pa.array(wall).cast(pa.string()), zones[which], " ")

@@ -3,19 +3,28 @@
 import re
 from collections import Counter
 
+from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.importing.tables.cells import HEAD_ROWS
 from pumpdiag.importing.times.shapes import shape_of_cell
 
-NAMED_SEPARATORS = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
+_NAMED = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 _SEPARATORS = "\t;|,"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;\t]*\r?$', re.IGNORECASE | re.MULTILINE)
 _QUOTED = re.compile(r'"[^"]*"')
 
 
-def remembered_separator(text: str, remembered: TableMapping) -> str | None:
+def separator_of(text: str, mapping: TableMapping, remembered: TableMapping) -> str:
+    chosen = _NAMED.get((mapping.separator or "").lower(), mapping.separator)
+    if chosen and (len(chosen.encode()) > 1 or chosen in '"\r\n'):
+        remedy = "Give one character or `tab`."
+        raise InputError(f"`{chosen}` cannot separate cells.", remedy, setting="separator")
+    return chosen or _remembered(text, remembered) or _likeliest(text)
+
+
+def _remembered(text: str, remembered: TableMapping) -> str | None:
     """The last file's, if it cuts the same heading of the time out of this file's header."""
-    separator = NAMED_SEPARATORS.get(remembered.separator or "", remembered.separator)
+    separator = _NAMED.get(remembered.separator or "", remembered.separator)
     headings = {getattr(remembered, key, None) for key in ("time_column", "start_column")}
     lines = text[:300_000].splitlines()[remembered.skip_rows or 0 :][:10]
     if not separator or not all(separator in line for line in lines):
@@ -25,7 +34,7 @@ def remembered_separator(text: str, remembered: TableMapping) -> str | None:
     return separator if even and any(headings.intersection(row) for row in rows) else None
 
 
-def find_separator(text: str) -> str:
+def _likeliest(text: str) -> str:
     """The character that rows hold most evenly. Of several, the one that frees most numbers."""
     if hint := _SEPARATOR_HINT.match(text):
         return hint[1]

@@ -30,8 +30,9 @@ class Survey:
     def _look(self, load: Callable[[], Batch], start: float, end: float) -> Batch:
         batch = load()
         filled = np.array([cells.filled() for cells in batch.columns], ndmin=2)
-        if len(rows := np.flatnonzero(filled.any(axis=0))):
-            count = int(np.ceil(end * _STRETCHES) - np.ceil(start * _STRETCHES))
+        count = int(np.ceil(end * _STRETCHES) - np.ceil(start * _STRETCHES))
+        is_telling = count or self._coded or not filled[:, :1].all()
+        if is_telling and len(rows := np.flatnonzero(filled.any(axis=0))):
             starts = np.linspace(0, len(rows), count, endpoint=False, dtype=int)
             kept = {row for at in starts for row in rows[at : at + _STRETCH_ROWS]}
             kept |= set(filled.argmax(axis=1)[filled.any(axis=1)])

@@ -1,7 +1,6 @@
 """The sheets of .xlsx, .xls, .xlsb and .ods files."""
 
 import re
-import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
@@ -10,9 +9,11 @@ from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 from python_calamine import (
     CalamineError,
     CalamineSheet,
@@ -31,10 +32,9 @@ from pumpdiag.importing.times.stamps import DRIFT_SECONDS
 _BATCH_CELLS = 500_000
 _LAST_CELL = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]+)(\d+)"')
 _FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]+)(\d+)"[^>/]*>')
-_DAMAGED = (
-    "The workbook is cut short or damaged.",
-    "Copy it again, or open it in Excel and save it.",
-)
+_DAMAGED = "The workbook is cut short or damaged.", "Copy it again, or resave it in Excel."
+_PROTECTED = "It is protected by a password.", "Save a copy without one."
+_UNREADABLE = CalamineError, BadZipFile, zlib.error, EOFError, NotImplementedError, UnicodeError
 
 
 class SheetTable(CellTable):
@@ -45,10 +45,8 @@ class SheetTable(CellTable):
         if self._sheet.end is None:
             return
         height, width = (last + 1 for last in self._sheet.end)
-        rows = islice(
-            self._sheet.iter_rows(preserve_errors=True, empty_as_none=True), first_row, None
-        )
-        done = first_row
+        rows = self._sheet.iter_rows(preserve_errors=True, empty_as_none=True)
+        done = len(list(islice(rows, first_row)))
         while some := list(islice(rows, _BATCH_CELLS // width + 1)):
             done += len(some)
             yield done / height, partial(_batch, some, width)
@@ -70,16 +68,16 @@ class SheetTable(CellTable):
 
 
 def open_sheets(path: Path) -> list[CellTable]:
+    # From memory, so that the content decides the format and Windows holds no lock.
+    data = path.read_bytes()
     try:
-        if zipfile.is_zipfile(path):
-            _check_unpacked_size(path)
-        # From memory, so that the content decides the format and Windows holds no lock.
-        workbook = CalamineWorkbook.from_filelike(BytesIO(path.read_bytes()))
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:
-        encrypted = "EncryptedPackage".encode("utf-16-le") in path.read_bytes()
-        if encrypted or isinstance(error, PasswordError):
-            raise password_error(path) from error
-        raise InputError(*_DAMAGED, path.name) from error
+        if is_zipfile(BytesIO(data)):
+            _check_archive(ZipFile(BytesIO(data)), path.name)
+        workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+    except _UNREADABLE as error:
+        locked = isinstance(error, PasswordError) or "EncryptedPackage".encode("utf-16-le") in data
+        cause, remedy = _PROTECTED if locked else _DAMAGED
+        raise InputError(cause, remedy, path.name) from error
     return [
         SheetTable(path.name, workbook, sheet.name, sheet.visible != SheetVisibleEnum.Visible)
         for sheet in workbook.sheets_metadata
@@ -87,26 +85,22 @@ def open_sheets(path: Path) -> list[CellTable]:
     ]
 
 
-def password_error(path: Path) -> InputError:
-    return InputError("It is protected by a password.", "Save a copy without one.", path.name)
+def _check_archive(archive: ZipFile, file: str) -> None:
+    if not any(name.startswith(("xl/", "content.xml", "theme/")) for name in archive.namelist()):
+        cause = "It is a ZIP archive or a document, not a workbook."
+        raise InputError(cause, "Unpack it and import the CSV or .xlsx files in it.", file)
+    if (size := sum(part.file_size for part in archive.infolist())) > MAX_UNPACKED_WORKBOOK_BYTES:
+        limit = MAX_UNPACKED_WORKBOOK_BYTES / 1e9
+        cause = f"The workbook unpacks to {size / 1e9:.1f} GB, and the limit is {limit:g} GB."
+        raise InputError(cause, "Save it as CSV.", file)
+    if any(part.flag_bits & 1 for part in archive.infolist()):
+        raise InputError(*_PROTECTED, file)
+    for name in archive.namelist():
+        if name.startswith("xl/worksheets/") and name.endswith(".xml"):
+            _check_extent(archive.open(name), file)
 
 
-def _check_unpacked_size(path: Path) -> None:
-    with zipfile.ZipFile(path) as archive:
-        size = sum(part.file_size for part in archive.infolist())
-        if size > MAX_UNPACKED_WORKBOOK_BYTES:
-            limit = MAX_UNPACKED_WORKBOOK_BYTES / 1e9
-            cause = f"The workbook unpacks to {size / 1e9:.1f} GB, and the limit is {limit:g} GB."
-            raise InputError(cause, "Save it as CSV.", path.name)
-        if any(part.flag_bits & 1 for part in archive.infolist()):
-            raise password_error(path)
-        for name in archive.namelist():
-            if name.startswith("xl/worksheets/") and name.endswith(".xml"):
-                with archive.open(name) as sheet:
-                    _check_extent(path, sheet)
-
-
-def _check_extent(path: Path, sheet: IO[bytes]) -> None:
+def _check_extent(sheet: IO[bytes], file: str) -> None:
     """Calamine allocates the whole rectangle, however few of its cells are filled."""
     block = sheet.read(4000)
     declared = _LAST_CELL.search(block)
@@ -120,12 +114,10 @@ def _check_extent(path: Path, sheet: IO[bytes]) -> None:
             rows = int(cells[-1][1])
         last = max(columns, key=_column_number)
         if _column_number(last) * rows > MAX_SHEET_CELLS:
-            cause = (
-                f"A sheet reaches to cell {last.decode()}{rows}, "
-                f"and the limit is {MAX_SHEET_CELLS:,} cells."
-            )
+            cell = f"{last.decode()}{rows}"
+            cause = f"A sheet reaches to cell {cell}, and the limit is {MAX_SHEET_CELLS:,} cells."
             remedy = "Delete the rows and columns beyond the data, or save it as CSV."
-            raise InputError(cause, remedy, path.name)
+            raise InputError(cause, remedy, file)
         following = sheet.read(4_000_000)
         block = following and block[-100:] + following
 
@@ -135,28 +127,31 @@ def _column_number(letters: bytes) -> int:
 
 
 def _batch(rows: Sequence[Sequence[Any]], width: int) -> Batch:
-    columns = [_cells(column) for column in zip(*rows, strict=True)]
+    columns = list(map(_cells, np.array(rows, object).T))
     # Calamine's row iterator leaves out the empty columns on the left.
     return Batch([Cells.blank(len(rows))] * (width - len(columns)) + columns)
 
 
-def _cells(column: Sequence[Any]) -> Cells:
-    numeric = (float, int)
-    kinds = set(map(type, column))
+def _cells(column: NDArray[np.object_]) -> Cells:
+    cells, numeric = column.tolist(), (float, int)
+    kinds = set(map(type, cells))
     if kinds <= {*numeric, type(None)}:
-        return Cells.of_numbers(np.array(column, np.float64))
-    written = ["" if cell is None or type(cell) in numeric else _text(cell) for cell in column]
-    stored = None
-    if kinds.intersection(numeric):
-        stored = np.array([cell if type(cell) in numeric else None for cell in column], np.float64)
-    return Cells(pa.array(written, pa.string()), stored)
+        return Cells.blank(len(cells), column.astype(np.float64))
+    written = pa.array(list(map(_text, cells)), pa.string())
+    if kinds.isdisjoint(numeric):
+        return Cells(written)
+    return Cells(written, np.array([c if type(c) in numeric else None for c in cells], np.float64))
 
 
 def _text(cell: Any) -> str:
-    if type(cell) is timedelta:
+    if (kind := type(cell)) is datetime:
+        if cell.microsecond and cell.year < 9999:
+            whole = (cell + timedelta(seconds=0.5)).replace(microsecond=0)
+            cell = whole if abs((cell - whole).total_seconds()) <= DRIFT_SECONDS else cell
+        return cell.isoformat(" ")
+    if kind is timedelta:
         minutes, seconds = divmod(round(cell.total_seconds()), 60)
         return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
-    if type(cell) is datetime and cell.microsecond and cell.year < 9999:
-        whole = (cell + timedelta(seconds=0.5)).replace(microsecond=0)
-        return str(whole if abs((cell - whole).total_seconds()) <= DRIFT_SECONDS else cell)
-    return cell.value if type(cell) is CellError else str(cell)
+    if cell is None or kind in (float, int):
+        return ""
+    return cell.value if kind is CellError else str(cell)

@@ -1,7 +1,6 @@
 """Cells to times in the plant's clock. The laptop's locale and zone play no part."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
@@ -11,19 +10,10 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Times
-from pumpdiag.importing.times.order import DateOrder, changes, days_of, decide_order, unswapped
-from pumpdiag.importing.times.stamps import NO_CLOCK, NO_OFFSET, Stamps, read_stamps
+from pumpdiag.importing.times.order import DateOrder, changes, days_of
+from pumpdiag.importing.times.stamps import NO_OFFSET, Stamps, read_stamps
 
 _FIRST_DAY, _LAST_DAY = np.datetime64("1700-01-01"), np.datetime64("2250-01-01")
-
-
-@dataclass(frozen=True)
-class ParsedTimes:
-    times: Times
-    """NaT where the cell holds no date."""
-    date_only: NDArray[np.bool_]
-    swapped: NDArray[np.bool_]
-    """Where a spreadsheet had swapped day and month."""
 
 
 def stamps_of(cells: Sequence[str], clock_cells: Sequence[str] | None = None) -> Stamps:
@@ -33,26 +23,7 @@ def stamps_of(cells: Sequence[str], clock_cells: Sequence[str] | None = None) ->
     return stamps.at_clocks(read_stamps(pa.array(clock_cells, pa.string()), clocks_only=True))
 
 
-def parse_times(
-    columns: Sequence[Stamps],
-    chosen: DateOrder | None = None,
-    remembered: DateOrder | None = None,
-    zone: str | None = None,
-) -> tuple[list[ParsedTimes], DateOrder | None]:
-    """Columns of events that share one date order, and that order. Errors name no file."""
-    dates = np.concatenate([stamps.dates for stamps in columns])
-    order = decide_order(dates, chosen, remembered)
-    return [_parsed(stamps, order, zone_named(zone)) for stamps in columns], order
-
-
-def _parsed(stamps: Stamps, order: DateOrder | None, zone: ZoneInfo | None) -> ParsedTimes:
-    repaired = unswapped(stamps.dates, order)
-    dates = stamps.dates if repaired is None else repaired
-    times = times_of(replace(stamps, dates=dates), order, zone)
-    return ParsedTimes(times, (stamps.clocks == NO_CLOCK) & ~np.isnat(times), dates != stamps.dates)
-
-
-def zone_named(name: str | None) -> ZoneInfo | None:
+def _zone_named(name: str | None) -> ZoneInfo | None:
     try:
         return ZoneInfo(name) if name else None
     except (ZoneInfoNotFoundError, ValueError, OSError) as error:
@@ -60,8 +31,9 @@ def zone_named(name: str | None) -> ZoneInfo | None:
         raise InputError(f"`{name}` is not a time zone.", remedy, setting="time_zone") from error
 
 
-def times_of(stamps: Stamps, order: DateOrder | None, zone: ZoneInfo | None) -> Times:
-    """Times with an offset move to `zone`. With no zone they stay as written."""
+def times_of(stamps: Stamps, order: DateOrder | None, zone_name: str | None = None) -> Times:
+    """Times with an offset move to the zone. With none they stay as written."""
+    zone = _zone_named(zone_name)
     starts = changes(stamps.dates)
     days = days_of(stamps.dates[starts], order)
     # Nanoseconds reach only so far. A date at either end is still seen to be a stray.

@@ -65,7 +65,8 @@ def decide_order(
         return "dmy"  # No country writes the month first with dots.
     if remembered in fitting:
         return remembered
-    fitting = _customary(distinct, fitting)
+    if (distinct // FORM != Form.DASHED_SHORT).any():  # Few put a short year before a slash.
+        fitting = [order for order in fitting if order != "ymd"] or fitting
     days = [days_of(distinct, order) for order in fitting]
     differing = np.flatnonzero((np.array(days).view("i8") != days[0].view("i8")).any(axis=0))
     if not len(differing):
@@ -81,8 +82,8 @@ def stated_order(headings: Iterable[str]) -> DateOrder | None:
     return stated and ("dmy" if stated[1] else "mdy" if stated[2] else "ymd")
 
 
-def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.int32] | None:
-    """The dates as they were before Excel took them for its own country's, or None if it did not.
+def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.int32]:
+    """The dates as they were before Excel took them for its own country's, if it did.
 
     Opening a foreign file, Excel converts the days up to 12, swapping day and month, and leaves
     the later days as text.
@@ -91,7 +92,7 @@ def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.i
     days = dates[starts]
     stored = days // FORM == Form.YEAR_MONTH_DAY
     if stored[days > 0].all() or not stored.any() or (days[stored] % 100 > 12).any():
-        return None
+        return dates
     swapped = np.where(stored, days // 10_000 * 10_000 + days % 100 * 100 + days // 100 % 100, days)
 
     def travel(packed: NDArray[np.int32]) -> int:
@@ -99,7 +100,7 @@ def unswapped(dates: NDArray[np.int32], order: DateOrder | None) -> NDArray[np.i
         return int(np.abs(np.diff(as_days[~np.isnat(as_days)]).astype(np.int64)).sum())
 
     if 2 * travel(swapped) >= travel(days):
-        return None
+        return dates
     return np.repeat(swapped, np.diff(starts, append=len(dates)))
 
 
@@ -132,13 +133,6 @@ def _most_continuous(
 
     best = max(map(continuity, orders))
     return [order for order in orders if 2 * continuity(order) > best] or orders
-
-
-def _customary(distinct: NDArray[np.int32], orders: list[DateOrder]) -> list[DateOrder]:
-    """Few countries put a short year before a slash."""
-    if (distinct // FORM == Form.DASHED_SHORT).all():
-        return orders
-    return [order for order in orders if order != "ymd"] or orders
 
 
 def _as_written(date: np.int32) -> str:

@@ -62,7 +62,7 @@ def read_stamps(text: pa.Array, *, clocks_only: bool = False) -> Stamps:
     offsets, damaged = None, 0
     edges, data = text_buffers(text)
     digits = np.frombuffer(data, np.uint8) - np.uint8(ord("0"))
-    shapes = text_from_buffers(edges, data.translate(_ZEROS)).dictionary_encode()
+    shapes = text_from_buffers(edges, bytes(data).translate(_ZEROS)).dictionary_encode()
     which = shapes.indices.to_numpy()
     spellings = shapes.dictionary.to_pylist()
     slack = _slack(spellings)
@@ -84,7 +84,7 @@ def read_stamps(text: pa.Array, *, clocks_only: bool = False) -> Stamps:
 
 def _with_colons(text: pa.Array) -> pa.Array:
     """`93000` and `9.30` as `09:30`, and `930` too in a column of four digits at most."""
-    if text_buffers(text)[1].count(b":") >= len(text):
+    if bytes(text_buffers(text)[1]).count(b":") >= len(text):
         return text
     dotted = pc.match_substring_regex(text, rf"^{DOTTED_CLOCK}$")
     # Where no hour is over 1, they are fractions of a day.

@@ -7,7 +7,7 @@ from pumpdiag.domain.progress import Progress, portion
 from pumpdiag.domain.records.mapping import TableMapping
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.importing.sensors.reader import read_sensor_file
-from pumpdiag.importing.tables.preview import preview
+from pumpdiag.importing.tables.formats import preview
 from pumpdiag.plant.guessing import GUESSABLE, with_guesses
 from pumpdiag.plant.ownership import in_doubt, with_owners
 from pumpdiag.plant.unit_letters import with_lettered_units

@@ -229,3 +229,29 @@ def test_a_time_of_day_may_have_am_and_pm_or_its_minutes_in_a_further_column(rea
     ):
         (failure,) = read(*lines).failures[None]
         assert (f"{failure.start:%d %H:%M}", failure.end) == ("15 16:30", None)
+
+
+def test_daily_entries_that_overlap_by_only_a_few_days_are_two_failures(read):
+    rows = (f"2024-01-{day:02},P-1,Leak" for day in (*range(1, 13), *range(9, 25)))
+    assert days(read("Date,Pump,Fault", *rows, daily_rows="last")) == {"P-1": [12, 24]}
+
+
+def test_a_type_that_never_differs_for_a_pump_is_not_taken_for_the_mode(read):
+    lines = dated("Pump,Type", "P-1,Piston", "P-2,Screw", "P-1,Piston")
+    assert asked(read, *lines) == ("log.mode_column", ("Type", "none"))
+
+
+def test_machines_may_be_named_in_a_column_for_each_sort(read):
+    lines = dated("Fan,Pump,Mixer,Fault", "F7,,,Leak", ",P-1,,Leak", ",,M3,Leak", ",P-2,,Leak")
+    assert days(read(*lines)) == {"F7": [1], "P-1": [2], "M3": [3], "P-2": [4]}
+
+
+def test_a_doubt_about_the_start_offers_the_dates_that_no_heading_explains(read):
+    rows = (f"2024-06-01,2024-0{month}-13,2024-0{month}-15,Leak" for month in (1, 2, 3))
+    key, choices = asked(read, "Created,Actual,Completed,Fault", *rows)
+    assert (key, choices) == ("log.start_column", ("Created", "Completed", "Actual"))
+
+
+def test_how_a_failure_was_detected_is_no_kind_of_work(read):
+    rows = ("P-1,Leak,Scheduled inspection", "P-1,Noise,Alarm", "P-2,Leak,Operator")
+    assert days(read(*dated("Pump,Issue type,Detection", *rows))) == {"P-1": [1, 2], "P-2": [3]}

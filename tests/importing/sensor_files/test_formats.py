@@ -14,7 +14,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import SensorMapping, TableMapping
 from pumpdiag.importing.sensors.reader import read_sensor_file
 from pumpdiag.importing.tables import delimited, workbook
-from pumpdiag.importing.tables.preview import preview
+from pumpdiag.importing.tables.formats import preview
 from tests.importing.sensor_files.views import findings, times, values
 
 TEXT = "Time\tKühler °C\r\n2024-03-14 10:00\t1.5\r\n2024-03-14 10:10\t2.5\r\n"

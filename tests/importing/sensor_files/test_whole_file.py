@@ -3,6 +3,7 @@
 import random
 from datetime import datetime, timedelta
 
+import numpy as np
 import pytest
 
 from pumpdiag.domain.errors import InputError
@@ -122,3 +123,15 @@ def test_a_later_block_in_another_unit_is_refused(read):
 def test_times_of_day_in_an_unknown_spelling_are_not_midnight(read):
     with pytest.raises(InputError, match="10:00:00 xy"):
         read(text("Date,Time,Flow", [("2024-03-14", f"1{n}:00:00 xy", 1.5) for n in range(3)]))
+
+
+@pytest.mark.parametrize("odd", ["NaN", "inf", "Bad Input", "", "+7.5", " 7.5", "7,500.5", "1e50"])
+def test_a_late_odd_cell_among_plain_numbers_reads_as_an_early_one(read, monkeypatch, odd):
+    cells = [f'"{odd}"' if n == 900 else f"{n / 7:.2f}" for n in range(1000)]
+    rows = (f"2024-03-14 {n // 60:02}:{n % 60:02},{cell},1.5\n" for n, cell in enumerate(cells))
+    at_once = read(text := "Time,a,b\n" + "".join(rows))
+    monkeypatch.setattr(delimited, "CHUNK_BYTES", 15_000)
+    in_parts = read(text)
+    assert in_parts.findings == at_once.findings
+    one, other = (file.pumps[0].blocks[0].values["a"] for file in (at_once, in_parts))
+    np.testing.assert_array_equal(one, other)

@@ -27,7 +27,7 @@ class Grid:
     def __init__(self, source: Source, rows: list[list[str]]) -> None:
         self.source, self.table, self.rows = source, source.table, rows
         self.mapping, self.remembered = source.mapping, source.remembered
-        self.kinds = np.array([list(map(kind_of, row)) for row in rows], np.int8, ndmin=2)
+        self.kinds = np.array(list(map(_kinds_of, rows)), np.int8, ndmin=2)
         self.kinds[: source.mapping.skip_rows or 0] = BLANK
         self.width = self.kinds.shape[1]
 
@@ -48,7 +48,12 @@ class Grid:
 
 
 def kind_of(cell: str) -> int:
-    return _kind_of_shape(shape_of(cell)) if cell else BLANK
+    return _kind_of_shape(shape_of(cell))
+
+
+def _kinds_of(row: list[str]) -> list[int]:
+    shapes = shape_of("\0".join(row)).split("\0")  # Several times faster than cell by cell.
+    return list(map(_kind_of_shape, shapes) if len(shapes) == len(row) else map(kind_of, row))
 
 
 @lru_cache(maxsize=20_000)
@@ -59,7 +64,7 @@ def _kind_of_shape(shape: str) -> int:
     number = _NUMBER.fullmatch(shape)
     if number and (not number[1] or is_unit(number[1].replace("0", "2"))):
         return NUMBER
-    return TEXT
+    return TEXT if shape else BLANK
 
 
 def find_samples(grid: Grid) -> tuple[int, int]:

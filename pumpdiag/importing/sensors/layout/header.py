@@ -100,7 +100,8 @@ class Header:
     def _find_rows(self) -> list[int]:
         rows: list[int] = []
         for row in range(self._first_row - 1, -1, -1):
-            named = any(self._names_tags(self._grid.rows[each]) for each in rows)
+            found = (self._grid.rows[each] for each in rows)
+            named = any(self._labels_time(each) or not self._holds_units(each) for each in found)
             ruled = re.fullmatch(r"[-=_+: ]*", "".join(self._grid.rows[row]))
             blank = ruled or not self._grid.kinds[row].any()
             if not blank and self._belongs(row, rows):
@@ -108,9 +109,6 @@ class Header:
             elif named or (not blank and self._first_row - row > _MOST_HEADER_ROWS):
                 break
         return rows[-_MOST_HEADER_ROWS:]
-
-    def _names_tags(self, cells: Sequence[str]) -> bool:
-        return self._labels_time(cells) or not self._holds_units(cells)
 
     def _labels_time(self, cells: Sequence[str]) -> bool:
         return any(mentions_time(cells[column]) for column in (self._time, *self._times))
@@ -170,16 +168,14 @@ class Header:
         return _role_named(label)
 
     def _holds_units(self, cells: Sequence[str]) -> bool:
-        labels = sum(cells[column] not in ("", "-") for column in self._values)
-        return 0 < labels <= 2 * self._count_units(cells) or cells[:2] == ["TS", "RN"]  # Campbell
+        units, others = self._count_units(cells)
+        return 0 < units >= others or cells[:2] == ["TS", "RN"]  # Campbell
 
-    def _count_units(self, cells: Sequence[str]) -> int:
-        labels = [cells[column] for column in self._values]
-        return sum(is_unit(label) or (label[:1], label[-1:]) == ("[", "]") for label in labels)
-
-    def _all_units(self, cells: Sequence[str]) -> bool:
-        labels = sum(cells[column] not in ("", "-") for column in self._values)
-        return self._count_units(cells) == labels
+    def _count_units(self, cells: Sequence[str]) -> tuple[int, int]:
+        """Of the labels above values, those that are units and those that are not."""
+        labels = [cells[column] for column in self._values if cells[column] not in ("", "-")]
+        units = sum(is_unit(label) or (label[0], label[-1]) == ("[", "]") for label in labels)
+        return units, len(labels) - units
 
     def _names_nothing(self, cells: Sequence[str]) -> bool:
         labels = (cells[column] for column in self._values)
@@ -188,9 +184,9 @@ class Header:
     def _roles(self) -> dict[str, list[str]]:
         roles = {}
         rest = []
-        units = max(reversed(self._cells), key=self._count_units, default=[])
+        units = max(reversed(self._cells), key=lambda row: self._count_units(row)[0], default=[])
         others = [cells for cells in self._cells if cells is not units]
-        if others and all(map(self._names_nothing, others)) and not self._all_units(units):
+        if others and all(map(self._names_nothing, others)) and self._count_units(units)[1]:
             units = []  # Tags called A and B, though A is a unit.
         for cells in self._cells:
             of_units = cells is units and self._holds_units(cells)

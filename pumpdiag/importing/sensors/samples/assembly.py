@@ -11,14 +11,13 @@ from pumpdiag.domain.records.imported_files import StatusRun
 from pumpdiag.domain.records.mapping import SensorMapping
 from pumpdiag.importing.sensors.layout.keys import PUMP_PER_SHEET
 from pumpdiag.importing.sensors.layout.plan import Column, ValueColumn
-from pumpdiag.importing.sensors.samples.batches import STAMP_PARTS
-from pumpdiag.importing.sensors.samples.chronology import rows_in_order, with_hour_24
+from pumpdiag.importing.sensors.samples.batches import STAMP_PARTS, Rows
+from pumpdiag.importing.sensors.samples.chronology import dated, rows_in_order, table_date_order
 from pumpdiag.importing.sensors.samples.collection import Collection
-from pumpdiag.importing.sensors.samples.date_order import table_date_order
 from pumpdiag.importing.sensors.samples.mixed_rows import (
-    refuse_half_days,
     refuse_mixed_rows,
     refuse_names_given_once,
+    repeats_times,
 )
 from pumpdiag.importing.sensors.samples.numbers import Numbers
 from pumpdiag.importing.sensors.samples.quality import Scheme, choose_scheme, scheme_named
@@ -33,9 +32,7 @@ from pumpdiag.importing.sensors.samples.tag_values import (
 from pumpdiag.importing.sensors.samples.text_codes import codes_in
 from pumpdiag.importing.sensors.samples.tracks import Track, name_apart
 from pumpdiag.importing.times.cadence import intervals, is_regular
-from pumpdiag.importing.times.conversion import times_of, zone_named
-from pumpdiag.importing.times.order import unswapped
-from pumpdiag.importing.times.stamps import DAY, Stamps
+from pumpdiag.importing.times.stamps import Stamps
 
 _Keys = dict[Column | None, str]
 """A series' cells in the key columns."""
@@ -53,7 +50,7 @@ class TableReading:
         self.status: dict[str | None, list[StatusRun]] = defaultdict(list)
         self._status_column: str | None = None
         self._row_count = 0
-        self._last_times: Times | None = None
+        self._last_times: Times = np.zeros(0, "datetime64[ns]")
         self._spellings: dict[str, str] = {}
         for group, key in list(collected.series):
             series = collected.series.pop((group, key))
@@ -77,7 +74,6 @@ class TableReading:
             ignore=(*mapping.ignore, *plan.overruled),
             decimal=self.collected.decimal,
             date_order=self.order or mapping.date_order or self.remembered.date_order,
-            time_zone=mapping.time_zone or self.remembered.time_zone,
             time_column=None if plan.layout == "paired" else group.time.date.title,
             pump_column=plan.keys.pump.title if plan.keys.pump else mapping.pump_column,
             tag_column=plan.keys.tag and plan.keys.tag.title,
@@ -130,7 +126,8 @@ class TableReading:
         for column in self.plan.groups[group].grades:
             grades = series.pop(column.index, rows)
             condemned[column] = self.scheme.condemns(column.name, grades, codebook)
-        mixed = self._may_mix_series(times)
+        mixed = repeats_times(times, self.tally) and not self.plan.keys.tag
+        self.tally.add("mostly_repeated", count=mixed)
         values = self.plan.groups[group].values
         for value in values:
             numbers = series.pop(at := value.column.index, rows), series.pop(("units", at), rows)
@@ -138,29 +135,12 @@ class TableReading:
                 refuse_mixed_rows(value.column, times, numbers[0])
             self._add_tag(value, cells, times, numbers, [condemned[each] for each in value.grades])
 
-    def _may_mix_series(self, times: Times) -> bool:
-        repeats = int((times[1:] == times[:-1]).sum())
-        mostly = repeats >= 0.4 * len(times) > 1
-        if mostly:
-            refuse_half_days(times)
-        mixed = mostly and not self.plan.keys.tag
-        self.tally.add("repeated_times", count=repeats)
-        self.tally.add("mostly_repeated", count=mixed)
-        return mixed
-
-    def _times(self, series: Series) -> tuple[Times, NDArray[np.intp] | slice]:
+    def _times(self, series: Series) -> tuple[Times, Rows]:
         stamps = Stamps(*map(series.pop, STAMP_PARTS))
-        if (repaired := unswapped(stamps.dates, self.order)) is not None:
-            stamps.dates[:] = repaired
-            self.tally.add("swapped_dates")
-        zone = zone_named(self.mapping.time_zone or self.remembered.time_zone)
-        if zone is None and stamps.offsets is not None and not stamps.offsets.any():
-            self.tally.add("universal_time")
-        times = with_hour_24(times_of(stamps, self.order, zone), stamps.clocks >= DAY)
-        rows = rows_in_order(times, self.tally)
-        times = times[rows]
+        times = dated(stamps, self.order, self.mapping.time_zone, self.tally)
+        times = times[rows := rows_in_order(times, self.tally)]
         self._row_count += len(times)
-        if self._last_times is None or not np.array_equal(times, self._last_times):
+        if not np.array_equal(times, self._last_times):  # Series with the same times share them.
             self._last_times = times
         return self._last_times, rows
 

@@ -1,22 +1,44 @@
-"""Puts a series in time order, after seeing what its own order says."""
+"""Dates the rows of a table's series and puts them in order, heeding what their order says."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import get_args
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Times
+from pumpdiag.importing.sensors.layout.plan import Plan
+from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.tally import Tally
+from pumpdiag.importing.times.conversion import stamps_of, times_of
+from pumpdiag.importing.times.order import (
+    DateOrder,
+    changes,
+    days_of,
+    decide_order,
+    stated_order,
+    unswapped,
+)
+from pumpdiag.importing.times.stamps import DAY, FORM, Form, Stamps
 
 _EARLIEST, _LATEST = np.datetime64("1980-01-01", "ns"), np.datetime64("2090-01-01", "ns")
 _HOUR = np.timedelta64(1, "h")
 _FAR = np.timedelta64(3 * 365, "D")
 _FAR_OUT_OF_PLACE = np.timedelta64(180, "D")
 _CLOCK_CHANGE_MONTHS = (2, 3, 4, 9, 10, 11)
+_ORDER_NAMES = {"dmy": "day, month, year", "mdy": "month, day, year", "ymd": "year, month, day"}
 
 
-def with_hour_24(times: Times, late: NDArray[np.bool_]) -> Times:
-    """Hour 24 ends its date, unless the rows' order shows a clock that starts the day with it."""
-    if not late.any():
+def dated(stamps: Stamps, order: DateOrder | None, zone: str | None, tally: Tally) -> Times:
+    repaired = unswapped(stamps.dates, order)
+    tally.add("swapped_dates", count=repaired is not stamps.dates)
+    if not zone and stamps.offsets is not None and not stamps.offsets.any():
+        tally.add("universal_time")
+    times = times_of(replace(stamps, dates=repaired), order, zone)
+    if not (late := stamps.clocks >= DAY).any():
         return times
+    # Hour 24 ends its date, unless the rows' order shows a clock that starts the day with it.
     readings = (times, np.where(late, times - 24 * _HOUR, times))
     return min(readings, key=lambda t: min((t[1:] < t[:-1]).sum(), (t[1:] > t[:-1]).sum()))
 
@@ -75,3 +97,31 @@ def _note_steps_back(times: Times, tally: Tally) -> None:
             tally.add("clock_change", f"{moment:%Y-%m-%d} after {moment:%H:%M}", at=moment)
         else:
             tally.add("unsorted")
+
+
+def table_date_order(series: Sequence[Series], plan: Plan, tally: Tally) -> DateOrder | None:
+    mapping, remembered = plan.source.mapping, plan.source.remembered
+    dates = [each.column("dates") for each in series] or [np.zeros(0, np.int32)]
+    days = np.concatenate([each[changes(each)] for each in dates])
+    # Unless samples are taken round the clock, they may be a month apart as well as a day.
+    daily = any(np.ptp(each.column("clocks")) >= DAY / 2 for each in series if each.length)
+    hint = _shown_by_table(plan) or remembered.date_order
+    steps = (1,) if daily else (1, 28, 29, 30, 31)
+    order = decide_order(days, mapping.date_order, hint, steps=steps)
+    either_way = not np.isnat(days_of(days, "dmy") - days_of(days, "mdy")).any()
+    if order and either_way and not mapping.date_order:
+        tally.add("date_order", _ORDER_NAMES[order])
+    return order
+
+
+def _shown_by_table(plan: Plan) -> DateOrder | None:
+    """By a heading such as `Date (MM/DD/YYYY)`, or by WinCC's serial beside each time."""
+    date, row = plan.groups[0].time.date, plan.rows[plan.first_row]
+    if stated := stated_order(date.labels):
+        return stated
+    own = stamps_of([row[date.index]]).dates
+    for dates in (stamps_of([row[column.index]]).dates for column in plan.spare_times):
+        orders = [o for o in get_args(DateOrder)[:2] if days_of(own, o) == days_of(dates, o)]
+        if len(orders) == 1 and dates // FORM == Form.YEAR_MONTH_DAY:
+            return orders[0]
+    return None

@@ -5,6 +5,7 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -14,7 +15,7 @@ from pumpdiag.domain.progress import Progress
 from pumpdiag.importing.decimal_marks import Mark, decide_marks
 from pumpdiag.importing.limits import MAX_SAMPLES, MAX_TAGS
 from pumpdiag.importing.sensors.layout.grid import NoSamplesError
-from pumpdiag.importing.sensors.layout.plan import Plan
+from pumpdiag.importing.sensors.layout.plan import NUMBER, Plan
 from pumpdiag.importing.sensors.layout.planner import plan_table
 from pumpdiag.importing.sensors.layout.quality_columns import may_grade
 from pumpdiag.importing.sensors.samples.batches import Key, ReadBatch, read_batch
@@ -36,18 +37,18 @@ class Collection:
         self.series: dict[tuple[int, Key], Series] = defaultdict(Series)
         """By group and key."""
         graded = [each.index for each in plan.columns if may_grade(each)]
-        self.survey = Survey(plan.source.table, plan.first_row, graded)
+        table = plan.source.table
+        table.numeric = {}
+        self.survey = Survey(table, plan.first_row, graded)
         batches = self.survey.batches()
         fraction, load = next(batches)
         marks, is_set = _marks(first := load(), plan), bool(plan.source.mapping.decimal)
         used = set(marks.values()) - {None}
         self.decimal = used.pop() if len(used) == 1 else None
-        readers = {
-            each.index: NumberReader(
-                self.codebook, dtype, each.title, marks.get(each.index), is_set
-            )
-            for each in plan.columns
-        }
+        reader = partial(NumberReader, self.codebook, dtype, mark_is_set=is_set)
+        readers = {each.index: reader(each.title, marks.get(each.index)) for each in plan.columns}
+        plain = (value.column.index for value in plan.values if value.column.kinds[NUMBER] == 1)
+        table.numeric = {at: dtype for at in plain if marks[at] == "." and at not in graded}
         batches = chain([(fraction, lambda: first)], batches)
         self._gather(_in_order(lambda load: read_batch(load(), plan, readers), batches), progress)
 

@@ -6,6 +6,7 @@ from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Floats, Times
 from pumpdiag.importing.sensors.layout.plan import Column
 from pumpdiag.importing.sensors.samples.text_codes import codes_in
+from pumpdiag.importing.sensors.tally import Tally
 
 
 def refuse_mixed_rows(column: Column, times: Times, values: Floats) -> None:
@@ -25,12 +26,15 @@ def refuse_mixed_rows(column: Column, times: Times, values: Floats) -> None:
         )
 
 
-def refuse_half_days(times: Times) -> None:
-    """For a series whose times repeat: the afternoons must not lie on the mornings."""
-    hours = np.unique(times.astype("datetime64[h]").view(np.int64) % 24)
-    if hours.tolist() == list(range(1, 13)):
+def repeats_times(times: Times, tally: Tally) -> bool:
+    """Whether most rows do. That must not be for afternoons lying on the mornings."""
+    tally.add("repeated_times", count=(repeats := int((times[1:] == times[:-1]).sum())))
+    if not repeats >= 0.4 * len(times) > 1:
+        return False
+    if np.unique(times.astype("datetime64[h]").view(np.int64) % 24).tolist() == [*range(1, 13)]:
         cause = "Its times repeat and run only from 1 to 12 o'clock, so AM and PM are missing."
         raise InputError(cause, "Export it again with a 24-hour clock.")
+    return True
 
 
 def refuse_names_given_once(column: Column, name_count: int, blank_share: float) -> None:

@@ -50,12 +50,12 @@ class NumberReader:
         filled = edges[1:] > edges[:-1]
         numeric = filled & (last_bytes - np.uint8(ord("0")) < 10)
         if self.mark == ",":
-            data = data.translate(_COMMA_TO_POINT)
+            data = memoryview(bytes(data).translate(_COMMA_TO_POINT))
         try:
             parsed = text_from_buffers(edges, data, numeric).cast(pa.from_numpy_dtype(self.dtype))
         except pa.ArrowInvalid:
             return None
-        values = np.frombuffer(parsed.buffers()[1], self.dtype, len(text)).copy()
+        values = np.frombuffer(parsed.buffers()[1], self.dtype, len(text))
         if parsed.null_count:
             values[~filled] = np.nan
             rows = np.flatnonzero(filled & ~numeric)

@@ -33,7 +33,7 @@ def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> lis
     named = []
     for same in _by_tag(tracks):
         differ = [len(set(cells)) > 1 for cells in zip(*(t.others for t in same), strict=True)]
-        if not ((always_apart and any(differ)) or _are_different(same, any(differ))):
+        if not ((always_apart and any(differ)) or conflict(same, any(differ), one_table=True)):
             named += same
             continue
         tally.add("repeated_names", same[0].tag, not any(differ))
@@ -43,39 +43,20 @@ def name_apart(tracks: Sequence[Track], always_apart: bool, tally: Tally) -> lis
     return named
 
 
-def _are_different(same: Sequence[Track], keyed_apart: bool) -> bool:
-    """Within a table, as opposed to copies, or stretches that follow one another."""
-    for one, other in combinations(same[:20], 2):
-        apart = one.column != other.column
-        if (keyed_apart or apart) and _take_turns(one, other):
-            return True
-        if _disagreements(one, other) > (0 if apart else _half(one, other)):
+def conflict(tracks: Sequence[Track], keyed_apart: bool = True, one_table: bool = False) -> bool:
+    """Whether tracks of one name measure different things, and are not copies or sequels."""
+    for one, other in combinations(tracks[:20], 2):
+        half = min(len(one.times), len(other.times)) / 2
+        side_by_side = one_table and one.column != other.column
+        turns = np.diff(np.isin(np.setxor1d(one.times, other.times), one.times)).sum()
+        if (keyed_apart or side_by_side) and turns > max(half, 2):
+            return True  # Each has samples of its own between the other's.
+        _, here, there = np.intersect1d(one.times, other.times, return_indices=True)
+        mine, theirs = one.values[here], other.values[there]
+        differ = ~np.isclose(mine, theirs) & ~np.isnan(mine + theirs)
+        if differ.sum() > (0 if side_by_side else half):
             return True
     return False
-
-
-def _half(one: Track, other: Track) -> float:
-    return min(len(one.times), len(other.times)) / 2
-
-
-def _take_turns(one: Track, other: Track) -> bool:
-    """Each has samples of its own between the other's."""
-    turns = np.diff(np.isin(np.setxor1d(one.times, other.times), one.times)).sum()
-    return bool(turns > max(_half(one, other), 2))
-
-
-def _disagreements(one: Track, other: Track) -> int:
-    _, here, there = np.intersect1d(one.times, other.times, return_indices=True)
-    mine, theirs = one.values[here], other.values[there]
-    return int((~np.isclose(mine, theirs) & ~np.isnan(mine + theirs)).sum())
-
-
-def conflict(tracks: Sequence[Track]) -> bool:
-    """Whether sheets' tracks of one name measure different things over the same period."""
-    return any(
-        _disagreements(one, other) > _half(one, other) or _take_turns(one, other)
-        for one, other in combinations(tracks[:20], 2)
-    )
 
 
 def same_tags(tables: Iterable[Sequence[Track]]) -> list[list[Track]]:
