@@ -37,6 +37,7 @@ def at_rest(clock: Times, tags: Iterable[tuple[Times, _Flags]], step: timedelta)
 
 def _falls_quiet(times: Times, low: _Flags, step: timedelta) -> _Flags:
     """What is sampled steadily even at rest falls silent only when the historian is out."""
-    pause, lows = longest_pause(step), np.cumsum(low)
+    new_step = np.diff((times - times[0]) // np.timedelta64(step), prepend=-1) > 0
+    pause, lows = longest_pause(step), np.cumsum(low & new_step)
     earlier = np.searchsorted(times, times - np.timedelta64(pause))
     return low & (lows - lows[earlier] < 0.8 * (pause / step))

@@ -187,3 +187,12 @@ def test_a_historian_that_samples_a_standing_pump_and_then_fails_leaves_a_gap():
     blocks = [*recorded_on_change(0), block(stored, ambient=np.full(len(stored), 15))]
     rows = np.array(minutes(align([blocks], {})))
     assert not ((rows > 1200) & (rows < 4000)).any()
+
+
+def test_many_tags_that_each_record_the_stop_once_do_not_pass_for_steady_sampling():
+    scans = np.r_[0:101, 300:400]
+    values = np.where(scans == 100, 0, 50 + scans % 7)
+    blocks = [block(10 * scans + n + scans % 3 / 4, **{f"t{n}": values}) for n in range(9)]
+    readings = align([blocks], {})
+    assert np.diff(minutes(readings)).max() == 10
+    assert (readings.values["t0"] == 0).sum() > 190
