@@ -22,21 +22,21 @@ class RowKind:
     """Some of them count as failures."""
 
 
-class RowsInDoubtError(InputError):
+class AmbiguousRowsError(InputError):
     """Only the site can say which rows are failures."""
 
     kinds: tuple[RowKind, ...] = ()
     """The column in question comes first."""
 
 
-def rows_in_doubt(kinds: tuple[RowKind, ...], file: str, place: str) -> RowsInDoubtError:
+def ambiguous_rows(kinds: tuple[RowKind, ...], file: str, place: str) -> AmbiguousRowsError:
     column = kinds[0].column
     own = [kind for kind in kinds if kind.column == column]
     shown = "".join(f"\n  {k.value}: {k.rows:,}, such as {k.example[:90]}" for k in own[:12])
     cause = f"It is not clear which rows are failures. By {column}, it has:{shown}\n"
     remedy = "Name the values, of this column or another, that mean a failure: COLUMN=A,B."
     choices = [*(format_rule({column: [kind.value]}) for kind in own), EVERY_ROW]
-    error = RowsInDoubtError(cause, remedy, file, place, "failure_rows", choices)
+    error = AmbiguousRowsError(cause, remedy, file, place, "failure_rows", choices)
     error.kinds = kinds
     return error
 

@@ -15,7 +15,7 @@ from pumpdiag import api
 from pumpdiag.api import FileToAdd
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.file_contents import RawPreview
-from pumpdiag.domain.inputs.row_kinds import RowKind, RowsInDoubtError
+from pumpdiag.domain.inputs.row_kinds import AmbiguousRowsError, RowKind
 from pumpdiag.domain.records.imported_files import LeftOutRow
 from pumpdiag.domain.records.mapping import LogMapping, SensorMapping, TableMapping
 from pumpdiag.gui.importing.file_preview import Understanding, understand
@@ -223,7 +223,7 @@ class ImportDialog(QDialog):
             self._pages.setCurrentIndex(int(asking))
 
     def _refused(self, error: Exception) -> None:
-        kinds = error.kinds if isinstance(error, RowsInDoubtError) else ()
+        kinds = error.kinds if isinstance(error, AmbiguousRowsError) else ()
         self._show_rows((), kinds, asking=bool(kinds))
         self.form.show_found(None)
         self.sentence.setText("")

@@ -8,9 +8,9 @@ import numpy as np
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.row_kinds import (
     RowKind,
+    ambiguous_rows,
     format_rule,
     parse_rule,
-    rows_in_doubt,
     rule_term,
 )
 from pumpdiag.importing.logs.columns import Parts, which_column
@@ -74,7 +74,7 @@ class RowChoice:
     def question(self) -> InputError | None:
         sheet, parts, mode = self._sheet, self.parts, self.mode
         if self._doubted:
-            return rows_in_doubt(self.kinds(), sheet.table.file, sheet.table.place())
+            return ambiguous_rows(self.kinds(), sheet.table.file, sheet.table.place())
         if not mode or parts.mapping.mode_column or mode.says("symptom").any():
             return None
         # A few words under an unknown heading may be sites, and a Type for each pump its model.
