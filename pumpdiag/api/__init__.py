@@ -46,6 +46,7 @@ if TYPE_CHECKING:
     )
     from pumpdiag.api.reliability import fleet_reliability, rank_pumps, set_downtime_price
     from pumpdiag.api.results import (
+        adopt_results,
         each_brief,
         each_outline,
         each_pump,
@@ -94,7 +95,7 @@ _NAMES_BY_MODULE = {
     "api.projects": "add_pump create_project pack_project pack_warning "
     "remove_pump rename_pump set_checks set_site unpack_project",
     "api.reliability": "fleet_reliability rank_pumps set_downtime_price",
-    "api.results": "each_brief each_outline each_pump is_up_to_date "
+    "api.results": "adopt_results each_brief each_outline each_pump is_up_to_date "
     "load_fleet load_pump load_readings open_project update_results",
     "api.samples": "Sample copy_sample list_samples",
     "api.training": "accept_watch add_files learn restore_model run_steps study_health",

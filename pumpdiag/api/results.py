@@ -9,6 +9,7 @@ from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.results.pump import ProjectSummary, PumpResults
 from pumpdiag.presentation.fleet.brief import Brief
 from pumpdiag.project import folder
+from pumpdiag.project.computed import UNSAVED, Unsaved
 from pumpdiag.system.paths import AnyPath
 from pumpdiag.workflows.briefs import Briefs
 from pumpdiag.workflows.catching_up import catch_up, pumps_behind
@@ -26,9 +27,18 @@ def is_up_to_date(project: AnyPath) -> bool:
     return not pumps_behind(folder.open_project(Path(project)))
 
 
-def update_results(project: AnyPath, *, progress: Progress = silent) -> None:
-    """Compute the results that a large project lacks after an upgrade or unpacking, in parallel."""
-    catch_up(folder.open_project(Path(project)), progress)
+def update_results(project: AnyPath, *, progress: Progress = silent) -> Unsaved:
+    """Compute the results that a project lacks after an upgrade or unpacking, in parallel.
+
+    It returns those that a read-only folder would not take, which stay in this process's memory.
+    """
+    catch_up(opened := folder.open_project(Path(project)), progress)
+    return {path: held for path, held in UNSAVED.items() if opened.folder in path.parents}
+
+
+def adopt_results(unsaved: Unsaved) -> None:
+    """Take what `update_results` returned in another process."""
+    UNSAVED.update(unsaved)
 
 
 def load_pump(project: AnyPath, pump: str | None = None) -> PumpResults:

@@ -23,6 +23,7 @@ import pyarrow.parquet as pq
 
 from pumpdiag.domain.value import Value
 from pumpdiag.project.parts import UNREADABLE
+from pumpdiag.project.schema import new_id
 from pumpdiag.system.atomic_files import replacing
 
 V = TypeVar("V", bound=Value)
@@ -30,8 +31,9 @@ V = TypeVar("V", bound=Value)
 MODELS, CACHE = "models", "cache"
 COMPUTED_NAME = re.compile(r"\.?[a-z]+-([0-9a-f]{16})\.zip(\.unfinished)?")
 
-# What a read-only or full disk would not take lasts as long as the process.
-_unsaved: dict[Path, tuple[str, Value]] = {}
+Unsaved = dict[Path, tuple[str, Value]]
+UNSAVED: Unsaved = {}
+"""What a read-only or full disk would not take lasts as long as the process."""
 _INLINE, _MOST_INLINE_BYTES = "array:", 2048
 """A model has hundreds of small arrays, which stand in its JSON: a member each would be slow."""
 _MOST_RECENT = 16
@@ -46,7 +48,7 @@ class Computed:
 
     def load(self, kind: type[V], name: str, stamp: str) -> V | None:
         path = self._path(name)
-        held_stamp, held = self._recent.get(name) or _unsaved.get(path) or ("", None)
+        held_stamp, held = self._recent.get(name) or UNSAVED.get(path) or ("", None)
         if held_stamp == stamp and isinstance(held, kind):
             return self._remember(name, stamp, held)
         try:
@@ -73,13 +75,26 @@ class Computed:
         except OSError:
             if required:
                 raise
-            _unsaved[path] = stamp, value
+            UNSAVED[path] = stamp, value
+        else:
+            UNSAVED.pop(path, None)
         self._remember(name, stamp, value)
+
+    def is_writable(self) -> bool:
+        """Found by trying, since Windows tells `os.access` nothing about a folder."""
+        with suppress(OSError):
+            self.folder.mkdir(exist_ok=True)
+            (probe := self._path(f"probe-{new_id()}")).touch()
+            probe.unlink()
+            return True
+        return False
 
     def holds(self, name: str) -> bool:
         return self._path(name).exists()
 
     def stamp_on(self, name: str) -> str | None:
+        if held := UNSAVED.get(self._path(name)):
+            return held[0]
         with suppress(*UNREADABLE), zipfile.ZipFile(self._path(name)) as archive:
             return archive.comment.decode()
         return None

@@ -1,9 +1,7 @@
-"""Making a large project's results again, after an upgrade or unpacking, as one job.
+"""Making a project's results again, after an upgrade or unpacking, as one job.
 
 Whatever reads a pump would make them too, but on one core and with no progress.
 """
-
-import os
 
 from pumpdiag.domain.progress import Progress, portion
 from pumpdiag.project.folder import Project
@@ -15,11 +13,10 @@ from pumpdiag.workflows.worker_pool import WorkerPool
 
 
 def pumps_behind(project: Project) -> list[str]:
-    """None in a read-only folder, where what another process makes would be lost."""
-    if not (Briefs(project).are_kept and os.access(project.folder, os.W_OK)):
-        return []
+    """In a small project, only learning again takes long enough to count."""
+    is_ready = has_results if Briefs(project).are_kept else _has_model
     trained = (pump for pump in project.manifest.pumps if pump.model)
-    return [pump.name for pump in trained if not has_results(project, pump)]
+    return [pump.name for pump in trained if not is_ready(project, pump)]
 
 
 def catch_up(project: Project, progress: Progress) -> None:
@@ -29,11 +26,15 @@ def catch_up(project: Project, progress: Progress) -> None:
     def report(fraction: float, doing: str) -> None:
         progress(fraction, f"Updating the saved results. {doing}")
 
-    # A pump's own page names any trouble with it.
-    with WorkerPool(len(names)) as pool:
+    # What workers made in a read-only folder would be lost. A pump's own page names any trouble.
+    with WorkerPool(len(names) if names and project.cache.is_writable() else 1) as pool:
         # Sisters learn from each other's windows, so all of those come first.
         pool.attempt(_prepare, project, names, portion(report, 0, 0.15))
         pool.attempt(_finish, project, names, portion(report, 0.15, 1))
+
+
+def _has_model(project: Project, pump: PumpRecord) -> bool:
+    return pump.model is not None and StepResults(project, pump, pump.model).is_trained()
 
 
 def _prepare(project: Project, name: str, progress: Progress) -> PumpRecord:

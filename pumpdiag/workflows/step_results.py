@@ -57,6 +57,11 @@ class StepResults:
     def has(self, step: Step) -> bool:
         return step < len(self.run.ids)
 
+    def is_trained(self) -> bool:
+        """Whether the model is saved as this release would learn it."""
+        name = self._name(self._method.TRAINING, Step.TRAIN)
+        return self.project.models.stamp_on(name) == self.stamp
+
     @cached_property
     def prepared(self) -> Prepared:
         def compute() -> Prepared:
@@ -121,10 +126,13 @@ class StepResults:
         steps = self.prepared, self.clustering, self.review, self.training
         return Learned(self._settings, self.run.at, *steps, self.health_model)
 
+    def _name(self, kind: type, step: Step) -> str:
+        return f"{kind.__name__.lower()}-{self.run.ids[step]}"
+
     def _kept(
         self, store: Computed, kind: type[V], step: Step, compute: Callable[[], V], stamp: str = ""
     ) -> V:
-        name, stamp = f"{kind.__name__.lower()}-{self.run.ids[step]}", stamp or self.stamp
+        name, stamp = self._name(kind, step), stamp or self.stamp
         if (value := store.load(kind, name, stamp)) is None:
             store.save(name, stamp, value := compute(), required=self._is_new)
         return value

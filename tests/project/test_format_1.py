@@ -4,6 +4,7 @@
 """
 
 import json
+import pickle
 import shutil
 import sys
 from datetime import datetime
@@ -13,8 +14,11 @@ import openpyxl
 import pytest
 
 from pumpdiag import api
+from pumpdiag.analysis.steps import learn
 from pumpdiag.cli import main
+from pumpdiag.project import computed
 from pumpdiag.project.schema import FORMAT_VERSION
+from pumpdiag.workflows import worker_pool
 from tests.small_plant import contents, pumpdiag, read_only
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "format-1"
@@ -91,6 +95,25 @@ def test_a_read_only_copy_is_relearned_in_memory(project):
     assert run.returncode == 0 and json.loads(run.stdout)["alarms"]
     assert "learned again" in run.stdout
     assert contents(project) == before
+
+
+def test_relearning_in_a_folder_that_refuses_files_has_progress_and_is_done_once(
+    project, monkeypatch
+):
+    for name in ("cache", "models"):  # A file in a folder's place refuses even an administrator.
+        (project / name).touch()
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    monkeypatch.setattr(worker_pool, "_FEWEST_PUMPS_PER_WORKER", 1)
+    told = []
+    unsaved = api.update_results(project, progress=lambda _, doing: told.append(doing))
+    assert all(any(pump in doing for doing in told) for pump in api.open_project(project).pumps)
+    assert api.is_up_to_date(project)
+
+    computed.UNSAVED.clear()  # As in the window, whose worker did that.
+    assert not api.is_up_to_date(project)
+    api.adopt_results(pickle.loads(pickle.dumps(unsaved)))
+    monkeypatch.setattr(learn, "train", None)
+    assert all(pump.diagnosis for pump in api.load_fleet(project))
 
 
 def test_new_data_is_diagnosed_with_no_other_step(project, capsys):

@@ -66,8 +66,12 @@ class Opener(QObject):
             return
         self.updating.emit()
         job = Job("Opening the project", "update_results", (summary.folder,))
-        job.done = lambda _: self.opened.emit(summary, files)
+        job.done = partial(self._enter_updated, files, summary)
         self._jobs.submit(job)
+
+    def _enter_updated(self, files: Sequence[Path], summary: Any, unsaved: Any) -> None:
+        api.adopt_results(unsaved)
+        self.opened.emit(summary, files)
 
     def _create_and_open(
         self, title: str, function: str, *args: Path, files: Sequence[Path] = ()
