@@ -6,7 +6,6 @@ simply not there, and its reader computes it.
 
 import base64
 import io
-import json
 import math
 import re
 import zipfile
@@ -20,6 +19,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+from pydantic_core import from_json
 
 from pumpdiag.domain.value import Value
 from pumpdiag.project.parts import UNREADABLE
@@ -52,9 +52,10 @@ class Computed:
         if held_stamp == stamp and isinstance(held, kind):
             return self._remember(name, stamp, held)
         try:
-            with zipfile.ZipFile(path) as archive:
+            # In one read: each wait for the disk also lets another thread take the interpreter.
+            with zipfile.ZipFile(io.BytesIO(path.read_bytes())) as archive:
                 if not path.is_symlink() and archive.comment == stamp.encode():
-                    fields = json.loads(archive.read("value.json"))
+                    fields = from_json(archive.read("value.json"))
                     value = kind.model_validate(fields, context=ArchivedArrays(archive))
                     return self._remember(name, stamp, value)
         except MemoryError:  # Arrow's is also among UNREADABLE, but the file is not at fault.

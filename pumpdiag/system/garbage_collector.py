@@ -9,5 +9,5 @@ def collect_seldom() -> None:
 
     Arrays are freed as before, when their last user lets go.
     """
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)

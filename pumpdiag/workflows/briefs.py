@@ -7,6 +7,8 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import Self, TypeVar
 
+from pydantic_core import to_json
+
 from pumpdiag import __version__
 from pumpdiag.analysis.steps.method_choice import method_of
 from pumpdiag.domain.findings import Finding
@@ -155,8 +157,8 @@ class Briefs:
     def _inputs(self, pump: PumpRecord) -> list[str]:
         """What was entered or imported, which learning and diagnosing leave as it is."""
         entered = pump.model_dump_json(exclude={*_RUNS, "alarms", "next_step", "units_searched"})
-        rows = (row.model_dump_json(exclude={"pumps"}) for row in pump.rows.values())
-        return [entered, *rows, *(block for block in pump.blocks if block not in self._parts)]
+        rows = to_json(pump.rows, exclude={"__all__": {"pumps"}}).decode()
+        return [entered, rows, *(block for block in pump.blocks if block not in self._parts)]
 
 
 def with_brief_kept(project: Project, pump: PumpRecord) -> PumpRecord:
