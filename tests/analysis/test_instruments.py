@@ -45,3 +45,11 @@ def test_a_slow_warm_up_after_each_start_raises_no_alarm():
         pump.values["bearing"][rows] -= 30 * np.exp(-(pump.days[rows] - start) / 0.2)
         pump.stop(start - 1, start)
     assert pump.diagnose(pump.learn(until=130)).alarms == ()
+
+
+@pytest.mark.parametrize("dead", [np.nan, 51.0])
+def test_a_dead_transmitters_stray_reading_raises_no_alarm(dead):
+    pump = worn_pump()
+    pump.values["seal"][pump.rows(350.1, 356)] = dead
+    pump.values["seal"][354 * 48] = 120.0
+    assert pump.diagnose(worn_model()).alarms[-1].end < day(330)

@@ -115,7 +115,12 @@ class _Screened(Mapping[str, Floats]):
     def __getitem__(self, tag: str) -> Floats:
         limits, given = self._limits[tag], self._readings.values.get(tag)
         column = np.full(len(self._times), np.nan, np.float32) if given is None else given.copy()
-        self._report(tag, "missing", self._lasting(runs_of(np.isnan(column) & self._running)))
+        missing = self._lasting(runs_of(np.isnan(column) & self._running))
+        self._report(tag, "missing", missing)
+        if np.isfinite(limits.jump):
+            # The first reading after a dropout has no neighbour to show that it is a spike.
+            returns = missing[missing[:, 1] - missing[:, 0] >= FEWEST_REPEATS, 1]
+            column[returns[returns < len(column)]] = np.nan
         if (impossible := (column < limits.low) | (column > limits.high)).any():
             self._report_impossible(tag, runs_of(impossible & self._running))
             column[impossible] = np.nan
@@ -150,7 +155,7 @@ class _Screened(Mapping[str, Floats]):
         if not len(runs):
             return
         for first, after in zip(known, runs[:, 1], strict=True):
-            column[first:after] = np.nan
+            column[first : after + 1] = np.nan  # What ends a freeze may be a spike, too.
         frozen = np.zeros(len(column), bool)
         for first, after in runs:
             frozen[first:after] = True
