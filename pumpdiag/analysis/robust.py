@@ -49,6 +49,15 @@ def moving_mean(table: Floats, length: int, since: Indices) -> Floats:
 
 def moving_median(table: Floats, length: int, since: Indices) -> Floats:
     """Over an odd `length` of rows, or over as many as there are from each row's `since`."""
+    return _ranked(table, length, since)[:, :, length // 2]
+
+
+def moving_midmean(table: Floats, length: int, since: Indices) -> Floats:
+    """The mean of the middle half of the same rows: less noisy than their median."""
+    return _ranked(table, length, since)[:, :, length // 4 : length - length // 4].mean(axis=2)
+
+
+def _ranked(table: Floats, length: int, since: Indices) -> Floats:
     rows = np.arange(len(table))[:, None]
     rows = rows - np.arange(length) % (rows - since[:, None] + 1)
-    return np.sort(table[rows].transpose(0, 2, 1))[:, :, length // 2]
+    return np.sort(table[rows].transpose(0, 2, 1))

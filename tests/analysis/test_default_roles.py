@@ -317,10 +317,10 @@ def test_a_repair_ends_an_alarm_unless_what_it_leaves_could_raise_one(left, stan
 
 
 def test_a_steady_climb_alarms_at_a_level_where_a_step_is_only_watched():
-    step = diagnosed(changed(300, bearing=lambda t: t + 10), until=310)
+    step = diagnosed(changed(300, bearing=lambda t: t + 9), until=310)
     assert not step.alarms
     assert step.watches
-    climb = diagnosed(changed(300, bearing=lambda t: t + DAYS - 300), until=310.5)
+    climb = diagnosed(changed(300, bearing=lambda t: t + DAYS - 300), until=309.5)
     assert [alarm.suspect for alarm in climb.alarms] == ["lubrication"]
 
 
@@ -347,3 +347,11 @@ def test_a_sisters_symptom_keeps_its_size_on_a_quieter_pump():
     at = own.windows.tags.index("vib_de")
     factor = np.exp(case.departures[0, :, at].max() * own.reference.spreads[at])
     assert factor == pytest.approx(2, rel=0.15)
+
+
+def test_unheard_of_weather_clears_no_vibration_alarm():
+    values = changed(320, air=lambda t: t + 60, bearing=lambda t: t + 60)
+    values["vib_de"] *= np.exp(0.08 * np.repeat(np.random.default_rng(1).normal(size=400), PER_DAY))
+    values["vib_de"][DAYS >= 300] *= 2
+    (alarm,) = diagnosed(values, learned_from(values)).alarms
+    assert alarm.active

@@ -5,7 +5,7 @@ from itertools import chain
 
 import numpy as np
 
-from pumpdiag.analysis.robust import quantiles, spread_of
+from pumpdiag.analysis.robust import held, quantiles, spread_of
 from pumpdiag.analysis.spans import Mask
 from pumpdiag.analysis.symptoms import signs_of
 from pumpdiag.domain.arrays import Array
@@ -41,6 +41,8 @@ class Response(Value):
     """Tags x tags: what is subtracted from a discharge pressure to give the head."""
     conditions: Array
     """The places of the tags that the others are predicted from, load first."""
+    surroundings: Array
+    """Per condition: whether it is a temperature or a level, and no part of the load."""
     knows_flow: bool
     per_speed: bool
     """Whether the first condition, flow, is divided by the second, speed."""
@@ -70,6 +72,7 @@ def fit_response(
         floors=np.where(by_ratio, 0.01 * middle, 0),
         suction=suction,
         conditions=np.array(conditions, np.intp),
+        surroundings=np.array([kind in _SURROUNDINGS for kind in quantities], bool),
         knows_flow="flow" in quantities,
         per_speed=quantities[:2] == ["flow", "speed"] and bool(low[conditions[1]] > 0),
         speed_knots=speed_knots,
@@ -88,8 +91,9 @@ def fit_response(
         targets = transformed(response, readings)[:, predicted]
         targets[outside.max(axis=1) >= _MISSING_SPREADS] = np.nan
         ridge = np.full(terms.shape[1], _RIDGE)
-        surroundings = np.flatnonzero([kind in _SURROUNDINGS for kind in quantities])
-        ridge[len(conditions) + surroundings] += _STRAIGHTNESS / len(readings)
+        ridge[len(conditions) + np.flatnonzero(response.surroundings)] += _STRAIGHTNESS / len(
+            readings
+        )
         coefficients[:, predicted] = _regress(terms, targets, within_block, ridge)
     return response.replace(
         coefficients=coefficients, effects=np.abs(coefficients[: len(conditions)])
@@ -159,14 +163,14 @@ def _condition_values(response: Response, readings: Floats) -> Floats:
 
 
 def _terms(response: Response, readings: Floats) -> tuple[Floats, Floats]:
-    """Beyond the range seen, the response goes on in a straight line."""
+    """Beyond the range seen, the response goes on in a straight line. A lost condition is held."""
     centre, scale, *limits = response.ranges
     low, high = (limits - centre) / scale
     z = (_condition_values(response, readings) - centre) / scale
     outside = np.nan_to_num(np.maximum(np.maximum(low - z, z - high), 0), nan=_MISSING_SPREADS)
     reach = np.full(len(centre), _REACH)
     reach[: response.knows_flow] = 1  # A pump's curves bend too much to be carried on to no flow.
-    z = np.nan_to_num(np.clip(z, low - reach, high + reach))
+    z = np.nan_to_num(np.clip(held(z), low - reach, high + reach))
     inside = np.nan_to_num(np.clip(z, low, high))
     terms = [z, inside * (2 * z - inside)]
     if response.per_speed:

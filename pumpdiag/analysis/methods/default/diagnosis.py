@@ -50,7 +50,7 @@ def judge(
     states, alarms = np.full(len(rows), NORMAL, object), []
     for first, after in episodes(scores):
         modes, suspects = (
-            modes_of(model, evidence.shapes[first:after]),
+            modes_of(model, evidence.shapes[first:after], evidence.harm[first:after]),
             writer.suspects(first, after),
         )
         # With no mode, the suspect is the alarm's name, so a new one begins a new alarm.

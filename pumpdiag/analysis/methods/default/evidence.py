@@ -9,11 +9,11 @@ import numpy as np
 from pumpdiag.analysis.methods.default.departures import Departures, carried_on, lasted
 from pumpdiag.analysis.methods.default.model import Model, Reference, Thresholds
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
-from pumpdiag.analysis.methods.default.reference import by_side, watch_levels
-from pumpdiag.analysis.methods.default.thresholds import matched
+from pumpdiag.analysis.methods.default.reference import by_side, least_spreads, watch_levels
+from pumpdiag.analysis.methods.default.thresholds import matched, sustained
 from pumpdiag.analysis.methods.default.whitening import directions_of, features_of_shapes, shapes_of
 from pumpdiag.analysis.patterns.inference import detector_scores, nearest_patterns
-from pumpdiag.analysis.robust import moving_mean, moving_median
+from pumpdiag.analysis.robust import moving_mean
 from pumpdiag.analysis.spans import Indices, Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.model import Detector
@@ -22,6 +22,7 @@ from pumpdiag.domain.records.history import UNKNOWN
 T = TypeVar("T")
 
 _VETO_LIKENESS = 0.8
+_LEADING_SHARE = 0.6
 _LEAST_VOTE = -0.7
 """A classifier gives -1 to what it has learned is not the mode."""
 
@@ -37,6 +38,8 @@ class Evidence:
     novelty: Floats
     drift: Floats
     """The same as `novelty`, but from the fixed reference."""
+    harm: Floats
+    """Per tag: the lasting departure, in least changes."""
     silenced: Mask
 
     def scores(self, thresholds: Thresholds) -> Floats:
@@ -83,10 +86,9 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
     averaged, unknown = departures.averaged, np.flatnonzero(reference.unknown)
     shapes = shapes_of(averaged, model.whitening, model.ordinary)
     patterns = nearest_patterns(features_of_shapes(shapes), model.centres)
-    # A median, since a fault lasts through every window and a spell of odd weather does not.
     both = np.array([departures.recent, _without_rebounds(reference, departures)])
     modes = [
-        moving_median(matched(both, whitening, model.signatures).min(axis=0), n, departures.since)
+        sustained(matched(both, whitening, model.signatures).min(axis=0), n, departures.since)
         for n, whitening in zip(PARAMETERS.scales, model.whitening, strict=True)
     ]
     # A change like no mode is a novelty only while it is new, or growing, and leads away from the
@@ -105,14 +107,15 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
     )
     alike = likeness(shapes, model.centres)
     like_its_pattern = alike[np.arange(len(shapes)), patterns - 1]
-    fits = _fits(model, alike)
+    fits = (_fits(model, alike) >= PARAMETERS.likeness) & _beats_one_tag(model, averaged, patterns)
     return Evidence(
         departures=departures,
         shapes=shapes,
         patterns=patterns,
-        modes=carried_on(np.array(modes)).swapaxes(0, 1) * (fits >= PARAMETERS.likeness)[:, None],
+        modes=(carried_on(np.array(modes)) * fits).swapaxes(0, 1),
         novelty=np.min([recent, fixed, latest], axis=0),
         drift=fixed,
+        harm=by_side(departures.lasting[0], least_spreads(reference)),
         silenced=np.isin(patterns, model.vetoed)
         & features_of_shapes(shapes).any(axis=1)
         & (like_its_pattern >= _VETO_LIKENESS),
@@ -134,6 +137,20 @@ def likeness(shapes: Floats, centres: Floats) -> Floats:
     along = np.maximum(shapes @ directions_of(centres).T, 0)
     across = np.maximum((shapes**2).sum(axis=1, keepdims=True) - along**2 - 1, 0)
     return along / np.sqrt(np.maximum(along**2 + across, 1))
+
+
+def _beats_one_tag(model: Model, averaged: Floats, patterns: Indices) -> Mask:
+    """Scales x windows x modes. Whitening spreads one tag's change, which then mimics a mode."""
+    owners = [model.pattern_modes.get(at + 1, "") for at in range(len(model.centres))]
+    owned, found = np.array(owners)[:, None] == np.array(model.modes, str), []
+    for departures, whitening in zip(averaged, model.whitening, strict=True):
+        alone = np.abs(matched(departures, whitening, np.eye(len(whitening)))).max(axis=1)
+        along = matched(departures, whitening, model.signatures)
+        # A mode of several patterns has their mean as its signature, and so fits each less well.
+        fit = directions_of(model.centres) @ directions_of(model.signatures @ whitening).T
+        best = np.where(owned, fit, 1)[patterns - 1]
+        found.append(along >= PARAMETERS.one_tag * best * alone[:, None])
+    return np.array(found)
 
 
 def _fits(model: Model, alike: Floats) -> Floats:
@@ -161,7 +178,7 @@ def votes_for(detectors: Mapping[str, Detector], shapes: Floats) -> Floats:
     return np.array(votes).reshape(len(detectors), len(shapes)).T
 
 
-def modes_of(model: Model, shapes: Floats) -> list[str]:
+def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
     """For each row of an episode, the classifier's mode, if the departure is like its patterns."""
     if not model.modes:
         return [UNKNOWN] * len(shapes)
@@ -170,6 +187,9 @@ def modes_of(model: Model, shapes: Floats) -> list[str]:
     fits, votes = _fits(model, likeness(shapes, model.centres)), votes_for(model.detectors, shapes)
     best = np.arange(len(shapes)), votes.argmax(axis=1)
     named = (fits[best] >= PARAMETERS.likeness) & (votes[best] > _LEAST_VOTE)
+    # A leading symptom that the mode has never shown belongs to some other fault.
+    leading = harm >= np.maximum(_LEADING_SHARE * harm.max(axis=1, keepdims=True), 1)
+    named &= ~(leading & model.unmoved[best[1]]).any(axis=1)
     return np.where(named, np.array(model.modes)[best[1]], UNKNOWN).tolist()
 
 

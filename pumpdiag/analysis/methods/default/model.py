@@ -80,6 +80,8 @@ class Model(Value):
     modes: tuple[str, ...]
     signatures: Array
     """Modes x aspects: the mean departure of each mode's patterns."""
+    unmoved: Array
+    """Modes x tags: whether the mode leaves that symptom alone."""
     detectors: dict[str, Detector]
     thresholds: Thresholds
     precedents: tuple[Precedent, ...]

@@ -15,6 +15,8 @@ class Parameters:
     """The first part of healthy running, a year at most, that fixes the healthy levels."""
     extrapolation: float = 0.75
     """The residual that is forgiven for each spread that a condition lies outside its range."""
+    surroundings: float = 0.3
+    """The share of that for vibration, head or load, when the condition is only a surrounding."""
     speed_knots: int = 9
     """The knots of the response to speed, which follow a resonance that a quadratic cannot."""
     steady_spread: float = 0.025
@@ -43,7 +45,7 @@ class Parameters:
     """A tag with fewer independent windows than this in its history is expected to drift on."""
 
     # Alarm levels
-    least_change: float = 1.1
+    least_change: float = 1.0
     """Scales the least changes of the symptom table."""
     without_flow: float = 6.0
     """Scales those of pressure and load further, where no flow tag explains them."""
@@ -52,7 +54,7 @@ class Parameters:
     histories: float = 10.0
     """That extrapolation reaches so many times the length of healthy running, and no further."""
     least_symptom: float = 5.0
-    least_mode: float = 4.25
+    least_mode: float = 4.0
     """No threshold of these two kinds is lower, in healthy spreads."""
     novelty_margin: float = 2.0
     """A departure like no mode must pass its threshold by up to this factor."""
@@ -62,7 +64,7 @@ class Parameters:
     """A symptom of this many least changes alarms at once."""
     gross_range: float = 1.0
     """So does a tag of unknown role that leaves its healthy range by so many times its width."""
-    clearing: float = 0.7
+    clearing: float = 0.8
     """An alarm stands until its score falls under this."""
     watch: float = 0.65
     """The score from which a symptom, or a drift, is watched."""
@@ -76,6 +78,10 @@ class Parameters:
     """How many times commoner before a mode than in healthy running a pattern must be."""
     likeness: float = 0.6
     """The cosine to one of a mode's patterns, noise aside, that a departure of that mode has."""
+    one_tag: float = 0.95
+    """A mode must explain at least this share of what the oddest tag explains alone."""
+    unmoved: float = 0.4
+    """A mode leaves alone the symptoms that stay under this share of its worst one."""
     renaming: int = 4
     """The windows for which a new name must hold before it takes over."""
 

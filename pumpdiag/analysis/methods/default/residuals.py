@@ -30,8 +30,10 @@ def residuals(reference: Reference, readings: Floats, times: Times) -> Residuals
     predicted, outside = predict(response, readings)
     predicted += reference.levels_at(times)
     misses = np.clip((transformed(response, readings) - predicted) / spreads, -_LARGEST, _LARGEST)
-    effects = np.fmax(response.effects / spreads, response.effects.any(axis=0))
-    forgiven = PARAMETERS.extrapolation * outside @ effects
+    # A response may appear only beyond the range seen. But no weather doubles a vibration.
+    gentle = np.outer(response.surroundings, response.floors > 0)
+    unseen = np.where(gentle, PARAMETERS.surroundings, 1) * response.effects.any(axis=0)
+    forgiven = PARAMETERS.extrapolation * outside @ np.fmax(response.effects / spreads, unseen)
     lowest, highest = misses - forgiven, misses + forgiven
     expected = in_own_units(response, predicted, readings)
     return Residuals(np.clip(0, lowest, highest), lowest, highest, expected)

@@ -6,7 +6,9 @@ import numpy as np
 
 from pumpdiag.analysis.methods.default.lessons import Lessons
 from pumpdiag.analysis.methods.default.model import Model, Precedent
+from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.patterns import patterns_in
+from pumpdiag.analysis.methods.default.reference import by_side, least_spreads
 from pumpdiag.analysis.methods.default.thresholds import (
     HealthyScores,
     healthy_scores,
@@ -21,6 +23,7 @@ from pumpdiag.analysis.methods.default.whitening import (
 from pumpdiag.analysis.patterns.classifiers import Trainer
 from pumpdiag.analysis.patterns.inference import nearest_patterns
 from pumpdiag.analysis.patterns.subsamples import sample_keeping_rare
+from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN
@@ -68,6 +71,7 @@ def teach(
         vetoed=tuple(vetoed),
         modes=tuple(modes),
         signatures=signatures,
+        unmoved=_unmoved(lessons, departures[0], labels, modes),
         detectors=fit_detectors(
             lessons, shapes[labels != NORMAL], labels[labels != NORMAL], settings
         ),
@@ -97,6 +101,17 @@ def fit_detectors(
         for mode in states.tolist()
         if mode not in (NORMAL, UNKNOWN)
     }
+
+
+def _unmoved(
+    lessons: Lessons, departures: Floats, labels: np.ndarray, modes: Sequence[str]
+) -> Mask:
+    """In nine of ten of the mode's windows, so a symptom that comes late counts as moved."""
+    least = least_spreads(lessons.reference)
+    harm = by_side(departures[:, : least.shape[1]], least)
+    harm /= np.maximum(harm.max(axis=1, keepdims=True), 1)
+    shares = [np.quantile(harm[labels == mode], 0.9, axis=0) for mode in modes]
+    return np.reshape(shares, (len(modes), least.shape[1])) < PARAMETERS.unmoved
 
 
 def _precedents(

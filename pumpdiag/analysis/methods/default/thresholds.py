@@ -11,7 +11,8 @@ from pumpdiag.analysis.methods.default.model import Thresholds
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.reference import least_spreads
 from pumpdiag.analysis.methods.default.whitening import directions_of, whitening_of
-from pumpdiag.analysis.robust import moving_median
+from pumpdiag.analysis.robust import moving_midmean
+from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
 
 _HELD_OUT_PARTS = 4
@@ -46,7 +47,7 @@ def healthy_scores(lessons: Lessons, signatures: Floats) -> HealthyScores:
             own, rest = departures.recent[parts == part], averaged[healthy & (parts != part)]
             along.append(matched(own, whitening_of(rest, floors), signatures))
             whitened.append(own[:, unknown] @ whitening_of(rest[:, unknown], floors[unknown]))
-        modes.append(moving_median(np.vstack(along), length, departures.since))
+        modes.append(sustained(np.vstack(along), length, departures.since))
         novelty.append(
             np.linalg.norm(lasted(np.vstack(whitened), length, departures.since)[healthy], axis=1)
         )
@@ -61,6 +62,15 @@ def healthy_scores(lessons: Lessons, signatures: Floats) -> HealthyScores:
 def matched(departures: Floats, whitening: Floats, signatures: Floats) -> Floats:
     """Windows x modes: a matched filter, or linear discriminant, in healthy spreads."""
     return departures @ whitening @ directions_of(signatures @ whitening).T
+
+
+def sustained(matches: Floats, length: int, since: Indices) -> Floats:
+    """A fault lasts through every window, and odd weather does not.
+
+    The few windows since a stop can show a repair, but are too few to show a lasting fault.
+    """
+    lately, throughout = (moving_midmean(matches, length, first) for first in (since, 0 * since))
+    return np.minimum(lately, np.maximum(throughout, 0))
 
 
 def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> Thresholds:

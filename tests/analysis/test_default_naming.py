@@ -1,0 +1,32 @@
+"""A logged mode is named only by what it has shown. The pumps are simulated."""
+
+import numpy as np
+import pytest
+
+from pumpdiag.domain.records.history import UNKNOWN, Failure, History
+from tests.analysis.simulated import day
+from tests.analysis.test_default_roles import DAYS, PER_DAY, diagnosed, healthy, learned_from
+
+
+def logged():
+    return History(failures=[Failure(mode="Fault", start=day(200), end=day(200.5))])
+
+
+@pytest.mark.parametrize(("head", "modes"), [(1, []), (1.1, ["Fault"])])
+def test_one_tag_does_not_raise_a_mode_that_moves_two(head, modes):
+    values = healthy()
+    for rows in (slice(190 * PER_DAY, 200 * PER_DAY), DAYS >= 300):
+        values["bearing"][rows] -= 20
+    values["discharge"][190 * PER_DAY : 200 * PER_DAY] *= 1.1
+    values["discharge"][DAYS >= 300] *= head
+    alarms = diagnosed(values, learned_from(values, history=logged())).alarms
+    assert [alarm.mode for alarm in alarms if alarm.start > day(250)] == modes
+
+
+@pytest.mark.parametrize(("other_end", "mode"), [(1.1, "Fault"), (1.8, UNKNOWN)])
+def test_a_leading_symptom_that_a_mode_never_showed_is_another_fault(other_end, mode):
+    values = healthy()
+    values["vib_de"][190 * PER_DAY : 200 * PER_DAY] *= np.linspace(1, 3, 10 * PER_DAY)
+    values["vib_de"][DAYS >= 300] *= 2
+    values["vib_nde"][DAYS >= 300] *= other_end
+    assert diagnosed(values, learned_from(values, history=logged())).alarms[-1].mode == mode
