@@ -166,6 +166,9 @@ def test_a_damaged_model_is_not_called_untrained():
 def test_severity_follows_the_time_left_and_no_range_means_no_deadline():
     left = TimeToFailure(as_of=degrading().period.end, low=10 * DAY, high=20 * DAY)
     assert assessed(with_alarm(degrading(), time_to_failure=left)).severity == "Medium"
+    nearing = [d.replace(time_to_limit=2 * DAY) for d in assessed(degrading()).alarm.drivers]
+    sooner = with_alarm(degrading(), time_to_failure=left, drivers=tuple(nearing))
+    assert assessed(sooner).severity == "High"
     untimed = assessed(with_alarm(degrading(), time_to_failure=None))
     assert (untimed.severity, untimed.deadline, untimed.by_when) == ("High", None, "")
     unknown = with_alarm(degrading(), time_to_failure=None, mode=UNKNOWN, check_instrument=True)

@@ -73,10 +73,10 @@ def _severity(alarm: Alarm, today: datetime) -> Severity:
     grave = any(breach.level == "trip" or breach.zone == "D" for breach in alarm.breaches)
     if grave or len(alarm.breaches) > 1 or alarm.suspect in DESTRUCTIVE:
         return "High"
-    if left := alarm.time_to_failure:
-        return "High" if left.as_of + left.low - today <= SOON else "Medium"
     driver = nearest_limit(alarm)
     if driver and driver.time_to_limit and alarm.end + driver.time_to_limit < today + SOON:
         return "High"
+    if left := alarm.time_to_failure:
+        return "High" if left.as_of + left.low - today <= SOON else "Medium"
     # A known mode has led to failure before, so without a time estimate it is urgent.
     return "Medium" if alarm.mode == UNKNOWN else "High"

@@ -51,7 +51,8 @@ def recent_charts(book: Book, subject: Subject) -> tuple[list[Any], str]:
     charts = [small_trend(book, subject, t, period) for t in trends if np.isfinite(t.values).any()]
     caption = (
         f"Solid: the tag over each {format_duration(length)} of running. Dashed: what a healthy "
-        "pump would show. Top bar: an alarm. Stem and bottom bar: an outage or a stop."
+        "pump would show, or its average where no tag gives the duty. Top bar: an alarm. Stem and "
+        "bottom bar: an outage or a stop."
     )
     return charts, caption
 

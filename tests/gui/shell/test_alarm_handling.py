@@ -87,7 +87,7 @@ def test_what_changed_finds_the_alarm_on_which_trends_opens(window, project, new
 
 
 def test_a_watch_is_accepted_as_the_new_normal_in_one_click(window, project, new, tmp_path):  # noqa: F811
-    new.loc[NOW - 8 * DAY :, [FLOW, PRESSURE]] *= [1 / 3.6, 1.3]
+    new.loc[NOW - 8 * DAY :, [FLOW, PRESSURE]] *= [0.4, 1.3]
     api.diagnose(project, sensors=saved(new, tmp_path / "new.csv"))
     view = opened(window, project)
     watch = view.workspace.assessments["P-1"].watch
