@@ -7,10 +7,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from shiboken6 import isValid
 
-_POLL_MS = 5
+_POLL_MS = 20
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Reader(QObject):
 
     failed = Signal(object)
     """With the error of a read that has no `failed` of its own."""
+    _finished = Signal()
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -37,6 +38,7 @@ class Reader(QObject):
         self._reads: deque[_Read] = deque()
         self._timer = QTimer(self, interval=_POLL_MS)
         self._timer.timeout.connect(self._deliver)
+        self._finished.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
     def busy(self) -> bool:
@@ -52,6 +54,7 @@ class Reader(QObject):
         # Garbage collection can run on any thread, but a Qt object must be freed on its own.
         gc.disable()
         self._reads.append(_Read(self._thread.submit(function), done, failed, owner))
+        self._reads[-1].future.add_done_callback(lambda _: self._finished.emit())
         self._timer.start()
 
     def close(self) -> None:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from pumpdiag.domain.inputs.readings import Floats, Times
 
 Indices = NDArray[np.intp]
-_FAN = 4
+_FAN, _BLOCKS_AT_ONCE = 4, 16_384
 
 
 class Pyramid:
@@ -29,9 +29,11 @@ def _levels(values: Floats, extreme: np.ufunc) -> Floats:
     below, filled = values, 0
     while size := len(below) // _FAN:
         level = levels[filled : filled + size]
-        level[:] = below[: size * _FAN : _FAN]
-        for offset in range(1, _FAN):
-            extreme(level, below[offset : size * _FAN : _FAN], out=level)
+        for first in range(0, size, _BLOCKS_AT_ONCE):
+            # Taking every neighbouring pair is quicker than every other: it runs without strides.
+            part = below[first * _FAN : min(first + _BLOCKS_AT_ONCE, size) * _FAN]
+            pairs = extreme(part[:-1], part[1:])
+            extreme(pairs[::_FAN], pairs[2::_FAN], out=level[first : first + _BLOCKS_AT_ONCE])
         below, filled = level, filled + size
     return levels[:filled]
 

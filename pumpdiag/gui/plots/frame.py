@@ -25,7 +25,7 @@ class Frame:
     """The screen's pixels to one of Qt's."""
     theme: Theme
     cursor: float | None = None
-    _columns: dict[tuple[int, int], Columns] = field(default_factory=dict)
+    _columns: dict[tuple[int, int], tuple[Times, Columns]] = field(default_factory=dict)
 
     @property
     def pixels(self) -> int:
@@ -49,10 +49,11 @@ class Frame:
 
     def columns(self, times: Times) -> Columns:
         # Keyed by memory address, as tags can hold different views of one array of times.
+        # Holding the times keeps others from taking their address.
         clock = (times.ctypes.data, len(times))
         if clock not in self._columns:
-            self._columns[clock] = Columns(times, self.start, self.end, self.pixels)
-        return self._columns[clock]
+            self._columns[clock] = times, Columns(times, self.start, self.end, self.pixels)
+        return self._columns[clock][1]
 
 
 class Steps:
@@ -69,12 +70,17 @@ class Steps:
 
     def extremes(self, frame: Frame) -> tuple[Floats, Floats]:
         """The lowest and highest value in each pixel column."""
+        lows, highs = self._in_each_column(frame, np.fmin, np.fmax)
+        return lows, highs
+
+    def highest(self, frame: Frame) -> Floats:
+        return self._in_each_column(frame, np.fmax)[0]
+
+    def _in_each_column(self, frame: Frame, *extremes: np.ufunc) -> list[Floats]:
         first, beyond = self._held(frame)
         bounds = np.column_stack([first, beyond]).ravel()
-        values, empty = self.values[: bounds.max() + 1], first >= beyond
-        lows, highs = np.fmin.reduceat(values, bounds)[::2], np.fmax.reduceat(values, bounds)[::2]
-        lows[empty] = highs[empty] = np.nan
-        return lows, highs
+        values, held = self.values[: bounds.max() + 1], first < beyond
+        return [np.where(held, each.reduceat(values, bounds)[::2], np.nan) for each in extremes]
 
     def covers(self, frame: Frame) -> NDArray[np.bool_]:
         """Which pixel columns any stretch reaches into."""

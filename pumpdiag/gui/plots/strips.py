@@ -148,7 +148,7 @@ class Ribbon(Row):
     def paint(self, painter: QPainter, box: QRectF, frame: Frame) -> None:
         write(painter, margin_of(box), self.title, frame.theme.muted, RIGHT)
         bar = box.adjusted(0, 1, 0, -2)
-        codes = np.nan_to_num(self.steps.extremes(frame)[1], nan=-1).astype(int)
+        codes = np.fmax(self.steps.highest(frame), -1).astype(int)
         pixels = self._colours[codes]
         painter.drawImage(bar, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_ARGB32))
         edges = np.flatnonzero(np.diff(codes, prepend=-2, append=-2))
@@ -166,7 +166,7 @@ class Ribbon(Row):
 
     def tip(self, point: QPointF, box: QRectF, frame: Frame) -> str:
         column = int(np.clip((point.x() - box.left()) * frame.ratio, 0, frame.pixels - 1))
-        code = self.steps.extremes(frame)[1][column]
+        code = self.steps.highest(frame)[column]
         return "" if np.isnan(code) else self.shades[int(code)].tip
 
     def inks(self) -> list[Ink]:

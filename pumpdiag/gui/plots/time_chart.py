@@ -1,6 +1,7 @@
 """Rows stacked on one time axis, which the mouse and keyboard pan and zoom."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
@@ -54,6 +55,7 @@ class TimeChart(Chart):
         self.draft: tuple[float, float] | None = None
         """The stretch being dragged out."""
         self._shades = Spans()
+        self._frame: tuple[tuple[float, ...], Frame] | None = None
         self._pointer_x: float | None = None
         self._gesture: Gesture | None = None
         self._pressed: QPointF | None = None
@@ -114,7 +116,11 @@ class TimeChart(Chart):
     def frame(self) -> Frame:
         area = self.area()
         ratio = self.devicePixelRatioF()
-        frame = Frame(*self.span, area.left(), area.width(), ratio, self.theme)
+        place = (*self.span, area.left(), area.width(), ratio)
+        # The frame knows which samples fall in which pixel, which holds until the view moves.
+        if self._frame is None or self._frame[0] != place:
+            self._frame = place, Frame(*place, self.theme)
+        frame = replace(self._frame[1])
         frame.cursor = None if self._pointer_x is None else frame.position(self._pointer_x)
         return frame
 
