@@ -142,16 +142,16 @@ def _diagnosed(
     findings: Sequence[Finding],
 ) -> Outcome:
     outcome = Outcome(tuple(names), tuple(findings))
-    briefs = Briefs(project)
+    briefs = Briefs(project, detailed=True)
     for name in names:
         record = project.pump(name)
         period = span_of(file.period for file in record.sensor_files)
         start, end = period.start, period.end
-        brief = briefs.of(record) if briefs.are_kept else None
-        if brief and brief.trained_until and brief.diagnosed_until:
+        brief = outcome.briefs[name] = briefs.of(record)
+        if brief.trained_until and brief.diagnosed_until:
             start = brief.trained_until + timedelta(microseconds=1)
             alarms, end = brief.alarms, brief.diagnosed_until
-        elif record.model:
+        elif record.model:  # Its brief tells of trouble, which is an error here.
             steps = StepResults(project, record, record.model)
             diagnosis = current_results(project, record, steps=steps)[0].diagnosis
             start = steps.prepared.period.end + timedelta(microseconds=1)

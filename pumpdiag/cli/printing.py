@@ -119,7 +119,8 @@ def _briefs_and_findings(
         for results in api.each_pump(summary.folder, names):
             yield brief_of(results), _findings_of_learning(results)
         return
-    for brief in api.each_brief(summary.folder, names, detailed=detailed):
+    at_hand = outcome.briefs.values() if outcome else None
+    for brief in at_hand or api.each_brief(summary.folder, names, detailed=detailed):
         if options.start and brief.diagnosed_until and brief.diagnosed_until < options.start:
             brief = brief_of(api.load_pump(summary.folder, brief.assessment.pump))
         yield brief, brief.findings

@@ -6,6 +6,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.results.pump import ReportOptions
+from pumpdiag.presentation.fleet.brief import Brief
 
 
 @dataclass(frozen=True)
@@ -21,3 +22,5 @@ class Outcome:
     """From `diagnose`: each pump's alarms in that time."""
     report_options: ReportOptions = field(default_factory=ReportOptions)
     """The period that a report on this job covers."""
+    briefs: dict[str, Brief] = field(default_factory=dict, repr=False, compare=False)
+    """From `diagnose`, which has the results at hand: each pump's, as `each_brief` gives it."""
