@@ -12,8 +12,10 @@ from pumpdiag.analysis.methods import default
 from pumpdiag.cli import commands, main, printing
 from pumpdiag.domain.records.limits import Limits
 from pumpdiag.presentation.assessment import pump_assessment
-from pumpdiag.project.folder import open_project
+from pumpdiag.project.folder import Project, open_project
+from pumpdiag.project.schema import Manifest, PumpRecord
 from pumpdiag.workflows import briefs, exports, loading
+from pumpdiag.workflows.worker_pool import WorkerPool
 from tests.benchmarks.station import write_station
 from tests.benchmarks.work_orders import work_orders
 
@@ -154,6 +156,33 @@ def test_a_log_is_saved_once_until_its_history_is_edited(tmp_path):
     assert pump.logs[0].failures == (first, *others) and pump.logs[0].jobs == pump.history.jobs
     api.set_history(project, pump.name, pump.history.replace(failures=others))
     assert open_project(project).pump(pump.name).logs == pump.logs
+
+
+def test_a_new_week_loads_a_pump_again_only_for_its_spares_alarm(project, station, loads):
+    api.diagnose(project, sensors=station / "future.csv")
+    again = {name for name in loads if loads.count(name) > 1}
+    fleet = api.load_fleet(project)
+    assert any(pump.partner for pump in fleet)
+    assert again <= {pump.name for pump in fleet if pump.spare_alarm}
+
+
+def renamed_or_refused(project, name, progress):
+    if name.endswith("3"):
+        raise api.InputError(f"{name} is refused.", "")
+    seen = tuple(f"after {pump.name}" for pump in project.manifest.pumps if pump.aliases)
+    project.put(pump := project.pump(name).replace(aliases=(f"{name} done", *seen)))
+    return pump
+
+
+def test_pumps_sent_to_a_worker_together_do_not_affect_each_other(tmp_path, monkeypatch):
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    names = [f"P-{number}" for number in range(30)]
+    project = Project(tmp_path, Manifest(name="", pumps=[PumpRecord(name=name) for name in names]))
+    with WorkerPool(len(names)) as pool:
+        errors = pool.attempt(renamed_or_refused, project, names, lambda *at: None)
+    assert errors.keys() == {"P-3", "P-13", "P-23"}
+    expected = [() if name in errors else (f"{name} done",) for name in names]
+    assert [pump.aliases for pump in project.manifest.pumps] == expected
 
 
 def test_a_cancelled_job_keeps_the_pumps_that_had_finished(station, tmp_path):

@@ -3,6 +3,7 @@
 A window depends only on its own samples and on those shortly before it, never on later ones.
 """
 
+import threading
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 
@@ -79,7 +80,10 @@ def _counts(rows: Indices, firsts: Indices) -> Indices:
 
 
 class _Screened(Mapping[str, Floats]):
-    """Screens each tag as it is fetched, so that the readings are never copied whole."""
+    """Screens each tag as it is fetched, so that the readings are never copied whole.
+
+    A thread's column lasts until it fetches the next: new memory would take a third of the time.
+    """
 
     def __init__(
         self, readings: Readings, screen: Screen, length: timedelta, running: Mask
@@ -104,6 +108,7 @@ class _Screened(Mapping[str, Floats]):
         self._stopped, self._unsettled = np.flatnonzero(~running), np.flatnonzero(~self.settled)
         self.slices = np.full((len(starts), slices, len(self)), np.nan, np.float32)
         self.faults: dict[str, list[InstrumentFault]] = {tag: [] for tag in self}
+        self._scratch = threading.local()
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._limits)
@@ -114,7 +119,10 @@ class _Screened(Mapping[str, Floats]):
     @np.errstate(all="ignore")
     def __getitem__(self, tag: str) -> Floats:
         limits, given = self._limits[tag], self._readings.values.get(tag)
-        column = np.full(len(self._times), np.nan, np.float32) if given is None else given.copy()
+        if not hasattr(self._scratch, "columns"):
+            self._scratch.columns = np.empty((2, len(self._times)), np.float32)
+        column, changes = self._scratch.columns
+        column[:] = np.nan if given is None else given
         missing = self._lasting(runs_of(np.isnan(column) & self._running))
         self._report(tag, "missing", missing)
         if np.isfinite(limits.jump):
@@ -124,8 +132,7 @@ class _Screened(Mapping[str, Floats]):
         if (impossible := (column < limits.low) | (column > limits.high)).any():
             self._report_impossible(tag, runs_of(impossible & self._running))
             column[impossible] = np.nan
-        changes = changes_in(column, self._breaks)  # Its memory is used again: new memory is slow.
-        self._blank_frozen(tag, column, changes, limits)
+        self._blank_frozen(tag, column, changes_in(column, self._breaks, changes), limits)
         column[self._stopped] = np.nan
         jumps = self._jumps(tag, column, changes_in(column, self._breaks, changes), limits)
         column[self._unsettled] = np.nan
