@@ -54,6 +54,8 @@ class Results(Value):
     health: Health
     repairs: tuple[RepairCheck, ...]
     findings: tuple[Finding, ...]
+    left_out: int = 0
+    """Only as saved: the first so many windows are the Preprocess step's, and are not repeated."""
 
     @property
     def diagnosis(self) -> Diagnosis:
@@ -107,9 +109,7 @@ def current_results(
     else:
         if not (old and _carries_on(project, old, data, learned.prepared.sampling)):
             old = trace = check = None
-        diagnosis, trace, readings = _follow(
-            steps, data, old.modelled if old else None, trace, progress
-        )
+        diagnosis, trace, readings = _follow(steps, data, old, trace, progress)
         findings = _check_latest_data(pump, readings, learned.prepared)
         cache.save_trace(data, trace)
     if check is None and (readings is None or old):
@@ -162,6 +162,7 @@ class _Cache:
     """The trace has a file of its own: it is large, and most edits leave it as it is."""
 
     def __init__(self, steps: StepResults) -> None:
+        self._steps = steps
         self._store, self._id = steps.project.cache, steps.run.ids[Step.PREPROCESS]
         self._stamp, self._health_stamp = f"{__version__} {steps.stamp}", steps.health_stamp
 
@@ -169,9 +170,19 @@ class _Cache:
         return self._store.stamp_on(f"results-{self._id}") == self._stamp
 
     def load_results(self) -> Results | None:
-        return self._store.load(Results, f"results-{self._id}", self._stamp)
+        saved = self._store.load(Results, f"results-{self._id}", self._stamp)
+        if not (saved and saved.left_out):
+            return saved
+        first = self._steps.prepared.windows.rows(slice(saved.left_out))
+        whole = saved.modelled.replace(windows=first.followed_by(saved.modelled.windows))
+        return saved.replace(modelled=whole, left_out=0)
 
     def save_results(self, results: Results) -> None:
+        windows, learned = results.modelled.windows, self._steps.prepared.windows
+        count = len(learned.starts) - 1  # Later samples may have gone into its last.
+        if windows.rows(slice(count)).is_same_as(learned.rows(slice(count))):
+            rest = results.modelled.replace(windows=windows.rows(slice(count, None)))
+            results = results.replace(modelled=rest, left_out=count)
         self._store.save(f"results-{self._id}", self._stamp, results)
 
     def load_trace(self, data: PumpData) -> HealthTrace | None:
@@ -216,7 +227,7 @@ def _carries_on(project: Project, old: Results, data: PumpData, sampling: Sampli
 def _follow(
     steps: StepResults,
     data: PumpData,
-    diagnosis: Diagnosis | None,
+    old: Results | None,
     trace: HealthTrace | None,
     progress: Progress,
 ) -> tuple[Diagnosis, HealthTrace, Readings]:
@@ -224,11 +235,14 @@ def _follow(
     learned, prepared = steps.learned, steps.prepared
     if steps.readings is not None and _same_readings(steps.run.data, data) and steps.trace:
         return diagnose_prepared(learned, data.history), steps.trace, steps.readings
+    diagnosis = old.modelled if old else None
+    alike = old and old.data.history == data.history and steps.run.ids[Step.TRAIN] in old.judged_by
     since = min(diagnosis.resume_from, trace.resume_from) if diagnosis and trace else None
     readings = stored_readings(steps.project, data, prepared.sampling, since=since)
     rest = between(readings, diagnosis.resume_from if diagnosis else None, None)
     rest = as_learned(rest, prepared.tag_table)
-    diagnosis = diagnose(learned, rest, data.history, diagnosis, portion(progress, 0, 0.6))
+    share = portion(progress, 0, 0.6)
+    diagnosis = diagnose(learned, rest, data.history, diagnosis, share, judged_alike=bool(alike))
     progress(0.6, f"{steps.pump.name}: following health states")
     rest = between(readings, trace.resume_from if trace else None, None)
     rest = as_learned(rest, prepared.tag_table)

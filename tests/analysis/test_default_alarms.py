@@ -128,7 +128,7 @@ def test_pieces_give_the_same_diagnosis_and_no_alarm_is_backdated(cuts):
             readings.times.searchsorted(np.datetime64(diagnosis.resume_from)) if diagnosis else 0
         )
         diagnosis = diagnosing.diagnose(
-            learned, readings.rows(slice(first, cut)), History(), diagnosis
+            learned, readings.rows(slice(first, cut)), History(), diagnosis, judged_alike=True
         )
         seen_until = diagnosis.period.end + readings.sampling.step
         due = [(a.start, a.mode) for a in whole.alarms if a.start <= seen_until]

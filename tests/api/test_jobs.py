@@ -31,6 +31,25 @@ def test_pieces_give_what_the_whole_gives(learned_project, small_plant, tmp_path
     np.testing.assert_array_equal(in_pieces.health.states, at_once.health.states)
 
 
+def test_old_alarms_follow_a_log_added_with_readings(learned_project, small_plant, tmp_path):
+    before = api.load_pump(learned_project)
+    alarm = max(before.diagnosis.alarms, key=lambda alarm: alarm.end - alarm.start)
+    start = alarm.start - timedelta(hours=8)
+    log = tmp_path / "late entry.csv"
+    log.write_text(f"Start,End,Failure mode\n{start},{start + timedelta(hours=1)},Coupling\n")
+    files = [api.FileToAdd(small_plant / "future.csv"), api.FileToAdd(log, "failures")]
+    api.add_files(learned_project, files)
+    carried_on = api.load_pump(learned_project).diagnosis
+    for saved in (learned_project / "cache").glob("results-*"):
+        saved.unlink()
+    afresh = api.load_pump(learned_project).diagnosis
+    was = before.diagnosis.timeline["state"][: alarm.end]
+    assert not afresh.timeline["state"][: alarm.end].equals(was)
+    assert spans(carried_on.alarms) == spans(afresh.alarms)
+    assert carried_on.timeline["state"].equals(afresh.timeline["state"])
+    assert carried_on.windows.is_same_as(afresh.windows)
+
+
 def test_a_new_week_needs_neither_old_files_nor_retraining(learned_project, small_plant, tmp_path):
     future = read(small_plant / "future.csv")
     api.diagnose(learned_project, sensors=write(future[:2000], tmp_path / "a.csv"))

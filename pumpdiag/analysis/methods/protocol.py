@@ -21,6 +21,7 @@ from pumpdiag.domain.progress import Progress
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.settings import Settings
+from pumpdiag.domain.results.diagnosis import Diagnosis
 
 
 @dataclass(frozen=True)
@@ -105,6 +106,15 @@ class Method(Protocol):
     ) -> Training: ...
 
     def judge(
-        self, prepared: Any, training: Any, windows: Windows, last: datetime, history: History
+        self,
+        prepared: Any,
+        training: Any,
+        windows: Windows,
+        last: datetime,
+        history: History,
+        earlier: Diagnosis | None = None,
     ) -> Judged:
-        """`last` is the time of the latest sample. It fits nothing, and needs numpy alone."""
+        """`last` is the time of the latest sample. It fits nothing, and needs numpy alone.
+
+        `earlier` is of the first windows, by the same model and history. It only saves work.
+        """

@@ -85,13 +85,7 @@ def join_windows(earlier: Windows, later: Windows) -> Windows:
     if first == len(later.starts):
         return earlier
     kept = np.searchsorted(earlier.starts, later.starts[first])
-    return later.replace(
-        **{
-            name: np.concatenate([getattr(earlier, name)[:kept], rows[first:]])
-            for name, rows in later
-            if isinstance(rows, np.ndarray)
-        }
-    )
+    return earlier.rows(slice(kept)).followed_by(later.rows(slice(first, None)))
 
 
 def complete(windows: Windows) -> Mask:

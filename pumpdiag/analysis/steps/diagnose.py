@@ -28,8 +28,13 @@ def diagnose(
     history: History,
     earlier: Diagnosis | None = None,
     progress: Progress = silent,
+    *,
+    judged_alike: bool = False,
 ) -> Diagnosis:
-    """With `earlier`, readings need only run from its `resume_from`."""
+    """With `earlier`, readings need only run from its `resume_from`.
+
+    `judged_alike` says that it came from this very model and history.
+    """
     if earlier and not len(readings.times):
         return rediagnose(learned, earlier, history)
     prepared, period = learned.prepared, period_of(readings.times)
@@ -45,7 +50,7 @@ def diagnose(
         faults = join_faults(earlier.instrument_faults, faults, seam)
         period = Interval(start=earlier.period.start, end=max(period.end, earlier.period.end))
     progress(0.8, "Diagnosing")
-    return _diagnosis(learned, windows, faults, period, history)
+    return _diagnosis(learned, windows, faults, period, history, earlier if judged_alike else None)
 
 
 def rediagnose(learned: Learned, earlier: Diagnosis, history: History) -> Diagnosis:
@@ -70,9 +75,10 @@ def _diagnosis(
     faults: tuple[InstrumentFault, ...],
     period: Interval,
     history: History,
+    earlier: Diagnosis | None = None,
 ) -> Diagnosis:
     method = method_of(learned.settings)
-    judged = method.judge(learned.prepared, learned.training, windows, period.end, history)
+    judged = method.judge(learned.prepared, learned.training, windows, period.end, history, earlier)
     resume_from = moment(windows.starts[-1]) - method.look_back(learned.prepared)
     index = pd.DatetimeIndex(windows.starts, name="start")
     return Diagnosis(

@@ -1,6 +1,7 @@
 """The result of the Preprocess step."""
 
 from datetime import timedelta
+from typing import Self
 
 import numpy as np
 
@@ -47,6 +48,21 @@ class Windows(Value):
     def statistic(self, name: str) -> Array:
         """Windows x tags."""
         return self.statistics[:, :, STATISTICS.index(name)]
+
+    def rows(self, rows: slice) -> Self:
+        return self.replace(**{name: array[rows] for name, array in self._arrays().items()})
+
+    def followed_by(self, later: Self) -> Self:
+        own, theirs = self._arrays(), later._arrays()
+        return later.replace(**{name: np.concatenate([own[name], theirs[name]]) for name in theirs})
+
+    def is_same_as(self, other: Self) -> bool:
+        """By their bytes, since NaN equals nothing."""
+        own, theirs = ([a.tobytes() for a in each._arrays().values()] for each in (self, other))
+        return own == theirs
+
+    def _arrays(self) -> dict[str, Array]:
+        return {name: field for name, field in self if isinstance(field, np.ndarray)}
 
 
 class Prepared(Value):

@@ -25,12 +25,13 @@ from pumpdiag.analysis.methods.protocol import Judged
 from pumpdiag.analysis.preparation.response import predict
 from pumpdiag.analysis.preparation.windows import finished_by
 from pumpdiag.analysis.robust import median
-from pumpdiag.analysis.spans import Indices, Mask, moment, runs_of
+from pumpdiag.analysis.spans import Indices, Mask, moment, row_at, runs_of
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN, History
+from pumpdiag.domain.results.diagnosis import Diagnosis
 
 _TELLING_WINDOWS = 4
 
@@ -41,6 +42,7 @@ def judge(
     windows: Windows,
     last: datetime,
     history: History,
+    earlier: Diagnosis | None = None,
 ) -> Judged:
     model, reference = training.model, prepared.reference
     departures = depart(reference, windows, last, prepared.sampling.step, history)
@@ -48,7 +50,15 @@ def judge(
     scores, rows = evidence.scores(model.thresholds), departures.rows
     writer = AlarmWriter(prepared, training, evidence, scores, windows, last)
     states, alarms = np.full(len(rows), NORMAL, object), []
-    for first, after in episodes(scores):
+    found = episodes(scores)
+    if earlier:
+        # No row depends on a later one, so an alarm that had cleared stays as it was written.
+        known = row_at(windows.starts[rows], earlier.resume_from)
+        known = min([known, *(first for first, after in found if after >= known)])
+        states[:known] = earlier.timeline["state"].to_numpy()[rows[:known]]
+        alarms = [a for a in earlier.alarms if row_at(departures.times, a.start) < known]
+        found = [(first, after) for first, after in found if first >= known]
+    for first, after in found:
         modes, suspects = (
             modes_of(model, evidence.shapes[first:after], evidence.harm[first:after]),
             writer.suspects(first, after),

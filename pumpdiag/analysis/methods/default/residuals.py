@@ -26,6 +26,11 @@ class Residuals(NamedTuple):
 
 
 def residuals(reference: Reference, readings: Floats, times: Times) -> Residuals:
+    *found, predicted = _with_predicted(reference, readings, times)
+    return Residuals._make([*found, in_own_units(reference.response, predicted, readings)])
+
+
+def _with_predicted(reference: Reference, readings: Floats, times: Times) -> tuple[Floats, ...]:
     response, spreads = reference.response, reference.spreads
     predicted, outside = predict(response, readings)
     predicted += reference.levels_at(times)
@@ -35,8 +40,7 @@ def residuals(reference: Reference, readings: Floats, times: Times) -> Residuals
     unseen = np.where(gentle, PARAMETERS.surroundings, 1) * response.effects.any(axis=0)
     forgiven = PARAMETERS.extrapolation * outside @ np.fmax(response.effects / spreads, unseen)
     lowest, highest = misses - forgiven, misses + forgiven
-    expected = in_own_units(response, predicted, readings)
-    return Residuals(np.clip(0, lowest, highest), lowest, highest, expected)
+    return np.clip(0, lowest, highest), lowest, highest, predicted
 
 
 def held_through_losses(reference: Reference, readings: Floats, found: Residuals) -> Floats:
@@ -58,12 +62,13 @@ class Slices:
         self._length = np.timedelta64(windows.length, "ns") // self._shape[1]
         starts, response = windows.starts[self.windows], reference.response
         self.ends = starts + self._length * (self._places[1] + 1)
-        self.levels = residuals(reference, self.readings, starts).levels
+        self.levels = _with_predicted(reference, self.readings, starts)[0]
         # A reading that stands still may have frozen, so it departs no further as conditions move.
         responds = response.effects.any(axis=0) & ~reference.unknown
         still = (np.diff(self.readings, axis=0, prepend=np.nan) == 0) & responds
-        if still.any():
-            self.levels = np.where(still, held(np.where(still, np.nan, self.levels)), self.levels)
+        tags = still.any(axis=0)
+        stuck, levels = still[:, tags], self.levels[:, tags]
+        self.levels[:, tags] = np.where(stuck, held(np.where(stuck, np.nan, levels)), levels)
         lost = np.isnan(self.readings)
         lost |= lost[:, response.conditions].any(axis=1, keepdims=True)
         self._patchy = still | responds & lost
@@ -72,8 +77,9 @@ class Slices:
         """A tag's mean over part of a window cannot be set against conditions over all of it."""
         patchy, rows = np.zeros(levels.shape, bool), np.nonzero(self._patchy)
         patchy[self.windows[rows[0]], rows[1]] = True
-        mended, typical = self.medians(self.levels, np.isin(self.windows, self.windows[rows[0]]))
-        levels[mended] = np.where(patchy[mended], typical, levels[mended])
+        table = np.full(self._shape, np.nan)
+        table[self._places] = self.levels
+        levels[patchy] = median(table.swapaxes(0, 1)[:, patchy])
 
     def medians(self, values: Floats, chosen: Mask) -> tuple[Indices, Floats]:
         """The windows that hold chosen slices, and the median of those in each."""

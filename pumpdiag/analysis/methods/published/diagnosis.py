@@ -16,6 +16,7 @@ from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.learning.patterns import NO_PATTERN
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.records.history import NORMAL, History, Interval
+from pumpdiag.domain.results.diagnosis import Diagnosis
 
 
 def judge(
@@ -24,6 +25,7 @@ def judge(
     windows: Windows,
     last: datetime,
     history: History,
+    earlier: Diagnosis | None = None,
 ) -> Judged:
     model, finished = training.model, finished_by(windows, last, prepared.sampling.step)
     placed = np.flatnonzero(complete(windows) & finished)
