@@ -83,7 +83,8 @@ def install(runtime: Path, *what: str | Path) -> None:
 def byte_compile(folder: Path, runtime: Path) -> None:
     """By hash, since unpacking changes the times of files and would void every compiled one."""
     flags = ("-q", "-j", "0", "--invalidation-mode", "unchecked-hash", "-s", runtime)
-    run(sys.executable, "-m", "compileall", *flags, folder)
+    # -E, or PYTHONPYCACHEPREFIX would send the compiled files elsewhere.
+    run(sys.executable, "-E", "-m", "compileall", *flags, folder)
 
 
 def _copy_python(conda: Path, runtime: Path) -> None:
