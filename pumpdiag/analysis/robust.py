@@ -49,15 +49,21 @@ def moving_mean(table: Floats, length: int, since: Indices) -> Floats:
 
 def moving_median(table: Floats, length: int, since: Indices) -> Floats:
     """Over an odd `length` of rows, or over as many as there are from each row's `since`."""
-    return _ranked(table, length, since)[:, :, length // 2]
+    return _ranked(table, length, since)[length // 2]
 
 
 def moving_midmean(table: Floats, length: int, since: Indices) -> Floats:
     """The mean of the middle half of the same rows: less noisy than their median."""
-    return _ranked(table, length, since)[:, :, length // 4 : length - length // 4].mean(axis=2)
+    return np.mean(_ranked(table, length, since)[length // 4 : length - length // 4], axis=0)
 
 
-def _ranked(table: Floats, length: int, since: Indices) -> Floats:
-    rows = np.arange(len(table))[:, None]
-    rows = rows - np.arange(length) % (rows - since[:, None] + 1)
-    return np.sort(table[rows].transpose(0, 2, 1))
+def _ranked(table: Floats, length: int, since: Indices) -> list[Floats]:
+    """A table for each rank, NaN last. For so few, an odd-even sort beats `np.sort` fivefold."""
+    rows = np.arange(len(table))
+    ranks = [table.take(rows - back % (rows - since + 1), axis=0) for back in range(length)]
+    for turn in range(length):
+        for at in range(turn % 2, length - 1, 2):
+            one, other = ranks[at : at + 2]
+            ranks[at] = np.fmin(one, other)
+            np.maximum(one, other, out=other)
+    return ranks

@@ -65,7 +65,7 @@ def fit_response(
     conditions = _conditions_among(tags, np.isfinite(readings).mean(axis=0) >= _LEAST_PRESENT)
     quantities = [tags[at].quantity for at in conditions]
     suction = _suction_matrix(tags)
-    net = readings - _lenient_product(readings, suction)
+    net = _with_product(readings, readings, -suction)
     low, middle = quantiles(net, [0.01, 0.5])
     by_ratio = np.array([_grows_by_factors(tag) for tag in tags]) & (low > 0)
     response = Response(
@@ -107,7 +107,7 @@ def predict(response: Response, readings: Floats) -> tuple[Floats, Floats]:
 
 
 def transformed(response: Response, readings: Floats) -> Floats:
-    values = readings - _lenient_product(readings, response.suction)
+    values = _with_product(readings, readings, -response.suction)
     logged = response.floors > 0
     values[:, logged] = np.log(np.maximum(values[:, logged], response.floors[logged]))
     return values
@@ -117,7 +117,7 @@ def in_own_units(response: Response, values: Floats, readings: Floats) -> Floats
     """Undoes `transformed`."""
     values, logged = values.copy(), response.floors > 0
     values[:, logged] = np.exp(values[:, logged])
-    return values + _lenient_product(readings, response.suction)
+    return _with_product(values, readings, response.suction)
 
 
 def _conditions_among(tags: Sequence[Tag], present: Mask) -> list[int]:
@@ -147,12 +147,12 @@ def _suction_matrix(tags: Sequence[Tag]) -> Floats:
     return matrix
 
 
-def _lenient_product(readings: Floats, matrix: Floats) -> Floats:
-    """A missing reading spoils only the columns that use it."""
-    product = np.zeros(readings.shape)
+def _with_product(values: Floats, readings: Floats, matrix: Floats) -> Floats:
+    """`values + readings @ matrix`, where a missing reading spoils only the columns that use it."""
+    total = values.astype(float, order="C")
     for source, target in zip(*np.nonzero(matrix), strict=True):
-        product[:, target] = readings[:, source] * matrix[source, target]
-    return product
+        total[:, target] += readings[:, source] * matrix[source, target]
+    return total
 
 
 def _condition_values(response: Response, readings: Floats) -> Floats:
