@@ -5,9 +5,9 @@ from datetime import datetime, time
 from typing import get_args
 
 from pumpdiag.domain.errors import InputError
-from pumpdiag.importing.times.conversion import stamps_of, times_of
+from pumpdiag.importing.times.conversion import times_of
 from pumpdiag.importing.times.order import DateOrder, decide_order
-from pumpdiag.importing.times.stamps import NO_CLOCK
+from pumpdiag.importing.times.stamps import NO_CLOCK, read_stamps
 from pumpdiag.system.regional_format import regional_date_order
 
 _YEARS = range(1900, 2201)
@@ -19,7 +19,7 @@ def read_time(typed: str, time_of_day: time = time.min) -> datetime:
     """A date alone gets `time_of_day`. The computer's regional format settles 03/04/2025."""
     text = " ".join(typed.split())
     usual = next((order for order in get_args(DateOrder) if order == regional_date_order()), None)
-    stamps = stamps_of([text])
+    stamps = read_stamps([text])
     try:
         order = decide_order(stamps.dates, remembered=usual)
     except InputError as error:

@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import accumulate
 from typing import Literal, TypeVar
 
 from pumpdiag.importing.vocabulary import means, rank
@@ -61,6 +62,11 @@ def headed(columns: Iterable[C], path: str) -> list[C]:
     """Those whose header the vocabulary lists under `path`, the most telling first."""
     named = (column for column in columns if column.rank(path) is not None)
     return sorted(named, key=lambda column: column.rank(path) or 0)
+
+
+def filled_down(cells: Iterable[str]) -> list[str]:
+    """Each blank takes the text before it, as under merged cells."""
+    return list(accumulate(cells, lambda before, own: own or before, initial=""))[1:]
 
 
 def names_time(cell: str) -> bool:

@@ -1,7 +1,6 @@
 """Whether a point or a comma marks the decimals. Only cells such as `1,234` are ambiguous."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -11,10 +10,10 @@ from numpy.typing import DTypeLike, NDArray
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.importing.text_buffers import text_buffers
+from pumpdiag.importing.text_buffers import matching, text_buffers
 
 Mark = Literal[".", ","]
-_MARKS: tuple[tuple[Mark, Mark], ...] = ((".", ","), (",", "."))
+_MARKS: tuple[Mark, Mark] = (".", ",")
 _CELL = (
     r"^(?P<sign>[+-]?) *(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?[.,]?)(?P<power>(?:[eE][+-]?\d+)?)"
     r"(?P<minus>-?) ?(?P<unit>.*)$"
@@ -31,54 +30,41 @@ _FITS = {
 }
 
 
-@dataclass(frozen=True)
 class NumberText:
-    """Cells taken apart as numbers. Every part is empty in a cell that is not one."""
+    """Cells taken apart as numbers. Every part is null in a cell that is not one."""
 
-    parts: pa.StructArray
-    fits: Mapping[str, NDArray[np.bool_]]
-
-    @classmethod
-    def of(cls, text: pa.Array) -> "NumberText":
+    def __init__(self, text: pa.Array) -> None:
         text = pc.utf8_trim_whitespace(text)
-        if pc.any(pc.match_substring_regex(text, r"[^ -~]|^['=(]")).as_py():
+        if matching(text, r"[^ -~]|^['=(]").any():
             text = pc.utf8_normalize(text, "NFKC")
             for pattern, replacement in _PLAINER:
                 text = pc.replace_substring_regex(text, pattern, replacement)
-        parts = pc.extract_regex(text, _CELL)
-        digits = pc.struct_field(parts, "digits")
-        return cls(parts, {".": _matches(digits, _FITS["."]), ",": _matches(digits, _FITS[","])})
-
-    def part(self, name: str) -> pa.Array:
-        return pc.struct_field(self.parts, name).fill_null("")
-
-    def matches(self, pattern: str) -> NDArray[np.bool_]:
-        return _matches(self.part("digits"), pattern)
+        sign, self.digits, self._power, minus, self.unit = pc.extract_regex(text, _CELL).flatten()
+        self._negative = matching(sign, "-") | matching(minus, "-")
+        self._fits = {mark: matching(self.digits, pattern) for mark, pattern in _FITS.items()}
+        self.is_number = self._fits["."] | self._fits[","]
 
     def ambiguous(self, mark: str = ".,") -> NDArray[np.bool_]:
-        either_way = self.fits["."] & self.fits[","] & self.matches(f"[{mark}]")
-        return either_way & _matches(self.part("power"), "^$")
+        either_way = self._fits["."] & self._fits[","] & matching(self.digits, f"[{mark}]")
+        return either_way & matching(self._power, "^$")
 
     def proven(self) -> Mark | None:
-        powered = _matches(self.part("power"), ".")
-        points, commas = (
-            (self.fits[mark] & (~self.fits[other] | (powered & self.matches(f"[{mark}]")))).sum()
-            for mark, other in _MARKS
-        )
+        # Thousands are never marked before a power of ten.
+        both = self._fits["."] & self._fits[","] & matching(self._power, ".")
+        powered = {mark: both & matching(self.digits, f"[{mark}]") for mark in _FITS}
+        points, commas = (self._fits[mark].sum() + powered[mark].sum() for mark in ".,")
         return None if points == commas else "." if points > commas else ","
 
     def values(self, rows: NDArray[np.bool_], mark: Mark | None, dtype: DTypeLike) -> Floats:
-        by_comma = self.fits[","] if mark == "," else ~self.fits["."]
-        digits = self.part("digits")
+        by_comma, digits = self._fits[","] if mark == "," else ~self._fits["."], self.digits
         with_comma = pc.replace_substring(pc.replace_substring_regex(digits, "[.' ]", ""), ",", ".")
         digits = pc.if_else(by_comma, with_comma, pc.replace_substring_regex(digits, "[,' ]", ""))
-        plain = pc.binary_join_element_wise(digits, self.part("power"), "").filter(rows)
+        plain = pc.binary_join_element_wise(digits, self._power, "").filter(rows)
         values = plain.cast(pa.from_numpy_dtype(dtype)).to_numpy()
-        negative = pc.or_(pc.equal(self.part("sign"), "-"), pc.equal(self.part("minus"), "-"))
-        return np.where(negative.filter(rows).to_numpy(zero_copy_only=False), -values, values)
+        return np.where(self._negative[rows], -values, values)
 
     def ambiguity_error(self, rows: NDArray[np.bool_], column: str) -> InputError:
-        cell = self.part("digits")[int(rows.argmax())].as_py()
+        cell = self.digits[int(rows.argmax())].as_py()
         small, large = cell.replace(",", "."), cell.replace(",", "").replace(".", "")
         cause = f"`{cell}` in `{column}` could be {small} or {large}."
         return InputError(cause, "Choose the decimal mark.", setting="decimal", choices=(".", ","))
@@ -94,11 +80,11 @@ def decide_marks(
     cells = pa.concat_arrays(list(samples.values()))
     if not (data := bytes(text_buffers(cells)[1])):  # All are stored as numbers.
         return dict.fromkeys(samples, remembered)
-    for mark, other in _MARKS:  # The usual file is spared the study below.
+    for mark, other in (_MARKS, _MARKS[::-1]):  # The usual file is spared the study below.
         plain = rf"^-?\d+[{mark}](\d\d?|\d{{4,}})$"
-        if other.encode() not in data and _matches(cells, plain).any():
+        if other.encode() not in data and matching(cells, plain).any():
             return dict.fromkeys(samples, mark)
-    columns = {column: NumberText.of(text) for column, text in samples.items()}
+    columns = {column: NumberText(text) for column, text in samples.items()}
     proven = {column: written.proven() for column, written in columns.items()}
     marks = {mark for mark in proven.values() if mark}
     common = marks.pop() if len(marks) == 1 else None
@@ -113,8 +99,7 @@ def decide_marks(
 
 def _credible_mark(columns: Mapping[int, NumberText], separator: str | None) -> Mark | None:
     """Several tags that are all whole numbers from 1,000 to 999,999 are not credible."""
-    marks: tuple[Mark, ...] = (".", ",") if separator in (";", "tab") else (".",)
-    for mark in marks:
+    for mark in _MARKS if separator in (";", "tab") else _MARKS[:1]:
         marked = [each for each in columns.values() if each.ambiguous(mark).any()]
         if len(marked) > 1 and not any(map(_looks_like_thousands, marked)):
             return mark
@@ -123,8 +108,4 @@ def _credible_mark(columns: Mapping[int, NumberText], separator: str | None) -> 
 
 def _looks_like_thousands(written: NumberText) -> bool:
     """As 1.020 does beside a plain 980."""
-    return bool(written.matches(r"^\d\d?\D\d{3}$").any() and written.matches(r"^\d{3}$").any())
-
-
-def _matches(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
+    return all(matching(written.digits, each).any() for each in (r"^\d\d?\D\d{3}$", r"^\d{3}$"))

@@ -1,8 +1,13 @@
-"""Arrow text as raw bytes and back, for parsing a whole column at once."""
+"""A whole column of Arrow text at once: matched against a pattern, or as raw bytes and back."""
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
+
+
+def matching(text: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    return pc.match_substring_regex(text, pattern).fill_null(False).to_numpy(zero_copy_only=False)
 
 
 def text_buffers(text: pa.Array) -> tuple[NDArray[np.int32], memoryview]:

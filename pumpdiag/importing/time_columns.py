@@ -11,7 +11,6 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.importing.columns import AnyColumn, C, mentions_time
-from pumpdiag.importing.times.conversion import stamps_of
 from pumpdiag.importing.times.stamps import DOTTED_CLOCK, FORM, NO_CLOCK, Stamps, read_stamps
 from pumpdiag.importing.vocabulary import plain
 
@@ -53,7 +52,8 @@ class TimeColumns(Generic[C]):
             clock = [*(parts.get(name, "0") for name in _CLOCK_PARTS), ":"]
         if len(clock) > 1:
             clocks = read_stamps(pc.binary_join_element_wise(*clock), clocks_only=True)
-            stamps = stamps.at_clocks(clocks)
+            np.copyto(stamps.clocks, clocks.clocks, where=clocks.clocks != NO_CLOCK)
+            stamps = stamps if clocks.offsets is None else replace(stamps, offsets=clocks.offsets)
             if samples:
                 stamps.dates[pc.binary_length(date).to_numpy() == 0] = SAME_DAY
                 stamps.dates[clocks.clocks == NO_CLOCK] = 0
@@ -61,8 +61,7 @@ class TimeColumns(Generic[C]):
             pattern, unit = _FRACTIONS[name]
             cells = pc.replace_substring(parts[name], ",", ".")
             cells = pc.if_else(pc.match_substring_regex(cells, f"^{pattern}$"), cells, "0")
-            ticks = np.rint(cells.cast(pa.float64()).to_numpy() * unit).astype(np.int64)
-            stamps = replace(stamps, clocks=stamps.clocks + ticks)
+            stamps.clocks[:] += np.rint(cells.cast(pa.float64()).to_numpy() * unit).astype(np.int64)
         return stamps
 
 
@@ -97,7 +96,7 @@ def find_times(
 def counts_time(cells: Sequence[str], *, samples: bool = True) -> NDArray[np.bool_]:
     """The cells whose number could be a serial or count from 1970."""
     short = [int(cell) for cell in cells if re.fullmatch("[0-9]{1,6}", cell)] if samples else []
-    dated = stamps_of(cells).dates > 0
+    dated = read_stamps(cells).dates > 0
     # Whole serials are days. Samples that move faster count elapsed seconds, or are a speed.
     if len(short) >= max(dated.sum(), 2) and np.median(np.abs(np.diff(short))) > 1:
         return np.zeros_like(dated)
@@ -111,7 +110,7 @@ def _part_held(column: AnyColumn, has_date: bool, samples: bool) -> str | None:
     if as_clock and column.matches(_TYPED_CLOCK if holds == "numbers" else DOTTED_CLOCK):
         return "clocks"
     if holds == "dates":
-        stamps = stamps_of(cells)
+        stamps = read_stamps(cells)
         # Excel and Access put a bare time on their day zero. At midnight, it stands for a blank.
         day_zero = np.isin(stamps.dates % FORM // 10_000, (1899, 1900))
         return "clocks" if day_zero.mean() > 0.9 and (stamps.clocks[day_zero] > 0).any() else holds
@@ -121,17 +120,16 @@ def _part_held(column: AnyColumn, has_date: bool, samples: bool) -> str | None:
         if counts_time(cells, samples=samples).mean() > 0.5:
             return "dates"
         # In a log, `930` could as well be a duration.
-        unpadded = samples and (stamps_of([""] * len(cells), cells).clocks != NO_CLOCK).mean() > 0.9
-        return "clocks" if unpadded else None
+        unpadded = read_stamps(cells, clocks_only=True).clocks != NO_CLOCK
+        return "clocks" if samples and unpadded.mean() > 0.9 else None
     # Even in a spelling that cannot be read, which is then reported.
     misspelled = holds == "text" and any(map(mentions_time, column.labels))
-    if holds == "clocks" or (misspelled and column.matches(r"\D*\d\d?:\d\d(:\d\d)?\D*")):
-        return "clocks"
-    return None
+    misspelled = misspelled and column.matches(r"\D*\d\d?:\d\d(:\d\d)?\D*")
+    return "clocks" if holds == "clocks" or misspelled else None
 
 
 def _lacks_clocks(date: AnyColumn) -> bool:
-    return bool((stamps_of(date.filled).clocks <= 0).sum() > 0.9 * len(date.filled))
+    return bool((read_stamps(date.filled).clocks <= 0).sum() > 0.9 * len(date.filled))
 
 
 def _nearest(date: C, columns: Sequence[C]) -> list[C]:

@@ -34,9 +34,8 @@ def align(
     settled = set(given.holds) if given else set()
     sampling = _reused(given, clock, tag_times) if given else choose_sampling(clock, tag_times)
     is_new = not given or given.resampled != sampling.resampled
-    if is_new and (
-        sampling.resampled or any(len(times) < len(clock) for times in distinct.values())
-    ):
+    has_silences = sampling.resampled or any(len(times) < len(clock) for times in distinct.values())
+    if is_new and has_silences:
         found = {tag: rest_level(each.values(tag)) for tag, each in sources.items()}
         sampling = sampling.replace(rest_levels={tag: at for tag, at in found.items() if at})
     levels = {tag: level for tag, level in sampling.rest_levels.items() if tag in sources}
@@ -134,9 +133,8 @@ def _union(arrays: Sequence[Times]) -> Times:
 
 def _rows_of(times: Times, among: Times) -> NDArray[np.intp] | slice:
     first, last = np.searchsorted(among, times[[0, -1]])
-    return (
-        slice(first, last + 1) if last + 1 - first == len(times) else np.searchsorted(among, times)
-    )
+    is_stretch = last + 1 - first == len(times)
+    return slice(first, last + 1) if is_stretch else np.searchsorted(among, times)
 
 
 class _Placer:
@@ -147,8 +145,7 @@ class _Placer:
         self._ticks, self._resting = clock.view(np.int64), resting
         self.rows = clock
         if sampling.resampled and len(clock):
-            firsts = np.append(self._ticks[:1], self._ticks[self._gaps + 1])
-            self.rows = self._grid(firsts).view("datetime64[ns]")
+            self.rows = self._grid().view("datetime64[ns]")
         elif resting is not None:
             quiet = np.flatnonzero(resting[:-1] & (np.diff(self._ticks) > 1.5 * self._step))
             step, quiet = np.timedelta64(sampling.step), np.setdiff1d(quiet, self._gaps)
@@ -178,14 +175,11 @@ class _Placer:
             hold = self._step * 3 // 4
         return self._held(ticks, values, self._expiries(ticks, hold))
 
-    def _grid(self, firsts: Ticks) -> Ticks:
+    def _grid(self) -> Ticks:
         """Multiples of the step through each stretch of data, and none in the gaps between."""
+        firsts = np.append(self._ticks[:1], self._ticks[self._gaps + 1])
         starts, ends = -(-firsts // self._step), self._last_before_gap // self._step + 1
-        ends = np.maximum(ends, starts + 1)
-        return (
-            np.concatenate([np.arange(*each) for each in zip(starts, ends, strict=True)])
-            * self._step
-        )
+        return np.concatenate(list(map(np.arange, starts, ends.clip(starts + 1)))) * self._step
 
     def _expiries(self, ticks: Ticks, hold: int) -> Ticks:
         """A sample stands until the next, until its hold is up, or until all tags fall silent."""
@@ -203,9 +197,8 @@ class _Placer:
     def _held(self, ticks: Ticks, values: Floats, expiries: Ticks) -> Floats:
         rows = self.rows.view(np.int64)
         latest = np.searchsorted(ticks, rows, side="right") - 1
-        return np.where(
-            (latest >= 0) & (rows < expiries[latest]), values[latest], np.float32("nan")
-        )
+        stands = (latest >= 0) & (rows < expiries[latest])
+        return np.where(stands, values[latest], np.float32("nan"))
 
     def _weighted(self, ticks: Ticks, values: Floats, expiries: Ticks) -> Floats:
         """The time-weighted mean over the step that ends at each row."""

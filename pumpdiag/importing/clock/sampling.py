@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from pumpdiag.domain.gaps import longest_pause
 from pumpdiag.domain.inputs.readings import Floats, Sampling, Times
 from pumpdiag.importing.times.cadence import intervals, is_regular, usual
+from pumpdiag.importing.times.stamps import DAY, SECOND
 
-_SECOND = 10**9
 _PARTS = np.array([1, 2, 5, 10, 15, 30])
-_ROUND_STEPS = _SECOND * np.concatenate(
+_ROUND_STEPS = SECOND * np.concatenate(
     [[0.1, 0.2, 0.5], _PARTS, 60 * _PARTS, 3600 * np.array([1, 2, 4, 6, 12, 24])]
 )
 # PI, by default, records an unchanged value again after eight hours.
-_SHORTEST_HOLD_ON_CHANGE = int(8.5 * 3600 * _SECOND)
+_SHORTEST_HOLD_ON_CHANGE = int(8.5 * 3600 * SECOND)
 _MOST_MOVES = 200_000
 _FEWEST_SMALLEST_MOVES = 10
 
@@ -30,7 +30,7 @@ def choose_sampling(clock: Times, tag_times: Mapping[str, Times]) -> Sampling:
     # Tags that are read one after another make a regular clock too, but a needlessly fine one.
     own_rows = is_regular(clock_steps) and usual(clock_steps) >= 0.45 * fastest
     if own_rows:
-        step = usual(clock_steps) or 60 * _SECOND
+        step = usual(clock_steps) or 60 * SECOND
     else:  # A round step near the interval at which most samples were taken.
         usuals = [usual(steps_by_array[id(times)]) for times in tag_times.values()]
         counts = list(map(len, tag_times.values()))
@@ -75,6 +75,4 @@ def _hold(steps: NDArray[np.int64], clock_step: int) -> float:
     if len(steps) >= 2 and is_regular(steps, share=0.9):
         return 1.5 * usual(steps)
     longest_usual = np.quantile(steps, 0.95) if len(steps) else 0
-    return min(
-        max(3 * longest_usual, _SHORTEST_HOLD_ON_CHANGE, 2 * clock_step), 366 * 86400 * _SECOND
-    )
+    return min(max(3 * longest_usual, _SHORTEST_HOLD_ON_CHANGE, 2 * clock_step), 366 * DAY)

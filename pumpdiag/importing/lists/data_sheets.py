@@ -21,21 +21,16 @@ def read_data_sheets(path: Path) -> Entries:
         for pump, entries in (_curves if is_curve else _ratings)(table).items():
             sheets[pump] |= entries
     if not sheets:
-        raise InputError(
-            "It has neither ratings nor a pump curve.",
-            "Give it a Pump column, with columns such as Rated power (kW), or Flow (m3/h) and "
-            "Head (m).",
-            path.name,
-        )
+        columns = "Rated power (kW), or Flow (m3/h) and Head (m)"
+        remedy = f"Give it a Pump column, with columns such as {columns}."
+        raise InputError("It has neither ratings nor a pump curve.", remedy, path.name)
     return dict(sheets)
 
 
 def looks_like_data_sheets(path: Path) -> bool:
     """An export may have a pump, a flow and a head too, but has times as well."""
-    for table in headed_tables(path, "sheet_columns", fewest=2):
-        if table.columns.keys() - {"pump", "service"} and not table.is_timed("time"):
-            return True
-    return False
+    tables = headed_tables(path, "sheet_columns", fewest=2)
+    return any(t.columns.keys() - {"pump", "service"} and not t.is_timed("time") for t in tables)
 
 
 def _ratings(table: HeadedTable) -> Entries:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
 from pumpdiag.domain.errors import InputError
@@ -18,13 +17,17 @@ _ROWS_SEARCHED = 20
 _HEADING = re.compile(r"(.*?)\s*(?:[(\[](.*)[)\]])?")
 
 
-@dataclass(frozen=True)
 class HeadedTable:
-    table: CellTable
-    header_row: int
-    columns: dict[str, int]
-    """Where each field is."""
-    units: dict[str, str]
+    def __init__(self, table: CellTable, header_row: int, section: str) -> None:
+        self.table, self.header_row = table, header_row
+        headings = [_split(tidy(cell)) for cell in table.head[header_row]]
+        names = [name for name, _ in headings]
+        self.columns: dict[str, int] = {}
+        """Where each field is."""
+        for field, words in vocabulary()[section].items():
+            if word := next((word for word in words.split() if word in names), None):
+                self.columns[field] = names.index(word)
+        self.units = {field: headings[column][1] for field, column in self.columns.items()}
 
     def is_timed(self, sign: str) -> bool:
         """It has dates, or a heading of the kind `sign` that only an export would have."""
@@ -50,20 +53,9 @@ def headed_tables(path: Path, section: str, fewest: int = 1) -> list[HeadedTable
     """Each sheet that has enough of the columns listed in that section of the words."""
     found = []
     for table in open_tables(path, TableMapping()):
-        tried = (_with_header(table, at, section) for at in range(len(table.head))[:_ROWS_SEARCHED])
+        tried = (HeadedTable(table, at, section) for at in range(len(table.head))[:_ROWS_SEARCHED])
         found.append(max(tried, key=lambda headed: len(headed.columns), default=None))
     return [table for table in found if table and len(table.columns) >= fewest]
-
-
-def _with_header(table: CellTable, row: int, section: str) -> HeadedTable:
-    headings = [_split(tidy(cell)) for cell in table.head[row]]
-    names = [name for name, _ in headings]
-    columns = {}
-    for field, words in vocabulary()[section].items():
-        if word := next((word for word in words.split() if word in names), None):
-            columns[field] = names.index(word)
-    units = {field: headings[column][1] for field, column in columns.items()}
-    return HeadedTable(table, row, columns, units)
 
 
 def _split(heading: str) -> tuple[str, str]:

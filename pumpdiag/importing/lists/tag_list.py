@@ -14,19 +14,17 @@ from pumpdiag.plant.guessing import GUESSABLE
 
 def read_tag_list(path: Path) -> TagList:
     """Its rows as they stand: what a row leaves empty is not guessed yet."""
-    tags, findings = [], []
+    tags: list[Tag] = []
+    problems: list[InputError] = []
     for table in _tables(path):
         unread: dict[str, InputError] = {}
-        for at, cells in table.rows():
-            if "name" in cells:
-                tags.append(_tag(table, at, cells, unread))
-        findings += [
-            Finding(code="tag_list_cell", level="warning", text=str(e)) for e in unread.values()
-        ]
+        tags += [_tag(table, at, cells, unread) for at, cells in table.rows() if "name" in cells]
+        problems += unread.values()
     if not tags:
         cause = "It lists no tags under a heading such as Tag."
         remedy = "Give it a Tag column, and any of Description, Unit, Pump, Alert and Trip."
         raise InputError(cause, remedy, path.name)
+    findings = (Finding(code="tag_list_cell", level="warning", text=str(e)) for e in problems)
     return TagList(tuple(tags), tuple(findings))
 
 
@@ -36,10 +34,8 @@ def looks_like_tag_list(path: Path) -> bool:
         rows = [row for row in table.table.head[table.header_row + 1 :] if any(row)]
         names = [row[table.columns["name"]] for row in rows]
         # A historian's list may say when each tag was made.
-        is_described = {"description", "unit"} <= table.columns.keys()
-        if rows and (
-            not table.is_timed("value") or (is_described and len(set(names)) == len(names))
-        ):
+        is_list = {"description", "unit"} <= table.columns.keys() and len(set(names)) == len(names)
+        if rows and (is_list or not table.is_timed("value")):
             return True
     return False
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.importing.decimal_marks import NumberText
 from pumpdiag.importing.logs.sheet import Column
+from pumpdiag.importing.text_buffers import matching
 from pumpdiag.importing.vocabulary import means, section
 
 _CURRENCY = re.compile(r"^[^\d(#-]+|(?<=^-)\D{1,3}")
@@ -19,9 +19,7 @@ def costs_of(columns: Sequence[Column], count: int) -> NDArray[np.float64]:
     """The total, or else the sum of the labour, the parts and the like."""
     actual = [column for column in columns if not column.mentions("estimate")]
     totals = [column for column in actual if not column.mentions("cost_share")]
-    costs = np.array(
-        [_numbers(c, are_costs=True) for c in totals[:1] or actual] or [np.full(count, np.nan)]
-    )
+    costs = [np.full(count, np.nan), *(_numbers(c, are_costs=True) for c in totals[:1] or actual)]
     return np.where(np.isnan(costs).all(axis=0), np.nan, np.nansum(costs, axis=0))
 
 
@@ -45,12 +43,9 @@ def _hours_in(text: str) -> float | None:
 
 def _numbers(column: Column, are_costs: bool = False) -> NDArray[np.float64]:
     """Unless other cells show the decimal mark, 1.234 is thousands as a cost and not as hours."""
-    written = NumberText.of(
-        pa.array([_CURRENCY.sub("", cell) for cell in column.values], pa.string())
-    )
+    written = NumberText(pa.array([_CURRENCY.sub("", cell) for cell in column.values], pa.string()))
     mark = written.proven() or ("," if are_costs and written.ambiguous(".").any() else ".")
-    lone = ~np.asarray(pc.match_substring_regex(written.part("unit"), r"\d"))
-    usable = lone & (written.fits["."] | written.fits[","])
+    usable = written.is_number & ~matching(written.unit, r"\d")
     numbers = np.full(len(usable), np.nan)
     numbers[usable] = written.values(usable, mark, float)
     return np.where(np.isfinite(numbers), numbers, np.nan)[column.codes]

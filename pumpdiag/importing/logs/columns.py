@@ -1,7 +1,6 @@
 """Which column plays which part, judged by its heading and by its cells in the whole file."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.mapping import LogMapping
@@ -16,23 +15,36 @@ _NEVER_WORK_TYPES = ("mode", "description", "repair", "status", "pump")
 _HEADED = ("mode", "cause", "description", "repair", "number", "status", "downtime", "labour")
 
 
-@dataclass(frozen=True)
 class Parts:
-    sheet: Sheet
-    mapping: LogMapping
-    starts: Sequence[LogTime]
-    """The best first. A row that leaves one blank takes its start from the next."""
-    end: LogTime | None
-    pump: Column | None
-    site: Column | None
-    modes: Sequence[Column]
-    """Those that could name the mode, the best first."""
-    number: Column | None
-    work_types: Sequence[Column]
-    rest: Sequence[Column]
-    """All that are not the pump's or a time."""
-    unexplained: Sequence[Column]
-    doubt: InputError | None
+    def __init__(self, sheet: Sheet, mapping: LogMapping, pumps: Collection[str]) -> None:
+        self.sheet, self.mapping = sheet, mapping
+        chosen = {k: sheet.named(name, k) for k in COLUMN_KEYS if (name := getattr(mapping, k))}
+        self.starts, self.end, doubted = start_and_end(sheet, chosen)
+        self.site = chosen.get("site_column")
+        timed = {index for time in self.times for index in time.indices}
+        rest = [c for c in sheet.columns if c.distinct and c.index not in timed]
+        rest = [c for c in rest if c.holds != "dates" and not _describes_pump(sheet, c)]
+        free = [column for column in rest if column not in chosen.values()]
+        self.work_types = list(filter(_types_work, free))
+        unknown = [c for c in free if c not in self.work_types and not _explained(c)]
+        serials = list(filter(is_serial, unknown))
+        symptoms = [column for column in unknown if column.names_symptoms]
+        unknown = [column for column in unknown if column not in (*serials, *symptoms)]
+        candidates, sure = pump_candidates(free, unknown, pumps)
+        self.pump = chosen.get("pump_column", candidates[0] if sure else None)
+        self.rest = [column for column in rest if column not in (self.pump, self.site)]
+        """All that are not the pump's or a time."""
+        self.unexplained = [column for column in unknown if column is not self.pump]
+        self.number = next(iter(called(self.rest, "number") + serials), None)
+        self.modes = _modes(self, symptoms)
+        """Those that could name the mode, the best first."""
+        if "mode_column" in chosen:
+            self.modes = list(filter(None, [chosen["mode_column"]]))
+        self.doubt: InputError | None = None
+        if doubted and not sheet.is_blank_form:
+            self.doubt = which_column(sheet, "start_column", "says when a failure started", doubted)
+        elif candidates and not sure and "pump_column" not in chosen:
+            self.doubt = which_column(sheet, "pump_column", "names the pump", candidates, NO_COLUMN)
 
     @property
     def start(self) -> Column:
@@ -70,51 +82,6 @@ class Parts:
         return next(enough, None) or max(shares, key=lambda column: shares[column], default=None)
 
 
-def parts_of(sheet: Sheet, mapping: LogMapping, pumps: Collection[str] = ()) -> Parts | None:
-    """None where no column holds dates."""
-    chosen = {key: sheet.named(name, key) for key in COLUMN_KEYS if (name := getattr(mapping, key))}
-    starts, end, doubted_starts = start_and_end(sheet, chosen)
-    if not starts:
-        return None
-    timed = {index for time in (*starts, end) if time for index in time.indices}
-    rest = [c for c in sheet.columns if c.distinct and c.index not in timed and c.holds != "dates"]
-    naming = chosen.get("pump_column"), chosen.get("site_column")
-    rest = [c for c in rest if c not in naming and not _describes_pump(sheet, c)]
-    free = [column for column in rest if column not in chosen.values()]
-    work_types = list(filter(_types_work, free))
-    unknown = [c for c in free if c not in work_types and c.holds != "clocks" and not _explained(c)]
-    serials = list(filter(is_serial, unknown))
-    symptoms = [c for c in unknown if c.names_symptoms]
-    unknown = [column for column in unknown if column not in (*serials, *symptoms)]
-    candidates, sure = pump_candidates(free, unknown, pumps)
-    if "pump_column" in chosen:
-        candidates, sure = list(filter(None, [chosen["pump_column"]])), True
-    pump = candidates[0] if candidates and sure else None
-    rest = [column for column in rest if column is not pump]
-    unknown = [column for column in unknown if column is not pump]
-    modes = _modes(sheet, [c for c in rest if c not in work_types], symptoms, unknown, pump)
-    modes += called(work_types, "cause")
-    doubt = None
-    if doubted_starts and not sheet.is_blank_form:
-        doubt = which_column(sheet, "start_column", "says when a failure started", doubted_starts)
-    elif candidates and not sure:
-        doubt = which_column(sheet, "pump_column", "names the pump", candidates, NO_COLUMN)
-    return Parts(
-        sheet=sheet,
-        mapping=mapping,
-        starts=starts,
-        end=end,
-        pump=pump,
-        site=chosen.get("site_column"),
-        modes=list(filter(None, [chosen["mode_column"]])) if "mode_column" in chosen else modes,
-        number=next(iter(called(rest, "number") + serials), None),
-        work_types=work_types,
-        rest=rest,
-        unexplained=unknown,
-        doubt=doubt,
-    )
-
-
 def which_column(
     sheet: Sheet, key: str, what: str, among: Sequence[Column], *more: str
 ) -> InputError:
@@ -128,7 +95,7 @@ def _explained(column: Column) -> bool:
         return True
     if column.is_flag and column.is_called("failure_flag", "preventive_flag", "cancelled_flag"):
         return True
-    return column.is_called(*_HEADED) and not column.is_called("pump")
+    return column.holds == "clocks" or (column.is_called(*_HEADED) and not column.is_called("pump"))
 
 
 def _describes_pump(sheet: Sheet, column: Column) -> bool:
@@ -156,19 +123,16 @@ def _types_work(column: Column) -> bool:
     return bool((sorts or column.is_called("work_type")) and known > enough)
 
 
-def _modes(
-    sheet: Sheet,
-    columns: Sequence[Column],
-    symptoms: Sequence[Column],
-    unknown: Sequence[Column],
-    pump: Column | None,
-) -> list[Column]:
+def _modes(parts: Parts, symptoms: Sequence[Column]) -> list[Column]:
+    pump, unknown = parts.pump, parts.unexplained
+    columns = [column for column in parts.rest if column not in parts.work_types]
     columns = [c for c in columns if not (c.is_flag or c.is_called("pump", "downtime", "number"))]
-    if called(sheet.columns, "maximo"):
+    if called(parts.sheet.columns, "maximo"):
         columns = [column for column in columns if not column.is_called("asset_class")]
     texts = [c for c in columns if c.holds == "text" and not c.mentions("machine")]
     texts = [column for column in texts if column in symptoms or not column.is_called("site")]
     others = [c for c in texts if c in unknown and (not pump or c.splits(pump) or pump.splits(c))]
     others.sort(key=lambda c: (not c.mostly(lambda cell: cell[-1].isalpha()), -c.distinct))
     named = [*called(columns, "mode"), *called(texts, "cause"), *symptoms]
-    return list(dict.fromkeys([*named, *called(texts, "description"), *others]))
+    vague = [*called(texts, "description"), *others, *called(parts.work_types, "cause")]
+    return list(dict.fromkeys(named + vague))

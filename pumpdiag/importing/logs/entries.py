@@ -80,9 +80,7 @@ def entries_of(choice: RowChoice, times: LogTimes, pump: str | None) -> list[Ent
         named = [own or text for own, text in zip(named, other.each(tidy), strict=True)]
     pumps = named if parts.headed("number") else pumps_from_above(sheet, named)
     typed = {name: _as_typed(name) or pump for name in set(pumps)}
-    described = [
-        c for c in parts.headed("description") if c is not mode and not c.mentions("machine")
-    ]
+    described = [c for c in parts.headed("description") if not (c is mode or c.mentions("machine"))]
     notes = [_texts(column, count) for column in (*described[:1], *parts.headed("repair")[:1])]
     cause, labour = (next(iter(parts.headed(part)), None) for part in ("root_cause", "labour"))
     amounts = (

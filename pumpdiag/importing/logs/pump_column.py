@@ -7,12 +7,14 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from pumpdiag.importing.columns import filled_down
 from pumpdiag.importing.logs.sheet import Column, Rows, Sheet, called
 from pumpdiag.importing.vocabulary import means, plain
 
 _TAG_NUMBER = re.compile(r"[\w./-]{0,12}[^\W\d][ _-]?\d[\w./-]{0,12}")
 # P1 and P2 are priorities as often as pumps.
 _PUMP_TAG = re.compile(r"(?i)([\w./-]*[\W_\d])?(P|PU|PMP)([ _-]\d+|\d{2,})[ -]?[A-Z]?")
+_FRACTION = re.compile(r"-?\d+[.,]0*[1-9]\d*")
 _FEW_ROWS = 12
 """In a log no longer than this, each pump may well appear only once."""
 
@@ -52,9 +54,7 @@ def is_serial(column: Column) -> bool:
     if column.distinct < len(column.codes) or column.mentions("machine"):
         return False
     numbers = [re.fullmatch(r"\D*?0*(\d[\d/-]*)", value) for value in column.values]
-    counts = [number and number[1] for number in numbers] == [
-        str(n + 1) for n in range(len(numbers))
-    ]
+    counts = all(number and number[1] == str(n) for n, number in enumerate(numbers, start=1))
     long = all(numbers) and column.distinct > _FEW_ROWS
     return (counts or long) and not column.mostly(_is_pump_name)
 
@@ -62,9 +62,7 @@ def is_serial(column: Column) -> bool:
 def _holds_identifiers(column: Column) -> bool:
     filled = column.is_filled.sum()
     repeats = column.distinct < filled or filled <= _FEW_ROWS or column.mentions("machine")
-    short = column.mostly(
-        lambda cell: len(cell) < 50 and not re.fullmatch(r"-?\d+[.,]0*[1-9]\d*", cell)
-    )
+    short = column.mostly(lambda cell: len(cell) < 50 and not _FRACTION.fullmatch(cell))
     answers = (column.is_flag or column.mentions("sorting")) and not column.mentions("machine")
     return bool(short and ((repeats and not answers) or column.mostly(_is_pump_name)))
 
@@ -98,11 +96,8 @@ def pumps_from_above(sheet: Sheet, pumps: Sequence[str]) -> list[str]:
         names = [text if " | " not in text and names_pump(text) else "" for text in sheet.texts]
     named = [name for name in names if name]
     # Where pumps recur, a blank is only a blank.
-    if len(named) < 2 or not names[0] or len(set(named)) < len(named):
-        return list(pumps)
-    for row in range(1, len(names)):
-        names[row] = names[row] or names[row - 1]
-    return names
+    is_heading = len(set(named)) == len(named) > 1 and names[0]
+    return filled_down(names) if is_heading else list(pumps)
 
 
 def names_pump(title: str) -> bool:

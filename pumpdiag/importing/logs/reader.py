@@ -13,7 +13,7 @@ from pumpdiag.domain.inputs.row_kinds import parse_rule
 from pumpdiag.domain.progress import Progress, silent
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.mapping import LogMapping
-from pumpdiag.importing.logs.columns import COLUMN_KEYS, Parts, parts_of
+from pumpdiag.importing.logs.columns import COLUMN_KEYS, Parts
 from pumpdiag.importing.logs.duplicates import merge_rows
 from pumpdiag.importing.logs.entries import Entry, entries_of, settle_blank_pumps, unify_names
 from pumpdiag.importing.logs.findings import column_findings, row_findings, sheet_finding
@@ -83,7 +83,7 @@ def _logs_among(
             refusals.append(error)
     for sheet in sheets:
         own = _with_remembered(sheet, _meant_for(sheet, sheets, mapping), memory)
-        if parts := parts_of(sheet, own, memory.pumps):
+        if (parts := Parts(sheet, own, memory.pumps)).starts:
             logs.append(parts)
     if not logs and (whole or refusals):
         empty = InputError("It is empty.", "Export the log again, with its header row.")
@@ -160,6 +160,7 @@ def _read(
         findings += column_findings(rows, own)
     if len(tables) > 1:
         findings.append(sheet_finding(sheets, [t.sheet for t in tables], len(logs) > len(chosen)))
+    findings += table.assumptions()
     moments = [time for entry in entries for time in (entry.start, entry.end) if time]
     if not moments and (lost := next((entry for entry in entries if entry.lost), None)):
         cause = f"No row has a date that can be used ({lost.left_out})."
@@ -186,10 +187,7 @@ def _read(
             date_order=order or earlier.date_order,
         ),
         left_out=tuple(entry.as_left_out() for entry in entries if entry.left_out),
-        findings=(
-            *row_findings(entries, respelled),
-            *dict.fromkeys([*findings, *table.assumptions()]),
-        ),
+        findings=(*row_findings(entries, respelled), *dict.fromkeys(findings)),
         period=Interval(start=min(moments), end=max(moments)) if moments else None,
         kind=parts.sheet.kind,
         row_kinds=choice.kinds(),

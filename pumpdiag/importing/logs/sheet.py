@@ -121,9 +121,8 @@ class Sheet:
     def is_blank_form(self) -> bool:
         """No rows, or only a remark such as `No records found`, or row numbers written ahead."""
         used = [column for column in self.columns if column.distinct]
-        return not used or (
-            len(self.columns) > 2 and used == self.columns[:1] and used[0].holds != "dates"
-        )
+        only_first = len(self.columns) > 2 and used == self.columns[:1]
+        return not used or (only_first and used[0].holds != "dates")
 
     @cached_property
     def texts(self) -> NDArray[np.object_]:
@@ -228,9 +227,8 @@ def _header_row(rows: Sequence[Sequence[str]]) -> int:
 
 
 def _only_dates_and_times(row: Sequence[str]) -> bool:
-    return _width(row) >= 2 and all(
-        means(c, "log_columns.date", "log_columns.clock") for c in row if c
-    )
+    timed = (means(cell, "log_columns.date", "log_columns.clock") for cell in row if cell)
+    return _width(row) >= 2 and all(timed)
 
 
 def _headings(rows: Sequence[Sequence[str]], header_row: int) -> tuple[list[str], int]:

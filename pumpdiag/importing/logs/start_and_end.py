@@ -6,7 +6,8 @@ import numpy as np
 
 from pumpdiag.importing.logs.sheet import Column, Sheet, called
 from pumpdiag.importing.time_columns import TimeColumns, find_times
-from pumpdiag.importing.times.conversion import stamps_of, times_of
+from pumpdiag.importing.times.conversion import times_of
+from pumpdiag.importing.times.stamps import read_stamps
 from pumpdiag.importing.vocabulary import rank, terms
 
 _LONGEST_USUAL_REPAIR_DAYS = 60
@@ -24,7 +25,7 @@ def is_end(column: Column) -> bool:
 def start_and_end(
     sheet: Sheet, chosen: dict[str, Column | None]
 ) -> tuple[list[LogTime], LogTime | None, list[Column]]:
-    """The starts, best first; the end; and the candidates, where the start is in doubt."""
+    """The starts, each standing in for a blank in the last; the end; and any starts in doubt."""
     known = sheet.columns if sheet.is_blank_form else [*filter(None, [chosen.get("start_column")])]
     by_merit = list(dict.fromkeys([*known, *called(sheet.columns, "start"), *sheet.columns]))
 
@@ -37,9 +38,8 @@ def start_and_end(
     usable = [c for c in dated if not c.is_called("other_date") and c not in chosen.values()]
     ends = list(filter(is_end, dict.fromkeys([*called(usable, "end"), *usable])))
     starts = called((column for column in usable if column not in ends), "start")
-    unnamed = [
-        c for c in usable if c not in (*starts, *ends) and 4 * c.is_filled.sum() > len(c.codes)
-    ]
+    filled = [column for column in usable if 4 * column.is_filled.sum() > len(column.codes)]
+    unnamed = [column for column in filled if column not in (*starts, *ends)]
     doubted: list[Column] = []
     if start := chosen.get("start_column"):
         starts = [start, *starts] if start.is_called("start") and not is_end(start) else [start]
@@ -68,10 +68,8 @@ def start_and_end(
         only = clocks if len(clocks) == len(dated) == 1 and times[starts[0]].clock else []
         end = next(iter([*filter(is_end, clocks), *only]), None)
     # An end that gives only the time of day is on the start's date.
-    closing = end and (
-        LogTime(starts[0], (end,)) if end in clocks else times.get(end, LogTime(end))
-    )
-    return [times[start] for start in starts], closing, doubted
+    times |= {clock: LogTime(starts[0], (clock,)) for clock in clocks}
+    return [times[start] for start in starts], end and times.get(end, LogTime(end)), doubted
 
 
 def _times_tell(pair: Sequence[Column], unnamed: Sequence[Column]) -> bool:
@@ -87,7 +85,7 @@ def _is_repair(start: Column, end: Column) -> bool:
 
 def _days_between(one: Column, other: Column) -> float:
     """As a rule, and under the order of day and month that brings the two closest."""
-    first, second = stamps_of(one.cells), stamps_of(other.cells)
+    first, second = read_stamps(one.cells), read_stamps(other.cells)
     readings = []
     for order in ("dmy", "mdy"):
         before, after = times_of(first, order), times_of(second, order)

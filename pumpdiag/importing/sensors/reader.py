@@ -40,9 +40,8 @@ def read_sensor_file(
         mapping = _with_remembered_choices(mapping, remembered, any(each.sheet for each in tables))
         if mapping.sheet is None:
             tables = [table for table in tables if table.sheet == remembered.sheet] or tables
-        plans = plan_tables(
-            [Source(t, mapping, remembered, tag_of_file(path)) for t in tables], tally
-        )
+        sources = [Source(table, mapping, remembered, tag_of_file(path)) for table in tables]
+        plans = plan_tables(sources, tally)
         readings = []
         for done, plan in enumerate(plans):
             share = portion(progress, done / len(plans), (done + 1) / len(plans))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from datetime import datetime
-from typing import Any, Literal
+from typing import Any
 
 from pumpdiag.domain.findings import Finding
 from pumpdiag.presentation.formats import listed
@@ -92,10 +92,9 @@ class Tally:
         return tuple(self._finding(code, file) for code in _MESSAGES if self.total(code))
 
     def _finding(self, code: str, file: str) -> Finding:
-        level: Literal["note", "warning"] = "warning" if code in _WARNINGS else "note"
         seen = self._seen[code]
         counted = listed((f"{what} ({count:,})" for what, count in seen.most_common()), _EXAMPLES)
         figures = {"total": f"{seen.total():,}", "listed": self.examples(code), "counted": counted}
         text = _MESSAGES[code].format(**figures)
-        start, remedy = self._first.get(code), _REMEDIES.get(code, {})
-        return Finding(code=code, text=f"{file}: {text}", level=level, start=start, **remedy)
+        more = _REMEDIES.get(code, {}) | {"level": "warning" if code in _WARNINGS else "note"}
+        return Finding(code=code, text=f"{file}: {text}", start=self._first.get(code), **more)

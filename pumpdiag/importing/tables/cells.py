@@ -16,7 +16,6 @@ from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
-from pumpdiag.importing.text_buffers import text_buffers
 from pumpdiag.presentation.formats import listed
 
 HEAD_ROWS = 400
@@ -50,8 +49,7 @@ class Cells:
         return Cells(self.written.take(rows), None if self.stored is None else self.stored[rows])
 
     def filled(self) -> NDArray[np.bool_]:
-        edges, _ = text_buffers(self.written)
-        written = edges[1:] > edges[:-1]
+        written = pc.binary_length(self.written).to_numpy() > 0
         return written if self.stored is None else written | ~np.isnan(self.stored)
 
 
@@ -131,10 +129,9 @@ class CellTable(ABC):
         """Once it has been read: an encoding that was guessed, with a cell to judge it by."""
         if not self.encoding_is_guess:
             return ()
-        shown = (
-            f", as in `{cell[:60]}`" for row in self.head for cell in row if not cell.isascii()
-        )
-        text = f"{self.file}: The encoding was taken to be {self.encoding}{next(shown, '')}."
+        cell = next((cell for row in self.head for cell in row if not cell.isascii()), None)
+        example = f", as in `{cell[:60]}`" if cell else ""
+        text = f"{self.file}: The encoding was taken to be {self.encoding}{example}."
         return (Finding(code="encoding_guessed", text=text, setting="encoding"),)
 
     def check_width(self, columns: int) -> None:

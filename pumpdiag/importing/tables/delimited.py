@@ -15,7 +15,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv as arrow_csv
 
 from pumpdiag.domain.errors import InputError
@@ -25,6 +24,7 @@ from pumpdiag.importing.tables.cells import HEAD_ROWS, Batch, Cells, CellTable, 
 from pumpdiag.importing.tables.encoding import encoding_of, is_code_page
 from pumpdiag.importing.tables.separator import separator_of
 from pumpdiag.importing.tables.short_rows import rows_missing_a_cell
+from pumpdiag.importing.text_buffers import matching
 from pumpdiag.importing.times.shapes import shape_of
 
 CHUNK_BYTES = 4_000_000
@@ -94,9 +94,8 @@ class DelimitedTable(CellTable):
         batch = self._cut_into_cells(chunk)
         if b'"' in chunk and np.count_nonzero(np.frombuffer(chunk, np.uint8) == 10) > len(batch):
             self._refuse_swallowed_rows(batch, chunk.count(b'"') % 2 == 0)
-        if chunk[-1:] not in b"\r\n" and _last_cell_is_cut(batch):
-            return replace(batch, ends_abruptly=True)
-        return batch
+        is_cut = chunk[-1:] not in b"\r\n" and (batch.ends_abruptly or _last_cell_is_cut(batch))
+        return replace(batch, ends_abruptly=is_cut)
 
     def _refuse_swallowed_rows(self, batch: Batch, marks_pair_up: bool) -> None:
         """A quotation mark that is never closed would hide the rows after it in one cell."""
@@ -106,7 +105,7 @@ class DelimitedTable(CellTable):
         if marks_pair_up:  # A note of several lines is likelier, unless one looks just like a row.
             row = rf"\n(.*{separator})?\"?\d+[-/.]\w+[-/.]\d+[\d :T.]*\"?{separator}(\"|[\d.-]+\b)"
         for cells in batch.columns:
-            swallowing = cells.written.filter(pc.match_substring_regex(cells.written, row))
+            swallowing = cells.written.filter(matching(cells.written, row))
             if len(swallowing):
                 start = swallowing[0].as_py().splitlines()[0][:40]
                 cause = f"The quotation mark before `{start}` is never closed."
@@ -125,7 +124,7 @@ class DelimitedTable(CellTable):
                 return _parse_even_rows(chunk, self._delimiter, len(first), {})
         rows = self._split(chunk.decode())
         self.check_width(max(map(len, rows)))
-        cut = len(rows[-1]) < min(map(len, rows[-50:-1]), default=0) and chunk[-1:] not in b"\r\n"
+        cut = len(rows[-1]) < min(map(len, rows[-50:-1]), default=0)
         return Batch.of(rows, cut, rows_missing_a_cell(rows))
 
     def _chunks(self) -> Iterator[tuple[float, bytes]]:
@@ -205,9 +204,8 @@ def _last_cell_is_cut(batch: Batch) -> bool:
     longer = [len(cell) > len(last) and shape_of(cell).startswith(shape) for cell in above]
     whole = re.match(r"\d+", above[-1]) if longer and longer[-1] and last.isdecimal() else None
     dwarfed = whole is not None and float(last) < float(whole[0]) / 2
-    return last not in ("", "0") and (
-        dwarfed or (all(longer) and len(above) >= _ROWS_TO_JUDGE_A_CUT)
-    )
+    always_longer = all(longer) and len(above) >= _ROWS_TO_JUDGE_A_CUT
+    return last not in ("", "0") and (dwarfed or always_longer)
 
 
 def _has_quoted_lines(text: str) -> bool:

@@ -32,11 +32,8 @@ class _RowCollector(HTMLParser):
         self._open: int | None = None
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        counts = {
-            name: min(int(value), MAX_COLUMNS)
-            for name, value in attrs
-            if (value or "").isdecimal() and value
-        }
+        given = {name: value or "" for name, value in attrs}
+        counts = {name: min(int(n), MAX_COLUMNS) for name, n in given.items() if n.isdecimal()}
         if tag in ("tr", "row"):
             self.rows.append([])
             self._open = None

@@ -1,26 +1,17 @@
 """Cells to times in the plant's clock. The laptop's locale and zone play no part."""
 
-from collections.abc import Sequence
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.importing.times.order import DateOrder, changes, days_of
-from pumpdiag.importing.times.stamps import NO_OFFSET, Stamps, read_stamps
+from pumpdiag.importing.times.stamps import NO_OFFSET, Stamps
 
 _FIRST_DAY, _LAST_DAY = np.datetime64("1700-01-01"), np.datetime64("2250-01-01")
-
-
-def stamps_of(cells: Sequence[str], clock_cells: Sequence[str] | None = None) -> Stamps:
-    stamps = read_stamps(pa.array(cells, pa.string()))
-    if clock_cells is None:
-        return stamps
-    return stamps.at_clocks(read_stamps(pa.array(clock_cells, pa.string()), clocks_only=True))
 
 
 def _zone_named(name: str | None) -> ZoneInfo | None:

@@ -6,7 +6,8 @@ once here, and the digits of all its cells are then picked out by position.
 
 import re
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from pumpdiag.importing.vocabulary import means, plain, section
@@ -43,6 +44,18 @@ _AM, _PM = (
 _HALF_DAY = re.compile(rf"(?i)(?<![a-z])(?:({_AM})|({_PM}))(?![a-z])")
 _TOKEN = re.compile(r"0+|[^0\s.,/:'\"=()_-]+")
 _NUMBER = re.compile(r"\s*0+(?:[.,]0+)?(?:[eE]\+?0+)?\s*")
+_MONTHS = {
+    plain(name): month
+    for month, names in enumerate(section("calendar")["months"], start=1)
+    for name in names.split()
+}
+# The parts of a date, by the lengths of its numbers.
+_BESIDE_MONTH = {"4 [12]": ("year", "day"), "[12] [24]": ("day", "year")}
+_ALL_NUMBERS = {
+    "4 [12] [12]": ("year", "month", "day"),
+    "[12] [12] [24]": ("first", "middle", "year"),
+    "": (),
+}
 
 
 @dataclass(frozen=True)
@@ -83,8 +96,7 @@ def study(shape: str) -> Shape | None:
         return None
     if _NUMBER.fullmatch(shape):
         return Shape(number=True)
-    rest = re.sub(r"[\s'\"=]", " ", shape).rstrip()
-    rest = _ZONE_NAME.sub("", rest)
+    rest = _ZONE_NAME.sub("", re.sub(r"[\s'\"=]", " ", shape).rstrip())
     spans: dict[str, Span] = {}
     clock = _find_clock(rest)
     half_day: Literal["am", "pm"] | None = None
@@ -113,71 +125,38 @@ def _find_clock(text: str) -> re.Match[str] | None:
             return match
     # Only after a whole date, since a date can be spelled with the same marks.
     third = list(re.finditer(r"0+|[^\W\d_T]{3,}", text))[2:3]
-    patterns = (
-        (_DOTTED_CLOCK, _LAST_HOUR) if re.search(r"0[-/.]\w+[-/.]0", text) else (_DOTTED_CLOCK,)
-    )
-    return next(
-        filter(None, (each.search(text, end.end()) for end in third for each in patterns)), None
-    )
+    numeric = re.search(r"0[-/.]\w+[-/.]0", text)
+    patterns = (_DOTTED_CLOCK, _LAST_HOUR) if numeric else (_DOTTED_CLOCK,)
+    found = (pattern.search(text, end.end()) for end in third for pattern in patterns)
+    return next(filter(None, found), None)
 
 
 def _find_date(text: str) -> Shape | None:
-    numbers, months = [], []
+    numbers, month, damaged = [], None, False
     for token in _TOKEN.finditer(text):
         if token[0][0] == "0":
             numbers.append(token.span())
-        elif month := month_named(token[0]):
-            months.append(month)
+        elif named := month_named(token[0]):
+            month, damaged = named  # The last: French and Spanish Tuesdays look like March.
         elif not (
             means(token[0], "calendar.filler", "calendar.weekdays")
             or _ZONE_NAME.search(f" {token[0]}")
         ):
             return None
-    if months:
-        # French and Spanish Tuesdays look like March, and come before the month.
-        return _named_date(numbers, *months[-1])
+    if [end - start for start, end in numbers] == [8] and not month:
+        numbers = list(pairwise(numbers[0][0] + at for at in (0, 4, 6, 8)))
     separator = text[numbers[0][1] : numbers[0][1] + 1] if numbers else ""
-    return _numeric_date(numbers, separator)
-
-
-def _named_date(numbers: list[Span], month: int, damaged: bool) -> Shape | None:
-    lengths = [end - start for start, end in numbers]
-    if lengths in ([4, 1], [4, 2]):
-        return Shape({"year": numbers[0], "day": numbers[1]}, month, damaged)
-    if lengths in ([1, 2], [2, 2], [1, 4], [2, 4]):
-        return Shape({"day": numbers[0], "year": numbers[1]}, month, damaged)
-    return None
-
-
-def _numeric_date(numbers: list[Span], separator: str) -> Shape | None:
-    lengths = [end - start for start, end in numbers]
-    if not numbers:
-        return Shape()
-    if lengths == [8]:
-        at = numbers[0][0]
-        return Shape({"year": (at, at + 4), "month": (at + 4, at + 6), "day": (at + 6, at + 8)})
-    if len(numbers) != 3 or lengths[1] > 2 or separator == ",":
-        return None
-    if lengths[0] == 4 and lengths[2] <= 2:
-        return Shape(dict(zip(("year", "month", "day"), numbers, strict=True)))
-    if lengths[0] <= 2 and lengths[2] in (2, 4):
-        spans = dict(zip(("first", "middle", "year"), numbers, strict=True))
-        return Shape(spans, separator=separator)
+    lengths = [str(end - start) for start, end in numbers]
+    for pattern, parts in (_BESIDE_MONTH if month else _ALL_NUMBERS).items():
+        if re.fullmatch(pattern, " ".join(lengths)) and (month or separator != ","):
+            return Shape(dict(zip(parts, numbers, strict=True)), month, damaged, separator)
     return None
 
 
 def month_named(word: str) -> tuple[int, bool] | None:
     """The month, and whether its accented letter was lost to a wrong encoding."""
-    damaged = bool(re.search(r"[\ufffd?ÃÂï]", word))
-    if not damaged:
-        month = _months().get(plain(word))
-        return (month, False) if month else None
+    if not re.search(r"[\ufffd?ÃÂï]", word):
+        return (_MONTHS[plain(word)], False) if plain(word) in _MONTHS else None
     pattern = ".".join(map(re.escape, re.split(r"[^a-z]+", word.lower())))
-    fitting = {month for name, month in _months().items() if re.fullmatch(pattern, name)}
+    fitting = {month for name, month in _MONTHS.items() if re.fullmatch(pattern, name)}
     return (fitting.pop(), True) if len(fitting) == 1 else None
-
-
-@cache
-def _months() -> dict[str, int]:
-    lists = enumerate(section("calendar")["months"], start=1)
-    return {plain(name): month for month, names in lists for name in names.split()}

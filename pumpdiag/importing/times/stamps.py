@@ -1,6 +1,7 @@
 """The digits of a column of dates and times, before the order of day and month is known."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
@@ -9,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from pumpdiag.importing.text_buffers import text_buffers, text_from_buffers
+from pumpdiag.importing.text_buffers import matching, text_buffers, text_from_buffers
 from pumpdiag.importing.times.shapes import Shape, study
 
 SECOND = 10**9
@@ -47,15 +48,10 @@ class Stamps:
     """Minutes ahead of UTC, or NO_OFFSET; None where no cell has one."""
     damaged_months: int = 0
 
-    def at_clocks(self, clocks: "Stamps") -> "Stamps":
-        """These dates, at the times of day in another column."""
-        known = np.where(clocks.clocks == NO_CLOCK, self.clocks, clocks.clocks)
-        offsets = self.offsets if clocks.offsets is None else clocks.offsets
-        return Stamps(self.dates, known, offsets, self.damaged_months)
 
-
-def read_stamps(text: pa.Array, *, clocks_only: bool = False) -> Stamps:
+def read_stamps(cells: pa.Array | Sequence[str], *, clocks_only: bool = False) -> Stamps:
     """With `clocks_only`, a plain number is a time of day: a fraction of a day, or HHMM(SS)."""
+    text = pa.array(cells, pa.string())
     text = _with_colons(text) if clocks_only else text
     count = len(text)
     dates, clocks = np.zeros(count, np.int32), np.full(count, NO_CLOCK, np.int64)
@@ -88,7 +84,7 @@ def _with_colons(text: pa.Array) -> pa.Array:
         return text
     dotted = pc.match_substring_regex(text, rf"^{DOTTED_CLOCK}$")
     # Where no hour is over 1, they are fractions of a day.
-    if pc.any(pc.match_substring_regex(text.filter(dotted), r"^(\d\d|[2-9])")).as_py():
+    if matching(text.filter(dotted), r"^(\d\d|[2-9])").any():
         text = pc.if_else(dotted, pc.replace_substring(text, ".", ":"), text)
     packed = pc.match_substring_regex(text, r"^\d{1,6}$")
     widest = pc.max(pc.binary_length(text.filter(packed))).as_py() or 0
@@ -112,7 +108,9 @@ def _from_digits(shape: Shape, digits: NDArray[np.uint8], starts: NDArray[np.int
 
     dates = np.zeros(len(starts), np.int32)
     if "first" in shape.spans:
-        form = _open_form(shape.separator, length("year"))
+        form = {".": Form.DOTTED_SHORT, "-": Form.DASHED_SHORT}.get(shape.separator, Form.SHORT)
+        if length("year") == 4:
+            form = Form.DOTTED_YEAR_LAST if shape.separator == "." else Form.YEAR_LAST
         dates = _pack(form, part("year"), part("first"), part("middle"))
     elif shape.has_date:
         year = part("year") if length("year") == 4 else full_year(part("year"))
@@ -137,12 +135,6 @@ def full_year(two_digits: NDArray[np.int32]) -> NDArray[np.int32]:
     return two_digits + np.where(two_digits < 69, np.int32(2000), np.int32(1900))
 
 
-def _open_form(separator: str, year_digits: int) -> Form:
-    if year_digits == 4:
-        return Form.DOTTED_YEAR_LAST if separator == "." else Form.YEAR_LAST
-    return {".": Form.DOTTED_SHORT, "-": Form.DASHED_SHORT}.get(separator, Form.SHORT)
-
-
 def _pack(
     form: Form, year: _Integers, first: _Integers | int, middle: _Integers
 ) -> NDArray[np.int32]:
@@ -157,7 +149,7 @@ def _from_numbers(text: pa.Array, shape: str, clocks_only: bool, slack: float) -
     if clocks_only:
         clocks = np.where(numbers <= 1, _rounded(np.minimum(numbers, 1) * 86_400, slack), NO_CLOCK)
         return Stamps(np.zeros(len(text), np.int32), clocks)
-    if length in (8, 12, 14) and pc.all(pc.match_substring_regex(text, "^(19|20)")).as_py():
+    if length in (8, 12, 14) and matching(text, "^(19|20)").all():
         return read_stamps(pc.utf8_replace_slice(text, 8, 8, "T"))
     return _from_counts(numbers, slack)
 
@@ -177,9 +169,8 @@ def _from_counts(numbers: NDArray[np.float64], slack: float) -> Stamps:
     days, clocks = np.divmod(np.where(serial, _rounded(seconds, slack), exact), DAY)
     dates = np.where(known, _pack_days(days.astype("datetime64[D]")), np.int32(0))
     clocks[~known | (serial & (numbers < 80_000) & (clocks == 0))] = NO_CLOCK
-    if not (known & ~serial).any():
-        return Stamps(dates, clocks)
-    return Stamps(dates, clocks, np.where(serial, NO_OFFSET, 0).astype(np.int16))
+    offsets = np.where(serial, NO_OFFSET, 0).astype(np.int16)
+    return Stamps(dates, clocks, offsets if (known & ~serial).any() else None)
 
 
 def _slack(shapes: list[str]) -> float:

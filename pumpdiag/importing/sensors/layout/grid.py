@@ -31,8 +31,8 @@ class Grid:
         self.kinds[: source.mapping.skip_rows or 0] = BLANK
         self.width = self.kinds.shape[1]
 
-    def cells(self, column: int, first_row: int = 0) -> list[str]:
-        return [row[column] for row in self.rows[first_row:]]
+    def cells(self, column: int) -> list[str]:
+        return [row[column] for row in self.rows]
 
     def shares(self, first_row: int) -> NDArray[np.float64]:
         """For each column, the share of each kind among its filled cells."""
@@ -108,17 +108,13 @@ def _dated_rows(grid: Grid) -> tuple[int, NDArray[np.bool_]]:
         example = grid.rows[np.argmax(grid.kinds[:, timed] == CLOCK)][timed]
         cause = f"The date is missing: column {timed + 1} has only times, such as `{example}`."
         raise grid.no_samples(cause, "Export it again with the date in every row.")
-    raise _undated_error(grid, bool(rows_of_numbers), bool(counts.any()))
-
-
-def _undated_error(grid: Grid, has_numbers: bool, has_dates: bool) -> NoSamplesError:
-    if grid.kinds.any(axis=1).sum() == 1 and not has_numbers:
-        return grid.no_samples("It has a header but no rows of samples.", "Export it again.")
+    if grid.kinds.any(axis=1).sum() == 1 and not rows_of_numbers:
+        raise grid.no_samples("It has a header but no rows of samples.", "Export it again.")
     cause = "No column holds a date and time for each row."
-    if has_dates and has_numbers:
+    if counts.any() and rows_of_numbers:
         cause = f"It looks like a report, not an export of samples. {cause}"
     remedy = "Export the samples with a time column, written like 2024-03-01 14:30:00."
-    return grid.no_samples(cause, remedy, "time_column")
+    raise grid.no_samples(cause, remedy, "time_column")
 
 
 def _counted_time(grid: Grid) -> tuple[int, NDArray[np.bool_]] | None:
@@ -142,9 +138,8 @@ def _counted_time(grid: Grid) -> tuple[int, NDArray[np.bool_]] | None:
         cells = [grid.rows[row][column] for row in np.flatnonzero(dated)]
         if all(re.fullmatch(r"\d([.,]\d{1,5})?E\+\d\d", cell) for cell in cells):
             cause = f"A spreadsheet has rounded the times to numbers such as `{cells[0]}`."
-            raise grid.no_samples(
-                cause, "Import the export as it came, without saving it in Excel."
-            )
+            remedy = "Import the export as it came, without saving it in Excel."
+            raise grid.no_samples(cause, remedy)
         ticks = np.array([float(cell.replace(",", ".")) for cell in cells])
         steps, serials = np.diff(ticks), ticks.max() < 1e5
         # Row numbers and elapsed seconds pass through the range of Excel's serials.

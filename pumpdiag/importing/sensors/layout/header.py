@@ -6,7 +6,7 @@ from statistics import fmean
 
 import numpy as np
 
-from pumpdiag.importing.columns import mentions_time, names_time
+from pumpdiag.importing.columns import filled_down, mentions_time, names_time
 from pumpdiag.importing.sensors.layout.grid import Grid, kind_of
 from pumpdiag.importing.sensors.layout.plan import BLANK, CLOCK, DATE, NUMBER, STAMP, TEXT, Column
 from pumpdiag.importing.sensors.units import is_unit
@@ -75,9 +75,8 @@ class Header:
         columns = [column for column in self._values if means(last[column], "cells.summary")]
         if last is tags or all(tags[column] for column in columns):
             return tags
-        named, channel = list(tags), ""
-        for column in columns:
-            channel = tags[column] or channel
+        named = list(tags)
+        for column, channel in zip(columns, filled_down(tags[at] for at in columns), strict=True):
             named[column] = f"{channel} {last[column]}".strip()
         return named
 
@@ -88,9 +87,7 @@ class Header:
             return tags
         above = self._grid.rows[self.rows.start - 1 : self.rows.start]
         for cells in (*map(self._aligned, above), *self._cells):
-            groups: list[str] = []
-            for column in self._values:
-                groups.append(cells[column] or (groups[-1] if groups else ""))
+            groups = filled_down(cells[column] for column in self._values)
             full = [f"{group} {name}".strip() for group, name in zip(groups, names, strict=True)]
             if len(set(groups)) < len(set(full)) == len(full) and not self._holds_units(cells):
                 renamed = dict(zip(self._values, full, strict=True))
@@ -163,9 +160,8 @@ class Header:
 
     def _role_of(self, cells: Sequence[str]) -> str | None:
         """As the cell above the time, or above its last part, says."""
-        label = next(filter(None, cells[self._time : self._time + len(self._times) + 1]), "")
-        label = cells[self._time] if len(self._times) != 2 else label
-        return _role_named(label)
+        above = cells[self._time :][: 3 if len(self._times) == 2 else 1]
+        return _role_named(next(filter(None, above), ""))
 
     def _holds_units(self, cells: Sequence[str]) -> bool:
         units, others = self._count_units(cells)
@@ -198,9 +194,8 @@ class Header:
         rest.sort(key=self._likeness_to_tags, reverse=True)
         if "tag" not in roles and self._cells:
             roles["tag"] = rest.pop(0) if rest else roles.pop(next(iter(roles)))
-        wordy = [cells for cells in rest if self._likeness_to_tags(cells) > -1]
-        if wordy:
-            roles.setdefault("description", wordy[0])
+        if rest and self._likeness_to_tags(rest[0]) > -1:
+            roles.setdefault("description", rest[0])
         return roles
 
     def _likeness_to_tags(self, cells: Sequence[str]) -> float:

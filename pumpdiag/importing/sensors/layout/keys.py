@@ -17,12 +17,11 @@ def find_keys(body: Body, free: Sequence[Column], time: Time) -> Keys:
     if tag is None:
         return Keys(pump)
     free = [column for column in free if column != tag]
-    names = [each for each in free if each.holds_names]
-    others = [each for each in names if len(each.counts) <= 30]
+    others = [each for each in free if each.holds_names and len(each.counts) <= 30]
     if tag.name == "_field":  # InfluxDB: every column after the value describes the series.
-        others = [each for each in free if each.index > tag.index or each in names]
-    others = [each for each in others if _may_name_series(each)]
-    return Keys(pump, tag, best(free, "unit"), best(free, "description"), tuple(others))
+        others = [each for each in free if each.index > tag.index or each.holds_names]
+    unit, description = best(free, "unit"), best(free, "description")
+    return Keys(pump, tag, unit, description, tuple(filter(_may_name_series, others)))
 
 
 def _may_name_series(column: Column) -> bool:
@@ -51,9 +50,8 @@ def _names_pumps(body: Body, column: Column, time: Time) -> bool:
 def _tag_column(body: Body, free: Sequence[Column], time: Time) -> Column | None:
     if body.mapping.layout in ("wide", "paired"):
         return None
-    if body.mapping.tag_column:
-        return body.required("tag_column")
-    if (known := body.called(body.remembered.tag_column)) in free:
+    known = body.called(body.mapping.tag_column or body.remembered.tag_column)
+    if body.mapping.tag_column or known in free:
         return known
     has_value = bool(best(free, "value") or body.mapping.value_column or body.mapping.layout)
     names = [each for each in free if each.holds_names and body.is_full(each)]

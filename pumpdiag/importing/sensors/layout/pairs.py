@@ -12,14 +12,13 @@ Pair = tuple[Time, list[Column]]
 
 def find_pairs(body: Body, times: Sequence[Time], free: Sequence[Column]) -> list[Pair]:
     """Each time with its own columns; nothing if the layout is not paired."""
-    if body.mapping.layout != "paired":
-        if body.mapping.layout or body.mapping.tag_column or body.mapping.time_column:
-            return []
-        times = [time for time in times if not body.ignores(time.date)]
-    free = _named_from_beside(times, free)
-    pairs = _shared_out(body, times, free)
-    if body.mapping.layout == "paired":
-        return pairs
+    mapping = body.mapping
+    if mapping.layout == "paired":
+        return _shared_out(body, times, _named_from_beside(times, free))
+    if mapping.layout or mapping.tag_column or mapping.time_column:
+        return []
+    times = [time for time in times if not body.ignores(time.date)]
+    pairs = _shared_out(body, times, free := _named_from_beside(times, free))
     keyed = any(each.is_a("tag", "pump") and each.holds_names for each in free)
     own = body.remembered.layout == "paired" or all(
         _dates_own_samples(body, time, pairs[0][0]) for time, _ in pairs[1:]

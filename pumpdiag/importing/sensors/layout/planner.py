@@ -38,9 +38,7 @@ def plan_table(source: Source, rows: list[list[str]]) -> Plan:
         body.required(setting)
     times, own = _times(body, anchor)
     timed = {index for time in times for index in time.indices}
-    free = [
-        each for each in body.columns if each.index not in timed and not _is_index(each, min(timed))
-    ]
+    free = [c for c in body.columns if c.index not in timed and not _is_index(c, min(timed))]
     pairs = find_pairs(body, times, free)
     keys = Keys() if pairs else find_keys(body, free, own)
     groups = [
@@ -150,6 +148,5 @@ def _is_index(column: Column, first_time: int) -> bool:
     numbers = [int(match[1]) for cell in cells if (match := re.fullmatch(r"(\d+)([.,]0+)?", cell))]
     rising = sum(later > earlier for earlier, later in pairwise(numbers))
     one_way = max(rising, len(numbers) - 1 - rising) >= 0.8 * (len(numbers) - 1)
-    return len(set(numbers)) > 0.8 * len(cells) and (
-        one_way or column.name not in ("No", "NO", "Id")
-    )
+    may_be_tag = column.name in ("No", "NO", "Id")
+    return len(set(numbers)) > 0.8 * len(cells) and (one_way or not may_be_tag)

@@ -24,9 +24,7 @@ def pair_with_quality(columns: Sequence[Column], long: bool) -> list[tuple[Colum
         subjects = {_subject(column, "quality"), _subject(column, "maybe_quality")} - {"", None}
         # Of columns with one name, the nearest on the left.
         near = [*reversed(graded), *columns] if subjects else []
-        owner = next(
-            (each for each in near if each != column and subjects & _names(each.name)), None
-        )
+        owner = next((c for c in near if c != column and subjects & _names(c.name)), None)
         if _is_quality(column, owner is not None, columns):
             own[owner or (graded[-1] if graded else None)].append(column)
             grades.append(column)

@@ -27,9 +27,8 @@ def value_columns(body: Body, columns: Sequence[Column], keys: Keys) -> tuple[Va
         if wanted(column)
     ]
     if keys.tag:
-        values = _of_long_table(
-            values, body.called(body.mapping.value_column or body.remembered.value_column)
-        )
+        named = body.called(body.mapping.value_column or body.remembered.value_column)
+        values = _of_long_table(values, named)
     if status and status in columns:
         values.append(ValueColumn(status, status.title))
     return tuple(values)
@@ -37,9 +36,7 @@ def value_columns(body: Body, columns: Sequence[Column], keys: Keys) -> tuple[Va
 
 def _of_long_table(values: Sequence[ValueColumn], named: Column | None) -> list[ValueColumn]:
     """The one value of each row and any status. With no such value, every column is a tag."""
-    labels = [
-        each for each in values if each.column.is_a("status") and not each.column.kinds[NUMBER]
-    ]
+    labels = [v for v in values if v.column.is_a("status") and not v.column.kinds[NUMBER]]
     columns = [each.column for each in values if each not in labels]
     headerless = not any(column.name for column in columns)
     column = named or best(columns or [each.column for each in labels], "value")
@@ -67,11 +64,8 @@ def with_tag_names(groups: Sequence[Group], lone_tag: str, lone_unit: str) -> li
 
     def named(value: ValueColumn) -> ValueColumn:
         tag, unit = split_unit(value.tag)
-        if (
-            value.tag
-            and [value] == measured
-            and (not value.column.name or means(tag, "columns.value"))
-        ):
+        is_nameless = not value.column.name or means(tag, "columns.value")
+        if value.tag and [value] == measured and is_nameless:
             return replace(value, tag=lone_tag, unit=value.unit or unit or lone_unit)
         tag = tag if bare[tag] == 1 else value.tag
         return replace(value, tag=re.sub(r"[ .]ValueY?$", "", tag), unit=value.unit or unit)

@@ -186,9 +186,8 @@ class TableReading:
             times, values = times[~blank], values[~blank]
         description = cells.get(keys.description, "") or value.column.description
         others = tuple(cells.get(each, "") for each in keys.others)
-        self.tracks.append(
-            Track(pump, tag, times, values, unit, description, others, value.column.index)
-        )
+        track = Track(pump, tag, times, values, unit, description, others, value.column.index)
+        self.tracks.append(track)
 
     def _spelled_as_first_met(self, name: str) -> str:
         """Historians ignore case in names, and people who type them do too."""
@@ -207,7 +206,5 @@ def _is_sparse(blank: NDArray[np.bool_], times: Times) -> bool:
     """Whether blanks mean `not recorded here`, as in a slower tag or one recorded on change."""
     if not blank.any() or blank.all():
         return False
-    if blank.mean() < 0.4:
-        return not is_regular(intervals(times))
-    skips = np.diff(np.flatnonzero(~blank)) > 1
+    skips = np.diff(np.flatnonzero(~blank)) > 1 if blank.mean() >= 0.4 else np.zeros(0)
     return bool(len(skips) and skips.mean() >= 0.4) or not is_regular(intervals(times))

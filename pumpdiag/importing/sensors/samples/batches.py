@@ -70,11 +70,9 @@ def _slid_rows(batch: Batch, plan: Plan) -> NDArray[np.bool_]:
     if separator != "," or len(batch.columns) <= last + 1:
         return np.zeros(len(batch), bool)
     beyond = batch.column(last + 1).written.dictionary_encode()
+    cells = beyond.dictionary.to_pylist()
     # A note typed beside a row does no harm.
-    slid = [
-        kind_of(cell.strip()) == NUMBER or means(cell, "status.normal")
-        for cell in beyond.dictionary.to_pylist()
-    ]
+    slid = [kind_of(cell.strip()) == NUMBER or means(cell, "status.normal") for cell in cells]
     return np.array(slid, bool)[beyond.indices.to_numpy()]
 
 

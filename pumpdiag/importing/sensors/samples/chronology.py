@@ -11,7 +11,7 @@ from pumpdiag.domain.inputs.readings import Times
 from pumpdiag.importing.sensors.layout.plan import Plan
 from pumpdiag.importing.sensors.samples.series import Series
 from pumpdiag.importing.sensors.tally import Tally
-from pumpdiag.importing.times.conversion import stamps_of, times_of
+from pumpdiag.importing.times.conversion import times_of
 from pumpdiag.importing.times.order import (
     DateOrder,
     changes,
@@ -20,7 +20,7 @@ from pumpdiag.importing.times.order import (
     stated_order,
     unswapped,
 )
-from pumpdiag.importing.times.stamps import DAY, FORM, Form, Stamps
+from pumpdiag.importing.times.stamps import DAY, FORM, Form, Stamps, read_stamps
 
 _EARLIEST, _LATEST = np.datetime64("1980-01-01", "ns"), np.datetime64("2090-01-01", "ns")
 _HOUR = np.timedelta64(1, "h")
@@ -119,8 +119,8 @@ def _shown_by_table(plan: Plan) -> DateOrder | None:
     date, row = plan.groups[0].time.date, plan.rows[plan.first_row]
     if stated := stated_order(date.labels):
         return stated
-    own = stamps_of([row[date.index]]).dates
-    for dates in (stamps_of([row[column.index]]).dates for column in plan.spare_times):
+    own = read_stamps([row[date.index]]).dates
+    for dates in (read_stamps([row[column.index]]).dates for column in plan.spare_times):
         orders = [o for o in get_args(DateOrder)[:2] if days_of(own, o) == days_of(dates, o)]
         if len(orders) == 1 and dates // FORM == Form.YEAR_MONTH_DAY:
             return orders[0]

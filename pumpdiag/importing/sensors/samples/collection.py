@@ -3,10 +3,10 @@
 import os
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -91,13 +91,11 @@ def _in_order(
 ) -> Iterator[tuple[float, ReadBatch]]:
     """Only a few batches are in hand at once, which bounds the memory."""
     with ThreadPoolExecutor(_THREADS) as pool:
-        waiting: deque[tuple[float, Future[ReadBatch]]] = deque()
-        for fraction, load in batches:
-            waiting.append((fraction, pool.submit(read, load)))
-            if len(waiting) > _THREADS:
-                done, future = waiting.popleft()
-                yield done, future.result()
-        for done, future in waiting:
+        started = ((done, pool.submit(read, load)) for done, load in batches)
+        waiting = deque(islice(started, _THREADS))
+        while waiting:
+            waiting.extend(islice(started, 1))
+            done, future = waiting.popleft()
             yield done, future.result()
 
 

@@ -9,10 +9,10 @@ from numpy.typing import NDArray
 
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.decimal_marks import Mark, NumberText
-from pumpdiag.importing.sensors.samples.text_codes import Codebook, as_nans
+from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.sensors.units import is_unit
 from pumpdiag.importing.tables.cells import Cells
-from pumpdiag.importing.text_buffers import text_buffers, text_from_buffers
+from pumpdiag.importing.text_buffers import matching, text_buffers, text_from_buffers
 
 # A point becomes a letter, so that `1.234` cannot pass for a plain number among decimal commas.
 _COMMA_TO_POINT = bytes.maketrans(b",.", b".x")
@@ -60,25 +60,24 @@ class NumberReader:
             values[~filled] = np.nan
             rows = np.flatnonzero(filled & ~numeric)
             texts = text.take(rows)
-            if pc.any(pc.match_substring_regex(texts.unique(), _MAY_BE_NUMBER)).as_py():
+            if matching(texts.unique(), _MAY_BE_NUMBER).any():
                 return None
-            values[rows] = as_nans(self.codebook.codes_of(texts), self.dtype)
+            values[rows] = self.codebook.as_nans(texts, self.dtype)
         return values
 
     def _read_formatted(self, text: pa.Array) -> Numbers:
         """Thousands separators, units, odd minus signs and text that ends in a digit."""
         encoded = text.dictionary_encode()
         distinct, which = encoded.dictionary, encoded.indices.to_numpy()
-        written = NumberText.of(distinct)
-        units = written.part("unit")
+        written = NumberText(distinct)
+        units = written.unit.fill_null("")
         known = [unit for unit in units.unique().to_pylist() if not unit or is_unit(unit)]
-        numeric = pc.is_in(units, pa.array(known, pa.string())).to_numpy(zero_copy_only=False)
-        numeric &= written.fits["."] | written.fits[","]
+        numeric = written.is_number & np.asarray(pc.is_in(units, pa.array(known, pa.string())))
         mark = self.mark if self.mark_is_set else written.proven() or self.mark
         if mark is None and (ambiguous := written.ambiguous(",") & numeric).any():
             raise written.ambiguity_error(ambiguous, self.column)
         values = np.empty(len(distinct), self.dtype)
         values[numeric] = written.values(numeric, mark, self.dtype)
-        values[~numeric] = as_nans(self.codebook.codes_of(distinct.filter(~numeric)), self.dtype)
+        values[~numeric] = self.codebook.as_nans(distinct.filter(~numeric), self.dtype)
         codes = self.codebook.codes_of(pc.if_else(numeric, units, ""))
         return values[which], codes[which] if any(known) else None

@@ -69,15 +69,10 @@ def choose_scheme(heading: str, counts: Mapping[float, int], remembered: str | N
 
     # A scheme need not know every code, or a single stray one would change the reading.
     known = {name: share(s := scheme_named(name), s.good, s.bad) for name in section("quality")}
-    names = sorted(known, key=lambda name: -known[name])
-    fitting = [
-        scheme_named(name) for name in names if known[name] >= max(*known.values(), 0.9) - 0.02
-    ]
-    earlier = scheme_named(remembered or _ONLY_TEXT)
-    for scheme in [
-        *(each for each in fitting if means(heading, f"quality_named.{each.name}")),
-        earlier,
-    ]:
+    names, least = sorted(known, key=lambda name: -known[name]), max(*known.values(), 0.9) - 0.02
+    fitting = [scheme_named(name) for name in names if known[name] >= least]
+    headed = [each for each in fitting if means(heading, f"quality_named.{each.name}")]
+    for scheme in [*headed, scheme_named(remembered or _ONLY_TEXT)]:
         if scheme in fitting or (not scheme.bad and share(scheme, scheme.good)):
             return scheme
     rivals = [each for each in fitting if share(each, each.signs or each.good)]

@@ -1,7 +1,6 @@
 """Rows that gave no sample: footers, repeated headers, damage, or the start of another table."""
 
 import numpy as np
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pumpdiag.importing.columns import names_time
@@ -9,6 +8,7 @@ from pumpdiag.importing.sensors.layout.plan import Group, Plan
 from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import is_unit
 from pumpdiag.importing.tables.cells import Batch
+from pumpdiag.importing.text_buffers import matching
 from pumpdiag.importing.times.stamps import Stamps
 from pumpdiag.importing.vocabulary import means, plain, terms
 
@@ -47,9 +47,8 @@ def report_skipped(
                 tally.add(code, f"`{text}`", bool(text))
             else:
                 written = " ".join(cells[index] for index in sorted(group.time.indices)).strip()
-                where = (
-                    f"{f'`{written}`' if written else 'blank'} in {table.place(first_row + row)}"
-                )
+                quoted = f"`{written}`" if written else "blank"
+                where = f"{quoted} in {table.place(first_row + row)}"
                 tally.add(reason.replace("not_data", "without_time"), where)
         tally.add(code, "others", len(rows) - len(shown))
 
@@ -59,12 +58,11 @@ def _reasons(
 ) -> dict[str, _Flags]:
     has_text, summary = np.zeros((2, len(batch)), bool)
     for column in [group.time.date, *(value.column for value in group.values[:3])]:
-        text = pc.ascii_trim_whitespace(batch.column(column.index).written)
-        has_text |= pc.binary_length(text).to_numpy() > 0
+        has_text |= matching(batch.column(column.index).written, r"\S")
     label = rf"(?i)^\s*({'|'.join(terms('cells.summary'))})\b|\pL:\s*$"
     lost = np.flatnonzero(undated & has_number)
     for cells in batch.columns[: group.values[0].column.index + 1][-6:]:
-        summary[lost] |= np.asarray(pc.match_substring_regex(cells.written.take(lost), label))
+        summary[lost] |= matching(cells.written.take(lost), label)
     return {
         "rows_misaligned": slid & ~undated,
         "summary": summary,

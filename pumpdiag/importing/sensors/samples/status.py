@@ -35,12 +35,9 @@ def is_status(name: str, texts: Mapping[str, int]) -> bool:
 def status_runs(times: Times, values: Floats, codebook: Codebook, tally: Tally) -> list[StatusRun]:
     """Where the column holds numbers, 0 is normal and any other is broken."""
     codes = codes_in(values)
-    meanings: list[Any] = [None, ("normal", None), ("broken", None)]
-    by_code = np.zeros(len(codebook.texts), np.int32)
-    for text, meaning in _meanings(codebook.counts(codes), tally).items():
-        if meaning not in meanings:
-            meanings.append(meaning)
-        by_code[codebook.texts.index(text)] = meanings.index(meaning)
+    named = _meanings(codebook.counts(codes), tally)
+    meanings: list[Any] = [None, ("normal", None), ("broken", None), *named.values()]
+    by_code = np.array([meanings.index(named.get(text)) for text in codebook.texts], np.int32)
     states = np.where(np.isnan(values), by_code[codes], 1 + (values != 0))
     known = states > 0
     times, states = times[known], states[known]
@@ -64,9 +61,7 @@ def status_runs(times: Times, values: Floats, codebook: Codebook, tally: Tally) 
 
 def _meanings(counts: Mapping[str, int], tally: Tally) -> dict[str, Meaning]:
     """Unknown texts name failure modes, unless the column also has a term for broken."""
-    meanings: dict[str, Meaning] = {
-        text: (status, None) for text in counts if (status := _status_named(text))
-    }
+    meanings: dict[str, Meaning] = {t: (status, None) for t in counts if (status := _named(t))}
     statuses = {status for status, _ in meanings.values()}
     others = [text for text in counts if text not in meanings and not is_bad_state(text)]
     if others and "normal" not in statuses:
@@ -74,9 +69,7 @@ def _meanings(counts: Mapping[str, int], tally: Tally) -> dict[str, Meaning]:
         meanings.setdefault(commonest, ("normal", None))
     # Among RUNNING and STOPPED, a historian writes words of its own.
     switch = "stopped" in statuses and any(means(text, "cells.on") for text in counts)
-    for text in others:
-        if text in meanings:
-            continue
+    for text in [text for text in others if text not in meanings]:
         harmless = means(text, "cells.on", "cells.off", "status.other")
         if "broken" in statuses or harmless or (switch and not means(text, "status.damage")):
             tally.add("status_unknown", f"`{text}`", counts[text])
@@ -86,7 +79,7 @@ def _meanings(counts: Mapping[str, int], tally: Tally) -> dict[str, Meaning]:
     return meanings
 
 
-def _status_named(text: str) -> str | None:
+def _named(text: str) -> str | None:
     if means(text, "status.yes"):
         return "broken"
     if means(text, "status.no") or means(text.split(" ")[0], "status.normal"):

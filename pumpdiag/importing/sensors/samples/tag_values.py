@@ -11,13 +11,8 @@ from pumpdiag.importing.sensors.tally import Tally
 from pumpdiag.importing.sensors.units import converted
 from pumpdiag.importing.vocabulary import means, plain
 
-_SENTINELS = (
-    -999,
-    -999.9,
-    -9999.9,
-    -32768,
-    *np.outer((1, -1), (6999, 7999, 9999, 99999, 999999)).flat,
-)
+_OUT_OF_RANGE = (6999, 7999, 9999, 99999, 999999)
+_SENTINELS = (-999, -999.9, -9999.9, -32768, *_OUT_OF_RANGE, *np.negative(_OUT_OF_RANGE))
 _LARGEST_CLASS = 20
 _HUGE = 1e30
 

@@ -32,6 +32,9 @@ class Codebook:
             codes = [self._code(tidy(text)) for text in encoded.dictionary.to_pylist()]
         return np.array(codes, np.uint16)[encoded.indices.to_numpy()]
 
+    def as_nans(self, text: pa.Array, dtype: DTypeLike) -> Floats:
+        return (_bits(np.full(1, np.nan, dtype)) | self.codes_of(text)).view(dtype)
+
     def counts(self, codes: NDArray[np.integer]) -> dict[str, int]:
         counts = np.bincount(codes[codes > 0])
         return {self.texts[code]: int(counts[code]) for code in np.flatnonzero(counts)}
@@ -47,18 +50,10 @@ class Codebook:
         ], encoded.indices.to_numpy()
 
     def _code(self, text: str) -> int:
-        if text not in self._codes:
-            if len(self.texts) >= _MOST_TEXTS:
-                return 1
+        if text not in self._codes and len(self.texts) < _MOST_TEXTS:
             self._codes[text] = len(self.texts)
             self.texts.append(text)
-        return self._codes[text]
-
-
-def as_nans(codes: NDArray[np.uint16], dtype: DTypeLike) -> Floats:
-    nans = np.full(len(codes), np.nan, dtype)
-    _bits(nans)[:] |= codes
-    return nans
+        return self._codes.get(text, 1)
 
 
 def codes_in(values: Floats) -> NDArray[np.uint16]:
