@@ -100,10 +100,12 @@ def standard_position(text: str) -> str:
 
 
 def _unit_in(name: str, measure: str | None) -> str:
-    """As in `VibDE_mms` or `Flow (gpm) - North`, where it suits what the tag measures."""
+    """As in `VibDE_mms`, `Temp, °F` or `Flow (gpm) - North`, where it suits what is measured."""
     ending = re.search(r"(?i)[ _.]([a-z0-9]+(?:[_/][sh])?)$", name)
     spelled = re.sub("[_/]", "", ending[1].lower()) if ending else ""
-    for unit in (*re.findall(r"[(\[](.*?)[)\]]", name), _UNIT_ENDINGS.get(spelled, "")):
+    # A lone letter after a comma is as often a phase or a train.
+    written = re.findall(r"[(\[](.*?)[)\]]", name) + re.findall(r", *([^\s,(\[]{2,})", name)
+    for unit in (*written, _UNIT_ENDINGS.get(spelled, "")):
         dimension = conversion_of(unit).dimension
         if measure and dimension != "length" and measure in _ALLOWED.get(dimension, ()):
             return str(unit)

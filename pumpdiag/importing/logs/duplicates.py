@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import count, takewhile
 
 from pumpdiag.domain.errors import InputError
@@ -55,19 +55,19 @@ def merge_rows(entries: Sequence[Entry], daily_rows: str | None) -> None:
 
 def _merge_daily_rows(entries: Sequence[Entry], which: str | None) -> None:
     """A diary repeats a failure while it lasts, and a list of labels on the days before it."""
-    by_day: dict[tuple[object, datetime], list[Entry]] = defaultdict(list)
+    by_day: dict[tuple[object, date], list[Entry]] = defaultdict(list)
     for entry in entries:
-        if entry.date_only and not (entry.order or entry.left_out):
-            by_day[(entry.pump, entry.marks, entry.mode), _start(entry)].append(entry)
-    taken: dict[tuple[object, datetime], Entry] = {}
+        if (entry.date_only or not entry.end) and not (entry.order or entry.left_out):
+            by_day[(entry.pump, entry.marks, entry.mode), _day(entry)].append(entry)
+    taken: dict[tuple[object, date], Entry] = {}
     # Where two runs overlap, a day has two rows: each pass takes one of them.
     for alike, day in sorted(by_day, key=lambda key: key[1]):
         while by_day[alike, day]:
             days = takewhile(bool, (by_day[alike, day + later * _DAY] for later in count()))
             run = [rows.pop() for rows in days]
             if len(run) < (_DAYS_OVERLAPPING if (alike, day) in taken else _DAYS_RUNNING):
-                for entry in (each for each in run if (alike, each.start) in taken):
-                    _absorb(taken[alike, _start(entry)], entry, adds=False)
+                for entry in (each for each in run if (alike, _day(each)) in taken):
+                    _absorb(taken[alike, _day(entry)], entry, adds=False)
                 continue
             if which is None:
                 cause = f"One entry is repeated on {len(run)} days running, from {run[0].place}."
@@ -76,7 +76,7 @@ def _merge_daily_rows(entries: Sequence[Entry], which: str | None) -> None:
                 raise InputError(cause, remedy, setting="daily_rows", choices=choices)
             failure = run[0 if which == "first" else -1]
             for entry in run:
-                taken[alike, _start(entry)] = failure
+                taken[alike, _day(entry)] = failure
                 if entry is not failure:
                     _absorb(failure, entry, adds=entry.cost != failure.cost)
 
@@ -97,8 +97,12 @@ def _start(entry: Entry) -> datetime:
     return entry.start
 
 
+def _day(entry: Entry) -> date:
+    return _start(entry).date()
+
+
 def _overlaps(earlier: Entry, later: Entry) -> bool:
-    if earlier.date_only and _start(earlier).date() == _start(later).date():
+    if earlier.date_only and _day(earlier) == _day(later):
         return True
     lag = _start(earlier) + LOGGING_LAG
     # An order can stay open for months, while the pump is back and fails again.
@@ -108,7 +112,7 @@ def _overlaps(earlier: Entry, later: Entry) -> bool:
 
 def _absorb(first: Entry, other: Entry, adds: bool) -> None:
     first.end = max(filter(None, [first.end, other.end]), default=None)
-    if first.date_only and other.start and other.start.date() == _start(first).date():
+    if first.date_only and other.start and _day(other) == _day(first):
         first.start, first.date_only = other.start, other.date_only
     first.downtime_hours = first.downtime_hours or other.downtime_hours
     first.mode, first.cause = first.mode or other.mode, first.cause or other.cause

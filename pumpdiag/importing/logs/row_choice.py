@@ -77,10 +77,10 @@ class RowChoice:
             return ambiguous_rows(self.kinds(), sheet.table.file, sheet.table.place())
         if not mode or parts.mapping.mode_column or mode.says("symptom").any():
             return None
-        # A few words under an unknown heading may be sites, and a Type for each pump its model.
+        # An unknown heading may stand over sites or parts, and a Type for each pump is its model.
         unknown = mode in parts.unexplained and not mode.mentions("sorting", "failure")
         of_pump = mode.is_called("any_type") and parts.pump and not mode.splits(parts.pump)
-        if (unknown or of_pump) and mode.holds_labels:
+        if unknown or (of_pump and mode.holds_labels):
             return which_column(sheet, "mode_column", "says what failed", parts.modes, NO_COLUMN)
         return None
 

@@ -82,11 +82,11 @@ class Column(AnyColumn):
 
     @property
     def holds_labels(self) -> bool:
-        """A few short values that recur, as the names of sites, trades and modes do."""
+        """Values that are short or recur, as the names of sites, trades and modes do."""
         coded = all(map(str.isdigit, self.filled)) and len(set(map(len, self.filled))) == 1
-        short = self.holds == "text" and self.mostly(lambda cell: len(cell.split()) < 5)
-        few = self.distinct <= min(_MOST_LABELS, max(len(self.codes) / 2, 3))
-        return (coded or short) and few and not self.is_flag
+        recurs = self.distinct <= max(len(self.codes) / 2, 3 * coded)
+        named = self.holds == "text" and (recurs or self.mostly(lambda c: len(c.split()) < 5))
+        return (named or (coded and recurs)) and self.distinct <= _MOST_LABELS and not self.is_flag
 
     def splits(self, other: "Column") -> bool:
         """Whether rows that agree in `other` differ in this column."""

@@ -17,6 +17,7 @@ from pumpdiag.importing.logs.row_choice import RowChoice
 from pumpdiag.importing.logs.sheet import BY_FILE, BY_FOLDER, BY_SHEET, NO_COLUMN, Column
 from pumpdiag.importing.periods import without_period
 from pumpdiag.importing.vocabulary import means, plain, tidy
+from pumpdiag.presentation.formats import listed
 
 _EQUIPMENT_NUMBER = re.compile(r"\D{0,4}\d{5,}")
 _Earlier = Mapping[PurePath, FailureLog]
@@ -75,7 +76,7 @@ class Sites:
                     if plain(site) not in map(plain, known.get(plain(pump), [site])):
                         known[plain(pump)].append(site)
             if pump := next((p for p, key in names.items() if len(known.get(key, ())) > 1), ""):
-                sites = " and ".join(known[names[pump]][:3])
+                sites = listed(known[names[pump]])
                 clashes[name] = f"{pump} is listed under more than one {name} ({sites})"
         explained = [log.mode.name for log in self._logs if log.mode]
         explained += [name for rule in self._logs[0].rules.values() for name in parse_rule(rule)]
@@ -97,8 +98,8 @@ class Sites:
         # A file that goes on from a namesake was told from the others when that one was added.
         namesakes = [path for path in self._earlier if _place(path.name) == _place(self._path.name)]
         for path in namesakes or self._earlier:
-            listed = self._earlier[path].failures
-            events = own, {(p, f.start.date()) for p in listed if p for f in listed[p]}
+            logged = self._earlier[path].failures
+            events = own, {(p, f.start.date()) for p in logged if p for f in logged[p]}
             names, folders = (here.name, path.name), (here.parent.name, path.parent.name)
             if not namesakes:
                 pump = _may_be_two_sites(names) and _shared_name(names, events)

@@ -236,6 +236,15 @@ def test_daily_entries_that_overlap_by_only_a_few_days_are_two_failures(read):
     assert days(read("Date,Pump,Fault", *rows, daily_rows="last")) == {"P-1": [12, 24]}
 
 
+def test_daily_entries_are_a_question_whatever_their_time_of_day_unless_each_has_an_end(read):
+    starts = [f"2024-01-{day:02} 06:{day:02}" for day in range(1, 10)]
+    lines = ("Start,Fault", *(f"{start},Leak" for start in starts))
+    assert asked(read, *lines) == ("log.daily_rows", ("first", "last", "each"))
+    assert days(read(*lines, daily_rows="last")) == {None: [9]}
+    ended = read("Start,End,Fault", *(f"{start},{start[:10]} 09:00,Leak" for start in starts))
+    assert days(ended) == {None: list(range(1, 10))}
+
+
 def test_a_type_that_never_differs_for_a_pump_is_not_taken_for_the_mode(read):
     lines = dated("Pump,Type", "P-1,Piston", "P-2,Screw", "P-1,Piston")
     assert asked(read, *lines) == ("log.mode_column", ("Type", "none"))

@@ -214,6 +214,21 @@ def test_the_only_text_is_not_taken_for_the_mode_when_nothing_says_so(read, rows
     assert read(*lines, mode_column="Alue").failures["P-1"][0].mode == "North"
 
 
+@pytest.mark.parametrize(
+    "sites",
+    [("North", "South", "East", "West"), ("Ash works no 2 north", "Ash works no 1 south") * 2],
+)
+def test_sites_may_be_many_or_have_long_names(read, sites):
+    lines = dated("Alue,Pump,Fault", *(f"{site},P-1,Leak" for site in sites))
+    assert asked(read, *lines) == ("log.site_column", ("Alue", "none"))
+    assert set(read(*lines, site_column="Alue").failures) == {f"{site} P-1" for site in sites}
+
+
+def test_an_unknown_heading_is_not_taken_for_the_mode_however_many_values_it_has(read):
+    lines = dated("Pump,Osa", *(f"P-1,{part}" for part in ("Akseli", "Pesä", "Kytkin", "Jalka")))
+    assert asked(read, *lines) == ("log.mode_column", ("Osa", "none"))
+
+
 def test_a_column_that_is_no_mode_may_still_be_the_site(read):
     lines = dated("Alue,Pump", "North,P-1", "South,P-1", "North,P-1")
     assert asked(read, *lines, mode_column="none") == ("log.site_column", ("Alue", "none"))
