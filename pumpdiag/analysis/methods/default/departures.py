@@ -90,7 +90,8 @@ def judged(windows: Windows) -> Mask:
 def depart(
     reference: Reference, windows: Windows, last: datetime, step: timedelta, history: History
 ) -> Departures:
-    """`last` is the time of the latest sample."""
+    """`last` is the time of the latest sample. In a back-test, there are windows beyond it."""
+    windows = windows.rows(slice(row_at(windows.starts, last + step)))
     readings, times = windows.statistic("mean").astype(float), windows.ends
     rows = np.flatnonzero(judged(windows) & finished_by(windows, last, step))
     slices, found = Slices(reference, windows), residuals(reference, readings, windows.starts)
