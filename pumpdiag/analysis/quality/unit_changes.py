@@ -107,7 +107,7 @@ def converted(readings: Readings, changes: Sequence[UnitChange]) -> Readings:
 
 def _lone_steps(readings: Readings, running: Mask, after: datetime) -> list[_Step]:
     def steps_of(tag: str) -> list[_Step]:
-        return list(_steps(readings, running, readings.tag_table.get(tag) or Tag(name=tag), after))
+        return list(_steps(readings, running, readings.tag_table.get(tag) or Tag(name=tag)))
 
     fast = (tag for tag in readings.tags if tag not in readings.slow)
     by_tag = for_each_tag(steps_of, fast, len(running))
@@ -119,12 +119,10 @@ def _kind(tag: Tag) -> str:
     return (tag.quantity or tag.dimension).split("_")[-1]
 
 
-def _steps(readings: Readings, running: Mask, tag: Tag, after: datetime) -> Iterator[_Step]:
+def _steps(readings: Readings, running: Mask, tag: Tag) -> Iterator[_Step]:
     column = readings.values[tag.name]
     values = column[used := running & np.isfinite(column)]
     edges = [0, *_jumps(values, 1.3 if _kind(tag) in ("temperature", "") else 2.5), len(values)]
-    if edges[-2] < np.count_nonzero(used[: row_at(readings.times, after)]):
-        return  # Earlier steps matter only to later ones.
     one_unit_since = 0
     for first, at, last in zip(edges, edges[1:], edges[2:], strict=False):
         if (at - first < FEWEST_IN_AN_EXPORT and first) or at - first < _NEAR:
