@@ -1,17 +1,14 @@
 """What changed between two periods, and whether each repair worked."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
 from pumpdiag.domain.findings import Finding
-from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.tags import TagTable, label_of
 from pumpdiag.domain.results.comparison import Comparison, RepairCheck, TagChange
 from pumpdiag.presentation.formats import (
     decimals_for,
     format_date,
     format_number,
-    format_time,
     listed,
 )
 from pumpdiag.presentation.table import Column, Table
@@ -25,11 +22,6 @@ REPAIR_VERDICTS = {
     "not_known": "Cannot tell",
 }
 _SIZES = {"large": "Large", "clear": "Clear", "usual": "Usual scatter"}
-
-
-def format_period(period: Interval) -> str:
-    words = format_date if period.end - period.start >= timedelta(days=2) else format_time
-    return f"{words(period.start)} to {words(period.end)}"
 
 
 def changes_table(comparison: Comparison, tags: TagTable) -> Table:

@@ -25,6 +25,16 @@ def format_dates(period: Interval) -> str:
     return f"{format_date(period.start)} to {format_date(period.end)}"
 
 
+def format_ends(start: datetime, end: datetime) -> tuple[str, str]:
+    """With the time of day only where the span is short enough for it to matter."""
+    words = format_date if end - start > timedelta(days=3) else format_time
+    return words(start), words(end)
+
+
+def format_period(period: Interval) -> str:
+    return " to ".join(format_ends(period.start, period.end))
+
+
 def format_roughly(length: timedelta) -> str:
     """A length of time with no more digits than an estimate deserves."""
     days = length / timedelta(days=1)

@@ -15,7 +15,7 @@ from pumpdiag.analysis.comparison.running_windows import (
 from pumpdiag.analysis.preparation.baseline import longest_run_up
 from pumpdiag.analysis.preparation.window_length import choose_window
 from pumpdiag.analysis.preparation.windows import window_statistics
-from pumpdiag.analysis.running.rule import is_running, learn_running_rule
+from pumpdiag.analysis.running.rule import running_without_model
 from pumpdiag.analysis.spans import Mask, rows_within
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.prepared import Windows
@@ -97,10 +97,10 @@ def running_readings(
         latest = np.searchsorted(trace.times, readings.times, "right") - 1
         return readings, ~trace.stopped[latest.clip(0)]
     readings = stored_readings(project, data)
-    rule = learn_running_rule(readings, results.history, results.settings)
-    readings = between(readings, start, end)
+    running = running_without_model(readings, results.history, results.settings)
+    times, readings = readings.times, between(readings, start, end)
     values = {tag: column for tag, column in readings.values.items() if tag in tags}
-    return replace(readings, values=values), is_running(readings, rule)
+    return replace(readings, values=values), running[np.searchsorted(times, readings.times)]
 
 
 def _model_windows(learned: Learned, diagnosis: Diagnosis) -> Windows:

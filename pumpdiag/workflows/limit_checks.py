@@ -6,7 +6,7 @@ from pumpdiag import __version__
 from pumpdiag.analysis.limits.breaches import check_limits
 from pumpdiag.analysis.limits.joining import joined
 from pumpdiag.analysis.limits.standards import limits_in_force
-from pumpdiag.analysis.running.rule import is_running, learn_running_rule
+from pumpdiag.analysis.running.rule import running_without_model
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.results.limit_check import LimitCheck, LimitsInForce
 from pumpdiag.project.folder import Project
@@ -34,10 +34,8 @@ def _checked(project: Project, pump: PumpRecord, data: PumpData) -> LimitCheck:
     asked = (each.model_dump_json() for each in (data, pump.data_sheet, pump.settings))
     name, stamp = f"limits-{pump.name_id}", f"{__version__} {digest(asked)}"
     if (check := project.cache.load(LimitCheck, name, stamp)) is None:
-        readings, settings = stored_readings(project, data), pump.settings
-        if settings.running_tag not in readings.values:  # A wrong setting must silence no limit.
-            settings = settings.replace(running_tag=None, running_threshold=None)
-        running = is_running(readings, learn_running_rule(readings, data.history, settings))
+        readings = stored_readings(project, data)
+        running = running_without_model(readings, data.history, pump.settings)
         check = check_limits(readings, running, limits_of(pump, data))
         project.cache.save(name, stamp, check)
     return check

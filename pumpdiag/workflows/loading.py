@@ -67,8 +67,6 @@ def as_entered(project: Project, pump: PumpRecord) -> PumpResults:
         history=pump.history,
         sensor_files=pump.sensor_files,
         logs=pump.logs,
-        units={tag.name: tag.unit for tag in table if tag.unit},
-        descriptions={tag.name: tag.description for tag in table if tag.description},
         limits={
             tag.name: Limits(alert=tag.alert, trip=tag.trip)
             for tag in table

@@ -12,7 +12,7 @@ from pumpdiag.analysis.hydraulics.operating_log import (
     operating_log,
 )
 from pumpdiag.analysis.hydraulics.sources import Candidates, candidates_in
-from pumpdiag.analysis.running.rule import is_running, learn_running_rule
+from pumpdiag.analysis.running.rule import is_running, running_without_model
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.learning.prepared import Prepared
 from pumpdiag.domain.records.history import Interval
@@ -128,5 +128,5 @@ def _logged_without_model(
     telling = (t.name for t in data.tag_table.values() if t.quantity in ("running", "vibration"))
     tags = {*telling, *filter(None, [pump.settings.running_tag])}.union(*candidates.values())
     readings = stored_readings(project, data, tags=tags)
-    rule = learn_running_rule(readings, data.history, pump.settings)
-    return operating_log(readings, candidates, is_running(readings, rule))
+    running = running_without_model(readings, data.history, pump.settings)
+    return operating_log(readings, candidates, running)

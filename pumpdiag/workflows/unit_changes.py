@@ -5,7 +5,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 
 from pumpdiag.analysis.quality.unit_changes import FEWEST_IN_AN_EXPORT, find_unit_changes, settled
-from pumpdiag.analysis.running.rule import is_running, learn_running_rule
+from pumpdiag.analysis.running.rule import is_running, running_without_model
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Readings
@@ -67,11 +67,13 @@ def _search(
         readings = stored_readings(
             project, data, prepared.sampling if prepared else None, since=since
         )
-        rule = (
-            prepared.running if prepared else learn_running_rule(readings, data.history, Settings())
+        running = (
+            is_running(readings, prepared.running)
+            if prepared and pump.model and _rule_of(pump.model.settings) == _rule_of(pump.settings)
+            else running_without_model(readings, data.history, pump.settings)
         )
         first = pump.sensor_files[0].period.start
-        found = find_unit_changes(readings, is_running(readings, rule), first, after)
+        found = find_unit_changes(readings, running, first, after)
         searched = "" if since else _searched(pump)
         end = max(file.period.end for file in pump.sensor_files)
         recent = min(end - _RECENT, prepared.period.end if prepared else end)
@@ -90,7 +92,12 @@ def with_all_unit_changes(project: Project, pump: PumpRecord) -> tuple[PumpRecor
 
 
 def _searched(pump: PumpRecord) -> str:
-    return digest([pump.readings_id, *(str(tag.quantity) for tag in pump.tag_table.values())])
+    quantities = (str(tag.quantity) for tag in pump.tag_table.values())
+    return digest([pump.readings_id, _rule_of(pump.settings), *quantities])
+
+
+def _rule_of(settings: Settings) -> str:
+    return f"{settings.running_tag} {settings.running_threshold}"
 
 
 def unit_findings(pump: PumpRecord) -> Iterator[Finding]:

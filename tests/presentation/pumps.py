@@ -63,7 +63,6 @@ def diagnosed(learned, readings, history, name="P-1"):
         name,
         history=history,
         sensor_files=(file,),
-        units=UNITS,
         tag_table={tag: Tag(name=tag, unit=unit) for tag, unit in UNITS.items()},
         tags=readings.tags,
         next_step=None,

@@ -40,6 +40,16 @@ def learn_running_rule(readings: Readings, history: History, settings: Settings)
     return _chosen_rule(settings.running_tag, settings.running_threshold, columns, rule)
 
 
+def running_without_model(readings: Readings, history: History, settings: Settings) -> Mask:
+    """A wrong running tag must silence no limit and hide no page. Preprocess reports it."""
+    try:
+        rule = learn_running_rule(readings, history, settings)
+    except InputError:
+        automatic = settings.replace(running_tag=None, running_threshold=None)
+        rule = learn_running_rule(readings, history, automatic)
+    return is_running(readings, rule)
+
+
 def is_running(readings: Readings, rule: RunningRule) -> Mask:
     """A row without any of the rule's tags keeps the state before it."""
     stopped, judged = judge_rows(readings, rule)

@@ -56,8 +56,6 @@ class PumpResults:
     decisions: tuple[PatternDecision, ...] = ()
     sensor_files: tuple[SensorRecord, ...] = ()
     logs: tuple[LogRecord, ...] = ()
-    units: dict[str, str] = field(default_factory=dict)
-    descriptions: dict[str, str] = field(default_factory=dict)
     limits: dict[str, Limits] = field(default_factory=dict)
     tags: tuple[str, ...] = ()
     tag_table: TagTable = field(default_factory=dict)
@@ -100,6 +98,10 @@ class PumpResults:
     energy_price: EnergyPrice | None = None
     findings: tuple[Finding, ...] = ()
     """About the pump as a whole: new data that does not match, damaged parts, lapsed decisions."""
+
+    @property
+    def units(self) -> dict[str, str]:
+        return {name: tag.unit for name, tag in self.tag_table.items() if tag.unit}
 
     @property
     def alarms(self) -> tuple[Alarm, ...]:

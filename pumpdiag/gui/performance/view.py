@@ -3,7 +3,6 @@
 from PySide6.QtWidgets import QGridLayout, QLineEdit, QWidget
 
 from pumpdiag import api
-from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.records.energy_price import EnergyPrice, energy_price_of
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.gui.dialogs.form import FormDialog
@@ -88,8 +87,5 @@ class PriceDialog(FormDialog):
         return self.field.text()
 
     def objection(self) -> str:
-        try:
-            energy_price_of(self.price)
-        except InputError as error:
-            return f"{error.cause} {error.remedy}"
+        energy_price_of(self.price)
         return ""

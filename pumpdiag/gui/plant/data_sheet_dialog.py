@@ -94,10 +94,7 @@ class DataSheetDialog(FormDialog):
         return self._sheet.replace(**entries, curve=curve_of(points))
 
     def objection(self) -> str:
-        try:
-            _ = self.sheet
-        except InputError as error:
-            return str(error)
+        _ = self.sheet
         return ""
 
 

@@ -17,8 +17,8 @@ from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.frame import Frame, Row
 from pumpdiag.gui.plots.ink import CENTRE, Ink, faded, write
 from pumpdiag.gui.plots.strips import Span, Spans, Strip
-from pumpdiag.gui.plots.time_axis import DAY, HOUR, format_position, moment, time_ticks
-from pumpdiag.presentation.formats import format_date, format_time
+from pumpdiag.gui.plots.time_axis import HOUR, format_position, moment, time_ticks
+from pumpdiag.presentation.formats import format_ends
 from pumpdiag.presentation.shades import text_colour_on
 
 SHORTEST = 10.0
@@ -148,8 +148,7 @@ class TimeChart(Chart):
 
     def format_span(self) -> str:
         start, end = max(self.span[0], self.data_limits[0]), min(self.span[1], self.data_limits[1])
-        format_moment = format_date if end - start > 3 * DAY else format_time
-        return f"{format_moment(moment(start))} to {format_moment(moment(end))}"
+        return " to ".join(format_ends(moment(start), moment(end)))
 
     def spans_at(self, point: QPointF) -> list[Span]:
         found, frame = self.row_at(point), self.frame()

@@ -11,9 +11,9 @@ from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.ink import RIGHT, write
 from pumpdiag.gui.plots.scale import Scale, format_reading
-from pumpdiag.gui.plots.time_axis import DAY, format_position, moment
+from pumpdiag.gui.plots.time_axis import format_position, moment
 from pumpdiag.presentation.colours import time_colour
-from pumpdiag.presentation.formats import counted, format_date
+from pumpdiag.presentation.formats import counted, format_ends
 
 _SHADES = 64
 _MOST_FOR_SCALE = 50_000
@@ -97,9 +97,7 @@ class XYChart(Chart):
         self._image.setColorTable([0, *colours])
 
     def _paint_key(self, painter: QPainter, points: Points) -> None:
-        first, last = points.seconds[[0, -1]].tolist()
-        long = last - first > 3 * DAY
-        start, end = (format_date(moment(t)) if long else format_position(t) for t in (first, last))
+        start, end = format_ends(*map(moment, points.seconds[[0, -1]].tolist()))
         line = QRectF(10, self.height() - _KEY_HEIGHT, self.width() - 22, _KEY_HEIGHT - 4)
         left = line.left() + write(painter, line, start, self.theme.text) + 8
         bar = QRectF(left, line.center().y() - 5, min(220, self.width() / 4), 10)

@@ -20,7 +20,7 @@ from pumpdiag.system.paths import trouble
 _TITLE_HEIGHT = 26
 
 
-class Exporter:
+class ChartExporter:
     def __init__(self, chart: TimeChart, workspace: Workspace, pump: str) -> None:
         self._chart, self._workspace, self._pump = chart, workspace, pump
 

@@ -113,22 +113,24 @@ class TagPanel(QWidget):
     def _fill(self, results: PumpResults) -> None:
         self.list.clear()
         for tag in dict.fromkeys([*self._shown, *results.tags]):
-            about = results.descriptions.get(tag, ""), results.units.get(tag, "")
             item = QListWidgetItem(" ".join(label_of(results.tag_table, tag).split()))
             item.setData(_TAG, tag)
-            item.setToolTip(plain_tooltip("\n".join(filter(None, [tag, *about]))))
+            item.setToolTip(plain_tooltip("\n".join(filter(None, [tag, *self._about(tag)]))))
             self.list.addItem(item)
         self.list.setCurrentRow(0)
         self._filter()
+
+    def _about(self, tag: str) -> tuple[str, ...]:
+        known = self._results.tag_table.get(tag) if self._results else None
+        return (known.description, known.unit) if known else ()
 
     def _items(self) -> list[QListWidgetItem]:
         return [self.list.item(place) for place in range(self.list.count())]
 
     def _filter(self) -> None:
         words = [name_key(word) for word in self.search.text().split()]
-        about = (self._results.descriptions, self._results.units) if self._results else ()
         for item in self._items():
-            text = name_key(item.text() + "".join(each.get(item.data(_TAG), "") for each in about))
+            text = name_key(item.text() + "".join(self._about(item.data(_TAG))))
             item.setHidden(not all(word in text for word in words))
         self._no_match.setVisible(bool(words) and all(item.isHidden() for item in self._items()))
 

@@ -16,7 +16,7 @@ from pumpdiag.gui.plots.lane import Lane
 from pumpdiag.gui.plots.time_axis import seconds
 from pumpdiag.gui.pump_view import PumpView
 from pumpdiag.gui.trends import rows
-from pumpdiag.gui.trends.chart_export import Exporter
+from pumpdiag.gui.trends.chart_export import ChartExporter
 from pumpdiag.gui.trends.editable_chart import EditableChart
 from pumpdiag.gui.trends.history_editor import PlotEditor
 from pumpdiag.gui.trends.investigation.tools import Tools
@@ -53,7 +53,7 @@ class TrendsView(PumpView):
         self.chart = EditableChart()
         self.overview, self.tag_panel = Overview(self.chart), TagPanel()
         self.editor = PlotEditor(self.chart, workspace, pump)
-        self.exporter = Exporter(self.chart, workspace, pump)
+        self.exporter = ChartExporter(self.chart, workspace, pump)
         self._pages = QStackedLayout(self)
         self.tools = Tools(workspace, pump, self.chart, self._store, self._pages)
         self.tools.menu.addAction("Copy image", self.exporter.copy_picture)

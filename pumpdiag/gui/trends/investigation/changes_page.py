@@ -27,12 +27,8 @@ from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.widgets.time_field import TimeField
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import OVERLAY_COLOURS
-from pumpdiag.presentation.comparisons import (
-    changes_sentence,
-    changes_table,
-    format_period,
-    rounded,
-)
+from pumpdiag.presentation.comparisons import changes_sentence, changes_table, rounded
+from pumpdiag.presentation.formats import format_period
 from pumpdiag.presentation.table import Table
 
 _LANES = 3

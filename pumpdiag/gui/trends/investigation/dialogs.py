@@ -16,7 +16,7 @@ from pumpdiag.gui.widgets.time_field import TimeField
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.plant.calculated_tags import calculated_row, check_removal
 from pumpdiag.plant.formulas import SYNTAX
-from pumpdiag.presentation.comparisons import format_period
+from pumpdiag.presentation.formats import format_period
 
 
 class DateDialog(FormDialog):
@@ -38,10 +38,7 @@ class DateDialog(FormDialog):
         return time if has_clock else time + timedelta(hours=12)
 
     def objection(self) -> str:
-        try:
-            self.time()
-        except InputError as error:
-            return str(error)
+        self.time()
         return ""
 
 

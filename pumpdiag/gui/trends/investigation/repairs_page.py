@@ -21,7 +21,8 @@ from pumpdiag.gui.widgets.layout import button, column, row, split
 from pumpdiag.gui.widgets.table import TableView
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.colours import OVERLAY_COLOURS, state_colour
-from pumpdiag.presentation.comparisons import format_period, repair_sentence, repairs_table, rounded
+from pumpdiag.presentation.comparisons import repair_sentence, repairs_table, rounded
+from pumpdiag.presentation.formats import format_period
 
 _LANES = 3
 
