@@ -92,6 +92,15 @@ def test_faults_that_nobody_logged_are_not_learned_as_healthy():
     assert "unexplained_departures" in {finding.code for finding in learned.prepared.findings}
 
 
+def test_faint_faults_that_stops_mended_do_not_hide_the_next_one():
+    pump = Pump(400, seed=1)
+    for at in (40, 100, 160, 220, 280, 380):
+        size = 3 if at < 330 else 4
+        pump.shift(Pump.MODES["Leak"], at - 10, at, size, grows=True).stop(at, at + 1)
+    (alarm,) = pump.new_alarms(pump.learn(330))
+    assert day(370) < alarm.start < day(379)
+
+
 def test_a_rare_load_that_recurs_is_learned_as_healthy():
     pump = Pump(300)
     for first in range(20, 300, 40):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History
-from tests.analysis.simulated import day
+from tests.analysis.simulated import day, worn_model, worn_pump
 from tests.analysis.test_default_roles import DAYS, PER_DAY, diagnosed, healthy, learned_from
 
 
@@ -30,3 +30,10 @@ def test_a_leading_symptom_that_a_mode_never_showed_is_another_fault(other_end, 
     values["vib_de"][DAYS >= 300] *= 2
     values["vib_nde"][DAYS >= 300] *= other_end
     assert diagnosed(values, learned_from(values, history=logged())).alarms[-1].mode == mode
+
+
+@pytest.mark.parametrize(("other", "mode"), [("bearing", "Bearing"), ("seal", UNKNOWN)])
+@pytest.mark.parametrize("size", [3, 6])
+def test_a_departure_that_a_mode_only_half_explains_does_not_get_its_name(other, mode, size):
+    pump = worn_pump().shift(["vibration", other], 360, 380, size)
+    assert [alarm.mode for alarm in pump.new_alarms(worn_model())] == [mode]

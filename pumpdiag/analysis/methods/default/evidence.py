@@ -23,8 +23,8 @@ T = TypeVar("T")
 
 _VETO_LIKENESS = 0.8
 _LEADING_SHARE = 0.6
-_LEAST_VOTE = -0.7
-"""A classifier gives -1 to what it has learned is not the mode."""
+_LEAST_VOTE, _SURE_VOTE = -0.7, 0.3
+"""A classifier gives 1 to what it has learned is the mode, and -1 to what is not."""
 
 
 @dataclass(frozen=True)
@@ -186,7 +186,10 @@ def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
     shapes = np.cumsum(shapes, axis=0) / np.arange(1, len(shapes) + 1)[:, None]
     fits, votes = _fits(model, likeness(shapes, model.centres)), votes_for(model.detectors, shapes)
     best = np.arange(len(shapes)), votes.argmax(axis=1)
-    named = (fits[best] >= PARAMETERS.likeness) & (votes[best] > _LEAST_VOTE)
+    along = _fits(model, shapes @ directions_of(model.centres).T)[best]
+    explained = (shapes**2).sum(axis=1) - along**2 <= PARAMETERS.unexplained**2
+    named = fits[best] >= PARAMETERS.likeness
+    named &= votes[best] > np.where(explained, _LEAST_VOTE, _SURE_VOTE)
     # A leading symptom that the mode has never shown belongs to some other fault.
     leading = harm >= np.maximum(_LEADING_SHARE * harm.max(axis=1, keepdims=True), 1)
     named &= ~(leading & model.unmoved[best[1]]).any(axis=1)

@@ -23,6 +23,8 @@ class Parameters:
     """A flow whose spread is under this share of its level is held steady."""
     odd: float = 3.0
     """History that departs this many times as far as its calm part may be an unlogged fault."""
+    mended: float = 1.5
+    """So may history that departs this many times as far as is ordinary, until a stop mends it."""
 
     # Departures
     trailing_weeks: int = 8
@@ -78,6 +80,8 @@ class Parameters:
     """How many times commoner before a mode than in healthy running a pattern must be."""
     likeness: float = 0.6
     """The cosine to one of a mode's patterns, noise aside, that a departure of that mode has."""
+    unexplained: float = 1.25
+    """Where a mode leaves more of a departure, in ordinary lengths, its classifier must be sure."""
     one_tag: float = 0.95
     """A mode must explain at least this share of what the oddest tag explains alone."""
     unmoved: float = 0.4

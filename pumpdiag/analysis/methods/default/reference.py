@@ -53,6 +53,8 @@ def learn_reference(
     suspect = np.zeros(len(healthy), bool)
     rows = departures.rows
     suspect[rows] = _possible_faults(reference, departures, healthy[rows])
+    mended = _mended_at(reference, departures, healthy[rows])
+    suspect |= touching(windows, ((time - run_up, time) for time in mended))
     kept = healthy & (~suspect | vouched_for(windows, history))
     if FEWEST_HEALTHY <= kept.sum() < healthy.sum():
         healthy = kept
@@ -208,6 +210,24 @@ def _possible_faults(reference: Reference, departures: Departures, healthy: Mask
         oddest = scores > np.quantile(scores[healthy], 1 - _MOST_LEFT_OUT)
         suspect |= _not_self_cleared(scores, departures) & oddest
     return suspect
+
+
+def _mended_at(reference: Reference, departures: Departures, healthy: Mask) -> list[datetime]:
+    """The stops that a faint departure led up to, and took away."""
+    slow, length, week = departures.averaged[-1], PARAMETERS.scales[-1], departures.week
+    restarts = np.flatnonzero(departures.after_stop)
+    restarts = restarts[(restarts > 0) & (restarts + length <= len(slow))]
+    # Faults that are fitted hide themselves, so the fit keeps away from every stop.
+    clear = healthy.copy()
+    for row in restarts:
+        clear[max(row - 2 * week, 0) : row] = False
+    if clear.sum() < 4 * week:
+        return []
+    sizes = np.linalg.norm(slow @ whitening_of(slow[clear], reference.noise_floors), axis=1)
+    ordinary = np.quantile(sizes[clear], PARAMETERS.standing_out)
+    before, after = sizes[restarts - 1], sizes[restarts + length - 1]
+    mended = restarts[before > np.maximum(PARAMETERS.mended * ordinary, 2 * after)]
+    return [moment(time) for time in departures.times[mended - 1]]
 
 
 def _not_self_cleared(scores: Floats, departures: Departures) -> Mask:
