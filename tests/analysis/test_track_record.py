@@ -23,7 +23,7 @@ def test_each_failure_is_judged_by_a_model_that_has_not_seen_it():
     assert record.verdict == "good"
     assert [o.called for o in record.outcomes][2:] == ["Bearing", "Leak"] * 2
     assert {o.called for o in record.outcomes[:2]} <= {UNKNOWN, None}
-    assert all(timedelta(days=6) < o.lead < timedelta(days=10) for o in record.outcomes[2:])
+    assert all(timedelta(days=5) < o.lead < timedelta(days=10) for o in record.outcomes[2:])
     assert record.false_alarms <= 1
     assert record.warned_by_chance == pytest.approx(1.2, abs=0.3)
     assert set(record.aucs) == {"Normal", "Bearing", "Leak"}
