@@ -145,14 +145,13 @@ def test_an_unlabelled_change_of_unit_is_converted_wherever_it_lies(
 
 
 def test_the_search_for_changes_of_unit_follows_the_running_tag(tmp_path):
-    project, table = tmp_path / "plant", running().assign(Mode=3.0)
-    export = table.copy()
-    export.loc[NOW - 32 * DAY : NOW - 30 * DAY, ["Mode", PRESSURE]] *= [2 / 3, 0.5]
-    export.loc[export.index > NOW - 30 * DAY, PRESSURE] *= 100
+    project, export = tmp_path / "plant", running().assign(Mode=3.0)
+    export.loc[NOW - 30 * DAY : NOW - 20 * DAY, ["Mode", PRESSURE]] *= [2 / 3, 100]
     api.learn(project, sensors=saved(export, tmp_path / "all.csv"))
-    assert stored(project, PRESSURE).max() > 100
-    api.learn(project, settings={"running_tag": "Mode", "running_threshold": "2.5"})
     assert stored(project, PRESSURE).max() < 7
+    # What a tag reads in a stop is no change of unit.
+    api.learn(project, settings={"running_tag": "Mode", "running_threshold": "2.5"})
+    assert stored(project, PRESSURE).max() > 100
 
 
 def test_a_change_of_unit_in_a_new_or_an_older_export_keeps_the_models_unit(project, new, tmp_path):

@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 _VETO_LIKENESS = 0.8
 _LEADING_SHARE = 0.6
+_UNEXPLAINED_SHARE = 0.6
+"""No two failures are quite alike, so the larger a departure, the more may be left over."""
 _LEAST_VOTE, _SURE_VOTE = -0.7, 0.3
 """A classifier gives 1 to what it has learned is the mode, and -1 to what is not."""
 
@@ -187,7 +189,8 @@ def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
     fits, votes = _fits(model, likeness(shapes, model.centres)), votes_for(model.detectors, shapes)
     best = np.arange(len(shapes)), votes.argmax(axis=1)
     along = _fits(model, shapes @ directions_of(model.centres).T)[best]
-    explained = (shapes**2).sum(axis=1) - along**2 <= PARAMETERS.unexplained**2
+    allowed = np.maximum(PARAMETERS.unexplained, _UNEXPLAINED_SHARE * along)
+    explained = np.linalg.norm(shapes, axis=1) <= np.hypot(along, allowed)
     named = fits[best] >= PARAMETERS.likeness
     named &= votes[best] > np.where(explained, _LEAST_VOTE, _SURE_VOTE)
     # A leading symptom that the mode has never shown belongs to some other fault.
