@@ -146,7 +146,8 @@ def test_an_unlabelled_change_of_unit_is_converted_wherever_it_lies(
 
 def test_the_search_for_changes_of_unit_follows_the_running_tag(tmp_path):
     project, export = tmp_path / "plant", running().assign(Mode=3.0)
-    export.loc[NOW - 30 * DAY : NOW - 20 * DAY, ["Mode", PRESSURE]] *= [2 / 3, 100]
+    export.loc[NOW - 35 * DAY : NOW - 15 * DAY, "Mode"] = 2.0
+    export.loc[NOW - 30 * DAY : NOW - 20 * DAY, PRESSURE] *= 100
     api.learn(project, sensors=saved(export, tmp_path / "all.csv"))
     assert stored(project, PRESSURE).max() < 7
     # What a tag reads in a stop is no change of unit.
