@@ -191,6 +191,8 @@ def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
     along = _fits(model, shapes @ directions_of(model.centres).T)[best]
     allowed = np.maximum(PARAMETERS.unexplained, _UNEXPLAINED_SHARE * along)
     explained = np.linalg.norm(shapes, axis=1) <= np.hypot(along, allowed)
+    # A plain symptom is a better check on the name, and is applied below.
+    explained |= harm.max(axis=1) >= PARAMETERS.watch
     named = fits[best] >= PARAMETERS.likeness
     named &= votes[best] > np.where(explained, _LEAST_VOTE, _SURE_VOTE)
     # A leading symptom that the mode has never shown belongs to some other fault.
