@@ -37,3 +37,12 @@ def test_a_leading_symptom_that_a_mode_never_showed_is_another_fault(other_end, 
 def test_a_departure_that_a_mode_only_half_explains_does_not_get_its_name(other, mode, size):
     pump = worn_pump().shift(["vibration", other], 360, 380, size)
     assert [alarm.mode for alarm in pump.new_alarms(worn_model())] == [mode]
+
+
+def test_a_symptom_that_comes_only_in_the_last_days_does_not_take_a_modes_name_away():
+    values = healthy()
+    values["vib_de"][190 * PER_DAY : 200 * PER_DAY] *= np.linspace(1, 3, 10 * PER_DAY)
+    values["vib_de"][DAYS >= 370] *= 2
+    values["bearing"][DAYS >= 397] += 15
+    alarms = diagnosed(values, learned_from(values, history=logged())).alarms
+    assert [alarm.mode for alarm in alarms if alarm.start > day(250)] == ["Fault"]

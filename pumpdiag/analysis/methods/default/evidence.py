@@ -21,10 +21,8 @@ from pumpdiag.domain.records.history import UNKNOWN
 
 T = TypeVar("T")
 
-_VETO_LIKENESS = 0.8
-_LEADING_SHARE = 0.6
-_UNEXPLAINED_SHARE = 0.6
-"""No two failures are quite alike, so the larger a departure, the more may be left over."""
+_CLOSE_LIKENESS = 0.8
+_LEADING_SHARE, _SAME_COURSE = 0.6, 0.92
 _LEAST_VOTE, _SURE_VOTE = -0.7, 0.3
 """A classifier gives 1 to what it has learned is the mode, and -1 to what is not."""
 
@@ -120,7 +118,7 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
         harm=by_side(departures.lasting[0], least_spreads(reference)),
         silenced=np.isin(patterns, model.vetoed)
         & features_of_shapes(shapes).any(axis=1)
-        & (like_its_pattern >= _VETO_LIKENESS),
+        & (like_its_pattern >= _CLOSE_LIKENESS),
     )
 
 
@@ -189,15 +187,14 @@ def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
     fits, votes = _fits(model, likeness(shapes, model.centres)), votes_for(model.detectors, shapes)
     best = np.arange(len(shapes)), votes.argmax(axis=1)
     along = _fits(model, shapes @ directions_of(model.centres).T)[best]
-    allowed = np.maximum(PARAMETERS.unexplained, _UNEXPLAINED_SHARE * along)
-    explained = np.linalg.norm(shapes, axis=1) <= np.hypot(along, allowed)
-    # A plain symptom is a better check on the name, and is applied below.
-    explained |= harm.max(axis=1) >= PARAMETERS.watch
+    explained = np.linalg.norm(shapes, axis=1) <= np.hypot(along, PARAMETERS.unexplained)
+    explained |= fits[best] >= _CLOSE_LIKENESS
     named = fits[best] >= PARAMETERS.likeness
     named &= votes[best] > np.where(explained, _LEAST_VOTE, _SURE_VOTE)
-    # A leading symptom that the mode has never shown belongs to some other fault.
+    # A leading symptom that the mode has never shown belongs to some other fault, unless all so far
+    # has been just like the mode: a bearing heats only in its last days.
     leading = harm >= np.maximum(_LEADING_SHARE * harm.max(axis=1, keepdims=True), 1)
-    named &= ~(leading & model.unmoved[best[1]]).any(axis=1)
+    named &= ~(leading & model.unmoved[best[1]]).any(axis=1) | (fits[best] > _SAME_COURSE)
     return np.where(named, np.array(model.modes)[best[1]], UNKNOWN).tolist()
 
 
