@@ -34,6 +34,13 @@ def test_a_known_fault_is_named_early_with_its_tags_and_its_time_to_failure():
     assert {(s.mode, s.start) for s in alarm.similar} == {("Leak", day(n)) for n in (110, 210, 310)}
 
 
+def test_a_departure_beyond_all_earlier_failures_may_still_last_for_days():
+    pump = worn_pump().shift(Pump.MODES["Bearing"], 390, 400, 14, grows=True)
+    left = pump.new_alarms(worn_model())[-1].time_to_failure
+    assert left.low == timedelta(0)
+    assert timedelta(days=2) < left.high < timedelta(days=5)
+
+
 def test_an_alarm_stands_through_a_stop_and_ends_at_the_stop_that_mends_it():
     pump = worn_pump().fail("Bearing", 370).stop(365, 366)
     (alarm,) = pump.new_alarms(worn_model())

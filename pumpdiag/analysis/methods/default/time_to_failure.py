@@ -14,6 +14,8 @@ SIZES = np.geomspace(0.6, 600, 60)
 _ENOUGH_TO_RANK = 6
 _RANK = 0.87
 """Above four in five, since an alarm sees a departure with more scatter than hindsight does."""
+_OUTLASTING = 0.4
+"""Of a run-up: how long a pump may still run once it has departed further than any that failed."""
 _MOST_SIMILAR = 3
 _LEAST_SIMILARITY = 0.5
 
@@ -49,6 +51,7 @@ def time_to_failure(
             degrees += theirs_count - 1
     margin = _four_in_five(np.concatenate(misses), degrees) * np.sqrt(1 + 1 / count)
     low, high = np.maximum(roots.mean() + np.array([-margin, margin]), 0) ** 2
+    high = np.hypot(high, _OUTLASTING * pace**2)
     return TimeToFailure(
         as_of=as_of,
         low=timedelta(seconds=round(low)),
