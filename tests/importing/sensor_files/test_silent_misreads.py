@@ -166,3 +166,15 @@ def test_a_mistyped_year_does_not_become_the_end_of_the_data(read):
     file = read("Time,Flow\n" + body)
     assert times(file)[-1] == "2024-03-14 14:50:00"
     assert "2025" in findings(file)["stray_times"]
+
+
+def test_an_unknown_word_for_good_quality_is_a_question_that_is_asked_once(read):
+    words = ("Dobra", "Dobra", "Zła", "Dobra")
+    rows = (f"2024-03-14 0{hour}:00,FT-1,{hour}.5,{word}\n" for hour, word in enumerate(words))
+    text = "Time,Tag,Value,Quality\n" + "".join(rows)
+    with pytest.raises(InputError) as question:
+        read(text)
+    assert (question.value.setting, question.value.choices[0]) == ("quality", "good:Dobra")
+    answered = read(text, quality="good:Dobra")
+    for file in (answered, read(text, remembered=answered.mapping)):
+        assert values(file)["FT-1"] == [0.5, 1.5, None, 3.5]

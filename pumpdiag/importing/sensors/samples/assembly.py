@@ -109,15 +109,16 @@ class TableReading:
         """One for the table, so that a tag that is bad throughout cannot pass for good."""
         if self.mapping.quality:
             return scheme_named(self.mapping.quality)
-        counts: Counter[float] = Counter()
-        heading = ""
+        counts: Counter[float | str] = Counter()
+        headings: dict[type, str] = {}
         for (group, _), series in self.collected.series.items():
             for column in self.plan.groups[group].grades:
                 grades, which = self.collected.codebook.distinct(series.column(column.index))
                 for grade, count in zip(grades, np.bincount(which).tolist(), strict=True):
-                    if isinstance(grade, float) and not column.is_a("doubt"):
+                    if not column.is_a("doubt"):
                         counts[grade] += count
-                        heading = heading or column.title
+                        headings.setdefault(type(grade), column.title)
+        heading = headings.get(float) or headings.get(str, "")
         return choose_scheme(heading, counts, self.remembered.quality)
 
     def _assemble(self, group: int, series: Series, cells: _Keys) -> None:

@@ -1,7 +1,8 @@
 """Which samples a quality column condemns. Zero is good in some schemes and bad in others."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from pumpdiag.importing.sensors.samples.text_codes import Codebook
 from pumpdiag.importing.vocabulary import means, plain, section, terms
 
 IGNORE = "ignore"
-_ONLY_TEXT = "words"
+_ONLY_TEXT, _GOOD_WORD = "words", "good:"
 Grade = float | str
 Ranges = Sequence[Sequence[float]]
 
@@ -35,7 +36,8 @@ class Scheme:
         if isinstance(grade, float):
             return self.has(grade, self.good)
         good = plain(grade).startswith(terms("cells.good_quality"))
-        return good or not plain(grade) or means(grade, "cells.sound")
+        named = self.name == _GOOD_WORD + grade
+        return good or named or not plain(grade) or means(grade, "cells.sound")
 
     def condemns(self, column: str, cells: Floats, codebook: Codebook) -> NDArray[np.bool_]:
         grades, which = codebook.distinct(cells)
@@ -47,7 +49,9 @@ class Scheme:
 
 
 def scheme_named(name: str) -> Scheme:
-    """A list such as `0,192` names the good codes themselves."""
+    """A list such as `0,192` names the good codes themselves, and `good:Dobra` a good word."""
+    if name.startswith(_GOOD_WORD):
+        return Scheme(name)
     if re.fullmatch(r"-?\d+(, ?-?\d+)*", name):
         return Scheme(name, [(float(code), float(code)) for code in name.split(",")])
     schemes: dict[str, dict[str, Ranges]] = section("quality") | {_ONLY_TEXT: {}, IGNORE: {}}
@@ -58,10 +62,24 @@ def scheme_named(name: str) -> Scheme:
     raise InputError(cause, remedy, setting="quality", choices=list(schemes))
 
 
-def choose_scheme(heading: str, counts: Mapping[float, int], remembered: str | None) -> Scheme:
+def _of_words(heading: str, grades: Counter[Grade], remembered: str) -> Scheme:
+    """A word that is not known counts as bad, unless that would cost most of the samples."""
+    scheme = Scheme(remembered if remembered.startswith(_GOOD_WORD) else _ONLY_TEXT)
+    refused = (str(word) for word, _ in grades.most_common() if not scheme.accepts(word))
+    unknown = [w for w in refused if not plain(w).startswith(terms("cells.bad_quality"))]
+    unknown = [word for word in unknown if len(word) > 1 and not means(word, "cells.bad")]
+    if sum(grades[word] for word in unknown) <= grades.total() / 2:
+        return scheme
+    cause = f"It is not clear which word in `{heading}` means good: {', '.join(unknown[:6])}."
+    choices = [*(_GOOD_WORD + word for word in unknown[:6]), _ONLY_TEXT, IGNORE]
+    raise InputError(cause, "Choose one.", setting="quality", choices=choices)
+
+
+def choose_scheme(heading: str, grades: Counter[Grade], remembered: str | None) -> Scheme:
     """Of the schemes that know these codes: by the heading, else as remembered, else by asking."""
+    counts = {grade: count for grade, count in grades.items() if isinstance(grade, float)}
     if not counts:
-        return scheme_named(_ONLY_TEXT)
+        return _of_words(heading, grades, remembered or "")
 
     def share(scheme: Scheme, *ranges: Ranges) -> float:
         within = (code for code in counts if any(scheme.has(code, each) for each in ranges))
