@@ -57,7 +57,7 @@ class Tools(QObject):
         self.menu.addSeparator()
         self.menu.addAction("Overlay…", self.ask_for_overlay)
         self._remove_overlays = self.menu.addAction("Remove overlays", self.overlays.clear)
-        self._new_formula = self.menu.addAction("New calculated tag…", self.ask_for_formula)
+        self.menu.addAction("New calculated tag…", self.ask_for_formula)
         self._formulas = self.menu.addMenu("Change a calculated tag")
         go = QAction("Go to a date…", chart, shortcut=QKeySequence("Ctrl+G"))
         go.triggered.connect(self.ask_for_date)
