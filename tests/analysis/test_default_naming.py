@@ -46,3 +46,13 @@ def test_a_symptom_that_comes_only_in_the_last_days_does_not_take_a_modes_name_a
     values["bearing"][DAYS >= 397] += 15
     alarms = diagnosed(values, learned_from(values, history=logged())).alarms
     assert [alarm.mode for alarm in alarms if alarm.start > day(250)] == ["Fault"]
+
+
+@pytest.mark.parametrize(("rise", "modes"), [(2, []), (12, ["Fault"])])
+def test_with_no_flow_tag_a_mode_still_needs_a_change_that_matters(rise, modes):
+    values = healthy(np.ones(len(DAYS)))
+    del values["flow"]
+    values["bearing"][190 * PER_DAY : 200 * PER_DAY] += np.linspace(0, 20, 10 * PER_DAY)
+    values["bearing"][DAYS >= 300] += rise
+    alarms = diagnosed(values, learned_from(values, history=logged())).alarms
+    assert [alarm.mode for alarm in alarms if alarm.start > day(250)] == modes

@@ -41,6 +41,17 @@ def stations(seeds):
     return [_made(f"station-{n}", lambda to, n=n: write_station(to, n)) for n in seeds]
 
 
+def without_tags(folder, point):
+    def write(to):
+        shutil.copytree(folder, to)
+        tags = pd.read_csv(folder / "tags_truth.csv")
+        lost = set(tags.loc[tags["Point"] == point, "Tag"])
+        for name in ("history.csv", "future.csv"):
+            pd.read_csv(folder / name).drop(columns=lost).to_csv(to / name, index=False)
+
+    return _made(f"{folder.name}-without-{point}", write)
+
+
 def _record(background, seed, every):
     def write(folder):
         maker = bench("make_hybrid")
@@ -150,6 +161,12 @@ def report(station_seeds, hybrid_seeds):
     yield "stations with no log, named by suspect", line(without_log)
     yield "stations' time to failure", time_to_failure_line(stations(station_seeds))
     yield from compared("hybrids", hybrids(hybrid_seeds))
+
+
+def report_missing_conditions(seeds):
+    for point in ("flow", "speed"):
+        folders = [without_tags(folder, point) for folder in stations(seeds)]
+        yield f"no {point} tags", line(figures(folders, lambda f: diagnosed(f)[None][0]))
 
 
 def report_untouched():

@@ -26,6 +26,10 @@ PARTS = {
         "Stations 1 to 5, hybrids 1 to 3",
         with_data(lambda: warnings_field.report(DESIGN_SEEDS, DESIGN_SEEDS[:3])),
     ),
+    "conditions": (
+        "Stations 1 to 5, with a condition unmeasured",
+        with_data(lambda: warnings_field.report_missing_conditions(DESIGN_SEEDS)),
+    ),
     "plants": ("Simulated plants 1 to 5", lambda: warnings_simulated.report(DESIGN_SEEDS)),
     "shapes": (
         "Simulated plants 1 to 5, in other shapes",

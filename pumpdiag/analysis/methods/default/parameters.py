@@ -40,7 +40,7 @@ class Parameters:
     noise_floor: float = 0.2
     """Of a symptom's least change: the instrument drift that a mode must stand out from."""
     unsteadiness_floor: float = 0.02
-    """The same for the unsteadiness of a tag that no flow explains, as a share of it."""
+    """The same for the unsteadiness of a tag that no flow or weather explains, as a share of it."""
     condition_floor: float = 1.0
     """The same for a condition, in its spreads."""
     wander: float = 4.0

@@ -147,12 +147,13 @@ def _with_spreads(reference: Reference, misses: Floats) -> Reference:
     levels = (PARAMETERS.wander / _independent_windows(misses)) ** 2
     levels = np.minimum(levels, PARAMETERS.wander / 2)
     unsteadiness = np.full(len(spreads), PARAMETERS.unsteadiness_floor)
-    # Once the flow is accounted for, what is left is mostly the instruments' own drift.
-    explained = response.knows_flow & response.effects.any(axis=0) & ~reference.unknown
+    # Once flow or weather is accounted for, a small residual is drift, or a duty not yet seen.
+    is_allowed_for = response.knows_flow or response.surroundings.any()
+    explained = is_allowed_for & response.effects.any(axis=0) & ~reference.unknown
     matters = PARAMETERS.noise_floor * reference.least.min(axis=0) / spreads
     levels[explained] = np.maximum(levels, matters)[explained]
     # A condition is bound to change during some run-up, and is seldom the cause.
-    varied = ~reference.unknown & ~response.effects.any(axis=0) & response.knows_flow
+    varied = ~reference.unknown & ~response.effects.any(axis=0) & is_allowed_for
     levels[varied] = np.maximum(levels[varied], PARAMETERS.condition_floor)
     unsteadiness[explained | varied] = PARAMETERS.noise_floor
     floors = np.append(levels, np.nan_to_num(unsteadiness / reference.unsteadiness[1], nan=1))
