@@ -170,7 +170,8 @@ class _Readings:
         detected = spans_of(outage for outage in health.outages if outage.kind == "detected")
         self.spans = _UptimeClock(lost, [(-np.inf, first), (last, np.inf)]).outside(length)
         self.idle = np.vstack([silent, other, at(health.stops)])
-        self.starts = int(np.sum((at(health.starts) >= 0) & (at(health.starts) <= length)))
+        starts = at(health.starts)
+        self.starts = int(np.sum((starts >= 0) & (starts <= length)))
         self.unconfirmed = int(np.sum((detected[:, 1] >= 0) & (detected[:, 0] <= length)))
         self.sees_start = first <= 0
 
@@ -179,22 +180,23 @@ class _UptimeClock:
     """Counts the time from 0 that lies outside some spans. They may overlap, and be thousands."""
 
     def __init__(self, *spans: Sequence[Span] | Floats) -> None:
-        every = np.vstack([(0, 0), *(np.reshape(each, (-1, 2)) for each in spans)]).clip(min=0)
-        every = every[every[:, 0].argsort(kind="stable")]
-        reached = np.maximum.accumulate(every[:, 1])
-        self._free = np.column_stack([reached, np.append(every[1:, 0], np.inf)])
-        self._free = self._free[self._free[:, 1] > self._free[:, 0]]
+        every = np.concatenate([[(0, 0)], *filter(len, spans), [(np.inf, np.inf)]])
+        starts, ends = np.maximum(every[every[:, 0].argsort(kind="stable")], 0).T
+        free = np.array([np.maximum.accumulate(ends)[:-1], starts[1:]]).T
+        self._free = free[free[:, 1] > free[:, 0]]
+        self._lengths = self._free[:, 1] - self._free[:, 0]
+        self._before = np.concatenate([[0], self._lengths[:-1].cumsum()])
 
     def outside(self, end: float) -> Floats:
         """The spans between those given, up to `end`."""
-        return self._free[self._free[:, 0] < end].clip(max=end)
+        return np.minimum(self._free[self._free[:, 0] < end], end)
 
     def time_outside(self, times: ArrayLike) -> Floats:
         """The time counted from 0 up to each of these."""
-        starts, lengths = self._free[:, 0], np.diff(self._free)[:, 0]
-        before = np.append(0, lengths[:-1].cumsum())
-        span = (starts.searchsorted(times, "right") - 1).clip(min=0)
-        return before[span] + np.clip(times - starts[span], 0, lengths[span])
+        starts = self._free[:, 0]
+        span = starts[1:].searchsorted(times, "right")
+        within = np.minimum(np.maximum(times - starts[span], 0), self._lengths[span])
+        return self._before[span] + within
 
 
 def _runs(

@@ -1,6 +1,9 @@
 """The pumps by failures, downtime and cost, and whether they are getting worse."""
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from collections.abc import Callable
+from datetime import datetime
+
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtWidgets import QBoxLayout, QCheckBox, QDoubleSpinBox, QWidget
 
 from pumpdiag import api
@@ -23,15 +26,14 @@ from pumpdiag.presentation.reliability import (
 from pumpdiag.presentation.table import Table
 
 _NOTHING = Table(when_empty="No log or diagnosed readings cover this period.")
+PeriodChosen = Callable[[datetime | None, datetime | None], None]
+"""With its start and end; None for all that is on record."""
 
 
 class BadActorsView(QWidget):
-    period_chosen = Signal(object, object)
-    """Its start and end; None for all that is on record."""
-
-    def __init__(self, workspace: Workspace) -> None:
+    def __init__(self, workspace: Workspace, count_between: PeriodChosen) -> None:
         super().__init__()
-        self._workspace = workspace
+        self._workspace, self._count_between = workspace, count_between
         self._reliability: Reliability | None = None
         self.sentence, self.period = PlainLabel(role="lead"), PlainLabel(role="muted")
         self.period.setToolTip(plain_tooltip(COUNTING_RULES))
@@ -100,7 +102,7 @@ class BadActorsView(QWidget):
         self.start.setEnabled(own)
         self.end.setEnabled(own)
         try:
-            self.period_chosen.emit(*(whole_days(self.start, self.end) if own else (None, None)))
+            self._count_between(*(whole_days(self.start, self.end) if own else (None, None)))
         except InputError as error:
             self._workspace.notify(str(error), "warning")
 

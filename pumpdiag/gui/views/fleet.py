@@ -24,7 +24,7 @@ from pumpdiag.gui.widgets.labels import PlainLabel
 from pumpdiag.gui.widgets.layout import EmptyState, column, empty_out, panel, row
 from pumpdiag.gui.widgets.table import TableView, ranked
 from pumpdiag.gui.widgets.table_model import Index
-from pumpdiag.gui.widgets.tabs import tabs
+from pumpdiag.gui.widgets.tabs import Lazy, tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.fleet.overview import Fleet, fleet_table, services_of
 from pumpdiag.presentation.fleet.work_list import fleet_sentence, work_list
@@ -55,20 +55,17 @@ class FleetPage(QWidget):
         self._fleet: Fleet | None = None
         self.table.row_selected.connect(self._show_detail)
         self.table.row_activated.connect(self._open_pump)
-        self.work_list, self.bad_actors = WorkListView(workspace), BadActorsView(workspace)
-        self.bad_actors.period_chosen.connect(self._count_between)
-        self.reliability = ReliabilityPanel()
-        self.alarms = RecordList(workspace)
         heading = row((self.sentence, 1), self.by_service)
         self.tabs = tabs(
             {
                 "Pumps": panel(column(heading, (self.table, 100), (self._detail, 80))),
-                "Work list": self.work_list,
-                "Bad actors": self.bad_actors,
-                "Reliability": self.reliability,
-                "Alarms": self.alarms,
+                "Work list": Lazy(partial(WorkListView, workspace)),
+                "Bad actors": Lazy(partial(BadActorsView, workspace, self._count_between)),
+                "Reliability": Lazy(ReliabilityPanel),
+                "Alarms": Lazy(partial(RecordList, workspace)),
             }
         )
+        self.tabs.currentChanged.connect(self._fill_tab)
         if all(pump.log_only for pump in workspace.fleet()):
             self.show_bad_actors()
         self._stack = QStackedLayout(self)
@@ -78,8 +75,14 @@ class FleetPage(QWidget):
         self._refresh()
 
     @property
+    def view(self) -> QWidget:
+        """That of the current tab."""
+        tab = self.tabs.currentWidget()
+        return tab.page if isinstance(tab, Lazy) else tab
+
+    @property
     def help_topic(self) -> str:
-        if self.alarms.isVisible():
+        if isinstance(self.view, RecordList):
             return "alarms#the-alarm-record"
         if self.tabs.currentIndex():
             return "report#reliability-and-bad-actors"
@@ -117,8 +120,7 @@ class FleetPage(QWidget):
     def _show(self, fleet: Fleet) -> None:
         if fleet.assessments is not self._workspace.assessments:
             return  # The project has changed again, and its figures are on their way.
-        work, modes = work_list(fleet), self._workspace.summary.modes
-        self.sentence.setText(fleet_sentence(fleet, work))
+        self.sentence.setText(fleet_sentence(fleet, work_list(fleet)))
         self._fleet = fleet
         self._regroup()
         self.table.limit_height()
@@ -126,9 +128,17 @@ class FleetPage(QWidget):
             self._wants_most_urgent = False
             self.table.select_row(0)
         self._show_detail()
-        self.work_list.show_work(work)
-        self.bad_actors.show_reliability(fleet.reliability)
-        self.reliability.show_reliability(fleet.reliability, modes)
+        self._fill_tab()
+
+    def _fill_tab(self) -> None:
+        if fleet := self._fleet:
+            match view := self.view:
+                case WorkListView():
+                    view.show_work(work_list(fleet))
+                case BadActorsView():
+                    view.show_reliability(fleet.reliability)
+                case ReliabilityPanel():
+                    view.show_reliability(fleet.reliability, self._workspace.summary.modes)
 
     def _regroup(self) -> None:
         """The service with the most urgent pump comes first."""

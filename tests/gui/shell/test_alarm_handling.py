@@ -42,8 +42,8 @@ def test_an_alarm_is_raised_handled_and_closed_with_a_repair(window, project, ne
     fleet = view.show_fleet()
     fleet.tabs.setCurrentIndex(fleet.tabs.count() - 1)
     rest(window)
-    enter(window, fleet.alarms.handling.fields["owner"], "Day shift")
-    assert fleet.alarms.table.table.column("Owner") == ["Day shift"]
+    enter(window, fleet.view.handling.fields["owner"], "Day shift")
+    assert fleet.view.table.table.column("Owner") == ["Day shift"]
 
     bar = view.show_pump("P-1", "alarms").detail.handling
     rest(window)

@@ -14,7 +14,7 @@ def test_dropped_work_orders_are_ranked_priced_and_counted_over_a_chosen_period(
     click(window, "Create")
     click(window, "Read it this way", open_dialog(window))
     click(window, "Import", open_dialog(window))
-    folder, view = window.project.workspace.folder, window.project.page.bad_actors
+    folder, view = window.project.workspace.folder, window.project.page.view
     worst = api.rank_pumps(folder).reliability.ranking[0]
     assert view.isVisible() and view.table.table.keys[0] == worst.pump
     assert window.project.tree.topLevelItemCount() == 2
@@ -34,10 +34,23 @@ def test_the_work_list_leads_to_the_alarm(window, open_sample):
     workspace = open_sample("small-fleet")
     page = window.project.page
     page.tabs.setCurrentIndex(1)
-    first = page.work_list.table.selected_key
+    first = page.view.table.selected_key
     assert workspace.assessments[first.pumps[0]].condition == "Alarm"
     click(window, "Open its alarms")
     assert (window.project.pump, window.project.page.current) == (first.pumps[0], "alarms")
+
+
+def test_a_tab_that_was_hidden_during_a_change_shows_it(window, open_sample):
+    workspace = open_sample("small-fleet")
+    page = window.project.page
+    page.show_bad_actors()
+    page.tabs.setCurrentIndex(0)
+    api.set_downtime_price(workspace.folder, 100)
+    workspace.reload()
+    rest(window)
+    page.show_bad_actors()
+    ranking = api.rank_pumps(workspace.folder).reliability.ranking
+    assert page.view.table.table.column("Cost") == [each.figures.cost for each in ranking]
 
 
 def test_a_large_fleet_is_searched_grouped_and_loaded_when_looked_at(window, tmp_path):
