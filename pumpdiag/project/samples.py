@@ -30,7 +30,12 @@ _times_in_use: WeakValueDictionary[tuple[Path, Groups], np.ndarray] = WeakValueD
 def write_block(parts: Parts, block: SampleBlock) -> str:
     # The prefix keeps a tag named "time" apart from the time column.
     columns = {f"tag:{tag}": values for tag, values in block.values.items()}
-    table = pa.table({"time": block.times, **columns}, metadata={_HAS_CHECKSUMS: b"1"})
+    table = pa.table({"time": block.times, **columns})
+    # A bad sample is NaN, so the writer need not look for nulls.
+    fields = [field.with_nullable(False) for field in table.schema]
+    table = pa.table(table.columns, schema=pa.schema(fields, {_HAS_CHECKSUMS: b"1"}))
+    # With each float's bytes apart, readings compress faster, and most compress further.
+    encodings = dict.fromkeys(columns, "BYTE_STREAM_SPLIT") | {"time": "DELTA_BINARY_PACKED"}
     with parts.creating("samples", "parquet") as (name, file):
         # Arrow's own handle needs no interpreter lock, so other work can go on meanwhile.
         with pa.OSFile(file.name, "w") as sink:
@@ -40,7 +45,7 @@ def write_block(parts: Parts, block: SampleBlock) -> str:
                 row_group_size=_ROWS_PER_GROUP,
                 compression="lz4",
                 use_dictionary=False,
-                column_encoding={"time": "DELTA_BINARY_PACKED"},
+                column_encoding=encodings,
                 write_statistics=["time"],
             )
         add_checksums(file)
