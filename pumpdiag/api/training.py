@@ -7,12 +7,14 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from pumpdiag.api.exports import check_report_target, export_report
+from pumpdiag.api.exports import check_report_target
 from pumpdiag.domain.errors import InputError
 from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.history import Interval
 from pumpdiag.domain.records.settings import Step
 from pumpdiag.domain.records.tags import Tag
+from pumpdiag.domain.results.pump import ReportOptions
+from pumpdiag.domain.results.reliability import Counting
 from pumpdiag.project.folder import Project, editing
 from pumpdiag.project.schema import new_id
 from pumpdiag.system.helper_process import import_ahead
@@ -64,7 +66,13 @@ def learn(
         firsts = dict.fromkeys(names, Step.PREPROCESS)
         behind = run_wizard(opened, firsts, Step.RESULTS, portion(progress, 0.25, 0.85))
     if report is not None:
-        export_report(project, report, pumps=names, progress=portion(progress, 0.85, 1))
+        from pumpdiag.workflows.reporting import report_on
+
+        # From the open project, which still holds what was just learned.
+        opened.findings = ()  # Saving has mended the manifest.
+        counting = Counting(downtime_price=opened.manifest.downtime_price)
+        writing = portion(progress, 0.85, 1)
+        report_on(opened, names, Path(report), ReportOptions(), counting, writing)
     return Outcome(tuple(names), (*importer.findings, *behind))
 
 

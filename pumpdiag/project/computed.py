@@ -141,7 +141,8 @@ class ArchivedArrays:
                 np.save(packed, bulk, allow_pickle=False)
             suffix = "npy.zst"
         else:
-            pq.write_table(pa.Table.from_pandas(bulk), buffer, use_dictionary=False)
+            table = pa.Table.from_pandas(bulk, nthreads=1)
+            pq.write_table(table, buffer, use_dictionary=False, write_statistics=False)
             suffix = "parquet"
         name = f"{len(self.archive.filelist)}.{suffix}"
         self.archive.writestr(name, memoryview(buffer.getvalue()))
@@ -155,7 +156,9 @@ class ArchivedArrays:
             return values.reshape(lengths, order="F" if order == "F" else "C")
         content = pa.BufferReader(self.archive.read(name))
         if name.endswith(".parquet"):
-            return pq.ParquetFile(content).read().to_pandas()
+            # For tables so small, threads cost more than they save.
+            table = pq.ParquetFile(content, pre_buffer=False).read(use_threads=False)
+            return table.to_pandas(use_threads=False)
         packed = pa.CompressedInputStream(content, "zstd")
         opening = packed.read(10)  # It ends with the length of the rest of the header.
         shape, by_column, dtype = _header(

@@ -6,6 +6,7 @@ import shutil
 import zipfile
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pytest
@@ -149,3 +150,17 @@ def test_unpacking_writes_only_the_project(learned_project, tmp_path):
     with pytest.raises(api.InputError, match="damaged"):
         api.unpack_project(packed, tmp_path / "cut")
     assert not (tmp_path / "cut").exists()
+
+
+def test_the_report_of_the_job_that_mends_a_manifest_does_not_call_it_damaged(
+    learned_project, tmp_path
+):
+    (learned_project / "project.json").write_bytes(b'{"format": "pumpd')
+    api.export_report(learned_project, tmp_path / "before.xlsx")
+    api.learn(learned_project, report=tmp_path / "after.xlsx")
+
+    def warns(name):
+        sheets = openpyxl.load_workbook(tmp_path / name)
+        return any("spare copy" in str(row) for sheet in sheets for row in sheet.values)
+
+    assert (warns("before.xlsx"), warns("after.xlsx")) == (True, False)

@@ -9,6 +9,7 @@ from pumpdiag.analysis.spans import Indices, Mask, rows_after_gaps, runs_of
 from pumpdiag.domain.inputs.readings import Floats, Readings, Times
 from pumpdiag.domain.learning.baseline import Baseline
 from pumpdiag.domain.learning.instruments import Screen, TagLimits
+from pumpdiag.system.threads import for_each_tag
 
 _STRETCHES, _STRETCH_ROWS = 40, 1000
 _USUAL_SETTLING = np.timedelta64(6, "h")
@@ -22,10 +23,13 @@ _CACHED_ROWS = 32_768
 def learn_screen(readings: Readings, baseline: Baseline, running: Mask, healthy: Mask) -> Screen:
     step = readings.sampling.step
     rows = sample_stretches(healthy if healthy.any() else np.ones_like(healthy))
-    limits = {
-        tag: learn_limits(readings.values[tag][rows], float(level), float(spread), step)
-        for tag, level, spread in zip(baseline.tags, baseline.levels, baseline.spreads, strict=True)
-    }
+
+    def limits_of(tag: str) -> TagLimits:
+        at = baseline.tags.index(tag)
+        level, spread = float(baseline.levels[at]), float(baseline.spreads[at])
+        return learn_limits(readings.values[tag][rows], level, spread, step)
+
+    limits = for_each_tag(limits_of, baseline.tags, len(healthy))
     for tag in limits.keys() & readings.slow.keys():  # A held value stands still, then jumps.
         limits[tag] = limits[tag].replace(jump=np.inf, spike=np.inf, frozen_after=timedelta(0))
     runs = unbroken_runs(running, rows_after_gaps(readings.times, step))

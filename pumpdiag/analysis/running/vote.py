@@ -59,7 +59,7 @@ def learn_vote(readings: Readings, columns: Mapping[str, Floats]) -> RunningRule
     leading = leading or [tag for tag in by_level if quantities[tag] == "flow"]
     if not leading:
         return None
-    stopped = _stops(columns, by_level, leading, kinds)
+    stopped, falling = _stops(columns, by_level, leading, kinds)
     thresholds = by_level
     if stopped is not None:
         # This leaves out a speed set point, and the flow in a header that another pump feeds.
@@ -69,7 +69,7 @@ def learn_vote(readings: Readings, columns: Mapping[str, Floats]) -> RunningRule
             if 2 * np.sum(columns[tag][stopped] <= by_level[tag])
             > np.isfinite(columns[tag][stopped]).sum()
         }
-        for tag, levels in _clearly_falling(columns, stopped).items():
+        for tag, levels in falling.items():
             if kinds.get(tag, "motor") != "motor":
                 thresholds.setdefault(tag, levels.at_height(0.25))
     chosen = [
@@ -128,15 +128,20 @@ def _stops(
     thresholds: Mapping[str, float],
     leading: list[str],
     kinds: Mapping[str, Kind],
-) -> Mask | None:
-    """Of the sets of rows on which a leading tag rests, the one that most tags fall with."""
+) -> tuple[Mask | None, dict[str, Levels]]:
+    """Of the sets of rows on which a leading tag rests, the one that most tags fall with.
+
+    With those tags.
+    """
     low = {tag: columns[tag] <= threshold for tag, threshold in thresholds.items()}
     seconded = np.sum(list(low.values()), axis=0) > 1
     candidates = [low[tag] for tag in leading] + [low[tag] & seconded for tag in leading]
-    support = [len(_clearly_falling(columns, rows)) for rows in candidates]
+    distinct = {rows.tobytes(): rows for rows in candidates}.values()
+    found = ((rows, _clearly_falling(columns, rows)) for rows in distinct)
+    stopped, falling = max(found, key=lambda each: len(each[1]))
     # A tag that falls alone has failed, if there is another that would have fallen with it.
     has_second = any(kind != "output" and tag != leading[0] for tag, kind in kinds.items())
-    return candidates[np.argmax(support)] if max(support) > has_second else None
+    return (stopped, falling) if len(falling) > has_second else (None, {})
 
 
 def _clearly_falling(columns: Mapping[str, Floats], stopped: Mask) -> dict[str, Levels]:

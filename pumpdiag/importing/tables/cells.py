@@ -16,6 +16,7 @@ from pumpdiag.domain.errors import InputError, MissingColumnError
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.importing.limits import MAX_COLUMNS, MAX_WHOLE_TABLE_ROWS
+from pumpdiag.importing.text_buffers import text_buffers
 from pumpdiag.presentation.formats import listed
 
 HEAD_ROWS = 400
@@ -49,7 +50,8 @@ class Cells:
         return Cells(self.written.take(rows), None if self.stored is None else self.stored[rows])
 
     def filled(self) -> NDArray[np.bool_]:
-        written = pc.binary_length(self.written).to_numpy() > 0
+        edges = text_buffers(self.written)[0]
+        written = edges[1:] > edges[:-1]
         return written if self.stored is None else written | ~np.isnan(self.stored)
 
 

@@ -38,7 +38,8 @@ class NumberReader:
             values, units = self._read_formatted(text)
         if cells.stored is not None:
             with np.errstate(over="ignore"):
-                np.copyto(values, cells.stored, "same_kind", where=~np.isnan(cells.stored))
+                values, of_text = cells.stored.astype(self.dtype), values
+            np.copyto(values, of_text, where=np.isnan(values))
         return values, units
 
     def _read_plain(self, text: pa.Array) -> Floats | None:
