@@ -12,13 +12,18 @@ _TRIMMED = 0.02
 
 def quantiles(table: Floats, shares: Sequence[float]) -> Floats:
     """A row per share; NaN for an empty column. Many times quicker than `np.nanquantile`."""
-    ranked = np.sort(np.vstack([table, np.full(table.shape[1:], np.nan)[None]]), axis=0)
-    last = np.maximum(np.count_nonzero(~np.isnan(ranked), axis=0) - 1, 0)
-    places = np.multiply.outer(shares, last)
+    shape = (len(shares), *table.shape[1:])
+    if not table.size:
+        return np.full(shape, np.nan)
+    # Along rows, and in the table's own precision, sorting is quickest.
+    ranked = table.reshape(len(table), -1).T.copy()
+    ranked.sort()
+    last = np.maximum(len(table) - 1 - np.isnan(ranked).sum(axis=1), 0)
+    places, columns = np.multiply.outer(shares, last), np.arange(len(ranked))
     below, above = (
-        np.take_along_axis(ranked, end(places).astype(np.intp), 0) for end in (np.floor, np.ceil)
+        ranked[columns, end(places).astype(np.intp)].astype(float) for end in (np.floor, np.ceil)
     )
-    return below + (above - below) * (places % 1)
+    return (below + (above - below) * (places % 1)).reshape(shape)
 
 
 def median(table: Floats) -> Floats:

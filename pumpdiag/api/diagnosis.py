@@ -65,7 +65,10 @@ def diagnose(
     findings: list[Finding] = []
     # With nothing to add, no lock is taken, so that a read-only project can still be asked.
     if files or settings:
-        with editing(Path(project)) as opened:
+        with editing(Path(project)) as opened, WorkerPool() as pool:
+            # After one export of many pumps, the next is likely to be another.
+            if files and opened.manifest.exports:
+                pool.expect(len(names), _keep_brief)
             opened.manifest = opened.manifest.replace(**options.site)
             saved = {record.name: record for record in opened.manifest.pumps}
             importer = add_batch(
@@ -83,10 +86,10 @@ def diagnose(
                 if added[name]:
                     opened.put(with_unit_changes(opened, opened.pump(name), added[name]))
             counts = {name: len(files) for name, files in added.items()}
-            with WorkerPool(len(due)) as pool:
-                pool.update(partial(_update, counts), opened, due, portion(progress, 0.2, 0.8))
-                # A pump's brief tells of its spare's alarm, which may just have changed.
-                pool.update(_keep_brief, opened, Briefs(opened).outdated(due), silent)
+            pool.expect(len(due))
+            pool.update(partial(_update, counts), opened, due, portion(progress, 0.2, 0.8))
+            # A pump's brief tells of its spare's alarm, which may just have changed.
+            pool.update(_keep_brief, opened, Briefs(opened).outdated(due), silent)
     outcome = _diagnosed(opened, names, spans, findings)
     if states is not None:
         export_states(project, states, outcome.periods)

@@ -36,10 +36,14 @@ _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 class WorkerPool:
     """Works through pumps: in this process for a few, in worker processes for many."""
 
-    def __init__(self, pumps: int) -> None:
+    def __init__(self, pumps: int = 0) -> None:
         self._pool: Any = None
+        self.expect(pumps)
+
+    def expect(self, pumps: int, work: PumpWork | None = None) -> None:
+        """The last call counts. Told of their `work`, workers load its modules at once."""
         self._is_long = pumps >= 2 * _FEWEST_PUMPS_PER_WORKER
-        if self._is_long:
+        if self._is_long and self._pool is None:
             # Unlike multiprocessing's workers, loky's do not run the caller's script again.
             import loky
 
@@ -53,13 +57,15 @@ class WorkerPool:
                     initargs=self._parent_pipe[:1],
                     env=_ONE_THREAD,
                 )
+                for _ in range(self._workers if work else 0):
+                    self._pool.submit(callable, work)  # Unpickling it does the loading.
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *raised: object) -> None:
         if self._pool:
-            self._pool.shutdown(kill_workers=raised[0] is not None)
+            self._pool.shutdown(kill_workers=raised[0] is not None or not self._is_long)
 
     def update(
         self, work: PumpWork, project: Project, names: Sequence[str], progress: Progress
@@ -92,7 +98,7 @@ class WorkerPool:
                 save()
                 next_save = started + _WORK_PER_SAVE * (time.monotonic() - started)
 
-        if self._pool is None:
+        if not (self._pool and self._is_long):
             for done, name in enumerate(names):
                 share = portion(progress, done / len(names), (done + 1) / len(names))
                 keep(name, _attempt(work, project, name, share))

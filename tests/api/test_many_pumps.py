@@ -5,6 +5,7 @@ from contextlib import nullcontext
 from datetime import datetime, timedelta
 
 import pandas as pd
+import psutil
 import pytest
 
 from pumpdiag import api
@@ -164,6 +165,21 @@ def test_a_new_week_loads_a_pump_again_only_for_its_spares_alarm(project, statio
     fleet = api.load_fleet(project)
     assert any(pump.partner for pump in fleet)
     assert again <= {pump.name for pump in fleet if pump.spare_alarm}
+
+
+@pytest.mark.parametrize("pumps", [6, 1])
+def test_workers_started_ahead_of_an_export_change_no_result(
+    project, station, tmp_path, monkeypatch, pumps
+):
+    tags = [tag for pump in open_project(project).manifest.pumps[:pumps] for tag in pump.tags]
+    week = pd.read_csv(station / "future.csv", index_col=0)
+    week[[tag for tag in week if tag in tags]].to_csv(export := tmp_path / "week.csv")
+    alone = api.diagnose(shutil.copytree(project, tmp_path / "alone"), sensors=export)
+    monkeypatch.setattr("loky.cpu_count", lambda: 2)
+    ahead = api.diagnose(project, sensors=export)
+    assert (len(ahead.pumps) >= 6) == (pumps == 6)
+    assert (ahead.alarms, ahead.periods) == (alone.alarms, alone.periods)
+    assert not any("LokyProcess" in str(each.cmdline()) for each in psutil.Process().children())
 
 
 def renamed_or_refused(project, name, progress):

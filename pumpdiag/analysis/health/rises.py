@@ -22,8 +22,10 @@ def risen_before(windows: Windows, table: TagTable, stop: datetime) -> list[str]
         tag, values = table.get(name) or Tag(name=name), slices[:, :, place]
         # Closing the valve before a stop raises the pressure.
         is_normal = tag.role == "condition" or tag.quantity == "discharge_pressure"
+        if is_normal or not np.isfinite(values[-2:]).any():
+            continue
         known = values[np.isfinite(values)][-_MOST:]
-        if not is_normal and len(known) > _FEWEST and np.isfinite(values[-2:]).any():
+        if len(known) > _FEWEST and known[-1] > known[-1 - _LAG]:
             changes = known[_LAG:] - known[:-_LAG]
             habit = _BEYOND_HABIT * np.quantile(np.abs(changes[:-_LAG]), 0.99)
             if changes[-1] > habit > 0:

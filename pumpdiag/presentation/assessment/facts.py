@@ -270,8 +270,9 @@ class PumpFacts:
         diagnosis, row = self.diagnosis, self.judged_window
         if row is None or tag not in diagnosis.windows.tags or not diagnosis.spreads.get(tag):
             return None
-        actual = float(diagnosis.windows.statistics[row, diagnosis.windows.tags.index(tag), 0])
-        expected = float(diagnosis.expected[tag].iloc[row])
+        place = diagnosis.windows.tags.index(tag)
+        actual = float(diagnosis.windows.statistics[row, place, 0])
+        expected = float(diagnosis.expected.to_numpy()[row, place])
         departure = (actual - expected) / diagnosis.spreads[tag]
         if not np.isfinite(departure):
             return None
