@@ -70,12 +70,10 @@ class Columns:
         self.firsts, self.lasts = edges[held], edges[held + 1] - 1
         self.pauses = (clock[self.firsts[1:]] - clock[self.lasts[:-1]]) / 1e9
         """The seconds between each column's last sample and the next column's first."""
-        true_x = np.floor((clock[self.firsts] / 1e9 - start) / pixel)
-        self.x = np.select(
-            [held == 0, held == width + 1],
-            [np.minimum(true_x, -1), np.maximum(true_x, width)],
-            held - 1,
-        )
+        self.x = held - 1.0
+        for at in np.flatnonzero((held == 0) | (held > width)):
+            true_x = np.floor((clock[self.firsts[at]] / 1e9 - start) / pixel)
+            self.x[at] = max(true_x, width) if held[at] else min(true_x, -1)
         self._plan(len(clock))
 
     def _plan(self, count: int) -> None:
@@ -89,7 +87,7 @@ class Columns:
             starts = np.concatenate([left, inner_right])
             sizes = np.concatenate([inner_left, right]) - starts
             picks.append(offset + _ranges(starts, sizes))
-            owners.append(np.repeat(np.tile(column, 2), sizes))
+            owners.append(np.concatenate([column, column]).repeat(sizes))
             rest = inner_left < inner_right
             if not rest.any():
                 break
@@ -125,5 +123,5 @@ def _roundest(least: Indices, most: Indices) -> Indices:
 
 
 def _ranges(starts: Indices, sizes: Indices) -> Indices:
-    before = np.cumsum(sizes) - sizes
-    return np.repeat(starts - before, sizes) + np.arange(sizes.sum())
+    offsets = (starts - (sizes.cumsum() - sizes)).repeat(sizes)
+    return offsets + np.arange(len(offsets))

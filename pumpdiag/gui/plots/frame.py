@@ -27,11 +27,11 @@ class Frame:
     cursor: float | None = None
     _columns: dict[tuple[int, int], tuple[Times, Columns]] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def pixels(self) -> int:
         return max(round(self.width * self.ratio), 1)
 
-    @property
+    @cached_property
     def grain(self) -> float:
         """The seconds in one of Qt's pixels."""
         return (self.end - self.start) / max(self.width, 1)

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen
+from PySide6.QtGui import QBrush, QColor, QFont, QFontMetrics, QPainter, QPen, QPolygonF
 
 from pumpdiag.presentation.colours import mode_colour
 
@@ -65,10 +66,9 @@ class Ink:
         back = y - 5 if down else y + 5
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(self.brush())
+        arrow = QPolygonF([QPointF(0, y), QPointF(-3.5, back), QPointF(3.5, back)])
         for x in tips:
-            painter.drawConvexPolygon(
-                [QPointF(x, y), QPointF(x - 3.5, back), QPointF(x + 3.5, back)]
-            )
+            painter.drawConvexPolygon(arrow.translated(x, 0))
 
 
 def mode_ink(mode: str, modes: Sequence[str], style: Style = "solid") -> Ink:
@@ -92,8 +92,9 @@ def write(
     """Draw one line of plain text, shortened to fit, on `ground` if given. Returns its width."""
     if not text:
         return 0
-    metrics, fitted = painter.fontMetrics(), " ".join(text.split())
-    if (width := metrics.horizontalAdvance(fitted)) > box.width():
+    fitted = " ".join(text.split())
+    if (width := width_of(painter, fitted)) > box.width():
+        metrics = painter.fontMetrics()
         fitted = metrics.elidedText(fitted, Qt.TextElideMode.ElideRight, int(box.width()))
         width = metrics.horizontalAdvance(fitted)
     painter.setPen(QColor(colour))  # First, as Qt measures nothing with no pen.
@@ -102,6 +103,16 @@ def write(
         painter.fillRect(backing & box.adjusted(-2, 0, 2, 0), QColor(ground))
     painter.drawText(box, align, fitted)
     return width
+
+
+def width_of(painter: QPainter, text: str) -> int:
+    return _width_in(painter.font(), text)
+
+
+@lru_cache(maxsize=2000)
+def _width_in(font: QFont, text: str) -> int:
+    """Each frame writes the same few labels, and measuring one takes as long as drawing it."""
+    return QFontMetrics(font).horizontalAdvance(text)
 
 
 def strokes(painter: QPainter, x0: NDArray, y0: NDArray, x1: NDArray, y1: NDArray) -> None:

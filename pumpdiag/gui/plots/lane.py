@@ -138,7 +138,7 @@ class Lane(Row):
         values = envelope.extremes(counted)
         if not np.isfinite(values).any():
             return values[:0]
-        low, high = np.nanmin(values), np.nanmax(values)
+        low, high = np.fmin.reduce(values), np.fmax.reduce(values)
         near = [
             v.value for v in self.levels if v.always or 2 * low - high <= v.value <= 2 * high - low
         ]
@@ -251,6 +251,6 @@ def _paint_arrows(painter: QPainter, area: QRectF, frame: Frame, x: Floats, down
     places = x[(x >= 0) & (x < frame.pixels)] / frame.ratio
     if not len(places):
         return
-    firsts = np.diff(places // _ARROW_SPACING, prepend=-1) > 0
+    firsts = np.unique(places // _ARROW_SPACING, return_index=True)[1]
     y = area.bottom() + 2 if down else area.top() - 2
     _OFF_SCALE.arrows(painter, (area.left() + places[firsts] + 0.5).tolist(), y, down)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from PySide6.QtGui import QImage, QPainter
 
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.gui.plots.frame import Frame, Row, Steps, margin_of
-from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, write
+from pumpdiag.gui.plots.ink import CENTRE, RIGHT, Ink, faded, width_of, write
 from pumpdiag.presentation.shades import text_colour_on
 
 STRIP_HEIGHT = 18
@@ -151,15 +152,16 @@ class Ribbon(Row):
         codes = np.fmax(self.steps.highest(frame), -1).astype(int)
         pixels = self._colours[codes]
         painter.drawImage(bar, QImage(pixels.data, len(pixels), 1, QImage.Format.Format_ARGB32))
-        edges = np.flatnonzero(np.diff(codes, prepend=-2, append=-2))
-        for run in np.flatnonzero(np.diff(edges) > 18 * frame.ratio):
-            if (code := codes[edges[run]]) >= 0:
-                left, right = bar.left() + edges[run : run + 2] / frame.ratio
-                place = QRectF(left, bar.top(), right - left, bar.height())
-                self._name(painter, place, self.shades[code], frame)
+        edges = [0, *(np.flatnonzero(codes[1:] != codes[:-1]) + 1).tolist(), len(codes)]
+        ratio = frame.ratio
+        for first, after in pairwise(edges):
+            if after - first > 18 * ratio and codes[first] >= 0:
+                left, width = bar.left() + first / ratio, (after - first) / ratio
+                place = QRectF(left, bar.top(), width, bar.height())
+                self._name(painter, place, self.shades[codes[first]], frame)
 
     def _name(self, painter: QPainter, box: QRectF, shade: Shade, frame: Frame) -> None:
-        if painter.fontMetrics().horizontalAdvance(shade.label) + 4 < box.width():
+        if width_of(painter, shade.label) + 4 < box.width():
             solid = shade.ink.style == "solid"
             colour = text_colour_on(shade.ink.colour) if solid else frame.theme.text
             write(painter, box, shade.label, colour, CENTRE)

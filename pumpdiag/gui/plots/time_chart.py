@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QToolTip
 
 from pumpdiag.gui.plots.chart import Chart
 from pumpdiag.gui.plots.frame import Frame, Row
-from pumpdiag.gui.plots.ink import CENTRE, Ink, faded, write
+from pumpdiag.gui.plots.ink import CENTRE, Ink, faded, width_of, write
 from pumpdiag.gui.plots.strips import Span, Spans, Strip
 from pumpdiag.gui.plots.time_axis import HOUR, format_position, moment, time_ticks
 from pumpdiag.presentation.formats import format_ends
@@ -179,7 +179,7 @@ class TimeChart(Chart):
         for position, label in time_ticks(frame.start, frame.end, frame.width / _TICK_SPACING):
             x = round(frame.x(position))
             painter.fillRect(QRectF(x, lanes.top(), 1 / frame.ratio, lanes.height() + 4), grid)
-            if x + painter.fontMetrics().horizontalAdvance(label) / 2 < self.width():
+            if x + width_of(painter, label) / 2 < self.width():
                 place = QRectF(x - _TICK_SPACING, lanes.bottom() + 4, 2 * _TICK_SPACING, line)
                 write(painter, place, label, self.theme.muted, CENTRE)
 
@@ -197,7 +197,7 @@ class TimeChart(Chart):
         painter.setPen(Ink("", self.theme.muted, "dashed").pen())
         painter.drawLine(QLineF(x, area.top(), x, area.bottom()))
         text = format_position(position, with_seconds=frame.end - frame.start < 12 * HOUR)
-        width = painter.fontMetrics().horizontalAdvance(text) + 12
+        width = width_of(painter, text) + 12
         left = min(max(x - width / 2, 0), self.width() - width)
         label = QRectF(left, area.bottom() + 2, width, painter.fontMetrics().height() + 3)
         painter.fillRect(label, QColor(self.theme.muted))
