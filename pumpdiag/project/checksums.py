@@ -14,6 +14,7 @@ import zlib
 from typing import BinaryIO
 
 _STRIPE = 16_384
+_READ = 16 * _STRIPE
 _MARK = b"pumpdiag"
 _LABEL = struct.Struct(f"<Q{len(_MARK)}s")
 _CRC = struct.Struct("<I")
@@ -22,10 +23,7 @@ _ENDING = struct.Struct("<I4s")  # Parquet's own: the footer's size, and PAR1.
 
 def add_checksums(file: BinaryIO) -> None:
     size, footer = _footer(file)
-    file.seek(0)
-    starts = range(0, size, _STRIPE)
-    table = b"".join(_crc(file.read(min(_STRIPE, size - start))) for start in starts)
-    table += _LABEL.pack(size, _MARK)
+    table = _stripes(file, 0, size) + _LABEL.pack(size, _MARK)
     file.seek(size)
     file.write(table + _crc(table + footer) + footer)
 
@@ -53,12 +51,18 @@ class Checksums:
         """The data between these offsets."""
         if not self.are_present:
             return
-        first = start // _STRIPE
-        file.seek(first * _STRIPE)
-        for stripe in range(first, -(-(end or self._size) // _STRIPE)):
-            content = file.read(min(_STRIPE, self._size - stripe * _STRIPE))
-            if _crc(content) != self._table[stripe * _CRC.size : (stripe + 1) * _CRC.size]:
-                raise ValueError("the data has changed")
+        first, after = start // _STRIPE, -(-(end or self._size) // _STRIPE)
+        found = _stripes(file, first * _STRIPE, min(after * _STRIPE, self._size))
+        if found != self._table[first * _CRC.size : after * _CRC.size]:
+            raise ValueError("the data has changed")
+
+
+def _stripes(file: BinaryIO, start: int, end: int) -> bytes:
+    """The CRC-32 of each."""
+    file.seek(start)
+    views = (memoryview(file.read(min(_READ, end - at))) for at in range(start, end, _READ))
+    crcs = [zlib.crc32(v[at : at + _STRIPE]) for v in views for at in range(0, len(v), _STRIPE)]
+    return struct.pack(f"<{len(crcs)}I", *crcs)
 
 
 def _footer(file: BinaryIO) -> tuple[int, bytes]:

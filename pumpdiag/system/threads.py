@@ -23,7 +23,7 @@ def for_each_tag(
 ) -> dict[str, T]:
     """In the order of `tags`. It pays for long calls of NumPy or Arrow, which run side by side."""
     done: dict[str, T] = {}
-    if len(tags := list(tags)) <= _THREADS or rows < _FEWEST_ROWS:
+    if len(tags := list(tags)) < _THREADS or rows < _FEWEST_ROWS:
         for tag in tags:
             progress(len(done) / len(tags), doing)
             done[tag] = work(tag)

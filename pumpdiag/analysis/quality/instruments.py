@@ -116,8 +116,11 @@ def frozen_runs(times: Times, changes: Floats, limits: TagLimits) -> tuple[Indic
 
     `changes` holds each sample's distance from the one before.
     """
-    runs = runs_of(changes == 0) - np.array([1, 0])
-    runs = runs[(runs[:, 1] - runs[:, 0] >= FEWEST_REPEATS) & bool(limits.frozen_after)]
+    # Rounded readings repeat briefly all the time, so short runs are dropped before any is listed.
+    lasting = changes == 0 if limits.frozen_after else np.zeros(0, bool)
+    for _ in range(FEWEST_REPEATS - 2):
+        lasting = lasting[:-1] & lasting[1:]
+    runs = runs_of(lasting) + np.array([-1, FEWEST_REPEATS - 2])
     due = times[runs[:, 0]] + np.timedelta64(limits.frozen_after)
     outlast = times[runs[:, 1] - 1] >= due
     known = np.maximum(times.searchsorted(due[outlast]), runs[outlast, 0] + FEWEST_REPEATS - 1)
@@ -133,7 +136,7 @@ def jumps_and_spikes(column: Floats, changes: Floats, limits: TagLimits) -> tupl
     return jumps, inner[came_back & (changes[inner] > limits.spike)]
 
 
-def changes_in(column: Floats, breaks: Indices, out: Floats | None = None) -> Floats:
+def changes_in(column: Floats, breaks: Indices | Mask, out: Floats | None = None) -> Floats:
     """How far each sample lies from the one before; NaN at the rows in `breaks`."""
     changes = np.empty_like(column) if out is None else out
     np.subtract(column[1:], column[:-1], out=changes[1:])

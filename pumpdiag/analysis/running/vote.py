@@ -101,7 +101,7 @@ def count_votes(readings: Readings, rule: RunningRule) -> tuple[Mask, Mask]:
         low = believed & (column <= rule.thresholds[tag])
         high = believed & ~low
         # At rest a sound tag stands still too, so only a frozen high reading can be told.
-        changes = np.where(high, changes_in(column, np.zeros(0, np.intp)), np.nan)
+        changes = changes_in(column, ~high)
         runs, known_from = frozen_runs(readings.times, changes, voter.limits)
         for first, after in zip(known_from, runs[:, 1], strict=True):
             high[first:after] = False
