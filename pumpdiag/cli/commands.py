@@ -65,8 +65,9 @@ def learn(arguments: Namespace) -> None:
     from pumpdiag.system.helper_process import helper_with
 
     # Reading a long export keeps both cores busy, so scikit-learn then loads while it is saved.
+    # Only a little of the SciPy under it can load before the reading starts.
     is_long = any(f.is_file() and f.stat().st_size > _LONG for f in map(Path, arguments.sensors))
-    modules = ["pumpdiag.analysis.steps.learn", *["sklearn.cluster"] * (not is_long)]
+    modules = ["pumpdiag.analysis.steps.learn", "scipy.special" if is_long else "sklearn.cluster"]
     with helper_with(*modules), progress_bar() as progress:
         outcome = api.learn(
             arguments.project,
