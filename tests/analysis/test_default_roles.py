@@ -355,3 +355,12 @@ def test_unheard_of_weather_clears_no_vibration_alarm():
     values["vib_de"][DAYS >= 300] *= 2
     (alarm,) = diagnosed(values, learned_from(values)).alarms
     assert alarm.active
+
+
+@pytest.mark.parametrize(("rise", "alarms"), [(0, 0), (45, 1)])
+def test_a_bearing_that_levels_off_in_unheard_of_cold_has_not_warmed(rise, alarms):
+    values, cold = healthy(), changed(300, air=lambda t: t - 25)["air"]
+    values["bearing"] += 30 - values["air"] - 0.04 * (28 - np.maximum(cold, 2)) ** 2
+    values["bearing"][DAYS >= 300] += rise
+    values["air"] = cold
+    assert len(diagnosed(values, learned_from(values, 300)).alarms) == alarms

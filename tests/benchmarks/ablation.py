@@ -40,7 +40,7 @@ SWITCHED_OFF = {
         "shrinkage": 0,
     },
     **{"noise_floor": 1e-9, "condition_floor": 0, "unsteadiness_floor": 100, "wander": 0},
-    **{"least_change": 0.01, "without_flow": 1, "tail": 0.9, "histories": 1},
+    **{"least_change": 0.01, "without_flow": 1, "by_proxy": 1, "tail": 0.9, "histories": 1},
     **{
         "least_symptom": 0,
         "least_mode": 0.1,
@@ -89,6 +89,7 @@ def _in_two(table, split, failures=None):
 def inputs():
     folders = {
         "stations": field.stations(range(1, 6)),
+        "no speed": [field.without_tags(each, "speed") for each in field.stations(range(1, 6))],
         "hybrids": field.hybrids(range(1, 4)),
         "real": field.untouched(),
     }

@@ -41,15 +41,15 @@ def stations(seeds):
     return [_made(f"station-{n}", lambda to, n=n: write_station(to, n)) for n in seeds]
 
 
-def without_tags(folder, point):
+def without_tags(folder, *points):
     def write(to):
         shutil.copytree(folder, to)
         tags = pd.read_csv(folder / "tags_truth.csv")
-        lost = set(tags.loc[tags["Point"] == point, "Tag"])
+        lost = set(tags.loc[tags["Point"].isin(points), "Tag"])
         for name in ("history.csv", "future.csv"):
             pd.read_csv(folder / name).drop(columns=lost).to_csv(to / name, index=False)
 
-    return _made(f"{folder.name}-without-{point}", write)
+    return _made(f"{folder.name}-without-{'-'.join(points)}", write)
 
 
 def _record(background, seed, every):
@@ -164,9 +164,10 @@ def report(station_seeds, hybrid_seeds):
 
 
 def report_missing_conditions(seeds):
-    for point in ("flow", "speed"):
-        folders = [without_tags(folder, point) for folder in stations(seeds)]
-        yield f"no {point} tags", line(figures(folders, lambda f: diagnosed(f)[None][0]))
+    for points in (["flow"], ["speed"], ["flow", "speed"]):
+        folders = [without_tags(folder, *points) for folder in stations(seeds)]
+        found = figures(folders, lambda f: diagnosed(f)[None][0])
+        yield f"no {' or '.join(points)} tags", line(found)
 
 
 def report_untouched():

@@ -39,6 +39,10 @@ PARTS = {
         "Unseen stations and hybrids",
         with_data(lambda: warnings_field.report(UNSEEN_SEEDS, UNSEEN_SEEDS[:3])),
     ),
+    "unseen-conditions": (
+        "Unseen stations, with a condition unmeasured",
+        with_data(lambda: warnings_field.report_missing_conditions(UNSEEN_SEEDS)),
+    ),
     "unseen-plants": (
         "Unseen simulated plants",
         lambda: warnings_simulated.report(UNSEEN_SEEDS),

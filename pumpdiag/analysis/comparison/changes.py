@@ -6,8 +6,8 @@ import numpy as np
 
 from pumpdiag.analysis.comparison.running_windows import PERIOD_WINDOWS, RunningWindows
 from pumpdiag.analysis.comparison.stand_ins import CLEAR_SPREADS, against_unmoved_tags
+from pumpdiag.analysis.preparation.conditions import fit_response
 from pumpdiag.analysis.preparation.response import (
-    fit_response,
     in_own_units,
     predict,
     transformed,
@@ -45,7 +45,7 @@ class Comparer:
         if self._is_condition.any() and len(healthy) >= _FEWEST_FITTED:
             self._response = fit_response(levels[_thinned(healthy, _MOST_FITTED)], windows.tags)
             self.conditions = tuple(windows.tags[at].name for at in self._response.conditions)
-            self._predicted, self._outside = predict(self._response, levels)
+            self._predicted, _, self._outside = predict(self._response, levels)
             self._residuals = transformed(self._response, levels) - self._predicted
 
     def compare(

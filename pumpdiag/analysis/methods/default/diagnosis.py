@@ -114,7 +114,7 @@ def _unfamiliar(
     reference: Reference, windows: Windows, departures: Departures, new: Mask
 ) -> Iterator[Finding]:
     conditions = departures.readings[:, reference.response.conditions]
-    outside = predict(reference.response, departures.readings)[1] * np.isfinite(conditions)
+    outside = predict(reference.response, departures.readings).outside * np.isfinite(conditions)
     runs = runs_of((outside > 1).any(axis=1) & new)
     if len(runs := runs[runs[:, 1] - runs[:, 0] >= _TELLING_WINDOWS]):
         first, after = departures.rows[runs[-1] - [0, 1]]

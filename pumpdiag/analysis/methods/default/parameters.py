@@ -51,6 +51,8 @@ class Parameters:
     """Scales the least changes of the symptom table."""
     without_flow: float = 6.0
     """Scales those of pressure and load further, where no flow tag explains them."""
+    by_proxy: float = 1.3
+    """Scales those, and vibration's, where load or head is the proxy for a flow or speed tag."""
     tail: float = 0.25
     """The share of weeks whose highest scores are extrapolated to a threshold."""
     histories: float = 10.0

@@ -7,8 +7,9 @@ import numpy as np
 
 from pumpdiag.analysis.methods.default.departures import judged
 from pumpdiag.analysis.methods.default.model import DefaultPrepared
-from pumpdiag.analysis.methods.default.reference import FEWEST_HEALTHY, learn_reference
+from pumpdiag.analysis.methods.default.reference import FEWEST_HEALTHY, learn_reference, tags_of
 from pumpdiag.analysis.preparation.baseline import healthy_rows
+from pumpdiag.analysis.preparation.response import Response
 from pumpdiag.analysis.preparation.window_length import enough_windows
 from pumpdiag.analysis.preparation.windows import finished_by, middles_of
 from pumpdiag.analysis.quality.instruments import learn_screen
@@ -19,6 +20,7 @@ from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.instruments import InstrumentFault, Screen
 from pumpdiag.domain.learning.prepared import Prepared, Windows
 from pumpdiag.domain.progress import Progress
+from pumpdiag.presentation.formats import listed
 
 
 def unsuited_tags(samples: dict[str, Floats]) -> dict[str, str]:
@@ -44,7 +46,8 @@ def with_reference(prepared: Prepared, screen: Screen) -> DefaultPrepared:
     few = enough_windows(prepared, int(found[1].sum()) if found else 0, FEWEST_HEALTHY)
     assert found
     reference, healthy = found
-    fields = dict(prepared, findings=(*few, *_unexplained(prepared, healthy)))
+    notes = (*_unexplained(prepared, healthy), *_by_proxy(prepared, reference.response))
+    fields = dict(prepared, findings=(*few, *notes))
     return DefaultPrepared(**fields, screen=screen, reference=reference, healthy=healthy)
 
 
@@ -56,6 +59,18 @@ def summarise(
 
 def look_back(prepared: DefaultPrepared) -> timedelta:
     return screen_memory(prepared.screen, prepared.sampling.step, prepared.windows.length)
+
+
+def _by_proxy(prepared: Prepared, response: Response) -> Iterator[Finding]:
+    if response.proxies:
+        tags, lacks_speed = tags_of(prepared), response.speed_proxy is not None
+        wanted = listed(["flow"] * (not response.knows_flow) + ["speed"] * lacks_speed)
+        yield Finding(
+            code="duty_by_proxy",
+            text=f"Its {wanted} varied with no tag to show it, so its duty is taken from "
+            f"{listed(tags[at].label for at in response.proxies)}. Vibration and pressure must "
+            f"then move further to alarm: export its {wanted} if you can.",
+        )
 
 
 def _unexplained(prepared: Prepared, healthy: Mask) -> Iterator[Finding]:

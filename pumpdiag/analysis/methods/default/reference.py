@@ -16,8 +16,9 @@ from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.residuals import residuals
 from pumpdiag.analysis.methods.default.whitening import whitening_of
 from pumpdiag.analysis.preparation.baseline import healthy_rows
+from pumpdiag.analysis.preparation.conditions import fit_response
 from pumpdiag.analysis.preparation.failure_stops import matched_in
-from pumpdiag.analysis.preparation.response import Response, fit_response, predict, transformed
+from pumpdiag.analysis.preparation.response import Response, predict, transformed
 from pumpdiag.analysis.preparation.run_ups import touching
 from pumpdiag.analysis.preparation.windows import middles_of
 from pumpdiag.analysis.robust import held, median, quantiles, spread_of
@@ -103,7 +104,7 @@ def _anchored(prepared: Prepared, history: History, healthy: Mask) -> tuple[Refe
     windows, tags = prepared.windows, tags_of(prepared)
     readings, rows = windows.statistic("mean").astype(float), np.flatnonzero(healthy)
     response = fit_response(readings[rows], tags, PARAMETERS.within_block, PARAMETERS.speed_knots)
-    misses = transformed(response, readings) - predict(response, readings)[0]
+    misses = transformed(response, readings) - predict(response, readings).values
     least = PARAMETERS.least_change * _least_changes(response, tags, readings[rows])
     early = rows[: max(int(PARAMETERS.reference_share * len(rows)), FEWEST_HEALTHY)]
     early = early[: _YEAR // windows.length + 1]
@@ -148,7 +149,7 @@ def _with_spreads(reference: Reference, misses: Floats) -> Reference:
     levels = np.minimum(levels, PARAMETERS.wander / 2)
     unsteadiness = np.full(len(spreads), PARAMETERS.unsteadiness_floor)
     # Once flow or weather is accounted for, a small residual is drift, or a duty not yet seen.
-    is_allowed_for = response.knows_flow or response.surroundings.any()
+    is_allowed_for = response.knows_flow or bool(response.proxies) or response.surroundings.any()
     explained = is_allowed_for & response.effects.any(axis=0) & ~reference.unknown
     matters = PARAMETERS.noise_floor * reference.least.min(axis=0) / spreads
     levels[explained] = np.maximum(levels, matters)[explained]
@@ -182,11 +183,16 @@ def _least_changes(response: Response, tags: Sequence[Tag], readings: Floats) ->
         for sign in signs_of(tag).values() if tag.role == "symptom" or is_flow else ():
             ratio = np.log1p(sign.share) if sign.rises else -np.log1p(-sign.share)
             change = ratio if response.floors[at] else sign.least_change(tag, usual[at]) or np.inf
-            if sign.with_flow and not response.knows_flow:
+            if response.proxies and at not in response.proxies:
+                change *= PARAMETERS.by_proxy if sign.with_flow or response.floors[at] else 1
+            elif sign.with_flow and (response.proxies or not response.knows_flow):
                 change *= PARAMETERS.without_flow
             least[int(not sign.rises), at] = change
         if is_flow and varied[at]:
             least[1, at] = (1 - COLLAPSED_FLOW) * usual[at]
+    # A drive may be slowed at any time, so the proxy of its speed counts only if it collapses.
+    if response.speed_proxy is not None:
+        least[1, response.speed_proxy] = -np.log(COLLAPSED_FLOW)
     return least
 
 

@@ -32,9 +32,13 @@ def residuals(reference: Reference, readings: Floats, times: Times) -> Residuals
 
 def _with_predicted(reference: Reference, readings: Floats, times: Times) -> tuple[Floats, ...]:
     response, spreads = reference.response, reference.spreads
-    predicted, outside = predict(response, readings)
+    predicted, extrapolated, outside = predict(response, readings)
     predicted += reference.levels_at(times)
-    misses = np.clip((transformed(response, readings) - predicted) / spreads, -_LARGEST, _LARGEST)
+    values = transformed(response, readings)
+    # A response may level off beyond the range seen, so carrying it on must add no departure.
+    taken_back = np.clip(predicted - values, np.fmin(extrapolated, 0), np.fmax(extrapolated, 0))
+    predicted -= np.nan_to_num(taken_back)
+    misses = np.clip((values - predicted) / spreads, -_LARGEST, _LARGEST)
     # A response may appear only beyond the range seen. But no weather doubles a vibration.
     gentle = np.outer(response.surroundings, response.floors > 0)
     unseen = np.where(gentle, PARAMETERS.surroundings, 1) * response.effects.any(axis=0)
