@@ -75,7 +75,7 @@ def _of_pump(
 ) -> Iterator[Finding]:
     head, power, change = now.head, now.power, now.flow_change or 0
     has_speed = performance.has("speed")
-    if head and now.cause:
+    if head and now.cause and (now.cause == "wear" or not (power and power.since)):
         yield _of_head(performance, now, head, price)
     elif power and power.since:
         like = "flow and head" if performance.has("head") else "flow" + " and speed" * has_speed

@@ -216,10 +216,34 @@ def test_with_no_power_or_current_a_loss_of_head_is_given_no_cause(performance):
         assert "a power or motor current tag would decide" in finding.text
 
 
-def test_wear_shows_in_the_power_of_a_drive_with_no_speed_tag(performance):
+@pytest.mark.parametrize("load", [lambda kw: kw, lambda kw: with_current(kw, 0.4)], ids=["kW", "A"])
+def test_wear_shows_in_the_load_of_a_drive_with_no_speed_tag(performance, load):
     speed = steps(90, (45, 0.95), (46, 0.85)) + 0.02 * np.sin(np.arange(24 * 90) / 11)
-    worn = export(90, speed=speed, loss=steps(90, (50, 0), (90, 0.12))).drop(columns=SPEED)
-    assert "at like flow and head" in findings(performance(worn))["extra_power"].text
+    sound, worn = (
+        findings(performance(load(export(90, speed=speed, loss=loss)).drop(columns=SPEED)))
+        for loss in (0, steps(90, (50, 0), (90, 0.12)))
+    )
+    assert not sound and "at like flow and head" in worn["extra_power"].text
+
+
+@pytest.mark.parametrize("magnetising", [0.3, 0.55])
+@pytest.mark.parametrize("slowed_to", [0.95, 0.8, 0.7])
+def test_a_magnetising_current_is_not_wear_and_hides_none(performance, magnetising, slowed_to):
+    def of(loss):
+        readings = export(150, speed=steps(150, (55, 1), (55.1, slowed_to)), loss=loss, swing=0.1)
+        return findings(performance(with_current(readings, magnetising).drop(columns=SPEED)))
+
+    assert list(of(0)) == ["curve_changed"]
+    assert list(of(steps(150, (100, 0), (150, 0.13)))) in (["head_lost"], ["extra_power"])
+
+
+def test_a_light_loads_power_factor_is_no_waste_but_rubbing_is(performance):
+    light = export(90, steps(90, (60, 1.15), (60.1, 0.75)), swing=0.1)
+    found = performance(with_current(light, 0.55))
+    assert findings(found).keys() <= {"system_changed"}
+    assert costs(found)[0] < 0.01 * yearly_energy(found.standing, "power")
+    light[POWER] *= steps(90, (75, 1), (75.1, 1.15))
+    assert "extra_power" in findings(performance(with_current(light, 0.4)))
 
 
 @pytest.mark.parametrize("points", [None, False], ids=["the maker's curve", "its own curve"])

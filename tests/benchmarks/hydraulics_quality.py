@@ -5,7 +5,8 @@
 Each station is scored as exported, and again in psi, gpm and °F. Head may be 3 % out and the
 others 3 points. A running day with no value counts as a miss. The finding of wear is scored
 too, as it would have stood every 21 running days. `--no-speed` drops the speed tags, and scores
-only that finding, on the pumps with drives. A steady drive holds each speed for months.
+only that finding, on the pumps with drives, whose motors then draw a magnetising current too. A
+steady drive holds each speed for months.
 """
 
 import argparse
@@ -19,7 +20,7 @@ import pandas as pd
 from pumpdiag import api
 from pumpdiag.presentation.performance_findings import performance_findings
 from tests.benchmarks.plant import write_readings
-from tests.benchmarks.station import process, simulate, steps
+from tests.benchmarks.station import POWER_FACTOR, VOLTS, process, simulate, steps
 
 FIGURES = ["head", "efficiency", "bep_share", "head_loss"]
 WEAR = {"head_lost", "under_curve", "efficiency_lost", "extra_power"}
@@ -77,6 +78,17 @@ def steady_process(rng, day, per_day, drive):
     return share, speed, *others
 
 
+def with_magnetising_current(rng, readings, tables):
+    """A motor's current has a part that no load changes: 30 to 50 % of its rating."""
+    readings, tags = readings.copy(), tables["tags_truth"]
+    sheets = tables["pumps"].set_index("Pump")
+    for tag, pump in tags.loc[tags["Point"] == "current", ["Tag", "Pumps"]].to_numpy():
+        rated = 1000 * sheets.loc[pump, "Rated power (kW)"] / (3**0.5 * VOLTS * POWER_FACTOR)
+        idle = rng.uniform(0.3, 0.5) * rated * (readings[tag] > 0)
+        readings[tag] = np.hypot(POWER_FACTOR * readings[tag], idle).round(3)
+    return readings
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102, 103])
@@ -95,6 +107,7 @@ def main():
         metric = readings, (tags := tables["tags_truth"])
         if args.no_speed:
             speeds, truth = tags[tags["Point"] == "speed"], tables["hydraulics"]
+            readings = with_magnetising_current(np.random.default_rng(seed), readings, tables)
             export = readings.drop(columns=speeds["Tag"]), tags.drop(speeds.index)
             with tempfile.TemporaryDirectory() as folder:
                 project = set_up(Path(folder), *export, tables, sheets)

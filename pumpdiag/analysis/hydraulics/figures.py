@@ -1,37 +1,37 @@
 """A pump's measurements set against its curve, hour by hour, and then summed up by day."""
 
-from datetime import datetime
-
 import numpy as np
 
-from pumpdiag.analysis.hydraulics.affinity import excess_load, is_wear
+from pumpdiag.analysis.hydraulics.causes import (
+    SLOWED,
+    Columns,
+    extra_power_at_any_speed,
+    needs_second_look,
+    with_cause,
+    without_doubtful,
+)
 from pumpdiag.analysis.hydraulics.curves import fresh_hours, makers_curve, on_curve, own_curve
+from pumpdiag.analysis.hydraulics.formulas import positive
 from pumpdiag.analysis.hydraulics.measurements import Measurements
 from pumpdiag.analysis.hydraulics.operating_log import OperatingLog
 from pumpdiag.analysis.hydraulics.standing import standing_of
-from pumpdiag.analysis.spans import row_at, rows_within
+from pumpdiag.analysis.spans import rows_within
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.history import History, Interval
 from pumpdiag.domain.records.tags import TagTable
 from pumpdiag.domain.results.performance import (
     PREFERRED_REGION,
-    WIDEST_TOLERANCE,
     Curve,
     Figures,
     Performance,
-    Standing,
 )
 
-Columns = dict[str, np.ndarray]
 _FEWEST_DAYS_TO_CHART = 30
 _FEWEST_DAYS_TO_JUDGE, _MOST_SCATTER = 5, 1.5
 """At one speed, head keeps to its curve from day to day within this many per cent."""
 _SLOWEST = 0.4
 """Under this share of the curve's speed, the affinity laws are not trusted."""
-_SLOWED = {"current": 0.9, "power": 0.75}
-"""Under these shares of its speed, a motor's power factor, and then its efficiency, have fallen
-by enough to pass for wear."""
 
 
 def performance_of(
@@ -48,12 +48,17 @@ def performance_of(
     if measured.has_speed or not _is_scattered(days["head_loss"]):
         _note_lacks(measured, curve)
         now = standing_of(days, history, period)
-        if now and (now := _with_cause(now, measured, curve, ratio, hours, history)).cause:
-            now = _without_doubtful(now, measured, hours, days)
+        now = now and with_cause(now, measured, curve, ratio, hours, history)
+        if now and needs_second_look(now, measured):
+            hours["extra_power"] = extra_power_at_any_speed(measured, curve, ratio, history)
+            if again := standing_of(days := _by_day(hours), history, period):
+                now = now.replace(figures=again.figures, power=again.power, efficiency=None)
+        if now and now.cause:
+            now = without_doubtful(now, measured, hours, days)
     else:
         measured, ratio = Measurements(log, table, sheet, on_a_drive=True), np.ones(len(ratio))
         hours = _by_hour(measured, None, ratio)
-        hours["extra_power"] = _extra_power_at_any_speed(measured, curve, history)
+        hours["extra_power"] = extra_power_at_any_speed(measured, curve, ratio, history)
         now, curve = standing_of(days := _by_day(hours), history, period), None
     is_short = len(days["time"]) < _FEWEST_DAYS_TO_CHART
     return Performance(
@@ -72,65 +77,6 @@ def performance_of(
 def _is_scattered(losses: Floats) -> bool:
     changes = np.abs(np.diff(losses[np.isfinite(losses)]))
     return len(changes) >= _FEWEST_DAYS_TO_JUDGE and bool(np.median(changes) > _MOST_SCATTER)
-
-
-def _with_cause(
-    now: Standing,
-    m: Measurements,
-    curve: Curve | None,
-    ratio: Floats,
-    hours: Columns,
-    history: History,
-) -> Standing:
-    if not (head := now.head) or not (head.since or head.now > WIDEST_TOLERANCE):
-        return now
-    rows = slice(row_at(m.times, head.judged_from), None)
-    fresh = fresh_hours(m.times, history) if head.since else None
-    kept = (100 - hours["head_loss"]) / (100 - head.least if head.since else 100)
-    # Its own record comes first, as that also holds its motor's habits, which no curve does.
-    for reference in (None, curve):
-        excess = excess_load(m, reference, ratio, fresh)
-        worn = is_wear(m, excess[rows], kept[rows], not head.since)
-        if worn is None or (reference and head.since and m.load_is_current and not worn):
-            continue
-        return now.replace(cause="wear" if worn else "affinity")
-    if not np.isfinite(m.load[rows]).any():
-        needs = "a power or motor current tag"
-    elif np.isfinite(excess[rows]).mean() > 0.5:
-        needs = "a power tag"
-    else:
-        needs = "the maker's curve with efficiencies" + ", and the motor's data" * (not head.since)
-    return now.replace(cause="unknown", would_decide=needs)
-
-
-def _without_doubtful(now: Standing, m: Measurements, *tables: Columns) -> Standing:
-    """Blanks what would be wrong if the curve no longer held, from when the head fell."""
-    if not (head := now.head) or now.cause == "wear":
-        return now
-    names = ["efficiency_loss", "wear_power", "off_design_power"]
-    names += ["head_loss"] * (now.cause == "affinity")
-    if not m.has_speed:
-        low, high = PREFERRED_REGION
-        # A slower pump's best flow is lower, so it may be inside its region after all.
-        if low * np.sqrt(max(1 - head.now / 100, 0)) <= now.figures.get("bep_share", low) <= high:
-            names += ["bep_share", "below", "within", "above"]
-        if m.load_is_current and now.cause == "affinity":
-            names += ["power", "efficiency", "overall_efficiency", "corrected_power"]
-            names += ["specific_energy", "metered_power"]
-    for table in tables:
-        later = table["time"] >= np.datetime64(head.since or datetime.min)
-        table |= {name: np.where(later, np.nan, table[name]) for name in names if name in table}
-    figures = {name: value for name, value in now.figures.items() if name not in names}
-    return now.replace(figures=figures, efficiency=None)
-
-
-def _extra_power_at_any_speed(m: Measurements, curve: Curve | None, history: History) -> Floats:
-    """Not from a current: without the speed, there is no telling how far that overstates."""
-    if m.load_is_current:
-        return m.unknown
-    excess = excess_load(m, curve, np.ones(len(m.times)), fresh_hours(m.times, history))
-    is_fast = m.head >= _SLOWED["power"] ** 2 * np.nanquantile(m.head, 0.9)
-    return np.where(is_fast, 100 * np.expm1(excess), np.nan)
 
 
 def _curve_and_speed_ratio(m: Measurements, history: History) -> tuple[Curve | None, Floats]:
@@ -165,9 +111,6 @@ def _by_hour(m: Measurements, curve: Curve | None, ratio: Floats) -> Columns:
     def expected(line: str) -> Floats:
         return on_curve(curve, getattr(curve, line), flow) if curve else m.unknown
 
-    def positive(values: Floats) -> Floats:
-        return np.where(values > 0, values, np.nan)
-
     due_head, due_efficiency = positive(expected("head")), positive(expected("efficiency"))
     if curve and curve.source == "own":
         # At less flow a sound pump gives more head, so any less is lost, however short the curve.
@@ -175,12 +118,12 @@ def _by_hour(m: Measurements, curve: Curve | None, ratio: Floats) -> Columns:
     share = 100 * flow / curve.best_flow if curve and curve.best_flow else m.unknown
     low, high = PREFERRED_REGION
     placed = np.where(np.isnan(share), np.nan, 100)
-    slowed = m.has_speed & (ratio < _SLOWED["current" if m.load_is_current else "power"])
+    slowed = m.has_speed & (ratio < SLOWED["current" if m.load_is_current else "power"])
     # On a slowed motor, lost efficiency is believed only as far as lost head bears it out.
     borne_out = np.maximum(m.efficiency, due_efficiency * np.minimum(head / due_head, 1))
     efficiency = np.where(slowed, borne_out, m.efficiency)
-    # What a sound pump would draw here, for the same flow and head.
-    sound = m.power * efficiency / due_efficiency
+    # What a sound pump would draw here. A light load's power factor is no waste, at any speed.
+    sound = m.power * (borne_out if m.load_is_current else efficiency) / due_efficiency
     best = curve.best_efficiency if curve and curve.best_efficiency else np.nan
     required = expected("npsh_required") * ratio**2
     figures = {
@@ -221,14 +164,14 @@ def _by_day(hours: Columns) -> Columns:
             continue
         weights = np.add.reduceat(known * run, firsts)
         sums = np.add.reduceat(np.where(known, values * run, 0), firsts)
-        days[name] = sums / np.where(weights > 0, weights, np.nan)
+        days[name] = sums / positive(weights)
     return _with_specific_energy(days)
 
 
 def _with_specific_energy(rows: Columns) -> Columns:
     """From the time in which flow and power were both read."""
     flow, power = rows.pop("metered_flow"), rows.pop("metered_power")
-    return rows | {"specific_energy": power / np.where(flow > 0, flow, np.nan)}
+    return rows | {"specific_energy": power / positive(flow)}
 
 
 def _note_lacks(m: Measurements, curve: Curve | None) -> None:

@@ -54,3 +54,8 @@ def water_vapour_pressure(temperature: Floats) -> Floats:
         10 ** (8.14019 - 1810.94 / (244.485 + celsius)),
     )
     return mm_hg * ATMOSPHERE / 760
+
+
+def positive(values: Floats) -> Floats:
+    """NaN for the rest, so that they can be divided by."""
+    return np.where(values > 0, values, np.nan)

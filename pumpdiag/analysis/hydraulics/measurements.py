@@ -138,12 +138,11 @@ class Measurements:
         return self._as_read("power") if "power" in self._tags else self.unknown
 
     def _load(self) -> Floats:
-        """In proportion to the power, which needs neither a unit nor the motor's ratings."""
+        """The power or the current as read, which needs neither a unit nor the motor's ratings."""
         if not self._tags.keys() & {"power", "current"}:
             return self.unknown
         load = self._log.hours["current" if self.load_is_current else "power"].astype(float)
-        load = load * self.speed if self.load_is_current and self.has_speed else load
-        return np.where(load > 0, load, np.nan)
+        return formulas.positive(load)
 
     def _wanted_for_current(self) -> str:
         ratings = {"voltage": self.sheet.voltage, "power factor": self.sheet.power_factor}
@@ -180,7 +179,7 @@ class Measurements:
         if not self.units["power"]:
             return self.unknown, self.unknown
         useful = formulas.hydraulic_power(self._flow_in_si, self.head, self.density)
-        overall = 100 * useful / np.where(self.power > 0, self.power, np.nan)
+        overall = 100 * useful / formulas.positive(self.power)
         motor = self.sheet.motor_efficiency
         own = overall / (motor / 100) if motor else self.unknown.copy()
         if not motor and np.isfinite(overall).any():
