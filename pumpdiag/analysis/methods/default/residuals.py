@@ -36,8 +36,10 @@ def _with_predicted(reference: Reference, readings: Floats, times: Times) -> tup
     predicted += reference.levels_at(times)
     values = transformed(response, readings)
     # A response may level off beyond the range seen, so carrying it on must add no departure.
-    taken_back = np.clip(predicted - values, np.fmin(extrapolated, 0), np.fmax(extrapolated, 0))
-    predicted -= np.nan_to_num(taken_back)
+    # But it may be a fault that took a proxy there, and then that departure is what shows it.
+    if not response.proxies:
+        excess = np.clip(predicted - values, np.fmin(extrapolated, 0), np.fmax(extrapolated, 0))
+        predicted -= np.nan_to_num(excess)
     misses = np.clip((values - predicted) / spreads, -_LARGEST, _LARGEST)
     # A response may appear only beyond the range seen. But no weather doubles a vibration.
     gentle = np.outer(response.surroundings, response.floors > 0)
