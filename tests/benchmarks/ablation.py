@@ -85,6 +85,12 @@ def _in_two(table, split, failures=None):
     return _fleet(teach)
 
 
+def _running_at_end(folder):
+    """By pump: whether it ran all through the last three hours."""
+    end = pd.Timestamp(pd.read_csv(folder / "future.csv")["Timestamp"].iloc[-1])
+    return pd.read_parquet(folder / "running.parquet")[end - pd.Timedelta("3h") : end].all()
+
+
 @cache
 def inputs():
     folders = {
@@ -106,7 +112,11 @@ def inputs():
         for table in [readings.set_index("datetime")]
     ]
     kaggle = hours["machine_status"]["2018-06-01":], _in_two(hours, "2018-06-01")
-    return folders, fleets, plants, kaggle, runs
+    shocks = [
+        (_running_at_end(folder), _fleet(partial(field.learn, folder=folder)))
+        for folder in map(field.ending_in_a_shock, folders["stations"])
+    ]
+    return folders, fleets, plants, kaggle, runs, shocks
 
 
 def judged(fleet):
@@ -138,7 +148,7 @@ def _listed(pumps, kind, folder):
 
 
 def figures():
-    folders, fleets, plants, (status, kaggle), runs = inputs()
+    folders, fleets, plants, (status, kaggle), runs, shocks = inputs()
     for name, own in folders.items():
         pumps = {folder: dict(judged(fleets[folder])) for folder in own}
         found, watched = (
@@ -147,6 +157,13 @@ def figures():
         named = f"{found['named']:.0%} {found['median_lead_days']} d " * bool(found["faults"])
         yield f"{name} {named}{found['false_alarms_per_year']}/y"
         yield f"Watch {watched['false_share_of_time']:.1%}"
+    caught = [
+        any(alarm.active for alarm in found.alarms)
+        for running, fleet in shocks
+        for name, found in judged(fleet)
+        if running[name]
+    ]
+    yield f"{sum(caught)} of {len(caught)} shocks within the hour"
     scores = [
         score([a for a in alarms_of(fleet) if a.end > plant.split], plant.truth, plant.stops)
         for plant, fleet in plants

@@ -52,6 +52,19 @@ def without_tags(folder, *points):
     return _made(f"{folder.name}-without-{'-'.join(points)}", write)
 
 
+def ending_in_a_shock(folder):
+    """Its future ends an hour into the second day, when every vibration has just grown fourfold."""
+
+    def write(to):
+        shutil.copytree(folder, to)
+        tags, future = pd.read_csv(folder / "tags_truth.csv"), pd.read_csv(folder / "future.csv")
+        hours = pd.to_datetime(future["Timestamp"]).diff().cumsum() / pd.Timedelta("1h")
+        future.loc[hours >= 24, tags.loc[tags["Point"].str.startswith("vib"), "Tag"]] *= 4
+        future[~(hours >= 25)].to_csv(to / "future.csv", index=False)
+
+    return _made(f"{folder.name}-shock", write)
+
+
 def _record(background, seed, every):
     def write(folder):
         maker = bench("make_hybrid")
