@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from pumpdiag.analysis.preparation.conditions import fit_response
 from pumpdiag.analysis.steps.diagnose import diagnose
 from pumpdiag.domain.records.history import History
 from pumpdiag.domain.records.tags import Tag
@@ -81,3 +82,12 @@ def test_an_overload_or_a_loss_of_prime_does_not_pass_for_a_duty(lacking, fault)
 def test_a_pump_at_one_speed_needs_no_proxy_and_keeps_its_load_as_a_symptom():
     (alarm,), notes = results(pump(on_a_drive=False, load=1.3), ("speed",))
     assert (alarm.suspect, notes) == ("motor", [])
+
+
+@pytest.mark.parametrize("windows", [30, 60, 120])
+def test_a_noisy_load_is_no_proxy_however_short_the_history(windows):
+    tags = [tag for name, tag in TABLE.items() if name != "speed"]
+    for seed in range(20):
+        noise = np.random.default_rng(seed).standard_normal((windows, len(tags)))
+        readings = [200, 80, 8, 2, 70] * (1 + [0.02, 0.1, 0.01, 0.05, 0.01] * noise)
+        assert fit_response(readings, tags).proxies == ()

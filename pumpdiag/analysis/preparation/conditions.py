@@ -5,7 +5,7 @@ head is its proxy, if healthy running shows that it has to be.
 """
 
 from collections.abc import Sequence
-from functools import partial
+from itertools import permutations
 
 import numpy as np
 
@@ -37,10 +37,17 @@ def fit_response(
     def among(places: list[int], *quantities: str) -> list[int]:
         return [at for quantity in quantities for at in places if tags[at].quantity == quantity]
 
+    def fit(chosen: list[int], rows: Floats = readings) -> Response:
+        return response_to(rows, tags, within_block, speed_knots, chosen)
+
+    def held_out_scatter(chosen: list[int]) -> Floats:
+        """A row for each half. On the windows that were fitted, any condition seems to help."""
+        halves = permutations((readings[::2], readings[1::2]))
+        return np.array([_scatter(fit(chosen, fitted), rest) for fitted, rest in halves])
+
     flow, speed = among(conditions, "flow")[:1], among(conditions, "speed")[:1]
     surroundings = among(conditions, *SURROUNDINGS)
     known = among(conditions, "flow", "speed", "running", *SURROUNDINGS)
-    fit = partial(response_to, readings, tags, within_block, speed_knots)
     best = fit([*flow, *speed, *surroundings])
     # Load comes first, as wear takes away head and leaves the load much as it was.
     by_ratio = [at for at in present if best.floors[at]]
@@ -48,10 +55,11 @@ def fit_response(
     for at in among(by_ratio, "power", "current")[:1] + among(by_ratio, "discharge_pressure")[:1]:
         if len(flow + proxies + speed) == 2:
             break
-        if (was := _scatter(best, readings))[at] > _LEAST_SCATTER:
-            trial = fit([*flow, *proxies, at, *speed, *surroundings])
-            if (np.delete(was / _scatter(trial, readings), [*proxies, at]) > _LEAST_GAIN).any():
-                best, proxies = trial, [*proxies, at]
+        if _scatter(best, readings)[at] > _LEAST_SCATTER:
+            trial = [*flow, *proxies, at, *speed, *surroundings]
+            gains = held_out_scatter(best.conditions.tolist()) / held_out_scatter(trial)
+            if (np.delete(gains.min(axis=0), [*proxies, at]) > _LEAST_GAIN).any():
+                best, proxies = fit(trial), [*proxies, at]
     # Beside a flow or its proxy, a valve's position would only leak wear into it.
     if flow or proxies or not (others := [at for at in conditions if at not in known]):
         return best
