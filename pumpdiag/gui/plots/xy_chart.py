@@ -113,7 +113,8 @@ class XYChart(Chart):
 
 def _scale_of(values: Floats) -> Scale:
     """A few wild readings do not squeeze the rest into a corner."""
-    low, high = np.quantile(values[:: len(values) // _MOST_FOR_SCALE + 1], [0.001, 0.999])
+    wild = np.clip(2 / len(values), 0.001, 0.05)
+    low, high = np.quantile(values[:: len(values) // _MOST_FOR_SCALE + 1], [wild, 1 - wild])
     spare = (high - low) / 2
     return Scale.around(values[(values >= low - spare) & (values <= high + spare)]) or Scale(0, 1)
 

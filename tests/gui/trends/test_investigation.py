@@ -153,6 +153,14 @@ def test_each_point_lies_at_its_values_in_the_colour_of_its_time(show):
     assert chart.tip_at(at) == "1 Jan 1970 02:00\n20.00 at 9.00"
 
 
+@pytest.mark.parametrize("count", [30, 300, 30_000])
+def test_a_spike_does_not_squeeze_the_other_points(show, count):
+    chart, usual = show(XYChart()), np.linspace(400, 600, count)
+    chart.show_points(Points(np.arange(count + 1.0), *[np.append(usual, 2800)] * 2), "x", "y")
+    for low, high in chart.box.viewRange():
+        assert 350 < low <= 400 and 600 <= high < 650
+
+
 def test_going_to_a_date(view):
     dialog = choose(view, "Go to a date…")
     type_in(dialog.field, "2031-01-01")
