@@ -41,8 +41,11 @@ def spread_of(table: Floats) -> Floats:
 
 def held(table: Floats) -> Floats:
     """A missing value repeats the one before."""
-    rows = np.where(np.isnan(table), 0, np.arange(len(table))[:, None])
-    return np.take_along_axis(table, np.maximum.accumulate(rows, axis=0), 0)
+    missing, filled = np.isnan(table), table.copy()
+    for at in np.flatnonzero(missing.any(axis=0)):
+        rows = np.where(missing[:, at], 0, np.arange(len(table)))
+        filled[:, at] = table[np.maximum.accumulate(rows), at]
+    return filled
 
 
 def moving_mean(table: Floats, length: int, since: Indices) -> Floats:

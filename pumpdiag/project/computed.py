@@ -36,8 +36,8 @@ UNSAVED: Unsaved = {}
 """What a read-only or full disk would not take lasts as long as the process."""
 _INLINE, _MOST_INLINE_BYTES = "array:", 2048
 """A model has hundreds of small arrays, which stand in its JSON: a member each would be slow."""
-_MOST_RECENT = 16
-"""About one pump's files."""
+_MOST_RECENT = 32
+"""About the files of a pump and its spare."""
 
 
 @dataclass(frozen=True)

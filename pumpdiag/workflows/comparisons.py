@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import numpy as np
 
-from pumpdiag.analysis.comparison.repairs import check_repairs
+from pumpdiag.analysis.comparison.repairs import CheckedRepairs, check_repairs_again
 from pumpdiag.analysis.comparison.running_windows import (
     PERIOD_WINDOWS,
     RunningWindows,
@@ -20,7 +20,6 @@ from pumpdiag.analysis.spans import Mask, rows_within
 from pumpdiag.domain.inputs.readings import Floats, Readings
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.records.history import Interval
-from pumpdiag.domain.results.comparison import RepairCheck
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health
 from pumpdiag.domain.results.pump import Learned, PumpResults
@@ -71,13 +70,13 @@ def windows_for(
 
 
 def repairs_of(
-    pump: PumpRecord, learned: Learned, diagnosis: Diagnosis, health: Health
-) -> tuple[RepairCheck, ...]:
+    pump: PumpRecord, learned: Learned, diagnosis: Diagnosis, health: Health, old: CheckedRepairs
+) -> CheckedRepairs:
     """From the diagnosis's windows alone, so that it costs next to nothing."""
     run_up, doubted = learned.prepared.baseline.run_up, (*diagnosis.alarms, *diagnosis.watches)
     windows = _model_windows(learned, diagnosis)
     running = running_windows(windows, pump.tag_table, pump.history, run_up, doubted)
-    return check_repairs(running, health.outages)
+    return check_repairs_again(running, health.outages, learned.prepared.period.end, old)
 
 
 def running_readings(

@@ -147,8 +147,8 @@ def _add_computed(found: dict[str, Any], project: Project, pump: PumpRecord) -> 
     results, found["trace"] = current_results(project, pump, steps=model)
     found |= {key: getattr(results, key) for key in ("diagnosis", "health")}
     found["alarm_records"], found["limit_check"] = results.records, results.limit_check
-    found["repairs"] = results.repairs
-    found["observations"] = repair_findings(results.repairs, pump.tag_table)
+    found["repairs"] = results.repairs.checks
+    found["observations"] = repair_findings(results.repairs.checks, pump.tag_table)
     found["findings"] += results.findings
     found["study"] = health_study(project, pump) if pump.study else None
     if before := pump.earlier_model:

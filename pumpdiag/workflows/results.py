@@ -8,6 +8,7 @@ from hashlib import sha256
 import numpy as np
 
 from pumpdiag import __version__
+from pumpdiag.analysis.comparison.repairs import CheckedRepairs
 from pumpdiag.analysis.health.outages import judge_outages
 from pumpdiag.analysis.health.rises import risen_before
 from pumpdiag.analysis.health.tracing import trace_health
@@ -25,7 +26,6 @@ from pumpdiag.domain.progress import Progress, portion, silent
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.records.settings import Step
-from pumpdiag.domain.results.comparison import RepairCheck
 from pumpdiag.domain.results.diagnosis import Diagnosis
 from pumpdiag.domain.results.health import Health, HealthTrace
 from pumpdiag.domain.results.limit_check import LimitCheck
@@ -52,7 +52,7 @@ class Results(Value):
     """The model's, the limits' and the record's, joined."""
     records: tuple[AlarmRecord, ...]
     health: Health
-    repairs: tuple[RepairCheck, ...]
+    repairs: CheckedRepairs
     findings: tuple[Finding, ...]
     left_out: int = 0
     """Only as saved: the first so many windows are the Preprocess step's, and are not repeated."""
@@ -102,7 +102,7 @@ def current_results(
         if alarms == old.alarms:
             return old.replace(records=records), trace
     progress(0, f"{pump.name}: diagnosing")
-    learned = steps.learned
+    learned, repairs = steps.learned, old.repairs if old else CheckedRepairs()
     if old and trace and _same_readings(old.data, data):
         diagnosis, findings = rediagnose(learned, old.modelled, data.history), old.findings
         readings = None
@@ -137,7 +137,7 @@ def current_results(
         alarms=alarms,
         records=records,
         health=health,
-        repairs=repairs_of(pump, learned, diagnosis.replace(alarms=alarms), health),
+        repairs=repairs_of(pump, learned, diagnosis.replace(alarms=alarms), health, repairs),
         findings=findings,
     )
     cache.save_results(results)

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pumpdiag.analysis.comparison.changes import Comparer
-from pumpdiag.analysis.comparison.repairs import check_repairs
+from pumpdiag.analysis.comparison.repairs import CheckedRepairs, check_repairs, check_repairs_again
 from pumpdiag.analysis.comparison.running_windows import RunningWindows
 from pumpdiag.domain.records.history import Failure, History, MaintenanceJob
 from pumpdiag.domain.records.tags import Tag
@@ -68,3 +68,26 @@ def test_a_planted_change_is_found_in_any_unit_and_at_any_duty(seed, scale, has_
     comparer = Comparer(windows_of(levels, kinds, History()))
     first = comparer.compare(np.arange(100), np.arange(288, 300)).changes[0]
     assert (first.tag, first.change) == (f"T{moved}", pytest.approx(8 * scale, rel=0.2))
+
+
+@given(st.integers(0, 999), st.sampled_from([1, 3]))
+def test_a_repair_is_judged_the_same_week_by_week_as_in_one_piece(seed, left_by_it):
+    random = np.random.default_rng(seed)
+    levels = [100, 2] * random.normal(1, 0.01, (300, 2))
+    at, trained = random.integers(50, 200, 2).tolist()
+    levels[at:260, 1] *= left_by_it
+    history = History(jobs=[MaintenanceJob(start=START + at * LENGTH)])
+    kinds = [("flow", "condition"), ("vibration", "symptom")]
+
+    def checked(count, earlier):
+        windows = windows_of(levels[:count], kinds, history)
+        return check_repairs_again(windows, (), START + trained * LENGTH, earlier)
+
+    weekly = CheckedRepairs()
+    for count in (at + 2, at + 5, 230, 250, 300):
+        weekly, before = checked(count, weekly), weekly
+        assert weekly == checked(count, CheckedRepairs())
+    [check], is_sound = weekly.checks, left_by_it == 1
+    assert check.verdict == ("as_healthy" if is_sound else "worse")
+    assert (before.checks[0].stands, check.stands) == (not is_sound, False)
+    assert (weekly is before) == is_sound

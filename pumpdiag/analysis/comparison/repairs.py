@@ -1,7 +1,9 @@
 """Did the repair work? The running before and after it, against earlier healthy running."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
+from hashlib import sha256
 
 import numpy as np
 
@@ -12,11 +14,36 @@ from pumpdiag.analysis.preparation.failure_stops import logged_end
 from pumpdiag.analysis.spans import Indices, Mask, moment, row_at
 from pumpdiag.domain.results.comparison import Comparison, RepairCheck, RepairVerdict
 from pumpdiag.domain.results.health import Outage
+from pumpdiag.domain.value import Value
 
 _FEWEST_AFTER = 3
 """Windows: a pump that has only just been restarted is not yet warm or run in."""
 _MOST_TAGS = 4
 _TROUBLE = ("worse", "not_cured", "different")
+
+
+class CheckedRepairs(Value):
+    checks: tuple[RepairCheck, ...] = ()
+    basis: str = ""
+    """A digest of all that they rest on. Empty if any new window could change them."""
+
+
+def check_repairs_again(
+    windows: RunningWindows, outages: Sequence[Outage], trained: datetime, earlier: CheckedRepairs
+) -> CheckedRepairs:
+    """Running after both the training period and the last repair only follows up its trouble."""
+    repairs = _repairs(windows, outages)
+    ends = (row_at(windows.starts, repair.end) + PERIOD_WINDOWS for repair in repairs)
+    rows = slice(max([row_at(windows.starts, trained - windows.length), *ends]))
+    arrays = {name: getattr(windows, name)[rows] for name in ("starts", "levels", "healthy")}
+    words = repr((windows.tags, windows.history, repairs)).encode()
+    basis = sha256(b"".join([words, *(each.tobytes() for each in arrays.values())])).hexdigest()
+    if basis == earlier.basis:
+        return earlier
+    checks = check_repairs(replace(windows, **arrays), outages)
+    if any(check.verdict in _TROUBLE for check in checks):
+        return CheckedRepairs(checks=check_repairs(windows, outages))
+    return CheckedRepairs(checks=checks, basis=basis)
 
 
 def check_repairs(

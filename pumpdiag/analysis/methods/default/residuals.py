@@ -38,8 +38,9 @@ def _with_predicted(reference: Reference, readings: Floats, times: Times) -> tup
     # A response may level off beyond the range seen, so carrying it on must add no departure.
     # But it may be a fault that took a proxy there, and then that departure is what shows it.
     if not response.proxies:
-        excess = np.clip(predicted - values, np.fmin(extrapolated, 0), np.fmax(extrapolated, 0))
-        predicted -= np.nan_to_num(excess)
+        rows = np.flatnonzero(outside.any(axis=1))
+        bounds = np.fmin(extrapolated[rows], 0), np.fmax(extrapolated[rows], 0)
+        predicted[rows] -= np.nan_to_num(np.clip(predicted[rows] - values[rows], *bounds))
     misses = np.clip((values - predicted) / spreads, -_LARGEST, _LARGEST)
     # A response may appear only beyond the range seen. But no weather doubles a vibration.
     gentle = np.outer(response.surroundings, response.floors > 0)

@@ -61,7 +61,7 @@ def healthy_scores(lessons: Lessons, signatures: Floats) -> HealthyScores:
 
 def matched(departures: Floats, whitening: Floats, signatures: Floats) -> Floats:
     """Windows x modes: a matched filter, or linear discriminant, in healthy spreads."""
-    return departures @ whitening @ directions_of(signatures @ whitening).T
+    return departures @ (whitening @ directions_of(signatures @ whitening).T)
 
 
 def sustained(matches: Floats, length: int, since: Indices) -> Floats:
