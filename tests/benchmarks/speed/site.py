@@ -27,7 +27,7 @@ def two_hundred(inputs, scratch):
     learned = _learn(site, project)
     yield f"learn: {learned}, {learned.cores:.1f} cores busy"
     week = run_module("pumpdiag", "diagnose", project, "--sensors", site / "future.csv")
-    yield f"a new week, ranked: {week}; {week.seconds / learned.seconds:.0%} of the time to learn"
+    yield f"a new week, ranked: {week}; {week.seconds / learned.seconds:.1%} of the time to learn"
     yield f"status: {run_module('pumpdiag', 'status', project)}"
     yield f"report: {run_module('pumpdiag', 'report', project, scratch / 'site.xlsx')}"
 
