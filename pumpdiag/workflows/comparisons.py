@@ -72,7 +72,7 @@ def windows_for(
 def repairs_of(
     pump: PumpRecord, learned: Learned, diagnosis: Diagnosis, health: Health, old: CheckedRepairs
 ) -> CheckedRepairs:
-    """From the diagnosis's windows alone, so that it costs next to nothing."""
+    """From the diagnosis's windows alone, so that no samples are read."""
     run_up, doubted = learned.prepared.baseline.run_up, (*diagnosis.alarms, *diagnosis.watches)
     windows = _model_windows(learned, diagnosis)
     running = running_windows(windows, pump.tag_table, pump.history, run_up, doubted)

@@ -39,6 +39,12 @@ def test_a_departure_that_a_mode_only_half_explains_does_not_get_its_name(other,
     assert [alarm.mode for alarm in pump.new_alarms(worn_model())] == [mode]
 
 
+@pytest.mark.parametrize(("vibration", "axial"), [(2, 1), (2, 1.5), (2.5, 1.5), (3, 1.5)])
+def test_a_faint_departure_of_no_logged_mode_does_not_keep_a_like_modes_name(vibration, axial):
+    pump = worn_pump().shift(["vibration"], 360, 380, vibration).shift(["axial"], 360, 380, axial)
+    assert pump.new_alarms(worn_model())[-1].mode == UNKNOWN
+
+
 def test_a_symptom_that_comes_only_in_the_last_days_does_not_take_a_modes_name_away():
     values = healthy()
     values["vib_de"][190 * PER_DAY : 200 * PER_DAY] *= np.linspace(1, 3, 10 * PER_DAY)
