@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History
-from tests.analysis.simulated import day, worn_model, worn_pump
+from tests.analysis.simulated import Pump, day, worn_model, worn_pump
 from tests.analysis.test_default_roles import DAYS, PER_DAY, diagnosed, healthy, learned_from
 
 
@@ -43,6 +43,15 @@ def test_a_departure_that_a_mode_only_half_explains_does_not_get_its_name(other,
 def test_a_faint_departure_of_no_logged_mode_does_not_keep_a_like_modes_name(vibration, axial):
     pump = worn_pump().shift(["vibration"], 360, 380, vibration).shift(["axial"], 360, 380, axial)
     assert pump.new_alarms(worn_model())[-1].mode == UNKNOWN
+
+
+@pytest.mark.parametrize(("axial", "mode"), [(2, UNKNOWN), (3, UNKNOWN), (0, "Bearing")])
+def test_unlogged_faults_in_the_history_teach_what_is_no_logged_mode(axial, mode):
+    pump = worn_pump()
+    for fails in (85, 185, 285, 380):
+        pump.shift(Pump.MODES["Bearing"], fails - 8, fails, 4)
+        pump.shift(["axial"], fails - 8, fails, axial).stop(fails, fails + 1)
+    assert [alarm.mode for alarm in pump.new_alarms(pump.learn(until=330))] == [mode]
 
 
 def test_a_symptom_that_comes_only_in_the_last_days_does_not_take_a_modes_name_away():

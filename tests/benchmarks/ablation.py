@@ -17,7 +17,7 @@ import pandas as pd
 
 from pumpdiag import api
 from pumpdiag.analysis.methods import default
-from pumpdiag.analysis.methods.default import evidence, patterns, preparation, training
+from pumpdiag.analysis.methods.default import evidence, patterns, preparation, teaching, training
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns.pfiff import pfiff_scores
@@ -49,7 +49,6 @@ SWITCHED_OFF = {
     **{"novel_weeks": 1000, "gross": 1e9, "gross_range": 0, "clearing": 1, "watch": 1},
     **{"drift": 1e9, "standing_out": 0.5, "enrichment": 0, "likeness": 0, "renaming": 1},
     **{"surroundings": 1, "one_tag": 0, "unmoved": 0, "mended": 1e9, "unexplained": 1e9},
-    "doubt_lasts": 1e9,
 }
 
 
@@ -62,6 +61,9 @@ def shuffled_scores(counts):
 CHANGES = {
     "as it is": patch.object(PARAMETERS, "tail", PARAMETERS.tail),
     **{name: patch.object(PARAMETERS, name, value) for name, value in SWITCHED_OFF.items()},
+    "unlogged faults untaught": patch.object(
+        teaching, "_of_no_mode", lambda _, centres, __: centres[:0]
+    ),
     "PF-IFF shuffled": patch.object(patterns, "pfiff_scores", shuffled_scores),
     "classifier silenced": patch.object(evidence, "detector_scores", lambda _, x: -np.ones(len(x))),
 }

@@ -15,6 +15,7 @@ from tests.benchmarks.plant import MODES, SPEED, START, simulate
 from tests.benchmarks.score import score
 
 YEARS = 2
+LONGEST_RUN_UP = pd.Timedelta("22D")
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,19 @@ def withheld(plant):
 def without_a_mode(plant):
     """Its failures stay in the readings, with nothing in the log to explain them."""
     return replace(plant, log=plant.log[plant.log["Failure mode"] != withheld(plant)])
+
+
+def with_a_new_mode(plant):
+    """Its earlier run-ups are cut from the readings too, so nothing like it has been seen."""
+    earlier = plant.log.loc[plant.log["Failure mode"] == withheld(plant), "Start"]
+    times = plant.readings["Timestamp"]
+    cut = np.any([times.between(fails - LONGEST_RUN_UP, fails) for fails in earlier], axis=0)
+    return replace(without_a_mode(plant), readings=plant.readings[~cut])
+
+
+def patchy_log(plant):
+    """Each mode's second failure was never logged."""
+    return replace(plant, log=plant.log[plant.log.groupby("Failure mode").cumcount() != 1])
 
 
 def shuffled_times(plant):
@@ -152,7 +166,7 @@ def time_to_failure_line(plants):
 def unknown_line(plants):
     outcomes = Counter()
     for plant in plants:
-        diagnosis = run(without_a_mode(plant))[0].diagnosis
+        diagnosis = run(plant)[0].diagnosis
         alarmed, watched = (
             score(each, plant.truth, plant.stops).failures.query(f"mode == '{withheld(plant)}'")
             for each in (diagnosis.alarms, diagnosis.watches)
@@ -175,10 +189,11 @@ def shuffled_line(plants):
 def report(seeds):
     plants = [plant_of(seed) for seed in seeds]
     changes = (as_simulated, no_speed_tags, renamed_tags, bent_sensors, late_log, all_four_changes)
-    for change in changes:
+    for change in (*changes, patchy_log):
         yield change.__name__.replace("_", " "), warnings_line(map(change, plants))
     yield "80 % time to failure", time_to_failure_line(plants)
-    yield "one mode withheld", unknown_line(plants)
+    yield "one mode withheld", unknown_line(map(without_a_mode, plants))
+    yield "one mode new", unknown_line(map(with_a_new_mode, plants))
     yield "shuffled log", shuffled_line(plants)
 
 

@@ -183,18 +183,15 @@ def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
     if not model.modes:
         return [UNKNOWN] * len(shapes)
     # The mean so far: steady against noise, while later, larger departures soon outweigh it.
-    ages = np.arange(1, len(shapes) + 1)
-    shapes = np.cumsum(shapes, axis=0) / ages[:, None]
+    shapes = np.cumsum(shapes, axis=0) / np.arange(1, len(shapes) + 1)[:, None]
     fits, votes = _fits(model, likeness(shapes, model.centres)), votes_for(model.detectors, shapes)
     best = np.arange(len(shapes)), votes.argmax(axis=1)
     along = _fits(model, shapes @ directions_of(model.centres).T)[best]
-    explained = np.linalg.norm(shapes, axis=1) <= np.hypot(along, PARAMETERS.unexplained)
-    explained |= fits[best] >= _CLOSE_LIKENESS
-    named = fits[best] >= PARAMETERS.likeness
-    # Noise excuses an unsure classifier at first, but less with each window in the mean.
     just_like = fits[best] > _SAME_COURSE
-    least = np.interp(ages * ~just_like, [1, PARAMETERS.doubt_lasts], [_LEAST_VOTE, _SURE_VOTE])
-    named &= votes[best] > np.where(explained, least, _SURE_VOTE)
+    # Noise excuses an unsure classifier only while the mode leaves no more than noise unexplained.
+    unexplained = np.sqrt(np.maximum((shapes**2).sum(axis=1) - along**2, 0)) * ~just_like
+    least = np.interp(unexplained, [1, PARAMETERS.unexplained], [_LEAST_VOTE, _SURE_VOTE])
+    named = (fits[best] >= PARAMETERS.likeness) & (votes[best] > least)
     # A leading symptom that the mode has never shown belongs to some other fault, unless all so far
     # has been just like the mode: a bearing heats only in its last days.
     leading = harm >= np.maximum(_LEADING_SHARE * harm.max(axis=1, keepdims=True), 1)

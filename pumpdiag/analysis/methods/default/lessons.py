@@ -7,10 +7,16 @@ from functools import cached_property
 
 import numpy as np
 
+from pumpdiag.analysis.evaluation.backtest import Fold
 from pumpdiag.analysis.methods.default.departures import Departures, depart
 from pumpdiag.analysis.methods.default.model import DefaultPrepared, Reference
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
-from pumpdiag.analysis.methods.default.reference import least_spreads, tags_of, vouched_for
+from pumpdiag.analysis.methods.default.reference import (
+    healthy_by_log,
+    least_spreads,
+    tags_of,
+    vouched_for,
+)
 from pumpdiag.analysis.methods.default.whitening import shapes_of, whitening_of
 from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns.subsamples import sample_rows
@@ -58,7 +64,8 @@ class Lessons:
     departures: Departures
     healthy: Mask
     vouched: Mask
-    """With `healthy`, one for each row of `departures`."""
+    unlogged: Mask
+    """Not healthy, with no failure logged. Each mask has a row for each of `departures`."""
     cases: Sequence[Case]
     window: timedelta
 
@@ -85,20 +92,21 @@ class Lessons:
 
 
 def lessons_of(prepared: DefaultPrepared, sisters: Sequence[Sister]) -> Lessons:
-    borrowed, until = borrowed_cases(prepared, sisters), prepared.period.end
-    return gather(prepared, prepared.reference, prepared.healthy, prepared.history, borrowed, until)
+    end = prepared.period.end
+    whole = Fold(prepared.history, learn_until=end + prepared.sampling.step, start=end, end=end)
+    borrowed = borrowed_cases(prepared, sisters)
+    return gather(prepared, prepared.reference, prepared.healthy, borrowed, whole)
 
 
 def gather(
     prepared: Prepared,
     reference: Reference,
     healthy: Mask,
-    history: History,
     borrowed: Sequence[Case],
-    until: datetime,
+    fold: Fold,
 ) -> Lessons:
-    """Departures reach to `until`, which may lie beyond what `healthy` and `history` cover."""
-    windows = prepared.windows
+    """Departures reach to the fold's end, beyond what `healthy` and its history cover."""
+    windows, history, until = prepared.windows, fold.history, min(fold.end, prepared.period.end)
     # A repair is known as soon as it is done, so a back-test may know of later ones too.
     departures = depart(reference, windows, until, prepared.sampling.step, prepared.history)
     return Lessons(
@@ -106,6 +114,7 @@ def gather(
         departures=departures,
         healthy=healthy[departures.rows],
         vouched=(healthy & vouched_for(windows, history))[departures.rows],
+        unlogged=(healthy_by_log(prepared, history, fold.learn_until) & ~healthy)[departures.rows],
         cases=[*_cases(prepared, history, departures), *borrowed],
         window=windows.length,
     )

@@ -84,8 +84,6 @@ class Parameters:
     """The cosine to one of a mode's patterns, noise aside, that a departure of that mode has."""
     unexplained: float = 1.25
     """Where a mode leaves more of a departure, in ordinary lengths, its classifier must be sure."""
-    doubt_lasts: int = 18
-    """So must it be after this many windows of an alarm that is not just like the mode."""
     one_tag: float = 0.95
     """A mode must explain at least this share of what the oddest tag explains alone."""
     unmoved: float = 0.4

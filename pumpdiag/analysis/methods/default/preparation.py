@@ -7,11 +7,16 @@ import numpy as np
 
 from pumpdiag.analysis.methods.default.departures import judged
 from pumpdiag.analysis.methods.default.model import DefaultPrepared
-from pumpdiag.analysis.methods.default.reference import FEWEST_HEALTHY, learn_reference, tags_of
+from pumpdiag.analysis.methods.default.reference import (
+    FEWEST_HEALTHY,
+    healthy_by_log,
+    learn_reference,
+    tags_of,
+)
 from pumpdiag.analysis.preparation.baseline import healthy_rows
 from pumpdiag.analysis.preparation.response import Response
 from pumpdiag.analysis.preparation.window_length import enough_windows
-from pumpdiag.analysis.preparation.windows import finished_by, middles_of
+from pumpdiag.analysis.preparation.windows import finished_by
 from pumpdiag.analysis.quality.instruments import learn_screen
 from pumpdiag.analysis.quality.screening import screen_memory, screened_windows
 from pumpdiag.analysis.spans import Mask, moment, runs_of
@@ -74,13 +79,9 @@ def _by_proxy(prepared: Prepared, response: Response) -> Iterator[Finding]:
 
 
 def _unexplained(prepared: Prepared, healthy: Mask) -> Iterator[Finding]:
-    windows = prepared.windows
-    rows = np.flatnonzero(
-        judged(windows) & finished_by(windows, prepared.period.end, prepared.sampling.step)
-    )
-    middles = middles_of(windows)[rows]
-    everywhere = np.ones(len(rows), bool)
-    by_log = healthy_rows(middles, everywhere, prepared.history, prepared.baseline.run_up)
+    windows, last, step = prepared.windows, prepared.period.end, prepared.sampling.step
+    rows = np.flatnonzero(judged(windows) & finished_by(windows, last, step))
+    by_log = healthy_by_log(prepared, prepared.history, last + step)[rows]
     runs = runs_of(by_log & ~healthy[rows])
     # One that runs into a failure's run-up is only the early part of it.
     if len(runs := runs[np.append(by_log, True)[runs[:, 1]]]):

@@ -41,12 +41,7 @@ def learn_reference(
 ) -> tuple[Reference, Mask] | None:
     """From the windows that ended by `until`; and which were healthy. None if too few were."""
     windows, step = prepared.windows, prepared.sampling.step
-    usable = judged(windows) & (windows.ends <= np.datetime64(until))
-    # With no stop and no end on record, the pump may have run on with the fault.
-    run_up, matches = prepared.baseline.run_up, matched_in(prepared, history)
-    unended = (m.failure.start for m in matches if not (m.main_stop or m.failure.end))
-    usable &= ~touching(windows, ((start, start + run_up / 2) for start in unended))
-    healthy = healthy_rows(middles_of(windows), usable, history, run_up)
+    healthy, run_up = healthy_by_log(prepared, history, until), prepared.baseline.run_up
     if healthy.sum() < FEWEST_HEALTHY:
         return None
     reference, misses = _anchored(prepared, history, healthy)
@@ -65,6 +60,17 @@ def learn_reference(
     settled = healthy.copy()
     settled[rows[np.append(departures.after_stop[1:], True)]] = False
     return reference.replace(gross=_gross_limits(reference, windows, settled)), healthy
+
+
+def healthy_by_log(prepared: Prepared, history: History, until: datetime) -> Mask:
+    """The judged windows, ended by `until`, against which the history has nothing."""
+    windows = prepared.windows
+    usable = judged(windows) & (windows.ends <= np.datetime64(until))
+    # With no stop and no end on record, the pump may have run on with the fault.
+    run_up, matches = prepared.baseline.run_up, matched_in(prepared, history)
+    unended = (m.failure.start for m in matches if not (m.main_stop or m.failure.end))
+    usable &= ~touching(windows, ((start, start + run_up / 2) for start in unended))
+    return healthy_rows(middles_of(windows), usable, history, run_up)
 
 
 def vouched_for(windows: Windows, history: History) -> Mask:

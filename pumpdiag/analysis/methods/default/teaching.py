@@ -57,6 +57,9 @@ def teach(
     signatures = signatures.reshape(len(modes), departures.shape[2])
     scores, unknown = healthy_scores(lessons, signatures), np.flatnonzero(lessons.reference.unknown)
     healthy = lessons.departures.averaged[:, lessons.healthy]
+    others = _of_no_mode(lessons, centres, [*assigned, *vetoed])
+    taught = np.vstack([shapes[labels != NORMAL], others])
+    taught_as = np.append(labels[labels != NORMAL], [UNKNOWN] * len(others))
     model = Model(
         whitening=lessons.whitening,
         novelty_whitening=np.array(
@@ -72,9 +75,7 @@ def teach(
         modes=tuple(modes),
         signatures=signatures,
         unmoved=_unmoved(lessons, departures[0], labels, modes),
-        detectors=fit_detectors(
-            lessons, shapes[labels != NORMAL], labels[labels != NORMAL], settings
-        ),
+        detectors=fit_detectors(lessons, taught, taught_as, settings),
         thresholds=thresholds_for(lessons, scores, settings.false_alarms_per_year),
         precedents=tuple(_precedents(lessons, centres, assigned)),
     )
@@ -101,6 +102,13 @@ def fit_detectors(
         for mode in states.tolist()
         if mode not in (NORMAL, UNKNOWN)
     }
+
+
+def _of_no_mode(lessons: Lessons, centres: Floats, decided: Sequence[int]) -> Floats:
+    """The shapes of unlogged faults. One in a mode's pattern may be a failure left off the log."""
+    shapes = lessons.shapes(lessons.departures.averaged[:, lessons.unlogged])
+    features = features_of_shapes(shapes)
+    return shapes[features.any(axis=1) & ~np.isin(nearest_patterns(features, centres), decided)]
 
 
 def _unmoved(

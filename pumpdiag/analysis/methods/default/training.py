@@ -93,7 +93,7 @@ def _try_fold(
     if (found := learn_reference(prepared, fold.history, fold.learn_until)) is None:
         return None
     borrowed = [case for case in today.cases if case.borrowed and case.end <= fold.learn_until]
-    lessons = gather(prepared, *found, fold.history, borrowed, min(fold.end, prepared.period.end))
+    lessons = gather(prepared, *found, borrowed, fold)
     departures = lessons.departures
     ends = prepared.windows.ends[departures.rows]
     features = features_to_cluster(lessons, settings.seed, row_at(ends, fold.learn_until))
