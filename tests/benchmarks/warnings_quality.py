@@ -9,7 +9,7 @@ from tests.benchmarks import warnings_field, warnings_real, warnings_simulated
 from tests.shared_data import FOLDER
 
 DESIGN_SEEDS = (1, 2, 3, 4, 5)
-UNSEEN_SEEDS = (9301, 9302, 9303, 9304, 9305)
+UNSEEN_SEEDS = (9401, 9402, 9403, 9404, 9405)
 """Never used to choose anything. Keep it so, or draw five new ones."""
 
 

@@ -36,8 +36,10 @@ def test_learn_then_diagnose_names_the_future_failures(run, small_plant, tmp_pat
     truth = pd.read_csv(small_plant / "future_failures.csv", parse_dates=["Start"])
     assert len(truth) >= 2
     for mode, fails in truth[["Failure mode", "Start"]].itertuples(index=False):
-        leads = [fails - pd.Timestamp(a["start"]) for a in alarms if a["mode"] == mode]
-        assert any(1 <= lead.days <= 25 for lead in leads)
+        before = [a for a in alarms if 0 <= (fails - pd.Timestamp(a["start"])).days <= 25]
+        assert (fails - pd.Timestamp(before[0]["start"])).days >= 1
+        assert before[-1]["mode"] == mode
+        assert {a["mode"] for a in before} <= {mode, "Unknown"}
 
     written = pd.read_csv(states, parse_dates=["time"])
     assert list(written) == ["time", "pump", "state", "magnitude"]
