@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -10,6 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from pumpdiag.analysis.methods.default.resuming import first_that_bears_on, settled_windows
+from pumpdiag.analysis.spans import row_at
 from pumpdiag.analysis.steps import diagnose as diagnosing
 from pumpdiag.domain.records.history import UNKNOWN, History
 from tests.analysis.simulated import Pump, day, learn, plant, readings_of, worn_model, worn_pump
@@ -17,6 +20,11 @@ from tests.analysis.simulated import Pump, day, learn, plant, readings_of, worn_
 
 def codes(result):
     return {finding.code for finding in result.findings}
+
+
+def rounded(values):
+    """Sums that begin at another row differ in their last bits."""
+    return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.6g}", repr(values))
 
 
 def test_a_known_fault_is_named_early_with_its_tags_and_its_time_to_failure():
@@ -140,9 +148,40 @@ def test_pieces_give_the_same_diagnosis_and_no_alarm_is_backdated(cuts):
         seen_until = diagnosis.period.end + readings.sampling.step
         due = [(a.start, a.mode) for a in whole.alarms if a.start <= seen_until]
         assert [(a.start, a.mode) for a in diagnosis.alarms] == due
-    assert diagnosis.alarms == whole.alarms
+    assert rounded(diagnosis.alarms) == rounded(whole.alarms)
     assert diagnosis.instrument_faults == whole.instrument_faults
     pd.testing.assert_frame_equal(diagnosis.timeline, whole.timeline)
+
+
+@cache
+def troubled_pump():
+    """Two years, with a watch that lasts for months and tags that are lost or stuck for as long."""
+    pump = worn_pump(730).fail("Leak", 450, 700).shift(["bearing"], 380, 540, 12)
+    pump.values["axial"][pump.rows(445, 600)] = np.nan
+    pump.values["seal"][pump.rows(620, 640)] = 50
+    return pump, pump.diagnose(worn_model())
+
+
+@settings(max_examples=12)
+@given(st.integers(330 * 48, 730 * 48 - 1))
+def test_judging_only_the_latest_weeks_gives_what_judging_all_does(cut):
+    (pump, whole), learned = troubled_pump(), worn_model()
+    assert max(watch.end - watch.start for watch in whole.watches) > timedelta(weeks=8)
+    readings, history = pump.readings(), learned.prepared.history
+    earlier = diagnosing.diagnose(learned, readings.rows(slice(cut)), history)
+    rest = readings.rows(slice(row_at(readings.times, earlier.resume_from), None))
+    resumed = diagnosing.diagnose(learned, rest, history, earlier, judged_alike=True)
+    pd.testing.assert_frame_equal(resumed.timeline, whole.timeline, rtol=1e-9)
+    pd.testing.assert_frame_equal(resumed.expected, whole.expected)
+    for kind in ("alarms", "watches", "findings"):
+        assert rounded(getattr(resumed, kind)) == rounded(getattr(whole, kind))
+
+
+def test_a_new_week_needs_only_the_last_few_months():
+    learned, diagnosis = worn_model(), worn_pump().diagnose(worn_model())
+    kept = settled_windows(diagnosis)
+    first = first_that_bears_on(kept, learned.prepared.reference, diagnosis.windows)
+    assert diagnosis.windows.starts[first] > np.datetime64(day(400 - 16 * 7))
 
 
 def test_the_shortcut_after_training_agrees_with_a_full_diagnosis():

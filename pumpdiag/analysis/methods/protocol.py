@@ -47,6 +47,8 @@ class Judged:
     alarms: tuple[Alarm, ...]
     findings: tuple[Finding, ...]
     watches: tuple[Alarm, ...] = ()
+    kept: int = 0
+    """For so many windows the earlier diagnosis stands, with its alarms, whatever is given here."""
 
 
 class Method(Protocol):

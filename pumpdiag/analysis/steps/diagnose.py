@@ -1,8 +1,10 @@
 """The saved model applied to readings. Nothing here is fitted, and scikit-learn is not needed.
 
-Only new windows are summarised, but all are judged again, so that data diagnosed in pieces gives
-the same alarms as in one piece.
+Only new windows are summarised. They are judged with all that bear on them, so that data diagnosed
+in pieces gives the same alarms as in one piece.
 """
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -81,6 +83,8 @@ def _diagnosis(
     judged = method.judge(learned.prepared, learned.training, windows, period.end, history, earlier)
     resume_from = moment(windows.starts[-1]) - method.look_back(learned.prepared)
     index = pd.DatetimeIndex(windows.starts, name="start")
+    if earlier and judged.kept:
+        judged = _after(earlier, judged)
     return Diagnosis(
         period=period,
         resume_from=max(resume_from, period.start),
@@ -92,6 +96,22 @@ def _diagnosis(
         watches=judged.watches,
         instrument_faults=faults,
         findings=judged.findings,
+    )
+
+
+def _after(earlier: Diagnosis, judged: Judged) -> Judged:
+    kept, until = judged.kept, moment(earlier.windows.starts[judged.kept])
+    was = {name: column.to_numpy()[:kept] for name, column in earlier.timeline.items()}
+    old, new = np.flatnonzero(was["state"] != ""), judged.rows >= kept
+    return replace(
+        judged,
+        rows=np.append(old, judged.rows[new]),
+        states=np.append(was["state"][old], judged.states[new]),
+        scores=np.append(was["score"][old], judged.scores[new]),
+        patterns=np.append(was["pattern"], judged.patterns[kept:]),
+        expected=np.vstack([earlier.expected.to_numpy()[:kept], judged.expected[kept:]]),
+        alarms=(*(each for each in earlier.alarms if each.start <= until), *judged.alarms),
+        watches=(*(each for each in earlier.watches if each.start <= until), *judged.watches),
     )
 
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from pumpdiag.analysis.methods.default.alarm_writer import AlarmWriter
-from pumpdiag.analysis.methods.default.departures import Departures, depart
+from pumpdiag.analysis.methods.default.departures import Departures, depart, judged
 from pumpdiag.analysis.methods.default.evidence import (
     episodes,
     evidence_in,
@@ -21,11 +21,12 @@ from pumpdiag.analysis.methods.default.model import (
     Thresholds,
 )
 from pumpdiag.analysis.methods.default.reference import by_side, tags_of
+from pumpdiag.analysis.methods.default.resuming import first_that_bears_on, settled_windows
 from pumpdiag.analysis.methods.protocol import Judged
 from pumpdiag.analysis.preparation.response import predict
 from pumpdiag.analysis.preparation.windows import finished_by
 from pumpdiag.analysis.robust import median
-from pumpdiag.analysis.spans import Indices, Mask, moment, row_at, runs_of
+from pumpdiag.analysis.spans import Indices, Mask, moment, runs_of
 from pumpdiag.domain.findings import Finding
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.patterns import NO_PATTERN
@@ -45,20 +46,15 @@ def judge(
     earlier: Diagnosis | None = None,
 ) -> Judged:
     model, reference = training.model, prepared.reference
-    departures = depart(reference, windows, last, prepared.sampling.step, history)
+    kept = settled_windows(earlier) if earlier else 0
+    skipped = first_that_bears_on(kept, reference, windows) if kept else 0
+    lately = windows.rows(slice(skipped, None))
+    departures = depart(reference, lately, last, prepared.sampling.step, history)
     evidence = evidence_in(model, reference, departures)
-    scores, rows = evidence.scores(model.thresholds), departures.rows
-    writer = AlarmWriter(prepared, training, evidence, scores, windows, last)
-    states, alarms = np.full(len(rows), NORMAL, object), []
-    found = episodes(scores)
-    if earlier:
-        # No row depends on a later one, so an alarm that had cleared stays as it was written.
-        known = row_at(windows.starts[rows], earlier.resume_from)
-        known = min([known, *(first for first, after in found if after >= known)])
-        states[:known] = earlier.timeline["state"].to_numpy()[rows[:known]]
-        alarms = [a for a in earlier.alarms if row_at(departures.times, a.start) < known]
-        found = [(first, after) for first, after in found if first >= known]
-    for first, after in found:
+    scores, rows = evidence.scores(model.thresholds), skipped + departures.rows
+    writer = AlarmWriter(prepared, training, evidence, scores, lately, last)
+    states, alarms, open_to_change = np.full(len(rows), NORMAL, object), [], rows >= kept
+    for first, after in episodes(scores * open_to_change):
         modes, suspects = (
             modes_of(model, evidence.shapes[first:after], evidence.harm[first:after]),
             writer.suspects(first, after),
@@ -71,7 +67,8 @@ def judge(
                 *_, (_, _, suspect) = settled(suspects[begin - first : end - first], begin)
             alarms.append(writer.alarm(begin, end, mode, suspect, followed=end < after))
     watched = np.zeros(len(rows), bool)
-    for first, after in episodes(watch_scores(evidence, reference, model.thresholds)):
+    drifts = watch_scores(evidence, reference, model.thresholds)
+    for first, after in episodes(drifts * open_to_change):
         watched[first:after] = True
     watches = [
         writer.alarm(
@@ -94,8 +91,9 @@ def judge(
         spreads=_sample_spreads(prepared),
         alarms=tuple(alarms),
         watches=tuple(watches),
+        kept=kept,
         findings=(
-            *_unfamiliar(reference, windows, departures, new[rows]),
+            *_unfamiliar(reference, windows, new),
             *_blind(windows, rows, new),
             *(() if standing else _beginning(prepared, model.thresholds, departures, last)),
         ),
@@ -110,14 +108,14 @@ def _sample_spreads(prepared: DefaultPrepared) -> Floats:
     return np.hypot(between, np.nan_to_num(median(windows.statistic("std")[prepared.healthy])))
 
 
-def _unfamiliar(
-    reference: Reference, windows: Windows, departures: Departures, new: Mask
-) -> Iterator[Finding]:
-    conditions = departures.readings[:, reference.response.conditions]
-    outside = predict(reference.response, departures.readings).outside * np.isfinite(conditions)
-    runs = runs_of((outside > 1).any(axis=1) & new)
+def _unfamiliar(reference: Reference, windows: Windows, new: Mask) -> Iterator[Finding]:
+    seen = int(np.append(new, True).argmax())
+    rows = seen + np.flatnonzero(judged(windows.rows(slice(seen, None))) & new[seen:])
+    readings = windows.statistic("mean")[rows].astype(float)
+    known = np.isfinite(readings[:, reference.response.conditions])
+    runs = runs_of((predict(reference.response, readings).outside * known > 1).any(axis=1))
     if len(runs := runs[runs[:, 1] - runs[:, 0] >= _TELLING_WINDOWS]):
-        first, after = departures.rows[runs[-1] - [0, 1]]
+        first, after = rows[runs[-1] - [0, 1]]
         start = moment(windows.starts[first])
         yield Finding(
             code="outside_training",
