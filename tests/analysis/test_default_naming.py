@@ -71,3 +71,19 @@ def test_with_no_flow_tag_a_mode_still_needs_a_change_that_matters(rise, modes):
     values["bearing"][DAYS >= 300] += rise
     alarms = diagnosed(values, learned_from(values, history=logged())).alarms
     assert [alarm.mode for alarm in alarms if alarm.start > day(250)] == modes
+
+
+@pytest.mark.parametrize("twin_failures", [(110,), (110, 210, 310)])
+def test_modes_that_look_alike_are_said_to_and_are_each_others_alternative(twin_failures):
+    pump = Pump(400).fail("Bearing", 60, 160, 260, *twin_failures).fail("Leak", 85, 185, 285)
+    twins = {day(at) for at in twin_failures}
+    pump.failures = [
+        f.replace(mode="Dry bearing") if f.start in twins else f for f in pump.failures
+    ]
+    learned = pump.shift(Pump.MODES["Bearing"], 392, 400, 6, grows=True).learn(until=330)
+    notes = {finding.code: finding.text for finding in learned.training.findings}
+    assert notes["modes_alike"].startswith("Bearing and Dry bearing often look alike")
+    assert "mode_without_pattern" not in notes
+    alarm = pump.new_alarms(learned)[-1]
+    assert {alarm.mode, alarm.runner_up} == {"Bearing", "Dry bearing"}
+    assert not worn_model().training.model.look_alikes

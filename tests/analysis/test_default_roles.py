@@ -13,6 +13,7 @@ from pumpdiag.analysis.limits.time_to_limit import with_times_to_limit
 from pumpdiag.analysis.methods.default import evidence, patterns
 from pumpdiag.analysis.methods.default.lessons import borrowed_cases, lend
 from pumpdiag.analysis.methods.protocol import Sister
+from pumpdiag.analysis.spans import row_at
 from pumpdiag.analysis.steps import diagnose as diagnosing
 from pumpdiag.analysis.steps.preprocess import preprocess
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History, Interval
@@ -364,3 +365,15 @@ def test_a_bearing_that_levels_off_in_unheard_of_cold_has_not_warmed(rise, alarm
     values["bearing"][DAYS >= 300] += rise
     values["air"] = cold
     assert len(diagnosed(values, learned_from(values, 300)).alarms) == alarms
+
+
+def test_a_symptom_that_was_lost_long_ago_is_still_held_in_a_new_week():
+    values = healthy()
+    values["vib_de"][DAYS >= 250] *= 1.2
+    values["vib_de"][DAYS >= 260] = np.nan
+    earlier, whole = diagnosed(values, until=393), diagnosed(values)
+    rest = readings(values)
+    rest = rest.rows(slice(row_at(rest.times, earlier.resume_from), None))
+    resumed = diagnosing.diagnose(model(), rest, History(), earlier, judged_alike=True)
+    assert not whole.watches and whole.timeline["score"].iloc[-2] > 0.3
+    np.testing.assert_allclose(resumed.timeline["score"], whole.timeline["score"])

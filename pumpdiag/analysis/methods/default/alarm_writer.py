@@ -69,6 +69,7 @@ class AlarmWriter:
         as_of = after - 1 if active else first
         size = float(shapes[as_of] @ direction)
         votes = dict(zip(model.modes, votes_for(model.detectors, direction[None])[0], strict=True))
+        second = max(sorted(votes.keys() - {mode}), key=votes.__getitem__, default=None)
         record = self.training.track_record
         right, raised = record.unknown_alarms if mode == UNKNOWN else record.named_alarms
         return Alarm(
@@ -78,7 +79,7 @@ class AlarmWriter:
             mode=mode,
             confidence=(right + 1) / (raised + 2),  # Laplace's rule of succession.
             calibrated=raised >= _FEWEST_FOR_A_PERCENTAGE,
-            runner_up=max(sorted(votes.keys() - {mode}), key=votes.__getitem__, default=None),
+            runner_up=model.look_alikes.get(mode, second),
             suspect=suspect,
             reasons=reasons_for(suspect),
             drivers=drivers,

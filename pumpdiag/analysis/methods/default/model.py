@@ -82,6 +82,8 @@ class Model(Value):
     """Modes x aspects: the mean departure of each mode's patterns."""
     unmoved: Array
     """Modes x tags: whether the mode leaves that symptom alone."""
+    look_alikes: dict[str, str]
+    """For a mode, another in the log whose run-ups often show its patterns."""
     detectors: dict[str, Detector]
     thresholds: Thresholds
     precedents: tuple[Precedent, ...]

@@ -30,6 +30,8 @@ from pumpdiag.domain.records.history import NORMAL, UNKNOWN
 from pumpdiag.domain.records.settings import Settings
 
 _TAUGHT_WINDOWS = 600
+_ALIKE_SHARE = 0.25
+"""Of a mode's abnormal windows: with so many in another's patterns, it looks like that one."""
 
 
 def teach(
@@ -75,6 +77,7 @@ def teach(
         modes=tuple(modes),
         signatures=signatures,
         unmoved=_unmoved(lessons, departures[0], labels, modes),
+        look_alikes=_look_alikes(lessons, labels, modes),
         detectors=fit_detectors(lessons, taught, taught_as, settings),
         thresholds=thresholds_for(lessons, scores, settings.false_alarms_per_year),
         precedents=tuple(_precedents(lessons, centres, assigned)),
@@ -120,6 +123,20 @@ def _unmoved(
     harm /= np.maximum(harm.max(axis=1, keepdims=True), 1)
     shares = [np.quantile(harm[labels == mode], 0.9, axis=0) for mode in modes]
     return np.reshape(shares, (len(modes), least.shape[1])) < PARAMETERS.unmoved
+
+
+def _look_alikes(lessons: Lessons, labels: np.ndarray, modes: Sequence[str]) -> dict[str, str]:
+    """`labels` begin with those of the cases' windows."""
+    followed = np.array([case.mode for case in lessons.cases for _ in case.seconds_left], str)
+    labels, found = labels[: len(followed)], []
+    for other in lessons.modes:
+        shown = labels[(followed == other) & (labels != NORMAL)]
+        # A mode that shows nothing beforehand still has a few stray windows.
+        least = PARAMETERS.fewest_windows * sum(case.mode == other for case in lessons.cases)
+        for mode in set(modes) - {other}:
+            if (count := np.sum(shown == mode)) >= max(least, _ALIKE_SHARE * len(shown)):
+                found.append((count, mode, other))
+    return {mode: other for _, mode, other in sorted(found)}
 
 
 def _precedents(

@@ -164,7 +164,14 @@ def _findings(lessons: Lessons, model: Model, settings: Settings) -> Iterator[Fi
             "suspect where the tags' meanings are known.",
         )
     own = {case.mode for case in lessons.cases if not case.borrowed}
-    if unseen := sorted(own - set(model.modes)):
+    for one, other in sorted({tuple(sorted(pair)) for pair in model.look_alikes.items()}):
+        yield Finding(
+            code="modes_alike",
+            level="warning",
+            text=f"{one} and {other} often look alike in these tags, so an alarm named for one may "
+            "be the other. If they are the same fault, give them one name in the log.",
+        )
+    if unseen := sorted(own - {*model.modes, *model.look_alikes.values()}):
         yield Finding(
             code="mode_without_pattern",
             level="warning",
