@@ -117,6 +117,7 @@ def diagnosed(folder, *, log=True, settings=()):
                 listed({pump.name: getattr(pump.diagnosis, kind) for pump in pumps})
                 for kind in ("alarms", "watches")
             )
+    found["notes"] = {note.code for pump in pumps for note in pump.learned.training.findings}
     return found
 
 
@@ -174,6 +175,22 @@ def report(station_seeds, hybrid_seeds):
     yield "stations with no log, named by suspect", line(without_log)
     yield "stations' time to failure", time_to_failure_line(stations(station_seeds))
     yield from compared("hybrids", hybrids(hybrid_seeds))
+    yield from _by_likeness(hybrids(hybrid_seeds), partial(diagnosed, settings=(2, 10)))
+
+
+def report_defaults(seeds):
+    for name, folders in (("stations", stations(seeds)), ("hybrids", hybrids(seeds))):
+        yield name, line(figures(folders, lambda f: diagnosed(f)[None][0]))
+    yield from _by_likeness(hybrids(seeds), diagnosed)
+
+
+def _by_likeness(folders, results_of):
+    """The hybrids' generator now and then gives both modes the same tags and directions."""
+    if alike := [folder for folder in folders if "modes_alike" in results_of(folder)["notes"]]:
+        others = [folder for folder in folders if folder not in alike]
+        for name, own in ((", ".join(f.name for f in alike), alike), ("none", others)):
+            found = figures(own, lambda f: results_of(f)[None][0])
+            yield f"  modes said to look alike in {name}", line(found)
 
 
 def report_missing_conditions(seeds):

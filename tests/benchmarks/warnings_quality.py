@@ -26,6 +26,10 @@ PARTS = {
         "Stations 1 to 5, hybrids 1 to 3",
         with_data(lambda: warnings_field.report(DESIGN_SEEDS, DESIGN_SEEDS[:3])),
     ),
+    "more-field": (
+        "Stations and hybrids 6 to 25",
+        with_data(lambda: warnings_field.report_defaults(range(6, 26))),
+    ),
     "conditions": (
         "Stations 1 to 5, with a condition unmeasured",
         with_data(lambda: warnings_field.report_missing_conditions(DESIGN_SEEDS)),
