@@ -1,5 +1,6 @@
 """Alarms in words."""
 
+import re
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 
@@ -243,8 +244,9 @@ def _breach_in(alarm: Alarm, breach: Breach, results: PumpResults) -> str:
 
 def _in_sentence(mode: str) -> str:
     words = {UNKNOWN: "a fault of a kind not seen before", UNSPECIFIED: "a fault seen before"}
-    # `Bearing damage` reads better in lower case; a code such as `BRG` does not.
-    return words.get(mode) or (mode.lower() if mode.istitle() or mode[1:].islower() else mode)
+    # `Bearing damage` reads better in lower case; `BRG`, or the B of `Seal B`, does not.
+    lowered = re.sub(r"\b[^\W\d]{2,}\b", lambda word: word[0].lower(), mode)
+    return words.get(mode) or (lowered if mode.istitle() or mode[1:].islower() else mode)
 
 
 def driver_decimals(driver: Driver) -> int:

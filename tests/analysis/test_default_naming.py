@@ -1,10 +1,13 @@
 """A logged mode is named only by what it has shown. The pumps are simulated."""
 
+from datetime import timedelta
+
 import numpy as np
 import pytest
 
+from pumpdiag.analysis.steps.diagnose import diagnose
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History
-from tests.analysis.simulated import Pump, day, worn_model, worn_pump
+from tests.analysis.simulated import Pump, day, learn, plant, worn_model, worn_pump
 from tests.analysis.test_default_roles import DAYS, PER_DAY, diagnosed, healthy, learned_from
 
 
@@ -87,3 +90,21 @@ def test_modes_that_look_alike_are_said_to_and_are_each_others_alternative(twin_
     alarm = pump.new_alarms(learned)[-1]
     assert {alarm.mode, alarm.runner_up} == {"Bearing", "Dry bearing"}
     assert not worn_model().training.model.look_alikes
+
+
+def test_a_mode_shows_its_own_tags_from_the_moment_that_it_is_raised():
+    pump = Pump(400).fail("Leak", 60, 160, 260, 390)
+    for at in (60, 160, 260, 390):
+        pump.shift(["axial"], at - 10, at, -5, grows=True)
+    learned = pump.learn(until=330)
+    until = (pump.new_alarms(learned)[0].start - day(0)) / timedelta(days=1)
+    alarm = diagnose(learned, pump.readings(until), History()).alarms[-1]
+    assert (alarm.mode, alarm.active, alarm.check_instrument) == ("Leak", True, False)
+    assert {driver.tag for driver in alarm.drivers} == set(Pump.MODES["Leak"])
+
+
+def test_where_a_fault_raises_most_tags_few_are_called_low():
+    readings, history = plant(seed=1, days=600)
+    alarms = diagnose(learn(readings, history, method="default"), readings, history).alarms
+    ways = [driver.departure > 0 for alarm in alarms for driver in alarm.drivers]
+    assert len(ways) >= 3 * len(alarms) > 0 and np.mean(ways) >= 0.9

@@ -14,7 +14,7 @@ from pumpdiag.domain.records.settings import Settings, Step
 from pumpdiag.domain.records.tags import Tag
 from pumpdiag.domain.results.health import Outage
 from pumpdiag.presentation import colours
-from pumpdiag.presentation.alarms import alarm_sentence, describe_driver
+from pumpdiag.presentation.alarms import alarm_sentence, describe_driver, signs_of
 from pumpdiag.presentation.formats import format_number, format_range, listed
 from pumpdiag.presentation.input_tables import settings_table
 from pumpdiag.presentation.outages import failure_of, outages_table
@@ -155,3 +155,12 @@ def test_a_project_overrides_the_catalogue_entry_by_entry():
 def test_a_malformed_catalogue_names_the_place(text, place):
     with pytest.raises(InputError, match=place):
         load_catalogue(text)
+
+
+@pytest.mark.parametrize(
+    ("mode", "shown"),
+    [("Bearing Damage", "bearing damage"), ("Seal B", "seal B"), ("BRG worn", "BRG worn")],
+)
+def test_a_mode_in_a_sentence_keeps_its_codes(mode, shown):
+    alarm = degrading().alarms[-1].replace(mode=mode, suspect=None)
+    assert signs_of(alarm) == f"signs of {shown}"

@@ -6,6 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from pumpdiag.analysis.methods.default.contributions import (
+    MOST_TAGS,
+    MOVED,
+    implied_by_the_rest,
+    ways_of,
+)
 from pumpdiag.analysis.methods.default.evidence import Evidence, votes_for
 from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
@@ -20,13 +26,12 @@ from pumpdiag.domain.records.alarms import Alarm, Driver
 from pumpdiag.domain.records.history import UNKNOWN
 
 _TELLING_WINDOWS = 4
-_MOVED = 2.5
-"""Spreads: a tag nearer than this to its expected value is not named beside the first."""
 _LEAST_SHARE = 0.2
 """Of the first tag's harm or oddness, for another to be named."""
 _LEAST_HARM, _PLAIN_HARM = 0.3, 5.0
 """In watch levels. A symptom at its watch level is named, however large the others."""
-_MOST_DRIVERS = 6
+_SLIGHT = 0.5
+"""Spreads: enough to name one of a mode's own tags, whose moves may stand out only together."""
 _FEWEST_FOR_A_PERCENTAGE = 10
 
 
@@ -63,7 +68,7 @@ class AlarmWriter:
         # A standing alarm shows its latest evidence; one that is over, its plainest.
         plainest = first + int(self.scores[first:after].argmax())
         shown = after - 1 if active else plainest
-        drivers = self._drivers(first, shown)
+        drivers = self._drivers(first, shown, mode)
         direction = directions_of(shapes[first : shown + 1].sum(axis=0))
         # An alarm that is over keeps the estimate that it gave when it was raised.
         as_of = after - 1 if active else first
@@ -108,28 +113,29 @@ class AlarmWriter:
         since = max(first - 1, row - _TELLING_WINDOWS + 1, int(departures.since[row]))
         return slice(row if departures.gross[row] else since, row + 1)
 
-    def _drivers(self, first: int, row: int) -> tuple[Driver, ...]:
+    def _drivers(self, first: int, row: int, mode: str = UNKNOWN) -> tuple[Driver, ...]:
         """The tags that had moved by this row: symptoms by their harm, then any others."""
         departures, rows = self.evidence.departures, self._telling(first, row)
         reference, moves = self.prepared.reference, departures.fixed[rows].mean(axis=0)
+        model, ways = self.training.model, np.zeros_like(moves)
+        if mode in model.modes:
+            ways = ways_of(model.signatures[model.modes.index(mode)], reference.precision)
         harm = by_side(moves, watch_levels(reference)) * ~reference.unknown
         harmful = (harm >= max(_LEAST_SHARE * min(harm.max(), _PLAIN_HARM), _LEAST_HARM)) & (
-            np.abs(moves) >= _MOVED
+            np.abs(moves) >= MOVED
         )
-        scales = zip(
-            departures.heading[:, row], self.training.model.thresholds.symptoms, strict=True
-        )
+        scales = zip(departures.heading[:, row], model.thresholds.symptoms, strict=True)
         harmful |= np.max([by_side(*scale) for scale in scales], axis=0) >= PARAMETERS.clearing
         # Load may be moving tags that no condition predicts, so those are set against the rest.
-        shifts = np.where(harmful, 0, _implied_by_the_rest(moves, reference.precision))
-        oddness = np.abs(moves - shifts) * np.sqrt(np.diag(reference.precision))
+        shifts = np.where(harmful, 0, implied_by_the_rest(moves, reference.precision, ways != 0))
+        moved = (moves - shifts) * np.sqrt(np.diag(reference.precision))
+        oddness = np.abs(moved)
+        oddness *= (ways == 0) | (ways * moved >= _SLIGHT) | (oddness >= min(MOVED, oddness.max()))
         if harmful.any() and harm.max() >= PARAMETERS.clearing:
-            oddness *= reference.unknown & (oddness >= _MOVED)
-        named = harmful | (oddness > _LEAST_SHARE * oddness[~harmful].max(initial=0))
+            oddness *= reference.unknown & (oddness >= MOVED)
+        named = harmful | (oddness > _LEAST_SHARE * oddness[~harmful].max(initial=0) * (ways == 0))
         drivers = []
-        for at in np.lexsort((-oddness, -harm * harmful, ~named))[
-            : min(named.sum(), _MOST_DRIVERS)
-        ]:
+        for at in np.lexsort((-oddness, -harm * harmful, ~named))[: min(named.sum(), MOST_TAGS)]:
             pairs, known = self._pairs[at]
             if len(known := known[: known.searchsorted(row + 1)]):
                 # A tag that has stuck or gone shows its last readings.
@@ -142,16 +148,3 @@ class AlarmWriter:
                     Driver(tag=tag, actual=actual, expected=expected, departure=departure)
                 )
         return tuple(drivers)
-
-
-def _implied_by_the_rest(moves: Floats, precision: Floats) -> Floats:
-    """Reconstruction-based contribution: the oddest tags are taken out until the rest agree."""
-    out, implied, scale = np.isnan(moves), moves, np.sqrt(np.diag(precision))
-    for taken in range(min(_MOST_DRIVERS, len(moves))):
-        oddness = np.abs(precision @ implied) / scale
-        if taken and oddness.max() < _MOVED:
-            break
-        out[oddness.argmax()] = True
-        implied, rows = np.where(out, 0, moves), precision[out]
-        implied[out] = -np.linalg.solve(rows[:, out], rows @ implied)
-    return implied
