@@ -48,7 +48,7 @@ SWITCHED_OFF = {
     },
     **{"novel_weeks": 1000, "gross": 1e9, "gross_range": 0, "clearing": 1, "watch": 1},
     **{"drift": 1e9, "standing_out": 0.5, "enrichment": 0, "likeness": 0, "renaming": 1},
-    **{"surroundings": 1, "one_tag": 0, "unmoved": 0, "mended": 1e9, "unexplained": 1e9},
+    **{"surroundings": 1, "one_tag": 0, "mended": 1e9, "unexplained": 1e9},
 }
 
 

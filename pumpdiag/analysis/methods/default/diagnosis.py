@@ -55,10 +55,8 @@ def judge(
     writer = AlarmWriter(prepared, training, evidence, scores, lately, last)
     states, alarms, open_to_change = np.full(len(rows), NORMAL, object), [], rows >= kept
     for first, after in episodes(scores * open_to_change):
-        modes, suspects = (
-            modes_of(model, evidence.shapes[first:after], evidence.harm[first:after]),
-            writer.suspects(first, after),
-        )
+        modes = modes_of(model, evidence.shapes[first:after])
+        suspects = writer.suspects(first, after)
         # With no mode, the suspect is the alarm's name, so a new one begins a new alarm.
         names = [(m, s if m == UNKNOWN else None) for m, s in zip(modes, suspects, strict=True)]
         for begin, end, (mode, suspect) in settled(names, first):

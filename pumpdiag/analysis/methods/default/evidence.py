@@ -9,7 +9,7 @@ import numpy as np
 from pumpdiag.analysis.methods.default.departures import Departures, carried_on, lasted
 from pumpdiag.analysis.methods.default.model import Model, Reference, Thresholds
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
-from pumpdiag.analysis.methods.default.reference import by_side, least_spreads, watch_levels
+from pumpdiag.analysis.methods.default.reference import by_side, watch_levels
 from pumpdiag.analysis.methods.default.thresholds import matched, sustained
 from pumpdiag.analysis.methods.default.whitening import directions_of, features_of_shapes, shapes_of
 from pumpdiag.analysis.patterns.inference import detector_scores, nearest_patterns
@@ -22,7 +22,7 @@ from pumpdiag.domain.records.history import UNKNOWN
 T = TypeVar("T")
 
 _CLOSE_LIKENESS = 0.8
-_LEADING_SHARE, _SAME_COURSE = 0.6, 0.92
+_SAME_COURSE = 0.92
 _LEAST_VOTE, _SURE_VOTE = -0.7, 0.3
 """A classifier gives 1 to what it has learned is the mode, and -1 to what is not."""
 
@@ -38,8 +38,6 @@ class Evidence:
     novelty: Floats
     drift: Floats
     """The same as `novelty`, but from the fixed reference."""
-    harm: Floats
-    """Per tag: the lasting departure, in least changes."""
     silenced: Mask
 
     def scores(self, thresholds: Thresholds) -> Floats:
@@ -115,7 +113,6 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
         modes=(carried_on(np.array(modes)) * fits).swapaxes(0, 1),
         novelty=np.min([recent, fixed, latest], axis=0),
         drift=fixed,
-        harm=by_side(departures.lasting[0], least_spreads(reference)),
         silenced=np.isin(patterns, model.vetoed)
         & features_of_shapes(shapes).any(axis=1)
         & (like_its_pattern >= _CLOSE_LIKENESS),
@@ -178,7 +175,7 @@ def votes_for(detectors: Mapping[str, Detector], shapes: Floats) -> Floats:
     return np.array(votes).reshape(len(detectors), len(shapes)).T
 
 
-def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
+def modes_of(model: Model, shapes: Floats) -> list[str]:
     """For each row of an episode, the classifier's mode, if the departure is like its patterns."""
     if not model.modes:
         return [UNKNOWN] * len(shapes)
@@ -192,10 +189,6 @@ def modes_of(model: Model, shapes: Floats, harm: Floats) -> list[str]:
     unexplained = np.sqrt(np.maximum((shapes**2).sum(axis=1) - along**2, 0)) * ~just_like
     least = np.interp(unexplained, [1, PARAMETERS.unexplained], [_LEAST_VOTE, _SURE_VOTE])
     named = (fits[best] >= PARAMETERS.likeness) & (votes[best] > least)
-    # A leading symptom that the mode has never shown belongs to some other fault, unless all so far
-    # has been just like the mode: a bearing heats only in its last days.
-    leading = harm >= np.maximum(_LEADING_SHARE * harm.max(axis=1, keepdims=True), 1)
-    named &= ~(leading & model.unmoved[best[1]]).any(axis=1) | just_like
     return np.where(named, np.array(model.modes)[best[1]], UNKNOWN).tolist()
 
 

@@ -80,8 +80,6 @@ class Model(Value):
     modes: tuple[str, ...]
     signatures: Array
     """Modes x aspects: the mean departure of each mode's patterns."""
-    unmoved: Array
-    """Modes x tags: whether the mode leaves that symptom alone."""
     look_alikes: dict[str, str]
     """For a mode, another in the log whose run-ups often show its patterns."""
     detectors: dict[str, Detector]

@@ -86,8 +86,6 @@ class Parameters:
     """Where a mode leaves more of a departure, in ordinary lengths, its classifier must be sure."""
     one_tag: float = 0.95
     """A mode must explain at least this share of what the oddest tag explains alone."""
-    unmoved: float = 0.4
-    """A mode leaves alone the symptoms that stay under this share of its worst one."""
     renaming: int = 4
     """The windows for which a new name must hold before it takes over."""
 

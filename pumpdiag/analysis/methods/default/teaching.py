@@ -8,7 +8,6 @@ from pumpdiag.analysis.methods.default.lessons import Lessons
 from pumpdiag.analysis.methods.default.model import Model, Precedent
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.patterns import patterns_in
-from pumpdiag.analysis.methods.default.reference import by_side, least_spreads
 from pumpdiag.analysis.methods.default.thresholds import (
     HealthyScores,
     healthy_scores,
@@ -23,7 +22,6 @@ from pumpdiag.analysis.methods.default.whitening import (
 from pumpdiag.analysis.patterns.classifiers import Trainer
 from pumpdiag.analysis.patterns.inference import nearest_patterns
 from pumpdiag.analysis.patterns.subsamples import sample_keeping_rare
-from pumpdiag.analysis.spans import Mask
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.model import Detector
 from pumpdiag.domain.records.history import NORMAL, UNKNOWN
@@ -76,7 +74,6 @@ def teach(
         vetoed=tuple(vetoed),
         modes=tuple(modes),
         signatures=signatures,
-        unmoved=_unmoved(lessons, departures[0], labels, modes),
         look_alikes=_look_alikes(lessons, labels, modes),
         detectors=fit_detectors(lessons, taught, taught_as, settings),
         thresholds=thresholds_for(lessons, scores, settings.false_alarms_per_year),
@@ -112,17 +109,6 @@ def _of_no_mode(lessons: Lessons, centres: Floats, decided: Sequence[int]) -> Fl
     shapes = lessons.shapes(lessons.departures.averaged[:, lessons.unlogged])
     features = features_of_shapes(shapes)
     return shapes[features.any(axis=1) & ~np.isin(nearest_patterns(features, centres), decided)]
-
-
-def _unmoved(
-    lessons: Lessons, departures: Floats, labels: np.ndarray, modes: Sequence[str]
-) -> Mask:
-    """In nine of ten of the mode's windows, so a symptom that comes late counts as moved."""
-    least = least_spreads(lessons.reference)
-    harm = by_side(departures[:, : least.shape[1]], least)
-    harm /= np.maximum(harm.max(axis=1, keepdims=True), 1)
-    shares = [np.quantile(harm[labels == mode], 0.9, axis=0) for mode in modes]
-    return np.reshape(shares, (len(modes), least.shape[1])) < PARAMETERS.unmoved
 
 
 def _look_alikes(lessons: Lessons, labels: np.ndarray, modes: Sequence[str]) -> dict[str, str]:

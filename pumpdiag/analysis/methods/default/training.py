@@ -106,14 +106,13 @@ def _try_fold(
     model, healthy = teach(lessons, centres, assigned, vetoed, settings)
     evidence, tested = evidence_in(model, lessons.reference, departures), fold.tested(ends)
     scores, shapes = evidence.scores(model.thresholds)[tested], evidence.shapes[tested]
-    harm = evidence.harm[tested]
     return Trial(
         fold=fold,
         rows=departures.rows[tested],
         alarms=[
             named
             for first, after in episodes(scores)
-            for named in settled(modes_of(model, shapes[first:after], harm[first:after]), first)
+            for named in settled(modes_of(model, shapes[first:after]), first)
         ],
         scores=_state_scores(model.detectors, shapes, scores),
         by_setting={
