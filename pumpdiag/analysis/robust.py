@@ -8,6 +8,7 @@ from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
 
 _TRIMMED = 0.02
+_GRID = 2.0**24
 
 
 def quantiles(table: Floats, shares: Sequence[float]) -> Floats:
@@ -50,9 +51,10 @@ def held(table: Floats) -> Floats:
 
 def moving_mean(table: Floats, length: int, since: Indices) -> Floats:
     """Over `length` rows, of which those before each row's `since` count as zero."""
-    totals = np.cumsum(np.vstack([np.zeros((1, table.shape[1])), table]), axis=0)
+    # Whole numbers add up exactly, so no mean depends on the row at which the table begins.
+    totals = np.cumsum(np.vstack([np.zeros((1, table.shape[1])), np.rint(table * _GRID)]), axis=0)
     after = np.arange(1, len(table) + 1)
-    return (totals[after] - totals[np.maximum(after - length, since)]) / length
+    return (totals[after] - totals[np.maximum(after - length, since)]) / (length * _GRID)
 
 
 def moving_median(table: Floats, length: int, since: Indices) -> Floats:

@@ -1,4 +1,3 @@
-import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -20,11 +19,6 @@ from tests.analysis.simulated import Pump, day, learn, plant, readings_of, worn_
 
 def codes(result):
     return {finding.code for finding in result.findings}
-
-
-def rounded(values):
-    """Sums that begin at another row differ in their last bits."""
-    return re.sub(r"\d+\.\d+", lambda number: f"{float(number[0]):.6g}", repr(values))
 
 
 def test_a_known_fault_is_named_early_with_its_tags_and_its_time_to_failure():
@@ -148,7 +142,7 @@ def test_pieces_give_the_same_diagnosis_and_no_alarm_is_backdated(cuts):
         seen_until = diagnosis.period.end + readings.sampling.step
         due = [(a.start, a.mode) for a in whole.alarms if a.start <= seen_until]
         assert [(a.start, a.mode) for a in diagnosis.alarms] == due
-    assert rounded(diagnosis.alarms) == rounded(whole.alarms)
+    assert diagnosis.alarms == whole.alarms
     assert diagnosis.instrument_faults == whole.instrument_faults
     pd.testing.assert_frame_equal(diagnosis.timeline, whole.timeline)
 
@@ -174,7 +168,7 @@ def test_judging_only_the_latest_weeks_gives_what_judging_all_does(cut):
     pd.testing.assert_frame_equal(resumed.timeline, whole.timeline, rtol=1e-9)
     pd.testing.assert_frame_equal(resumed.expected, whole.expected)
     for kind in ("alarms", "watches", "findings"):
-        assert rounded(getattr(resumed, kind)) == rounded(getattr(whole, kind))
+        assert getattr(resumed, kind) == getattr(whole, kind)
 
 
 def test_a_new_week_needs_only_the_last_few_months():
