@@ -27,7 +27,7 @@ def test_a_known_fault_is_named_early_with_its_tags_and_its_time_to_failure():
     assert (alarm.mode, alarm.active, alarm.check_instrument) == ("Leak", True, False)
     assert day(395) < alarm.start < day(398.5)
     assert alarm.confidence > 0.7 and not alarm.calibrated
-    assert alarm.runner_up in ("Bearing", UNKNOWN)
+    assert alarm.runner_up is None
     assert {driver.tag for driver in alarm.drivers} == {"seal", "axial"}
     for driver in alarm.drivers:
         assert driver.actual - driver.expected == pytest.approx(3.6, abs=0.5)

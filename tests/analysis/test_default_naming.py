@@ -5,6 +5,7 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from pumpdiag.analysis.methods.default.evidence import runner_up
 from pumpdiag.analysis.steps.diagnose import diagnose
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History
 from tests.analysis.simulated import Pump, day, learn, plant, worn_model, worn_pump
@@ -108,3 +109,13 @@ def test_where_a_fault_raises_most_tags_few_are_called_low():
     alarms = diagnose(learn(readings, history, method="default"), readings, history).alarms
     ways = [driver.departure > 0 for alarm in alarms for driver in alarm.drivers]
     assert len(ways) >= 3 * len(alarms) > 0 and np.mean(ways) >= 0.9
+
+
+@pytest.mark.parametrize(("shape", "other"), [((1, 0), None), ((1, 0.6), UNKNOWN)])
+def test_a_rough_likeness_has_a_new_kind_of_fault_as_its_alternative(shape, other):
+    model = worn_model().training.model
+    own = model.centres[min(p for p, mode in model.pattern_modes.items() if mode == "Leak") - 1]
+    aside = np.linalg.svd(model.centres)[2][-1]
+    departure = 10 * np.array(shape) @ [own / np.linalg.norm(own), aside]
+    assert runner_up(model, "Leak", departure) == other
+    assert runner_up(model, UNKNOWN, departure) == "Leak"

@@ -12,7 +12,7 @@ from pumpdiag.analysis.methods.default.contributions import (
     implied_by_the_rest,
     ways_of,
 )
-from pumpdiag.analysis.methods.default.evidence import Evidence, votes_for
+from pumpdiag.analysis.methods.default.evidence import Evidence, runner_up
 from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.reference import by_side, least_spreads, watch_levels
@@ -69,12 +69,10 @@ class AlarmWriter:
         plainest = first + int(self.scores[first:after].argmax())
         shown = after - 1 if active else plainest
         drivers = self._drivers(first, shown, mode)
-        direction = directions_of(shapes[first : shown + 1].sum(axis=0))
+        direction = directions_of(shape := shapes[first : shown + 1].mean(axis=0))
         # An alarm that is over keeps the estimate that it gave when it was raised.
         as_of = after - 1 if active else first
         size = float(shapes[as_of] @ direction)
-        votes = dict(zip(model.modes, votes_for(model.detectors, direction[None])[0], strict=True))
-        second = max(sorted(votes.keys() - {mode}), key=votes.__getitem__, default=None)
         record = self.training.track_record
         right, raised = record.unknown_alarms if mode == UNKNOWN else record.named_alarms
         return Alarm(
@@ -84,7 +82,7 @@ class AlarmWriter:
             mode=mode,
             confidence=(right + 1) / (raised + 2),  # Laplace's rule of succession.
             calibrated=raised >= _FEWEST_FOR_A_PERCENTAGE,
-            runner_up=model.look_alikes.get(mode, second),
+            runner_up=runner_up(model, mode, shape),
             suspect=suspect,
             reasons=reasons_for(suspect),
             drivers=drivers,

@@ -192,6 +192,18 @@ def modes_of(model: Model, shapes: Floats) -> list[str]:
     return np.where(named, np.array(model.modes)[best[1]], UNKNOWN).tolist()
 
 
+def runner_up(model: Model, mode: str, shape: Floats) -> str | None:
+    """What else an alarm may be. A mode that it is nothing like is no alternative."""
+    fits = _fits(model, likeness(shape[None], model.centres))[0]
+    fit_of = dict(zip(model.modes, fits.tolist(), strict=True))
+    if mode in model.look_alikes:
+        return model.look_alikes[mode]
+    if fit_of.pop(mode, 1) <= _SAME_COURSE:
+        return UNKNOWN
+    alike = (other for other, fit in fit_of.items() if fit >= PARAMETERS.likeness)
+    return max(alike, key=fit_of.__getitem__, default=None)
+
+
 def settled(names: Sequence[T], offset: int) -> Iterator[tuple[int, int, T]]:
     """Each name's first row and the row after its last. A new one must hold to take over."""
     first, name = 0, names[0]
