@@ -74,6 +74,11 @@ class Lessons:
         return sorted({case.mode for case in self.cases})
 
     @cached_property
+    def followed_by(self) -> np.ndarray:
+        """For each window of the cases, in their order, the mode of the failure that came."""
+        return np.array([case.mode for case in self.cases for _ in case.seconds_left], str)
+
+    @cached_property
     def whitening(self) -> Floats:
         return np.array(
             [

@@ -113,10 +113,9 @@ def _of_no_mode(lessons: Lessons, centres: Floats, decided: Sequence[int]) -> Fl
 
 def _look_alikes(lessons: Lessons, labels: np.ndarray, modes: Sequence[str]) -> dict[str, str]:
     """`labels` begin with those of the cases' windows."""
-    followed = np.array([case.mode for case in lessons.cases for _ in case.seconds_left], str)
-    labels, found = labels[: len(followed)], []
+    labels, found = labels[: len(lessons.followed_by)], []
     for other in lessons.modes:
-        shown = labels[(followed == other) & (labels != NORMAL)]
+        shown = labels[(lessons.followed_by == other) & (labels != NORMAL)]
         # A mode that shows nothing beforehand still has a few stray windows.
         least = PARAMETERS.fewest_windows * sum(case.mode == other for case in lessons.cases)
         for mode in set(modes) - {other}:

@@ -133,10 +133,11 @@ def _without_pfiff(
     empty = lessons.departures.averaged[:, :0]
     shapes = lessons.shapes(np.concatenate([empty, *(c.departures for c in lessons.cases)], axis=1))
     left = np.concatenate([[], *(case.seconds_left for case in lessons.cases)])
-    labels = np.array([case.mode for case in lessons.cases for _ in case.seconds_left], str)
     for quarters in range(1, 5):
         near = np.abs(left) <= (before := horizon * quarters / 4).total_seconds()
-        detectors = fit_detectors(lessons, shapes[near], labels[near], settings, most=150)
+        detectors = fit_detectors(
+            lessons, shapes[near], lessons.followed_by[near], settings, most=150
+        )
         yield f"{format_duration(before)} before failure", detectors
 
 
