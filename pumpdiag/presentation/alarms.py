@@ -60,6 +60,9 @@ def signs_of(alarm: Alarm) -> str:
         return "a departure from healthy running that matches no known failure mode"
     if alarm.mode == UNSPECIFIED:
         return "the signs that came before its earlier failures"
+    if alarm.in_doubt and alarm.runner_up:
+        other = "another fault like it" if alarm.runner_up == UNKNOWN else alarm.runner_up
+        return f"signs of {_in_sentence(alarm.mode)} or of {_in_sentence(other)}"
     return f"signs of {_in_sentence(alarm.mode)}"
 
 

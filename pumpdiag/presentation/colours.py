@@ -17,7 +17,9 @@ _GREEN, _RED, _GREY = "#009E73", "#CC3311", "#8A8F98"
 _FIXED_MODES = {NORMAL: _GREEN, UNKNOWN: "#7F66D0", "": _GREY}
 
 SUSPECT = "Suspect: "
-"""Starts the cell that shows a suspect in position of an unknown mode."""
+"""Starts the cell that shows a suspect in place of an unknown mode."""
+PERHAPS = "Perhaps: "
+"""Starts the cell of a mode that is in doubt."""
 
 DATE_COLOURS = ("#7F66D0", "#2F8FD0", "#44AA99", "#DDAA33", "#D55E00")
 """From the earliest to the latest."""
@@ -48,7 +50,7 @@ STATE_COLOURS = {
 
 def mode_colour(mode: str, modes: Sequence[str]) -> str:
     """`modes` are the whole project's, so that a mode looks the same on every pump."""
-    mode = UNKNOWN if mode.startswith(SUSPECT) else mode
+    mode = UNKNOWN if mode.startswith(SUSPECT) else mode.removeprefix(PERHAPS)
     return _FIXED_MODES.get(mode) or _MODES[_mode_index(mode, modes) % len(_MODES)]
 
 

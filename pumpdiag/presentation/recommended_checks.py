@@ -7,6 +7,7 @@ from functools import lru_cache
 from pydantic import Field, TypeAdapter, ValidationError
 
 from pumpdiag.domain.errors import InputError
+from pumpdiag.domain.records.alarms import Alarm
 from pumpdiag.domain.value import Value
 from pumpdiag.system.bundled import RESOURCES
 
@@ -56,6 +57,19 @@ def advice_for(
         or every[_folded(GENERAL)]
     )
     return found.replace(checks=found.at_rest) if stopped and found.at_rest else found
+
+
+def advice_on(
+    alarm: Alarm | None, mode: str, project_checks: str | None, stopped: bool = False
+) -> Advice:
+    """The advice for `mode`, which goes on to the alarm's alternative where that is left open."""
+    advice = advice_for(mode, project_checks, alarm.suspect if alarm else None, stopped)
+    if not (alarm and alarm.in_doubt and alarm.runner_up and alarm.mode == mode):
+        return advice
+    other = advice_for(alarm.runner_up, project_checks, alarm.suspect)
+    other = other if other.action != advice.action else advice_for(GENERAL, project_checks)
+    next_step = f"If these show nothing, it may be another fault. {other.action}"
+    return advice.replace(checks=(*advice.checks, next_step))
 
 
 @lru_cache(maxsize=4)

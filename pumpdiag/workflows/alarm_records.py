@@ -120,8 +120,12 @@ def _earlier(
     records: Sequence[AlarmRecord], shown: Sequence[Alarm], history: History
 ) -> list[Alarm]:
     """The recorded alarms that nothing found today takes the place of."""
+    renamed = history.mode_names.get
     return [
-        alarm.replace(mode=history.mode_names.get(alarm.mode, alarm.mode))
+        alarm.replace(
+            mode=renamed(alarm.mode, alarm.mode),
+            runner_up=alarm.runner_up and renamed(alarm.runner_up, alarm.runner_up),
+        )
         for record in records
         for alarm in record.alarms
         if not record.withdrawn and not any(now.overlaps(alarm.start, alarm.end) for now in shown)

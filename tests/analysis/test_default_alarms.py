@@ -70,6 +70,18 @@ def test_a_departure_like_no_mode_is_unknown_and_has_no_time_to_failure():
     assert (alarm.mode, alarm.time_to_failure) == (UNKNOWN, None)
 
 
+def test_a_growing_change_too_faint_for_an_alarm_is_watched():
+    pump = worn_pump().shift(["flow"], 388, 400, -2, grows=True)
+    diagnosis = pump.shift(["current"], 388, 400, 2, grows=True).diagnose(worn_model())
+    assert not any(alarm.active for alarm in diagnosis.alarms)
+    assert [watch.active for watch in diagnosis.watches if watch.end > day(330)] == [True]
+
+
+def test_noise_alone_is_watched_under_once_in_two_years():
+    pumps = [Pump(730, seed) for seed in range(6)]
+    assert sum(len(pump.diagnose(pump.learn(330)).watches) for pump in pumps) < len(pumps)
+
+
 @pytest.mark.parametrize("until", [130, 500])
 @pytest.mark.parametrize("cycle", [0, 1])
 def test_slow_drift_of_an_unknown_tag_is_watched_before_and_after_retraining(until, cycle):

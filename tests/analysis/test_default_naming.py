@@ -5,7 +5,8 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
-from pumpdiag.analysis.methods.default.evidence import runner_up
+from pumpdiag.analysis.methods.default.naming import runner_up
+from pumpdiag.analysis.methods.default.whitening import directions_of
 from pumpdiag.analysis.steps.diagnose import diagnose
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History
 from tests.analysis.simulated import Pump, day, learn, plant, worn_model, worn_pump
@@ -89,7 +90,7 @@ def test_modes_that_look_alike_are_said_to_and_are_each_others_alternative(twin_
     assert notes["modes_alike"].startswith("Bearing and Dry bearing often look alike")
     assert "mode_without_pattern" not in notes
     alarm = pump.new_alarms(learned)[-1]
-    assert {alarm.mode, alarm.runner_up} == {"Bearing", "Dry bearing"}
+    assert {alarm.mode, alarm.runner_up} == {"Bearing", "Dry bearing"} and alarm.in_doubt
     assert not worn_model().training.model.look_alikes
 
 
@@ -111,11 +112,12 @@ def test_where_a_fault_raises_most_tags_few_are_called_low():
     assert len(ways) >= 3 * len(alarms) > 0 and np.mean(ways) >= 0.9
 
 
-@pytest.mark.parametrize(("shape", "other"), [((1, 0), None), ((1, 0.6), UNKNOWN)])
-def test_a_rough_likeness_has_a_new_kind_of_fault_as_its_alternative(shape, other):
+@pytest.mark.parametrize(("aside", "other"), [(0.2, (None, False)), (0.85, (UNKNOWN, True))])
+def test_a_rough_likeness_leaves_a_new_kind_of_fault_open(aside, other):
     model = worn_model().training.model
-    own = model.centres[min(p for p, mode in model.pattern_modes.items() if mode == "Leak") - 1]
-    aside = np.linalg.svd(model.centres)[2][-1]
-    departure = 10 * np.array(shape) @ [own / np.linalg.norm(own), aside]
+    whitening, own = model.whitening[0], model.signatures[model.modes.index("Leak")]
+    apart = np.linalg.svd(model.pattern_signatures @ whitening)[2][-1]
+    whitened = 10 * (directions_of(own @ whitening) + aside * apart)
+    departure = np.linalg.solve(whitening, whitened)
     assert runner_up(model, "Leak", departure) == other
-    assert runner_up(model, UNKNOWN, departure) == "Leak"
+    assert runner_up(model, UNKNOWN, departure) == ("Leak", False)

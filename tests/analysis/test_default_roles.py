@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pumpdiag.analysis.limits.time_to_limit import with_times_to_limit
-from pumpdiag.analysis.methods.default import evidence, patterns
+from pumpdiag.analysis.methods.default import naming, patterns
 from pumpdiag.analysis.methods.default.lessons import borrowed_cases, lend
 from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.spans import row_at
@@ -200,7 +200,7 @@ def test_pfiff_and_the_classifier_decide_the_name(monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(patterns, "pfiff_scores", lambda counts: 1 / (1 + counts))
         assert names() == ["Bearing", "Leak"]
-    monkeypatch.setattr(evidence, "detector_scores", lambda _, rows: -np.ones(len(rows)))
+    monkeypatch.setattr(naming, "detector_scores", lambda _, rows: -np.ones(len(rows)))
     assert set(names()) == {UNKNOWN}
 
 

@@ -17,7 +17,7 @@ import pandas as pd
 
 from pumpdiag import api
 from pumpdiag.analysis.methods import default
-from pumpdiag.analysis.methods.default import evidence, patterns, preparation, teaching, training
+from pumpdiag.analysis.methods.default import naming, patterns, preparation, teaching, training
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.protocol import Sister
 from pumpdiag.analysis.patterns.pfiff import pfiff_scores
@@ -48,7 +48,13 @@ SWITCHED_OFF = {
     },
     **{"novel_weeks": 1000, "gross": 1e9, "gross_range": 0, "clearing": 1, "watch": 1},
     **{"drift": 1e9, "standing_out": 0.5, "enrichment": 0, "likeness": 0, "renaming": 1},
-    **{"surroundings": 1, "one_tag": 0, "mended": 1e9, "unexplained": 1e9},
+    **{
+        "surroundings": 1,
+        "one_tag": 0,
+        "mended": 1e9,
+        "watches_per_year": 0,
+        "resemblance": (-2, -1),
+    },
 }
 
 
@@ -65,7 +71,7 @@ CHANGES = {
         teaching, "_of_no_mode", lambda _, centres, __: centres[:0]
     ),
     "PF-IFF shuffled": patch.object(patterns, "pfiff_scores", shuffled_scores),
-    "classifier silenced": patch.object(evidence, "detector_scores", lambda _, x: -np.ones(len(x))),
+    "classifier silenced": patch.object(naming, "detector_scores", lambda _, x: -np.ones(len(x))),
 }
 
 

@@ -5,7 +5,7 @@ python -m tests.benchmarks.warnings_quality [--only PART ...]
 
 import argparse
 
-from tests.benchmarks import warnings_field, warnings_real, warnings_simulated
+from tests.benchmarks import warnings_field, warnings_new_modes, warnings_real, warnings_simulated
 from tests.shared_data import FOLDER
 
 DESIGN_SEEDS = (1, 2, 3, 4, 5)
@@ -39,6 +39,10 @@ PARTS = {
         "Simulated plants 1 to 5, in other shapes",
         lambda: warnings_simulated.report_other_shapes(DESIGN_SEEDS),
     ),
+    "new-modes": (
+        "Plants and hybrids 1 to 20, with a mode that is in no log",
+        with_data(lambda: warnings_new_modes.report(range(1, 21))),
+    ),
     "unseen-field": (
         "Unseen stations and hybrids",
         with_data(lambda: warnings_field.report(UNSEEN_SEEDS, UNSEEN_SEEDS[:3])),
@@ -46,6 +50,10 @@ PARTS = {
     "unseen-conditions": (
         "Unseen stations, with a condition unmeasured",
         with_data(lambda: warnings_field.report_missing_conditions(UNSEEN_SEEDS)),
+    ),
+    "unseen-new-modes": (
+        "Unseen plants and hybrids, with a mode that is in no log",
+        with_data(lambda: warnings_new_modes.report(UNSEEN_SEEDS)),
     ),
     "unseen-plants": (
         "Unseen simulated plants",

@@ -1,7 +1,6 @@
 """The default method on simulated plants: learn from 25 months, then diagnose two more years."""
 
 import tempfile
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
@@ -163,22 +162,6 @@ def time_to_failure_line(plants):
     )
 
 
-def unknown_line(plants):
-    outcomes = Counter()
-    for plant in plants:
-        diagnosis = run(plant)[0].diagnosis
-        alarmed, watched = (
-            score(each, plant.truth, plant.stops).failures.query(f"mode == '{withheld(plant)}'")
-            for each in (diagnosis.alarms, diagnosis.watches)
-        )
-        for called, watch in zip(alarmed["called"], watched["called"].notna(), strict=True):
-            if pd.notna(called):
-                outcomes["Unknown" if called == "Unknown" else "named as another mode"] += 1
-            else:
-                outcomes["watched" if watch else "missed"] += 1
-    return ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common())
-
-
 def shuffled_line(plants):
     verdicts = [
         run(shuffled_times(plant))[0].learned.training.track_record.verdict for plant in plants
@@ -192,8 +175,6 @@ def report(seeds):
     for change in (*changes, patchy_log):
         yield change.__name__.replace("_", " "), warnings_line(map(change, plants))
     yield "80 % time to failure", time_to_failure_line(plants)
-    yield "one mode withheld", unknown_line(map(without_a_mode, plants))
-    yield "one mode new", unknown_line(map(with_a_new_mode, plants))
     yield "shuffled log", shuffled_line(plants)
 
 

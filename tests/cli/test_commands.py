@@ -38,8 +38,9 @@ def test_learn_then_diagnose_names_the_future_failures(run, small_plant, tmp_pat
     for mode, fails in truth[["Failure mode", "Start"]].itertuples(index=False):
         before = [a for a in alarms if 0 <= (fails - pd.Timestamp(a["start"])).days <= 25]
         assert (fails - pd.Timestamp(before[0]["start"])).days >= 1
-        assert before[-1]["mode"] == mode
+        assert mode in (before[-1]["mode"], before[-1]["runner_up"])
         assert {a["mode"] for a in before} <= {mode, "Unknown"}
+    assert alarms[-1]["mode"] == mode and not alarms[-1]["in_doubt"]
 
     written = pd.read_csv(states, parse_dates=["time"])
     assert list(written) == ["time", "pump", "state", "magnitude"]

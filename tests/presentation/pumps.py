@@ -114,3 +114,12 @@ def project_for(results, age=timedelta(hours=2), **changes):
         as_of=results.period.end + age if results.period else None,
         **changes,
     )
+
+
+def with_diagnosis(results, **changes):
+    return replace(results, diagnosis=results.diagnosis.replace(**changes))
+
+
+def with_alarm(results, **changes):
+    *past, last = results.diagnosis.alarms
+    return with_diagnosis(results, alarms=(*past, last.replace(**changes)))

@@ -16,22 +16,22 @@ from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.key_tags import indicative_tags
 from pumpdiag.presentation.recommended_checks import advice_for
 from tests.presentation import pumps
-from tests.presentation.pumps import COMING, DAY, degrading, down, healthy, project_for
+from tests.presentation.pumps import (
+    COMING,
+    DAY,
+    degrading,
+    down,
+    healthy,
+    project_for,
+    with_alarm,
+    with_diagnosis,
+)
 
 HOUR = timedelta(hours=1)
 
 
 def assessed(results, age=2 * HOUR, **options):
     return assess(results, project_for(results, age), ReportOptions(**options))
-
-
-def with_diagnosis(results, **changes):
-    return replace(results, diagnosis=results.diagnosis.replace(**changes))
-
-
-def with_alarm(results, **changes):
-    *past, last = results.diagnosis.alarms
-    return with_diagnosis(results, alarms=(*past, last.replace(**changes)))
 
 
 def with_record(results, verdict):
@@ -174,6 +174,20 @@ def test_severity_follows_the_time_left_and_no_range_means_no_deadline():
     unknown = with_alarm(degrading(), time_to_failure=None, mode=UNKNOWN, check_instrument=True)
     assert assessed(unknown).severity == "Medium"
     assert "check the instrument" in assessed(unknown).confidence
+
+
+@pytest.mark.parametrize(
+    ("other", "signs", "step"),
+    [(UNKNOWN, "another fault like it", "Inspect the pump"), ("Leakage", "leakage", "the seal")],
+)
+def test_a_mode_in_doubt_is_not_asserted_and_its_checks_go_on(other, signs, step):
+    named = {"mode": "Bearing damage", "runner_up": other, "suspect": None}
+    sure = assessed(with_alarm(degrading(), **named, in_doubt=False))
+    found = assessed(with_alarm(degrading(), **named, in_doubt=True))
+    assert "shows signs of bearing damage, with" in sure.sentence
+    assert f"shows signs of bearing damage or of {signs}, with" in found.sentence
+    assert found.checks[:-1] == sure.checks and step in found.checks[-1]
+    assert (found.severity, found.action) == (sure.severity, sure.action)
 
 
 @pytest.mark.parametrize("reason", DOUBTS)

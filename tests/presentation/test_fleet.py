@@ -13,7 +13,7 @@ from pumpdiag.presentation.fleet.overview import Fleet, fleet_table
 from pumpdiag.presentation.fleet.work_list import fleet_sentence, work_list, work_table
 from pumpdiag.system.bundled import RESOURCES
 from tests.benchmarks.reliability_truth import logged_pump
-from tests.presentation.pumps import DAY, degrading, down, healthy, project_for
+from tests.presentation.pumps import DAY, degrading, down, healthy, project_for, with_alarm
 
 
 def fleet_of(*pumps, stale=()):
@@ -129,6 +129,13 @@ def test_changes_name_new_states_alarms_failures_and_pumps():
         "L: 1 more failure on record (Trip).",
         "New in the report: New.",
     ]
+
+
+def test_the_overview_marks_a_mode_in_doubt():
+    doubtful = with_alarm(degrading(), mode="Leak", runner_up="Unknown", in_doubt=True)
+    (shown,) = fleet_table(fleet_of(named(doubtful, "A"))).column("Suspected mode")
+    assert shown == "Perhaps: Leak"
+    assert mode_colour(shown, ["Bearing", "Leak"]) == mode_colour("Leak", ["Bearing", "Leak"])
 
 
 def test_the_overview_shows_the_suspect_where_no_mode_is_known():

@@ -63,6 +63,8 @@ class Alarm(Interval):
     calibrated: bool = False
     """Whether enough held-out cases stand behind `confidence` to show it as a percentage."""
     runner_up: str | None = None
+    in_doubt: bool = False
+    """The readings do not settle whether it is `mode` or `runner_up`."""
     suspect: str | None = None
     """The kind of fault that its symptoms alone point to, such as `bearing`."""
     reasons: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ from pumpdiag.gui.widgets.tabs import tabs
 from pumpdiag.gui.workspace import Workspace
 from pumpdiag.presentation.alarm_tables import alarms_table, instrument_faults_table
 from pumpdiag.presentation.alarms import mode_to_act_on
-from pumpdiag.presentation.recommended_checks import INSTRUMENT, advice_for
+from pumpdiag.presentation.recommended_checks import INSTRUMENT, advice_for, advice_on
 from pumpdiag.presentation.table import only_columns
 
 _BESIDE_DETAIL = {"Raised", "Mode", "Status", "Verdict"}
@@ -107,7 +107,7 @@ class AlarmsView(PumpView):
         alarm: Alarm = self.list.table.keys[index]
         self.detail.show_alarm(alarm)
         now, catalogue = self.workspace.assessments[self.pump], self.workspace.summary.checks
-        advice = advice_for(mode_to_act_on(alarm), catalogue, alarm.suspect, now.at_rest)
+        advice = advice_on(alarm, mode_to_act_on(alarm), catalogue, now.at_rest)
         checks = list(advice.checks)
         if alarm.check_instrument:
             checks.insert(0, advice_for(INSTRUMENT, catalogue).action)

@@ -33,7 +33,7 @@ from pumpdiag.presentation.formats import (
 )
 from pumpdiag.presentation.input_tables import no_model_sentence
 from pumpdiag.presentation.key_tags import key_tags
-from pumpdiag.presentation.recommended_checks import advice_for
+from pumpdiag.presentation.recommended_checks import advice_on
 from pumpdiag.presentation.track_record import VERDICTS, track_record_line
 
 _SPARKLINE_POINTS, _SPARKLINE_WINDOWS = 60, 120
@@ -175,9 +175,7 @@ def _assessment_of(
     found: Conclusion, results: PumpResults, project: ProjectSummary, today: datetime
 ) -> Assessment:
     shown = found.alarm or found.watch
-    suspect, advice = shown.suspect if shown else None, None
-    if found.advice:
-        advice = advice_for(found.advice, project.checks, suspect, found.at_rest)
+    advice = advice_on(shown, found.advice, project.checks, found.at_rest) if found.advice else None
     found = replace(
         found,
         sentence=" ".join([found.sentence, *_remarks(found, results)]),
@@ -186,7 +184,7 @@ def _assessment_of(
     record = results.learned.training.track_record if results.learned else None
     return Assessment(
         **vars(found),
-        suspect=suspect,
+        suspect=shown.suspect if shown else None,
         suspect_reasons=suspect_sentence(shown) if shown else "",
         time_left=_time_left(shown, results) if shown and not found.at_rest else "",
         observations=tuple(

@@ -12,8 +12,9 @@ from pumpdiag.analysis.methods.default.contributions import (
     implied_by_the_rest,
     ways_of,
 )
-from pumpdiag.analysis.methods.default.evidence import Evidence, runner_up
+from pumpdiag.analysis.methods.default.evidence import Evidence
 from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining
+from pumpdiag.analysis.methods.default.naming import runner_up
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.reference import by_side, least_spreads, watch_levels
 from pumpdiag.analysis.methods.default.time_to_failure import similar_failures, time_to_failure
@@ -69,7 +70,9 @@ class AlarmWriter:
         plainest = first + int(self.scores[first:after].argmax())
         shown = after - 1 if active else plainest
         drivers = self._drivers(first, shown, mode)
-        direction = directions_of(shape := shapes[first : shown + 1].mean(axis=0))
+        direction = directions_of(shapes[first : shown + 1].mean(axis=0))
+        mean = self.evidence.departures.recent[first : shown + 1].mean(axis=0)
+        alternative, in_doubt = runner_up(model, mode, mean)
         # An alarm that is over keeps the estimate that it gave when it was raised.
         as_of = after - 1 if active else first
         size = float(shapes[as_of] @ direction)
@@ -82,7 +85,8 @@ class AlarmWriter:
             mode=mode,
             confidence=(right + 1) / (raised + 2),  # Laplace's rule of succession.
             calibrated=raised >= _FEWEST_FOR_A_PERCENTAGE,
-            runner_up=runner_up(model, mode, shape),
+            runner_up=alternative,
+            in_doubt=in_doubt,
             suspect=suspect,
             reasons=reasons_for(suspect),
             drivers=drivers,

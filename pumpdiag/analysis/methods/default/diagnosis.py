@@ -7,19 +7,14 @@ import numpy as np
 
 from pumpdiag.analysis.methods.default.alarm_writer import AlarmWriter
 from pumpdiag.analysis.methods.default.departures import Departures, depart, judged
-from pumpdiag.analysis.methods.default.evidence import (
-    episodes,
-    evidence_in,
-    modes_of,
-    settled,
-    watch_scores,
-)
+from pumpdiag.analysis.methods.default.evidence import episodes, evidence_in, watch_scores
 from pumpdiag.analysis.methods.default.model import (
     DefaultPrepared,
     DefaultTraining,
     Reference,
     Thresholds,
 )
+from pumpdiag.analysis.methods.default.naming import modes_of, settled
 from pumpdiag.analysis.methods.default.reference import by_side, tags_of
 from pumpdiag.analysis.methods.default.resuming import first_that_bears_on, settled_windows
 from pumpdiag.analysis.methods.protocol import Judged
@@ -55,7 +50,7 @@ def judge(
     writer = AlarmWriter(prepared, training, evidence, scores, lately, last)
     states, alarms, open_to_change = np.full(len(rows), NORMAL, object), [], rows >= kept
     for first, after in episodes(scores * open_to_change):
-        modes = modes_of(model, evidence.shapes[first:after])
+        modes = modes_of(model, evidence.shapes[first:after], departures.recent[first:after])
         suspects = writer.suspects(first, after)
         # With no mode, the suspect is the alarm's name, so a new one begins a new alarm.
         names = [(m, s if m == UNKNOWN else None) for m, s in zip(modes, suspects, strict=True)]

@@ -1,8 +1,6 @@
 """How strongly each window points to a fault, and the stretches in which an alarm stands."""
 
-from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,20 +9,18 @@ from pumpdiag.analysis.methods.default.model import Model, Reference, Thresholds
 from pumpdiag.analysis.methods.default.parameters import PARAMETERS
 from pumpdiag.analysis.methods.default.reference import by_side, watch_levels
 from pumpdiag.analysis.methods.default.thresholds import matched, sustained
-from pumpdiag.analysis.methods.default.whitening import directions_of, features_of_shapes, shapes_of
-from pumpdiag.analysis.patterns.inference import detector_scores, nearest_patterns
+from pumpdiag.analysis.methods.default.whitening import (
+    directions_of,
+    features_of_shapes,
+    likeness,
+    shapes_of,
+)
+from pumpdiag.analysis.patterns.inference import nearest_patterns
 from pumpdiag.analysis.robust import moving_mean
 from pumpdiag.analysis.spans import Indices, Mask, runs_of
 from pumpdiag.domain.inputs.readings import Floats
-from pumpdiag.domain.learning.model import Detector
-from pumpdiag.domain.records.history import UNKNOWN
 
-T = TypeVar("T")
-
-_CLOSE_LIKENESS = 0.8
-_SAME_COURSE = 0.92
-_LEAST_VOTE, _SURE_VOTE = -0.7, 0.3
-"""A classifier gives 1 to what it has learned is the mode, and -1 to what is not."""
+CLOSE_LIKENESS = 0.8
 
 
 @dataclass(frozen=True)
@@ -73,11 +69,13 @@ def _steadied(scores: Floats, since: Indices) -> Floats:
 
 
 def watch_scores(evidence: Evidence, reference: Reference, thresholds: Thresholds) -> Floats:
-    """From the fixed reference alone. 1 is watched."""
+    """1 is watched. Nothing counts that does not depart from the fixed reference."""
     symptoms = np.where(reference.unknown, 0, PARAMETERS.watch * thresholds.symptoms[-1])
     by_tag = by_side(evidence.departures.lasting[-1], np.maximum(watch_levels(reference), symptoms))
-    together = evidence.drift[:, -1] / (PARAMETERS.watch * thresholds.novelty[-1])
-    return np.maximum(by_tag.max(axis=1), together) * ~evidence.silenced
+    lasting = max(PARAMETERS.watch * thresholds.novelty[-1], thresholds.watched_novelty)
+    together = evidence.drift[:, -1] / lasting
+    growing = evidence.novelty[:, -1] / thresholds.watched_novelty
+    return np.max([by_tag.max(axis=1), together, growing], axis=0) * ~evidence.silenced
 
 
 def evidence_in(model: Model, reference: Reference, departures: Departures) -> Evidence:
@@ -103,9 +101,11 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
         )
         for values in (departures.recent, departures.fixed, departures.fixed - week_before)
     )
-    alike = likeness(shapes, model.centres)
+    # A window within ordinary running is like nothing, whichever way it points.
+    alike = np.minimum(likeness(shapes, model.centres, 1), shapes @ directions_of(model.centres).T)
     like_its_pattern = alike[np.arange(len(shapes)), patterns - 1]
-    fits = (_fits(model, alike) >= PARAMETERS.likeness) & _beats_one_tag(model, averaged, patterns)
+    like_a_mode = by_mode(model, alike) >= PARAMETERS.likeness
+    fits = like_a_mode & _beats_one_tag(model, averaged, patterns)
     return Evidence(
         departures=departures,
         shapes=shapes,
@@ -115,7 +115,7 @@ def evidence_in(model: Model, reference: Reference, departures: Departures) -> E
         drift=fixed,
         silenced=np.isin(patterns, model.vetoed)
         & features_of_shapes(shapes).any(axis=1)
-        & (like_its_pattern >= _CLOSE_LIKENESS),
+        & (like_its_pattern >= CLOSE_LIKENESS),
     )
 
 
@@ -127,13 +127,6 @@ def _without_rebounds(reference: Reference, departures: Departures) -> Floats:
     dragged = reference.response.knows_flow | (by_side(fixed - levels, watch_levels(reference)) > 1)
     np.copyto(levels, fixed, where=dragged & ~reference.unknown & (np.abs(fixed) < np.abs(levels)))
     return recent
-
-
-def likeness(shapes: Floats, centres: Floats) -> Floats:
-    """Windows x patterns: the cosine, leaving aside as much stray departure as is ordinary."""
-    along = np.maximum(shapes @ directions_of(centres).T, 0)
-    across = np.maximum((shapes**2).sum(axis=1, keepdims=True) - along**2 - 1, 0)
-    return along / np.sqrt(np.maximum(along**2 + across, 1))
 
 
 def _beats_one_tag(model: Model, averaged: Floats, patterns: Indices) -> Mask:
@@ -150,7 +143,7 @@ def _beats_one_tag(model: Model, averaged: Floats, patterns: Indices) -> Mask:
     return np.array(found)
 
 
-def _fits(model: Model, alike: Floats) -> Floats:
+def by_mode(model: Model, alike: Floats) -> Floats:
     """Windows x modes: the likeness to the nearest of the mode's patterns."""
     fits = np.zeros((len(alike), len(model.modes)))
     for pattern, mode in model.pattern_modes.items():
@@ -166,49 +159,3 @@ def episodes(scores: Floats) -> list[tuple[int, int]]:
         if len(raised := np.flatnonzero(scores[first:after] >= 1)):
             found.append((first + int(raised[0]), after))
     return found
-
-
-def votes_for(detectors: Mapping[str, Detector], shapes: Floats) -> Floats:
-    """Windows x modes: the classifier's scores."""
-    features = directions_of(shapes).astype(np.float32)
-    votes = [detector_scores(detector, features) for detector in detectors.values()]
-    return np.array(votes).reshape(len(detectors), len(shapes)).T
-
-
-def modes_of(model: Model, shapes: Floats) -> list[str]:
-    """For each row of an episode, the classifier's mode, if the departure is like its patterns."""
-    if not model.modes:
-        return [UNKNOWN] * len(shapes)
-    # The mean so far: steady against noise, while later, larger departures soon outweigh it.
-    shapes = np.cumsum(shapes, axis=0) / np.arange(1, len(shapes) + 1)[:, None]
-    fits, votes = _fits(model, likeness(shapes, model.centres)), votes_for(model.detectors, shapes)
-    best = np.arange(len(shapes)), votes.argmax(axis=1)
-    along = _fits(model, shapes @ directions_of(model.centres).T)[best]
-    just_like = fits[best] > _SAME_COURSE
-    # Noise excuses an unsure classifier only while the mode leaves no more than noise unexplained.
-    unexplained = np.sqrt(np.maximum((shapes**2).sum(axis=1) - along**2, 0)) * ~just_like
-    least = np.interp(unexplained, [1, PARAMETERS.unexplained], [_LEAST_VOTE, _SURE_VOTE])
-    named = (fits[best] >= PARAMETERS.likeness) & (votes[best] > least)
-    return np.where(named, np.array(model.modes)[best[1]], UNKNOWN).tolist()
-
-
-def runner_up(model: Model, mode: str, shape: Floats) -> str | None:
-    """What else an alarm may be. A mode that it is nothing like is no alternative."""
-    fits = _fits(model, likeness(shape[None], model.centres))[0]
-    fit_of = dict(zip(model.modes, fits.tolist(), strict=True))
-    if mode in model.look_alikes:
-        return model.look_alikes[mode]
-    if fit_of.pop(mode, 1) <= _SAME_COURSE:
-        return UNKNOWN
-    alike = (other for other, fit in fit_of.items() if fit >= PARAMETERS.likeness)
-    return max(alike, key=fit_of.__getitem__, default=None)
-
-
-def settled(names: Sequence[T], offset: int) -> Iterator[tuple[int, int, T]]:
-    """Each name's first row and the row after its last. A new one must hold to take over."""
-    first, name = 0, names[0]
-    for row in range(PARAMETERS.renaming, len(names)):
-        if names[row] != name and len(set(names[row - PARAMETERS.renaming + 1 : row + 1])) == 1:
-            yield offset + first, offset + row, name
-            first, name = row, names[row]
-    yield offset + first, offset + len(names), name

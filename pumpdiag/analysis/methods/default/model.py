@@ -65,6 +65,8 @@ class Thresholds(Value):
     """Scales x modes."""
     novelty: Array
     """Per scale."""
+    watched_novelty: float
+    """At the longest scale."""
 
 
 class Model(Value):
@@ -80,6 +82,8 @@ class Model(Value):
     modes: tuple[str, ...]
     signatures: Array
     """Modes x aspects: the mean departure of each mode's patterns."""
+    pattern_signatures: Array
+    """Patterns x aspects: the sum of the same departures, pattern by pattern."""
     look_alikes: dict[str, str]
     """For a mode, another in the log whose run-ups often show its patterns."""
     detectors: dict[str, Detector]

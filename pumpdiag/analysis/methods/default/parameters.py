@@ -72,6 +72,8 @@ class Parameters:
     """An alarm stands until its score falls under this."""
     watch: float = 0.65
     """The score from which a symptom, or a drift, is watched."""
+    watches_per_year: float = 6.0
+    """A new or growing change in tags of unknown role is watched if healthy ones are this rare."""
     drift: float = 4.0
     """The spreads from the reference at which a tag of unknown role is watched."""
 
@@ -82,8 +84,8 @@ class Parameters:
     """How many times commoner before a mode than in healthy running a pattern must be."""
     likeness: float = 0.6
     """The cosine to one of a mode's patterns, noise aside, that a departure of that mode has."""
-    unexplained: float = 1.25
-    """Where a mode leaves more of a departure, in ordinary lengths, its classifier must be sure."""
+    resemblance: tuple[float, float] = (0.7, 0.86)
+    """The same for an alarm to take the mode's name: with a sure classifier, and an unsure one."""
     one_tag: float = 0.95
     """A mode must explain at least this share of what the oddest tag explains alone."""
     renaming: int = 4

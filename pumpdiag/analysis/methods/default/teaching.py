@@ -74,6 +74,7 @@ def teach(
         vetoed=tuple(vetoed),
         modes=tuple(modes),
         signatures=signatures,
+        pattern_signatures=np.eye(len(centres))[patterns - 1].T @ evened,
         look_alikes=_look_alikes(lessons, labels, modes),
         detectors=fit_detectors(lessons, taught, taught_as, settings),
         thresholds=thresholds_for(lessons, scores, settings.false_alarms_per_year),

@@ -15,6 +15,8 @@ from pumpdiag.analysis.robust import moving_midmean
 from pumpdiag.analysis.spans import Indices
 from pumpdiag.domain.inputs.readings import Floats
 
+_BEYOND_NOISE = 2.0
+"""Spreads past the usual novelty, which noise alone hardly ever reaches."""
 _HELD_OUT_PARTS = 4
 _FEWEST_BLOCKS = 20
 _SPARED_WEEKS = 2
@@ -77,14 +79,12 @@ def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> 
     """The setting is shared equally among the kinds of evidence, and among the modes."""
     reference, week = lessons.reference, lessons.departures.week
     kinds = (np.isfinite(reference.least).any(), scores.modes.size, reference.unknown.any())
-    per_window = max(per_year, 1 / (PARAMETERS.histories * _healthy_years(lessons))) * (
-        lessons.window / _YEAR
-    )
-    per_window /= max(sum(map(bool, kinds)), 1)
+    rarest = 1 / (PARAMETERS.histories * _healthy_years(lessons))
+    each_kind = max(per_year, rarest) / max(sum(map(bool, kinds)), 1)
 
-    def level(healthy: Floats, shared_by: int = 1) -> Floats:
+    def level(healthy: Floats, a_year: float = each_kind) -> Floats:
         vouched = healthy[lessons.vouched[lessons.healthy]].max(axis=0, initial=0)
-        usual = return_level(healthy, per_window / max(shared_by, 1), week)
+        usual = return_level(healthy, a_year * (lessons.window / _YEAR), week)
         return np.maximum(usual, vouched / PARAMETERS.clearing)
 
     # The least levels suit the usual setting, and give way slowly to a keener one.
@@ -96,11 +96,13 @@ def thresholds_for(lessons: Lessons, scores: HealthyScores, per_year: float) -> 
     tail = novelty / np.maximum(return_level(scores.novelty, 1, week), 1)
     unseen = PARAMETERS.novelty_margin - _healthy_years(lessons)
     novelty *= np.minimum(np.maximum(tail, max(unseen, _LEAST_MARGIN)), PARAMETERS.novelty_margin)
-    modes = np.maximum(level(scores.modes, scores.modes[0].size), easing * PARAMETERS.least_mode)
+    modes = level(scores.modes, each_kind / max(scores.modes[0].size, 1))
+    watched = level(scores.novelty, max(PARAMETERS.watches_per_year, rarest))[-1]
     return Thresholds(
         symptoms=np.maximum(level(scores.symptoms), least),
-        modes=modes,
+        modes=np.maximum(modes, easing * PARAMETERS.least_mode),
         novelty=np.maximum(novelty, 1),  # With no tag of unknown role, every score is zero.
+        watched_novelty=max(watched, np.median(scores.novelty[:, -1]) + _BEYOND_NOISE),
     )
 
 

@@ -9,15 +9,10 @@ import numpy as np
 from pumpdiag.analysis.evaluation.backtest import Fold, StateScores, Trial, back_test
 from pumpdiag.analysis.evaluation.metrics import aucs_of, evaluate
 from pumpdiag.analysis.evaluation.track_record import naming_findings, track_record
-from pumpdiag.analysis.methods.default.evidence import (
-    episodes,
-    evidence_in,
-    modes_of,
-    settled,
-    votes_for,
-)
+from pumpdiag.analysis.methods.default.evidence import episodes, evidence_in
 from pumpdiag.analysis.methods.default.lessons import Lessons, gather, lessons_of
 from pumpdiag.analysis.methods.default.model import DefaultPrepared, DefaultTraining, Model
+from pumpdiag.analysis.methods.default.naming import modes_of, settled, votes_for
 from pumpdiag.analysis.methods.default.patterns import documents_of, features_to_cluster
 from pumpdiag.analysis.methods.default.reference import learn_reference
 from pumpdiag.analysis.methods.default.teaching import fit_detectors, teach
@@ -106,13 +101,14 @@ def _try_fold(
     model, healthy = teach(lessons, centres, assigned, vetoed, settings)
     evidence, tested = evidence_in(model, lessons.reference, departures), fold.tested(ends)
     scores, shapes = evidence.scores(model.thresholds)[tested], evidence.shapes[tested]
+    recent = departures.recent[tested]
     return Trial(
         fold=fold,
         rows=departures.rows[tested],
         alarms=[
             named
             for first, after in episodes(scores)
-            for named in settled(modes_of(model, shapes[first:after]), first)
+            for named in settled(modes_of(model, shapes[first:after], recent[first:after]), first)
         ],
         scores=_state_scores(model.detectors, shapes, scores),
         by_setting={

@@ -36,3 +36,10 @@ def features_of_shapes(shapes: Floats) -> Floats:
 
 def directions_of(vectors: Floats) -> Floats:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def likeness(shapes: Floats, centres: Floats, noise: Floats | float) -> Floats:
+    """Shapes x centres: the cosine, leaving aside stray departure up to a squared length."""
+    along = np.maximum(shapes @ directions_of(centres).T, 0)
+    across = np.maximum((shapes**2).sum(axis=1, keepdims=True) - along**2 - noise, 0)
+    return along / np.sqrt(np.maximum(along**2 + across, 1e-12))
