@@ -16,7 +16,7 @@ from pumpdiag.domain.results.pump import ProjectSummary, PumpResults, ReportOpti
 from pumpdiag.domain.results.reliability import Reliability
 from pumpdiag.presentation import health_study as study
 from pumpdiag.presentation import reliability as worded
-from pumpdiag.presentation.alarms import confidence_cell
+from pumpdiag.presentation.alarms import confidence_cell, mode_cell
 from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.fleet.brief import Brief
 from pumpdiag.presentation.formats import listed
@@ -167,7 +167,7 @@ def _show_pump(brief: Brief, alarms: tuple[Alarm, ...]) -> None:
             (
                 alarm.start,
                 "standing" if alarm.active else alarm.end,
-                alarm.mode,
+                mode_cell(alarm),
                 Column("", "percent").format(confidence_cell(alarm)),
                 ", ".join(dict.fromkeys(brief.labels.get(d.tag, d.tag) for d in alarm.drivers[:3])),
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.presentation.alarm_tables import HANDLING_COLUMNS, handling_cells, status_label
-from pumpdiag.presentation.alarms import VERDICT_LABELS, evidence_of
+from pumpdiag.presentation.alarms import VERDICT_LABELS, evidence_of, mode_cell
 from pumpdiag.presentation.table import Column, Table
 
 
@@ -41,7 +41,7 @@ def _row(pump: PumpResults, record: AlarmRecord) -> tuple[object, ...]:
         pump.name,
         record.start,
         None if record.active else record.end,
-        record.latest.mode,
+        mode_cell(record.latest),
         status_label(record),
         *handling_cells(record),
         VERDICT_LABELS[verdicts[-1].verdict] if verdicts else "",

@@ -18,6 +18,7 @@ from pumpdiag.presentation.alarms import (
     driver_decimals,
     evidence_of,
     is_clear,
+    mode_cell,
     suspect_label,
 )
 from pumpdiag.presentation.formats import (
@@ -64,7 +65,7 @@ def alarms_table(results: PumpResults, alarms: Iterable[Alarm] | None = None) ->
             (
                 alarm.start,
                 None if alarm.active else alarm.end,
-                alarm.mode,
+                mode_cell(alarm),
                 "Hindsight" if alarm.hindsight else status_label(record) if record else "",
                 capitalised(suspect_label(alarm.suspect)),
                 confidence_cell(alarm),

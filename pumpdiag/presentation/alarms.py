@@ -9,6 +9,7 @@ from pumpdiag.domain.records.alarms import Alarm, Breach, Driver
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
 from pumpdiag.domain.records.tags import Tag, TagTable, label_of
 from pumpdiag.domain.results.pump import PumpResults
+from pumpdiag.presentation.colours import PERHAPS
 from pumpdiag.presentation.formats import (
     capitalised,
     decimals_for,
@@ -64,6 +65,10 @@ def signs_of(alarm: Alarm) -> str:
         other = "another fault like it" if alarm.runner_up == UNKNOWN else alarm.runner_up
         return f"signs of {_in_sentence(alarm.mode)} or of {_in_sentence(other)}"
     return f"signs of {_in_sentence(alarm.mode)}"
+
+
+def mode_cell(alarm: Alarm) -> str:
+    return PERHAPS * alarm.in_doubt + alarm.mode
 
 
 def mode_to_act_on(alarm: Alarm) -> str:

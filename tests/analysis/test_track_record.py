@@ -5,6 +5,7 @@ from scipy.stats import binomtest
 
 from pumpdiag.analysis.evaluation.backtest import folds_of
 from pumpdiag.analysis.evaluation.binomial import at_least, share_interval
+from pumpdiag.analysis.evaluation.track_record import naming_findings
 from pumpdiag.domain.records.history import UNKNOWN, Failure, History
 from pumpdiag.presentation.track_record import outcomes_table, track_record_line
 from tests.analysis.simulated import Pump, day, learn, worn_model, worn_pump
@@ -62,6 +63,15 @@ def test_modes_that_are_mixed_up_in_the_log_are_not_called_good():
     training = pump.learn(history=History(failures=mixed)).training
     assert training.track_record.verdict == "fair"
     assert "names_no_better_than_chance" in {finding.code for finding in training.findings}
+
+
+@pytest.mark.parametrize(("right", "doubted"), [(4, False), (3, True)])
+def test_the_log_is_not_doubted_where_most_of_a_few_names_were_right(right, doubted):
+    record = worn_model().training.track_record
+    named = next(outcome for outcome in record.outcomes if outcome.outcome == "named")
+    wrong = named.replace(mode="Other", outcome="warned")
+    record = record.replace(outcomes=(named,) * right + (wrong,) * (5 - right))
+    assert any(naming_findings(record)) == doubted
 
 
 def test_two_failures_are_too_few_to_tell():

@@ -6,6 +6,7 @@ from pumpdiag.analysis.reliability.figures import reliability
 from pumpdiag.domain.records.alarm_record import AlarmRecord
 from pumpdiag.domain.records.data_sheet import DataSheet
 from pumpdiag.domain.records.history import Failure
+from pumpdiag.presentation.alarm_tables import alarms_table
 from pumpdiag.presentation.assessment.pump_assessment import assess
 from pumpdiag.presentation.colours import mode_colour
 from pumpdiag.presentation.fleet.changes import as_reported, changes_since
@@ -134,7 +135,7 @@ def test_changes_name_new_states_alarms_failures_and_pumps():
 def test_the_overview_marks_a_mode_in_doubt():
     doubtful = with_alarm(degrading(), mode="Leak", runner_up="Unknown", in_doubt=True)
     (shown,) = fleet_table(fleet_of(named(doubtful, "A"))).column("Suspected mode")
-    assert shown == "Perhaps: Leak"
+    assert shown == alarms_table(doubtful).column("Mode")[0] == "Perhaps: Leak"
     assert mode_colour(shown, ["Bearing", "Leak"]) == mode_colour("Leak", ["Bearing", "Leak"])
 
 

@@ -25,6 +25,7 @@ _YEAR, _WEEK = timedelta(days=365.25), timedelta(weeks=1)
 _BRIDGED_WINDOWS = 2
 _FEWEST_FAILURES, _FEWEST_FOR_GOOD = 3, 5
 _SIGNIFICANCE = 0.025
+_MOSTLY_NAMED = 0.7
 _FIRST_OF_ITS_MODE = "The model had learned no failure of this mode by then."
 
 Raised = Sequence[tuple[int, int, str]]
@@ -58,7 +59,8 @@ def track_record(
 def naming_findings(record: TrackRecord) -> Iterator[Finding]:
     nameable = _nameable(record.outcomes)
     named, modes = _named(nameable), len({outcome.mode for outcome in record.outcomes})
-    if len(nameable) < _FEWEST_FOR_GOOD or modes < 2:
+    # Four right of five may be luck, but are no reason to doubt the log.
+    if len(nameable) < _FEWEST_FOR_GOOD or modes < 2 or named >= _MOSTLY_NAMED * len(nameable):
         return
     if at_least(named, len(nameable), 1 / modes) > 2 * _SIGNIFICANCE:
         yield Finding(
@@ -76,7 +78,7 @@ def _verdict(tested: Sequence[FailureOutcome], warned: int, luck: float, noisy: 
         promising = warned >= max(0.5, 2 * luck) * len(tested)
         return "too_few_failures" if promising else "no_better_than_chance"
     nameable = _nameable(tested)
-    sound = warned >= 0.8 * len(tested) and _named(nameable) >= 0.7 * len(nameable)
+    sound = warned >= 0.8 * len(tested) and _named(nameable) >= _MOSTLY_NAMED * len(nameable)
     return "good" if sound and len(tested) >= _FEWEST_FOR_GOOD and not noisy else "fair"
 
 

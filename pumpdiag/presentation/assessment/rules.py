@@ -116,6 +116,8 @@ def _down(facts: PumpFacts) -> Conclusion | None:
             sentence += f", after showing {signs_of(alarm)}{evidence_clause(alarm, facts.results)}"
         basis = "The outage was detected in the readings and is not in the failure log."
         action = FIND_OUT
+    if alarm and mode:
+        alarm = alarm.replace(in_doubt=False)  # The log has settled it.
     mode = mode or (alarm.mode if alarm else None)
     sentence += f"{_age_if_stale(facts)}."
     since, alarm = outage.start if outage else None, alarm and _without_forecast(alarm)

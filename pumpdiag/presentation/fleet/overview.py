@@ -7,9 +7,9 @@ from functools import cached_property
 from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED, name_key
 from pumpdiag.domain.results.pump import PumpResults
 from pumpdiag.domain.results.reliability import RankedPump, Reliability
-from pumpdiag.presentation.alarms import suspect_label
+from pumpdiag.presentation.alarms import mode_cell, suspect_label
 from pumpdiag.presentation.assessment.pump_assessment import Assessment
-from pumpdiag.presentation.colours import PERHAPS, SUSPECT
+from pumpdiag.presentation.colours import SUSPECT
 from pumpdiag.presentation.formats import capitalised, counted, format_range
 from pumpdiag.presentation.table import Column, Columns, Table
 
@@ -108,6 +108,4 @@ def fleet_table(fleet: Fleet) -> Table:
 def _mode_or_suspect(found: Assessment) -> str | None:
     if found.suspect and found.mode in (None, UNKNOWN, UNSPECIFIED):
         return SUSPECT + suspect_label(found.suspect).removeprefix("a ")
-    if found.alarm and found.alarm.in_doubt and found.condition != "Down":
-        return PERHAPS + found.alarm.mode
-    return found.mode
+    return mode_cell(found.alarm) if found.alarm and found.alarm.mode == found.mode else found.mode

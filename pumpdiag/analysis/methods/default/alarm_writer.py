@@ -24,7 +24,7 @@ from pumpdiag.analysis.symptoms import reasons_for, suspect_of
 from pumpdiag.domain.inputs.readings import Floats
 from pumpdiag.domain.learning.prepared import Windows
 from pumpdiag.domain.records.alarms import Alarm, Driver
-from pumpdiag.domain.records.history import UNKNOWN
+from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED
 
 _TELLING_WINDOWS = 4
 _LEAST_SHARE = 0.2
@@ -73,6 +73,7 @@ class AlarmWriter:
         direction = directions_of(shapes[first : shown + 1].mean(axis=0))
         mean = self.evidence.departures.recent[first : shown + 1].mean(axis=0)
         alternative, in_doubt = runner_up(model, mode, mean)
+        in_doubt &= mode != UNSPECIFIED  # That name claims no kind of fault.
         # An alarm that is over keeps the estimate that it gave when it was raised.
         as_of = after - 1 if active else first
         size = float(shapes[as_of] @ direction)
@@ -84,7 +85,7 @@ class AlarmWriter:
             active=active,
             mode=mode,
             confidence=(right + 1) / (raised + 2),  # Laplace's rule of succession.
-            calibrated=raised >= _FEWEST_FOR_A_PERCENTAGE,
+            calibrated=raised >= _FEWEST_FOR_A_PERCENTAGE and not in_doubt,
             runner_up=alternative,
             in_doubt=in_doubt,
             suspect=suspect,
