@@ -9,7 +9,7 @@ from tests.benchmarks import warnings_field, warnings_new_modes, warnings_real, 
 from tests.shared_data import FOLDER
 
 DESIGN_SEEDS = (1, 2, 3, 4, 5)
-UNSEEN_SEEDS = (9401, 9402, 9403, 9404, 9405)
+UNSEEN_SEEDS = (9501, 9502, 9503, 9504, 9505)
 """Never used to choose anything. Keep it so, or draw five new ones."""
 
 
