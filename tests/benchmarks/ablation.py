@@ -125,7 +125,8 @@ def inputs():
         (_running_at_end(folder), _fleet(partial(field.learn, folder=folder)))
         for folder in map(field.ending_in_a_shock, folders["stations"])
     ]
-    return folders, fleets, plants, kaggle, runs, shocks
+    unlogged = {f: _fleet(partial(field.learn, folder=f, log=False)) for f in folders["hybrids"]}
+    return folders, fleets, plants, kaggle, runs, shocks, unlogged
 
 
 def judged(fleet):
@@ -157,7 +158,7 @@ def _listed(pumps, kind, folder):
 
 
 def figures():
-    folders, fleets, plants, (status, kaggle), runs, shocks = inputs()
+    folders, fleets, plants, (status, kaggle), runs, shocks, unlogged = inputs()
     for name, own in folders.items():
         pumps = {folder: dict(judged(fleets[folder])) for folder in own}
         found, watched = (
@@ -166,6 +167,11 @@ def figures():
         named = f"{found['named']:.0%} {found['median_lead_days']} d " * bool(found["faults"])
         yield f"{name} {named}{found['false_alarms_per_year']}/y"
         yield f"Watch {watched['false_share_of_time']:.1%}"
+    pumps = {folder: dict(judged(fleet)) for folder, fleet in unlogged.items()}
+    noticed = field.figures(
+        unlogged, lambda f: _listed(pumps, "alarms", f) + _listed(pumps, "watches", f)
+    )
+    yield f"{noticed['warned']:.0%} of hybrids' faults in alarm or Watch with no log"
     caught = [
         any(alarm.active for alarm in found.alarms)
         for running, fleet in shocks
