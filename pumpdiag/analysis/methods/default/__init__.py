@@ -11,6 +11,6 @@ from pumpdiag.analysis.methods.default.preparation import summarise as summarise
 from pumpdiag.analysis.methods.default.preparation import unsuited_tags as unsuited_tags
 from pumpdiag.analysis.methods.default.training import train as train
 
-VERSION = 10
+VERSION = 11
 USES_SISTERS = True
 PREPARED, TRAINING = DefaultPrepared, DefaultTraining
