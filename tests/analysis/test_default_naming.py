@@ -8,7 +8,7 @@ import pytest
 from pumpdiag.analysis.methods.default.naming import runner_up
 from pumpdiag.analysis.methods.default.whitening import directions_of
 from pumpdiag.analysis.steps.diagnose import diagnose
-from pumpdiag.domain.records.history import UNKNOWN, Failure, History
+from pumpdiag.domain.records.history import UNKNOWN, UNSPECIFIED, Failure, History
 from tests.analysis.simulated import Pump, day, learn, plant, worn_model, worn_pump
 from tests.analysis.test_default_roles import DAYS, PER_DAY, diagnosed, healthy, learned_from
 
@@ -48,6 +48,14 @@ def test_a_departure_that_a_mode_only_half_explains_does_not_get_its_name(other,
 def test_a_faint_departure_of_no_logged_mode_does_not_keep_a_like_modes_name(vibration, axial):
     pump = worn_pump().shift(["vibration"], 360, 380, vibration).shift(["axial"], 360, 380, axial)
     assert pump.new_alarms(worn_model())[-1].mode == UNKNOWN
+
+
+@pytest.mark.parametrize(("name", "in_doubt"), [("Bearing", True), (UNSPECIFIED, False)])
+def test_a_name_that_a_faint_departure_takes_at_first_is_in_doubt(name, in_doubt):
+    pump = worn_pump().shift(["vibration"], 360, 380, 2).shift(["axial"], 360, 380, 1)
+    pump.failures = [f.replace(mode=name) if f.mode == "Bearing" else f for f in pump.failures]
+    first = pump.new_alarms(pump.learn(until=330))[0]
+    assert (first.mode, first.runner_up, first.in_doubt) == (name, UNKNOWN, in_doubt)
 
 
 @pytest.mark.parametrize(("axial", "mode"), [(2, UNKNOWN), (3, UNKNOWN), (0, "Bearing")])
