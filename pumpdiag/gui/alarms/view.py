@@ -50,7 +50,7 @@ class AlarmsView(PumpView):
         self._alarms = QStackedWidget()
         hint = "Alarms appear here when a new export shows a developing fault."
         self._alarms.addWidget(EmptyState("No alarms", hint))
-        self._alarms.addWidget(split((left, 3), (self.detail, 5)))
+        self._alarms.addWidget(split((left, 5), (self.detail, 7)))
         every = panel(column((self.every, 1), self._every_note))
         faults = panel(column((self.faults, 1), self._faults_note))
         self.tabs = tabs(
